@@ -1,0 +1,3 @@
+//! Comparing estimates with profiles and traces.
+
+fn main() {}

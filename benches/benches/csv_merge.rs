@@ -1,0 +1,3 @@
+//! Merging shards into a report.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Inputs of realistic size for the benchmarks.

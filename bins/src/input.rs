@@ -1,0 +1,205 @@
+//! Reading users' files: the one place where bytes become text. The path `-` is standard input.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub use encoding_rs::{Encoding, UTF_8};
+
+/// A file's text, with the name that messages call it by.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The path as it was typed, or `<stdin>`.
+    pub name: String,
+    /// The text, without a byte-order mark.
+    pub text: String,
+}
+
+impl Source {
+    /// Reads at most `limit` bytes of UTF-8, or of UTF-16 that has a byte-order mark.
+    pub fn read(path: &Path, limit: u64) -> Result<Self> {
+        Self::read_as(path, limit, UTF_8)
+    }
+
+    /// Reads at most `limit` bytes in `encoding`, which a byte-order mark overrides.
+    pub fn read_as(path: &Path, limit: u64, encoding: &'static Encoding) -> Result<Self> {
+        let name = name(path);
+        let bytes = read_bytes(path, limit)?;
+        let (text, used, malformed) = encoding.decode(&bytes);
+        if malformed {
+            let good = text.split(char::REPLACEMENT_CHARACTER).next();
+            let line = good.map_or(1, |good| good.split('\n').count());
+            bail!(
+                "{name}:{line}: expected {} text, found other bytes; save the file as UTF-8",
+                used.name()
+            );
+        }
+        let text = text.into_owned();
+        Ok(Self { name, text })
+    }
+
+    /// An error about this file: `NAME:LINE:COLUMN: MESSAGE` and an excerpt that marks the byte
+    /// range `span`, or `NAME: MESSAGE` if there is none.
+    pub fn error(&self, message: impl Display, span: Option<Range<usize>>) -> anyhow::Error {
+        let Some(span) = span else {
+            return anyhow!("{}: {message}", self.name);
+        };
+        let start = self.text.floor_char_boundary(span.start);
+        let line_start = self.text[..start].rfind('\n').map_or(0, |end| end + 1);
+        let line = self.text[line_start..].lines().next().unwrap_or_default();
+        let number = self.text[..line_start].matches('\n').count() + 1;
+        let column = self.text[line_start..start].chars().count() + 1;
+
+        let in_line = |at: usize| line.floor_char_boundary(at.max(start) - line_start);
+        let snippet = Snippet::source(line)
+            .line_start(number)
+            .annotation(AnnotationKind::Primary.span(in_line(start)..in_line(span.end)));
+        let excerpt = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        anyhow!("{}:{number}:{column}: {message}\n{excerpt}", self.name)
+    }
+}
+
+/// What messages call the input at `path`.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) {
+        "<stdin>".to_owned()
+    } else {
+        path.display().to_string()
+    }
+}
+
+/// Reads a whole file as it is, refusing one of more than `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let (reader, size) = open(path)?;
+    let too_large = || format!("{}: expected at most {limit} bytes, found more", name(path));
+    ensure!(size <= limit, too_large());
+    let mut bytes = Vec::with_capacity(usize::try_from(size)?);
+    reader
+        .take(limit.saturating_add(1))
+        .read_to_end(&mut bytes)
+        .with_context(|| cannot_read(path))?;
+    ensure!(bytes.len() as u64 <= limit, too_large());
+    Ok(bytes)
+}
+
+/// Opens a file too large to hold. UTF-16 with a byte-order mark comes out as UTF-8; all else
+/// comes out unchecked, less any byte-order mark.
+pub fn stream(path: &Path) -> Result<impl Read + use<>> {
+    let (reader, _) = open(path)?;
+    Ok(DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader))
+}
+
+/// Reads the value of an `--encoding` option.
+pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| "expected an encoding such as utf-8, utf-16le or windows-1252".to_owned())
+}
+
+/// Opens `path`, and gives its size, which is 0 for a pipe.
+fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
+    if is_stdin(path) {
+        return Ok((Box::new(io::stdin()), 0));
+    }
+    let file = File::open(path).with_context(|| cannot_read(path))?;
+    let metadata = file.metadata().with_context(|| cannot_read(path))?;
+    ensure!(
+        !metadata.is_dir(),
+        "{}: expected a file, found a folder",
+        name(path)
+    );
+    Ok((Box::new(file), metadata.len()))
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use tempfile::NamedTempFile;
+
+    use super::*;
+
+    fn file(bytes: &[u8]) -> NamedTempFile {
+        let mut file = NamedTempFile::new().unwrap();
+        file.write_all(bytes).unwrap();
+        file
+    }
+
+    fn source(text: &str) -> Source {
+        Source {
+            name: "a.txt".into(),
+            text: text.into(),
+        }
+    }
+
+    #[test]
+    fn a_byte_order_mark_picks_the_encoding() {
+        let forms: [&[u8]; 4] = [
+            b"a\xc3\xa9",
+            b"\xef\xbb\xbfa\xc3\xa9",
+            b"\xff\xfea\0\xe9\0",
+            b"\xfe\xff\0a\0\xe9",
+        ];
+        for bytes in forms {
+            let file = file(bytes);
+            assert_eq!(Source::read(file.path(), 9).unwrap().text, "aé");
+            let streamed = io::read_to_string(stream(file.path()).unwrap());
+            assert_eq!(streamed.unwrap(), "aé");
+        }
+    }
+
+    #[test]
+    fn another_encoding_is_refused_unless_named() {
+        let file = file(b"a\ncaf\xe9\n");
+        let error = Source::read(file.path(), 9).unwrap_err().to_string();
+        assert!(error.contains(":2: expected UTF-8 text"), "{error}");
+        let latin = parse_encoding("latin1").unwrap();
+        let source = Source::read_as(file.path(), 9, latin).unwrap();
+        assert_eq!(source.text, "a\ncafé\n");
+    }
+
+    #[test]
+    fn the_limit_is_inclusive() {
+        let file = file(b"1234");
+        assert_eq!(read_bytes(file.path(), 4).unwrap(), b"1234");
+        let error = read_bytes(file.path(), 3).unwrap_err().to_string();
+        assert!(error.contains("at most 3 bytes"), "{error}");
+    }
+
+    #[test]
+    fn an_error_shows_its_line() {
+        let error = source("one\r\né two\r\n").error("expected 2", Some(8..11));
+        insta::assert_snapshot!(error, @r"
+        a.txt:2:3: expected 2
+          |
+        2 | é two
+          |   ^^^
+        ");
+    }
+
+    #[test]
+    fn any_span_can_be_shown() {
+        for text in ["", "é\r\n\n\té\r", "\n"] {
+            for (start, end) in itertools::iproduct!(0..12, 0..12) {
+                let error = source(text).error("bad", Some(start..end));
+                assert!(error.to_string().starts_with("a.txt:"));
+            }
+        }
+    }
+}

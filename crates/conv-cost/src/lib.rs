@@ -1,0 +1,1 @@
+//! Convolution costs on AI accelerators.

@@ -1,0 +1,1 @@
+//! Arm Ethos-U setups, and Vela's configuration files as Vela reads them.

@@ -1,0 +1,1 @@
+//! Merge and gate the performance results of accelerator models.

@@ -1,0 +1,1 @@
+//! Describe this machine's Vulkan devices through the loader.

@@ -1,0 +1,1 @@
+//! From a Vulkan device to its architecture and IREE compiler target.
