@@ -1,0 +1,90 @@
+//! From a device's ids and name to its architecture.
+
+mod chips;
+mod ids;
+mod products;
+mod rules;
+
+use crate::names::named_enum;
+use crate::vendor::Vendor;
+use crate::{Architecture, Device, Driver};
+
+pub(crate) use rules::words;
+
+/// A device's architecture, and how it is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Classification {
+    /// The architecture.
+    pub architecture: Architecture,
+    /// What showed it.
+    pub evidence: Evidence,
+    /// The chip's instruction set (`sm_86`, `gfx1103`), where its id tells and a target depends on
+    /// it.
+    pub(crate) isa: Option<&'static str>,
+}
+
+named_enum! {
+    /// What placed a device, from the most trustworthy to the least.
+    pub enum Evidence {
+        /// The device id is in the range of one architecture, or the vendor has only one.
+        Ids = "ids",
+        /// The driver serves one architecture.
+        Driver = "driver",
+        /// The name holds a chip's code name, as in `(RADV NAVI21)`.
+        ChipName = "chip-name",
+        /// The name follows the vendor's numbering of a product line.
+        ProductName = "product-name",
+    }
+}
+
+/// Neither the ids nor the name of a device place it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown device: cannot tell the architecture of {device}")]
+pub struct UnknownDevice {
+    device: String,
+}
+
+/// Finds a device's architecture from whichever of its ids and name are known.
+///
+/// Ids outrank the name, which users can spoof, and a name never places a device with another
+/// vendor than its vendor id does.
+///
+/// # Errors
+/// If nothing places the device. A name that spans architectures, such as `AMD Radeon Graphics`,
+/// gives no guess.
+pub fn classify(device: &Device) -> Result<Classification, UnknownDevice> {
+    let vendor = device.vendor_id.and_then(Vendor::from_id);
+    let by_ids = vendor.and_then(|vendor| ids::find(vendor, device.device_id));
+    let by_ids = by_ids.map(|(architecture, isa)| Classification {
+        architecture,
+        evidence: Evidence::Ids,
+        isa,
+    });
+    by_ids
+        .or_else(|| without_ids(device, vendor))
+        .ok_or_else(|| UnknownDevice {
+            device: device.to_string(),
+        })
+}
+
+fn without_ids(device: &Device, vendor: Option<Vendor>) -> Option<Classification> {
+    let shown_by = |evidence| {
+        move |architecture| Classification {
+            architecture,
+            evidence,
+            isa: None,
+        }
+    };
+    if device.driver == Some(Driver::Llvmpipe) {
+        return Some(Architecture::Llvmpipe).map(shown_by(Evidence::Driver));
+    }
+    let name = words(&device.name);
+    // Mesa lends its id to drivers for others' hardware, such as Apple's.
+    let vendor = vendor
+        .filter(|&vendor| vendor != Vendor::Mesa)
+        .or_else(|| products::brand(&name));
+    chips::find(vendor, &name)
+        .map(shown_by(Evidence::ChipName))
+        .or_else(|| products::find(vendor?, &name).map(shown_by(Evidence::ProductName)))
+}

@@ -1,0 +1,44 @@
+//! Matching device names against ordered lists of patterns.
+
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use regex::bytes::{RegexSet, RegexSetBuilder};
+
+/// A name as the rules see it: lower-case words with one space between them, and no trademark
+/// signs. `Intel(R) Arc(TM) A770 (DG2)` becomes `intel arc a770 dg2`.
+pub(crate) fn words(name: &str) -> String {
+    name.to_ascii_lowercase()
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !matches!(*word, "" | "r" | "tm"))
+        .join(" ")
+}
+
+/// Patterns over whole [`words`], of which the first to match wins. They are compiled on first use,
+/// so a device that its ids place never pays for them.
+pub(super) struct Rules<T: 'static> {
+    table: &'static [(T, &'static str)],
+    compiled: OnceLock<RegexSet>,
+}
+
+impl<T: Copy> Rules<T> {
+    pub(super) const fn new(table: &'static [(T, &'static str)]) -> Self {
+        Self {
+            table,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn find(&self, words: &str) -> Option<T> {
+        let compiled = self.compiled.get_or_init(|| {
+            let patterns = self
+                .table
+                .iter()
+                .map(|(_, pattern)| format!(r"\b(?:{pattern})\b"));
+            let compiled = RegexSetBuilder::new(patterns).unicode(false).build();
+            compiled.expect("the patterns are constants, and tests compile them all")
+        });
+        let first = compiled.matches(words.as_bytes()).into_iter().next()?;
+        Some(self.table[first].0)
+    }
+}

@@ -1,0 +1,171 @@
+//! What Vulkan says about a device.
+
+mod record;
+mod uuid;
+mod value;
+mod version;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use itertools::Itertools;
+
+use crate::names::named_enum;
+
+pub(crate) use record::is_recorded;
+pub use uuid::Uuid;
+pub use value::Value;
+pub use version::ApiVersion;
+
+/// A physical device: its identity, and the features and limits that a compiler target rests on.
+///
+/// Sources differ in how much they tell, so whatever was not reported is `None`. To describe a
+/// device yourself, start from `Device::default()` and assign fields or call [`Device::record`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Device {
+    /// `deviceName`, which can be empty or spoofed.
+    pub name: String,
+    /// `vendorID`.
+    pub vendor_id: Option<u32>,
+    /// `deviceID`.
+    pub device_id: Option<u32>,
+    /// `deviceType`.
+    pub device_type: Option<DeviceType>,
+    /// `apiVersion`: the device's, which need not be the loader's.
+    pub api_version: Option<ApiVersion>,
+    /// `deviceUUID`.
+    pub uuid: Option<Uuid>,
+    /// `driverID`.
+    pub driver: Option<Driver>,
+    /// `driverName`.
+    pub driver_name: Option<String>,
+    /// The operating system of the machine that holds the device.
+    pub os: Option<Os>,
+    /// The features that were reported, whether present or absent.
+    pub features: BTreeMap<Feature, bool>,
+    /// The limits of compute shaders.
+    pub limits: Limits,
+    /// Subgroup sizes and operations.
+    pub subgroup: Subgroup,
+    /// Whether any queue family can run compute shaders.
+    pub compute_queue: Option<bool>,
+    /// The size of the largest device-local memory heap.
+    pub local_heap_bytes: Option<u64>,
+}
+
+/// The name and ids, as in `Quadro K620 (vendor 0x10de, device 0x13bb)`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ids = [("vendor", self.vendor_id), ("device", self.device_id)]
+            .into_iter()
+            .filter_map(|(label, id)| Some(format!("{label} {:#06x}", id?)))
+            .join(", ");
+        match (self.name.as_str(), ids.as_str()) {
+            ("", "") => f.write_str("a device with no name or ids"),
+            (only, "") | ("", only) => f.write_str(only),
+            (name, ids) => write!(f, "{name} ({ids})"),
+        }
+    }
+}
+
+/// The limits of a device's compute shaders.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// `maxComputeSharedMemorySize`.
+    pub shared_memory_bytes: Option<u32>,
+    /// `maxComputeWorkGroupInvocations`.
+    pub workgroup_invocations: Option<u32>,
+    /// `maxComputeWorkGroupSize`.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// `maxComputeWorkGroupCount`.
+    pub workgroup_count: Option<[u32; 3]>,
+}
+
+/// How a device groups invocations into subgroups (warps, wavefronts).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subgroup {
+    /// `subgroupSize`: the default size.
+    pub size: Option<u32>,
+    /// `minSubgroupSize`.
+    pub min_size: Option<u32>,
+    /// `maxSubgroupSize`.
+    pub max_size: Option<u32>,
+    /// `subgroupSupportedOperations`.
+    pub operations: Option<BTreeSet<SubgroupOperation>>,
+}
+
+named_enum! {
+    /// The kind of a device.
+    pub enum DeviceType {
+        Discrete = "discrete",
+        Integrated = "integrated",
+        Virtual = "virtual",
+        Cpu = "cpu",
+        Other = "other",
+    }
+}
+
+named_enum! {
+    /// The drivers that bear on what a device is, or on whether to choose it.
+    pub enum Driver {
+        /// Mesa's software renderer, also called lavapipe.
+        Llvmpipe = "llvmpipe",
+        /// A layer over a virtual machine's host.
+        Venus = "venus",
+        /// A layer over Direct3D 12.
+        Dozen = "dozen",
+        Other = "other",
+    }
+}
+
+named_enum! {
+    /// An operating system.
+    pub enum Os {
+        Linux = "linux",
+        Windows = "windows",
+        MacOs = "macos",
+        Android = "android",
+    }
+}
+
+named_enum! {
+    /// A Vulkan feature that IREE's compiler or runtime can depend on.
+    pub enum Feature {
+        ShaderFloat64 = "shaderFloat64",
+        ShaderFloat16 = "shaderFloat16",
+        ShaderInt64 = "shaderInt64",
+        ShaderInt16 = "shaderInt16",
+        ShaderInt8 = "shaderInt8",
+        StorageBuffer16BitAccess = "storageBuffer16BitAccess",
+        UniformAndStorageBuffer16BitAccess = "uniformAndStorageBuffer16BitAccess",
+        StoragePushConstant16 = "storagePushConstant16",
+        StorageBuffer8BitAccess = "storageBuffer8BitAccess",
+        UniformAndStorageBuffer8BitAccess = "uniformAndStorageBuffer8BitAccess",
+        StoragePushConstant8 = "storagePushConstant8",
+        ShaderIntegerDotProduct = "shaderIntegerDotProduct",
+        SubgroupSizeControl = "subgroupSizeControl",
+        /// The feature of `VK_KHR_cooperative_matrix`, not that of NVIDIA's older extension.
+        CooperativeMatrix = "cooperativeMatrix",
+        TimelineSemaphore = "timelineSemaphore",
+        ScalarBlockLayout = "scalarBlockLayout",
+        Synchronization2 = "synchronization2",
+        BufferDeviceAddress = "bufferDeviceAddress",
+    }
+}
+
+named_enum! {
+    /// A class of operations across a subgroup.
+    pub enum SubgroupOperation {
+        Basic = "basic",
+        Vote = "vote",
+        Arithmetic = "arithmetic",
+        Ballot = "ballot",
+        Shuffle = "shuffle",
+        ShuffleRelative = "shuffle-relative",
+        Clustered = "clustered",
+        Quad = "quad",
+    }
+}

@@ -1,0 +1,86 @@
+//! IREE's releases, and the ones at which its interface changed.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::ParseError;
+
+/// A release of IREE, ordered by age: `3.14`, `3.1.0`, or one from before they were numbered, such
+/// as `20240410.859`.
+///
+/// A suffix such as `rc20261115`, which `iree-compile --version` prints even for a stable release,
+/// is passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Release(Scheme);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Scheme {
+    Dated { date: u32, build: u32 },
+    Numbered { major: u32, minor: u32, patch: u32 },
+}
+
+impl Release {
+    /// The last release that takes a triple of any vendor, and no preset.
+    pub(super) const LAST_WITH_ALL_TRIPLES: Self = Self::dated(20240410, 859);
+    /// The first release that has presets. They are values of the triple flag at first.
+    pub(super) const FIRST_WITH_PRESETS: Self = Self::dated(20240621, 931);
+    /// The last release that has the triple flag.
+    pub(super) const LAST_WITH_TRIPLES: Self = Self::dated(20240724, 964);
+    /// The newest release that has been tried.
+    pub(super) const NEWEST: Self = Self::numbered(3, 14);
+
+    const fn dated(date: u32, build: u32) -> Self {
+        Self(Scheme::Dated { date, build })
+    }
+
+    pub(super) const fn numbered(major: u32, minor: u32) -> Self {
+        Self(Scheme::Numbered {
+            major,
+            minor,
+            patch: 0,
+        })
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Scheme::Dated { date, build } => write!(f, "{date}.{build}"),
+            Scheme::Numbered {
+                major,
+                minor,
+                patch: 0,
+            } => write!(f, "{major}.{minor}"),
+            Scheme::Numbered {
+                major,
+                minor,
+                patch,
+            } => write!(f, "{major}.{minor}.{patch}"),
+        }
+    }
+}
+
+impl FromStr for Release {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let version = text.trim().trim_start_matches('v');
+        let version = version
+            .split_once("rc")
+            .map_or(version, |(version, _)| version);
+        let numbers: Result<Vec<u32>, _> = version.split('.').map(str::parse).collect();
+        match numbers.as_deref() {
+            Ok(&[date @ 20190101..=20241231, build]) => Ok(Self::dated(date, build)),
+            Ok(&[major @ 2..100, minor]) => Ok(Self::numbered(major, minor)),
+            Ok(&[major @ 2..100, minor, patch]) => Ok(Self(Scheme::Numbered {
+                major,
+                minor,
+                patch,
+            })),
+            _ => Err(ParseError::new(
+                "an IREE release such as 3.14, 3.1.0 or 20240410.859",
+                text,
+            )),
+        }
+    }
+}
