@@ -1,0 +1,34 @@
+//! The `vulkan-target` tool, run as a user runs it.
+
+#![cfg(test)]
+
+mod live;
+mod saved;
+
+use snapbox::cmd::Command;
+
+/// The tool, started in its folder of samples.
+fn tool(arguments: &str) -> Command {
+    Command::new(env!("CARGO_BIN_EXE_vulkan-target"))
+        .current_dir(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/samples/vulkan-target"
+        ))
+        .args(arguments.split_whitespace())
+}
+
+/// Standard output and standard error of a run that must end with `code`.
+#[track_caller]
+fn run(command: Command, code: i32) -> (String, String) {
+    let done = command.assert().code(code);
+    let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
+    (
+        text(&done.get_output().stdout),
+        text(&done.get_output().stderr),
+    )
+}
+
+#[track_caller]
+fn json(command: Command, code: i32) -> serde_json::Value {
+    serde_json::from_str(&run(command.args(["--format", "json"]), code).0).unwrap()
+}
