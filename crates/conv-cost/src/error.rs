@@ -1,0 +1,100 @@
+//! What can go wrong, and where.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt::Display;
+use core::ops::Range;
+
+/// A failure, with its place in the input where it has one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
+pub struct Error {
+    kind: Box<ErrorKind>,
+    span: Option<Range<usize>>,
+    line: Option<u64>,
+}
+
+/// The cause of an [`Error`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input breaks its format, contradicts itself or passes a limit.
+    #[error("expected {expected}, found {found}")]
+    #[non_exhaustive]
+    Unexpected {
+        /// What would be accepted.
+        expected: String,
+        /// What is there.
+        found: String,
+    },
+    /// The input is not JSON, or not of the right shape.
+    #[error("expected a conv-profile/1 document: {0}")]
+    Json(String),
+    /// A sum or product, named here, does not fit in 64 bits.
+    #[error("expected {0} to fit in 64 bits, found more")]
+    Overflow(String),
+    /// A reader failed, with this message.
+    #[error("cannot read: {0}")]
+    Read(String),
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.kind
+    }
+
+    /// The bytes at fault, in an input that was given whole.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
+    }
+
+    /// The line at fault, counted from 1, in an input that was streamed.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    pub(crate) fn expected(expected: impl Display, found: impl Display) -> Self {
+        Self::from(ErrorKind::Unexpected {
+            expected: expected.to_string(),
+            found: found.to_string(),
+        })
+    }
+
+    pub(crate) fn overflow(what: impl Display) -> Self {
+        ErrorKind::Overflow(what.to_string()).into()
+    }
+
+    /// Places the error at `part`, which is a slice of `whole`.
+    pub(crate) fn at(mut self, part: &str, whole: &str) -> Self {
+        let start = part.as_ptr().addr() - whole.as_ptr().addr();
+        self.span = Some(start..start + part.len());
+        self
+    }
+
+    pub(crate) fn on_line(mut self, line: u64) -> Self {
+        self.line = Some(line);
+        self
+    }
+}
+
+impl From<ErrorKind> for Error {
+    fn from(kind: ErrorKind) -> Self {
+        Self {
+            kind: Box::new(kind),
+            span: None,
+            line: None,
+        }
+    }
+}
+
+/// The start of a user's text, made safe to show in a message.
+pub(crate) fn quote(text: &str) -> String {
+    const SHOWN: usize = 40;
+    match text.char_indices().nth(SHOWN) {
+        _ if text.is_empty() => "nothing".into(),
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,94 @@
+//! Doubts about a result that do not stop it.
+
+use alloc::string::String;
+use core::fmt;
+
+use crate::{Error, Pass};
+
+/// A reason to read a report with care.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// No rule matches the program of this name, so its cycles count as `unknown`.
+    UnknownProgram(String),
+    /// The profile has no step of this pass.
+    NoSteps(Pass),
+    /// The plan uses more tiles than the profile has, so they come from different runs.
+    #[non_exhaustive]
+    TooFewTiles {
+        /// The plan's parallel split.
+        planned: u64,
+        /// The profile's tiles.
+        profiled: u64,
+    },
+    /// Lines of a trace could not be read.
+    #[non_exhaustive]
+    SkippedLines {
+        /// How many.
+        count: u64,
+        /// What is wrong with the first.
+        first: Error,
+    },
+    /// This many lines of a trace came before their tile's first vertex run, and were left out.
+    StartUpLines(u64),
+    /// This many tiles never start a convolution vertex, so all of their lines count.
+    NoVertexRun(usize),
+}
+
+impl Warning {
+    /// A name for this kind of warning that will not change.
+    pub const fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownProgram(_) => "unknown-program",
+            Self::NoSteps(_) => "no-steps",
+            Self::TooFewTiles { .. } => "too-few-tiles",
+            Self::SkippedLines { .. } => "skipped-lines",
+            Self::StartUpLines(_) => "start-up-lines",
+            Self::NoVertexRun(_) => "no-vertex-run",
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownProgram(name) => {
+                write!(f, "no rule matches {name:?}, so it counts as unknown")
+            }
+            Self::NoSteps(Pass::Backward) => f.write_str(
+                "no step belongs to bwd; where bwd reuses the code of fwd, both runs are named fwd",
+            ),
+            Self::NoSteps(pass) => write!(
+                f,
+                "no step belongs to {pass}; expected program names such as {pass}/Conv_3x3/Convolve"
+            ),
+            Self::TooFewTiles { planned, profiled } => write!(
+                f,
+                "the plan uses {planned} tiles and the profile has {profiled}; \
+                 are they from the same run?"
+            ),
+            Self::SkippedLines { count, first } => write!(
+                f,
+                "skipped {count} unreadable line(s), the first at line {}: {first}",
+                first.line().unwrap_or_default()
+            ),
+            Self::StartUpLines(count) => write!(
+                f,
+                "left out {count} line(s) that come before their tile's first vertex run"
+            ),
+            Self::NoVertexRun(tiles) => write!(
+                f,
+                "{tiles} tile(s) never start a ConvPartial vertex, so all of their lines count; \
+                 symbols need the engine option debug.outputAllSymbols"
+            ),
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Warning {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use alloc::string::ToString;
+        serializer.collect_map([("code", self.code()), ("message", &self.to_string())])
+    }
+}
