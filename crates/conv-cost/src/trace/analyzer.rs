@@ -7,8 +7,9 @@ use core::mem;
 use memchr::{memchr, memchr_iter};
 
 use super::TraceReport;
-use super::label::Labels;
-use super::line::{Fault, Line};
+use super::cursor::Fault;
+use super::line::Line;
+use super::site::Sites;
 use super::tile::Tile;
 use crate::{Error, Scope, Warning};
 
@@ -34,7 +35,7 @@ pub struct TraceAnalyzer {
     options: TraceOptions,
     /// By tile number.
     tiles: Vec<Option<Box<Tile>>>,
-    labels: Labels,
+    sites: Sites,
     /// The start of a line that the last piece did not finish.
     unfinished: Vec<u8>,
     lines_read: u64,
@@ -56,7 +57,7 @@ impl TraceAnalyzer {
     /// Reads the next piece of the trace, which can end anywhere.
     ///
     /// # Errors
-    /// If a line is longer than 1 MiB, the distinct labels take more than 1 MiB, a context has
+    /// If a line is longer than 1 MiB, the distinct labels take more than 4 MiB, a context has
     /// more than 256 loops or the cycles overflow; in strict mode, if a line cannot be read. Each
     /// error has a [line](Error::line).
     pub fn feed(&mut self, mut piece: &[u8]) -> Result<(), Error> {
@@ -83,9 +84,13 @@ impl TraceAnalyzer {
     pub fn read(mut self, mut reader: impl std::io::Read) -> Result<TraceReport, Error> {
         use alloc::string::ToString;
 
-        let mut buffer = alloc::vec![0; 128 << 10];
+        /// On some processors the kernel copies a file several times faster to an aligned address.
+        #[repr(align(4096))]
+        struct Buffer([u8; 64 << 10]);
+
+        let Buffer(buffer) = &mut *Box::new(Buffer([0; _]));
         loop {
-            match reader.read(&mut buffer) {
+            match reader.read(buffer) {
                 Ok(0) => return self.finish(),
                 Ok(length) => self.feed(&buffer[..length])?,
                 Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
@@ -108,7 +113,7 @@ impl TraceAnalyzer {
         let warnings = self.warnings();
         let scope = self.options.scope;
         let tiles = (0..).zip(self.tiles).filter_map(|(number, tile)| {
-            Some(tile?.report(number, scope.all_splits, &self.labels))
+            Some(tile?.report(number, scope.all_splits, &self.sites.labels))
         });
         Ok(TraceReport {
             scope,
@@ -139,46 +144,28 @@ impl TraceAnalyzer {
     #[inline]
     fn count(&mut self, text: &[u8]) -> Result<(), Error> {
         check_length(text.len())?;
-        let line = match Line::parse(text) {
-            Ok(Some(line)) if self.wants(line.tile) => line,
-            Ok(_) => return Ok(()),
+        let parsed = Line::parse(text, self.options.tile_limit, &mut self.sites);
+        self.sites.labels.check_size()?;
+        let line = match parsed {
+            Ok(Some(line)) => line,
+            Ok(None) => return Ok(()),
             Err(fault) => return self.skip(fault),
         };
-        let label = line
-            .at_label
-            .then(|| self.labels.get(line.label))
-            .transpose()?;
 
         let index = usize::from(line.tile);
         if index >= self.tiles.len() {
             self.tiles.resize_with(index + 1, || None);
         }
         let tile = self.tiles[index].get_or_insert_default();
-        let Some(cycles) = tile.cost(&line, label) else {
+        let Some(cycles) = tile.cost(&line) else {
             return self.skip(Fault {
                 expected: "a cycle no earlier than the tile's last",
-                found: text
-                    .rsplit(|&byte| byte == b'@')
-                    .next()
-                    .unwrap_or(text)
-                    .trim_ascii(),
+                found: text.rsplit(|&byte| byte == b'@').next().unwrap_or(text),
             });
         };
         let total = self.cycles.checked_add(cycles);
         self.cycles = total.ok_or_else(|| Error::overflow("the trace's cycles"))?;
-        tile.add(
-            &line,
-            label,
-            cycles,
-            self.options.scope.all_splits,
-            &mut self.labels,
-        )
-    }
-
-    fn wants(&self, tile: u16) -> bool {
-        self.options
-            .tile_limit
-            .is_none_or(|limit| u32::from(tile) < limit)
+        tile.add(&line, cycles, self.options.scope.all_splits)
     }
 
     #[cold]

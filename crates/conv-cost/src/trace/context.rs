@@ -70,18 +70,12 @@ impl Context {
         self.nest.clear();
     }
 
-    /// Counts a line that cost so many `cycles`. `label` is given if the line is at its offset 0.
+    /// Counts a line that cost so many `cycles`.
     #[inline]
-    pub(super) fn add(
-        &mut self,
-        line: &Line<'_>,
-        label: Option<Label>,
-        cycles: u64,
-        overlaps: bool,
-    ) -> Result<(), Error> {
+    pub(super) fn add(&mut self, line: &Line, cycles: u64, overlaps: bool) -> Result<(), Error> {
         let counters = match line.instruction {
-            Some(instruction) => self.execute(instruction, line, label, cycles)?,
-            None => self.stall(line, label, cycles)?,
+            Some(instruction) => self.execute(instruction, line, cycles)?,
+            None => self.stall(line, cycles)?,
         };
         counters.cycles += cycles;
         counters.overlap += u64::from(overlaps);
@@ -92,27 +86,26 @@ impl Context {
     fn execute(
         &mut self,
         instruction: Instruction,
-        line: &Line<'_>,
-        label: Option<Label>,
+        line: &Line,
         cycles: u64,
     ) -> Result<&mut Counters, Error> {
         let is_paired = self.last.cycle == Some(line.cycle);
         if !is_paired {
-            self.arrive(line.address, label)?;
+            self.arrive(line)?;
         }
         if !is_paired || instruction != Instruction::Plain {
             self.last.instruction = instruction;
         }
         if let Instruction::Branch { target } = self.last.instruction {
-            self.nest.branch(line.address, target);
+            self.nest.branch(line.site.address, target);
         }
-        self.last.address = line.address;
+        self.last.address = line.site.address;
         self.last.cycle = Some(line.cycle);
         self.last.row = self.nest.row().unwrap_or(0);
         self.arrived = false;
         self.stalls_in_a_row = 0;
 
-        if let Some(label) = label {
+        if let Some(label) = line.entry() {
             self.count_entry(label);
         }
         let counters = &mut self.rows[self.last.row].counters;
@@ -123,16 +116,11 @@ impl Context {
         Ok(counters)
     }
 
-    fn stall(
-        &mut self,
-        line: &Line<'_>,
-        label: Option<Label>,
-        cycles: u64,
-    ) -> Result<&mut Counters, Error> {
+    fn stall(&mut self, line: &Line, cycles: u64) -> Result<&mut Counters, Error> {
         let row = if self.last.instruction.owns_stalls() {
             self.last.row
         } else {
-            self.arrive(line.address, label)?;
+            self.arrive(line)?;
             self.nest.row().unwrap_or(0)
         };
         let counters = &mut self.rows[row].counters;
@@ -148,13 +136,14 @@ impl Context {
 
     /// Closes and opens loops on the way to the next instruction, unless a stall has done so.
     #[inline]
-    fn arrive(&mut self, address: u64, label: Option<Label>) -> Result<(), Error> {
+    fn arrive(&mut self, line: &Line) -> Result<(), Error> {
         if core::mem::replace(&mut self.arrived, true) {
             return Ok(());
         }
+        let address = line.site.address;
         self.nest
             .advance(self.last.instruction, self.last.address, address);
-        match label {
+        match line.entry() {
             Some(Label {
                 role: Role::Loop,
                 name,

@@ -28,8 +28,8 @@ const LOOP_NAMES: [&str; 11] = [
     "Loop_start_zero",
 ];
 
-/// The most text that a trace's distinct labels may take. A tile's memory is smaller.
-const MAX_BYTES: usize = 1 << 20;
+/// The most text that a trace's distinct labels may take: several times a tile's memory.
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -53,36 +53,32 @@ pub(super) struct Label {
 /// The labels met so far, so that each is examined once.
 #[derive(Debug, Default)]
 pub(super) struct Labels {
-    /// By length, which tells most labels apart without reading them, and then by text.
-    known: BTreeMap<usize, BTreeMap<Box<[u8]>, Label>>,
+    known: BTreeMap<Box<[u8]>, Label>,
     bytes: usize,
     names: Vec<String>,
     ids: BTreeMap<String, Name>,
 }
 
 impl Labels {
-    #[inline]
-    pub(super) fn get(&mut self, text: &[u8]) -> Result<Label, Error> {
-        match self
-            .known
-            .get(&text.len())
-            .and_then(|known| known.get(text))
-        {
-            Some(label) => Ok(*label),
-            None => self.learn(text),
-        }
+    pub(super) fn get(&mut self, text: &[u8]) -> Label {
+        let known = self.known.get(text).copied();
+        known.unwrap_or_else(|| self.learn(text))
     }
 
     pub(super) fn text(&self, name: Name) -> &str {
         &self.names[name.0]
     }
 
-    #[cold]
-    fn learn(&mut self, text: &[u8]) -> Result<Label, Error> {
-        self.bytes += text.len();
-        if self.bytes > MAX_BYTES {
-            return Err(Error::expected("at most 1 MiB of distinct labels", "more"));
+    #[inline]
+    pub(super) fn check_size(&self) -> Result<(), Error> {
+        match self.bytes {
+            ..=MAX_BYTES => Ok(()),
+            _ => Err(Error::expected("at most 4 MiB of distinct labels", "more")),
         }
+    }
+
+    fn learn(&mut self, text: &[u8]) -> Label {
+        self.bytes += text.len();
         let decoded = String::from_utf8_lossy(text);
         let (role, short) = classify(&decoded);
         let name = *self.ids.entry(short.into()).or_insert_with(|| {
@@ -90,11 +86,8 @@ impl Labels {
             Name(self.names.len() - 1)
         });
         let label = Label { role, name };
-        self.known
-            .entry(text.len())
-            .or_default()
-            .insert(text.into(), label);
-        Ok(label)
+        self.known.insert(text.into(), label);
+        label
     }
 }
 

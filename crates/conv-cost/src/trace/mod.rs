@@ -2,12 +2,14 @@
 
 mod analyzer;
 mod context;
+mod cursor;
 #[cfg(feature = "serde")]
 mod json;
 mod label;
 mod line;
 mod nest;
 mod report;
+mod site;
 mod text;
 mod tile;
 

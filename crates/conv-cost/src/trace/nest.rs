@@ -92,7 +92,9 @@ impl Nest {
             Instruction::Exit => to.wrapping_sub(from) != INSTRUCTION_BYTES,
             _ => open.repeated && !open.contains(to),
         };
-        while self.0.pop_if(|open| is_left(open)).is_some() {}
+        while self.0.last().is_some_and(is_left) {
+            self.0.pop();
+        }
     }
 
     fn find(&self, head: u64) -> Option<usize> {

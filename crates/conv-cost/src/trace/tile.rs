@@ -1,7 +1,7 @@
 //! One tile's clock and vertex runs.
 
 use super::context::Context;
-use super::label::{Label, Labels, Role};
+use super::label::Labels;
 use super::line::{CONTEXTS, Line};
 use super::{Activity, TileReport};
 use crate::Error;
@@ -23,24 +23,17 @@ impl Tile {
     ///
     /// The entry of a vertex costs 1, so that the time since the last run is in no figure.
     #[inline]
-    pub(super) fn cost(&self, line: &Line<'_>, label: Option<Label>) -> Option<u64> {
+    pub(super) fn cost(&self, line: &Line) -> Option<u64> {
         match self.cycle {
-            Some(previous) if !is_vertex(label) => line.cycle.checked_sub(previous),
+            Some(previous) if !line.enters_vertex() => line.cycle.checked_sub(previous),
             _ => Some(1),
         }
     }
 
     /// Counts a line that costs so many `cycles`, unless it is past the runs that are wanted.
     #[inline]
-    pub(super) fn add(
-        &mut self,
-        line: &Line<'_>,
-        label: Option<Label>,
-        cycles: u64,
-        all_splits: bool,
-        labels: &mut Labels,
-    ) -> Result<(), Error> {
-        if is_vertex(label) && line.instruction.is_some() {
+    pub(super) fn add(&mut self, line: &Line, cycles: u64, all_splits: bool) -> Result<(), Error> {
+        if line.enters_vertex() && line.instruction.is_some() {
             self.start_run();
         }
         self.cycle = Some(line.cycle);
@@ -49,11 +42,9 @@ impl Tile {
         }
         self.start_up_lines += u64::from(self.runs == 0);
         let overlaps = core::mem::replace(&mut self.context, line.context) != line.context;
-        let context = match &mut self.contexts[usize::from(line.context)] {
-            Some(context) => context,
-            unseen => unseen.insert(Context::new(labels.get(line.label)?)),
-        };
-        context.add(line, label, cycles, overlaps)
+        let context = &mut self.contexts[usize::from(line.context)];
+        let context = context.get_or_insert_with(|| Context::new(line.site.label));
+        context.add(line, cycles, overlaps)
     }
 
     fn start_run(&mut self) {
@@ -89,8 +80,4 @@ impl Tile {
             },
         }
     }
-}
-
-fn is_vertex(label: Option<Label>) -> bool {
-    label.is_some_and(|label| label.role == Role::Vertex)
 }
