@@ -1,1 +1,3 @@
 //! Inputs of realistic size for the benchmarks.
+
+pub mod cost_inputs;
