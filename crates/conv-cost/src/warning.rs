@@ -11,6 +11,8 @@ use crate::{Error, Pass};
 pub enum Warning {
     /// No rule matches the program of this name, so its cycles count as `unknown`.
     UnknownProgram(String),
+    /// The program of this name neither exchanges nor computes, so its variables do not count.
+    UnmeasuredMemory(String),
     /// The profile has no step of this pass.
     NoSteps(Pass),
     /// The plan uses more tiles than the profile has, so they come from different runs.
@@ -40,6 +42,7 @@ impl Warning {
     pub const fn code(&self) -> &'static str {
         match self {
             Self::UnknownProgram(_) => "unknown-program",
+            Self::UnmeasuredMemory(_) => "unmeasured-memory",
             Self::NoSteps(_) => "no-steps",
             Self::TooFewTiles { .. } => "too-few-tiles",
             Self::SkippedLines { .. } => "skipped-lines",
@@ -55,6 +58,11 @@ impl fmt::Display for Warning {
             Self::UnknownProgram(name) => {
                 write!(f, "no rule matches {name:?}, so it counts as unknown")
             }
+            Self::UnmeasuredMemory(name) => write!(
+                f,
+                "{name:?} is of neither type DoExchange nor OnTileExecute, \
+                 so its variables do not count"
+            ),
             Self::NoSteps(Pass::Backward) => f.write_str(
                 "no step belongs to bwd; where bwd reuses the code of fwd, both runs are named fwd",
             ),

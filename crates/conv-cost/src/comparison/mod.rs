@@ -206,9 +206,12 @@ fn doubts(
     if programs.is_empty() {
         warnings.push(Warning::NoSteps(pass));
     }
-    let unmatched = programs.iter().filter(|program| program.stage.is_none());
-    let names = BTreeSet::from_iter(unmatched.map(|program| program.name.clone()));
-    warnings.extend(names.into_iter().map(Warning::UnknownProgram));
+    let names = |is_doubtful: fn(&Attribution) -> bool| {
+        let doubtful = programs.iter().filter(|program| is_doubtful(program));
+        BTreeSet::from_iter(doubtful.map(|program| program.name.clone())).into_iter()
+    };
+    warnings.extend(names(|program| program.stage.is_none()).map(Warning::UnknownProgram));
+    warnings.extend(names(Attribution::has_unmeasured_memory).map(Warning::UnmeasuredMemory));
     warnings
 }
 

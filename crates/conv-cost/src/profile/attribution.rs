@@ -25,6 +25,8 @@ const COUNTED_IN_EXCHANGE: [&str; 4] = [
 pub struct Attribution {
     /// The program's name.
     pub name: String,
+    /// What it does.
+    pub kind: ProgramKind,
     /// The stage that its cycles count for, if a rule matches.
     pub stage: Option<Stage>,
     /// Whether it lies under a `Repeat`.
@@ -50,6 +52,12 @@ pub enum Charge {
 }
 
 impl Attribution {
+    /// Whether the program has variables, but is of a kind whose memory is not measured.
+    pub(crate) fn has_unmeasured_memory(&self) -> bool {
+        let is_measured = matches!(self.kind, ProgramKind::Exchange | ProgramKind::Compute);
+        !is_measured && !self.variables.is_empty()
+    }
+
     /// How `program` counts, or `None` if it is no part of `pass`.
     pub(super) fn of(program: &Program, in_loop: bool, pass: Pass, rules: &Rules) -> Option<Self> {
         let name = &program.name;
@@ -71,6 +79,7 @@ impl Attribution {
         let variables = program.variables.iter();
         Some(Self {
             name: name.clone(),
+            kind: program.kind,
             stage,
             in_loop,
             variables: variables.map(|var| (var.clone(), charge(var))).collect(),

@@ -51,7 +51,11 @@ impl Rule {
     /// If `text` could not be read back from a rules file: it is empty, starts with `#`, spans
     /// lines, or has white space at either end.
     pub fn new(text: &str, inside: Stage, outside: Stage) -> Result<Self, Error> {
-        if text.is_empty() || text.starts_with('#') || text.contains('\n') || text.trim() != text {
+        if text.is_empty()
+            || text.starts_with('#')
+            || text.contains(['\n', '\r'])
+            || text.trim() != text
+        {
             return Err(Error::expected("part of a program's name", quote(text)));
         }
         Ok(Self {
@@ -124,7 +128,11 @@ impl FromStr for Rules {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let is_rule = |line: &&str| !(line.is_empty() || line.starts_with('#') || *line == FORMAT);
-        let lines = text.lines().map(str::trim).filter(is_rule).enumerate();
+        let lines = text
+            .split(['\n', '\r'])
+            .map(str::trim)
+            .filter(is_rule)
+            .enumerate();
         let rules = lines.map(|(index, line)| {
             let rule = if index == MAX_RULES {
                 Err(Error::expected(

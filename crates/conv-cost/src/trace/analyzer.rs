@@ -186,7 +186,7 @@ impl TraceAnalyzer {
                 Some(limit) => {
                     Error::expected(format_args!("{FORM} for a tile below {limit}"), "none")
                 }
-                None => Error::expected(FORM, "none"),
+                None => Error::expected(format_args!("{FORM}, ended by LF or CRLF"), "none"),
             };
             error.on_line(1)
         })
