@@ -1,0 +1,13 @@
+//! The library, through its public interface. Tests named `f1` to `f17` each pin the correction of
+//! one fault of PopLibs' own analysis, as listed in `docs/conv-cost.md`.
+
+mod comparison;
+mod estimates;
+mod loops;
+mod measurement;
+#[cfg(feature = "serde")]
+mod profile_json;
+mod profiles;
+mod rules;
+mod trace;
+mod traces;
