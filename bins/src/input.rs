@@ -12,6 +12,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use encoding_rs::{Encoding, UTF_8};
 
+/// How many bytes either side of an error its excerpt is drawn from. A line may be a whole file.
+const EXCERPT_REACH: usize = 1024;
+
 /// A file's text, with the name that messages call it by.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -52,11 +55,14 @@ impl Source {
         };
         let start = self.text.floor_char_boundary(span.start);
         let line_start = self.text[..start].rfind('\n').map_or(0, |end| end + 1);
-        let line = self.text[line_start..].lines().next().unwrap_or_default();
         let number = self.text[..line_start].matches('\n').count() + 1;
         let column = self.text[line_start..start].chars().count() + 1;
 
-        let in_line = |at: usize| line.floor_char_boundary(at.max(start) - line_start);
+        let from = line_start.max(start.saturating_sub(EXCERPT_REACH));
+        let from = self.text.floor_char_boundary(from);
+        let to = self.text.floor_char_boundary(start + EXCERPT_REACH);
+        let line = self.text[from..to].lines().next().unwrap_or_default();
+        let in_line = |at: usize| line.floor_char_boundary(at.max(start) - from);
         let snippet = Snippet::source(line)
             .line_start(number)
             .annotation(AnnotationKind::Primary.span(in_line(start)..in_line(span.end)));
@@ -191,6 +197,15 @@ mod tests {
         2 | é two
           |   ^^^
         ");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_round_the_error() {
+        let text = format!("{0}!{0}", "é".repeat(50_000));
+        let error = source(&text).error("bad", Some(100_000..100_001));
+        let error = error.to_string();
+        assert!(error.starts_with("a.txt:1:50001: bad"), "{error}");
+        assert!(error.contains("é!é") && error.len() < 1000, "{error}");
     }
 
     #[test]
