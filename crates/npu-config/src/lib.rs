@@ -1,1 +1,40 @@
-//! Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
+#![doc = include_str!("../README.md")]
+#![no_std]
+
+extern crate alloc;
+
+mod accelerator;
+mod catalog;
+mod config;
+mod difference;
+mod emit;
+mod error;
+mod front_end;
+#[cfg(feature = "serde")]
+mod json;
+mod memory;
+mod misreading;
+mod names;
+mod options;
+mod profile;
+mod regor;
+mod resolve;
+mod sections;
+mod setup;
+mod source;
+
+pub use accelerator::{Accelerator, Family};
+pub use catalog::Catalog;
+pub use config::{NpuConfig, NpuConfigs};
+pub use difference::Difference;
+pub use error::{Error, ErrorKind};
+pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
+pub use memory::{Area, Areas, Layout, Memory, Port};
+pub use misreading::{Cause, Misreading};
+pub use options::{ConfigFile, Optimise, Options};
+pub use profile::Profile;
+pub use regor::{Core, CoreMemory};
+pub use resolve::{Resolution, Verdict, resolve};
+pub use sections::{MemoryMode, SystemConfig, Timing};
+pub use setup::Setup;
+pub use source::Span;

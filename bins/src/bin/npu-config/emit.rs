@@ -1,0 +1,50 @@
+//! `emit`
+
+use accelkit::output::{self, Format};
+use anyhow::Result;
+use npu_config::{Error, Options, Profile, Setup};
+use serde::Serialize;
+
+use crate::cli::Target;
+use crate::remarks;
+
+#[derive(Serialize)]
+struct Emitted {
+    target: Target,
+    lines: Vec<String>,
+}
+
+pub(crate) fn run(
+    target: Target,
+    profile: Profile,
+    options: &Options,
+    format: Format,
+) -> Result<()> {
+    let lines =
+        settings(target, profile, options).map_err(|error| remarks::error(&error, options))?;
+    match format {
+        Format::Text => output::print_lines(lines),
+        Format::Json => output::print_json(&Emitted { target, lines }),
+    }
+}
+
+fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<String>, Error> {
+    let lines = |text: String| text.lines().map(String::from).collect();
+    if matches!(target, Target::Ini) && *options == Options::default() {
+        return Ok(lines(profile.catalog().ini()));
+    }
+    let setup = Setup::new(profile, options)?;
+    remarks::warn(setup.resolution(), options);
+    if setup.assumes_cache_size() {
+        output::warn(
+            "the memory mode gives its cache no size, so 384 KiB is assumed; set --arena-cache-size",
+        );
+    }
+    match target {
+        Target::Vela => setup.vela_arguments(),
+        Target::Cmake => setup.cmake_arguments(),
+        Target::Zephyr => setup.zephyr_config().map(lines),
+        Target::Executorch => setup.executorch_spec().map(lines),
+        Target::Ini => Ok(lines(setup.ini())),
+    }
+}

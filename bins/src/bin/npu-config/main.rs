@@ -1,0 +1,33 @@
+//! `npu-config`: Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
+
+mod cli;
+mod emit;
+mod remarks;
+mod resolve;
+mod show;
+
+use std::process::ExitCode;
+
+use accelkit::Answer;
+use anyhow::Result;
+use clap::Parser;
+
+use cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    accelkit::exit_code(run(Cli::parse()))
+}
+
+fn run(Cli { command, format }: Cli) -> Result<Answer> {
+    match command {
+        Command::List => show::list(format)?,
+        Command::Show { name, profile } => show::show(name.parse()?, profile, format)?,
+        Command::Emit {
+            target,
+            setup,
+            profile,
+        } => emit::run(target, profile, &setup.load()?, format)?,
+        Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
+    }
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,113 @@
+//! The serialized form of a [`Resolution`]. The front end's keys are the labels of
+//! `--verbose-config`, so the two can be compared.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use itertools::Itertools;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::{
+    Accelerator, Area, Core, Difference, FrontEnd, Memory, Port, Resolution, Span, Verdict,
+};
+
+impl Serialize for Resolution {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        #[derive(serde::Serialize)]
+        struct Fields<'a> {
+            verdict: Verdict,
+            error: Option<Remark<'a>>,
+            front_end: Option<&'a FrontEnd>,
+            core: Option<&'a Core>,
+            core_accelerator: Option<Accelerator>,
+            readers_disagree: Vec<String>,
+            warnings: Vec<Remark<'a>>,
+        }
+        let warnings = self.misreadings().iter();
+        let fields = Fields {
+            verdict: self.verdict(),
+            error: self
+                .accepted()
+                .err()
+                .map(|error| Remark::new(error, error.span())),
+            front_end: self.front_end(),
+            core: self.core(),
+            core_accelerator: self.core().map(|core| core.accelerator),
+            readers_disagree: self
+                .differences()
+                .iter()
+                .map(Difference::subject)
+                .sorted()
+                .collect(),
+            warnings: warnings
+                .map(|found| Remark::new(found, found.span.as_ref()))
+                .collect(),
+        };
+        fields.serialize(to)
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Remark<'a> {
+    message: String,
+    file: Option<&'a str>,
+    line: Option<usize>,
+}
+
+impl<'a> Remark<'a> {
+    fn new(message: &impl ToString, span: Option<&'a Span>) -> Self {
+        Self {
+            message: message.to_string(),
+            file: span.map(|span| span.path.as_str()),
+            line: span.map(|span| span.line),
+        }
+    }
+}
+
+impl Serialize for FrontEnd {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut map = to.serialize_map(None)?;
+        map.serialize_entry("system_config", &self.system_config)?;
+        map.serialize_entry("core_clock", &self.core_clock_hz)?;
+        for (port, memory) in Port::BOTH.iter().zip(&self.ports) {
+            map.serialize_entry(port.key(), memory)?;
+        }
+        for &memory in Memory::ALL {
+            let speed = self.memory(memory);
+            let key = |label| format!("{memory}_{label}");
+            map.serialize_entry(&key("clock_scales"), &speed.clock_scale)?;
+            map.serialize_entry(&key("ports_used"), &speed.ports_used)?;
+            map.serialize_entry(&key("burst_length"), &speed.burst_length)?;
+            map.serialize_entry(&key("read_latency"), &speed.read_latency)?;
+            map.serialize_entry(&key("write_latency"), &speed.write_latency)?;
+        }
+        map.serialize_entry("memory_mode", &self.memory_mode)?;
+        for &area in Area::ALL {
+            map.serialize_entry(area.key(), &self.areas[area])?;
+        }
+        map.serialize_entry("arena_cache_size", &self.arena_cache_size)?;
+        map.serialize_entry("arena_cache_size_from", &self.arena_cache_size_from)?;
+        for (label, area) in [
+            ("permanent_storage_mem_area", Area::Constants),
+            ("feature_map_storage_mem_area", Area::Arena),
+            ("fast_storage_mem_area", Area::Cache),
+        ] {
+            map.serialize_entry(label, &self.reported_memory(area))?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Core {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut map = to.serialize_map(None)?;
+        for &area in Area::ALL {
+            map.serialize_entry(&area, &self.areas[area].memory)?;
+        }
+        let memories = self.memories().map(|speed| (speed.memory, speed));
+        map.serialize_entry("memories", &BTreeMap::from_iter(memories))?;
+        map.end()
+    }
+}

@@ -1,0 +1,124 @@
+//! Memories, the ports that reach them, and what a model keeps in them.
+
+use core::ops::Index;
+
+use crate::names::named;
+
+named! {
+    /// A kind of memory that can be attached to a port.
+    #[non_exhaustive]
+    pub enum Memory {
+        Sram = "Sram",
+        Dram = "Dram",
+        OnChipFlash = "OnChipFlash",
+        OffChipFlash = "OffChipFlash",
+    }
+    read as "a memory"
+}
+
+named! {
+    /// One of the NPU's two bus interfaces. As a number, it indexes a list of ports.
+    pub enum Port {
+        Axi0 = "Axi0",
+        Axi1 = "Axi1",
+    }
+    read as "a port"
+}
+
+impl Port {
+    pub(crate) const BOTH: [Self; 2] = [Self::Axi0, Self::Axi1];
+
+    /// The key of a system config that attaches a memory to this port.
+    pub(crate) const fn key(self) -> &'static str {
+        match self {
+            Self::Axi0 => "axi0_port",
+            Self::Axi1 => "axi1_port",
+        }
+    }
+
+    pub(crate) const fn other(self) -> Self {
+        match self {
+            Self::Axi0 => Self::Axi1,
+            Self::Axi1 => Self::Axi0,
+        }
+    }
+}
+
+named! {
+    /// A part of a compiled model's data.
+    pub enum Area {
+        /// Weights, biases and the command stream.
+        Constants = "const",
+        /// Feature maps.
+        Arena = "arena",
+        /// Fast copies of weights and feature maps.
+        Cache = "cache",
+    }
+    read as "a memory area"
+}
+
+impl Area {
+    /// The key of a memory mode that puts this area on a port.
+    pub(crate) const fn key(self) -> &'static str {
+        match self {
+            Self::Constants => "const_mem_area",
+            Self::Arena => "arena_mem_area",
+            Self::Cache => "cache_mem_area",
+        }
+    }
+}
+
+/// One value for each [`Area`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Areas<T> {
+    /// For [`Area::Constants`].
+    pub constants: T,
+    /// For [`Area::Arena`].
+    pub arena: T,
+    /// For [`Area::Cache`].
+    pub cache: T,
+}
+
+impl<T> Areas<T> {
+    pub(crate) fn from_fn(mut value: impl FnMut(Area) -> T) -> Self {
+        Self {
+            constants: value(Area::Constants),
+            arena: value(Area::Arena),
+            cache: value(Area::Cache),
+        }
+    }
+
+    pub(crate) fn try_from_fn<E>(mut value: impl FnMut(Area) -> Result<T, E>) -> Result<Self, E> {
+        Ok(Self {
+            constants: value(Area::Constants)?,
+            arena: value(Area::Arena)?,
+            cache: value(Area::Cache)?,
+        })
+    }
+}
+
+impl<T> Index<Area> for Areas<T> {
+    type Output = T;
+
+    fn index(&self, area: Area) -> &T {
+        match area {
+            Area::Constants => &self.constants,
+            Area::Arena => &self.arena,
+            Area::Cache => &self.cache,
+        }
+    }
+}
+
+named! {
+    /// A memory mode classified by where things land, whatever its section is called.
+    #[non_exhaustive]
+    pub enum Layout {
+        /// Everything is in SRAM, constants too. The arena size is only a target.
+        SramOnly = "Sram_Only",
+        /// Arena and cache share SRAM. The arena size is only a target.
+        Shared = "Shared_Sram",
+        /// The arena is in DRAM, and SRAM is a cache. The size is a hard cap on that cache.
+        Dedicated = "Dedicated_Sram",
+    }
+    read as "a memory layout"
+}

@@ -1,0 +1,202 @@
+//! Why the core does not read what the front end reads.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use itertools::{Itertools, iproduct};
+
+use crate::front_end::{Entry, Lineage, Reading};
+use crate::regor::{QUANTITIES, Scan, Settings};
+use crate::source::{At, Sources};
+use crate::{Area, Core, Port, Span};
+
+/// Something in the selected sections that the core drops, or reads its own way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Misreading {
+    /// Why.
+    pub cause: Cause,
+    /// The text to blame, if it is in a user's file.
+    pub span: Option<Span>,
+    /// The keys that the front end sees and the core loses through this, in their right spelling.
+    pub dropped: Vec<String>,
+}
+
+/// The causes of a [`Misreading`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The core reads nothing after a line that it cannot place, such as a `#` comment.
+    Stop,
+    /// A line such as `key: value` costs the rest of its section.
+    MalformedLine,
+    /// A key in another letter case.
+    KeyCase,
+    /// A key under `[DEFAULT]`.
+    DefaultSection,
+    /// `inherit` wipes the keys above it.
+    LateInherit,
+    /// `inherit` names a later section, or one of the other kind.
+    UnseenParent,
+    /// A section replaces its namesake in an earlier file, where the front end merges them.
+    Replacement,
+    /// A file's last line has no newline, and swallows the next file's first.
+    JoinedFiles,
+    /// A line that the front end takes as part of a value is a key to the core.
+    Continuation,
+    /// The system config's name implies another port width than the accelerator has.
+    PortWidth,
+    /// `[architecture]` overrides the accelerator's size.
+    Architecture,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Stop => {
+                "the core stops reading here: it expects a header, a key or a `;` comment"
+            }
+            Self::MalformedLine => {
+                "the core drops the rest of the section here: it expects `key=value`, \
+                 with only letters, digits and `_` in the key"
+            }
+            Self::KeyCase => "the core drops this key: it expects the exact letter case",
+            Self::DefaultSection => {
+                "the core skips `[DEFAULT]`: it expects each key in its section"
+            }
+            Self::LateInherit => {
+                "the core wipes the keys above `inherit`: it expects `inherit` first"
+            }
+            Self::UnseenParent => {
+                "the core inherits nothing here: it expects an earlier section of the same kind"
+            }
+            Self::Replacement => {
+                "the core lets this section replace its namesake in an earlier file"
+            }
+            Self::JoinedFiles => {
+                "the core runs this line into the next file's first: it expects a final newline"
+            }
+            Self::Continuation => {
+                "the core reads this as a key, and the front end as part of the value above it"
+            }
+            Self::PortWidth => {
+                "the core takes the port width from this name, not from the accelerator: \
+                 8 bytes if it starts with `Ethos_U55`, otherwise 16"
+            }
+            Self::Architecture => "the core lets this section override --accelerator-config",
+        })
+    }
+}
+
+/// The cause alone, or with the first keys that it loses.
+impl fmt::Display for Misreading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = self.cause;
+        match self.dropped.as_slice() {
+            [] => write!(f, "{cause}"),
+            [first, second, _, _, ..] => {
+                let more = self.dropped.len() - 2;
+                write!(f, "{cause} (lost: {first}, {second} and {more} more)")
+            }
+            few => write!(f, "{cause} (lost: {})", few.iter().format(", ")),
+        }
+    }
+}
+
+/// A cause, the text to blame, and the key that it loses.
+type Finding = (Cause, At, Option<String>);
+
+/// Compares where each reader took each key from. The result is in the order of the text.
+pub(crate) fn find(
+    sources: &Sources,
+    front_end: &Reading,
+    scan: &Scan,
+    core: Option<&Core>,
+) -> Vec<Misreading> {
+    let asked = front_end.values.accelerator;
+    let memories = BTreeSet::from_iter(
+        Area::ALL
+            .iter()
+            .map(|&area| front_end.values.placement(area)),
+    );
+    let system_keys = Port::BOTH.iter().map(|port| port.key().into()).chain(
+        iproduct!(memories, QUANTITIES).map(|(memory, quantity)| format!("{memory}_{quantity}")),
+    );
+    let mode_keys = Area::ALL.iter().map(|area| area.key().into());
+
+    let mut findings = lost_keys(&front_end.system, &scan.system, system_keys, scan);
+    findings.extend(lost_keys(&front_end.mode, &scan.mode, mode_keys, scan));
+    findings.extend(joined_lines(sources, scan).map(|at| (Cause::JoinedFiles, at, None)));
+    if scan.port_bytes() != asked.family().port_bytes() {
+        findings.push((Cause::PortWidth, front_end.system.header().clone(), None));
+    }
+    if core.is_some_and(|core| core.accelerator != asked) {
+        findings.extend(
+            scan.architecture()
+                .map(|at| (Cause::Architecture, at.clone(), None)),
+        );
+    }
+
+    findings.sort_by_key(|(cause, at, _)| (at.start, *cause));
+    let alike = findings.chunk_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
+    alike
+        .map(|group| Misreading {
+            cause: group[0].0,
+            span: sources.span(&group[0].1),
+            dropped: group.iter().filter_map(|(_, _, key)| key.clone()).collect(),
+        })
+        .collect()
+}
+
+fn lost_keys(
+    lineage: &Lineage,
+    kept: &Settings,
+    keys: impl Iterator<Item = String>,
+    scan: &Scan,
+) -> Vec<Finding> {
+    // Past the first link that breaks, the core never looks, so no line there is to blame.
+    let broken_link = lineage
+        .links()
+        .find_map(|link| blame(link, "inherit", scan));
+    let lost = keys.filter_map(|key| {
+        let (cause, at) = match (lineage.entry(&key), kept.at(&key)) {
+            (Some(entry), at) if at != Some(&entry.key_at) => {
+                blame(entry, &key, scan).or(broken_link.clone())?
+            }
+            (None, Some(at)) if lineage.has_in_a_value(at) => {
+                return Some((Cause::Continuation, at.clone(), None));
+            }
+            _ => return None,
+        };
+        Some((cause, at, Some(key)))
+    });
+    lost.collect()
+}
+
+/// What keeps the core from reading `entry` as `key`.
+fn blame(entry: &Entry, key: &str, scan: &Scan) -> Option<(Cause, At)> {
+    let mut losses = scan.losses.iter();
+    match losses.find(|loss| loss.lost.contains(&entry.key_at.start)) {
+        Some(loss) => Some((loss.cause, loss.at.clone())),
+        None if entry.is_default => Some((Cause::DefaultSection, entry.key_at.clone())),
+        None if entry.key != key => Some((Cause::KeyCase, entry.key_at.clone())),
+        None => None,
+    }
+}
+
+/// The last lines of files that swallow a header, or take a comment into their value.
+fn joined_lines(sources: &Sources, scan: &Scan) -> impl Iterator<Item = At> {
+    let files = sources.extents().filter(|file| !file.is_empty());
+    files.tuple_windows().filter_map(|(file, next)| {
+        let last = sources.text[file.clone()].rsplit('\n').next()?;
+        let first = sources.text[next.clone()].lines().next()?;
+        let harmed = match first.trim_start().chars().next()? {
+            '[' => !scan.has_header_in(&(next.start..next.start + first.len())),
+            _ => !last.trim_start().starts_with([';', '[']),
+        };
+        (harmed && !last.trim().is_empty()).then(|| file.end - last.len()..file.end)
+    })
+}

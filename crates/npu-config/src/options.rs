@@ -1,0 +1,160 @@
+//! Vela's command-line options, as they were typed.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::names::named;
+use crate::{Error, ErrorKind, Profile};
+
+/// The options of Vela that choose a setup. What is not set was not passed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// `--accelerator-config`
+    pub accelerator: Option<String>,
+    /// Each `--config`, in order.
+    pub config: Vec<ConfigFile>,
+    /// `--system-config`
+    pub system_config: Option<String>,
+    /// `--memory-mode`
+    pub memory_mode: Option<String>,
+    /// `--arena-cache-size`, in bytes. The type holds the sizes that Vela refuses, too.
+    pub arena_cache_size: Option<i128>,
+    /// `--optimise`
+    pub optimise: Option<Optimise>,
+}
+
+/// A section's name, unless it is left to the default.
+pub(crate) fn chosen(name: &Option<String>) -> Option<&str> {
+    name.as_deref().filter(|&name| name != "internal-default")
+}
+
+named! {
+    /// What Vela's scheduler aims for.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Optimise {
+        /// The fewest cycles within the arena size.
+        #[default]
+        Performance = "Performance",
+        /// The least SRAM.
+        Size = "Size",
+    }
+    read as "an optimisation strategy"
+}
+
+/// A `--config` path, with what lies there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigFile {
+    path: String,
+    bytes: Option<Vec<u8>>,
+    built_in: bool,
+}
+
+const STANDARD_PATH: &str = "Arm/vela.ini";
+
+impl ConfigFile {
+    /// A file and its bytes. Pass them as they are: a byte-order mark changes Vela's verdict.
+    pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            bytes: Some(bytes.into()),
+            ..Self::unread(path)
+        }
+    }
+
+    /// `Arm/vela.ini`, the file that comes with Vela.
+    pub fn standard() -> Self {
+        Self::built_in(Profile::Vela)
+    }
+
+    /// The file that `path` names: the built-in one for `Arm/vela.ini`, and otherwise what `read`
+    /// returns for the path, which is `None` if there is no such file.
+    ///
+    /// # Errors
+    /// Those of `read`.
+    pub fn load<E>(
+        path: &str,
+        read: impl FnOnce(&str) -> Result<Option<Vec<u8>>, E>,
+    ) -> Result<Self, E> {
+        let file = Self::unread(path);
+        if file.is_in_installation() && file.parts().join("/") == STANDARD_PATH {
+            return Ok(Self::standard());
+        }
+        let bytes = read(path)?;
+        Ok(Self { bytes, ..file })
+    }
+
+    /// The path, as it was given.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The content, if the file exists.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref()
+    }
+
+    fn unread(path: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            bytes: None,
+            built_in: false,
+        }
+    }
+
+    /// A profile's sections, in the place of the file that comes with Vela.
+    pub(crate) fn built_in(profile: Profile) -> Self {
+        Self {
+            built_in: true,
+            ..Self::new(STANDARD_PATH, profile.catalog().ini())
+        }
+    }
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.built_in
+    }
+
+    /// The same file, by a path that Vela does not look up in its installation.
+    pub(crate) fn anchored(&self) -> Self {
+        let mut file = self.clone();
+        if !self.built_in && self.is_in_installation() {
+            file.path = format!("./{}", self.path);
+        }
+        file
+    }
+
+    /// The content, if the path leads Vela to it.
+    pub(crate) fn open(&self) -> Result<&[u8], Error> {
+        let name = self.parts().pop().unwrap_or_default();
+        let expected = match &self.bytes {
+            _ if !name.trim_start_matches('.').ends_with(".ini") => "a name that ends in `.ini`",
+            _ if !self.built_in && self.is_in_installation() => {
+                "`./` before the path: Vela looks for FOLDER/FILE in its own installation, \
+                 which holds only Arm/vela.ini"
+            }
+            None => "a file, found none",
+            Some(bytes) => return Ok(bytes),
+        };
+        let path = self.path.clone();
+        Err(ErrorKind::Path { path, expected }.into())
+    }
+
+    fn is_in_installation(&self) -> bool {
+        let parts = self.parts();
+        !self.path.starts_with(['.', '/']) && parts.len() == 2 && !parts[0].starts_with('~')
+    }
+
+    /// The parts of the path once `.` and `..` are worked out, as Vela counts them.
+    fn parts(&self) -> Vec<&str> {
+        let mut parts = Vec::new();
+        for part in self.path.split('/') {
+            match part {
+                "" | "." => {}
+                ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
+                _ => parts.push(part),
+            }
+        }
+        parts
+    }
+}

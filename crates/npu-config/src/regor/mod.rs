@@ -1,0 +1,89 @@
+//! Vela's second reader: Regor, the C++ core that does the compiling. It parses the raw text of
+//! the files again, by other rules and with other defaults, and never prints what it read.
+
+mod configure;
+mod lexer;
+mod scan;
+
+use alloc::string::ToString;
+
+pub(crate) use configure::{Link, Refusal, configure};
+pub(crate) use scan::{QUANTITIES, Scan, Settings};
+
+use crate::{Accelerator, Area, Areas, Family, Memory, Timing};
+
+/// The setup that Vela really compiles for.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Core {
+    /// The accelerator. An `[architecture]` section overrides the one that was asked for.
+    pub accelerator: Accelerator,
+    /// The memory of each area.
+    pub areas: Areas<CoreMemory>,
+    /// The memory on each port, used or not.
+    pub(crate) ports: [Option<CoreMemory>; 2],
+}
+
+/// A memory as the core schedules for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct CoreMemory {
+    /// The memory.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub memory: Memory,
+    /// Port width x ports used x clock scale, to six decimals, and at least 0.0001.
+    pub bytes_per_cycle: f64,
+    /// In bytes, at least 1.
+    pub burst_length: u32,
+    /// In NPU cycles.
+    pub read_latency: u32,
+    /// In NPU cycles.
+    pub write_latency: u32,
+    /// At least 1.
+    pub ports_used: u32,
+    /// Reads in flight on a port, at least 1.
+    pub max_reads: u32,
+    /// Writes in flight on a port, at least 1.
+    pub max_writes: u32,
+}
+
+impl Core {
+    /// The memories that hold an area, each once.
+    pub fn memories(&self) -> impl Iterator<Item = &CoreMemory> {
+        Memory::ALL.iter().filter_map(|&memory| {
+            let mut used = Area::ALL.iter().map(|&area| &self.areas[area]);
+            used.find(|used| used.memory == memory)
+        })
+    }
+}
+
+impl CoreMemory {
+    /// What a system config called `name` must state for the core to read this.
+    pub(crate) fn timing(&self, name: &str) -> Timing {
+        let peak = f64::from(port_bytes(name)) * f64::from(self.ports_used);
+        Timing {
+            memory: self.memory,
+            clock_scale: shortest((self.bytes_per_cycle / peak) as f32),
+            ports_used: self.ports_used,
+            burst_length: self.burst_length,
+            read_latency: self.read_latency,
+            write_latency: self.write_latency,
+            max_reads: self.max_reads,
+            max_writes: self.max_writes,
+        }
+    }
+}
+
+/// The core takes the width of a port from the system config's name, not from the accelerator.
+fn port_bytes(system_config: &str) -> u32 {
+    match system_config.starts_with("Ethos_U55") {
+        true => Family::U55.port_bytes(),
+        false => Family::U65.port_bytes(),
+    }
+}
+
+/// The shortest decimal that stands for `number`: 0.1, where a cast gives 0.10000000149011612.
+fn shortest(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}

@@ -1,0 +1,190 @@
+//! One checked value from which the settings of the compiler and of the firmware are all written.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::catalog::USUAL_CACHE_BYTES;
+use crate::options::chosen;
+use crate::{
+    Accelerator, Area, Areas, Cause, ConfigFile, Core, Difference, Error, ErrorKind, FrontEnd,
+    Layout, MemoryMode, NpuConfig, Optimise, Options, Port, Profile, Resolution, SizeOrigin,
+    SystemConfig, resolve,
+};
+
+/// A setup that Vela accepts, with every default filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setup {
+    pub(crate) profile: Profile,
+    pub(crate) accelerator: Accelerator,
+    /// Each `--config`. Empty if the sections are a profile's, and in no file.
+    pub(crate) paths: Vec<String>,
+    pub(crate) system_config: SystemConfig,
+    pub(crate) memory_mode: MemoryMode,
+    pub(crate) layout: Layout,
+    pub(crate) optimise: Optimise,
+    /// The value of `--arena-cache-size`, if it has to be passed.
+    pub(crate) passed_size: Option<u64>,
+    resolution: Resolution,
+}
+
+impl Setup {
+    /// Completes `options` with the defaults of `profile`, and checks the result.
+    ///
+    /// This is kinder than Vela's command line: the accelerator may be in any spelling, a file
+    /// needs no `./`, and section names have defaults even with a file. Under the kit's profiles
+    /// the arena size follows [`NpuConfig::with_arena_cache_size`].
+    ///
+    /// # Errors
+    /// If Vela would reject the setup, or would compile for another accelerator or another
+    /// placement than it reports.
+    pub fn new(profile: Profile, options: &Options) -> Result<Self, Error> {
+        let config = named_config(profile, options)?;
+        let resolution = resolve(&complete(profile, options, &config))?;
+        let (front_end, core) = resolution.accepted().map_err(Error::clone)?;
+        let mut differences = resolution.differences().into_iter();
+        if let Some(grave) = differences.find(|any| !matches!(any, Difference::Speed { .. })) {
+            return Err(inconsistent(grave, &resolution));
+        }
+
+        let size = match (front_end.arena_cache_size_from, front_end.layout) {
+            // No firmware has a cache as large as the address space.
+            (SizeOrigin::Default, Layout::Dedicated) => Some(USUAL_CACHE_BYTES),
+            (SizeOrigin::Default, _) => None,
+            _ => Some(front_end.arena_cache_size),
+        };
+        let must_pass = front_end.arena_cache_size_from == SizeOrigin::CommandLine
+            || front_end.layout == Layout::Dedicated;
+        Ok(Self {
+            profile,
+            accelerator: config.accelerator(),
+            paths: paths(profile, options),
+            system_config: system_config(front_end, core),
+            memory_mode: MemoryMode {
+                name: front_end.memory_mode.clone(),
+                ports: Areas::from_fn(|area| front_end.declared_port(area)),
+                arena_cache_size: size,
+                parent: None,
+            },
+            layout: front_end.layout,
+            optimise: options.optimise.unwrap_or_default(),
+            passed_size: size.filter(|_| must_pass),
+            resolution,
+        })
+    }
+
+    /// The accelerator.
+    pub fn accelerator(&self) -> Accelerator {
+        self.accelerator
+    }
+
+    /// The system config, with the timings that Vela's core uses.
+    pub fn system_config(&self) -> &SystemConfig {
+        &self.system_config
+    }
+
+    /// The memory mode, with the arena size in force. A dedicated cache that was given no size has
+    /// 384 KiB, as in the evaluation kit's firmware.
+    pub fn memory_mode(&self) -> &MemoryMode {
+        &self.memory_mode
+    }
+
+    /// Where things land.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Whether the cache has 384 KiB only because nothing gave it a size.
+    pub fn assumes_cache_size(&self) -> bool {
+        let origin = self
+            .resolution
+            .front_end()
+            .map(|read| read.arena_cache_size_from);
+        self.layout == Layout::Dedicated && origin == Some(SizeOrigin::Default)
+    }
+
+    /// How Vela reads the files. Its readers may still differ on a memory's speed.
+    pub fn resolution(&self) -> &Resolution {
+        &self.resolution
+    }
+}
+
+/// The accelerator and section names: those given, or else the profile's.
+fn named_config(profile: Profile, options: &Options) -> Result<NpuConfig, Error> {
+    let accelerator = match &options.accelerator {
+        Some(name) => name.parse()?,
+        None => profile.default_accelerator(),
+    };
+    let usual = profile.config(accelerator);
+    let name = |given, default: fn(&NpuConfig) -> &str| {
+        let name = chosen(given).or(usual.as_ref().map(default));
+        name.ok_or(ErrorKind::NotInProfile {
+            profile,
+            accelerator,
+        })
+    };
+    Ok(NpuConfig::new(
+        accelerator,
+        name(&options.system_config, NpuConfig::system_config)?,
+        name(&options.memory_mode, NpuConfig::memory_mode)?,
+    ))
+}
+
+/// The options as Vela needs them.
+fn complete(profile: Profile, options: &Options, config: &NpuConfig) -> Options {
+    let arena_cache_size = match options.arena_cache_size {
+        None | Some(0) if profile.is_kit() => {
+            let config = config.clone().with_arena_cache_size(0);
+            config.arena_cache_size().map(i128::from)
+        }
+        given => given,
+    };
+    Options {
+        accelerator: Some(config.config_name().into()),
+        config: match options.config.as_slice() {
+            [] => Vec::from([ConfigFile::built_in(profile)]),
+            files => files.iter().map(ConfigFile::anchored).collect(),
+        },
+        system_config: Some(config.system_config().into()),
+        memory_mode: Some(config.memory_mode().into()),
+        arena_cache_size,
+        optimise: options.optimise,
+    }
+}
+
+fn paths(profile: Profile, options: &Options) -> Vec<String> {
+    let standard = options.config.is_empty() && profile.uses_standard_file();
+    let files = options.config.iter().map(ConfigFile::anchored);
+    let files = files.chain(standard.then(ConfigFile::standard));
+    files.map(|file| file.path().into()).collect()
+}
+
+fn inconsistent(difference: Difference, resolution: &Resolution) -> Error {
+    let culprit = resolution
+        .misreadings()
+        .iter()
+        .find(|found| match difference {
+            Difference::Accelerator { .. } => found.cause == Cause::Architecture,
+            _ => found
+                .dropped
+                .iter()
+                .any(|key| key.ends_with("_port") || key.ends_with("_area")),
+        });
+    ErrorKind::Inconsistent(difference).at(culprit.and_then(|culprit| culprit.span.clone()))
+}
+
+/// The selected system config as the core reads it, given that both readers place the areas alike.
+fn system_config(front_end: &FrontEnd, core: &Core) -> SystemConfig {
+    let on_port = |port: Port| {
+        let user = Area::ALL
+            .iter()
+            .find(|&&area| front_end.declared_port(area) == port);
+        let used = user.map(|&area| core.areas[area]);
+        used.or(core.ports[port as usize])
+            .unwrap_or(core.areas.cache)
+    };
+    SystemConfig {
+        name: front_end.system_config.clone(),
+        core_clock_hz: front_end.core_clock_hz,
+        ports: Port::BOTH.map(|port| on_port(port).timing(&front_end.system_config)),
+    }
+}

@@ -1,0 +1,83 @@
+//! The text of all configuration files, and positions in it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::{ConfigFile, Error, ErrorKind};
+
+/// A piece of a user's configuration file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Span {
+    /// The file's [path](ConfigFile::path).
+    pub path: String,
+    /// The line on which the piece starts, from 1.
+    pub line: usize,
+    /// Its bytes in the file.
+    pub range: Range<usize>,
+}
+
+/// A range of bytes in [`Sources::text`].
+pub(crate) type At = Range<usize>;
+
+/// The files joined with nothing between them, which is how the core receives them. Both readers
+/// count positions in this one text, so what they read can be compared.
+pub(crate) struct Sources<'a> {
+    pub(crate) text: String,
+    files: Vec<(&'a ConfigFile, At)>,
+    newlines: Vec<usize>,
+}
+
+impl<'a> Sources<'a> {
+    pub(crate) fn join(files: &'a [ConfigFile]) -> Result<Self, Error> {
+        let mut text = String::new();
+        let mut extents = Vec::new();
+        for file in files {
+            let start = text.len();
+            text.push_str(decode(file)?);
+            extents.push((file, start..text.len()));
+        }
+        Ok(Self {
+            newlines: text.match_indices('\n').map(|(at, _)| at).collect(),
+            files: extents,
+            text,
+        })
+    }
+
+    /// Where each file lies.
+    pub(crate) fn extents(&self) -> impl Iterator<Item = At> {
+        self.files.iter().map(|(_, extent)| extent.clone())
+    }
+
+    /// The file and line of `at`. Built-in values have none.
+    pub(crate) fn span(&self, at: &At) -> Option<Span> {
+        let (file, extent) = self.files.iter().find(|(_, all)| at.start < all.end)?;
+        let lines_before = |end| self.newlines.partition_point(|&newline| newline < end);
+        (!file.is_built_in()).then(|| Span {
+            path: file.path().into(),
+            line: lines_before(at.start) - lines_before(extent.start) + 1,
+            range: at.start - extent.start..at.end.min(extent.end) - extent.start,
+        })
+    }
+
+    pub(crate) fn error(&self, kind: ErrorKind, at: &At) -> Error {
+        kind.at(self.span(at))
+    }
+}
+
+fn decode(file: &ConfigFile) -> Result<&str, Error> {
+    let bytes = file.open()?;
+    str::from_utf8(bytes).map_err(|error| {
+        let good = error.valid_up_to();
+        let kind = ErrorKind::Syntax {
+            expected: "UTF-8 text",
+            found: "other bytes; save the file as UTF-8".into(),
+        };
+        kind.at(Some(Span {
+            path: file.path().into(),
+            line: bytes[..good].split(|&byte| byte == b'\n').count(),
+            range: good..good + 1,
+        }))
+    })
+}
