@@ -126,9 +126,8 @@ impl FromStr for Accelerator {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let typed = text.replace('_', "-");
-        let is_id = typed
-            .get(1..)
-            .is_some_and(|macs| macs.parse::<u32>().is_ok());
+        let macs = typed.strip_prefix(['H', 'Y', 'Z', 'h', 'y', 'z']);
+        let is_id = macs.is_some_and(|macs| macs.parse::<u32>().is_ok());
         let spell = |known: Self| match is_id {
             true => known.config_id(),
             false => known.name().into(),

@@ -45,7 +45,7 @@ pub enum ErrorKind {
     #[error("expected {what}, found {}; {}", Quoted(found), suggest(nearest))]
     #[non_exhaustive]
     UnknownName {
-        what: &'static str,
+        what: String,
         found: String,
         nearest: Vec<String>,
     },
@@ -84,7 +84,7 @@ pub enum ErrorKind {
 
     /// A value that its key cannot take.
     #[error(
-        "expected {expected} for {key}, found {}{}",
+        "expected {key} to be {expected}, found {}{}",
         Quoted(found),
         hint(found)
     )]
@@ -111,8 +111,8 @@ pub enum ErrorKind {
 
     /// The core lacks a key that leads it to an area's memory.
     #[error(
-        "Vela's core has no memory for the {area} area: expected {missing}, found none{}",
-        cause.iter().map(|cause| format!("; {cause}")).format("")
+        "{}Vela's core has no memory for the {area} area: expected {missing}, found none",
+        cause.iter().map(|cause| format!("{cause}; so ")).format("")
     )]
     #[non_exhaustive]
     NotConfigured {
@@ -121,7 +121,7 @@ pub enum ErrorKind {
         cause: Option<Cause>,
     },
 
-    /// Substitutions make a value grow past this crate's limit. Vela's verdict is not known.
+    /// A value, with what it substitutes, is past this crate's limit. Vela's verdict is not known.
     #[error("expected a value of at most {0} bytes with its `%(key)s` substitutions, found more")]
     TooLarge(usize),
 

@@ -45,6 +45,8 @@ pub enum Cause {
     Replacement,
     /// A file's last line has no newline, and swallows the next file's first.
     JoinedFiles,
+    /// A carriage return alone ends a line for the front end only.
+    CarriageReturn,
     /// A line that the front end takes as part of a value is a key to the core.
     Continuation,
     /// The system config's name implies another port width than the accelerator has.
@@ -79,11 +81,12 @@ impl fmt::Display for Cause {
             Self::JoinedFiles => {
                 "the core runs this line into the next file's first: it expects a final newline"
             }
+            Self::CarriageReturn => "the core sees no new line here: it expects LF or CRLF, not CR",
             Self::Continuation => {
                 "the core reads this as a key, and the front end as part of the value above it"
             }
             Self::PortWidth => {
-                "the core takes the port width from this name, not from the accelerator: \
+                "the core takes the port width from the system config's name: \
                  8 bytes if it starts with `Ethos_U55`, otherwise 16"
             }
             Self::Architecture => "the core lets this section override --accelerator-config",
@@ -127,8 +130,9 @@ pub(crate) fn find(
     );
     let mode_keys = Area::ALL.iter().map(|area| area.key().into());
 
-    let mut findings = lost_keys(&front_end.system, &scan.system, system_keys, scan);
-    findings.extend(lost_keys(&front_end.mode, &scan.mode, mode_keys, scan));
+    let blame = |entry: &Entry, key: &str| blame(entry, key, sources, scan);
+    let mut findings = lost_keys(&front_end.system, &scan.system, system_keys, blame);
+    findings.extend(lost_keys(&front_end.mode, &scan.mode, mode_keys, blame));
     findings.extend(joined_lines(sources, scan).map(|at| (Cause::JoinedFiles, at, None)));
     if scan.port_bytes() != asked.family().port_bytes() {
         findings.push((Cause::PortWidth, front_end.system.header().clone(), None));
@@ -155,16 +159,14 @@ fn lost_keys(
     lineage: &Lineage,
     kept: &Settings,
     keys: impl Iterator<Item = String>,
-    scan: &Scan,
+    blame: impl Fn(&Entry, &str) -> Option<(Cause, At)>,
 ) -> Vec<Finding> {
     // Past the first link that breaks, the core never looks, so no line there is to blame.
-    let broken_link = lineage
-        .links()
-        .find_map(|link| blame(link, "inherit", scan));
+    let broken_link = lineage.links().find_map(|link| blame(link, "inherit"));
     let lost = keys.filter_map(|key| {
         let (cause, at) = match (lineage.entry(&key), kept.at(&key)) {
             (Some(entry), at) if at != Some(&entry.key_at) => {
-                blame(entry, &key, scan).or(broken_link.clone())?
+                blame(entry, &key).or(broken_link.clone())?
             }
             (None, Some(at)) if lineage.has_in_a_value(at) => {
                 return Some((Cause::Continuation, at.clone(), None));
@@ -177,14 +179,22 @@ fn lost_keys(
 }
 
 /// What keeps the core from reading `entry` as `key`.
-fn blame(entry: &Entry, key: &str, scan: &Scan) -> Option<(Cause, At)> {
-    let mut losses = scan.losses.iter();
-    match losses.find(|loss| loss.lost.contains(&entry.key_at.start)) {
-        Some(loss) => Some((loss.cause, loss.at.clone())),
-        None if entry.is_default => Some((Cause::DefaultSection, entry.key_at.clone())),
-        None if entry.key != key => Some((Cause::KeyCase, entry.key_at.clone())),
-        None => None,
-    }
+fn blame(entry: &Entry, key: &str, sources: &Sources, scan: &Scan) -> Option<(Cause, At)> {
+    let start = entry.key_at.start;
+    let before = sources.text[..start].trim_end_matches([' ', '\t']);
+    let cause = match scan.losses.iter().find(|loss| loss.lost.contains(&start)) {
+        Some(loss) => return Some((loss.cause, loss.at.clone())),
+        None if entry.is_default => Cause::DefaultSection,
+        None if entry.key != key => Cause::KeyCase,
+        None if before.ends_with('\r') => {
+            // One warning for the line as the core sees it, however many keys it holds.
+            let line = before.rfind('\n').map_or(0, |newline| newline + 1);
+            let first = line + before[line..].find('\r')?;
+            return Some((Cause::CarriageReturn, first..first + 1));
+        }
+        None => return None,
+    };
+    Some((cause, entry.key_at.clone()))
 }
 
 /// The last lines of files that swallow a header, or take a comment into their value.

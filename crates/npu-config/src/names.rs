@@ -2,9 +2,9 @@
 
 use alloc::borrow::ToOwned;
 use alloc::string::String;
-use alloc::vec::Vec;
+use alloc::vec;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use crate::ErrorKind;
 
@@ -59,7 +59,7 @@ pub(crate) use named;
 
 /// The error for a name that is not among `valid`, with the three that are most like it.
 pub(crate) fn unknown(
-    what: &'static str,
+    what: &str,
     found: &str,
     valid: impl IntoIterator<Item: AsRef<str>>,
 ) -> ErrorKind {
@@ -68,13 +68,16 @@ pub(crate) fn unknown(
         .into_iter()
         .sorted_by_cached_key(|name| {
             let name = comparable(name.as_ref());
-            (!name.contains(&typed), edit_distance(&typed, &name))
+            (
+                !name.contains(&typed),
+                edit_distance(typed.as_bytes(), name.as_bytes()),
+            )
         })
         .take(3)
         .map(|name| name.as_ref().to_owned())
         .collect();
     ErrorKind::UnknownName {
-        what,
+        what: what.to_owned(),
         found: found.to_owned(),
         nearest,
     }
@@ -85,19 +88,26 @@ fn comparable(name: &str) -> String {
     name[..name.floor_char_boundary(64)].to_ascii_lowercase()
 }
 
-/// Levenshtein's distance. It is written out because strsim needs `std`.
-fn edit_distance(from: &str, to: &str) -> usize {
-    let mut row: Vec<usize> = (0..=to.len()).collect();
-    for a in from.bytes() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (j, b) in to.bytes().enumerate() {
-            let replace = diagonal + usize::from(a != b);
-            diagonal = row[j + 1];
-            row[j + 1] = replace.min(diagonal + 1).min(row[j] + 1);
-        }
+/// How many insertions, deletions, replacements and swaps of neighbours turn one text into the
+/// other. It is written out because strsim needs `std`.
+fn edit_distance(from: &[u8], to: &[u8]) -> usize {
+    let mut costs = vec![vec![0; to.len() + 1]; from.len() + 1];
+    for (i, j) in iproduct!(0..=from.len(), 0..=to.len()) {
+        costs[i][j] = match (&from[..i], &to[..j]) {
+            ([], _) | (_, []) => i + j,
+            (from, to) => {
+                let swap = matches!((from, to), ([.., a, b], [.., c, d]) if (a, b) == (d, c));
+                let replace = costs[i - 1][j - 1] + usize::from(from.last() != to.last());
+                let best = replace.min(1 + costs[i - 1][j]).min(1 + costs[i][j - 1]);
+                if swap {
+                    best.min(1 + costs[i - 2][j - 2])
+                } else {
+                    best
+                }
+            }
+        };
     }
-    row[to.len()]
+    costs[from.len()][to.len()]
 }
 
 #[cfg(test)]
@@ -106,9 +116,11 @@ mod tests {
 
     #[test]
     fn textbook_distances() {
-        assert_eq!(edit_distance("kitten", "sitting"), 3);
-        assert_eq!(edit_distance("flaw", "lawn"), 2);
-        assert_eq!(edit_distance("", "abc"), 3);
-        assert_eq!(edit_distance("abc", ""), 3);
+        assert_eq!(edit_distance(b"kitten", b"sitting"), 3);
+        assert_eq!(edit_distance(b"flaw", b"lawn"), 2);
+        assert_eq!(edit_distance(b"form", b"from"), 1);
+        assert_eq!(edit_distance(b"u65-128", b"u65-512"), 2);
+        assert_eq!(edit_distance(b"", b"abc"), 3);
+        assert_eq!(edit_distance(b"abc", b""), 3);
     }
 }

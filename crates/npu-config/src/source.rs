@@ -4,6 +4,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use itertools::Itertools;
+
 use crate::{ConfigFile, Error, ErrorKind};
 
 /// A piece of a user's configuration file.
@@ -48,6 +50,15 @@ impl<'a> Sources<'a> {
     /// Where each file lies.
     pub(crate) fn extents(&self) -> impl Iterator<Item = At> {
         self.files.iter().map(|(_, extent)| extent.clone())
+    }
+
+    /// What messages call the files.
+    pub(crate) fn names(&self) -> String {
+        let mut names = self.files.iter().map(|(file, _)| match file.is_built_in() {
+            true => "the built-in sections",
+            false => file.path(),
+        });
+        names.join(" or ")
     }
 
     /// The file and line of `at`. Built-in values have none.

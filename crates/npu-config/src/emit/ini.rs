@@ -1,7 +1,7 @@
 //! Sections in the part of the .ini syntax that both of Vela's readers read alike.
 //!
-//! A name is written as it is. Each is built in or came from a header that both readers accepted,
-//! so it holds no line break and reads the same way again.
+//! A name is written as it is. The syntax has no escapes and needs none: each name is built in or
+//! came from a header, so it holds no line break.
 
 use alloc::format;
 use alloc::string::String;

@@ -10,11 +10,11 @@ use crate::source::{At, Sources};
 use crate::{Error, ErrorKind};
 
 /// The longest chain of sections that fits on Python's stack under the `vela` command.
-const LONGEST_CHAIN: usize = 990;
+const LONGEST_CHAIN: usize = 988;
 /// Python's limit on substitutions within substitutions.
 const DEEPEST_SUBSTITUTION: usize = 10;
-/// The most text that substitutions may read for one value. Nested ones grow exponentially.
-const SUBSTITUTION_BYTES: usize = 4096;
+/// The most text that is read for one value, since nested substitutions grow exponentially.
+const VALUE_BYTES: usize = 4096;
 
 /// A selected section and those that it inherits from.
 pub(crate) struct Lineage<'a> {
@@ -30,7 +30,7 @@ impl<'a> Lineage<'a> {
     pub(super) fn select(
         sources: &'a Sources<'a>,
         document: &'a Document<'a>,
-        (prefix, what): (&str, &'static str),
+        (prefix, what): (&str, &str),
         name: &str,
     ) -> Result<Self, Error> {
         let selected = document
@@ -38,7 +38,7 @@ impl<'a> Lineage<'a> {
             .ok_or_else(|| {
                 let names = document.section_names();
                 unknown(
-                    what,
+                    &format!("{what} in {}", sources.names()),
                     name,
                     names.filter_map(|name| name.strip_prefix(prefix)),
                 )
@@ -70,7 +70,7 @@ impl<'a> Lineage<'a> {
                 refuse("a section that does not lead back to this one")
             }
             Some(_) if self.ancestors.len() + 1 == LONGEST_CHAIN => {
-                refuse("the end of a chain that is too long for Vela")
+                refuse("part of a chain of at most 988 sections")
             }
             Some(parent) => return Ok(parent),
         };
@@ -132,7 +132,7 @@ impl<'a> Lineage<'a> {
     }
 
     fn value(&self, section: &Section, entry: &Entry) -> Result<String, Error> {
-        let mut budget = SUBSTITUTION_BYTES;
+        let mut budget = VALUE_BYTES;
         self.substitute(section, entry, 1, &mut budget)
     }
 
@@ -146,11 +146,14 @@ impl<'a> Lineage<'a> {
     ) -> Result<String, Error> {
         let fail = |kind| self.sources.error(kind, &entry.value_at);
         let refuse = |expected| fail(ErrorKind::value(entry.key, expected, &entry.value));
+        *budget = budget
+            .checked_sub(entry.value.len())
+            .ok_or_else(|| fail(ErrorKind::TooLarge(VALUE_BYTES)))?;
         let mut value = String::new();
         let mut rest = entry.value.as_str();
         while let Some((before, after)) = rest.split_once('%') {
             if depth > DEEPEST_SUBSTITUTION {
-                return Err(refuse("at most ten nested substitutions"));
+                return Err(refuse("at most ten substitutions deep"));
             }
             value.push_str(before);
             if let Some(after) = after.strip_prefix('%') {
@@ -158,12 +161,10 @@ impl<'a> Lineage<'a> {
                 rest = after;
                 continue;
             }
-            let (key, after) = reference(after).ok_or_else(|| refuse("`%%` or `%(key)s`"))?;
+            let (key, after) = reference(after)
+                .ok_or_else(|| refuse("text in which `%` starts `%%` or `%(key)s`"))?;
             let other = self.document.entry(section, key);
-            let other = other.ok_or_else(|| refuse("a `%(key)s` that this section sets"))?;
-            *budget = budget
-                .checked_sub(other.value.len())
-                .ok_or_else(|| fail(ErrorKind::TooLarge(SUBSTITUTION_BYTES)))?;
+            let other = other.ok_or_else(|| refuse("made of keys that its section sets"))?;
             value.push_str(&self.substitute(section, other, depth + 1, budget)?);
             rest = after;
         }

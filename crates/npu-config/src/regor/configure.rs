@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
-use super::{Core, CoreMemory};
+use super::{Core, CoreMemory, bandwidth, to_six_decimals};
 use crate::error::Quoted;
 use crate::source::At;
 use crate::{Accelerator, Area, Areas, ErrorKind, Family, Port};
@@ -166,15 +166,18 @@ fn from_system_config(scan: &Scan, name: &str) -> Option<CoreMemory> {
         scan.system.integer(&key(quantity)).unwrap_or(default)
     };
     let clock_scale = scan.system.real(&key("clock_scale")).unwrap_or(1.0);
-    // The core multiplies in single precision, and passes the product on as text.
-    let product = clock_scale * scan.port_bytes() as f32 * integer("ports_used") as f32;
-    held_to_range(name, format!("{product:.6}").parse().ok()?, integer)
+    let ports = integer("ports_used") as f32;
+    held_to_range(
+        name,
+        bandwidth(clock_scale, scan.port_bytes(), ports),
+        integer,
+    )
 }
 
 fn from_own_format(settings: &Settings, name: &str) -> Option<CoreMemory> {
     let bandwidth = settings.real("bandwidth").unwrap_or(1.0);
     let integer = |key: &str| settings.integer(key).unwrap_or(0);
-    held_to_range(name, super::shortest(bandwidth), integer)
+    held_to_range(name, to_six_decimals(bandwidth), integer)
 }
 
 fn held_to_range(name: &str, bandwidth: f64, integer: impl Fn(&str) -> i32) -> Option<CoreMemory> {

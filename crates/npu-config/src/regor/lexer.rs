@@ -41,7 +41,13 @@ impl<'a> Lexer<'a> {
     pub(super) fn header(&mut self) -> Option<Token<'a>> {
         self.skip_comments();
         let start = self.position;
-        let (name, _) = self.rest().strip_prefix('[')?.split_once(']')?;
+        // A NUL takes the next character as it is.
+        let mut escaped = false;
+        let (name, _) = self.rest().strip_prefix('[')?.split_once(|c| {
+            let literal = escaped;
+            escaped = !literal && c == '\0';
+            !literal && c == ']'
+        })?;
         if name.is_empty() {
             return None;
         }

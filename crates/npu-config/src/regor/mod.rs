@@ -5,7 +5,7 @@ mod configure;
 mod lexer;
 mod scan;
 
-use alloc::string::ToString;
+use alloc::format;
 
 pub(crate) use configure::{Link, Refusal, configure};
 pub(crate) use scan::{QUANTITIES, Scan, Settings};
@@ -61,10 +61,15 @@ impl Core {
 impl CoreMemory {
     /// What a system config called `name` must state for the core to read this.
     pub(crate) fn timing(&self, name: &str) -> Timing {
-        let peak = f64::from(port_bytes(name)) * f64::from(self.ports_used);
+        let (port_bytes, ports) = (port_bytes(name), self.ports_used as f32);
+        let exact = self.bytes_per_cycle / f64::from(port_bytes) / f64::from(ports);
+        // The core's rounding leaves noise in the quotient: take the fewest digits that will do.
+        let mut rounded = (0..12).filter_map(|digits| format!("{exact:.digits$}").parse().ok());
+        let will_do =
+            |&scale: &f64| bandwidth(scale as f32, port_bytes, ports) == self.bytes_per_cycle;
         Timing {
             memory: self.memory,
-            clock_scale: shortest((self.bytes_per_cycle / peak) as f32),
+            clock_scale: rounded.find(will_do).unwrap_or(exact),
             ports_used: self.ports_used,
             burst_length: self.burst_length,
             read_latency: self.read_latency,
@@ -83,7 +88,11 @@ fn port_bytes(system_config: &str) -> u32 {
     }
 }
 
-/// The shortest decimal that stands for `number`: 0.1, where a cast gives 0.10000000149011612.
-fn shortest(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
+/// Bytes per cycle. The core multiplies in single precision, and passes the product on as text.
+fn bandwidth(clock_scale: f32, port_bytes: u32, ports: f32) -> f64 {
+    to_six_decimals(clock_scale * port_bytes as f32 * ports)
+}
+
+fn to_six_decimals(number: f32) -> f64 {
+    format!("{number:.6}").parse().unwrap_or(number.into())
 }

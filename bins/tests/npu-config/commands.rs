@@ -1,0 +1,101 @@
+//! What each command prints.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::{run, run_in};
+
+const BOARD: &str = "--accelerator-config ethos-u55-128 --config board.ini \
+    --system-config Board --memory-mode Shared_Sram";
+
+fn transcript(lines: &[&str]) -> String {
+    let one = |line: &&str| {
+        let run = run(line);
+        assert_eq!(run.code, Some(0), "{line}: {}", run.stderr);
+        format!("$ npu-config {line}\n{}{}\n", run.stdout, run.stderr)
+    };
+    lines.iter().map(one).collect()
+}
+
+#[test]
+fn list_and_show() {
+    insta::assert_snapshot!(transcript(&[
+        "list",
+        "show H128",
+        "show ethos-u85-256",
+        "show Y512 --profile kit --format json",
+    ]));
+    assert_eq!(
+        run("list --format json").json()["accelerators"][10]["config_id"],
+        "Z2048"
+    );
+}
+
+#[test]
+fn emit() {
+    let lines = [
+        "vela",
+        "cmake",
+        "zephyr",
+        "executorch",
+        "ini",
+        "zephyr --format json",
+    ]
+    .map(|target| format!("emit {target} --accelerator-config Z256 --arena-cache-size 256K"));
+    insta::assert_snapshot!(transcript(&lines.each_ref().map(String::as_str)));
+}
+
+#[test]
+fn resolve() {
+    let line = format!("resolve {BOARD}");
+    insta::assert_snapshot!(transcript(&[&line, &format!("{line} --format json")]));
+}
+
+#[test]
+fn emit_warns_where_the_readers_differ() {
+    let run = run(&format!("emit vela {BOARD}"));
+    assert!(run.stdout.lines().all(|line| line.starts_with("--")));
+    assert!(
+        run.stderr.contains("warning: board.ini:14:1: "),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn a_profiles_file_serves_all_of_its_accelerators() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| run_in(folder.path(), line);
+    let refused = run("emit vela --profile kit");
+    assert_eq!((refused.code, refused.stdout.as_str()), (Some(2), ""));
+    assert!(refused.stderr.contains("emit ini --profile kit > kit.ini"));
+
+    fs::create_dir(folder.path().join("cfg")).unwrap();
+    fs::write(
+        folder.path().join("cfg/kit.ini"),
+        run("emit ini --profile kit").stdout,
+    )
+    .unwrap();
+    for name in run("list").stdout.lines() {
+        let emit = run(&format!(
+            "emit vela --profile kit --config cfg/kit.ini --accelerator-config {name}"
+        ));
+        let resolved = run(&format!("resolve --format json {}", emit.stdout)).json();
+        assert_eq!(resolved["core_accelerator"], name);
+        assert_eq!(resolved["readers_disagree"], json!([]));
+    }
+}
+
+#[test]
+fn help_ends_in_examples() {
+    for command in ["", "list", "show", "emit", "resolve"] {
+        let help = run(&format!("{command} --help")).stdout;
+        let (_, examples) = help.split_once("Examples:\n").unwrap();
+        assert!(examples.contains(&format!("npu-config {command}")));
+    }
+    assert_eq!(
+        run("--version").stdout,
+        format!("npu-config {}\n", env!("CARGO_PKG_VERSION"))
+    );
+}

@@ -1,0 +1,82 @@
+//! `resolve` against recorded runs of Vela 5.2.0.
+
+use serde_json::{Value, json};
+use test_support::{data, data_jsonl};
+
+use crate::{Run, run_in};
+
+fn replay(record: &Value) -> Run {
+    let mut line = String::from("resolve --format json");
+    for (option, field) in [
+        ("accelerator-config", "accelerator"),
+        ("config", "config"),
+        ("system-config", "system_config"),
+        ("memory-mode", "memory_mode"),
+        ("arena-cache-size", "arena_cache_size"),
+        ("optimise", "optimise"),
+    ] {
+        let value = &record[field];
+        let values = value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice);
+        for value in values.iter().filter(|value| !value.is_null()) {
+            line += &format!(" --{option} {}", value.to_string().trim_matches('"'));
+        }
+    }
+    run_in(&data("npu-config"), &line)
+}
+
+/// `value` with 8 and 8.0 made equal.
+fn as_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => json!(number.as_f64()),
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, value)| (key, as_floats(value)))
+            .collect(),
+        _ => value.clone(),
+    }
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn every_recorded_run_gets_velas_verdict_and_values() {
+    let records = data_jsonl("npu-config/oracle.jsonl");
+    assert_eq!(records.len(), 204);
+    for record in &records {
+        let id = &record["id"];
+        let run = replay(record);
+        let ours = run.json();
+        let accepted = record["verdict"] == "ok";
+        assert_eq!(ours["verdict"], record["verdict"], "{id}");
+        assert_eq!(run.code, Some(i32::from(!accepted)), "{id}");
+        assert_eq!(ours["front_end"], record["front_end"], "{id}");
+        if !accepted || !record["core"].is_null() {
+            assert_eq!(as_floats(&ours["core"]), as_floats(&record["core"]), "{id}");
+        }
+        if !record["readers_disagree"].is_null() {
+            assert_eq!(ours["readers_disagree"], record["readers_disagree"], "{id}");
+        }
+    }
+}
+
+/// These two compile to the same model as `base`, but for the size in one of them.
+#[test]
+#[ignore = "needs the data folder"]
+fn the_runs_without_recorded_core_values() {
+    let records = data_jsonl("npu-config/oracle.jsonl");
+    let record = |id| records.iter().find(|record| record["id"] == id).unwrap();
+    for (id, accelerator, subject) in [
+        ("architecture-section", "ethos-u55-256", "accelerator"),
+        ("mode-inherit-last", "ethos-u55-128", "const"),
+    ] {
+        let ours = replay(record(id)).json();
+        assert_eq!(
+            as_floats(&ours["core"]),
+            as_floats(&record("base")["core"]),
+            "{id}"
+        );
+        assert_eq!(ours["core_accelerator"], accelerator);
+        assert_eq!(ours["readers_disagree"], json!([subject]));
+    }
+}

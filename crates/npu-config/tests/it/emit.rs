@@ -1,0 +1,149 @@
+//! Setups, and the settings written from them.
+
+use std::process::Command;
+
+use npu_config::{ConfigFile, Error, ErrorKind, Options, Profile, Setup};
+
+use crate::board::{MODE, SYSTEM, clean, edited, extended, for_accelerator, options, renamed};
+
+fn vela(profile: Profile, options: &Options) -> Result<String, Error> {
+    Ok(Setup::new(profile, options)?.vela_arguments()?.join(" "))
+}
+
+fn setup(options: &Options) -> Setup {
+    Setup::new(Profile::Vela, options).unwrap()
+}
+
+#[test]
+fn every_profile_has_the_sections_that_it_names() {
+    for &profile in Profile::ALL {
+        for config in profile.configs().iter() {
+            let setup = Setup::new(profile, &for_accelerator(config.config_id())).unwrap();
+            assert_eq!(setup.system_config().name, config.system_config());
+            assert_eq!(setup.memory_mode().name, config.memory_mode());
+        }
+    }
+}
+
+#[test]
+fn the_kit_profile_needs_a_file_and_follows_the_kits_size_rule() {
+    let mut options = Options::default();
+    let error = vela(Profile::Kit, &options).unwrap_err();
+    assert_eq!(error.kind(), &ErrorKind::NeedsConfig(Profile::Kit));
+
+    options.config = vec![ConfigFile::new("cfg/kit.ini", Profile::Kit.catalog().ini())];
+    let expected = "--accelerator-config=ethos-u55-128 --optimise=Performance --config=./cfg/kit.ini \
+        --memory-mode=Shared_Sram --system-config=Ethos_U55_High_End_Embedded --arena-cache-size=2097152";
+    assert_eq!(vela(Profile::Kit, &options).unwrap(), expected);
+    options.arena_cache_size = Some(0);
+    assert_eq!(vela(Profile::Kit, &options).unwrap(), expected);
+    assert!(
+        vela(Profile::Vela, &options)
+            .unwrap()
+            .ends_with(" --arena-cache-size=0")
+    );
+}
+
+#[test]
+fn compiler_and_firmware_get_the_same_cache_size() {
+    for (mode, given, bytes, assumed) in [
+        ("Dedicated_Sram_512KB", None, 524_288, false),
+        ("Dedicated_Sram_512KB", Some(1000), 1000, false),
+        ("Dedicated_Sram", None, 393_216, true),
+    ] {
+        let mut options = for_accelerator("Y256");
+        options.memory_mode = Some(mode.into());
+        options.arena_cache_size = given;
+        let setup = setup(&options);
+        let cmake = setup.cmake_arguments().unwrap();
+        assert!(cmake.contains(&format!("-DETHOS_U_NPU_CACHE_SIZE={bytes}")));
+        assert!(cmake.contains(&"-DETHOS_U_NPU_MEMORY_MODE=Dedicated_Sram".into()));
+        assert!(
+            setup
+                .vela_arguments()
+                .unwrap()
+                .contains(&format!("--arena-cache-size={bytes}"))
+        );
+        assert!(
+            setup
+                .ini()
+                .ends_with(&format!("\narena_cache_size={bytes}\n"))
+        );
+        assert_eq!(setup.assumes_cache_size(), assumed);
+    }
+}
+
+#[test]
+fn cmake_gets_the_mode_by_where_things_land() {
+    for (mode, expected) in [
+        (MODE, "Shared_Sram"),
+        (&MODE.replace("Axi1", "Axi0"), "Sram_Only"),
+    ] {
+        let arguments = setup(&options(&[SYSTEM, mode])).cmake_arguments().unwrap();
+        assert_eq!(
+            arguments[2],
+            format!("-DETHOS_U_NPU_MEMORY_MODE={expected}")
+        );
+    }
+}
+
+#[test]
+fn the_timing_adapter_goes_by_size() {
+    for (id, adapter) in [
+        ("Z256", "low"),
+        ("Z512", "mid"),
+        ("Z1024", "mid"),
+        ("Z2048", "high"),
+    ] {
+        let arguments = setup(&for_accelerator(id)).cmake_arguments().unwrap();
+        assert!(arguments.contains(&format!(
+            "-DTA_CONFIG_FILE=ta_config_u85_sys_dram_{adapter}"
+        )));
+    }
+}
+
+#[test]
+fn what_cannot_work_is_refused() {
+    let mut dedicated_u55 = for_accelerator("H128");
+    dedicated_u55.system_config = Some("Ethos_U65_High_End".into());
+    dedicated_u55.memory_mode = Some("Dedicated_Sram".into());
+    let mut two_lines = options(&[]);
+    two_lines.config = vec![ConfigFile::new("a\n--b.ini", clean())];
+    let errors = [
+        setup(&dedicated_u55).cmake_arguments().unwrap_err(),
+        setup(&for_accelerator("H32")).zephyr_config().unwrap_err(),
+        setup(&for_accelerator("Y256"))
+            .executorch_spec()
+            .unwrap_err(),
+        vela(Profile::Mlia, &for_accelerator("Z256")).unwrap_err(),
+        vela(Profile::Vela, &two_lines).unwrap_err(),
+        vela(Profile::Vela, &extended("[architecture]\nmacs=256")).unwrap_err(),
+        vela(Profile::Vela, &extended("[system]\nconst=Sram")).unwrap_err(),
+        vela(Profile::Vela, &edited("=16", "=sixteen")).unwrap_err(),
+    ];
+    insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn names_and_paths_stay_text_in_python() {
+    let (name, first, last) = ("B\"); print('é😀{}", "a\\\".ini", "'''\u{2028}\\n.ini");
+    let mut options = renamed(name);
+    let text = options.config[0].bytes().unwrap().to_vec();
+    options.config = vec![ConfigFile::new(first, ""), ConfigFile::new(last, text)];
+    let spec = setup(&options).executorch_spec().unwrap();
+    let (_import, call) = spec.split_once('\n').unwrap();
+
+    let program = format!(
+        "EthosUCompileSpec = dict{call}\
+         print(*map(compile_spec.get, ['system_config', 'config_ini']), *compile_spec['extra_flags'], sep='|')"
+    );
+    let python = Command::new("python3")
+        .args(["-X", "utf8", "-c", &program])
+        .output()
+        .unwrap();
+    assert_eq!(
+        String::from_utf8(python.stdout).unwrap(),
+        format!("{name}|{last}|--optimise=Performance|--config={first}\n")
+    );
+}

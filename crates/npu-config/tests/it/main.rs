@@ -1,0 +1,12 @@
+//! The crate through its public interface.
+
+#![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
+
+mod board;
+mod dialects;
+mod emit;
+mod errors;
+mod laws;
+mod registry;
+mod vela;
+mod with_data;
