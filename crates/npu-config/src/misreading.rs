@@ -59,7 +59,7 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Stop => {
-                "the core stops reading here: it expects a header, a key or a `;` comment"
+                "the core stops reading here: it expects a header, a key, or a comment with `;` (not `#`)"
             }
             Self::MalformedLine => {
                 "the core drops the rest of the section here: it expects `key=value`, \

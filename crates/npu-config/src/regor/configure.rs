@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 
+use super::lexer::passed_on;
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
 use super::{Core, CoreMemory, bandwidth, to_six_decimals};
 use crate::error::Quoted;
@@ -36,7 +37,7 @@ pub(crate) fn configure(scan: &Scan, mut accelerator: Accelerator) -> Result<Cor
     let mut memories = Memories::of_system_config(scan)?;
     let ports = Port::BOTH.map(|port| {
         let name = scan.system.text(port.key()).ok_or(Link::Port(port))?;
-        memories.find(name)
+        memories.find(&passed_on(name))
     });
     let mut areas = Areas::from_fn(|area| {
         let name = scan.mode.text(area.key());

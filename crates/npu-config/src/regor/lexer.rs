@@ -1,6 +1,7 @@
 //! The .ini dialect of Vela's core. It works on characters, not lines, and reports no error: at
 //! anything unexpected it gives up on the section, or on all the text that is left.
 
+use alloc::format;
 use alloc::string::String;
 
 use crate::source::At;
@@ -175,6 +176,11 @@ impl<'a> Lexer<'a> {
         let word = self.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
         (!word.is_empty()).then_some(self.position)
     }
+}
+
+/// What is left of `text` when it is passed on as the value of a key, and read again.
+pub(super) fn passed_on(text: &str) -> String {
+    Lexer::new(&format!("{text}\n")).text()
 }
 
 /// As much of `text` as C's `strtof` would try to read as a decimal number.

@@ -1,11 +1,10 @@
 //! The core's one pass over the text: what it keeps of each section, and what it loses.
 
 use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::lexer::{Lexer, Token};
+use super::lexer::{Lexer, Token, passed_on};
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::At;
 use crate::{Area, Cause, Port};
@@ -247,9 +246,7 @@ impl<'a> Scan<'a> {
 
     /// Takes the last section that has the name selected at its point. An empty name fits any.
     fn select(&mut self, system_config: &str, memory_mode: &str) {
-        // The names reach the core as values in the same text, and are read by the same rules.
-        let mut names =
-            [system_config, memory_mode].map(|name| Lexer::new(&format!("{name}\n")).text());
+        let mut names = [system_config, memory_mode].map(passed_on);
         let mut selected = [None; 2];
         for (index, section) in self.sections.iter().enumerate() {
             if section.kind == Kind::Selection {

@@ -43,6 +43,7 @@ pub(crate) fn cases() -> Vec<Case> {
         // Lines
         case("CRLF", options(&[&clean().replace('\n', "\r\n")]), ALIKE, &[]),
         case("CR alone", options(&[&clean().replace('\n', "\r")]), Core(1), &[CarriageReturn]),
+        case("two CRs after a memory", edited("=Sram", "=Sram\r\r"), ALIKE, &[]),
         case("all indented", options(&[&clean().replace('\n', "\n  ")]), ALIKE, &[]),
         case("one key indented", edited("Sram_burst", " Sram_burst"), FrontEnd(5), &[]),
         case("byte-order mark", edited("[", "\u{feff}["), FrontEnd(1), &[]),
