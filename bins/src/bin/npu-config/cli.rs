@@ -65,12 +65,12 @@ Examples:
         /// Whom to write for
         target: Target,
 
-        #[command(flatten)]
-        setup: SetupArgs,
-
         /// Whose defaults fill in what is not given
         #[arg(long, default_value_t, ignore_case = true, value_parser = profile())]
         profile: Profile,
+
+        #[command(flatten)]
+        setup: SetupArgs,
     },
 
     /// Say whether Vela accepts a setup, what it reports, and what it compiles for
