@@ -23,8 +23,8 @@ pub(super) struct Line {
 pub(super) enum Instruction {
     /// Waits for the workers, or for other tiles.
     Sync,
-    /// May jump to `target`.
-    Branch { target: u64 },
+    /// May jump to `target`. Only `br`, which has that in a register, `may_return` from a function.
+    Branch { target: u64, may_return: bool },
     /// Runs the next `bytes` of code `times` times.
     Repeat { times: u32, bytes: u64 },
     /// May end the worker.
@@ -139,7 +139,8 @@ fn is<const N: usize>(instruction: &[u8], mnemonic: &[u8; N]) -> bool {
 
 fn branch(instruction: &[u8]) -> Option<Instruction> {
     let target = operands(instruction)?.next_back()??;
-    Some(Instruction::Branch { target })
+    let may_return = is(instruction, b"br");
+    Some(Instruction::Branch { target, may_return })
 }
 
 fn repeat(instruction: &[u8]) -> Option<Instruction> {

@@ -191,7 +191,7 @@ impl LoopReport {
     }
 
     pub(super) fn add(&mut self, other: &Self) {
-        self.counters = Counters::sum([self.counters, other.counters]);
+        self.counters.add(other.counters);
         self.count = self.count.saturating_add(other.count);
     }
 
@@ -211,6 +211,10 @@ impl LoopReport {
 }
 
 impl Counters {
+    pub(super) fn add(&mut self, other: Self) {
+        *self = Self::sum([*self, other]);
+    }
+
     pub(super) fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
         parts.into_iter().fold(Self::default(), |sum, part| Self {
             cycles: sum.cycles + part.cycles,

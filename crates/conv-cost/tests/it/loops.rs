@@ -113,6 +113,74 @@ fn a_loop_can_be_left_by_jumping_out() {
 }
 
 #[test]
+fn a_loop_reaches_to_the_last_of_its_branches_back() {
+    let round = [
+        (0, "brz $m1 [ 0x1 ], 0x200"),
+        (4, "add"),
+        (8, "brnzdec $m2 [ 0x0 ], 0x200"),
+    ];
+    let trace = Trace::started()
+        .lines("KxLoop", 0x200, &round.repeat(2))
+        .line("KxLoop", 0x200, 12, "add");
+    assert_eq!(trace.loops(), ["ConvPartialnx1 2 x1", "KxLoop 6 x2"]);
+}
+
+#[test]
+fn code_past_the_branch_back_that_rejoins_the_loop_is_part_of_it() {
+    let (test, back) = (
+        (0, "brz $m1 [ 0x0 ], 0x240"),
+        (4, "brnzdec $m2 [ 0x0 ], 0x200"),
+    );
+    let lines = [
+        test,
+        back,
+        test,
+        (0x40, "add"),
+        (0x44, "bri 0x204"),
+        back,
+        (8, "add"),
+    ];
+    let trace = Trace::started().lines("KxLoop", 0x200, &lines);
+    assert_eq!(trace.loops(), ["ConvPartialnx1 2 x1", "KxLoop 6 x2"]);
+}
+
+#[test]
+fn a_loop_whose_end_is_known_can_be_left_in_its_first_round() {
+    let (test, after) = ((0, "brz $m1 [ 0x0 ], 0x208"), (8, "add"));
+    let trace = Trace::started()
+        .lines("KxLoop", 0x200, &[test, (4, "bri 0x200"), test, after])
+        .start()
+        .lines("KxLoop", 0x200, &[test, after]);
+    assert_eq!(trace.loops(), ["ConvPartialnx1 4 x2", "KxLoop 4 x3"]);
+}
+
+#[test]
+fn coming_to_a_loop_again_does_not_charge_it_with_the_lines_between() {
+    let back = "brnzdec $m1 [ 0x0 ], 0x200";
+    let once = Trace::started().lines("KxLoop", 0x200, &[(0, "add"), (4, back), (8, "add")]);
+    let again = |trace: Trace| trace.lines("KxLoop", 0x200, &[(0, "add"), (4, back)]);
+
+    let by_a_return = once
+        .clone()
+        .line("KxLoop", 0x200, 12, "call $m10, 0x1fc")
+        .line(VERTEX, 0x100, 0xfc, "call $m10, 0x900")
+        .line("helper", 0x900, 0, "br $m10 [ 0x200 ]");
+    assert_eq!(
+        again(by_a_return).loops(),
+        ["ConvPartialnx1 5 x1", "KxLoop 4 x2"]
+    );
+
+    let by_its_test = once
+        .line("KxLoop", 0x200, 12, "bri 0x1fc")
+        .line(VERTEX, 0x100, 0xfc, "bri 0x204")
+        .line("KxLoop", 0x200, 4, back);
+    assert_eq!(
+        again(by_its_test).loops(),
+        ["ConvPartialnx1 5 x1", "KxLoop 4 x2"]
+    );
+}
+
+#[test]
 fn a_called_function_is_charged_to_the_loop() {
     let round = |trace: Trace| {
         trace
@@ -234,8 +302,42 @@ fn f16_all_tiles_adds_counts_too() {
     assert_eq!(dimensions(&both, ALL_TILES)[0], ("g1", Some(2.5), Some(2)));
 }
 
+/// Three nested loops, each with a branch back before the inner loop, after it and at its end: each
+/// instruction's depth, and whether it is such a branch.
+fn loops_with_three_branches_back(depth: usize) -> Vec<(usize, bool)> {
+    if depth == 3 {
+        return Vec::new();
+    }
+    let part = vec![(depth, false), (depth, true)];
+    let inner = loops_with_three_branches_back(depth + 1);
+    [part.clone(), inner, part.clone(), part].concat()
+}
+
 proptest! {
     #![proptest_config(test_support::seeded())]
+
+    #[test]
+    fn every_line_goes_to_the_loop_that_holds_its_address(
+        taken in prop::collection::vec(prop::bool::weighted(0.3), 0..60),
+    ) {
+        let labels = ["OutChanLoop", "KyLoop", "KxLoop"];
+        let code = loops_with_three_branches_back(0);
+        let (mut trace, mut taken) = (Trace::started(), taken.into_iter());
+        let (mut next, mut cycles, mut rounds) = (0, [0; 3], [0; 3]);
+        while let Some(&(depth, is_branch)) = code.get(next) {
+            let head = 2 * depth;
+            let (base, offset) = (0x200 + 4 * head as u64, 4 * (next - head) as u64);
+            let branch = format!("brnz $m1 [ 0x0 ], {base:#x}");
+            trace = trace.line(labels[depth], base, offset, if is_branch { &branch } else { "add" });
+            cycles[depth] += 1;
+            rounds[depth] += u64::from(next == head);
+            next = if is_branch && taken.next() == Some(true) { head } else { next + 1 };
+        }
+        let found = trace.line(VERTEX, 0x100, 0x400, "add").loops();
+        let expected = (0..3).map(|n| format!("{} {} x{}", labels[n], cycles[n], rounds[n]));
+        prop_assert_eq!(&found[0], "ConvPartialnx1 2 x1");
+        prop_assert_eq!(&found[1..], Vec::from_iter(expected));
+    }
 
     #[test]
     fn any_nest_is_recovered(rounds in prop::array::uniform5(1..4_u64)) {
