@@ -39,9 +39,12 @@ impl Context {
         }
     }
 
-    /// Forgets any loop that the last vertex run left open.
+    /// Forgets any loop that the last vertex run left open, and its last instruction.
     pub(super) fn start_run(&mut self) {
         self.nest.clear();
+        self.last = Issue::default();
+        self.arrived = false;
+        self.stalls_in_a_row = 0;
     }
 
     /// Counts a line that cost so many `cycles`.

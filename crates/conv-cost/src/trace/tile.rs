@@ -12,8 +12,10 @@ pub(super) struct Tile {
     /// The cycle and the context of the previous line.
     cycle: Option<u64>,
     context: u8,
-    /// The vertex runs that have started, counted or not.
+    /// The vertex runs that have executed their first instruction, counted or not.
     runs: u64,
+    /// Whether a further run has started, with stalls on its first instruction.
+    entering: bool,
     /// The lines before the first run.
     start_up_lines: u64,
 }
@@ -33,14 +35,19 @@ impl Tile {
     /// Counts a line that costs so many `cycles`, unless it is past the runs that are wanted.
     #[inline]
     pub(super) fn add(&mut self, line: &Line, cycles: u64, all_splits: bool) -> Result<(), Error> {
-        if line.enters_vertex() && line.instruction.is_some() {
-            self.start_run();
+        if line.enters_vertex() {
+            if !self.entering {
+                self.start_run();
+            }
+            self.entering = line.instruction.is_none();
+            self.runs += u64::from(!self.entering);
         }
+        let started = self.runs + u64::from(self.entering);
         self.cycle = Some(line.cycle);
-        if self.runs > 1 && !all_splits {
+        if started > 1 && !all_splits {
             return Ok(());
         }
-        self.start_up_lines += u64::from(self.runs == 0);
+        self.start_up_lines += u64::from(started == 0);
         let overlaps = core::mem::replace(&mut self.context, line.context) != line.context;
         let context = &mut self.contexts[usize::from(line.context)];
         let context = context.get_or_insert_with(|| Context::new(line.site.label));
@@ -52,7 +59,6 @@ impl Tile {
             self.contexts = Default::default();
             self.context = 0;
         }
-        self.runs += 1;
         self.contexts
             .iter_mut()
             .flatten()
@@ -61,7 +67,7 @@ impl Tile {
 
     /// The lines that the first run displaced, or `None` if there was no run.
     pub(super) fn start_up_lines(&self) -> Option<u64> {
-        (self.runs > 0).then_some(self.start_up_lines)
+        (self.runs > 0 || self.entering).then_some(self.start_up_lines)
     }
 
     pub(super) fn report(self, tile: u32, all_splits: bool, labels: &Labels) -> TileReport {

@@ -118,6 +118,22 @@ fn start_up_code_is_left_out_with_a_warning() {
 }
 
 #[test]
+fn stalls_on_the_first_instruction_belong_to_the_run_that_it_starts() {
+    let run = |trace: Trace, stalls| {
+        let entry = trace
+            .wait(500)
+            .lines(VERTEX, 0x100, &vec![(0, "-"); stalls]);
+        entry.start().line(VERTEX, 0x100, 4, "sync 0x1")
+    };
+    let trace = run(run(Trace::default(), 1), 3);
+    let first = trace.report(Scope::default());
+    assert_eq!(columns(first.summary().total()), [3, 1, 0, 2, 0, 0]);
+    assert_eq!((first.tiles[0].serial_splits, first.warnings), (2, vec![]));
+    let all = trace.report(ALL_SPLITS);
+    assert_eq!(columns(all.summary().total()), [8, 4, 0, 4, 0, 0]);
+}
+
+#[test]
 fn spacing_line_ends_and_other_output_change_nothing() {
     let trace = supervisor_and_worker();
     let variants = [
