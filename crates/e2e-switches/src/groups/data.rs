@@ -1,0 +1,123 @@
+//! Which tensors are saved or loaded.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::finding::Errors;
+use crate::names::{names, one_of};
+use crate::values::list;
+use crate::{Code, Finding};
+
+#[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
+pub(crate) struct DataOptions {
+    /// Save these tensors of every case: in, out, golden, xpu; full, or no value, is all four
+    #[arg(long, value_name = "ITEMS", num_args = 0..=1, default_missing_value = "full")]
+    dump: Option<String>,
+
+    /// Save raw bytes, NumPy files or PyTorch files, or print the values [default: bin]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<DumpFormat>(DumpFormat::NAMES))]
+    dump_format: Option<DumpFormat>,
+
+    /// Save the inputs, outputs and golden of each leg that fails
+    #[arg(long)]
+    dump_on_fail: bool,
+
+    /// Replay saved data from the first of these folders that has the case (separate them with
+    /// spaces); with --no-prof, the one folder to save to
+    #[arg(long, value_name = "FOLDER", num_args = 1.., verbatim_doc_comment)]
+    manual_data_dirs: Vec<String>,
+
+    /// Save data for a later replay and run no leg; for the profiler, see --task-prof
+    #[arg(long)]
+    no_prof: bool,
+}
+
+names! {
+    /// The tensors of a case that can be saved.
+    DumpItem {
+        /// its inputs.
+        Input = "in",
+        /// each leg's outputs.
+        Output = "out",
+        /// its golden.
+        Golden = "golden",
+        /// the remote device's outputs.
+        Remote = "xpu",
+    }
+}
+
+names! {
+    /// The form in which tensors are saved.
+    DumpFormat {
+        /// raw bytes.
+        Bin = "bin",
+        /// NumPy's format.
+        Npy = "npy",
+        /// PyTorch's format.
+        Pt = "pt",
+        /// printed, with no file.
+        Print = "print",
+    }
+}
+
+/// Which tensors are saved or loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Data {
+    /// What is saved for every case.
+    pub dump: BTreeSet<DumpItem>,
+    /// The form in which it is saved.
+    pub dump_format: DumpFormat,
+    /// Whether a failing leg's tensors are saved.
+    pub dump_on_fail: bool,
+    /// Whether data is saved for replay and no leg runs (`--no-prof`).
+    pub prepare_only: bool,
+    /// With `prepare_only`, the one folder to write. Otherwise those to replay from, in order.
+    pub folders: Vec<PathBuf>,
+}
+
+impl DataOptions {
+    pub(crate) fn resolve(&self, errors: &mut Errors) -> Data {
+        Data {
+            dump: errors
+                .read("--dump", self.dump.as_deref(), dump_items)
+                .unwrap_or_default(),
+            dump_format: self.dump_format.unwrap_or(DumpFormat::Bin),
+            dump_on_fail: self.dump_on_fail,
+            prepare_only: self.no_prof,
+            folders: self.manual_data_dirs.iter().map(PathBuf::from).collect(),
+        }
+    }
+}
+
+impl Data {
+    /// Gives prepared data a folder if it has none: `manual_data` beside a plugin file, inside a
+    /// plugin folder, or else in the working directory. A `.py` ending is what marks a file.
+    pub(crate) fn default_folder(&mut self, plugins: &[PathBuf]) {
+        if self.prepare_only && self.folders.is_empty() {
+            let home = match plugins.first() {
+                Some(file) if file.extension().is_some_and(|ending| ending == "py") => {
+                    file.parent()
+                }
+                folder => folder.map(PathBuf::as_path),
+            };
+            self.folders
+                .push(home.unwrap_or(Path::new("")).join("manual_data"));
+        }
+    }
+}
+
+fn dump_items(text: &str) -> Result<BTreeSet<DumpItem>, Finding> {
+    use DumpItem::{Golden, Input, Output, Remote};
+
+    let mut items = BTreeSet::new();
+    for item in list::items(text) {
+        match item.to_ascii_lowercase().as_str() {
+            "full" => items.extend([Input, Output, Golden, Remote]),
+            name => items.extend([name.parse::<DumpItem>().map_err(|_| {
+                Finding::expected(Code::BadDumpItem, "in, out, golden, xpu or full", item)
+            })?]),
+        }
+    }
+    Ok(items)
+}

@@ -1,0 +1,132 @@
+//! Which legs run, and on what.
+
+use std::collections::BTreeSet;
+
+use crate::CoreLimit;
+use crate::finding::Errors;
+use crate::names::{names, one_of};
+use crate::values::boolean::{self, OptionalBool};
+use crate::values::integer;
+
+#[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ExecutionOptions {
+    /// The eager leg: call the API directly [default: true]
+    #[arg(long, optional_bool())]
+    eager: Option<String>,
+
+    /// The const leg: torch.compile the call for fixed shapes [default: false]
+    #[arg(short, long, optional_bool())]
+    r#const: Option<String>,
+
+    /// The dynamic leg: torch.compile the call for shapes that may vary [default: false]
+    #[arg(short, long, optional_bool())]
+    dynamic: Option<String>,
+
+    /// The aclgraph leg: capture the call on an Ascend device and replay it
+    #[arg(long)]
+    aclgraph: bool,
+
+    /// Reuse prebuilt kernels; false compiles them during the run [default: true]
+    #[arg(short, long, optional_bool())]
+    binary: Option<String>,
+
+    /// With 1, a graph break fails the leg [default: 0]
+    #[arg(long, value_name = "0|1", value_parser = integer::up_to::<1>)]
+    fullgraph: Option<u8>,
+
+    /// Compile each graph leg as a SuperKernel, which turns binary reuse off
+    #[arg(long)]
+    super_kernel: bool,
+
+    /// Cap the cores of the graph legs: `8` caps AI cores, `,16` vector cores, and `8,16` both
+    #[arg(long, value_name = "AI,VECTOR")]
+    core_limit: Option<String>,
+
+    /// An Ascend device (the CPU, if none is found), its simulator, or the CPU [default: npu]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Backend>(Backend::NAMES))]
+    backend: Option<Backend>,
+}
+
+names! {
+    /// A way to make a case's call.
+    Leg {
+        /// the API itself.
+        Eager = "eager",
+        /// compiled for fixed shapes.
+        Const = "const",
+        /// compiled for shapes that may vary.
+        Dynamic = "dynamic",
+        /// captured on an Ascend device and replayed.
+        Aclgraph = "aclgraph",
+    }
+}
+
+names! {
+    /// What the legs run on.
+    Backend {
+        /// an Ascend device.
+        Npu = "npu",
+        /// the simulator of one.
+        Simulator = "npusim",
+        /// the host.
+        Cpu = "cpu",
+    }
+}
+
+/// Which legs run, and on what. [`Execution::leg_settings`] says what that means for each leg.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Execution {
+    /// The legs that are on: at least one.
+    pub legs: BTreeSet<Leg>,
+    /// What they run on.
+    pub backend: Backend,
+    /// Whether prebuilt kernels are used.
+    pub reuse_binaries: bool,
+    /// Whether a graph break is an error.
+    pub fullgraph: bool,
+    /// Whether graph legs are compiled as a SuperKernel.
+    pub super_kernel: bool,
+    /// The most cores that a graph leg may use.
+    pub core_limit: Option<CoreLimit>,
+}
+
+impl ExecutionOptions {
+    pub(crate) fn backend(&self) -> Backend {
+        self.backend.unwrap_or(Backend::Npu)
+    }
+
+    /// Whether `--binary` was given, and not left at its default.
+    pub(crate) fn names_reuse(&self) -> bool {
+        self.binary.is_some()
+    }
+
+    pub(crate) fn resolve(&self, errors: &mut Errors) -> Execution {
+        let mut truth = |option, word: Option<&str>| boolean::read(option, word, errors);
+        let legs = [
+            truth("--eager", self.eager.as_deref())
+                .unwrap_or(true)
+                .then_some(Leg::Eager),
+            truth("--const", self.r#const.as_deref())
+                .unwrap_or(false)
+                .then_some(Leg::Const),
+            truth("--dynamic", self.dynamic.as_deref())
+                .unwrap_or(false)
+                .then_some(Leg::Dynamic),
+            self.aclgraph.then_some(Leg::Aclgraph),
+        ];
+        // `-b release` is no slip: it is a value of this option in `ttk kernel`.
+        let binary = self
+            .binary
+            .as_deref()
+            .filter(|word| !word.eq_ignore_ascii_case("release"));
+        Execution {
+            legs: legs.into_iter().flatten().collect(),
+            backend: self.backend(),
+            reuse_binaries: truth("--binary", binary).unwrap_or(true),
+            fullgraph: self.fullgraph == Some(1),
+            super_kernel: self.super_kernel,
+            core_limit: errors.read("--core-limit", self.core_limit.as_deref(), str::parse),
+        }
+    }
+}
