@@ -91,3 +91,14 @@ fn a_wrong_name_gets_the_nearest_right_ones() {
         assert!(run.stderr.contains(nearest), "{line}: {}", run.stderr);
     }
 }
+
+#[test]
+fn a_missing_section_says_whose_sections_were_searched() {
+    for (profile, searched) in [("vela", "Arm/vela.ini"), ("kit", "the kit profile")] {
+        let run = run(&format!(
+            "emit cmake --profile {profile} --memory-mode Mine"
+        ));
+        let expected = format!("expected a memory mode in {searched}, found `Mine`");
+        assert!(run.stderr.contains(&expected), "{}", run.stderr);
+    }
+}

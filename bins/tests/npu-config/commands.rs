@@ -64,13 +64,34 @@ fn emit_warns_where_the_readers_differ() {
 }
 
 #[test]
+fn every_profile_but_vela_needs_a_file_for_the_compiler() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: String| run_in(folder.path(), &line);
+    for profile in ["kit", "executorch", "mlia", "alif"] {
+        let ini = run(format!("emit ini --profile {profile}")).stdout;
+        fs::write(folder.path().join("own.ini"), ini).unwrap();
+        for target in ["vela", "executorch"] {
+            let refused = run(format!("emit {target} --profile {profile}"));
+            assert_eq!((refused.code, refused.stdout.as_str()), (Some(2), ""));
+            let advice = format!("emit ini --profile {profile} > {profile}.ini");
+            assert!(refused.stderr.contains(&advice), "{}", refused.stderr);
+
+            let given = run(format!(
+                "emit {target} --profile {profile} --config own.ini"
+            ));
+            assert!(given.stdout.contains("own.ini"), "{}", given.stderr);
+        }
+        for target in ["cmake", "zephyr"] {
+            let firmware = run(format!("emit {target} --profile {profile}"));
+            assert_eq!(firmware.code, Some(0), "{}", firmware.stderr);
+        }
+    }
+}
+
+#[test]
 fn a_profiles_file_serves_all_of_its_accelerators() {
     let folder = tempfile::tempdir().unwrap();
     let run = |line: &str| run_in(folder.path(), line);
-    let refused = run("emit vela --profile kit");
-    assert_eq!((refused.code, refused.stdout.as_str()), (Some(2), ""));
-    assert!(refused.stderr.contains("emit ini --profile kit > kit.ini"));
-
     fs::create_dir(folder.path().join("cfg")).unwrap();
     fs::write(
         folder.path().join("cfg/kit.ini"),

@@ -140,10 +140,10 @@ pub enum ErrorKind {
         accelerator: Accelerator,
     },
 
-    /// A profile's section names mean other things in the file that comes with Vela.
+    /// A profile other than [`Profile::Vela`] was given no file to say what its section names mean.
     #[error(
-        "expected --config: the {0} profile's sections are not those that come with Vela; \
-         `npu-config emit ini --profile {0} > {0}.ini` writes them"
+        "expected --config with the {0} profile, since section names mean other things in other \
+         files; `npu-config emit ini --profile {0} > {0}.ini` writes one"
     )]
     NeedsConfig(Profile),
 

@@ -49,7 +49,8 @@ named! {
 pub struct ConfigFile {
     path: String,
     bytes: Option<Vec<u8>>,
-    built_in: bool,
+    /// The profile whose sections these are, if they are in no file of the user's.
+    built_in: Option<Profile>,
 }
 
 const STANDARD_PATH: &str = "Arm/vela.ini";
@@ -99,26 +100,39 @@ impl ConfigFile {
         Self {
             path: path.into(),
             bytes: None,
-            built_in: false,
+            built_in: None,
         }
     }
 
     /// A profile's sections, in the place of the file that comes with Vela.
     pub(crate) fn built_in(profile: Profile) -> Self {
         Self {
-            built_in: true,
+            built_in: Some(profile),
             ..Self::new(STANDARD_PATH, profile.catalog().ini())
         }
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
-        self.built_in
+        self.built_in.is_some()
+    }
+
+    /// The value of `--config` that leads Vela here. Only its own profile's sections come with it.
+    pub(crate) fn argument(&self) -> Option<&str> {
+        matches!(self.built_in, None | Some(Profile::Vela)).then_some(&self.path)
+    }
+
+    /// What messages call the file.
+    pub(crate) fn name(&self) -> String {
+        match self.built_in {
+            None | Some(Profile::Vela) => self.path.clone(),
+            Some(profile) => format!("the {profile} profile"),
+        }
     }
 
     /// The same file, by a path that Vela does not look up in its installation.
     pub(crate) fn anchored(&self) -> Self {
         let mut file = self.clone();
-        if !self.built_in && self.is_in_installation() {
+        if !self.is_built_in() && self.is_in_installation() {
             file.path = format!("./{}", self.path);
         }
         file
@@ -129,7 +143,7 @@ impl ConfigFile {
         let name = self.parts().pop().unwrap_or_default();
         let expected = match &self.bytes {
             _ if !name.trim_start_matches('.').ends_with(".ini") => "a name that ends in `.ini`",
-            _ if !self.built_in && self.is_in_installation() => {
+            _ if !self.is_built_in() && self.is_in_installation() => {
                 "`./` before the path: Vela looks for FOLDER/FILE in its own installation, \
                  which holds only Arm/vela.ini"
             }

@@ -46,11 +46,6 @@ impl Profile {
         }
     }
 
-    /// Whether the tool uses the .ini file that comes with Vela.
-    pub(crate) fn uses_standard_file(self) -> bool {
-        matches!(self, Self::Vela | Self::ExecuTorch)
-    }
-
     /// Whether the tool is the evaluation kit or a fork of it.
     pub(crate) fn is_kit(self) -> bool {
         matches!(self, Self::Kit | Self::Alif)

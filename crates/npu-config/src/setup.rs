@@ -39,7 +39,8 @@ impl Setup {
     /// placement than it reports.
     pub fn new(profile: Profile, options: &Options) -> Result<Self, Error> {
         let config = named_config(profile, options)?;
-        let resolution = resolve(&complete(profile, options, &config))?;
+        let options = complete(profile, options, &config);
+        let resolution = resolve(&options)?;
         let (front_end, core) = resolution.accepted().map_err(Error::clone)?;
         let mut differences = resolution.differences().into_iter();
         if let Some(grave) = differences.find(|any| !matches!(any, Difference::Speed { .. })) {
@@ -57,7 +58,12 @@ impl Setup {
         Ok(Self {
             profile,
             accelerator: config.accelerator(),
-            paths: paths(profile, options),
+            paths: options
+                .config
+                .iter()
+                .filter_map(ConfigFile::argument)
+                .map(String::from)
+                .collect(),
             system_config: system_config(front_end, core),
             memory_mode: MemoryMode {
                 name: front_end.memory_mode.clone(),
@@ -149,13 +155,6 @@ fn complete(profile: Profile, options: &Options, config: &NpuConfig) -> Options 
         arena_cache_size,
         optimise: options.optimise,
     }
-}
-
-fn paths(profile: Profile, options: &Options) -> Vec<String> {
-    let standard = options.config.is_empty() && profile.uses_standard_file();
-    let files = options.config.iter().map(ConfigFile::anchored);
-    let files = files.chain(standard.then(ConfigFile::standard));
-    files.map(|file| file.path().into()).collect()
 }
 
 fn inconsistent(difference: Difference, resolution: &Resolution) -> Error {

@@ -54,11 +54,7 @@ impl<'a> Sources<'a> {
 
     /// What messages call the files.
     pub(crate) fn names(&self) -> String {
-        let mut names = self.files.iter().map(|(file, _)| match file.is_built_in() {
-            true => "the built-in sections",
-            false => file.path(),
-        });
-        names.join(" or ")
+        self.files.iter().map(|(file, _)| file.name()).join(" or ")
     }
 
     /// The file and line of `at`. Built-in values have none.

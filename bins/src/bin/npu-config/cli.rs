@@ -66,6 +66,8 @@ Examples:
         target: Target,
 
         /// Whose defaults fill in what is not given
+        ///
+        /// With any profile but vela, `emit vela` and `emit executorch` need --config.
         #[arg(long, default_value_t, ignore_case = true, value_parser = profile())]
         profile: Profile,
 

@@ -13,7 +13,8 @@ impl Setup {
     /// and none holds a line break.
     ///
     /// # Errors
-    /// If the profile's sections are in no file, or a path holds a control character.
+    /// If a profile other than [`Profile::Vela`](crate::Profile::Vela) was given no file, or a path
+    /// holds a control character.
     pub fn vela_arguments(&self) -> Result<Vec<String>, Error> {
         let (first_paths, last_path) = self.config_paths()?;
         let mut arguments = Vec::from([
