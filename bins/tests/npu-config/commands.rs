@@ -64,6 +64,17 @@ fn emit_warns_where_the_readers_differ() {
 }
 
 #[test]
+fn emit_warns_of_a_size_that_nobody_asked_for() {
+    let run = run(&format!("emit vela --profile kit {BOARD}"));
+    assert!(run.stdout.ends_with("--arena-cache-size=2097152\n"));
+    assert!(
+        run.stderr.contains("warning: the kit's 2 MiB"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
 fn every_profile_but_vela_needs_a_file_for_the_compiler() {
     let folder = tempfile::tempdir().unwrap();
     let run = |line: String| run_in(folder.path(), &line);

@@ -5,6 +5,7 @@ extern crate alloc;
 
 mod accelerator;
 mod catalog;
+mod caveat;
 mod config;
 mod difference;
 mod emit;
@@ -25,6 +26,7 @@ mod source;
 
 pub use accelerator::{Accelerator, Family};
 pub use catalog::Catalog;
+pub use caveat::Caveat;
 pub use config::{NpuConfig, NpuConfigs};
 pub use difference::Difference;
 pub use error::{Error, ErrorKind};

@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use crate::catalog::USUAL_CACHE_BYTES;
 use crate::options::chosen;
 use crate::{
-    Accelerator, Area, Areas, Cause, ConfigFile, Core, Difference, Error, ErrorKind, FrontEnd,
-    Layout, MemoryMode, NpuConfig, Optimise, Options, Port, Profile, Resolution, SizeOrigin,
-    SystemConfig, resolve,
+    Accelerator, Area, Areas, Cause, Caveat, ConfigFile, Core, Difference, Error, ErrorKind,
+    FrontEnd, Layout, MemoryMode, NpuConfig, Optimise, Options, Port, Profile, Resolution,
+    SizeOrigin, SystemConfig, caveat, resolve,
 };
 
 /// A setup that Vela accepts, with every default filled in.
@@ -24,6 +24,7 @@ pub struct Setup {
     pub(crate) optimise: Optimise,
     /// The value of `--arena-cache-size`, if it has to be passed.
     pub(crate) passed_size: Option<u64>,
+    caveats: Vec<Caveat>,
     resolution: Resolution,
 }
 
@@ -39,8 +40,9 @@ impl Setup {
     /// placement than it reports.
     pub fn new(profile: Profile, options: &Options) -> Result<Self, Error> {
         let config = named_config(profile, options)?;
-        let options = complete(profile, options, &config);
-        let resolution = resolve(&options)?;
+        let completed = complete(profile, options, &config);
+        let size_is_users = completed.arena_cache_size == options.arena_cache_size;
+        let resolution = resolve(&completed)?;
         let (front_end, core) = resolution.accepted().map_err(Error::clone)?;
         let mut differences = resolution.differences().into_iter();
         if let Some(grave) = differences.find(|any| !matches!(any, Difference::Speed { .. })) {
@@ -58,7 +60,7 @@ impl Setup {
         Ok(Self {
             profile,
             accelerator: config.accelerator(),
-            paths: options
+            paths: completed
                 .config
                 .iter()
                 .filter_map(ConfigFile::argument)
@@ -74,6 +76,7 @@ impl Setup {
             layout: front_end.layout,
             optimise: options.optimise.unwrap_or_default(),
             passed_size: size.filter(|_| must_pass),
+            caveats: caveat::find(front_end, size_is_users).collect(),
             resolution,
         })
     }
@@ -99,13 +102,9 @@ impl Setup {
         self.layout
     }
 
-    /// Whether the cache has 384 KiB only because nothing gave it a size.
-    pub fn assumes_cache_size(&self) -> bool {
-        let origin = self
-            .resolution
-            .front_end()
-            .map(|read| read.arena_cache_size_from);
-        self.layout == Layout::Dedicated && origin == Some(SizeOrigin::Default)
+    /// What the user may not have meant.
+    pub fn caveats(&self) -> &[Caveat] {
+        &self.caveats
     }
 
     /// How Vela reads the files. Its readers may still differ on a memory's speed.

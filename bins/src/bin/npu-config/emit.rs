@@ -35,11 +35,7 @@ fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<S
     }
     let setup = Setup::new(profile, options)?;
     remarks::warn(setup.resolution(), options);
-    if setup.assumes_cache_size() {
-        output::warn(
-            "the memory mode gives its cache no size, so 384 KiB is assumed; set --arena-cache-size",
-        );
-    }
+    setup.caveats().iter().for_each(output::warn);
     match target {
         Target::Vela => setup.vela_arguments(),
         Target::Cmake => setup.cmake_arguments(),

@@ -39,6 +39,8 @@ pub struct FrontEnd {
     pub arena_cache_size: u64,
     /// Where that size came from.
     pub arena_cache_size_from: SizeOrigin,
+    /// The memory mode's own size, even if the command line overrides it.
+    pub(crate) size_in_file: Option<i128>,
     memories: [FrontEndMemory; Memory::ALL.len()],
 }
 
@@ -201,6 +203,7 @@ pub(crate) fn read<'a>(
         },
         arena_cache_size,
         arena_cache_size_from,
+        size_in_file,
         memories,
     };
     Ok(Reading {

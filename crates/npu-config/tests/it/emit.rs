@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use npu_config::{ConfigFile, Error, ErrorKind, Options, Profile, Setup};
+use npu_config::{Caveat, ConfigFile, Error, ErrorKind, Options, Profile, Setup};
 
 use crate::board::{MODE, SYSTEM, clean, edited, extended, for_accelerator, options, renamed};
 
@@ -69,8 +69,40 @@ fn compiler_and_firmware_get_the_same_cache_size() {
                 .ini()
                 .ends_with(&format!("\narena_cache_size={bytes}\n"))
         );
-        assert_eq!(setup.assumes_cache_size(), assumed);
+        assert_eq!(setup.caveats() == [Caveat::AssumedCacheSize], assumed);
     }
+}
+
+#[test]
+fn the_kits_size_does_not_override_a_files_silently() {
+    let overridden = &[Caveat::OverriddenArenaSize][..];
+    for (profile, in_file, given, expected) in [
+        (Profile::Kit, "arena_cache_size=4096", None, overridden),
+        (Profile::Kit, "arena_cache_size=4096", Some(0), overridden),
+        (Profile::Kit, "arena_cache_size=4096", Some(8192), &[]),
+        (Profile::Kit, "arena_cache_size=2097152", None, &[]),
+        (Profile::Kit, "", None, &[]),
+        (Profile::Vela, "arena_cache_size=4096", None, &[]),
+    ] {
+        let mode = MODE.replace(".Mode]", ".Shared_Sram]") + in_file;
+        let mut options = options(&[SYSTEM, &mode]);
+        options.memory_mode = None;
+        options.arena_cache_size = given;
+        let setup = Setup::new(profile, &options).unwrap();
+        assert_eq!(setup.caveats(), expected, "{profile} {in_file} {given:?}");
+    }
+}
+
+#[test]
+fn sram_on_the_second_port_is_pointed_out() {
+    let swapped = |text: &str, stem: &str| {
+        let [zero, one] = [0, 1].map(|port| format!("{stem}{port}"));
+        text.replace(&zero, "?")
+            .replace(&one, &zero)
+            .replace('?', &one)
+    };
+    let options = options(&[&swapped(SYSTEM, "axi"), &swapped(MODE, "Axi")]);
+    assert_eq!(setup(&options).caveats(), [Caveat::SramOnAxi1]);
 }
 
 #[test]
