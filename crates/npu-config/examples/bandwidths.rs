@@ -3,14 +3,13 @@
 use std::error::Error;
 use std::io::{self, Write};
 
-use npu_config::{Options, Profile, Setup};
+use npu_config::{Profile, Setup};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut out = io::stdout().lock();
-    for name in Profile::Kit.configs().names() {
-        let mut options = Options::default();
-        options.accelerator = Some(name.into());
-        let setup = Setup::new(Profile::Kit, &options)?;
+    for config in Profile::Kit.configs().iter() {
+        let name = config.config_name();
+        let setup = Setup::new(Profile::Kit, &config.into())?;
         let (front_end, core) = setup.resolution().accepted().map_err(Clone::clone)?;
         for speed in core.memories() {
             let gigabytes = speed.bytes_per_cycle * front_end.core_clock_hz / 1e9;

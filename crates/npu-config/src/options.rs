@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::names::named;
-use crate::{Error, ErrorKind, Profile};
+use crate::{Error, ErrorKind, NpuConfig, Profile};
 
 /// The options of Vela that choose a setup. What is not set was not passed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +23,19 @@ pub struct Options {
     pub arena_cache_size: Option<i128>,
     /// `--optimise`
     pub optimise: Option<Optimise>,
+}
+
+/// The options that select a config. Add the files that hold its sections, unless a profile does.
+impl From<&NpuConfig> for Options {
+    fn from(config: &NpuConfig) -> Self {
+        Self {
+            accelerator: Some(config.config_name().into()),
+            system_config: Some(config.system_config().into()),
+            memory_mode: Some(config.memory_mode().into()),
+            arena_cache_size: config.arena_cache_size().map(i128::from),
+            ..Self::default()
+        }
+    }
 }
 
 /// A section's name, unless it is left to the default.

@@ -144,15 +144,13 @@ fn complete(profile: Profile, options: &Options, config: &NpuConfig) -> Options 
         given => given,
     };
     Options {
-        accelerator: Some(config.config_name().into()),
         config: match options.config.as_slice() {
             [] => Vec::from([ConfigFile::built_in(profile)]),
             files => files.iter().map(ConfigFile::anchored).collect(),
         },
-        system_config: Some(config.system_config().into()),
-        memory_mode: Some(config.memory_mode().into()),
         arena_cache_size,
         optimise: options.optimise,
+        ..config.into()
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use npu_config::{Caveat, ConfigFile, Error, ErrorKind, Options, Profile, Setup};
+use npu_config::{
+    Accelerator, Caveat, ConfigFile, Error, ErrorKind, NpuConfig, Options, Profile, Setup,
+};
 
 use crate::board::{MODE, SYSTEM, clean, edited, extended, for_accelerator, options, renamed};
 
@@ -41,6 +43,17 @@ fn the_kit_profile_needs_a_file_and_follows_the_kits_size_rule() {
         vela(Profile::Vela, &options)
             .unwrap()
             .ends_with(" --arena-cache-size=0")
+    );
+}
+
+#[test]
+fn a_config_of_ones_own_can_be_emitted() {
+    let config = NpuConfig::new(Accelerator::U65_512, "Ethos_U65_Mid_End", "Sram_Only");
+    let options = Options::from(&config.with_arena_cache_size(4096));
+    assert_eq!(
+        vela(Profile::Vela, &options).unwrap(),
+        "--accelerator-config=ethos-u65-512 --optimise=Performance --config=Arm/vela.ini \
+         --memory-mode=Sram_Only --system-config=Ethos_U65_Mid_End --arena-cache-size=4096"
     );
 }
 
