@@ -131,8 +131,8 @@ pub enum ErrorKind {
 
     /// A profile has no setup for an accelerator.
     #[error(
-        "the {profile} profile has no setup for {accelerator}; \
-         expected --system-config and --memory-mode, or another profile"
+        "the {profile} profile has no setup for {accelerator}; expected one that has: {}",
+        Profile::ALL.iter().filter(|other| other.config(*accelerator).is_some()).format(", ")
     )]
     #[non_exhaustive]
     NotInProfile {

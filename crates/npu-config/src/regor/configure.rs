@@ -103,7 +103,14 @@ fn architecture(family: Family, section: &Section) -> Result<Accelerator, Refusa
             Family::U65 => "macs=256 with cores=1 or 2",
             Family::U85 => "macs=128, 256, 512, 1024 or 2048",
         };
-        let found = macs.map(|macs| format!("macs={macs}")).unwrap_or_default();
+        let stated = |key, value: Option<i32>| match value {
+            Some(value) => format!("{key}={value}"),
+            None => format!("no {key}"),
+        };
+        let found = match family {
+            Family::U65 => format!("{} with {}", stated("macs", macs), stated("cores", cores)),
+            _ => stated("macs", macs),
+        };
         let kind = ErrorKind::value("[architecture]", expected, found);
         Refusal::Invalid(kind, section.header.at.clone())
     })

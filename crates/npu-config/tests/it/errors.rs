@@ -127,3 +127,16 @@ fn substitutions_that_explode_are_refused() {
     let error = resolve(&options(&[&text, MODE])).unwrap_err();
     assert_eq!(error.kind(), &ErrorKind::TooLarge(4096));
 }
+
+#[test]
+fn a_u65s_architecture_is_blamed_for_its_cores() {
+    for (cores, found) in [("", "no cores"), ("cores=3", "cores=3")] {
+        let mut options = extended(&format!("[architecture]\nmacs=256\n{cores}"));
+        options.accelerator = Some("ethos-u65-256".into());
+        let message = message(&options);
+        assert!(
+            message.ends_with(&format!("found `macs=256 with {found}`")),
+            "{message}"
+        );
+    }
+}
