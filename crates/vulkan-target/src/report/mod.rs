@@ -136,6 +136,18 @@ pub enum ReportErrorKind {
         /// What should have followed.
         expected: String,
     },
+    /// A device's part is missing, as when a terminal has dropped the start of the output.
+    #[error(
+        "expected GPU{expected} before this line, found GPU{found}; save the whole output of \
+         vulkaninfo"
+    )]
+    #[non_exhaustive]
+    SkippedDevice {
+        /// The index that was due.
+        expected: usize,
+        /// The one that came.
+        found: usize,
+    },
     /// A value does not suit its place.
     #[error(transparent)]
     Value(#[from] ParseError),

@@ -21,13 +21,18 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
     let mut lines = lines(report).peekable();
 
     while let Some(line) = lines.next() {
-        if starts_device(line) {
+        if let Some(index) = starts_device(line) {
             let span = span_of(report, line);
             if let Some(previous) = section.replace(Section::new(line)) {
                 devices.push(previous.finish(&report[..span.start])?);
             }
             if devices.len() == MAX_DEVICES {
                 return Err(ReportError::new(ReportErrorKind::TooManyDevices, span));
+            }
+            if index > devices.len() {
+                let (expected, found) = (devices.len(), index);
+                let kind = ReportErrorKind::SkippedDevice { expected, found };
+                return Err(ReportError::new(kind, span));
             }
         } else if let Some(entry) = Entry::read(line, &mut lines) {
             highest_mentioned = highest_mentioned.max(entry.mentioned_device());
@@ -51,11 +56,11 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
     }
 }
 
-/// `GPU0:`, or `GPU0` in release 1.1.
-fn starts_device(line: &str) -> bool {
-    line.split_at_checked(3).is_some_and(|(gpu, rest)| {
-        gpu.eq_ignore_ascii_case("GPU") && rest.trim_end_matches(':').trim().parse::<u32>().is_ok()
-    })
+/// The N of a line `GPUN:`, or `GPUN` in release 1.1.
+fn starts_device(line: &str) -> Option<usize> {
+    let (gpu, rest) = line.split_at_checked(3)?;
+    let index = rest.trim_end_matches(':').trim().parse().ok()?;
+    gpu.eq_ignore_ascii_case("GPU").then_some(index)
 }
 
 /// A name with its value, which may have taken several lines. A heading is a name with an empty
@@ -114,7 +119,7 @@ fn array_of(element: &str) -> Option<&str> {
 }
 
 fn is_item(line: &str) -> bool {
-    !starts_device(line) && line.chars().all(|c| c.is_alphanumeric() || c == '_')
+    starts_device(line).is_none() && line.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 fn list<'a>(items: impl Iterator<Item = &'a str>) -> Value {

@@ -163,3 +163,14 @@ fn a_report_of_failure_means_no_device() {
         read_report("ERROR: vkCreateInstance failed with ERROR_INCOMPATIBLE_DRIVER").unwrap_err();
     assert_eq!(error.kind(), &ReportErrorKind::NoDevice);
 }
+
+#[test]
+fn a_report_that_has_lost_its_start_is_refused() {
+    let error = read_report("shaderInt16 = true\nGPU1:\ndeviceName = llvmpipe").unwrap_err();
+    let message = error.to_string();
+    assert!(
+        message.starts_with("expected GPU0 before this line, found GPU1"),
+        "{message}"
+    );
+    assert_eq!(error.span(), 19..24);
+}
