@@ -2,6 +2,7 @@
 //!
 //! Nothing here depends on indentation, padding or blank lines, which rarely survive being pasted.
 
+use std::collections::BTreeSet;
 use std::iter::Peekable;
 
 use itertools::Itertools;
@@ -12,6 +13,24 @@ use crate::{Device, Feature, ParseError, Value};
 
 /// No set of flags has more members, and no array that we read is as long.
 const MAX_ITEMS: usize = 64;
+
+/// A full report describes a device's properties first and its features last. Each of these
+/// properties therefore promises some features: those of its Vulkan version that come last, whether
+/// vulkaninfo prints a structure for each extension or one for the version.
+const PROMISES: [(&str, &[Feature]); 3] = [
+    (FIRST_LIMIT, &[Feature::ShaderInt16]),
+    (
+        "VkPhysicalDeviceVulkan12Properties",
+        &[Feature::TimelineSemaphore, Feature::BufferDeviceAddress],
+    ),
+    (
+        "VkPhysicalDeviceVulkan13Properties",
+        &[Feature::Synchronization2, Feature::ShaderIntegerDotProduct],
+    ),
+];
+
+/// What tells a full report from a summary or an excerpt, which promise nothing.
+const FIRST_LIMIT: &str = "maxImageDimension1D";
 
 /// Gives no device if `report` has no line that starts one.
 pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
@@ -134,6 +153,7 @@ struct Section<'a> {
     place: Place<'a>,
     has_name: bool,
     is_full: bool,
+    promised: BTreeSet<Feature>,
 }
 
 /// The few places where a field's meaning depends on what it stands under.
@@ -160,7 +180,10 @@ impl<'a> Section<'a> {
     fn add(&mut self, entry: Entry<'a>) -> Result<(), (ParseError, &'a str)> {
         let is = |name| same_name(entry.name, name);
         self.has_name |= is("deviceName");
-        self.is_full |= is("maxImageDimension1D");
+        self.is_full |= is(FIRST_LIMIT);
+        if let Some((_, features)) = PROMISES.iter().find(|(name, _)| self.is_full && is(name)) {
+            self.promised.extend(*features);
+        }
 
         match &mut self.place {
             _ if is("VkPhysicalDeviceCooperativeMatrixFeaturesNV") => {
@@ -186,15 +209,14 @@ impl<'a> Section<'a> {
         Ok(())
     }
 
-    /// `so_far` is the report up to the end of this section.
-    ///
-    /// vulkaninfo prints the name last of a device's identity. In a full report it goes on to the
-    /// limits, starting with `maxImageDimension1D`, and ends with the features.
+    /// `so_far` is the report up to the end of this section. vulkaninfo prints the name last of a
+    /// device's identity.
     fn finish(self, so_far: &str) -> Result<Device, ReportError> {
+        let is_missing = |feature: &&Feature| !self.device.features.contains_key(feature);
         let missing = if !self.has_name {
-            "deviceName"
-        } else if self.is_full && !self.device.features.contains_key(&Feature::ShaderInt16) {
-            "VkPhysicalDeviceFeatures"
+            "deviceName".to_owned()
+        } else if let Some(feature) = self.promised.iter().find(is_missing) {
+            format!("feature {feature}")
         } else {
             return Ok(self.device);
         };

@@ -134,7 +134,7 @@ fn an_error_gives_the_line_and_what_was_expected() {
         (gpu("memoryHeaps[0]:\nsize = big\nflags:"), 4, "for a heap's size, found `big`"),
         ("Vulkan Instance Version: 1.3.239\nLayers:\n".into(), 2, "expected a line `GPU0:`"),
         ("GPU0:\nvendorID = 1\nGPU1:\ndeviceName = b".into(), 2, "expected the deviceName of GPU0"),
-        (gpu("maxImageDimension1D = 16384\n\n"), 3, "expected the VkPhysicalDeviceFeatures of GPU0"),
+        (gpu("maxImageDimension1D = 16384\n\n"), 3, "expected the feature shaderInt16 of GPU0"),
         (format!("GPU id = 1 (b)\n{}", gpu("")), 3, "expected a line `GPU1:`"),
         (gpu("").repeat(257), 513, "expected at most 256 devices"),
         (devsim("\"vendorID\": -1"), 3, "expected a 32-bit whole number for vendorID, found `-1`"),
@@ -173,4 +173,27 @@ fn a_report_that_has_lost_its_start_is_refused() {
         "{message}"
     );
     assert_eq!(error.span(), 19..24);
+}
+
+#[test]
+fn a_report_cut_among_its_features_is_refused() {
+    let report = "GPU0:
+        deviceName = a
+        maxImageDimension1D = 16384
+        VkPhysicalDeviceVulkan12Properties:
+        VkPhysicalDeviceVulkan13Properties:
+        shaderInt16 = true
+        timelineSemaphore = true
+        bufferDeviceAddress = true
+        synchronization2 = false
+        shaderIntegerDotProduct = true";
+    assert_eq!(only(report).features.len(), 5);
+    for kept in 3..10 {
+        let cut = report.lines().take(kept).collect::<Vec<_>>().join("\n");
+        let error = read_report(&cut).unwrap_err();
+        assert!(
+            matches!(error.kind(), ReportErrorKind::CutShort { .. }),
+            "{cut}"
+        );
+    }
 }

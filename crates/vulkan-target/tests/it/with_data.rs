@@ -275,11 +275,18 @@ fn summaries_agree_with_full_reports() {
 
 #[test]
 #[ignore = "needs the data folder"]
-fn a_cut_report_never_loses_a_device_silently() {
-    let report = text("vulkaninfo/rtx3060ti+radeon-igpu-windows.txt");
-    for end in (0..report.len()).step_by(1499) {
-        if let Ok(devices) = read_report(&report[..report.floor_char_boundary(end)]) {
-            assert_eq!(devices.len(), 2, "cut at {end}");
+fn a_cut_report_never_loses_a_device_or_a_feature_silently() {
+    // The first has one structure for each Vulkan version, the second also one for each extension.
+    for file in ["rtx3060ti+radeon-igpu-windows", "rx470+llvmpipe-linux"] {
+        let report = text(&format!("vulkaninfo/{file}.txt"));
+        let whole = read_report(&report).unwrap();
+        let limits = report.rfind("maxImageDimension2D").unwrap();
+        for end in (0..report.len()).step_by(1499) {
+            match read_report(&report[..report.floor_char_boundary(end)]) {
+                Ok(devices) if end > limits => assert_eq!(devices, whole, "{file} cut at {end}"),
+                Ok(devices) => assert_eq!(devices.len(), 2, "{file} cut at {end}"),
+                Err(_) => {}
+            }
         }
     }
 }
