@@ -76,6 +76,12 @@ pub enum Caveat {
         /// The device's greatest.
         max: u32,
     },
+    /// The device's subgroup size was not reported, as in a summary.
+    #[non_exhaustive]
+    SubgroupUnknown {
+        /// The target's size.
+        planned: u32,
+    },
     /// The runtime will refuse the device.
     Baseline(Vec<BaselineGap>),
     /// No release was named, and those before this one reject the target.
@@ -92,6 +98,7 @@ impl Caveat {
             Self::StandIn { .. } => "stand-in",
             Self::SubgroupMismatch { .. } => "subgroup-mismatch",
             Self::SubgroupVaries { .. } => "subgroup-varies",
+            Self::SubgroupUnknown { .. } => "subgroup-unknown",
             Self::Baseline(_) => "baseline",
             Self::NeedsAtLeast(_) => "needs-newer-iree",
             Self::NeedsAtMost(_) => "needs-older-iree",
@@ -121,6 +128,11 @@ impl fmt::Display for Caveat {
                 f,
                 "this target plans for subgroups of {planned} and this device runs {min} to {max}: \
                  check the results of sums and softmax"
+            ),
+            Self::SubgroupUnknown { planned } => write!(
+                f,
+                "this target plans for subgroups of {planned} and this device's size was not \
+                 reported: if it differs, sums and softmax can be wrong"
             ),
             Self::Baseline(gaps) => write!(
                 f,

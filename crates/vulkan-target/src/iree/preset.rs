@@ -119,8 +119,10 @@ fn closest_family(
 
 /// IREE's reductions are right only when the device runs the very size that they were planned for.
 fn subgroup_caveat(planned: u32, subgroup: &Subgroup) -> Option<Caveat> {
-    let min = subgroup.min_size.or(subgroup.size)?;
-    let max = subgroup.max_size.or(subgroup.size)?;
+    let (min, max) = (subgroup.min_size, subgroup.max_size);
+    let Some((min, max)) = min.or(subgroup.size).zip(max.or(subgroup.size)) else {
+        return Some(Caveat::SubgroupUnknown { planned });
+    };
     if (min..=max).contains(&planned) {
         (min < max).then_some(Caveat::SubgroupVaries { planned, min, max })
     } else {

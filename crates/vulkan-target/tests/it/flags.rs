@@ -160,8 +160,19 @@ fn another_subgroup_size_is_a_caveat() {
 }
 
 #[test]
+fn a_subgroup_size_that_could_not_be_checked_is_a_caveat() {
+    assert_eq!(
+        codes(&named("llvmpipe (LLVM 15.0.6, 128 bits)"), release("3.14")),
+        ["family-target", "subgroup-unknown"]
+    );
+    // This preset uses no subgroup operations.
+    assert_eq!(codes(&named("V3D 7.1"), release("3.14")), ["family-target"]);
+}
+
+#[test]
 fn assumptions_about_the_release_are_caveats() {
     let mut device = named("RTX 4090");
+    device.subgroup.size = Some(32);
     assert_eq!(codes(&device, None), ["family-target", "needs-newer-iree"]);
     device.api_version = Some(ApiVersion::new(1, 2, 0));
     assert_eq!(
