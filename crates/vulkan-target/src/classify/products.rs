@@ -20,7 +20,7 @@ pub(super) fn find(vendor: Vendor, words: &str) -> Option<Architecture> {
         Vendor::Amd => AMD.find(words),
         Vendor::Intel => INTEL.find(words),
         Vendor::Arm => ARM.find(words),
-        Vendor::Qualcomm => adreno(words),
+        Vendor::Qualcomm => QUALCOMM.find(words),
         Vendor::Apple => apple(words),
         _ => OTHERS.find(words).filter(|_| brand(words) == Some(vendor)),
     }
@@ -32,7 +32,7 @@ static BRANDS: Rules<Vendor> = Rules::new(&[
     (Vendor::Google, r"swiftshader"),
     (Vendor::Microsoft, r"basic render driver"),
     (Vendor::Apple, r"apple"),
-    (Vendor::Qualcomm, r"adreno|snapdragon|fd\d{3}"),
+    (Vendor::Qualcomm, r"adreno\d*|snapdragon|fd\d{3}"),
     (Vendor::Arm, r"mali|immortalis"),
     (Vendor::Broadcom, r"v3d|videocore"),
     (Vendor::Imagination, r"powervr"),
@@ -50,18 +50,21 @@ static BRANDS: Rules<Vendor> = Rules::new(&[
 #[rustfmt::skip]
 static NVIDIA: Rules<Architecture> = Rules::new(&[
     (Blackwell, r"blackwell|rtx ?50[5-9]0d?|b[1-3]00|thor"),
-    (Hopper, r"h[128]00|h20"),
+    (Hopper, r"h[128]00[a-z]?|h20"),
     (Ada, r"ada|rtx ?40[5-9]0d?|l[24]0?[sg]?"),
-    (Ampere, r"rtx ?(30[5-9]0|2050)|mx ?570|(rtx ?)?a\d{1,4}[gmx]?|cmp (70|90|170)hx|orin"),
-    (Turing, r"rtx ?20[6-8]0|gtx ?16\d0|(titan|quadro|grid) rtx\d*|mx ?[45]\d0|t\d{1,4}g?|cmp \d0hx"),
+    // A bare `a1` or `a2` is the chip's revision, which lspci prints.
+    (Ampere, r"rtx ?(30[5-9]0|2050)|mx ?570|(rtx ?)?a\d{2,4}[gmx]?|nvidia a2|cmp (70|90|170)hx|orin"),
+    (Turing, r"rtx ?20[6-8]0|gtx ?16\d0|(titan|quadro|grid) rtx(\d+p?)?|mx ?[45]\d0|t\d{1,4}g?|cmp \d0hx"),
     (Volta, r"titan v|v100[sd]?x?|xavier"),
     (Pascal, r"gtx? ?10[1-8]0|titan (xp|x pascal)|mx ?(150|[23]\d0)|p\d{1,4}|tegra x2"),
+    (Fermi, r"tesla [cm]20\d\d"),
     (Maxwell, r"gtx ?(745|750|8[56]0|9[5-8]\d)[ma]?|[89][34]\d(mx?|a)|920mx|mx ?1[13]0"),
     (Maxwell, r"gtx titan x|m\d{1,4}m?|k(620|1200|2200)m?|tegra x1"),
-    (Fermi, r"gt[xs]? ?[45]\d\dm?|gt ?6[12]\dm?|gtx ?67\dm"),
+    (Fermi, r"gt[xs]? ?[45]\d\dm?|gt ?6[12]\dm?|gt ?63\dm|gtx ?67\dm"),
     (Kepler, r"gtx? ?[67]\d\d(mx?|a)?|gtx ?8[78]0m|9[12]0[ma]|gtx titan|k\d{1,4}[mcdx]?"),
 ]);
 
+/// Some drivers turn the sign in `Radeon™` into a `T`.
 #[rustfmt::skip]
 static AMD: Rules<Architecture> = Rules::new(&[
     (Cdna(4), r"mi35\d[a-z]?"),
@@ -69,7 +72,7 @@ static AMD: Rules<Architecture> = Rules::new(&[
     (Cdna(2), r"mi2\d\dx?"),
     (Cdna(1), r"mi100"),
     (Rdna(4), r"rx ?9\d{3}[a-z]{0,3}|pro r9\d00[a-z]?"),
-    (Rdna(3), r"rx ?7\d{3}[a-z]{0,3}|pro (w7\d00[a-z]?|v7\d0)|radeont? ([78]\d0m|80\d0s)"),
+    (Rdna(3), r"rx ?7\d{3}[a-z]{0,3}|pro (w7\d00[a-z]?|v7\d0)|radeont? ([78]\d0m|80\d\ds)"),
     (Rdna(2), r"rx ?6\d{3}[a-z]{0,3}|pro (w6\d00[a-z]?|v6\d0)|radeont? 6\d0m|custom gpu 0\d{3}"),
     (Rdna(1), r"rx ?5\d{3}[a-z]{0,3}|pro (w?5\d00[a-z]?|v5\d0)|bc 250"),
     (Gcn(4), r"vega m|rx ?[4-6]\d0[xd]?|wx ?[2-7]\d{3}|pro [45]\d\dx?|radeon (5[045]0|630)x?|e9\d{3}"),
@@ -104,6 +107,19 @@ static ARM: Rules<Architecture> = Rules::new(&[
     (Arm5thGen, r"g\d2[05](ae)?|g1"),
 ]);
 
+/// `Adreno 642L` and Turnip's early `FD650` carry their series. Chips for laptops and handhelds have
+/// names of their own, and may go by the processor's (`X1E80100`).
+#[rustfmt::skip]
+static QUALCOMM: Rules<Architecture> = Rules::new(&[
+    (Adreno(3), r"(adreno ?|fd)3\d\d"),
+    (Adreno(4), r"(adreno ?|fd)4\d\d"),
+    (Adreno(5), r"(adreno ?|fd)5\d\d"),
+    (Adreno(6), r"(adreno ?|fd)6\d\dl?|adreno (7c|8cx?)"),
+    (Adreno(7), r"(adreno ?|fd)7\d\d(l|v\d)?|adreno a32|x1([ep]?\w{5})?"),
+    (Adreno(8), r"(adreno ?|fd)8\d\d(l|v\d)?|x2([ep]?\w{5})?"),
+    (Adreno(9), r"(adreno ?|fd)9\d\d(l|v\d)?"),
+]);
+
 static OTHERS: Rules<Architecture> = Rules::new(&[
     (Llvmpipe, r"llvmpipe|lavapipe"),
     (SwiftShader, r"swiftshader"),
@@ -117,33 +133,17 @@ static OTHERS: Rules<Architecture> = Rules::new(&[
     (Vivante, r"verisilicon|vivante"),
 ]);
 
-/// `Adreno 642L` and Turnip's early `FD650` carry their series; chips for laptops and handhelds
-/// have names of their own.
-fn adreno(words: &str) -> Option<Architecture> {
-    let model = word_after(words, "adreno");
-    let model = model.or_else(|| words.split(' ').find_map(|word| word.strip_prefix("fd")))?;
-    match model.as_bytes() {
-        [series @ b'3'..=b'9', b'0'..=b'9', b'0'..=b'9'] | [series @ b'3'..=b'9', _, _, b'l'] => {
-            Some(Adreno(series - b'0'))
-        }
-        b"7c" | b"8c" | b"8cx" => Some(Adreno(6)),
-        b"x1" | b"a32" => Some(Adreno(7)),
-        b"x2" => Some(Adreno(8)),
-        _ => None,
-    }
-}
-
 /// `Apple M2 Max`, `Apple A12Z GPU`.
 fn apple(words: &str) -> Option<Architecture> {
-    let (series, number) = word_after(words, "apple")?.split_at_checked(1)?;
+    let model = words
+        .split(' ')
+        .skip_while(|&word| word != "apple")
+        .nth(1)?;
+    let (series, number) = model.split_at_checked(1)?;
     let number = number.trim_end_matches(['x', 'z']).parse().ok()?;
     match series {
         "a" => Some(AppleA(number)),
         "m" => Some(AppleM(number)),
         _ => None,
     }
-}
-
-fn word_after<'a>(words: &'a str, brand: &str) -> Option<&'a str> {
-    words.split(' ').skip_while(|&word| word != brand).nth(1)
 }

@@ -20,9 +20,11 @@ fn ids_place_a_device_without_a_name() {
         (0x8086, 0xb080, "xe3"),
         (0x13b5, 0x9202_0010, "valhall2"),
         (0x5143, 0x4305_1401, "adreno7xx"),
-        // TeraScale and Sandy Bridge, which border on known ranges.
+        (0x8086, 0x5a85, "gen9"),
+        // TeraScale, Sandy Bridge and Cannon Lake, which border on known ranges.
         (0x1002, 0x6718, "unknown"),
         (0x8086, 0x0126, "unknown"),
+        (0x8086, 0x5a52, "unknown"),
         // llvmpipe or an Apple GPU.
         (0x1_0005, 0, "unknown"),
     ] {
@@ -47,6 +49,13 @@ fn a_name_places_a_device_without_ids() {
         ("NVIDIA H100 80GB HBM3", "hopper"),
         ("A100-SXM4-40GB", "ampere"),
         ("NVIDIA A10", "ampere"),
+        ("NVIDIA H100L-94C", "hopper"),
+        ("GRID RTX6000P-6Q", "turing"),
+        ("Tesla M60", "maxwell"),
+        ("Tesla M2090", "fermi"),
+        ("GeForce GT 635M", "fermi"),
+        ("Radeon 8065S Graphics", "rdna3"),
+        ("Adreno740", "adreno7xx"),
         ("Apple A10 GPU", "apple-a10"),
         ("Apple M5 Pro", "apple-m5"),
         ("GeForce GTX 780M", "kepler"),
@@ -79,6 +88,25 @@ fn a_name_places_a_device_without_ids() {
     ] {
         assert_eq!(architecture(&named(name)), expected, "{name}");
     }
+}
+
+#[test]
+fn a_revision_is_not_taken_for_an_ampere_model() {
+    for (name, expected) in [
+        ("NVIDIA Corporation Device 2882 (rev a1)", "unknown"),
+        ("GeForce GTX 1080 (rev a1)", "pascal"),
+        ("GeForce GTX 750 Ti (rev a2)", "maxwell"),
+        ("NVIDIA A2", "ampere"),
+    ] {
+        assert_eq!(architecture(&named(name)), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_snapdragon_whose_id_is_text_is_placed_by_its_processor() {
+    let name = "Snapdragon(R) X Plus - X1P42100 - Qualcomm(R) Adreno(TM) GPU";
+    let id = u32::from_le_bytes(*b"0C36");
+    assert_eq!(architecture(&device(0x5143, id, name)), "adreno7xx");
 }
 
 #[test]
