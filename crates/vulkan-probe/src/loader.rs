@@ -129,7 +129,8 @@ impl<'a> PhysicalDevice<'a> {
         self.knows(defined).then(|| {
             let mut structure = T::default();
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut structure);
-            // SAFETY: `knows` has checked that the function exists and that `T` may be chained.
+            // SAFETY: `knows` has checked that the function exists. `T::default` gives the chain's
+            // one link its `sType` and null pointers, so a driver writes only inside it.
             unsafe {
                 self.instance
                     .raw
@@ -147,7 +148,8 @@ impl<'a> PhysicalDevice<'a> {
         self.knows(defined).then(|| {
             let mut structure = T::default();
             let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut structure);
-            // SAFETY: `knows` has checked that the function exists and that `T` may be chained.
+            // SAFETY: `knows` has checked that the function exists. `T::default` gives the chain's
+            // one link its `sType` and null pointers, so a driver writes only inside it.
             unsafe {
                 self.instance
                     .raw
