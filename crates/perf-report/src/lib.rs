@@ -1,1 +1,23 @@
-//! Merge and gate the performance results of accelerator models.
+#![doc = include_str!("../README.md")]
+
+mod cells;
+mod column;
+mod date;
+mod error;
+mod metric;
+mod print;
+mod read;
+mod report;
+mod row;
+mod schema;
+mod shard;
+pub mod upstream;
+
+pub use date::Date;
+pub use error::{Error, ErrorKind};
+pub use metric::{Group, Metric, Quantity, Statistic};
+pub use read::Rows;
+pub use report::{Report, Revision};
+pub use row::{Key, Measurement, Row, Timings};
+pub use schema::Schema;
+pub use shard::{Shard, ShardName};

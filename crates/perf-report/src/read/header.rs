@@ -1,0 +1,201 @@
+//! Finding columns by name, and reading a row by them.
+
+use crate::cells::{Cell, Cursor};
+use crate::column::{Column, Role};
+use crate::error::{Error, ErrorKind, Place, excerpt};
+use crate::metric::Metric;
+use crate::print::ABSENT;
+use crate::row::{Key, Measurement, Row};
+use crate::schema::Schema;
+
+/// tt-metal's widest table has 23.
+const MAX_COLUMNS: usize = 256;
+
+/// Which cell of a row holds what.
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    separator: u8,
+    width: usize,
+    model: usize,
+    setting: usize,
+    batch: usize,
+    metrics: Vec<Slots>,
+    /// Columns without a name, which spreadsheets leave. They must be empty.
+    unnamed: Vec<usize>,
+}
+
+/// The cells of one metric, by [`Role`].
+#[derive(Clone, Debug)]
+struct Slots {
+    metric: Metric,
+    cells: [Option<usize>; Role::ALL.len()],
+}
+
+/// The cells of one line.
+pub(super) struct Line<'a> {
+    /// No more than a header may have.
+    cells: Vec<Cell<'a>>,
+    width: usize,
+    separator: u8,
+    place: Place,
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn split(mut line: Cursor<'a>, separator: u8) -> Self {
+        let (mut cells, mut width) = (Vec::with_capacity(32), 0);
+        let place = line.record(separator, |cell| {
+            width += 1;
+            if width <= MAX_COLUMNS {
+                cells.push(cell);
+            }
+        });
+        Self {
+            cells,
+            width,
+            separator,
+            place,
+        }
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| cell.text.trim())
+    }
+
+    fn text(&self, index: usize) -> &str {
+        self.cells[index].text.trim()
+    }
+
+    fn refuse(&self, index: usize, expected: impl std::fmt::Display) -> Error {
+        Error::expected(expected, excerpt(self.text(index))).at(&self.cells[index].place)
+    }
+
+    fn check_quotes(&self) -> Result<(), Error> {
+        match self.cells.last().filter(|cell| cell.unclosed) {
+            Some(cell) => Err(Error::expected("a closing quote", "the line's end").at(&cell.place)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Header {
+    pub(super) fn new(line: &Line<'_>) -> Result<Self, Error> {
+        line.check_quotes()?;
+        if line.width > MAX_COLUMNS {
+            let limit = format_args!("at most {MAX_COLUMNS} columns");
+            return Err(Error::expected(limit, line.width).at(&line.place));
+        }
+        let [mut model, mut setting, mut batch] = [None; 3];
+        let mut metrics = Vec::with_capacity(line.width);
+        let mut unnamed = Vec::new();
+        for (index, name) in line.texts().enumerate() {
+            let slot = match Column::named(name) {
+                Some(Column::Model) => &mut model,
+                Some(Column::Setting) => &mut setting,
+                Some(Column::Batch) => &mut batch,
+                Some(Column::Number(role, metric)) => {
+                    &mut Slots::of(metric, &mut metrics).cells[role as usize]
+                }
+                None => {
+                    unnamed.push(index);
+                    continue;
+                }
+            };
+            if slot.replace(index).is_some() {
+                return Err(line.refuse(index, "a name that no earlier column has"));
+            }
+        }
+        let required = |slot: Option<usize>, column: Column| {
+            let expected = format_args!("a column named \"{column}\"");
+            slot.ok_or_else(|| Error::expected(expected, "none").at(&line.place))
+        };
+        for Slots { metric, cells } in &metrics {
+            let column = Column::Number(Role::Measured, metric.clone());
+            required(cells[Role::Measured as usize], column)?;
+        }
+        Ok(Self {
+            separator: line.separator,
+            width: line.width,
+            model: required(model, Column::Model)?,
+            setting: required(setting, Column::Setting)?,
+            batch: required(batch, Column::Batch)?,
+            metrics,
+            unnamed,
+        })
+    }
+
+    pub(super) fn schema(&self) -> Schema {
+        if self.metrics.iter().any(|m| m.metric.is_end_to_end()) {
+            Schema::EndToEnd
+        } else {
+            Schema::Device
+        }
+    }
+
+    pub(super) fn row(&self, line: Cursor<'_>) -> Result<Row, Error> {
+        let line = Line::split(line, self.separator);
+        line.check_quotes()?;
+        if line.width != self.width {
+            let (expected, found) = (self.width, line.width);
+            return Err(Error::from(ErrorKind::Width { expected, found }).at(&line.place));
+        }
+        if let Some(&index) = self.unnamed.iter().find(|&&i| !line.text(i).is_empty()) {
+            return Err(line.refuse(index, "nothing in a column that has no name"));
+        }
+        let key = self.key(&line)?;
+        let mut measurements = Vec::with_capacity(self.metrics.len());
+        for slots in &self.metrics {
+            measurements.extend(slots.measurement(&line)?);
+        }
+        Ok(Row { key, measurements })
+    }
+
+    fn key(&self, line: &Line<'_>) -> Result<Key, Error> {
+        // pandas saves 16 as 16.0.
+        let batch = line.text(self.batch);
+        let batch = batch.strip_suffix(".0").unwrap_or(batch).parse();
+        let batch = batch.map_err(|_| line.refuse(self.batch, "a whole number for \"Batch\""))?;
+        Key::new(line.text(self.model), line.text(self.setting), batch)
+            .map_err(|error| error.at(&line.cells[self.model].place))
+    }
+}
+
+impl Slots {
+    /// The slots of `metric` among `all`, added if it is new.
+    fn of(metric: Metric, all: &mut Vec<Self>) -> &mut Self {
+        let known = all.iter().rposition(|slots| slots.metric == metric);
+        let index = known.unwrap_or_else(|| {
+            let cells = Default::default();
+            all.push(Self { metric, cells });
+            all.len() - 1
+        });
+        &mut all[index]
+    }
+
+    /// A value may be absent only if nothing is asked of it.
+    fn measurement(&self, line: &Line<'_>) -> Result<Option<Measurement>, Error> {
+        let number = |role: Role, required: bool| {
+            let Some(index) = self.cells[role as usize] else {
+                return Ok(None);
+            };
+            let text = line.text(index);
+            if !required && (text.is_empty() || text.eq_ignore_ascii_case(ABSENT)) {
+                return Ok(None);
+            }
+            text.parse().map(Some).map_err(|_| {
+                let column = Column::Number(role, self.metric.clone());
+                line.refuse(index, format_args!("a number like 1234.5 for \"{column}\""))
+            })
+        };
+        let lower = number(Role::Lower, false)?;
+        let upper = number(Role::Upper, false)?;
+        let expected = number(Role::Expected, false)?;
+        let value = number(Role::Measured, lower.or(upper).or(expected).is_some())?;
+        Ok(value.map(|value| Measurement {
+            metric: self.metric.clone(),
+            value,
+            lower,
+            upper,
+            expected,
+        }))
+    }
+}

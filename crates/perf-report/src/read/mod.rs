@@ -1,0 +1,193 @@
+//! Reading shards and reports, a line at a time.
+
+mod header;
+
+use std::ops::Range;
+
+use crate::cells::Cursor;
+use crate::column::Column;
+use crate::error::{Error, Place, excerpt};
+use crate::metric::{Names, split_name};
+use crate::report::Revision;
+use crate::row::Row;
+use crate::schema::Schema;
+
+use header::{Header, Line};
+
+const SEPARATORS: [u8; 3] = *b",;\t";
+const HEADER: &str = "a header with Model, Setting and Batch";
+
+/// The rows of a shard, a report, or several reports one after another.
+///
+/// A bad line gives an error and reading goes on, so it hides no other row. Columns are found by
+/// name, in any order and letter case. Cells are separated by commas, semicolons or tabs, as the
+/// header's are. A byte-order mark, empty rows and a title above the header are passed over. A
+/// header may have 256 columns.
+#[derive(Clone, Debug)]
+pub struct Rows<'a> {
+    cursor: Cursor<'a>,
+    /// The line last read.
+    place: Place,
+    state: State,
+    /// A branch line that waits for its hash line.
+    branch: Option<&'a str>,
+    revision: Option<Revision>,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    /// No header has come.
+    Start,
+    /// Rows are read by this header.
+    Under(Header),
+    /// An error has told of a bad or missing header, and rows mean nothing until the next.
+    Lost,
+}
+
+#[derive(Clone, Copy)]
+enum Preamble {
+    Branch,
+    Hash,
+}
+
+const PREAMBLE: &Names<Preamble> = &[(Preamble::Branch, "branch:"), (Preamble::Hash, "hash:")];
+
+impl<'a> Rows<'a> {
+    /// Starts at the top of `text`.
+    pub fn new(text: &'a str) -> Self {
+        let mut cursor = Cursor::new(text);
+        cursor.skip('\u{feff}');
+        Self {
+            place: Place::TOP,
+            cursor,
+            state: State::Start,
+            branch: None,
+            revision: None,
+        }
+    }
+
+    /// The schema of the last header read.
+    pub fn schema(&self) -> Option<Schema> {
+        match &self.state {
+            State::Under(header) => Some(header.schema()),
+            State::Start | State::Lost => None,
+        }
+    }
+
+    /// The revision of the last preamble read. A shard has none.
+    pub fn revision(&self) -> Option<&Revision> {
+        self.revision.as_ref()
+    }
+
+    /// The bytes of the last line read.
+    pub fn span(&self) -> Range<usize> {
+        self.place.span.clone()
+    }
+
+    /// An error on the last line read.
+    pub(crate) fn refuse(&self, expected: &str, found: &str) -> Error {
+        Error::expected(expected, found).at(&self.place)
+    }
+
+    /// Reads every row, and refuses a text whose rows differ in schema or revision.
+    pub(crate) fn one_table(&mut self) -> Result<(Schema, Vec<Row>), Error> {
+        let (mut rows, mut first) = (Vec::new(), None);
+        while let Some(row) = self.next() {
+            rows.push(row?);
+            let (schema, revision) =
+                first.get_or_insert_with(|| (self.schema(), self.revision.clone()));
+            if *schema != self.schema() || *revision != self.revision {
+                return Err(self.refuse("rows of one schema and revision", "a row of another"));
+            }
+        }
+        let schema;
+        (schema, self.revision) = first.unwrap_or_else(|| (self.schema(), self.revision.take()));
+        Ok((schema.ok_or_else(|| self.refuse(HEADER, "none"))?, rows))
+    }
+
+    /// Reads a line that is not blank.
+    fn read(&mut self, line: &Cursor<'a>) -> Result<Option<Row>, Error> {
+        // Trying a row first is quickest, and lets a model have any name at all.
+        let not_a_row = match &self.state {
+            State::Under(header) => match header.row(line.clone()) {
+                Ok(row) => return Ok(Some(row)),
+                Err(error) => Some(error),
+            },
+            State::Start | State::Lost => None,
+        };
+        if self.read_preamble(line.rest()) || self.read_header(line)? {
+            return Ok(None);
+        }
+        if matches!(self.state, State::Start) && !is_title(line) {
+            self.state = State::Lost;
+            return Err(self.refuse(HEADER, &excerpt(line.rest())));
+        }
+        not_a_row.map_or(Ok(None), Err)
+    }
+
+    /// Whether `line` is one of a preamble.
+    fn read_preamble(&mut self, line: &'a str) -> bool {
+        let line = line.trim_start_matches(['\u{feff}', '"', ' ']);
+        let Some((kind, value)) = split_name(PREAMBLE, line) else {
+            return false;
+        };
+        // This removes a spreadsheet's padding; tt-metal's final space shields the value itself.
+        let value = value.trim_end_matches([',', ';', '\t', '"']).trim();
+        match kind {
+            Preamble::Branch => self.branch = Some(value),
+            Preamble::Hash => {
+                // Older reports have no branch line when HEAD is detached.
+                let branch = self.branch.take().unwrap_or(Revision::DETACHED);
+                self.revision = Some(Revision::new(branch, value));
+            }
+        }
+        true
+    }
+
+    /// Whether `line` is a header, which is to say that it names two of the key's columns.
+    fn read_header(&mut self, line: &Cursor<'a>) -> Result<bool, Error> {
+        let is_key = |name: &&str| Column::named(name).is_some_and(|c| Column::KEY.contains(&c));
+        let Some(names) = splits(line).find(|line| line.texts().filter(is_key).nth(1).is_some())
+        else {
+            return Ok(false);
+        };
+        self.state = State::Lost;
+        self.state = State::Under(Header::new(&names)?);
+        Ok(true)
+    }
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Result<Row, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while let Some(line) = self.cursor.line() {
+            if is_blank(line.rest()) {
+                continue;
+            }
+            self.place = line.place();
+            if let Some(item) = self.read(&line).transpose() {
+                return Some(item);
+            }
+        }
+        matches!(self.state, State::Start).then(|| {
+            self.state = State::Lost;
+            Err(self.refuse(HEADER, "none"))
+        })
+    }
+}
+
+fn splits<'a>(line: &Cursor<'a>) -> impl Iterator<Item = Line<'a>> {
+    let separators = SEPARATORS.into_iter();
+    separators.map(|separator| Line::split(line.clone(), separator))
+}
+
+fn is_blank(line: &str) -> bool {
+    line.chars()
+        .all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
+}
+
+/// Whether `line` has too few cells to be a row of results that has lost its header.
+fn is_title(line: &Cursor<'_>) -> bool {
+    splits(line).all(|line| line.texts().filter(|text| !text.is_empty()).count() < 3)
+}

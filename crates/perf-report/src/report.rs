@@ -1,0 +1,87 @@
+//! The results of many tests at one commit.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::column::Column;
+use crate::error::{Error, Place};
+use crate::print;
+use crate::read::Rows;
+use crate::row::Row;
+use crate::schema::Schema;
+
+/// The code that was tested. Each field takes one line of a report, and is written as it is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Revision {
+    /// The branch's short name, or [`Revision::DETACHED`].
+    pub branch: String,
+    /// The commit's id.
+    pub commit: String,
+}
+
+impl Revision {
+    /// What stands for the branch when none is checked out.
+    pub const DETACHED: &str = "detached HEAD";
+
+    /// `commit` on `branch`.
+    pub fn new(branch: impl Into<String>, commit: impl Into<String>) -> Self {
+        Self {
+            branch: branch.into(),
+            commit: commit.into(),
+        }
+    }
+}
+
+/// A revision, a header and any number of rows.
+///
+/// It prints as tt-metal's report does, but with each number under its own name: a column that a row
+/// lacks holds `unknown`, and columns that the schema lacks follow the schema's. It parses as
+/// [`Rows`] reads, up to the first error.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The kind of result.
+    pub schema: Schema,
+    /// The code that was tested.
+    pub revision: Revision,
+    /// The results, in the order of their lines.
+    pub rows: Vec<Row>,
+}
+
+impl Report {
+    /// A report of `rows`.
+    pub fn new(schema: Schema, revision: Revision, rows: impl IntoIterator<Item = Row>) -> Self {
+        Self {
+            schema,
+            revision,
+            rows: rows.into_iter().collect(),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let columns = print::columns(self.schema.columns(), &self.rows);
+        let header = print::header(&columns, Column::name_in_report);
+        let Revision { branch, commit } = &self.revision;
+        writeln!(f, "branch: {branch} \nhash: {commit} \n{header} ")?;
+        for row in &self.rows {
+            writeln!(f, "{}", print::row(&columns, row))?;
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Report {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut reader = Rows::new(text);
+        let (schema, rows) = reader.one_table()?;
+        let revision = reader.revision().cloned().ok_or_else(|| {
+            Error::expected("a \"hash:\" line above the header", "none").at(&Place::TOP)
+        })?;
+        Ok(Self::new(schema, revision, rows))
+    }
+}

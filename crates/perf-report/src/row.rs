@@ -1,0 +1,178 @@
+//! The results of one model's test.
+
+use crate::column::Role;
+use crate::error::{Error, excerpt};
+use crate::metric::Metric;
+
+/// What was run: a model, its setting and its batch size.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    model: String,
+    setting: String,
+    batch: u64,
+}
+
+impl Key {
+    /// Trims both names. Refuses an empty model, and a name of more than one line.
+    pub fn new(model: &str, setting: &str, batch: u64) -> Result<Self, Error> {
+        let [model, setting] = [model, setting].map(str::trim);
+        if model.is_empty() {
+            return Err(Error::expected("the name of a model", "nothing"));
+        }
+        if let Some(name) = [model, setting].iter().find(|n| n.contains(['\r', '\n'])) {
+            return Err(Error::expected("a name on one line", excerpt(name)));
+        }
+        Ok(Self {
+            model: model.to_owned(),
+            setting: setting.to_owned(),
+            batch,
+        })
+    }
+
+    /// The model's name.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// What tells this run from others of the model. It may be empty.
+    pub fn setting(&self) -> &str {
+        &self.setting
+    }
+
+    /// The samples in one inference.
+    pub fn batch(&self) -> u64 {
+        self.batch
+    }
+}
+
+/// A metric's value and what the test wants of it, all in the metric's unit. tt-metal writes `inf`
+/// and `nan`, so any of the numbers may be one of those.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// What was measured.
+    pub metric: Metric,
+    /// The result.
+    pub value: f64,
+    /// The `Lower Threshold` column.
+    pub lower: Option<f64>,
+    /// The `Upper Threshold` column.
+    pub upper: Option<f64>,
+    /// The `Expected` column.
+    pub expected: Option<f64>,
+}
+
+impl Measurement {
+    /// A value with no target.
+    pub fn new(metric: Metric, value: f64) -> Self {
+        Self {
+            metric,
+            value,
+            lower: None,
+            upper: None,
+            expected: None,
+        }
+    }
+
+    /// Sets the thresholds as a device test does: `margin` is the share of `target` either side.
+    #[must_use]
+    pub fn with_target(mut self, target: f64, margin: f64) -> Self {
+        self.lower = Some((1.0 - margin) * target);
+        self.upper = Some((1.0 + margin) * target);
+        self
+    }
+
+    /// Sets the expected value, as an end-to-end test does.
+    #[must_use]
+    pub fn with_expected(mut self, expected: f64) -> Self {
+        self.expected = Some(expected);
+        self
+    }
+
+    pub(crate) fn number(&self, role: Role) -> Option<f64> {
+        match role {
+            Role::Measured => Some(self.value),
+            Role::Lower => self.lower,
+            Role::Upper => self.upper,
+            Role::Expected => self.expected,
+        }
+    }
+}
+
+/// What an end-to-end test times, from which [`Row::end_to_end`] derives the other columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timings {
+    /// Compilation and one inference.
+    pub first_run_s: f64,
+    /// One inference.
+    pub inference_s: f64,
+    /// The target for compilation.
+    pub expected_compile_s: f64,
+    /// The target for one inference.
+    pub expected_inference_s: f64,
+    /// One inference on the host's processor, if that was timed.
+    pub cpu_inference_s: Option<f64>,
+}
+
+/// One line of a shard or a report: a key, and at most one measurement of each metric.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub(crate) key: Key,
+    pub(crate) measurements: Vec<Measurement>,
+}
+
+impl Row {
+    /// A row with no measurement yet.
+    pub fn new(key: Key) -> Self {
+        Self {
+            key,
+            measurements: Vec::new(),
+        }
+    }
+
+    /// The row that an end-to-end test writes.
+    pub fn end_to_end(key: Key, timings: Timings) -> Self {
+        let batch = key.batch as f64;
+        let (first, second) = (timings.first_run_s, timings.inference_s);
+        let mut measurements = vec![
+            Measurement::new(Metric::FirstRun, first),
+            Measurement::new(Metric::SecondRun, second),
+            Measurement::new(Metric::CompileTime, first - second)
+                .with_expected(timings.expected_compile_s),
+            Measurement::new(Metric::InferenceTime, second)
+                .with_expected(timings.expected_inference_s),
+            Measurement::new(Metric::Throughput, batch / second),
+        ];
+        if let Some(cpu) = timings.cpu_inference_s {
+            measurements.push(Measurement::new(Metric::CpuInferenceTime, cpu));
+            measurements.push(Measurement::new(Metric::CpuThroughput, batch / cpu));
+        }
+        Self { key, measurements }
+    }
+
+    /// Adds `measurement` at the end, or in the place of an earlier one of its metric.
+    #[must_use]
+    pub fn with(mut self, measurement: Measurement) -> Self {
+        let mut earlier = self.measurements.iter_mut();
+        match earlier.find(|old| old.metric == measurement.metric) {
+            Some(old) => *old = measurement,
+            None => self.measurements.push(measurement),
+        }
+        self
+    }
+
+    /// What was run.
+    pub fn key(&self) -> &Key {
+        &self.key
+    }
+
+    /// The measurements, in the order in which they were added or read.
+    pub fn measurements(&self) -> &[Measurement] {
+        &self.measurements
+    }
+
+    /// The measurement of `metric`.
+    pub fn get(&self, metric: &Metric) -> Option<&Measurement> {
+        self.measurements.iter().find(|m| m.metric == *metric)
+    }
+}

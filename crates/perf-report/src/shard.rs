@@ -1,0 +1,125 @@
+//! The file that one test leaves behind, and its name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::column::Column;
+use crate::date::Date;
+use crate::error::{Error, excerpt};
+use crate::print;
+use crate::read::Rows;
+use crate::row::Row;
+use crate::schema::Schema;
+
+/// The results of one test: a header and at least one row.
+///
+/// It prints as tt-metal writes it, which rounds each number to two or four decimals, except that a
+/// name which holds a comma or starts with a quote is quoted. It parses as [`Rows`] reads, up to the
+/// first error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shard {
+    schema: Schema,
+    rows: Vec<Row>,
+}
+
+impl Shard {
+    /// A shard of one row.
+    pub fn new(schema: Schema, row: Row) -> Self {
+        let rows = vec![row];
+        Self { schema, rows }
+    }
+
+    /// The kind of result.
+    pub fn schema(&self) -> Schema {
+        self.schema
+    }
+
+    /// The rows. tt-metal writes one, but an edited file may have more.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Gives up the rows, as for a [`Report`](crate::Report).
+    pub fn into_rows(self) -> Vec<Row> {
+        self.rows
+    }
+
+    /// The name of this shard's file on `date`. Each `/` in the model or setting becomes `_`.
+    pub fn name(&self, date: Date) -> ShardName {
+        let key = self.rows[0].key();
+        ShardName {
+            schema: self.schema,
+            label: format!("{}_{}", key.model(), key.setting()).replace('/', "_"),
+            date,
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first = match self.schema {
+            Schema::Device => Column::KEY.to_vec(),
+            Schema::EndToEnd => self.schema.columns(),
+        };
+        let columns = print::columns(first, &self.rows);
+        write!(f, "{}", print::header(&columns, Column::to_string))?;
+        for row in &self.rows {
+            write!(f, "\n{}", print::row(&columns, row))?;
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut reader = Rows::new(text);
+        let (schema, rows) = reader.one_table()?;
+        if rows.is_empty() {
+            return Err(reader.refuse("a row below the header", "none"));
+        }
+        Ok(Self { schema, rows })
+    }
+}
+
+/// The whole name of a shard's file, such as `device_perf_resnet50_batch16_2026_03_14.csv`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ShardName {
+    /// The kind of result.
+    pub schema: Schema,
+    /// The model and the setting, joined by `_`. Either may hold more of those.
+    pub label: String,
+    /// The day on which the test started.
+    pub date: Date,
+}
+
+impl fmt::Display for ShardName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = self.schema.shard_prefix();
+        write!(f, "{prefix}{}_{}.csv", self.label, self.date)
+    }
+}
+
+impl FromStr for ShardName {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let read = |schema: Schema| {
+            let stem = name.strip_prefix(schema.shard_prefix())?;
+            let stem = stem.strip_suffix(".csv")?;
+            let (label, date) =
+                stem.split_at_checked(stem.len().checked_sub("YYYY_MM_DD".len())?)?;
+            Some(Self {
+                schema,
+                label: label.strip_suffix('_')?.to_owned(),
+                date: date.parse().ok()?,
+            })
+        };
+        let expected = "a name like [device_]perf_MODEL_SETTING_YYYY_MM_DD.csv";
+        read(Schema::Device)
+            .or_else(|| read(Schema::EndToEnd))
+            .ok_or_else(|| Error::expected(expected, excerpt(name)))
+    }
+}

@@ -1,0 +1,106 @@
+//! Files as people save them, and files that are wrong.
+
+use itertools::Itertools;
+use perf_report::{Key, Measurement, Metric, Report, Revision, Row, Rows, Schema, Shard};
+
+const HEADER: &str = "Model, Setting, Batch, Inference Time (sec), Expected Inference Time (sec)";
+
+fn report() -> String {
+    format!("branch: main \nhash: c0ffee \n{HEADER} \nnet, s, 8, 0.5, 0.25\n")
+}
+
+#[test]
+fn other_spellings_give_the_same_report() {
+    let time = Measurement::new(Metric::InferenceTime, 0.5).with_expected(0.25);
+    let row = Row::new(Key::new("net", "s", 8).unwrap()).with(time);
+    let expected = Report::new(Schema::EndToEnd, Revision::new("main", "c0ffee"), [row]);
+    let text = report();
+    let quote = |line: &str| format!("\"{}\"", line.replace(", ", "\",\""));
+    for variant in [
+        text.clone(),
+        format!("\u{feff}{text}"),
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        text.replace(", ", ","),
+        text.replace(", ", " ;").replace("main ", "main;;;;"),
+        text.replace(", ", "\t"),
+        text.replace('\n', ",,\n"),
+        text.replace('\n', "\n\n , ,\n"),
+        text.replace(HEADER, &HEADER.to_uppercase()),
+        text.replace(" 8,", " 8.0,").replace("0.5", "5E-1"),
+        text.lines().map(quote).join("\n"),
+        text.lines()
+            .map(|line| line.rsplit(", ").join(","))
+            .join("\n"),
+        format!("Nightly results, March\n{text}"),
+    ] {
+        assert_eq!(variant.parse().as_ref(), Ok(&expected), "{variant}");
+    }
+}
+
+#[test]
+fn an_error_marks_its_cause() {
+    let row = |row: &str| format!("{HEADER}\r\n{row}");
+    let texts = [
+        String::new(),
+        "just a title".to_owned(),
+        "net, s, 8, 0.5, 0.25".to_owned(),
+        "Model, Batch, Cores\nnet, 1, 2".to_owned(),
+        "Model, Setting, Batch, Expected Cores".to_owned(),
+        format!("{HEADER}, MODEL"),
+        format!("{HEADER}{}", ",".repeat(252)),
+        format!("{HEADER},\nnet, s, 8, 0.5, 0.25, note"),
+        row(""),
+        row("net, a,b, 8, 0.5, 0.25"),
+        row("net, s, 8, 0.5"),
+        row("net, \"s, 8, 0.5, 0.25"),
+        row(", s, 8, 0.5, 0.25"),
+        row("net, s, 8.5, 0.5, 0.25"),
+        row("net, s, 8, unknown, 0.25"),
+        row("net, s, 8, 0.5, \"0,25\""),
+    ];
+    let messages = texts.iter().map(|text| {
+        let error = text.parse::<Shard>().unwrap_err();
+        let marked = &text[error.span().unwrap()];
+        format!("{}: {error}\n   [{marked:.40}]", error.line().unwrap())
+    });
+    insta::assert_snapshot!(messages.format("\n").to_string());
+}
+
+#[test]
+fn a_bad_line_hides_no_other() {
+    let text = format!(
+        "{HEADER}\na, , 1, 1, 1\nb, \"open, 1, 1, 1\nc, , 1, 1, 1\n\
+         Model, Batch\nd, 1\n{HEADER}\ne, , 1, 1, 1"
+    );
+    let read = Rows::new(&text).map(|row| match row {
+        Ok(row) => row.key().model().to_owned(),
+        Err(error) => format!("line {}", error.line().unwrap()),
+    });
+    assert_eq!(read.collect_vec(), ["a", "line 3", "c", "line 5", "e"]);
+}
+
+#[test]
+fn joined_reports_keep_their_own_revisions_and_schemas() {
+    let text = report() + "hash: beef \nModel, Setting, Batch, Cores \nold, , 1, 64\n";
+    let mut rows = Rows::new(&text);
+    for (line, schema, branch, commit) in [
+        ("net, s, 8, 0.5, 0.25", Schema::EndToEnd, "main", "c0ffee"),
+        ("old, , 1, 64", Schema::Device, "detached HEAD", "beef"),
+    ] {
+        rows.next().unwrap().unwrap();
+        assert_eq!(&text[rows.span()], line);
+        assert_eq!(rows.schema(), Some(schema));
+        assert_eq!(rows.revision(), Some(&Revision::new(branch, commit)));
+    }
+    assert_eq!(rows.next(), None);
+
+    assert_eq!(text.parse::<Report>().unwrap_err().line(), Some(7));
+    assert_eq!(report().repeat(2).parse::<Report>().unwrap().rows.len(), 2);
+}
+
+#[test]
+fn a_report_needs_a_revision() {
+    let error = HEADER.parse::<Report>().unwrap_err();
+    assert!(error.to_string().contains("\"hash:\" line"), "{error}");
+}
