@@ -1,0 +1,36 @@
+//! `merge-device-perf-results`: a drop-in for tt-metal's `merge_device_perf_results.py`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use accelkit::drop_in::{self, Job};
+use clap::Parser;
+use perf_report::Schema;
+use perf_report::upstream::check_device;
+
+const EXAMPLES: &str = "\
+Examples:
+  merge-device-perf-results                       Merge today's shards and check them
+  merge-device-perf-results Ops_Perf.csv REPORT   Merge them into Ops_Perf.csv
+  merge-device-perf-results Ops_Perf.csv CHECK    Check that report";
+
+/// Merge the device_perf_*_DATE.csv shards in this folder, and hold each model's kernel samples a
+/// second between its thresholds, as tt-metal's merge_device_perf_results.py does
+#[derive(Parser)]
+#[command(name = "merge-device-perf-results", after_help = format!("{}\n\n{EXAMPLES}", drop_in::HELP))]
+struct Cli {
+    /// The report [default: Models_Device_Perf_DATE.csv]
+    output_filename: Option<OsString>,
+    /// REPORT only merges, CHECK only checks, and anything else does both
+    mode: Option<OsString>,
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = drop_in::parse();
+    let job = Job {
+        schema: Schema::Device,
+        report: cli.output_filename.map(Into::into),
+        mode: cli.mode.map(Into::into),
+    };
+    job.run(check_device)
+}

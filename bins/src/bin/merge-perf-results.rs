@@ -1,0 +1,44 @@
+//! `merge-perf-results`: a drop-in for tt-metal's `merge_perf_results.py`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use accelkit::drop_in::{self, Job};
+use clap::Parser;
+use perf_report::Schema;
+use perf_report::upstream::{Tolerance, check_end_to_end, parse_float};
+
+const EXAMPLES: &str = "\
+Examples:
+  merge-perf-results                               Merge today's shards and check them
+  merge-perf-results REPORT                        Only merge them
+  merge-perf-results CHECK --upper-threshold 1.1   Check the report, allowing 10% more time";
+
+/// Merge the perf_*_DATE.csv shards in this folder into Models_Perf_DATE.csv, and hold each model's
+/// inference time to its expected time, as tt-metal's merge_perf_results.py does
+#[derive(Parser)]
+#[command(name = "merge-perf-results", after_help = format!("{}\n\n{EXAMPLES}", drop_in::HELP))]
+struct Cli {
+    /// REPORT only merges, CHECK only checks, and anything else does both
+    mode: Option<OsString>,
+    /// Fail a time above this multiple of the expected time
+    #[arg(long, value_name = "F", value_parser = parse_float, default_value_t = Tolerance::default().upper)]
+    upper_threshold: f64,
+    /// Fail a time below this multiple of the expected time
+    #[arg(long, value_name = "F", value_parser = parse_float, default_value_t = Tolerance::default().lower)]
+    lower_threshold: f64,
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = drop_in::parse();
+    let tolerance = Tolerance {
+        lower: cli.lower_threshold,
+        upper: cli.upper_threshold,
+    };
+    let job = Job {
+        schema: Schema::EndToEnd,
+        report: None,
+        mode: cli.mode.map(Into::into),
+    };
+    job.run(|report| check_end_to_end(report, tolerance))
+}

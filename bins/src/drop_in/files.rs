@@ -1,0 +1,56 @@
+//! Finding and reading files as the scripts do.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use perf_report::upstream::shard_filter;
+use perf_report::{Date, Schema};
+
+use crate::input;
+
+/// A real shard has about 900.
+pub(super) const MAX_SHARD_BYTES: u64 = 16 << 20;
+/// Room for a million rows.
+pub(super) const MAX_REPORT_BYTES: u64 = 256 << 20;
+
+/// The shards of `date` in the working directory, in the order of their names.
+pub(super) fn shards(schema: Schema, date: Date) -> Result<Vec<PathBuf>> {
+    const UNLISTED: &str = "cannot list the working directory";
+    let is_shard = shard_filter(schema, date);
+    let mut names = Vec::new();
+    for entry in fs::read_dir(".").context(UNLISTED)? {
+        let entry = entry.context(UNLISTED)?;
+        let name = entry.file_name();
+        // The listing gives the type for free, so only a link costs a look at the disk.
+        let is_file = || entry.file_type().is_ok_and(|t| t.is_file()) || entry.path().is_file();
+        if is_shard(&name.to_string_lossy()) && is_file() {
+            names.push(name);
+        }
+    }
+    names.sort_unstable();
+    Ok(names.into_iter().map(PathBuf::from).collect())
+}
+
+/// Reads UTF-8 and nothing else. To the scripts a byte-order mark is an ordinary character.
+pub(super) fn read(path: &Path, limit: u64) -> Result<String> {
+    String::from_utf8(input::read_bytes(path, limit)?).map_err(|error| {
+        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = good.split(|&byte| byte == b'\n').count();
+        anyhow!(
+            "{}:{line}: expected UTF-8 text, found other bytes; save the file as UTF-8",
+            path.display()
+        )
+    })
+}
+
+/// An argument as Python's `pathlib` reads it, without `.` parts or a final slash.
+pub(super) fn normalize(path: &Path) -> PathBuf {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    let path: PathBuf = parts.collect();
+    match path.to_str() {
+        // These are the working directory and a file in it; the scripts never read standard input.
+        Some("" | "-") => Path::new(".").join(path),
+        _ => path,
+    }
+}
