@@ -15,7 +15,8 @@ use crate::schema::Schema;
 ///
 /// It prints as tt-metal writes it, which rounds each number to two or four decimals, except that a
 /// name which holds a comma or starts with a quote is quoted. It parses as [`Rows`] reads, up to the
-/// first error.
+/// first error. Parsing keeps a number but not its spelling: a device figure that was rounded to
+/// `500.0000` prints again as `500`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shard {
     schema: Schema,

@@ -189,7 +189,12 @@ impl Slots {
         let lower = number(Role::Lower, false)?;
         let upper = number(Role::Upper, false)?;
         let expected = number(Role::Expected, false)?;
-        let value = number(Role::Measured, lower.or(upper).or(expected).is_some())?;
+        let has_target = lower.or(upper).or(expected).is_some();
+        let value = match number(Role::Measured, has_target) {
+            // A remark, in a column that someone added.
+            Err(_) if !has_target && matches!(self.metric, Metric::Other { .. }) => None,
+            value => value?,
+        };
         Ok(value.map(|value| Measurement {
             metric: self.metric.clone(),
             value,

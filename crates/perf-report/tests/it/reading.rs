@@ -32,6 +32,8 @@ fn other_spellings_give_the_same_report() {
         text.lines()
             .map(|line| line.rsplit(", ").join(","))
             .join("\n"),
+        text.replace("Model", "Remarks, Model")
+            .replace("net", "rerun, net"),
         format!("Nightly results, March\n{text}"),
     ] {
         assert_eq!(variant.parse().as_ref(), Ok(&expected), "{variant}");
@@ -50,6 +52,8 @@ fn an_error_marks_its_cause() {
         format!("{HEADER}, MODEL"),
         format!("{HEADER}{}", ",".repeat(252)),
         format!("{HEADER},\nnet, s, 8, 0.5, 0.25, note"),
+        "Model, Setting, Batch, Cores, Expected Cores\nnet, s, 8, all, 64".to_owned(),
+        "Model, Setting, Batch, First Run (sec)\nnet, s, 8, slow".to_owned(),
         row(""),
         row("net, a,b, 8, 0.5, 0.25"),
         row("net, s, 8, 0.5"),
