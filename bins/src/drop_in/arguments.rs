@@ -29,7 +29,10 @@ enum Word<'a> {
     Positional,
     /// An option's full name, and any `=value`.
     Option(String, &'a Arg),
+    /// A mistake, unless help is asked for later.
     Unknown,
+    /// `-h` with more after it, which is a mistake at once.
+    HelpWith(String),
 }
 
 fn sort(command: &Command, words: impl Iterator<Item = OsString>) -> Vec<OsString> {
@@ -41,6 +44,7 @@ fn sort(command: &Command, words: impl Iterator<Item = OsString>) -> Vec<OsStrin
         match classify(command, &word) {
             Word::Positional => positionals.push(word),
             Word::Unknown => unknown.push(word),
+            Word::HelpWith(more) => options.push(format!("--help={more}").into()),
             Word::Option(name, option) => {
                 let needs_value = option.get_action().takes_values() && !name.contains('=');
                 let mut word = OsString::from(name);
@@ -56,12 +60,6 @@ fn sort(command: &Command, words: impl Iterator<Item = OsString>) -> Vec<OsStrin
         }
     }
     positionals.extend(words);
-    // clap would take `-hx` for a call for help, and refuses `--hx`.
-    for word in &mut unknown {
-        if word.as_encoded_bytes().starts_with(b"-h") {
-            *word = format!("-{}", word.display()).into();
-        }
-    }
     [options, unknown, vec!["--".into()], positionals].concat()
 }
 
@@ -72,7 +70,7 @@ fn classify<'a>(command: &'a Command, word: &OsStr) -> Word<'a> {
     };
     let long = match rest.strip_prefix('-') {
         None if rest.bytes().all(|flag| flag == b'h') => Some("help"),
-        None if rest.starts_with('h') => return Word::Unknown,
+        None if rest.starts_with('h') => return Word::HelpWith(rest[1..].to_owned()),
         long => long,
     };
     if let Some(long) = long {
@@ -99,5 +97,9 @@ fn classify<'a>(command: &'a Command, word: &OsStr) -> Word<'a> {
 /// Whether argparse takes `text`, after a minus sign, for a number: `1`, `1.5` or `.5`.
 fn is_decimal(text: &str) -> bool {
     let (whole, last) = text.split_once('.').unwrap_or(("", text));
-    !last.is_empty() && whole.chars().chain(last.chars()).all(char::is_numeric)
+    !last.is_empty()
+        && whole
+            .chars()
+            .chain(last.chars())
+            .all(|c| c.is_ascii_digit())
 }

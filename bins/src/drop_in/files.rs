@@ -9,7 +9,7 @@ use perf_report::{Date, Schema};
 
 use crate::input;
 
-/// A real shard has about 900.
+/// A real shard has about 900 bytes.
 pub(super) const MAX_SHARD_BYTES: u64 = 16 << 20;
 /// Room for a million rows.
 pub(super) const MAX_REPORT_BYTES: u64 = 256 << 20;

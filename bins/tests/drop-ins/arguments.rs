@@ -55,7 +55,7 @@ fn a_mistake_exits_with_2_and_writes_nothing() {
         "--low -1.",
         "--low -inf",
         "-1e3",
-        "-hx",
+        "-hx -h",
         "-V",
         "--help=1",
         "--=1",
