@@ -62,7 +62,8 @@ fn merge(criterion: &mut Criterion, count: usize) {
     let mut rng = fastrand::Rng::with_seed(1);
     let shards: Vec<_> = (0..count).map(|index| shard(index, &mut rng)).collect();
     let (lines, report) = (merge_lines(&shards), merge_rows(&shards));
-    assert!(lines.text() == report.to_string() && check_device(lines.text()).passed());
+    assert!(lines.text().parse().as_ref() == Ok(&report));
+    assert!(check_device(lines.text()).passed());
 
     let mut group = criterion.benchmark_group(format!("csv_merge_{count}_shards"));
     group.throughput(Throughput::Elements(count as u64));
