@@ -100,8 +100,9 @@ impl Number {
         if let Some(whole) = integer::literal(text) {
             return Some(Self::Int(whole));
         }
-        // `010` would pass for a float, but was perhaps meant as octal.
-        if integer::parse(text).is_ok() {
+        // Any other integer would pass for a float: `010`, perhaps meant as octal, or a long one.
+        let has_digits = text.contains(|next: char| next.is_ascii_digit());
+        if has_digits && !text.contains(['.', 'e', 'E']) {
             return None;
         }
         let between_digits = |(at, _): (usize, &str)| {
@@ -109,6 +110,9 @@ impl Number {
             text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit)
         };
         let real: f64 = text.trim().replace('_', "").parse().ok()?;
+        if has_digits && real.is_infinite() {
+            return None;
+        }
         let real = if real.is_nan() { f64::NAN } else { real };
         text.match_indices('_')
             .all(between_digits)

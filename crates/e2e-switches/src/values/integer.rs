@@ -10,10 +10,11 @@ pub(crate) fn parse(text: &str) -> Result<i128, Finding> {
     let error = |expected| Finding::expected(Code::InvalidInt, expected, text);
     let (sign, digits) = signed(text);
     let digits = bare_digits(digits, 10).ok_or_else(|| error("a decimal integer"))?;
-    let size: i128 = digits
-        .parse()
-        .map_err(|_| error("an integer of at most 38 digits"))?;
-    Ok(sign * size)
+    let size = digits
+        .parse::<i128>()
+        .ok()
+        .filter(|&size| size < 10_i128.pow(38));
+    Ok(sign * size.ok_or_else(|| error("an integer of at most 38 digits"))?)
 }
 
 /// Reads an integer as source code writes it: `0x`, `0o` and `0b` are allowed, and `010` is not.

@@ -48,7 +48,14 @@ fn counts_make_sense() {
         &["--tc -1", "--dev -1", "--pc 0", "--proc-timeout -1"],
     );
     refused("out_of_range", &["--run 18446744073709551616"]);
-    refused("invalid_int", &[&format!("--seed {}", "9".repeat(39))]);
+}
+
+#[test]
+fn an_integer_has_at_most_38_digits() {
+    accepted("", &[&format!("--seed -{}", "9".repeat(38))]);
+    for digit in ["0", "9"] {
+        refused("invalid_int", &[&format!("--seed 1{}", digit.repeat(38))]);
+    }
 }
 
 #[test]

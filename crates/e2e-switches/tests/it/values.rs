@@ -4,7 +4,7 @@ use std::path::Path;
 
 use e2e_switches::Fill;
 
-use crate::{refused, switches};
+use crate::{accepted, refused, switches};
 
 #[test]
 fn booleans_ignore_letter_case() {
@@ -95,6 +95,15 @@ fn a_fill_is_never_cut_to_fit() {
     for text in too_large.iter().chain(&not_whole).chain(&malformed) {
         refused("V8", &[&format!("--clear-ub='{text}'")]);
     }
+}
+
+#[test]
+fn a_huge_fill_becomes_neither_an_infinity_nor_a_float() {
+    let long_integer = format!("2{}", "0".repeat(38));
+    for text in ["1e999", "float64(-1e309)", &long_integer] {
+        refused("V8", &[&format!("--clear-ub='{text}'")]);
+    }
+    accepted("", &["--clear-ub 'float64(1E308)' --clear-l1 Infinity"]);
 }
 
 #[test]
