@@ -79,9 +79,7 @@ pub struct Data {
 impl DataOptions {
     pub(crate) fn resolve(&self, errors: &mut Errors) -> Data {
         Data {
-            dump: errors
-                .read("--dump", self.dump.as_deref(), dump_items)
-                .unwrap_or_default(),
+            dump: dump_items(self.dump.as_deref().unwrap_or_default(), errors),
             dump_format: self.dump_format.unwrap_or(DumpFormat::Bin),
             dump_on_fail: self.dump_on_fail,
             prepare_only: self.no_prof,
@@ -107,17 +105,23 @@ impl Data {
     }
 }
 
-fn dump_items(text: &str) -> Result<BTreeSet<DumpItem>, Finding> {
+/// The known items. The first unknown one is noted, and the rules still see the others.
+fn dump_items(text: &str, errors: &mut Errors) -> BTreeSet<DumpItem> {
     use DumpItem::{Golden, Input, Output, Remote};
 
     let mut items = BTreeSet::new();
+    let mut unknown = None;
     for item in list::items(text) {
-        match item.to_ascii_lowercase().as_str() {
-            "full" => items.extend([Input, Output, Golden, Remote]),
-            name => items.extend([name.parse::<DumpItem>().map_err(|_| {
-                Finding::expected(Code::BadDumpItem, "in, out, golden, xpu or full", item)
-            })?]),
+        let name = item.to_ascii_lowercase();
+        match name.parse::<DumpItem>() {
+            Ok(known) => items.extend([known]),
+            Err(_) if name == "full" => items.extend([Input, Output, Golden, Remote]),
+            Err(_) => unknown = unknown.or(Some(item)),
         }
     }
-    Ok(items)
+    if let Some(item) = unknown {
+        let error = Finding::expected(Code::BadDumpItem, "in, out, golden, xpu or full", item);
+        errors.add(error.at("--dump"));
+    }
+    items
 }

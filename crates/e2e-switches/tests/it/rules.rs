@@ -46,6 +46,15 @@ fn v3_dump_items_are_known() {
 }
 
 #[test]
+fn an_unknown_dump_item_does_not_hide_the_others_from_the_rules() {
+    refused(
+        "V3",
+        &["--no-prof --dump in,goldn", "--no-prof --dump x,y,in"],
+    );
+    refused("V3 R9", &["--no-prof --dump out,goldn"]);
+}
+
+#[test]
 fn v4_devices_are_ids_or_ranges() {
     refused(
         "V4",
