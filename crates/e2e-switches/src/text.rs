@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use crate::finding::visible;
+use crate::groups::simulator::SimulatorOptions;
 use crate::values::ranges;
 use crate::{Backend, GoldenMode, Leg, Switches};
 
@@ -140,24 +141,28 @@ fn running(
         .filter(|(on, _)| *on)
         .map(|(_, text)| text.to_string());
     let level = timing.deterministic_level;
+    let on_cpu = execution.backend == Backend::Cpu;
+    let reuse = if execution.reuse_binaries {
+        "on"
+    } else {
+        "off"
+    };
+    let limited = if on_cpu {
+        "unused on the CPU"
+    } else {
+        "graph legs only"
+    };
     Section::new("Running")
         .row("backend", execution.backend)
         .list("platform", &machine.platform)
         .list("configuration", paths(&files.config))
         .row("devices", &machine.devices)
-        .row(
-            "binary reuse",
-            if execution.reuse_binaries {
-                "on"
-            } else {
-                "off"
-            },
-        )
+        .list("binary reuse", (!on_cpu).then_some(reuse))
         .list(
             "core limit",
             execution
                 .core_limit
-                .map(|limit| format!("{limit} (graph legs only)")),
+                .map(|limit| format!("{limit} ({limited})")),
         )
         .list(
             "timed calls",
@@ -189,11 +194,12 @@ fn simulator(
         ..
     }: &Switches,
 ) -> Section {
-    let section = Section::new("Simulator");
-    if execution.backend != Backend::Simulator {
-        return section;
-    }
-    section
+    let title = match execution.backend {
+        Backend::Simulator => "Simulator",
+        _ if *simulator == SimulatorOptions::default().resolve() => return Section::new(""),
+        _ => "Simulator (unused without --backend npusim)",
+    };
+    Section::new(title)
         .row("SoC", &simulator.soc)
         .list("cores", &simulator.cores)
         .list("object", &simulator.object)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-#[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SimulatorOptions {
     /// The SoC to simulate [default: Ascend950]
     #[arg(long, value_name = "SOC")]

@@ -48,6 +48,18 @@ fn a_summary_of_preparing_data() {
 }
 
 #[test]
+fn a_summary_marks_settings_that_the_backend_does_not_use() {
+    let summary = switches("-c --backend cpu --core-limit 8 --sim-report").to_string();
+    for mark in [
+        "8 (unused on the CPU)",
+        "Simulator (unused without --backend npusim)",
+    ] {
+        assert!(summary.contains(mark), "{summary}");
+    }
+    assert!(!summary.contains("binary reuse"), "{summary}");
+}
+
+#[test]
 fn the_messages() {
     let lines = [
         "--con",
