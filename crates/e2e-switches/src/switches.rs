@@ -10,6 +10,7 @@ use crate::{
 /// Whether a remote third-party device (an "XPU") can be reached. Endpoints are named in
 /// configuration files, which only the caller can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Remote {
     /// No endpoint is configured.
     Absent,
