@@ -1,6 +1,10 @@
 //! What the name of a column means.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::LazyLock;
+
+use itertools::iproduct;
 
 use crate::metric::{Metric, Names, lookup, name_of, split_name};
 
@@ -34,6 +38,20 @@ const ROLES: &Names<Role> = &[
     (Role::Measured, ""),
 ];
 
+/// Every column that tt-metal can write, by the [`letters`] of its name.
+static KNOWN: LazyLock<HashMap<String, Column>> = LazyLock::new(|| {
+    let numbers = iproduct!(Metric::known(), Role::ALL);
+    let numbers = numbers.map(|(metric, role)| Column::Number(role, metric));
+    let columns = Column::KEY.into_iter().chain(numbers);
+    columns.map(|c| (letters(&c.to_string()), c)).collect()
+});
+
+/// The letters and digits of `name`, in lower case.
+fn letters(name: &str) -> String {
+    name.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 impl Role {
     /// In the order of their columns.
     pub(crate) const ALL: [Self; 4] = [Self::Measured, Self::Lower, Self::Upper, Self::Expected];
@@ -43,11 +61,20 @@ impl Column {
     /// The columns that every table starts with.
     pub(crate) const KEY: [Self; 3] = [Self::Model, Self::Setting, Self::Batch];
 
-    /// The column called `name`, in any letter case. Only the empty name has none.
+    /// The column called `name`. Only the empty name has none.
+    ///
+    /// Letters and digits alone tell tt-metal's columns apart. If a threshold with an odd space or
+    /// bracket in its name passed for a metric of the test's own, its row would have no target.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        lookup(KEYS, name).or_else(|| {
+        let column = lookup(KEYS, name).or_else(|| {
             let (role, metric) = split_name(ROLES, name)?;
             (!metric.is_empty()).then(|| Self::Number(role, Metric::named(metric)))
+        })?;
+        Some(match column {
+            Self::Number(_, Metric::Other { .. }) => {
+                KNOWN.get(&letters(name)).cloned().unwrap_or(column)
+            }
+            _ => column,
         })
     }
 

@@ -4,11 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use itertools::iproduct;
+
 use crate::column::{Column, Role};
 use crate::error::{Error, excerpt};
 
 /// Something that a model's test measures. It prints as the name of its column in a shard, and
-/// parses from that name in any letter case.
+/// parses from that name, of which only the letters and digits count, in either case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Metric {
@@ -130,6 +132,13 @@ impl Metric {
         device()
             .or_else(|| lookup(END_TO_END, name))
             .unwrap_or_else(|| Self::Other { name: name.into() })
+    }
+
+    /// Every metric but those of a test's own.
+    pub(crate) fn known() -> impl Iterator<Item = Self> {
+        iproduct!(STATISTICS, GROUPS, QUANTITIES)
+            .map(|(statistic, group, quantity)| Self::Device(statistic.0, group.0, quantity.0))
+            .chain(END_TO_END.iter().map(|entry| entry.0.clone()))
     }
 
     pub(crate) fn is_end_to_end(&self) -> bool {

@@ -41,6 +41,29 @@ fn other_spellings_give_the_same_report() {
 }
 
 #[test]
+fn a_target_is_found_whatever_the_spaces_and_brackets_in_its_name() {
+    let clean: Report = report().parse().unwrap();
+    for header in [
+        HEADER.replace('(', "（").replace(')', "）"),
+        HEADER.replace("Expected ", "Expected\u{a0}"),
+        HEADER.replace("Expected ", "Expected  "),
+        HEADER.replace(" (", "("),
+        format!("\u{feff}{HEADER}"),
+        "model,setting,batch,inference_time_sec,expected_inference_time_sec".to_owned(),
+    ] {
+        let read = report().replace(HEADER, &header).parse();
+        assert_eq!(read.as_ref(), Ok(&clean), "{header}");
+    }
+    for name in [
+        "Inference Time (ms)",
+        "Inference Time (sec) 2",
+        "型号 Model",
+    ] {
+        assert!(matches!(name.parse(), Ok(Metric::Other { .. })), "{name}");
+    }
+}
+
+#[test]
 fn an_error_marks_its_cause() {
     let row = |row: &str| format!("{HEADER}\r\n{row}");
     let texts = [
