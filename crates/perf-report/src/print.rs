@@ -12,16 +12,28 @@ use crate::row::Row;
 /// What stands for a number that was not measured.
 pub(crate) const ABSENT: &str = "unknown";
 
-/// `first`, and then every other column that `rows` have a number for, as first met.
+/// `first`, and then every other column that `rows` fill, as first met.
 pub(crate) fn columns(first: Vec<Column>, rows: &[Row]) -> Vec<Column> {
-    let used = rows.iter().flat_map(Row::measurements).flat_map(|m| {
-        let roles = Role::ALL.into_iter();
-        roles.filter_map(|role| {
-            m.number(role)
-                .map(|_| Column::Number(role, m.metric.clone()))
-        })
-    });
+    let used = rows.iter().flat_map(cells);
+    let used = used.map(|(role, metric, _)| Column::Number(role, metric.clone()));
     first.into_iter().chain(used).unique().collect()
+}
+
+/// What a cell after the key holds.
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Number(f64),
+    Remark(&'a str),
+}
+
+/// The cells that `row` fills, after its key.
+fn cells(row: &Row) -> impl Iterator<Item = (Role, &Metric, Content<'_>)> {
+    let numbers = row.measurements().iter().flat_map(|m| {
+        let roles = Role::ALL.into_iter();
+        roles.filter_map(|role| Some((role, &m.metric, Content::Number(m.number(role)?))))
+    });
+    let remarks = row.remarks();
+    numbers.chain(remarks.map(|(metric, text)| (Role::Measured, metric, Content::Remark(text))))
 }
 
 /// A header, without its line end.
@@ -38,10 +50,15 @@ pub(crate) fn row(columns: &[Column], row: &Row) -> impl Display {
             Column::Model => put(&quoted(row.key.model())),
             Column::Setting => put(&quoted(row.key.setting())),
             Column::Batch => put(&row.key.batch()),
-            Column::Number(role, metric) => match row.get(metric).and_then(|m| m.number(*role)) {
-                Some(value) => put(&fixed(value, decimals(*role, metric, value))),
-                None => put(&ABSENT),
-            },
+            Column::Number(role, metric) => {
+                match cells(row).find(|c| (c.0, c.1) == (*role, metric)) {
+                    Some((.., Content::Number(value))) => {
+                        put(&fixed(value, decimals(*role, metric, value)))
+                    }
+                    Some((.., Content::Remark(text))) => put(&quoted(text)),
+                    None => put(&ABSENT),
+                }
+            }
         })
 }
 

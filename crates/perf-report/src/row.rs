@@ -119,6 +119,8 @@ pub struct Timings {
 pub struct Row {
     pub(crate) key: Key,
     pub(crate) measurements: Vec<Measurement>,
+    /// Text in place of a number. Each metric is a [`Metric::Other`] that has no measurement.
+    pub(crate) remarks: Vec<(Metric, String)>,
 }
 
 impl Row {
@@ -127,6 +129,7 @@ impl Row {
         Self {
             key,
             measurements: Vec::new(),
+            remarks: Vec::new(),
         }
     }
 
@@ -147,12 +150,17 @@ impl Row {
             measurements.push(Measurement::new(Metric::CpuInferenceTime, cpu));
             measurements.push(Measurement::new(Metric::CpuThroughput, batch / cpu));
         }
-        Self { key, measurements }
+        Self {
+            measurements,
+            ..Self::new(key)
+        }
     }
 
     /// Adds `measurement` at the end, or in the place of an earlier one of its metric.
     #[must_use]
     pub fn with(mut self, measurement: Measurement) -> Self {
+        self.remarks
+            .retain(|(metric, _)| *metric != measurement.metric);
         let mut earlier = self.measurements.iter_mut();
         match earlier.find(|old| old.metric == measurement.metric) {
             Some(old) => *old = measurement,
@@ -174,5 +182,11 @@ impl Row {
     /// The measurement of `metric`.
     pub fn get(&self, metric: &Metric) -> Option<&Measurement> {
         self.measurements.iter().find(|m| m.metric == *metric)
+    }
+
+    /// The cells that were read as text, each after its column: those that are no number, in a
+    /// column that tt-metal does not have and that has no target. They are printed again.
+    pub fn remarks(&self) -> impl Iterator<Item = (&Metric, &str)> {
+        self.remarks.iter().map(|(metric, text)| (metric, &**text))
     }
 }

@@ -141,12 +141,12 @@ impl Header {
         if let Some(&index) = self.unnamed.iter().find(|&&i| !line.text(i).is_empty()) {
             return Err(line.refuse(index, "nothing in a column that has no name"));
         }
-        let key = self.key(&line)?;
-        let mut measurements = Vec::with_capacity(self.metrics.len());
+        let mut row = Row::new(self.key(&line)?);
+        row.measurements.reserve_exact(self.metrics.len());
         for slots in &self.metrics {
-            measurements.extend(slots.measurement(&line)?);
+            slots.read(&line, &mut row)?;
         }
-        Ok(Row { key, measurements })
+        Ok(row)
     }
 
     fn key(&self, line: &Line<'_>) -> Result<Key, Error> {
@@ -171,36 +171,45 @@ impl Slots {
         &mut all[index]
     }
 
-    /// A value may be absent only if nothing is asked of it.
-    fn measurement(&self, line: &Line<'_>) -> Result<Option<Measurement>, Error> {
-        let number = |role: Role, required: bool| {
-            let Some(index) = self.cells[role as usize] else {
-                return Ok(None);
-            };
-            let text = line.text(index);
-            if !required && (text.is_empty() || text.eq_ignore_ascii_case(ABSENT)) {
-                return Ok(None);
-            }
-            text.parse().map(Some).map_err(|_| {
+    /// Adds this metric's cells to `row`. A value may be absent only if nothing is asked of it.
+    fn read(&self, line: &Line<'_>, row: &mut Row) -> Result<(), Error> {
+        let cell = |role: Role| self.cells[role as usize].map(|index| (index, line.text(index)));
+        let number = |role: Role, (index, text): (usize, &str)| {
+            text.parse().map_err(|_| {
                 let column = Column::Number(role, self.metric.clone());
                 line.refuse(index, format_args!("a number like 1234.5 for \"{column}\""))
             })
         };
-        let lower = number(Role::Lower, false)?;
-        let upper = number(Role::Upper, false)?;
-        let expected = number(Role::Expected, false)?;
-        let has_target = lower.or(upper).or(expected).is_some();
-        let value = match number(Role::Measured, has_target) {
-            // A remark, in a column that someone added.
-            Err(_) if !has_target && matches!(self.metric, Metric::Other { .. }) => None,
-            value => value?,
+        let target = |role: Role| match cell(role) {
+            Some(cell) if !is_absent(cell.1) => number(role, cell).map(Some),
+            _ => Ok(None),
         };
-        Ok(value.map(|value| Measurement {
-            metric: self.metric.clone(),
-            value,
-            lower,
-            upper,
-            expected,
-        }))
+        let lower = target(Role::Lower)?;
+        let upper = target(Role::Upper)?;
+        let expected = target(Role::Expected)?;
+        let has_target = lower.or(upper).or(expected).is_some();
+        let Some(cell) = cell(Role::Measured).filter(|cell| has_target || !is_absent(cell.1))
+        else {
+            return Ok(());
+        };
+        let metric = self.metric.clone();
+        match number(Role::Measured, cell) {
+            Ok(value) => row.measurements.push(Measurement {
+                metric,
+                value,
+                lower,
+                upper,
+                expected,
+            }),
+            Err(_) if !has_target && matches!(metric, Metric::Other { .. }) => {
+                row.remarks.push((metric, cell.1.to_owned()));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
     }
+}
+
+fn is_absent(text: &str) -> bool {
+    text.is_empty() || text.eq_ignore_ascii_case(ABSENT)
 }

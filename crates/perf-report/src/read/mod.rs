@@ -20,10 +20,10 @@ const HEADER: &str = "a header with Model, Setting and Batch";
 /// The rows of a shard, a report, or several reports one after another.
 ///
 /// A bad line gives an error and reading goes on, so it hides no other row. Columns are found by
-/// name, in any order and letter case. Cells are separated by commas, semicolons or tabs, as the
-/// header's are. A byte-order mark, empty rows and a title above the header are passed over, and
-/// so is text in a column that tt-metal does not have and that has no target. A header may have 256
-/// columns.
+/// the letters and digits of their names, in any order and letter case. One that tt-metal does not
+/// have gives a [`Metric::Other`](crate::Metric::Other), or [`Row::remarks`] where it holds text.
+/// Cells are separated by commas, semicolons or tabs, as the header's are. A byte-order mark, empty
+/// rows and a title above the header are passed over. A header may have 256 columns.
 #[derive(Clone, Debug)]
 pub struct Rows<'a> {
     cursor: Cursor<'a>,

@@ -32,8 +32,6 @@ fn other_spellings_give_the_same_report() {
         text.lines()
             .map(|line| line.rsplit(", ").join(","))
             .join("\n"),
-        text.replace("Model", "Remarks, Model")
-            .replace("net", "rerun, net"),
         format!("Nightly results, March\n{text}"),
     ] {
         assert_eq!(variant.parse().as_ref(), Ok(&expected), "{variant}");
@@ -61,6 +59,18 @@ fn a_target_is_found_whatever_the_spaces_and_brackets_in_its_name() {
     ] {
         assert!(matches!(name.parse(), Ok(Metric::Other { .. })), "{name}");
     }
+}
+
+#[test]
+fn text_in_an_added_column_is_kept() {
+    let text =
+        "Model, Setting, Batch, Watts, Notes\na, , 1, 75, \"rerun, twice\"\nb, , 1, 80 W, unknown";
+    let shard: Shard = text.parse().unwrap();
+    assert_eq!(shard.to_string(), text);
+
+    let (row, watts) = (shard.rows()[1].clone(), "Watts".parse().unwrap());
+    assert_eq!(row.remarks().collect_vec(), [(&watts, "80 W")]);
+    assert_eq!(row.with(Measurement::new(watts, 80.0)).remarks().count(), 0);
 }
 
 #[test]
