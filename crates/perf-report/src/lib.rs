@@ -5,6 +5,7 @@ mod column;
 mod date;
 mod error;
 mod metric;
+mod number;
 mod print;
 mod read;
 mod report;

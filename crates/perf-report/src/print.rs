@@ -12,11 +12,14 @@ use crate::row::Row;
 /// What stands for a number that was not measured.
 pub(crate) const ABSENT: &str = "unknown";
 
-/// `first`, and then every other column that `rows` fill, as first met.
-pub(crate) fn columns(first: Vec<Column>, rows: &[Row]) -> Vec<Column> {
-    let used = rows.iter().flat_map(cells);
-    let used = used.map(|(role, metric, _)| Column::Number(role, metric.clone()));
-    first.into_iter().chain(used).unique().collect()
+/// A way to append a number that tt-metal gives so many decimals.
+type PushNumber = fn(&mut String, f64, usize);
+
+/// Rows, and the columns that hold them.
+pub(crate) struct Layout<'a> {
+    /// Those after the key's.
+    columns: Vec<(Role, Metric)>,
+    rows: &'a [Row],
 }
 
 /// What a cell after the key holds.
@@ -26,40 +29,87 @@ enum Content<'a> {
     Remark(&'a str),
 }
 
-/// The cells that `row` fills, after its key.
-fn cells(row: &Row) -> impl Iterator<Item = (Role, &Metric, Content<'_>)> {
-    let numbers = row.measurements().iter().flat_map(|m| {
-        let roles = Role::ALL.into_iter();
-        roles.filter_map(|role| Some((role, &m.metric, Content::Number(m.number(role)?))))
-    });
-    let remarks = row.remarks();
-    numbers.chain(remarks.map(|(metric, text)| (Role::Measured, metric, Content::Remark(text))))
-}
-
-/// A header, without its line end.
-pub(crate) fn header(columns: &[Column], name: fn(&Column) -> String) -> impl Display {
-    let names = columns.iter().map(name);
-    names.format_with(", ", |name, put| put(&quoted(&name)))
-}
-
-/// A row, without its line end.
-pub(crate) fn row(columns: &[Column], row: &Row) -> impl Display {
-    columns
-        .iter()
-        .format_with(", ", |column, put| match column {
-            Column::Model => put(&quoted(row.key.model())),
-            Column::Setting => put(&quoted(row.key.setting())),
-            Column::Batch => put(&row.key.batch()),
-            Column::Number(role, metric) => {
-                match cells(row).find(|c| (c.0, c.1) == (*role, metric)) {
-                    Some((.., Content::Number(value))) => {
-                        put(&fixed(value, decimals(*role, metric, value)))
-                    }
-                    Some((.., Content::Remark(text))) => put(&quoted(text)),
-                    None => put(&ABSENT),
+impl<'a> Layout<'a> {
+    /// The key, the numbers among `first`, and then every other column that `rows` fill, as first
+    /// met.
+    pub(crate) fn new(first: Vec<Column>, rows: &'a [Row]) -> Self {
+        let columns = first.into_iter().filter_map(|column| match column {
+            Column::Number(role, metric) => Some((role, metric)),
+            _ => None,
+        });
+        let columns = columns.collect();
+        let mut layout = Self { columns, rows };
+        for row in rows {
+            let mut next = 0;
+            for_each_cell(row, |role, metric, _| {
+                if layout.find(role, metric, &mut next).is_none() {
+                    layout.columns.push((role, metric.clone()));
                 }
+            });
+        }
+        layout
+    }
+
+    /// The header, without its line end.
+    pub(crate) fn header(&self, name: fn(&Column) -> String) -> impl Display {
+        let numbers = self.columns.iter().cloned();
+        let numbers = numbers.map(|(role, metric)| Column::Number(role, metric));
+        let columns = Column::KEY.into_iter().chain(numbers);
+        columns.format_with(", ", move |column, put| put(&quoted(&name(&column))))
+    }
+
+    /// Every row, each after a line end.
+    pub(crate) fn rows(&self, push_number: PushNumber) -> impl Display {
+        fmt::from_fn(move |f| {
+            let (mut line, mut cells) = (String::new(), vec![None; self.columns.len()]);
+            for row in self.rows {
+                let mut next = 0;
+                for_each_cell(row, |role, metric, content| {
+                    if let Some(index) = self.find(role, metric, &mut next) {
+                        cells[index] = Some(content);
+                    }
+                });
+                line.clear();
+                for ((role, metric), cell) in self.columns.iter().zip(&mut cells) {
+                    line.push_str(", ");
+                    match cell.take() {
+                        Some(Content::Number(value)) => {
+                            push_number(&mut line, value, decimals(*role, metric, value));
+                        }
+                        Some(Content::Remark(text)) => line.push_str(&quoted(text)),
+                        None => line.push_str(ABSENT),
+                    }
+                }
+                let key = row.key();
+                let (model, setting) = (quoted(key.model()), quoted(key.setting()));
+                write!(f, "\n{model}, {setting}, {}{line}", key.batch())?;
             }
+            Ok(())
         })
+    }
+
+    /// The index of a column. A row's cells mostly come in the columns' order, so the search starts
+    /// at `next`, and moves that on.
+    fn find(&self, role: Role, metric: &Metric, next: &mut usize) -> Option<usize> {
+        let mut indices = (*next..self.columns.len()).chain(0..*next);
+        let index = indices.find(|&i| self.columns[i].0 == role && self.columns[i].1 == *metric)?;
+        *next = index + 1;
+        Some(index)
+    }
+}
+
+/// Hands `each` the cells that `row` fills, after its key.
+fn for_each_cell<'a>(row: &'a Row, mut each: impl FnMut(Role, &Metric, Content<'a>)) {
+    for measurement in row.measurements() {
+        for role in Role::ALL {
+            if let Some(number) = measurement.number(role) {
+                each(role, &measurement.metric, Content::Number(number));
+            }
+        }
+    }
+    for (metric, text) in row.remarks() {
+        each(Role::Measured, metric, Content::Remark(text));
+    }
 }
 
 fn decimals(role: Role, metric: &Metric, value: f64) -> usize {
@@ -68,17 +118,6 @@ fn decimals(role: Role, metric: &Metric, value: f64) -> usize {
         _ if role == Role::Measured && !metric.is_end_to_end() && value.fract() == 0.0 => 0,
         _ => 4,
     }
-}
-
-/// `value` with so many decimals, spelled as Python spells it.
-pub(crate) fn fixed(value: f64, decimals: usize) -> impl Display {
-    fmt::from_fn(move |f| {
-        if value.is_nan() {
-            f.write_str("nan")
-        } else {
-            write!(f, "{value:.decimals$}")
-        }
-    })
 }
 
 /// tt-metal never quotes, and then misreads such a cell; its checker does understand quotes.

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use crate::column::Column;
 use crate::error::{Error, Place};
-use crate::print;
+use crate::number::push_exact;
+use crate::print::Layout;
 use crate::read::Rows;
 use crate::row::Row;
 use crate::schema::Schema;
@@ -36,8 +37,9 @@ impl Revision {
 /// A revision, a header and any number of rows.
 ///
 /// It prints as tt-metal's report does, but with each number under its own name: a column that a row
-/// lacks holds `unknown`, and columns that the schema lacks follow the schema's. It parses as
-/// [`Rows`] reads, up to the first error.
+/// lacks holds `unknown`, and columns that the schema lacks follow the schema's. Nothing is rounded:
+/// a number that needs more decimals than tt-metal gives it has them. It parses as [`Rows`] reads, up
+/// to the first error.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -62,14 +64,13 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let columns = print::columns(self.schema.columns(), &self.rows);
-        let header = print::header(&columns, Column::name_in_report);
+        let layout = Layout::new(self.schema.columns(), &self.rows);
+        let (header, rows) = (
+            layout.header(Column::name_in_report),
+            layout.rows(push_exact),
+        );
         let Revision { branch, commit } = &self.revision;
-        writeln!(f, "branch: {branch} \nhash: {commit} \n{header} ")?;
-        for row in &self.rows {
-            writeln!(f, "{}", print::row(&columns, row))?;
-        }
-        Ok(())
+        writeln!(f, "branch: {branch} \nhash: {commit} \n{header} {rows}")
     }
 }
 

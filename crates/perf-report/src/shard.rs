@@ -6,7 +6,8 @@ use std::str::FromStr;
 use crate::column::Column;
 use crate::date::Date;
 use crate::error::{Error, excerpt};
-use crate::print;
+use crate::number::push_rounded;
+use crate::print::Layout;
 use crate::read::Rows;
 use crate::row::Row;
 use crate::schema::Schema;
@@ -59,15 +60,12 @@ impl Shard {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let first = match self.schema {
-            Schema::Device => Column::KEY.to_vec(),
+            Schema::Device => Vec::new(),
             Schema::EndToEnd => self.schema.columns(),
         };
-        let columns = print::columns(first, &self.rows);
-        write!(f, "{}", print::header(&columns, Column::to_string))?;
-        for row in &self.rows {
-            write!(f, "\n{}", print::row(&columns, row))?;
-        }
-        Ok(())
+        let layout = Layout::new(first, &self.rows);
+        let (header, rows) = (layout.header(Column::to_string), layout.rows(push_rounded));
+        write!(f, "{header}{rows}")
     }
 }
 

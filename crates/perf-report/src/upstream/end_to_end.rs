@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use crate::column::Role;
 use crate::error::Error;
 use crate::metric::Metric;
-use crate::print::fixed;
+use crate::number::fixed;
 use crate::schema::Schema;
 
 use super::check::{Check, Failure, Miss};

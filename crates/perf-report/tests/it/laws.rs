@@ -117,6 +117,13 @@ proptest! {
     }
 
     #[test]
+    fn a_report_keeps_any_number_exactly(value in any::<f64>()) {
+        let row = Row::new(Key::new("m", "", 1)?).with(Measurement::new(Metric::KERNEL_RATE, value));
+        let report = Report::new(Schema::Device, Revision::new("b", "c"), [row]);
+        prop_assert_eq!(report.to_string().parse(), Ok(report));
+    }
+
+    #[test]
     fn damage_gives_errors_that_lie_in_the_text(
         report in report(),
         damage in vec((any::<prop::sample::Index>(), "[\",;\r\n é_x\u{feff}]{1,2}"), 1..6),

@@ -59,6 +59,15 @@ fn a_report_keeps_every_number_under_its_own_name() {
 }
 
 #[test]
+fn a_report_does_not_round_a_regression_away() {
+    let shard = "Model, Setting, Batch, Inference Time (sec), Expected Inference Time (sec)\n\
+                 net, s, 2, 0.00004, 0.00001";
+    let rows = shard.parse::<Shard>().unwrap().into_rows();
+    let report = Report::new(Schema::EndToEnd, Revision::new("main", "c0ffee"), rows);
+    assert!(report.to_string().contains(", 0.00004, 0.00001, "));
+}
+
+#[test]
 fn file_names() {
     let date = Date::new(2026, 3, 4).unwrap();
     let name = Shard::new(Schema::EndToEnd, row("org/net", "")).name(date);
