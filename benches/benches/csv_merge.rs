@@ -5,7 +5,8 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput};
 use perf_report::upstream::{Merge, check_device};
 use perf_report::{
-    Group, Key, Measurement, Metric, Quantity, Report, Revision, Row, Schema, Shard, Statistic,
+    Group, Key, Measurement, Metric, Quantity, Reader, Report, Revision, Row, Schema, Shard,
+    Statistic,
 };
 
 /// A device shard of the usual 23 columns and about 900 bytes, which meets its target.
@@ -48,14 +49,11 @@ fn merge_lines(shards: &[String]) -> Merge {
 }
 
 fn merge_rows(shards: &[String]) -> Report {
-    let shards = shards
-        .iter()
-        .map(|text| text.parse().expect("a valid shard"));
-    Report::new(
-        Schema::Device,
-        revision(),
-        shards.flat_map(Shard::into_rows),
-    )
+    let (mut reader, mut rows) = (Reader::new(), Vec::new());
+    for shard in shards {
+        rows.extend(reader.rows(shard).map(|row| row.expect("a valid row")));
+    }
+    Report::new(Schema::Device, revision(), rows)
 }
 
 fn merge(criterion: &mut Criterion, count: usize) {

@@ -17,7 +17,7 @@ pub mod upstream;
 pub use date::Date;
 pub use error::{Error, ErrorKind};
 pub use metric::{Group, Metric, Quantity, Statistic};
-pub use read::Rows;
+pub use read::{Reader, Rows};
 pub use report::{Report, Revision};
 pub use row::{Key, Measurement, Row, Timings};
 pub use schema::Schema;

@@ -1,8 +1,10 @@
 //! Reading shards and reports, a line at a time.
 
 mod header;
+mod reader;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::cells::Cursor;
 use crate::column::Column;
@@ -13,6 +15,7 @@ use crate::row::Row;
 use crate::schema::Schema;
 
 use header::{Header, Line};
+pub use reader::Reader;
 
 const SEPARATORS: [u8; 3] = *b",;\t";
 const HEADER: &str = "a header with Model, Setting and Batch";
@@ -24,8 +27,9 @@ const HEADER: &str = "a header with Model, Setting and Batch";
 /// have gives a [`Metric::Other`](crate::Metric::Other), or [`Row::remarks`] where it holds text.
 /// Cells are separated by commas, semicolons or tabs, as the header's are. A byte-order mark, empty
 /// rows and a title above the header are passed over. A header may have 256 columns.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Rows<'a> {
+    reader: Option<&'a mut Reader>,
     cursor: Cursor<'a>,
     /// The line last read.
     place: Place,
@@ -35,12 +39,12 @@ pub struct Rows<'a> {
     revision: Option<Revision>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 enum State {
     /// No header has come.
     Start,
     /// Rows are read by this header.
-    Under(Header),
+    Under(Arc<Header>),
     /// An error has told of a bad or missing header, and rows mean nothing until the next.
     Lost,
 }
@@ -56,9 +60,14 @@ const PREAMBLE: &Names<Preamble> = &[(Preamble::Branch, "branch:"), (Preamble::H
 impl<'a> Rows<'a> {
     /// Starts at the top of `text`.
     pub fn new(text: &'a str) -> Self {
+        Self::with_reader(text, None)
+    }
+
+    fn with_reader(text: &'a str, reader: Option<&'a mut Reader>) -> Self {
         let mut cursor = Cursor::new(text);
         cursor.skip('\u{feff}');
         Self {
+            reader,
             place: Place::TOP,
             cursor,
             state: State::Start,
@@ -147,13 +156,21 @@ impl<'a> Rows<'a> {
 
     /// Whether `line` is a header, which is to say that it names two of the key's columns.
     fn read_header(&mut self, line: &Cursor<'a>) -> Result<bool, Error> {
+        if let Some(header) = self.reader.as_ref().and_then(|r| r.recall(line.rest())) {
+            self.state = State::Under(header);
+            return Ok(true);
+        }
         let is_key = |name: &&str| Column::named(name).is_some_and(|c| Column::KEY.contains(&c));
         let Some(names) = splits(line).find(|line| line.texts().filter(is_key).nth(1).is_some())
         else {
             return Ok(false);
         };
         self.state = State::Lost;
-        self.state = State::Under(Header::new(&names)?);
+        let header = Arc::new(Header::new(&names)?);
+        if let Some(reader) = &mut self.reader {
+            reader.remember(line.rest(), &header);
+        }
+        self.state = State::Under(header);
         Ok(true)
     }
 }

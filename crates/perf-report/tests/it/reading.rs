@@ -1,7 +1,7 @@
 //! Files as people save them, and files that are wrong.
 
 use itertools::Itertools;
-use perf_report::{Key, Measurement, Metric, Report, Revision, Row, Rows, Schema, Shard};
+use perf_report::{Key, Measurement, Metric, Reader, Report, Revision, Row, Rows, Schema, Shard};
 
 const HEADER: &str = "Model, Setting, Batch, Inference Time (sec), Expected Inference Time (sec)";
 
@@ -134,6 +134,19 @@ fn joined_reports_keep_their_own_revisions_and_schemas() {
 
     assert_eq!(text.parse::<Report>().unwrap_err().line(), Some(7));
     assert_eq!(report().repeat(2).parse::<Report>().unwrap().rows.len(), 2);
+}
+
+#[test]
+fn a_reader_carries_nothing_from_one_text_to_the_next() {
+    let odd = ["net, s, 8, 0.5, 0.25", "Model, Batch\nnet, 8", ""].map(str::to_owned);
+    let layouts = (0..40).map(|n| format!("Model; Setting; Batch; C{n}\nnet; s; 8; {n}"));
+    let texts = layouts.chain([report()]).chain(odd).collect_vec();
+    let mut reader = Reader::new();
+    for text in texts.iter().chain(texts.iter().rev()) {
+        let (mut rows, mut alone) = (reader.rows(text), Rows::new(text));
+        assert!(rows.by_ref().eq(&mut alone), "{text}");
+        assert_eq!(rows.revision(), alone.revision());
+    }
 }
 
 #[test]
