@@ -47,10 +47,16 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Moves past `prefix`, if that comes next.
-    pub(crate) fn skip(&mut self, prefix: char) -> bool {
-        let found = self.rest().starts_with(prefix);
-        self.at += if found { prefix.len_utf8() } else { 0 };
+    /// Moves past a byte-order mark, if one comes next.
+    pub(crate) fn skip_mark(&mut self) {
+        let rest = self.rest();
+        self.at += rest.len() - rest.strip_prefix('\u{feff}').unwrap_or(rest).len();
+    }
+
+    /// Moves past an ASCII character, if that comes next.
+    fn skip(&mut self, ascii: u8) -> bool {
+        let found = self.text.as_bytes().get(self.at) == Some(&ascii);
+        self.at += usize::from(found);
         found
     }
 
@@ -73,7 +79,7 @@ impl<'a> Cursor<'a> {
         let mut place = self.place();
         if !matches!(self.rest().bytes().next(), None | Some(b'\n' | b'\r')) {
             each(self.cell(separator));
-            while self.skip(separator.into()) {
+            while self.skip(separator) {
                 each(self.cell(separator));
             }
         }
@@ -82,10 +88,11 @@ impl<'a> Cursor<'a> {
         place
     }
 
+    #[inline]
     fn cell(&mut self, separator: u8) -> Cell<'a> {
-        while self.skip(' ') {}
+        while self.skip(b' ') {}
         let mut place = self.place();
-        let (text, unclosed) = if self.skip('"') {
+        let (text, unclosed) = if self.skip(b'"') {
             let (quoted, closed) = self.quoted();
             ((quoted + self.plain(separator)).into(), !closed)
         } else {
@@ -100,6 +107,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads to the end of the cell. A quote here is an ordinary character.
+    #[inline]
     fn plain(&mut self, separator: u8) -> &'a str {
         let rest = self.rest();
         let ends = |byte| byte == separator || byte == b'\n' || byte == b'\r';
@@ -115,9 +123,9 @@ impl<'a> Cursor<'a> {
             text.push_str(self.plain(b'"'));
             if self.skip_line_end() {
                 text.push('\n');
-            } else if !self.skip('"') {
+            } else if !self.skip(b'"') {
                 return (text, false);
-            } else if self.skip('"') {
+            } else if self.skip(b'"') {
                 text.push('"');
             } else {
                 return (text, true);
@@ -127,7 +135,7 @@ impl<'a> Cursor<'a> {
 
     /// Moves past CR, LF or both.
     fn skip_line_end(&mut self) -> bool {
-        let found = self.skip('\r') | self.skip('\n');
+        let found = self.skip(b'\r') | self.skip(b'\n');
         self.line += usize::from(found);
         found
     }

@@ -42,7 +42,7 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub(super) fn split(mut line: Cursor<'a>, separator: u8) -> Self {
-        let (mut cells, mut width) = (Vec::with_capacity(32), 0);
+        let (mut cells, mut width) = (Vec::with_capacity(24), 0);
         let place = line.record(separator, |cell| {
             width += 1;
             if width <= MAX_COLUMNS {
@@ -58,11 +58,11 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(|cell| cell.text.trim())
+        self.cells.iter().map(|cell| trim(&cell.text))
     }
 
     fn text(&self, index: usize) -> &str {
-        self.cells[index].text.trim()
+        trim(&self.cells[index].text)
     }
 
     fn refuse(&self, index: usize, expected: impl std::fmt::Display) -> Error {
@@ -207,6 +207,14 @@ impl Slots {
             Err(error) => return Err(error),
         }
         Ok(())
+    }
+}
+
+/// `str::trim`, with no decoding in the usual case that there is nothing to remove.
+fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 

@@ -65,7 +65,7 @@ impl<'a> Rows<'a> {
 
     fn with_reader(text: &'a str, reader: Option<&'a mut Reader>) -> Self {
         let mut cursor = Cursor::new(text);
-        cursor.skip('\u{feff}');
+        cursor.skip_mark();
         Self {
             reader,
             place: Place::TOP,
