@@ -94,15 +94,18 @@ fn merge(schema: Schema, date: Date, report: &Path) -> Result<Origins> {
         ));
     }
     for shard in &shards {
-        // A report named like a shard: the scripts have emptied it by the time they read it.
-        let text = if shard == report {
-            String::new()
-        } else {
-            files::read(shard, files::MAX_SHARD_BYTES)?
-        };
-        if merge.add(&text).is_empty() {
-            let shard = shard.display();
-            output::warn(format_args!("{shard}:2: expected a row, found nothing"));
+        let name = shard.display();
+        if shard == report {
+            // The scripts have emptied it by the time they read it.
+            merge.add("");
+            output::warn(format_args!(
+                "{name} is named as the report, so it is overwritten and not read as a shard"
+            ));
+        } else if merge
+            .add(&files::read(shard, files::MAX_SHARD_BYTES)?)
+            .is_empty()
+        {
+            output::warn(format_args!("{name}:2: expected a row, found nothing"));
         }
         anyhow::ensure!(
             merge.text().len() as u64 <= files::MAX_REPORT_BYTES,

@@ -80,7 +80,9 @@ fn a_report_named_like_a_shard_gives_no_stale_row() {
     let sandbox = Sandbox::new();
     let name = "device_perf_all_2026_03_14.csv";
     sandbox.write(name, device_shard("stale", "2, 1, 3"));
-    assert_eq!(sandbox.run(DEVICE, &[name, "REPORT"]).code, 0);
+    let run = sandbox.run(DEVICE, &[name, "REPORT"]);
+    assert_eq!(run.code, 0);
+    assert!(run.stderr.contains("it is overwritten"), "{}", run.stderr);
     assert_eq!(models(&sandbox.read(name)), [""]);
 }
 
