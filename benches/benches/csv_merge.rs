@@ -26,7 +26,7 @@ fn shard(index: usize, rng: &mut fastrand::Rng) -> String {
             for (statistic, value) in statistics.into_iter().zip(values) {
                 let measurement =
                     Measurement::new(Metric::Device(statistic, group, quantity), value);
-                row = row.with(match measurement.metric {
+                row = row.with(match *measurement.metric() {
                     Metric::KERNEL_RATE => measurement.with_target(value, 0.03),
                     _ => measurement,
                 });

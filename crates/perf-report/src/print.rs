@@ -103,7 +103,7 @@ fn for_each_cell<'a>(row: &'a Row, mut each: impl FnMut(Role, &Metric, Content<'
     for measurement in row.measurements() {
         for role in Role::ALL {
             if let Some(number) = measurement.number(role) {
-                each(role, &measurement.metric, Content::Number(number));
+                each(role, measurement.metric(), Content::Number(number));
             }
         }
     }

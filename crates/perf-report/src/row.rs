@@ -1,7 +1,7 @@
 //! The results of one model's test.
 
-use crate::column::Role;
 use crate::error::{Error, excerpt};
+use crate::measurement::Measurement;
 use crate::metric::Metric;
 
 /// What was run: a model, its setting and its batch size.
@@ -42,60 +42,6 @@ impl Key {
     /// The samples in one inference.
     pub fn batch(&self) -> u64 {
         self.batch
-    }
-}
-
-/// A metric's value and what the test wants of it, all in the metric's unit. tt-metal writes `inf`
-/// and `nan`, so any of the numbers may be one of those.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Measurement {
-    /// What was measured.
-    pub metric: Metric,
-    /// The result.
-    pub value: f64,
-    /// The `Lower Threshold` column.
-    pub lower: Option<f64>,
-    /// The `Upper Threshold` column.
-    pub upper: Option<f64>,
-    /// The `Expected` column.
-    pub expected: Option<f64>,
-}
-
-impl Measurement {
-    /// A value with no target.
-    pub fn new(metric: Metric, value: f64) -> Self {
-        Self {
-            metric,
-            value,
-            lower: None,
-            upper: None,
-            expected: None,
-        }
-    }
-
-    /// Sets the thresholds as a device test does: `margin` is the share of `target` either side.
-    #[must_use]
-    pub fn with_target(mut self, target: f64, margin: f64) -> Self {
-        self.lower = Some((1.0 - margin) * target);
-        self.upper = Some((1.0 + margin) * target);
-        self
-    }
-
-    /// Sets the expected value, as an end-to-end test does.
-    #[must_use]
-    pub fn with_expected(mut self, expected: f64) -> Self {
-        self.expected = Some(expected);
-        self
-    }
-
-    pub(crate) fn number(&self, role: Role) -> Option<f64> {
-        match role {
-            Role::Measured => Some(self.value),
-            Role::Lower => self.lower,
-            Role::Upper => self.upper,
-            Role::Expected => self.expected,
-        }
     }
 }
 
@@ -160,9 +106,9 @@ impl Row {
     #[must_use]
     pub fn with(mut self, measurement: Measurement) -> Self {
         self.remarks
-            .retain(|(metric, _)| *metric != measurement.metric);
+            .retain(|(metric, _)| metric != measurement.metric());
         let mut earlier = self.measurements.iter_mut();
-        match earlier.find(|old| old.metric == measurement.metric) {
+        match earlier.find(|old| old.metric() == measurement.metric()) {
             Some(old) => *old = measurement,
             None => self.measurements.push(measurement),
         }
@@ -181,7 +127,7 @@ impl Row {
 
     /// The measurement of `metric`.
     pub fn get(&self, metric: &Metric) -> Option<&Measurement> {
-        self.measurements.iter().find(|m| m.metric == *metric)
+        self.measurements.iter().find(|m| m.metric() == metric)
     }
 
     /// The cells that were read as text, each after its column: those that are no number, in a

@@ -3,9 +3,10 @@
 use crate::cells::{Cell, Cursor};
 use crate::column::{Column, Role};
 use crate::error::{Error, ErrorKind, Place, excerpt};
+use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::print::ABSENT;
-use crate::row::{Key, Measurement, Row};
+use crate::row::{Key, Row};
 use crate::schema::Schema;
 
 /// tt-metal's widest table has 23.
@@ -194,13 +195,9 @@ impl Slots {
         };
         let metric = self.metric.clone();
         match number(Role::Measured, cell) {
-            Ok(value) => row.measurements.push(Measurement {
-                metric,
-                value,
-                lower,
-                upper,
-                expected,
-            }),
+            Ok(value) => row
+                .measurements
+                .push(Measurement::new(metric, value).with_targets(lower, upper, expected)),
             Err(_) if !has_target && matches!(metric, Metric::Other { .. }) => {
                 row.remarks.push((metric, cell.1.to_owned()));
             }

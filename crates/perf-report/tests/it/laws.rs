@@ -32,9 +32,10 @@ fn number() -> impl Strategy<Value = f64> {
 fn measurement(metric: impl Strategy<Value = Metric>) -> impl Strategy<Value = Measurement> {
     let target = || option::weighted(0.3, number());
     (metric, number(), target(), target(), target()).prop_map(|(metric, value, l, u, e)| {
-        let mut measurement = Measurement::new(metric, value);
-        (measurement.lower, measurement.upper, measurement.expected) = (l, u, e);
-        measurement
+        let measurement = Measurement::new(metric, value);
+        let measurement = l.into_iter().fold(measurement, Measurement::with_lower);
+        let measurement = u.into_iter().fold(measurement, Measurement::with_upper);
+        e.into_iter().fold(measurement, Measurement::with_expected)
     })
 }
 
@@ -82,7 +83,7 @@ fn report() -> impl Strategy<Value = Report> {
 fn in_metric_order(mut report: Report) -> Report {
     for row in &mut report.rows {
         let mut all = row.measurements().to_vec();
-        all.sort_by(|a, b| a.metric.cmp(&b.metric));
+        all.sort_by(|a, b| a.metric().cmp(b.metric()));
         *row = all.into_iter().fold(Row::new(row.key().clone()), Row::with);
     }
     report
@@ -113,7 +114,7 @@ proptest! {
     fn any_number_is_read_back_to_four_decimals(value in any::<f64>()) {
         let row = Row::new(Key::new("m", "", 1)?).with(Measurement::new(Metric::KERNEL_RATE, value));
         let read: Shard = Shard::new(Schema::Device, row).to_string().parse()?;
-        prop_assert!((read.rows()[0].measurements()[0].value - value).abs() < 1e-4);
+        prop_assert!((read.rows()[0].measurements()[0].value() - value).abs() < 1e-4);
     }
 
     #[test]

@@ -18,8 +18,9 @@ fn a_shard_built_from_its_values_has_tt_metal_s_name_and_bytes() {
         let key = Key::new(text(&case["model"]), text(&case["setting"]), batch);
         let mut row = Row::new(key.unwrap());
         let read: Shard = text(&case["content"]).parse().unwrap();
-        for Measurement { metric, value, .. } in read.rows()[0].measurements() {
-            let measurement = Measurement::new(metric.clone(), *value);
+        for read in read.rows()[0].measurements() {
+            let metric = read.metric();
+            let measurement = Measurement::new(metric.clone(), read.value());
             row = row.with(match case["targets"][metric.to_string()].as_f64() {
                 Some(target) => measurement.with_target(target, case["margin"].as_f64().unwrap()),
                 None => measurement,
