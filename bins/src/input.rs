@@ -7,10 +7,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-
-pub use encoding_rs::{Encoding, UTF_8};
 
 /// How many bytes either side of an error its excerpt is drawn from. A line may be a whole file.
 const EXCERPT_REACH: usize = 1024;
@@ -27,22 +26,10 @@ pub struct Source {
 impl Source {
     /// Reads at most `limit` bytes of UTF-8, or of UTF-16 that has a byte-order mark.
     pub fn read(path: &Path, limit: u64) -> Result<Self> {
-        Self::read_as(path, limit, UTF_8)
-    }
-
-    /// Reads at most `limit` bytes in `encoding`, which a byte-order mark overrides.
-    pub fn read_as(path: &Path, limit: u64, encoding: &'static Encoding) -> Result<Self> {
         let name = name(path);
         let bytes = read_bytes(path, limit)?;
-        let (text, used, malformed) = encoding.decode(&bytes);
-        if malformed {
-            let good = text.split(char::REPLACEMENT_CHARACTER).next();
-            let line = good.map_or(1, |good| good.split('\n').count());
-            bail!(
-                "{name}:{line}: expected {} text, found other bytes; save the file as UTF-8",
-                used.name()
-            );
-        }
+        let (text, encoding, malformed) = UTF_8.decode(&bytes);
+        ensure!(!malformed, not_text(&name, encoding, &text));
         let text = text.into_owned();
         Ok(Self { name, text })
     }
@@ -80,6 +67,14 @@ pub fn name(path: &Path) -> String {
     }
 }
 
+/// Reads UTF-8 as a Python script does, to which a byte-order mark is an ordinary character.
+pub fn read_utf8(path: &Path, limit: u64) -> Result<String> {
+    String::from_utf8(read_bytes(path, limit)?).map_err(|error| {
+        let text = String::from_utf8_lossy(error.as_bytes());
+        not_text(&name(path), UTF_8, &text)
+    })
+}
+
 /// Reads a whole file as it is, refusing one of more than `limit` bytes.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let (reader, size) = open(path)?;
@@ -104,12 +99,6 @@ pub fn stream(path: &Path) -> Result<impl Read + use<>> {
         .build(reader))
 }
 
-/// Reads the value of an `--encoding` option.
-pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
-    Encoding::for_label_no_replacement(label.as_bytes())
-        .ok_or_else(|| "expected an encoding such as utf-8, utf-16le or windows-1252".to_owned())
-}
-
 /// Opens `path`, and gives its size, which is 0 for a pipe.
 fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
     if is_stdin(path) {
@@ -123,6 +112,14 @@ fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
         name(path)
     );
     Ok((Box::new(file), metadata.len()))
+}
+
+/// The error for a file that was `decoded` with replacement characters.
+fn not_text(name: &str, encoding: &'static Encoding, decoded: &str) -> anyhow::Error {
+    let good = decoded.split(char::REPLACEMENT_CHARACTER).next();
+    let line = good.map_or(1, |good| good.split('\n').count());
+    let encoding = encoding.name();
+    anyhow!("{name}:{line}: expected {encoding} text, found other bytes; save the file as UTF-8")
 }
 
 fn is_stdin(path: &Path) -> bool {
@@ -171,13 +168,11 @@ mod tests {
     }
 
     #[test]
-    fn another_encoding_is_refused_unless_named() {
+    fn another_encoding_is_refused() {
         let file = file(b"a\ncaf\xe9\n");
         let error = Source::read(file.path(), 9).unwrap_err().to_string();
         assert!(error.contains(":2: expected UTF-8 text"), "{error}");
-        let latin = parse_encoding("latin1").unwrap();
-        let source = Source::read_as(file.path(), 9, latin).unwrap();
-        assert_eq!(source.text, "a\ncafé\n");
+        assert_eq!(read_utf8(file.path(), 9).unwrap_err().to_string(), error);
     }
 
     #[test]

@@ -1,13 +1,11 @@
-//! Finding and reading files as the scripts do.
+//! Finding files as the scripts do.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use perf_report::upstream::shard_filter;
 use perf_report::{Date, Schema};
-
-use crate::input;
 
 /// A real shard has about 900 bytes.
 pub(super) const MAX_SHARD_BYTES: u64 = 16 << 20;
@@ -30,18 +28,6 @@ pub(super) fn shards(schema: Schema, date: Date) -> Result<Vec<PathBuf>> {
     }
     names.sort_unstable();
     Ok(names.into_iter().map(PathBuf::from).collect())
-}
-
-/// Reads UTF-8 and nothing else. To the scripts a byte-order mark is an ordinary character.
-pub(super) fn read(path: &Path, limit: u64) -> Result<String> {
-    String::from_utf8(input::read_bytes(path, limit)?).map_err(|error| {
-        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = good.split(|&byte| byte == b'\n').count();
-        anyhow!(
-            "{}:{line}: expected UTF-8 text, found other bytes; save the file as UTF-8",
-            path.display()
-        )
-    })
 }
 
 /// An argument as Python's `pathlib` reads it, without `.` parts or a final slash.

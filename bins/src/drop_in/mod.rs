@@ -12,7 +12,7 @@ use anyhow::Result;
 use perf_report::upstream::{Check, Merge};
 use perf_report::{Date, Schema};
 
-use crate::{Answer, output};
+use crate::{Answer, input, output};
 
 pub use arguments::parse;
 
@@ -63,7 +63,7 @@ impl Job {
         if only("REPORT") {
             return Ok(true);
         }
-        let check = check(&files::read(&report, files::MAX_REPORT_BYTES)?);
+        let check = check(&input::read_utf8(&report, files::MAX_REPORT_BYTES)?);
         output::print(&check.stdout)?;
         explain(&check, &report, &origins);
         Ok(check.passed())
@@ -102,7 +102,7 @@ fn merge(schema: Schema, date: Date, report: &Path) -> Result<Origins> {
                 "{name} is named as the report, so it is overwritten and not read as a shard"
             ));
         } else if merge
-            .add(&files::read(shard, files::MAX_SHARD_BYTES)?)
+            .add(&input::read_utf8(shard, files::MAX_SHARD_BYTES)?)
             .is_empty()
         {
             output::warn(format_args!("{name}:2: expected a row, found nothing"));
