@@ -23,14 +23,14 @@ fn edited(name: &str, edit: impl Fn(String) -> String) -> TempDir {
 #[test]
 fn the_tables() {
     let printed = run(tool(&samples(), "compare . --pass fwd"), 0);
-    assert_eq!(printed.err, "");
-    insta::assert_snapshot!(printed.out);
+    assert_eq!(printed.stderr, "");
+    insta::assert_snapshot!(printed.stdout);
 }
 
 #[test]
 fn the_verbose_tables_and_the_variables() {
     let args = "compare . --pass fwd --all-tiles --all-splits --verbose --print-vars";
-    insta::assert_snapshot!(run(tool(&samples(), args), 0).out);
+    insta::assert_snapshot!(run(tool(&samples(), args), 0).stdout);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn rules_from_flags_come_before_those_from_a_file() {
     let plain = compare("");
     assert!(
         plain
-            .err
+            .stderr
             .starts_with(r#"warning: no rule matches "fwd/Conv_3x3/Narrow""#)
     );
     assert_eq!(plain.json()["warnings"][0]["code"], "unknown-program");
@@ -96,18 +96,18 @@ fn rules_from_flags_come_before_those_from_a_file() {
     );
     let both = compare("--rules rules --rule Narrow=outputCast");
     assert_eq!(both.json()["measured"]["outputCast"]["cycles"], 160);
-    assert_eq!(both.err, "");
+    assert_eq!(both.stderr, "");
 }
 
 #[test]
 fn f7_a_missing_or_short_estimates_file_is_named() {
-    let missing = run(tool(&samples(), "compare . --pass bwd"), 2).err;
+    let missing = run(tool(&samples(), "compare . --pass bwd"), 2).stderr;
     assert!(missing.contains("bwd-plan-estimates.txt"), "{missing}");
 
     let folder = edited(ESTIMATES, |text| {
         text.split_inclusive('\n').take(9).collect()
     });
-    let short = run(tool(folder.path(), "compare . --pass fwd"), 2).err;
+    let short = run(tool(folder.path(), "compare . --pass fwd"), 2).stderr;
     assert!(
         short.contains("fwd-plan-estimates.txt:9:11: expected reduction cycles"),
         "{short}"
@@ -119,12 +119,12 @@ fn a_bad_profile_is_named_with_its_line() {
     let folder = edited("profile.json", |text| text.replace("150, 160, ", ""));
     let printed = run(tool(folder.path(), "compare . --pass fwd"), 2);
     let expected = "profile.json:29:5: expected cycles for 4 tiles, found 2";
-    assert!(printed.err.contains(expected), "{}", printed.err);
-    assert_eq!(printed.out, "");
+    assert!(printed.stderr.contains(expected), "{}", printed.stderr);
+    assert_eq!(printed.stdout, "");
 }
 
 #[test]
 fn a_file_is_not_taken_for_the_folder() {
-    let error = run(tool(&samples(), "compare profile.json --pass fwd"), 2).err;
+    let error = run(tool(&samples(), "compare profile.json --pass fwd"), 2).stderr;
     assert!(error.contains("expected a folder"), "{error}");
 }

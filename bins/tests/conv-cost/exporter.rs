@@ -6,7 +6,7 @@ use std::path::Path;
 use snapbox::cmd::Command;
 use tempfile::TempDir;
 
-use crate::{Printed, run, samples, tool};
+use crate::{Run, run, samples, tool};
 
 const COMPARE: &str = "compare . --pass fwd --print-vars --format json";
 
@@ -15,7 +15,7 @@ fn sample() -> String {
 }
 
 /// Exports `report` in a folder that holds the sample's estimates and an older profile.
-fn export(report: &str, code: i32) -> (TempDir, Printed) {
+fn export(report: &str, code: i32) -> (TempDir, Run) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let estimates = "fwd-plan-estimates.txt";
     fs::copy(samples().join(estimates), folder.path().join(estimates)).expect("the sample");
@@ -35,10 +35,10 @@ fn export(report: &str, code: i32) -> (TempDir, Printed) {
 #[ignore = "needs python3"]
 fn compare_reads_what_is_exported() {
     let (folder, printed) = export(&sample(), 0);
-    assert_eq!(printed.err, "");
+    assert_eq!(printed.stderr, "");
     assert_eq!(
-        run(tool(folder.path(), COMPARE), 0).out,
-        run(tool(&samples(), COMPARE), 0).out
+        run(tool(folder.path(), COMPARE), 0).stdout,
+        run(tool(&samples(), COMPARE), 0).stdout
     );
 }
 
@@ -46,7 +46,7 @@ fn compare_reads_what_is_exported() {
 #[ignore = "needs python3"]
 fn without_always_live_every_variable_is_temporary() {
     let (folder, printed) = export(&sample().replace("alwaysLive", "other"), 0);
-    assert!(printed.err.starts_with("warning: pva does not say"));
+    assert!(printed.stderr.starts_with("warning: pva does not say"));
     let found = run(tool(folder.path(), COMPARE), 0).json();
     assert_eq!(
         found["measured"]["exchange"]["memory_bytes"],
@@ -58,7 +58,11 @@ fn without_always_live_every_variable_is_temporary() {
 #[ignore = "needs python3"]
 fn a_failure_leaves_the_older_profile() {
     let (folder, printed) = export(r#"{"tiles": 4, "programs": [], "steps": []}"#, 2);
-    assert!(printed.err.contains("profile.pop: expected executed steps"));
+    assert!(
+        printed
+            .stderr
+            .contains("profile.pop: expected executed steps")
+    );
     assert_eq!(
         fs::read_to_string(folder.path().join("profile.json")).unwrap(),
         "older"

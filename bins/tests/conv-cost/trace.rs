@@ -4,13 +4,13 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{Printed, run, samples, tool};
+use crate::{Run, run, samples, tool};
 
 fn sample() -> String {
     fs::read_to_string(samples().join("simulator.trace")).expect("the sample")
 }
 
-fn piped(text: String, flags: &str, code: i32) -> Printed {
+fn piped(text: String, flags: &str, code: i32) -> Run {
     run(
         tool(&samples(), &format!("trace - {flags}")).stdin(text),
         code,
@@ -20,8 +20,8 @@ fn piped(text: String, flags: &str, code: i32) -> Printed {
 #[test]
 fn the_tables() {
     let printed = run(tool(&samples(), "trace simulator.trace --strict"), 0);
-    assert_eq!(printed.err, "");
-    insta::assert_snapshot!(printed.out);
+    assert_eq!(printed.stderr, "");
+    insta::assert_snapshot!(printed.stdout);
 }
 
 #[test]
@@ -48,11 +48,11 @@ fn json_lists_every_tile_below_the_limit() {
 #[test]
 fn a_bad_line_is_a_warning_unless_strict() {
     let text = sample().replacen("t[0.1]", "t[0.9]", 1);
-    let warning = piped(text.clone(), "", 0).err;
+    let warning = piped(text.clone(), "", 0).stderr;
     assert!(
         warning.starts_with("warning: <stdin>: skipped 1 unreadable line(s), the first at line 6")
     );
-    let error = piped(text, "--strict", 2).err;
+    let error = piped(text, "--strict", 2).stderr;
     assert!(
         error.starts_with("error: <stdin>:6: expected `.CONTEXT]:`"),
         "{error}"

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use test_support::{data, data_text};
 
-use crate::{Printed, run, tool};
+use crate::{Run, run, tool};
 
 const MODES: [(&str, &str); 4] = [
     ("slowest-tile.per-split", ""),
@@ -13,7 +13,7 @@ const MODES: [(&str, &str); 4] = [
 ];
 const PROFILES: [(&str, &str); 3] = [("plain", "fwd"), ("serial3", "wu"), ("awkward", "fwd")];
 
-fn conv_cost(args: &str) -> Printed {
+fn conv_cost(args: &str) -> Run {
     run(tool(&data("conv-cost"), args), 0)
 }
 
@@ -63,7 +63,7 @@ fn compare_prints_poplibs_tables() {
         .into_iter()
         .chain([("slowest-tile.per-split.verbose", "--verbose")]);
     for ((name, pass), (mode, flags)) in itertools::iproduct!(&PROFILES[..2], modes) {
-        let found = conv_cost(&format!("compare profiles/{name} --pass {pass} {flags}")).out;
+        let found = conv_cost(&format!("compare profiles/{name} --pass {pass} {flags}")).stdout;
         let poplibs = data_text(&format!("conv-cost/profiles/{name}/upstream.{mode}.txt"));
         assert_eq!(
             tables(&found),
@@ -126,7 +126,7 @@ fn trace_gives_the_expected_figures() {
 #[test]
 #[ignore = "needs the data folder"]
 fn trace_prints_poplibs_tables_but_for_the_misplaced_instruction() {
-    let found = conv_cost("trace trace/one_tile.trace").out;
+    let found = conv_cost("trace trace/one_tile.trace").stdout;
     let poplibs = data_text("conv-cost/trace/one_tile.upstream.txt");
     let (found, poplibs) = (tables(&found).lines(), tables(&poplibs).lines());
     let changed = itertools::zip_eq(found, poplibs).filter(|(ours, theirs)| ours != theirs);

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::TempDir;
+use test_support::Run;
 
 pub(crate) const DEVICE: &str = env!("CARGO_BIN_EXE_merge-device-perf-results");
 pub(crate) const END_TO_END: &str = env!("CARGO_BIN_EXE_merge-perf-results");
@@ -17,13 +18,6 @@ pub(crate) struct Sandbox {
     /// The working directory, at first `repo/work` below the root.
     pub(crate) work: PathBuf,
     pub(crate) env: BTreeMap<String, String>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Outcome {
-    pub(crate) code: i32,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
 }
 
 impl Sandbox {
@@ -79,7 +73,7 @@ impl Sandbox {
             .collect()
     }
 
-    pub(crate) fn run(&self, program: &str, args: &[&str]) -> Outcome {
+    pub(crate) fn run(&self, program: &str, args: &[&str]) -> Run {
         let mut command = Command::new(program);
         let output = command
             .args(args)
@@ -91,11 +85,7 @@ impl Sandbox {
             .envs(&self.env)
             .output()
             .unwrap();
-        Outcome {
-            code: output.status.code().unwrap(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        output.into()
     }
 
     /// Runs git in the working directory, and gives the line that it prints.

@@ -20,13 +20,13 @@ fn with_file(bytes: impl AsRef<[u8]>, command: &str) -> std::io::Result<Run> {
 fn a_rejection_is_an_answer_for_resolve_and_an_error_for_emit() -> std::io::Result<()> {
     let text = BOARD.replace("; A made-up", "# A made-up");
     let resolve = with_file(&text, "resolve --format json")?;
-    assert_eq!(resolve.code, Some(1));
+    assert_eq!(resolve.code, 1);
     assert_eq!(resolve.json()["verdict"], "rejected_by_core");
     assert_eq!(resolve.json()["error"]["line"], 1);
     insta::assert_snapshot!(resolve.stderr);
 
     let emit = with_file(&text, "emit cmake")?;
-    assert_eq!((emit.code, emit.stdout.as_str()), (Some(2), ""));
+    assert_eq!((emit.code, emit.stdout.as_str()), (2, ""));
     assert_eq!(emit.stderr, resolve.stderr);
     Ok(())
 }
@@ -40,7 +40,7 @@ fn other_encodings_are_named_as_the_cause() -> std::io::Result<()> {
         (&utf16, "expected UTF-8"),
     ] {
         let run = with_file(bytes, "resolve")?;
-        assert_eq!(run.code, Some(1));
+        assert_eq!(run.code, 1);
         assert!(
             run.stderr.starts_with("error: a.ini:1:1: "),
             "{}",
@@ -67,7 +67,7 @@ fn past_a_limit_there_is_no_answer() -> std::io::Result<()> {
             "at most 16",
         ),
     ] {
-        assert_eq!((run.code, run.stdout.as_str()), (Some(2), ""));
+        assert_eq!((run.code, run.stdout.as_str()), (2, ""));
         assert!(run.stderr.contains(limit), "{}", run.stderr);
     }
     Ok(())
@@ -87,7 +87,7 @@ fn a_wrong_name_gets_the_nearest_right_ones() {
         ),
     ] {
         let run = run(line);
-        assert_eq!(run.code, Some(code), "{line}");
+        assert_eq!(run.code, code, "{line}");
         assert!(run.stderr.contains(nearest), "{line}: {}", run.stderr);
     }
 }

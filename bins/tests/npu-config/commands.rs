@@ -12,7 +12,7 @@ const BOARD: &str = "--accelerator-config ethos-u55-128 --config board.ini \
 fn transcript(lines: &[&str]) -> String {
     let one = |line: &&str| {
         let run = run(line);
-        assert_eq!(run.code, Some(0), "{line}: {}", run.stderr);
+        assert_eq!(run.code, 0, "{line}: {}", run.stderr);
         format!("$ npu-config {line}\n{}{}\n", run.stdout, run.stderr)
     };
     lines.iter().map(one).collect()
@@ -83,7 +83,7 @@ fn every_profile_but_vela_needs_a_file_for_the_compiler() {
         fs::write(folder.path().join("own.ini"), ini).unwrap();
         for target in ["vela", "executorch"] {
             let refused = run(format!("emit {target} --profile {profile}"));
-            assert_eq!((refused.code, refused.stdout.as_str()), (Some(2), ""));
+            assert_eq!((refused.code, refused.stdout.as_str()), (2, ""));
             let advice = format!("emit ini --profile {profile} > {profile}.ini");
             assert!(refused.stderr.contains(&advice), "{}", refused.stderr);
 
@@ -94,7 +94,7 @@ fn every_profile_but_vela_needs_a_file_for_the_compiler() {
         }
         for target in ["cmake", "zephyr"] {
             let firmware = run(format!("emit {target} --profile {profile}"));
-            assert_eq!(firmware.code, Some(0), "{}", firmware.stderr);
+            assert_eq!(firmware.code, 0, "{}", firmware.stderr);
         }
     }
 }

@@ -49,7 +49,7 @@ fn every_recorded_run_gets_velas_verdict_and_values() {
         let ours = run.json();
         let accepted = record["verdict"] == "ok";
         assert_eq!(ours["verdict"], record["verdict"], "{id}");
-        assert_eq!(run.code, Some(i32::from(!accepted)), "{id}");
+        assert_eq!(run.code, i32::from(!accepted), "{id}");
         assert_eq!(ours["front_end"], record["front_end"], "{id}");
         if !accepted || !record["core"].is_null() {
             assert_eq!(as_floats(&ours["core"]), as_floats(&record["core"]), "{id}");

@@ -15,8 +15,8 @@ fn the_guide_shows_what_the_tool_prints() {
     assert_eq!(transcripts.len(), 2);
     for transcript in transcripts {
         let (line, rest) = transcript.split_once('\n').unwrap();
-        let Run { out, err, .. } = tool(line);
-        assert_eq!(err + &out, rest.split_once("```").unwrap().0);
+        let Run { stdout, stderr, .. } = tool(line);
+        assert_eq!(stderr + &stdout, rest.split_once("```").unwrap().0);
     }
 }
 
@@ -28,7 +28,7 @@ fn json_gives_each_legs_settings() {
     assert_eq!(answer["schema_version"], 1);
     assert_eq!(answer["warnings"][0]["code"], "W1");
     let message = answer["warnings"][0]["message"].as_str().unwrap();
-    assert_eq!(done.err, format!("warning: W1: {message}\n"));
+    assert_eq!(done.stderr, format!("warning: W1: {message}\n"));
     let legs = json!([
         {"name": "eager", "compile": null, "options": {"jit_compile": true}, "scopes": []},
         {
@@ -91,11 +91,11 @@ fn text_options_keep_their_keys() {
 #[test]
 fn a_rejection_exits_2_and_names_the_rule() {
     let text = tool("explain -- -i x --eager=false");
-    assert_eq!((text.code, text.out.as_str()), (2, ""));
-    assert!(text.err.starts_with("error: R2: "), "{}", text.err);
+    assert_eq!((text.code, text.stdout.as_str()), (2, ""));
+    assert!(text.stderr.starts_with("error: R2: "), "{}", text.stderr);
 
     let json = tool("explain --format json -- -i x --eager=false");
-    assert_eq!((json.code, &json.err), (2, &text.err));
+    assert_eq!((json.code, &json.stderr), (2, &text.stderr));
     assert_eq!(json.json()["errors"][0]["code"], "R2");
 }
 
@@ -103,7 +103,7 @@ fn a_rejection_exits_2_and_names_the_rule() {
 fn every_help_leads_to_the_options() {
     for line in ["--help", "explain -h"] {
         assert!(
-            tool(line).out.contains("op-test explain -- --help"),
+            tool(line).stdout.contains("op-test explain -- --help"),
             "{line}"
         );
     }
@@ -114,14 +114,14 @@ fn every_help_leads_to_the_options() {
     ] {
         let done = tool(line);
         assert_eq!(done.code, 0);
-        assert!(done.out.contains("--core-limit <AI,VECTOR>"), "{line}");
+        assert!(done.stdout.contains("--core-limit <AI,VECTOR>"), "{line}");
     }
 }
 
 #[test]
 fn it_has_a_version() {
     assert_eq!(
-        tool("--version").out,
+        tool("--version").stdout,
         format!("op-test {}\n", env!("CARGO_PKG_VERSION"))
     );
 }

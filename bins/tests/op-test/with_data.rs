@@ -52,7 +52,7 @@ fn every_command_line_gets_its_outcome() {
         } else {
             0
         };
-        assert_eq!(done.code, code, "{line}: {}", done.err);
+        assert_eq!(done.code, code, "{line}: {}", done.stderr);
         match expected["result"].as_str().unwrap() {
             "accepted" => {
                 let mut switches = defaults.as_object().unwrap().clone();
@@ -69,7 +69,11 @@ fn every_command_line_gets_its_outcome() {
                 assert_eq!(answer["errors"][0]["code"], expected["reason"], "{line}");
                 let named = expected["names"].as_array().into_iter().flatten();
                 for name in named.chain([&expected["reason"]]) {
-                    assert!(done.err.contains(name.as_str().unwrap()), "{}", done.err);
+                    assert!(
+                        done.stderr.contains(name.as_str().unwrap()),
+                        "{}",
+                        done.stderr
+                    );
                 }
             }
             _ => assert!(answer["help"].is_string(), "{line}"),

@@ -6,6 +6,7 @@ mod live;
 mod saved;
 
 use snapbox::cmd::Command;
+use test_support::Run;
 
 /// The tool, started in its folder of samples.
 fn tool(arguments: &str) -> Command {
@@ -20,12 +21,8 @@ fn tool(arguments: &str) -> Command {
 /// Standard output and standard error of a run that must end with `code`.
 #[track_caller]
 fn run(command: Command, code: i32) -> (String, String) {
-    let done = command.assert().code(code);
-    let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap();
-    (
-        text(&done.get_output().stdout),
-        text(&done.get_output().stderr),
-    )
+    let done = Run::from(command.output().unwrap()).exited_with(code);
+    (done.stdout, done.stderr)
 }
 
 #[track_caller]

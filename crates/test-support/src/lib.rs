@@ -4,10 +4,14 @@
 //! that needs the data folder also has `with_data` in its path (put it in a module of that name),
 //! which is how `.ci/run` leaves it out on a machine without the folder.
 
+mod run;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use proptest::test_runner::{Config, RngSeed};
+
+pub use run::Run;
 
 /// The path of `relative` in the data folder: `ACCELKIT_DATA`, or `../shared/data` from the
 /// workspace root.
