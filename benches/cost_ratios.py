@@ -9,7 +9,6 @@ Exits with 1 if a target is missed.
 """
 
 import argparse
-import os
 import platform
 import subprocess
 import sys
@@ -18,8 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-WORKSPACE = Path(__file__).resolve().parent.parent
-RELEASE = WORKSPACE / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
+from timing import RELEASE, Usage, build, print_targets, run
 
 LEAST_SPEED_UP_OVER_JSON_LOAD = 3
 MOST_TIME_OVER_CAT = 15
@@ -35,27 +33,11 @@ with open(sys.argv[1], encoding="utf-8") as file:
 
 
 @dataclass(frozen=True)
-class Usage:
-    seconds: float
-    # An upper bound: a child's peak starts from that of this script.
-    peak_megabytes: float
-
-
-@dataclass(frozen=True)
 class Round:
     json_load_seconds: float
     compare: Usage
     cat: Usage
     trace: Usage
-
-
-def run(*command: str | Path) -> Usage:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
 
 
 def run_round(profile: Path, trace: Path) -> Round:
@@ -91,9 +73,7 @@ def report(rounds: list[Round]) -> bool:
             f"trace peaks at no more than {peak:.0f} MB (target: under {MOST_TRACE_MEGABYTES})",
         ),
     ]
-    for met, line in results:
-        print("met   " if met else "MISSED", line)
-    return all(met for met, _ in results)
+    return print_targets(results)
 
 
 def main() -> int:
@@ -103,11 +83,10 @@ def main() -> int:
     if rounds < 1:
         parser.error("expected at least 1 round")
 
-    for package, binary in [("accelkit", "conv-cost"), ("accelkit-benches", "cost-inputs")]:
-        build = ["cargo", "build", "--quiet", "--release", "-p", package, "--bin", binary]
-        subprocess.run(build, cwd=WORKSPACE, check=True)
+    build("accelkit", "conv-cost")
+    generator = build("accelkit-benches", "cost-inputs")
     with tempfile.TemporaryDirectory() as folder:
-        run(RELEASE / "cost-inputs", folder)
+        run(generator, folder)
         profile, trace = Path(folder, "profile.json"), Path(folder, "simulator.trace")
         print(
             f"profile {profile.stat().st_size / 1e6:.1f} MB, "
