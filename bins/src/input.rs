@@ -1,5 +1,6 @@
 //! Reading users' files: the one place where bytes become text. The path `-` is standard input.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,6 +15,46 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// How many bytes either side of an error its excerpt is drawn from. A line may be a whole file.
 const EXCERPT_REACH: usize = 1024;
 
+/// `--encoding`, for the tools that read tables.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Decoding {
+    /// The encoding of files that have no byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl Decoding {
+    /// Reads a file of at most `limit` bytes.
+    pub fn read(self, path: &Path, limit: u64) -> Result<Source> {
+        let text = self.decode(path, &read_bytes(path, limit)?)?.into_owned();
+        let name = name(path);
+        Ok(Source { name, text })
+    }
+
+    /// The text in `bytes`, which came from `path`.
+    pub fn decode<'a>(self, path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+        let (text, encoding, malformed) = self.encoding.unwrap_or(UTF_8).decode(bytes);
+        ensure!(!malformed, not_text(&name(path), encoding, &text));
+        Ok(text)
+    }
+
+    /// Turns `bytes`, too many to hold, into UTF-8 without a byte-order mark. Unless an encoding
+    /// is named or the mark is UTF-16's, they pass unchecked.
+    pub fn stream<R: Read>(self, bytes: R) -> impl Read + use<R> {
+        DecodeReaderBytesBuilder::new()
+            .encoding(self.encoding)
+            .bom_override(true)
+            .utf8_passthru(self.encoding.is_none())
+            .strip_bom(true)
+            .build(bytes)
+    }
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected an encoding such as utf-8, utf-16le, windows-1252 or gbk")
+}
+
 /// A file's text, with the name that messages call it by.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -26,12 +67,7 @@ pub struct Source {
 impl Source {
     /// Reads at most `limit` bytes of UTF-8, or of UTF-16 that has a byte-order mark.
     pub fn read(path: &Path, limit: u64) -> Result<Self> {
-        let name = name(path);
-        let bytes = read_bytes(path, limit)?;
-        let (text, encoding, malformed) = UTF_8.decode(&bytes);
-        ensure!(!malformed, not_text(&name, encoding, &text));
-        let text = text.into_owned();
-        Ok(Self { name, text })
+        Decoding::default().read(path, limit)
     }
 
     /// An error about this file: `NAME:LINE:COLUMN: MESSAGE` and an excerpt that marks the byte
@@ -89,14 +125,14 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Opens a file too large to hold. UTF-16 with a byte-order mark comes out as UTF-8; all else
-/// comes out unchecked, less any byte-order mark.
+/// Opens a file too large to hold, for [`Decoding::stream`].
+pub fn open_bytes(path: &Path) -> Result<Box<dyn Read>> {
+    Ok(open(path)?.0)
+}
+
+/// Opens a file too large to hold, of UTF-8, or of UTF-16 that has a byte-order mark.
 pub fn stream(path: &Path) -> Result<impl Read + use<>> {
-    let (reader, _) = open(path)?;
-    Ok(DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(reader))
+    Ok(Decoding::default().stream(open_bytes(path)?))
 }
 
 /// Opens `path`, and gives its size, which is 0 for a pipe.
@@ -173,6 +209,16 @@ mod tests {
         let error = Source::read(file.path(), 9).unwrap_err().to_string();
         assert!(error.contains(":2: expected UTF-8 text"), "{error}");
         assert_eq!(read_utf8(file.path(), 9).unwrap_err().to_string(), error);
+    }
+
+    #[test]
+    fn a_named_encoding_yields_to_a_byte_order_mark() {
+        let encoding = Some(parse_encoding("latin1").unwrap());
+        let decoding = Decoding { encoding };
+        for bytes in [&b"caf\xe9"[..], b"\xef\xbb\xbfcaf\xc3\xa9"] {
+            assert_eq!(decoding.decode(Path::new("a"), bytes).unwrap(), "café");
+            assert_eq!(io::read_to_string(decoding.stream(bytes)).unwrap(), "café");
+        }
     }
 
     #[test]
