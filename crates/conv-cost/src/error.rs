@@ -6,6 +6,8 @@ use alloc::string::{String, ToString};
 use core::fmt::Display;
 use core::ops::Range;
 
+use crate::Bytes;
+
 /// A failure, with its place in the input where it has one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{kind}")]
@@ -29,8 +31,26 @@ pub enum ErrorKind {
         found: String,
     },
     /// The input is not JSON, or not of the right shape.
-    #[error("expected a conv-profile/1 document: {0}")]
-    Json(String),
+    #[error("expected {expected}: {problem}")]
+    #[non_exhaustive]
+    Json {
+        /// What the document should be.
+        expected: &'static str,
+        /// Where it departs from that.
+        problem: String,
+    },
+    /// The layer is valid, but this hardware or model cannot run it, for the reason given.
+    #[error("not supported: {0}")]
+    Unsupported(String),
+    /// No way to run the layer stays within the memory allowed.
+    #[error("does not fit: needs at least {} bytes, and {} are allowed", needed.0, allowed.0)]
+    #[non_exhaustive]
+    DoesNotFit {
+        /// The least memory of any way that was found.
+        needed: Bytes,
+        /// The limit.
+        allowed: Bytes,
+    },
     /// A sum or product, named here, does not fit in 64 bits.
     #[error("expected {0} to fit in 64 bits, found more")]
     Overflow(String),
@@ -40,6 +60,11 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// The error of a [`CostModel`](crate::CostModel) for a layer that it cannot run.
+    pub fn unsupported(reason: impl Display) -> Self {
+        ErrorKind::Unsupported(reason.to_string()).into()
+    }
+
     /// The cause.
     pub fn kind(&self) -> &ErrorKind {
         &self.kind

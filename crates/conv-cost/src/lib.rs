@@ -8,10 +8,16 @@ extern crate std;
 mod comparison;
 mod cost;
 mod error;
+mod estimate;
 mod estimates;
+pub mod ipu;
+#[cfg(feature = "serde")]
+mod json;
+mod layer;
 mod name;
 mod pass;
 mod profile;
+mod roofline;
 mod scope;
 mod stage;
 mod table;
@@ -21,11 +27,14 @@ mod warning;
 pub use comparison::{Breakdown, Comparison, Quantity, Row};
 pub use cost::{Bytes, Cost, Cycles};
 pub use error::{Error, ErrorKind};
+pub use estimate::{CostModel, Estimate, Part, Timing};
 pub use estimates::PlanEstimates;
+pub use layer::{Axis, DataType, Layer, LayerBuilder};
 pub use pass::Pass;
 pub use profile::{
     Attribution, Charge, Profile, Program, ProgramKind, Rule, Rules, Step, Variable,
 };
+pub use roofline::Roofline;
 pub use scope::Scope;
 pub use stage::{PerStage, Stage};
 pub use trace::{

@@ -1,7 +1,7 @@
 //! The `conv-profile/1` format.
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -10,7 +10,7 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Entry, Profile, Program, ProgramKind, Step, TileCycles, Variable};
-use crate::{Bytes, Error, ErrorKind};
+use crate::{Bytes, Error, json};
 
 impl Profile {
     /// Reads a `conv-profile/1` document.
@@ -23,7 +23,7 @@ impl Profile {
             tiles,
             programs,
             steps,
-        } = serde_json::from_str(text).map_err(|error| syntax_error(&error, text))?;
+        } = json::parse(text, "a conv-profile/1 document")?;
         let programs = programs.into_iter().map(Program::from).collect();
         let steps = Vec::from_iter(steps.into_iter().map(Step::from));
         Self::link(tiles.0, programs, &steps).map_err(|(entry, error)| match find(entry, text) {
@@ -31,20 +31,6 @@ impl Profile {
             None => error,
         })
     }
-}
-
-/// Moves serde_json's position out of its message and into a span.
-fn syntax_error(error: &serde_json::Error, text: &str) -> Error {
-    let message = error.to_string();
-    let position = format!(" at line {} column {}", error.line(), error.column());
-    let message = message.strip_suffix(&position).unwrap_or(&message);
-
-    let lines_before = text
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1));
-    let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    let span = text.floor_char_boundary(offset)..text.ceil_char_boundary(offset + 1);
-    Error::from(ErrorKind::Json(message.into())).at(&text[span], text)
 }
 
 /// The text of an entry. Reading the document again spares valid ones the cost of keeping spans.

@@ -3,6 +3,8 @@
 
 mod comparison;
 mod estimates;
+mod ipu;
+mod layer;
 mod loops;
 mod measurement;
 #[cfg(feature = "serde")]

@@ -1,0 +1,60 @@
+//! The simplest model, for hardware that users describe themselves.
+
+use alloc::vec;
+
+use crate::{Bytes, CostModel, Cycles, Error, Estimate, Layer, Part, Timing};
+
+/// Hardware described by two rates. A layer takes the longer of its MACs at the peak rate and of
+/// moving each tensor once, so the estimate is a lower bound. Its memory is that of the tensors.
+///
+/// ```
+/// use conv_cost::{CostModel, Cycles, DataType, Layer, Roofline};
+///
+/// let layer = Layer::matmul(DataType::Int8, 64, 64, 64).build()?;
+/// let estimate = Roofline::new(256, 16.0)?.estimate(&layer)?;
+/// assert_eq!(estimate.cycles, Cycles(64 * 64 * 64 / 256));
+/// # Ok::<(), conv_cost::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Roofline {
+    macs_per_cycle: u64,
+    bytes_per_cycle: f64,
+}
+
+impl Roofline {
+    /// The slowest memory that can be described, at which the largest layer's time fits 64 bits.
+    const LEAST_BYTES_PER_CYCLE: f64 = 0.01;
+
+    /// Hardware that does at least 1 MAC and moves at least 0.01 bytes in a cycle.
+    pub fn new(macs_per_cycle: u64, bytes_per_cycle: f64) -> Result<Self, Error> {
+        if macs_per_cycle == 0 {
+            return Err(Error::expected("at least 1 MAC per cycle", 0));
+        }
+        if !(Self::LEAST_BYTES_PER_CYCLE..=f64::MAX).contains(&bytes_per_cycle) {
+            let expected = "a finite rate of at least 0.01 bytes per cycle";
+            return Err(Error::expected(expected, bytes_per_cycle));
+        }
+        Ok(Self {
+            macs_per_cycle,
+            bytes_per_cycle,
+        })
+    }
+}
+
+impl CostModel for Roofline {
+    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
+        let read = (layer.input_elements() + layer.weight_elements()) * layer.input_type().bytes();
+        let bytes = read + layer.output_elements() * layer.output_type().bytes();
+        let compute = layer.macs().div_ceil(self.macs_per_cycle);
+        let memory = libm::ceil(bytes as f64 / self.bytes_per_cycle) as u64;
+        let parts = vec![
+            Part::new("compute", Cycles(compute)),
+            Part::new("memory", Cycles(memory)),
+        ];
+        let timing = Timing::Overlapped;
+        let mut estimate = Estimate::new(layer.macs(), self.macs_per_cycle, timing, parts);
+        estimate.memory = Bytes(bytes);
+        estimate.unvalidated = Some("a roofline is only a lower bound");
+        Ok(estimate)
+    }
+}
