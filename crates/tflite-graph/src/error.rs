@@ -1,0 +1,48 @@
+//! Why a file is no usable model.
+
+/// A fault in a file, and where it is.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
+pub struct Error {
+    kind: ErrorKind,
+    offset: usize,
+}
+
+impl Error {
+    /// What is wrong.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.kind
+    }
+
+    /// The byte at or near which the fault lies.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum ErrorKind {
+    #[error("expected a TensorFlow Lite model, with `TFL3` at byte 4, found another kind of file")]
+    NotAModel,
+    #[error("expected at least {needed} bytes, found {found}; the model is truncated or damaged")]
+    Truncated { needed: usize, found: usize },
+    #[error("expected {expected}, found other bytes; the model is damaged")]
+    Damaged { expected: &'static str },
+    #[error("expected the index of one of {count} {what}, found {found}; the model is damaged")]
+    BadIndex {
+        what: &'static str,
+        count: usize,
+        found: i64,
+    },
+    #[error("expected each part to be stored once, found the same bytes used over and over")]
+    Overlapping,
+}
+
+impl ErrorKind {
+    pub(crate) fn at(self, offset: usize) -> Error {
+        Error { kind: self, offset }
+    }
+}

@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+
+extern crate alloc;
+
+mod error;
+mod model;
+mod names;
+mod operator;
+mod reader;
+mod tensor;
+
+pub use error::{Error, ErrorKind};
+pub use model::{Graph, Metadata, Model};
+pub use operator::{Activation, Operator, Options, Padding};
+pub use tensor::{ElementType, Quantization, Tensor};

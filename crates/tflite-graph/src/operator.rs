@@ -1,0 +1,214 @@
+//! Operators and their options.
+
+use alloc::vec::Vec;
+
+use crate::Error;
+use crate::model::tensor_indices;
+use crate::names::BUILTIN;
+use crate::reader::{Reader, Table};
+
+/// A step of a graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Operator<'a> {
+    code: Code<'a>,
+    /// Tensor indices. An optional input that was left out is `None`.
+    pub inputs: Vec<Option<usize>>,
+    /// Tensor indices.
+    pub outputs: Vec<usize>,
+    /// The options of a built-in operator.
+    pub options: Options,
+    /// The options of a custom operator, in a format of its own.
+    pub custom_options: &'a [u8],
+}
+
+/// The options that decide how much work an operator is. Those that it lacks are neutral.
+/// Pairs are height, then width, and are as the file has them: they may be zero or negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Of a convolution or a pool.
+    pub padding: Padding,
+    /// Of a convolution or a pool.
+    pub stride: [i32; 2],
+    /// Of a convolution.
+    pub dilation: [i32; 2],
+    /// Of a pool.
+    pub window: [i32; 2],
+    /// Fused into the operator.
+    pub activation: Activation,
+    /// Of a resize.
+    pub align_corners: bool,
+    /// Of a resize.
+    pub half_pixel_centers: bool,
+}
+
+/// How a window treats the edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Padding {
+    /// With a stride of 1, the output is as large as the input.
+    Same,
+    /// The window stays inside the input.
+    Valid,
+}
+
+/// A function applied to an operator's results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the schema's")]
+pub enum Activation {
+    None,
+    Relu,
+    ReluN1To1,
+    Relu6,
+    /// Any other function, by its number in the schema.
+    Other(u8),
+}
+
+/// An entry of the model's list of operator kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Code<'a> {
+    builtin: i32,
+    custom: &'a str,
+}
+
+impl<'a> Code<'a> {
+    pub(crate) fn read(reader: &mut Reader<'_, 'a>, table: &Table) -> Result<Self, Error> {
+        // The code outgrew its first field, and files have either or both.
+        let narrow = reader.byte(table, 0)?.cast_signed();
+        Ok(Self {
+            builtin: reader.int(table, 3, 0)?.max(narrow.into()),
+            custom: reader.text(table, 1)?,
+        })
+    }
+}
+
+impl<'a> Operator<'a> {
+    /// The schema's name for the kind of operator, such as `CONV_2D` or `CUSTOM`. A kind that is
+    /// newer than this crate is `UNKNOWN`.
+    pub fn name(&self) -> &'static str {
+        let code = usize::try_from(self.code.builtin).ok();
+        code.and_then(|code| BUILTIN.get(code))
+            .unwrap_or(&"UNKNOWN")
+    }
+
+    /// The name of a custom operator, such as `ethos-u`.
+    pub fn custom_name(&self) -> Option<&'a str> {
+        (self.name() == "CUSTOM").then_some(self.code.custom)
+    }
+
+    /// The tensor index of the input at `position`, if it is given.
+    pub fn input(&self, position: usize) -> Option<usize> {
+        *self.inputs.get(position)?
+    }
+
+    pub(crate) fn read(
+        reader: &mut Reader<'_, 'a>,
+        table: &Table,
+        codes: &[Code<'a>],
+        tensors: usize,
+    ) -> Result<Self, Error> {
+        let code = table.index(reader.int(table, 0, 0)?, codes.len(), "operator codes")?;
+        let input = |found| match found {
+            -1 => Ok(None),
+            _ => table.index(found, tensors, "tensors").map(Some),
+        };
+        let inputs = reader.numbers(table, 1, i32::from_le_bytes)?.into_iter();
+        let (tag, options) = (reader.byte(table, 3)?, reader.table(table, 4)?);
+        Ok(Self {
+            code: codes[code],
+            inputs: inputs.map(input).collect::<Result<_, _>>()?,
+            outputs: tensor_indices(reader, table, 2, tensors)?,
+            options: Options::read(reader, &options, Slots::of(tag))?,
+            custom_options: reader.bytes(table, 5)?,
+        })
+    }
+}
+
+/// Where one kind of options table keeps each option. A pair starts with its width.
+#[derive(Clone, Copy, Default)]
+struct Slots {
+    /// The strides follow it.
+    padding: Option<usize>,
+    dilation: Option<usize>,
+    window: Option<usize>,
+    activation: Option<usize>,
+    /// `half_pixel_centers` follows it.
+    align_corners: Option<usize>,
+}
+
+impl Slots {
+    /// `tag` is a member of the schema's `BuiltinOptions` union.
+    fn of(tag: u8) -> Self {
+        const CONV: u8 = 1;
+        const DEPTHWISE: u8 = 2;
+        const POOL: u8 = 5;
+        const FULLY_CONNECTED: u8 = 8;
+        const CONCATENATION: u8 = 10;
+        const ADD: u8 = 11;
+        const BILINEAR: u8 = 15;
+        const MUL: u8 = 21;
+        const SUB: u8 = 28;
+        const DIV: u8 = 29;
+        const TRANSPOSE_CONV: u8 = 49;
+        const NEAREST: u8 = 74;
+
+        Self {
+            padding: matches!(tag, CONV | DEPTHWISE | POOL | TRANSPOSE_CONV).then_some(0),
+            window: (tag == POOL).then_some(3),
+            dilation: match tag {
+                CONV => Some(4),
+                DEPTHWISE => Some(5),
+                _ => None,
+            },
+            activation: match tag {
+                FULLY_CONNECTED | ADD | MUL | SUB | DIV => Some(0),
+                CONCATENATION => Some(1),
+                CONV | TRANSPOSE_CONV => Some(3),
+                DEPTHWISE => Some(4),
+                POOL => Some(5),
+                _ => None,
+            },
+            align_corners: match tag {
+                BILINEAR => Some(2),
+                NEAREST => Some(0),
+                _ => None,
+            },
+        }
+    }
+}
+
+impl Options {
+    fn read(reader: &mut Reader<'_, '_>, table: &Table, slots: Slots) -> Result<Self, Error> {
+        let mut pair = |slot: Option<usize>, default| match slot {
+            Some(width) => {
+                let height = reader.int(table, width + 1, default)?;
+                Ok([height, reader.int(table, width, default)?])
+            }
+            None => Ok([1, 1]),
+        };
+        let next = |slot: Option<usize>| slot.map(|slot| slot + 1);
+        let stride = pair(next(slots.padding), 0)?;
+        let dilation = pair(slots.dilation, 1)?;
+        let window = pair(slots.window, 0)?;
+        let mut byte = |slot: Option<usize>| slot.map_or(Ok(0), |slot| reader.byte(table, slot));
+        Ok(Self {
+            stride,
+            dilation,
+            window,
+            padding: match byte(slots.padding)? {
+                0 => Padding::Same,
+                _ => Padding::Valid,
+            },
+            activation: match byte(slots.activation)? {
+                0 => Activation::None,
+                1 => Activation::Relu,
+                2 => Activation::ReluN1To1,
+                3 => Activation::Relu6,
+                other => Activation::Other(other),
+            },
+            align_corners: byte(slots.align_corners)? != 0,
+            half_pixel_centers: byte(next(slots.align_corners))? != 0,
+        })
+    }
+}
