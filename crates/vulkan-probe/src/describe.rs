@@ -4,8 +4,8 @@ use std::env;
 use std::ffi::CStr;
 
 use ash::vk::{self, API_VERSION_1_2, API_VERSION_1_3};
-use ash::{ext, khr};
-use vulkan_target::{Device, ParseError, Value};
+use ash::{amd, ext, khr, nv};
+use vulkan_target::{Device, Feature, MatrixShape, ParseError, Value};
 
 use crate::loader::Defined::{Core, Extension, Promoted};
 use crate::loader::PhysicalDevice;
@@ -23,6 +23,10 @@ pub(crate) fn describe(physical: &PhysicalDevice) -> Result<Device, ParseError> 
     identity(&mut device, physical)?;
     limits(&mut device, physical)?;
     features(&mut device, physical)?;
+    if device.has(Feature::CooperativeMatrix) {
+        device.matrix_shapes =
+            physical.matrix_properties(|all| all.iter().filter_map(matrix_shape).collect());
+    }
     Ok(device)
 }
 
@@ -70,6 +74,18 @@ fn limits(device: &mut Device, physical: &PhysicalDevice) -> Result<(), ParseErr
     if let Some(sizes) = sizes {
         record!(device, sizes => min_subgroup_size, max_subgroup_size);
     }
+    let defined = Extension(amd::shader_core_properties::NAME);
+    if let Some(core) =
+        physical.more_properties::<vk::PhysicalDeviceShaderCorePropertiesAMD>(defined)
+    {
+        record!(device, core => wavefronts_per_simd);
+    }
+    let defined = Extension(nv::shader_sm_builtins::NAME);
+    if let Some(core) =
+        physical.more_properties::<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(defined)
+    {
+        record!(device, core => shader_warps_per_sm);
+    }
     Ok(())
 }
 
@@ -110,6 +126,20 @@ fn features(device: &mut Device, physical: &PhysicalDevice) -> Result<(), ParseE
             Extension(khr::cooperative_matrix::NAME) => cooperative_matrix;
     }
     Ok(())
+}
+
+/// The shape of a product of f16 matrices across a subgroup; nothing for any other.
+fn matrix_shape(product: &vk::CooperativeMatrixPropertiesKHR) -> Option<MatrixShape> {
+    use vk::ComponentTypeKHR as Type;
+    let accumulator_bits = match (product.c_type, product.result_type) {
+        (Type::FLOAT16, Type::FLOAT16) => 16,
+        (Type::FLOAT32, Type::FLOAT32) => 32,
+        _ => return None,
+    };
+    let sizes = [product.m_size, product.n_size, product.k_size];
+    let is_usable = [product.a_type, product.b_type] == [Type::FLOAT16; 2]
+        && product.scope == vk::ScopeKHR::SUBGROUP;
+    is_usable.then(|| MatrixShape::new(sizes, accumulator_bits))
 }
 
 /// A string that its driver left unterminated is empty.

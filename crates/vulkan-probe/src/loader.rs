@@ -12,7 +12,7 @@ pub(crate) struct Instance {
     /// Whether the loader is new enough (1.1) to be asked for extension structures.
     is_extensible: bool,
     /// Keeps the library open until the instance is destroyed.
-    _entry: Entry,
+    entry: Entry,
 }
 
 impl Instance {
@@ -52,7 +52,7 @@ impl Instance {
             Ok(raw) => Ok(Self {
                 raw,
                 is_extensible,
-                _entry: entry,
+                entry,
             }),
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(Error::NoDevice),
             Err(result) => Err(failed("vkCreateInstance")(result)),
@@ -157,6 +157,27 @@ impl<'a> PhysicalDevice<'a> {
             };
             structure
         })
+    }
+
+    /// What `read` makes of the device's cooperative matrix products, if it can list them.
+    pub(crate) fn matrix_properties<T>(
+        &self,
+        read: fn(&[vk::CooperativeMatrixPropertiesKHR]) -> T,
+    ) -> Option<T> {
+        const FUNCTION: &CStr = c"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR";
+        if !self.knows(Defined::Extension(khr::cooperative_matrix::NAME)) {
+            return None;
+        }
+        let Instance { raw, entry, .. } = self.instance;
+        // SAFETY: the instance is alive. The function is called only if the loader has it, and on a
+        // device that has its extension.
+        unsafe {
+            entry.get_instance_proc_addr(raw.handle(), FUNCTION.as_ptr())?;
+            khr::cooperative_matrix::Instance::new(entry, raw)
+                .get_physical_device_cooperative_matrix_properties(self.handle)
+                .ok()
+                .map(|products| read(&products))
+        }
     }
 
     fn knows(&self, defined: Defined) -> bool {

@@ -65,16 +65,22 @@ macro_rules! named_enum {
         impl $type {
             const NAMES: &[(Self, &str)] = &[$((Self::$variant, $name),)+];
 
+            pub(crate) fn all() -> impl Iterator<Item = Self> {
+                Self::NAMES.iter().map(|&(variant, _)| variant)
+            }
+
+            pub(crate) fn name(self) -> &'static str {
+                Self::NAMES[self as usize].1
+            }
+
             pub(crate) fn named(name: &str) -> Option<Self> {
-                let mut names = Self::NAMES.iter();
-                let found = names.find(|(_, known)| $crate::names::same_name(name, known));
-                found.map(|&(variant, _)| variant)
+                Self::all().find(|variant| $crate::names::same_name(name, variant.name()))
             }
         }
 
         impl std::fmt::Display for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(Self::NAMES[*self as usize].1)
+                f.pad(self.name())
             }
         }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use crate::names::quote;
-use crate::{Device, DeviceType, Driver, Selector, baseline_gaps};
+use crate::{Device, DeviceType, Selector, baseline_gaps};
 
 /// The device that won, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +130,7 @@ impl Rank {
                 Some(DeviceType::Cpu) => 3,
                 Some(DeviceType::Other) | None => 4,
             },
-            is_layered: is_layered(device),
+            is_layered: device.is_layered(),
             memory: Reverse(device.local_heap_bytes),
             index,
         }
@@ -149,11 +149,4 @@ impl Rank {
             Reason::ListOrder
         }
     }
-}
-
-/// Both layers also sign the name, which is all that an old report has.
-fn is_layered(device: &Device) -> bool {
-    matches!(device.driver, Some(Driver::Dozen | Driver::Venus))
-        || device.name.starts_with("Microsoft Direct3D12")
-        || device.name.starts_with("Virtio-GPU Venus")
 }

@@ -1,22 +1,27 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use accelkit::output::Format;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use vulkan_target::{Os, Release, Selector};
+use iree_runner::Kernel;
+use vulkan_target::{Os, Preset, Release, Selector};
 
-/// From a Vulkan device to its architecture and the flags for IREE's compiler
+/// From a Vulkan device to a target for IREE that is true for it
 #[derive(Parser)]
 #[command(
     name = "vulkan-target",
     version,
     after_help = "\
-Exit codes: 0 answered; 1 the device is unknown or has no such target; 2 could not answer.
+Exit codes: 0 answered or passed; 1 the answer is no (unknown device, no such target, an overclaim,
+a failed kernel); 2 could not answer.
 
 Examples:
   vulkan-target devices
-  iree-compile model.mlir $(vulkan-target flags --mode preset) -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
+  iree-run-module --device=$(vulkan-target uri) --module=model.vmfb
+  vulkan-target selftest
   vulkan-target flags --from vulkaninfo.txt --device amd --iree 3.11
   vulkan-target classify --name 'GeForce RTX 3090'"
 )]
@@ -24,8 +29,8 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
 
-    /// Read saved vulkaninfo text or DevSim JSON (- is standard input; at most 16 MiB), not this
-    /// machine's devices
+    /// Read a saved report, not this machine's devices: vulkaninfo's text or JSON, a gpuinfo report
+    /// or the output of `save` (- is standard input; at most 16 MiB)
     #[arg(long, global = true, value_name = "FILE", help_heading = COMMON)]
     pub(crate) from: Option<PathBuf>,
 
@@ -60,10 +65,53 @@ Examples:
     /// Print what iree-compile needs to target the chosen device, one argument a line
     #[command(after_help = "\
 Examples:
-  iree-compile model.mlir $(vulkan-target flags --mode preset) -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
   vulkan-target flags --iree 3.11 --from vulkaninfo.txt
-  vulkan-target flags --mode legacy")]
+  vulkan-target flags --mode preset")]
     Flags(Target),
+
+    /// Print the --device value that makes IREE's runtime select the chosen device
+    #[command(after_help = "\
+Examples:
+  iree-run-module --device=$(vulkan-target uri) --module=model.vmfb
+  vulkan-target uri --iree 3.11 --device nvidia")]
+    Uri(Compiler),
+
+    /// Describe the devices, or the one that --device picks, as JSON that --from reads back
+    #[command(after_help = "\
+Examples:
+  vulkan-target save -o board.json
+  adb shell cat /sdcard/vulkaninfo.txt | vulkan-target save --from - -o phone.json")]
+    Save {
+        /// Write to this file, not to standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+
+    /// List what one of IREE's presets claims and the chosen device lacks
+    #[command(after_help = "\
+Examples:
+  vulkan-target audit ampere
+  vulkan-target audit valhall4 --from phone.json")]
+    Audit {
+        /// A value of --iree-vulkan-target
+        preset: Preset,
+    },
+
+    /// Print flags that are true for the chosen device of every report, and who limits them
+    #[command(after_help = "\
+Examples:
+  iree-compile model.mlir \"$(vulkan-target common phones/*.json)\" -o model.vmfb
+  vulkan-target common a.txt b.json --format json")]
+    Common(Fleet),
+
+    /// Compile and run small kernels with the IREE on PATH, and check their numbers
+    #[command(after_help = "\
+Examples:
+  vulkan-target selftest
+  vulkan-target selftest --target ampere --kernel row-sum --timeout 10s
+  vulkan-target selftest --from phone.json --compile-only")]
+    Selftest(Selftest),
 }
 
 #[derive(Args)]
@@ -83,14 +131,12 @@ pub(crate) struct Identity {
 
 #[derive(Args)]
 pub(crate) struct Target {
-    /// The kind of target. Left out, it is the best that this version can give, now a preset; name
-    /// one if you depend on the form of the flags
-    #[arg(long, value_enum)]
-    pub(crate) mode: Option<Mode>,
+    /// The kind of target
+    #[arg(long, value_enum, default_value = "auto")]
+    pub(crate) mode: Mode,
 
-    /// The release of iree-compile, such as 3.11 or 20240410.859. Left out, presets are for 3.14
-    #[arg(long, value_name = "VERSION")]
-    pub(crate) iree: Option<Release>,
+    #[command(flatten)]
+    pub(crate) compiler: Compiler,
 
     /// The system that a legacy triple names, if not the device's own: linux, windows, macos or
     /// android
@@ -98,9 +144,70 @@ pub(crate) struct Target {
     pub(crate) os: Option<Os>,
 }
 
+#[derive(Args)]
+pub(crate) struct Compiler {
+    /// The release of IREE, such as 3.11 or 20240410.859 [default: that of the iree-compile on PATH,
+    /// else 3.14]
+    #[arg(long, value_name = "VERSION")]
+    pub(crate) iree: Option<Release>,
+}
+
+#[derive(Args)]
+pub(crate) struct Fleet {
+    /// Saved reports, in any form that --from reads
+    #[arg(value_name = "FILE", required_unless_present = "from")]
+    pub(crate) files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) compiler: Compiler,
+}
+
+#[derive(Args)]
+pub(crate) struct Selftest {
+    /// The kind of target to test
+    #[arg(long, value_enum, default_value = "auto")]
+    pub(crate) mode: Mode,
+
+    /// Test this preset, triple or #hal.device.target attribute instead
+    #[arg(long, visible_alias = "preset", conflicts_with = "mode")]
+    pub(crate) target: Option<String>,
+
+    /// Test only these: matmul-f32, matmul-f16, matmul-i8, convolution, row-sum, row-sum-long,
+    /// softmax
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(crate) kernel: Vec<Kernel>,
+
+    /// Only compile, as for a device that is not on this machine
+    #[arg(long)]
+    pub(crate) compile_only: bool,
+
+    /// How long each compilation and each run may take
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = time_limit)]
+    pub(crate) timeout: Duration,
+
+    #[command(flatten)]
+    pub(crate) compiler: Compiler,
+}
+
+/// A bare number is seconds.
+fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    let time = text
+        .parse()
+        .or_else(|_| format!("{text}s").parse::<jiff::SignedDuration>());
+    let time = time
+        .ok()
+        .filter(|it| it.is_positive() && it.as_hours() < 24);
+    time.map(|it| it.unsigned_abs())
+        .ok_or("expected a time under a day, such as 20s or 500ms")
+}
+
 #[derive(Clone, Copy, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
+    /// Exact if the device's limits are known, else a conservative target for its architecture
+    Auto,
+    /// A target made of the device's own features and limits
+    Exact,
     /// IREE's named target for the device's family
     Preset,
     /// The target triple that IREE took until August 2024

@@ -26,7 +26,9 @@ fn the_probe_agrees_with_vulkaninfo() {
         .expect("lavapipe is installed");
     // Agreement would mean little if both sides had dropped the same fields.
     assert!(lavapipe.features.len() >= 17, "{lavapipe:#?}");
-    assert!(!format!("{lavapipe:?}").contains("None"), "{lavapipe:#?}");
+    // It has neither matrices nor a vendor's count of subgroups.
+    let unknown = format!("{lavapipe:?}").matches("None").count();
+    assert_eq!(unknown, 2, "{lavapipe:#?}");
 
     assert_eq!(live.len(), saved.len());
     for (live, saved) in live.into_iter().zip(saved) {

@@ -16,6 +16,23 @@ pub(super) fn find(vendor: Option<Vendor>, words: &str) -> Option<Architecture> 
     .find_map(|(_, rules)| rules.find(words))
 }
 
+/// The instruction set of a chip of `architecture`, where ROCm needs to know it.
+pub(super) fn isa(architecture: Architecture, words: &str) -> Option<&'static str> {
+    words
+        .split(' ')
+        .find_map(|word| match (architecture, word) {
+            (Rdna(3), "gfx1100" | "navi31") => Some("gfx1100"),
+            (Rdna(3), "gfx1101" | "navi32") => Some("gfx1101"),
+            (Rdna(3), "gfx1102" | "navi33") => Some("gfx1102"),
+            (Rdna(3), "gfx1103" | "phoenix" | "phoenix2") => Some("gfx1103"),
+            (Rdna(3), "gfx1150") => Some("gfx1150"),
+            (Rdna(3), "gfx1151") => Some("gfx1151"),
+            (Rdna(4), "gfx1200" | "navi44") => Some("gfx1200"),
+            (Rdna(4), "gfx1201" | "navi48") => Some("gfx1201"),
+            _ => None,
+        })
+}
+
 /// The letters that lspci adds, as in `GA104GLM`, stand for a market and not a design.
 static NVIDIA: Rules<Architecture> = Rules::new(&[
     (Fermi, r"gf1[01]\d[bglm]*"),

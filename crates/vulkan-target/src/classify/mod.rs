@@ -1,5 +1,6 @@
-//! From a device's ids and name to its architecture.
+//! From a device's ids, name and capabilities to its architecture.
 
+mod capabilities;
 mod chips;
 mod ids;
 mod products;
@@ -19,7 +20,7 @@ pub struct Classification {
     pub architecture: Architecture,
     /// What showed it.
     pub evidence: Evidence,
-    /// The chip's instruction set (`sm_86`, `gfx1103`), where its id tells and a target depends on
+    /// The chip's instruction set (`sm_86`, `gfx1103`), where its id or code name tells and a target depends on
     /// it.
     pub(crate) isa: Option<&'static str>,
 }
@@ -33,6 +34,8 @@ named_enum! {
         Driver = "driver",
         /// The name holds a chip's code name, as in `(RADV NAVI21)`.
         ChipName = "chip-name",
+        /// The sizes and counts of its subgroups are those of one architecture.
+        Capabilities = "capabilities",
         /// The name follows the vendor's numbering of a product line.
         ProductName = "product-name",
     }
@@ -47,8 +50,8 @@ pub struct UnknownDevice {
 
 /// Finds a device's architecture from whichever of its ids and name are known.
 ///
-/// Ids outrank the name, which users can spoof, and a name never places a device with another
-/// vendor than its vendor id does.
+/// Ids count first, then a chip's code name, then capabilities, then the product's name. Users can
+/// spoof a name, so it never places a device against its vendor id or its capabilities.
 ///
 /// # Errors
 /// If nothing places the device. A name that spans architectures, such as `AMD Radeon Graphics`,
@@ -84,7 +87,20 @@ fn without_ids(device: &Device, vendor: Option<Vendor>) -> Option<Classification
     let vendor = vendor
         .filter(|&vendor| vendor != Vendor::Mesa)
         .or_else(|| products::brand(&name));
-    chips::find(vendor, &name)
-        .map(shown_by(Evidence::ChipName))
-        .or_else(|| products::find(vendor?, &name).map(shown_by(Evidence::ProductName)))
+    if let Some(architecture) = chips::find(vendor, &name) {
+        return Some(Classification {
+            isa: chips::isa(architecture, &name),
+            ..shown_by(Evidence::ChipName)(architecture)
+        });
+    }
+    let by_product = products::find(vendor?, &name);
+    let Some(candidates) = capabilities::find(vendor?, &device.subgroup) else {
+        return by_product.map(shown_by(Evidence::ProductName));
+    };
+    match by_product.filter(|&architecture| (candidates.include)(architecture)) {
+        Some(named) if Some(named) != candidates.best => {
+            Some(shown_by(Evidence::ProductName)(named))
+        }
+        _ => candidates.best.map(shown_by(Evidence::Capabilities)),
+    }
 }

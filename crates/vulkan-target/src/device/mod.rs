@@ -1,5 +1,6 @@
 //! What Vulkan says about a device.
 
+mod fields;
 mod record;
 mod uuid;
 mod value;
@@ -48,10 +49,27 @@ pub struct Device {
     pub limits: Limits,
     /// Subgroup sizes and operations.
     pub subgroup: Subgroup,
+    /// The shapes of f16 cooperative matrices, which only the live loader lists.
+    pub matrix_shapes: Option<BTreeSet<MatrixShape>>,
     /// Whether any queue family can run compute shaders.
     pub compute_queue: Option<bool>,
     /// The size of the largest device-local memory heap.
     pub local_heap_bytes: Option<u64>,
+}
+
+impl Device {
+    /// Whether `feature` is known to be present.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.get(&feature) == Some(&true)
+    }
+
+    /// Whether the driver is a layer over another. Both such layers also sign the name, which is
+    /// all that an old report has.
+    pub(crate) fn is_layered(&self) -> bool {
+        matches!(self.driver, Some(Driver::Dozen | Driver::Venus))
+            || self.name.starts_with("Microsoft Direct3D12")
+            || self.name.starts_with("Virtio-GPU Venus")
+    }
 }
 
 /// The name and ids, as in `Quadro K620 (vendor 0x10de, device 0x13bb)`.
@@ -83,6 +101,38 @@ pub struct Limits {
     pub workgroup_count: Option<[u32; 3]>,
 }
 
+impl Limits {
+    /// Whether the report was a full one. Every device has all four.
+    pub(crate) fn are_known(&self) -> bool {
+        self.shared_memory_bytes.is_some()
+            && self.workgroup_invocations.is_some()
+            && self.workgroup_size.is_some()
+            && self.workgroup_count.is_some()
+    }
+}
+
+/// A product of f16 matrices that a subgroup can work out together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MatrixShape {
+    sizes: [u32; 3],
+    accumulator_bits: u32,
+}
+
+impl MatrixShape {
+    /// The product of sizes M, N and K that sums into floats of `accumulator_bits`.
+    pub const fn new(sizes: [u32; 3], accumulator_bits: u32) -> Self {
+        Self {
+            sizes,
+            accumulator_bits,
+        }
+    }
+
+    fn numbers(self) -> [u32; 4] {
+        let [m, n, k] = self.sizes;
+        [m, n, k, self.accumulator_bits]
+    }
+}
+
 /// How a device groups invocations into subgroups (warps, wavefronts).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -95,6 +145,8 @@ pub struct Subgroup {
     pub max_size: Option<u32>,
     /// `subgroupSupportedOperations`.
     pub operations: Option<BTreeSet<SubgroupOperation>>,
+    /// How many a core holds at once: AMD's `wavefrontsPerSimd` or NVIDIA's `shaderWarpsPerSM`.
+    pub per_core: Option<u32>,
 }
 
 named_enum! {
@@ -111,6 +163,8 @@ named_enum! {
 named_enum! {
     /// The drivers that bear on what a device is, or on whether to choose it.
     pub enum Driver {
+        /// NVIDIA's own, not NVK.
+        Nvidia = "nvidia",
         /// Mesa's software renderer, also called lavapipe.
         Llvmpipe = "llvmpipe",
         /// A layer over a virtual machine's host.

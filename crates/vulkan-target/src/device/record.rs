@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::value::Constant;
-use super::{Device, DeviceType, Driver, Feature, SubgroupOperation, Value};
+use super::{Device, DeviceType, Driver, Feature, MatrixShape, SubgroupOperation, Value};
 use crate::ParseError;
 use crate::names::same_name;
 
@@ -30,6 +30,38 @@ const FIELDS: &[(&str, Recorder)] = &[
     ("supportedOperations", operations),
     ("subgroupSupportedOperations", operations),
     ("queueFlags", queue_family),
+    ("wavefrontsPerSimd", |d, v| first(&mut d.subgroup.per_core, v.number())),
+    ("shaderWarpsPerSM", |d, v| first(&mut d.subgroup.per_core, v.number())),
+    // The saved form's names for what is no single field of Vulkan's.
+    ("subgroupsPerCore", |d, v| first(&mut d.subgroup.per_core, v.number())),
+    ("matrixShapes", |d, v| first(&mut d.matrix_shapes, matrix_shapes(v))),
+    ("localHeapBytes", |d, v| first(&mut d.local_heap_bytes, v.number())),
+    ("operatingSystem", |d, v| first(&mut d.os, v.text()?.parse())),
+];
+
+// Vulkan's constants, each with its name and number.
+pub(super) const DEVICE_TYPES: [(DeviceType, &str, u64); 5] = [
+    (DeviceType::Other, "OTHER", 0),
+    (DeviceType::Integrated, "INTEGRATED_GPU", 1),
+    (DeviceType::Discrete, "DISCRETE_GPU", 2),
+    (DeviceType::Virtual, "VIRTUAL_GPU", 3),
+    (DeviceType::Cpu, "CPU", 4),
+];
+pub(super) const DRIVERS: [(Driver, &str, u64); 4] = [
+    (Driver::Nvidia, "NVIDIA_PROPRIETARY", 4),
+    (Driver::Llvmpipe, "MESA_LLVMPIPE", 13),
+    (Driver::Venus, "MESA_VENUS", 22),
+    (Driver::Dozen, "MESA_DOZEN", 23),
+];
+pub(super) const OPERATIONS: [(SubgroupOperation, &str, u64); 8] = [
+    (SubgroupOperation::Basic, "BASIC", 0x1),
+    (SubgroupOperation::Vote, "VOTE", 0x2),
+    (SubgroupOperation::Arithmetic, "ARITHMETIC", 0x4),
+    (SubgroupOperation::Ballot, "BALLOT", 0x8),
+    (SubgroupOperation::Shuffle, "SHUFFLE", 0x10),
+    (SubgroupOperation::ShuffleRelative, "SHUFFLE_RELATIVE", 0x20),
+    (SubgroupOperation::Clustered, "CLUSTERED", 0x40),
+    (SubgroupOperation::Quad, "QUAD", 0x80),
 ];
 
 impl Device {
@@ -128,24 +160,12 @@ fn queue_family(device: &mut Device, flags: &Value) -> Result<(), ParseError> {
 }
 
 fn device_type(value: &Value) -> Result<DeviceType, ParseError> {
-    let types = [
-        (DeviceType::Other, "OTHER", 0),
-        (DeviceType::Integrated, "INTEGRATED_GPU", 1),
-        (DeviceType::Discrete, "DISCRETE_GPU", 2),
-        (DeviceType::Virtual, "VIRTUAL_GPU", 3),
-        (DeviceType::Cpu, "CPU", 4),
-    ];
-    enumerant(value, "PHYSICAL_DEVICE_TYPE_", &types)
+    enumerant(value, "PHYSICAL_DEVICE_TYPE_", &DEVICE_TYPES)
         .ok_or_else(|| value.is_not("DISCRETE_GPU, INTEGRATED_GPU, VIRTUAL_GPU, CPU or OTHER"))
 }
 
 fn driver(value: &Value) -> Driver {
-    let drivers = [
-        (Driver::Llvmpipe, "MESA_LLVMPIPE", 13),
-        (Driver::Venus, "MESA_VENUS", 22),
-        (Driver::Dozen, "MESA_DOZEN", 23),
-    ];
-    enumerant(value, "DRIVER_ID_", &drivers).unwrap_or(Driver::Other)
+    enumerant(value, "DRIVER_ID_", &DRIVERS).unwrap_or(Driver::Other)
 }
 
 fn enumerant<T: Copy>(
@@ -160,20 +180,18 @@ fn enumerant<T: Copy>(
 }
 
 fn operations(device: &mut Device, flags: &Value) -> Result<(), ParseError> {
-    let bits = [
-        (SubgroupOperation::Basic, "BASIC", 0x1),
-        (SubgroupOperation::Vote, "VOTE", 0x2),
-        (SubgroupOperation::Arithmetic, "ARITHMETIC", 0x4),
-        (SubgroupOperation::Ballot, "BALLOT", 0x8),
-        (SubgroupOperation::Shuffle, "SHUFFLE", 0x10),
-        (SubgroupOperation::ShuffleRelative, "SHUFFLE_RELATIVE", 0x20),
-        (SubgroupOperation::Clustered, "CLUSTERED", 0x40),
-        (SubgroupOperation::Quad, "QUAD", 0x80),
-    ];
-    let supported: BTreeSet<_> = bits
+    let supported: BTreeSet<_> = OPERATIONS
         .into_iter()
         .filter(|&(_, name, bit)| flags.has(constant("SUBGROUP_FEATURE_", name, bit)))
         .map(|(operation, ..)| operation)
         .collect();
     first(&mut device.subgroup.operations, Ok(supported))
+}
+
+fn matrix_shapes(value: &Value) -> Result<BTreeSet<MatrixShape>, ParseError> {
+    let Value::List(shapes) = value else {
+        return Err(value.is_not("a list"));
+    };
+    let shape = |[m, n, k, bits]: [u32; 4]| MatrixShape::new([m, n, k], bits);
+    shapes.iter().map(|it| it.array().map(shape)).collect()
 }

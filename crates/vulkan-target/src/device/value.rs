@@ -17,6 +17,8 @@ const MAX_TEXT_CHARS: usize = 256;
 pub enum Value {
     /// A count, a `VkBool32`, an enumerant, a bit mask or a packed version.
     Number(u64),
+    /// Whether a feature is present.
+    Boolean(bool),
     /// A name, or any other value as vulkaninfo prints it: `0xc000`, `true`, `DISCRETE_GPU`,
     /// `GRAPHICS | COMPUTE`, `4206847 (1.3.255)`.
     Text(String),
@@ -42,6 +44,12 @@ impl From<u8> for Value {
     }
 }
 
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Boolean(truth)
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
@@ -58,6 +66,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => write!(f, "{number}"),
+            Self::Boolean(truth) => write!(f, "{truth}"),
             Self::Text(text) => f.write_str(text),
             Self::List(items) => write!(f, "{}", items.iter().format(", ")),
         }
@@ -110,6 +119,9 @@ impl Value {
     }
 
     pub(super) fn boolean(&self) -> Result<bool, ParseError> {
+        if let Self::Boolean(truth) = self {
+            return Ok(*truth);
+        }
         match (self.as_u64(), self.word()) {
             (Some(number @ (0 | 1)), _) => Ok(number == 1),
             (_, Some(word)) if same_name(word, "true") => Ok(true),

@@ -1,18 +1,25 @@
-//! Arguments for `iree-compile`, and what to know before relying on them.
+//! Arguments for `iree-compile` and `iree-run-module`, as each release spells them.
 
+mod attribute;
+mod caveat;
+mod environment;
+mod exact;
 mod preset;
 mod release;
 mod triple;
+mod uri;
 
-use std::fmt;
+use crate::{Architecture, Device, UnknownDevice, baseline_gaps};
 
-use itertools::Itertools;
-
-use crate::{Architecture, BaselineGap, UnknownDevice};
-
-pub use preset::preset_flags;
+pub use caveat::Caveat;
+pub use exact::{Common, auto_flags, common_flags, exact_flags};
+pub use preset::{cuda_target, preset_flags, rocm_target};
 pub use release::Release;
 pub use triple::legacy_flags;
+pub use uri::{NoUri, device_uri};
+
+/// How the releases that have triples are told to compile for Vulkan.
+const SPIRV_BACKEND: &str = "--iree-hal-target-backends=vulkan-spirv";
 
 /// All that `iree-compile` needs to target a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,20 +27,27 @@ pub use triple::legacy_flags;
 pub struct Flags {
     /// The arguments, unquoted.
     pub arguments: Vec<String>,
-    /// The preset or triple that they name.
+    /// The attribute, preset or triple that they name.
     pub target: String,
     /// What the user should be told.
     pub caveats: Vec<Caveat>,
 }
 
 impl Flags {
+    /// Passes on a preset, a triple or a `#hal.device.target` attribute of the user's own,
+    /// unchecked, under the flags that `release` has. The compiler may crash on it.
+    pub fn unchecked(target: &str, release: Release) -> Self {
+        let mut flags = Self::new(target.to_owned(), release, Vec::new());
+        if target.starts_with('#') {
+            flags.arguments = vec![format!("--iree-hal-target-device={target}")];
+        }
+        flags
+    }
+
     /// Names `target` with the flags that `release` has.
     fn new(target: String, release: Release, caveats: Vec<Caveat>) -> Self {
         let (backend, flag) = if release <= Release::LAST_WITH_TRIPLES {
-            (
-                "--iree-hal-target-backends=vulkan-spirv",
-                "--iree-vulkan-target-triple",
-            )
+            (SPIRV_BACKEND, "--iree-vulkan-target-triple")
         } else {
             ("--iree-hal-target-device=vulkan", "--iree-vulkan-target")
         };
@@ -46,116 +60,6 @@ impl Flags {
     }
 }
 
-/// A way in which [`Flags`] may not be true for the device or the compiler.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Caveat {
-    /// The target is IREE's idea of a family, which most often claims more than a driver offers.
-    FamilyTarget,
-    /// The release has no target for the device's architecture, so an older one's stands in.
-    #[non_exhaustive]
-    StandIn {
-        /// The device's architecture.
-        actual: Architecture,
-        /// The target's.
-        used: Architecture,
-    },
-    /// The device never runs the subgroup size that the target plans for.
-    #[non_exhaustive]
-    SubgroupMismatch {
-        /// The target's size.
-        planned: u32,
-    },
-    /// The device may run another subgroup size than the target plans for.
-    #[non_exhaustive]
-    SubgroupVaries {
-        /// The target's size.
-        planned: u32,
-        /// The device's least.
-        min: u32,
-        /// The device's greatest.
-        max: u32,
-    },
-    /// The device's subgroup size was not reported, as in a summary.
-    #[non_exhaustive]
-    SubgroupUnknown {
-        /// The target's size.
-        planned: u32,
-    },
-    /// The runtime will refuse the device.
-    Baseline(Vec<BaselineGap>),
-    /// No release was named, and those before this one reject the target.
-    NeedsAtLeast(Release),
-    /// No release was named, and those after this one reject the target.
-    NeedsAtMost(Release),
-}
-
-impl Caveat {
-    /// A stable name for the kind of caveat, such as `subgroup-mismatch`.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::FamilyTarget => "family-target",
-            Self::StandIn { .. } => "stand-in",
-            Self::SubgroupMismatch { .. } => "subgroup-mismatch",
-            Self::SubgroupVaries { .. } => "subgroup-varies",
-            Self::SubgroupUnknown { .. } => "subgroup-unknown",
-            Self::Baseline(_) => "baseline",
-            Self::NeedsAtLeast(_) => "needs-newer-iree",
-            Self::NeedsAtMost(_) => "needs-older-iree",
-        }
-    }
-}
-
-impl fmt::Display for Caveat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::FamilyTarget => f.write_str(
-                "this target describes a family of GPUs, and may claim features or limits that \
-                 this device's driver lacks",
-            ),
-            Self::StandIn { actual, used } => {
-                write!(
-                    f,
-                    "this IREE has no target for {actual}, so that of {used} stands in"
-                )
-            }
-            Self::SubgroupMismatch { planned } => write!(
-                f,
-                "this target plans for subgroups of {planned}, which is not this device's size: \
-                 sums and softmax can give wrong numbers without any error"
-            ),
-            Self::SubgroupVaries { planned, min, max } => write!(
-                f,
-                "this target plans for subgroups of {planned} and this device runs {min} to {max}: \
-                 check the results of sums and softmax"
-            ),
-            Self::SubgroupUnknown { planned } => write!(
-                f,
-                "this target plans for subgroups of {planned} and this device's size was not \
-                 reported: if it differs, sums and softmax can be wrong"
-            ),
-            Self::Baseline(gaps) => write!(
-                f,
-                "the runtime of IREE {} will refuse this device, which lacks {}",
-                Release::NEWEST,
-                gaps.iter().format(", ")
-            ),
-            Self::NeedsAtLeast(release) => {
-                write!(
-                    f,
-                    "this target needs IREE {release} or later; older compilers crash on it"
-                )
-            }
-            Self::NeedsAtMost(release) => {
-                write!(
-                    f,
-                    "this triple needs IREE {release} or earlier; later compilers reject it"
-                )
-            }
-        }
-    }
-}
-
 /// Why there are no flags of the kind that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -163,6 +67,22 @@ pub enum NoTarget {
     /// The device's architecture is not known.
     #[error(transparent)]
     UnknownDevice(#[from] UnknownDevice),
+    /// The report has no limits to make an exact target of.
+    #[error(
+        "an exact target needs the limits of {device}, which the report lacks; save plain \
+         `vulkaninfo`, or use mode auto"
+    )]
+    #[non_exhaustive]
+    NoLimits {
+        /// Its name and ids.
+        device: String,
+    },
+    /// The release is one of the few that take only presets and triples.
+    #[error("IREE {0} has no flag for an exact target; use mode preset, or a later release")]
+    NoExactForm(Release),
+    /// There is no device to find a common target for.
+    #[error("expected at least one device, found none")]
+    EmptyFleet,
     /// No release has a preset for the architecture.
     #[error("IREE has no preset for {0}, and that of another GPU can give wrong numbers")]
     NoPreset(Architecture),
@@ -193,11 +113,13 @@ pub enum NoTarget {
     },
 }
 
-/// What holds for every preset and triple, given whose it is.
-fn family_caveats(actual: Architecture, used: Architecture) -> Vec<Caveat> {
-    let mut caveats = vec![Caveat::FamilyTarget];
-    caveats.extend((actual != used).then_some(Caveat::StandIn { actual, used }));
-    caveats
+fn stand_in_caveat(actual: Architecture, used: Architecture) -> Option<Caveat> {
+    (actual != used).then_some(Caveat::StandIn { actual, used })
+}
+
+fn baseline_caveat(device: &Device, release: Release) -> Option<Caveat> {
+    let gaps = baseline_gaps(device);
+    (release >= Release::FIRST_WITH_BASELINE && !gaps.is_empty()).then_some(Caveat::Baseline(gaps))
 }
 
 /// `architecture`, then the older ones whose targets can stand in for it: those of the same line

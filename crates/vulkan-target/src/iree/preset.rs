@@ -4,9 +4,10 @@
 //! its tuning for the vendor. So names come only from the table here, which holds what each
 //! published release from 20240621.931 to 3.14 was seen to accept with its tuning.
 
-use super::{Caveat, Flags, NoTarget, Release, family_caveats, lineage};
+use super::{Caveat, Flags, NoTarget, Release, baseline_caveat, lineage, stand_in_caveat};
 use crate::Architecture::{self, *};
-use crate::{Device, Subgroup, baseline_gaps, classify};
+use crate::target::sm_name;
+use crate::{Classification, Device, Overclaim, Preset, audit, classify};
 
 /// The presets of one architecture.
 struct Family {
@@ -16,50 +17,50 @@ struct Family {
     isas: &'static [&'static str],
     /// The first release that has them.
     since: Release,
-    /// The subgroup size that they plan for, if they use subgroup operations.
-    subgroup_size: Option<u32>,
+}
+
+impl Family {
+    /// The chip's own name, if `release` takes it and keeps its tuning.
+    fn name_for(&self, class: Classification, release: Release) -> Option<&'static str> {
+        let isa = class.isa;
+        isa.filter(|isa| self.isas.contains(isa) && !loses_tuning(isa, release))
+    }
 }
 
 fn family(architecture: Architecture) -> Option<Family> {
     const FIRST: Release = Release::FIRST_WITH_PRESETS;
     let v3 = |minor| Release::numbered(3, minor);
-    let (name, isas, since, subgroup_size): (_, &[_], _, _) = match architecture {
-        Pascal => ("pascal", &["sm_60", "sm_61", "sm_62"], FIRST, Some(32)),
-        Volta => ("volta", &["sm_70"], FIRST, Some(32)),
-        Turing => ("turing", &["sm_75"], FIRST, Some(32)),
-        Ampere => ("ampere", &["sm_80", "sm_86", "sm_87"], FIRST, Some(32)),
-        Ada => ("ada", &["sm_89"], v3(12), Some(32)),
-        Blackwell => ("sm_120", &["sm_121"], v3(12), Some(32)),
-        Rdna(1) => ("rdna1", &[], FIRST, Some(32)),
-        Rdna(2) => ("rdna2", &[], FIRST, Some(32)),
+    let (name, isas, since): (_, &[_], _) = match architecture {
+        Pascal => ("pascal", &["sm_60", "sm_61", "sm_62"], FIRST),
+        Volta => ("volta", &["sm_70"], FIRST),
+        Turing => ("turing", &["sm_75"], FIRST),
+        Ampere => ("ampere", &["sm_80", "sm_86", "sm_87"], FIRST),
+        Ada => ("ada", &["sm_89"], v3(12)),
+        Blackwell => ("sm_120", &["sm_120", "sm_121"], v3(12)),
+        Rdna(1) => ("rdna1", &[], FIRST),
+        Rdna(2) => ("rdna2", &[], FIRST),
         // `gfx1102` is accepted, but loses the tuning.
         Rdna(3) => (
             "rdna3",
             &["gfx1100", "gfx1101", "gfx1103", "gfx1150", "gfx1151"],
             FIRST,
-            Some(32),
         ),
-        Rdna(4) => ("rdna4", &["gfx1200", "gfx1201"], v3(3), Some(32)),
-        Cdna(1) => ("gfx908", &[], FIRST, Some(64)),
-        Cdna(2) => ("gfx90a", &[], FIRST, Some(64)),
-        Cdna(3) => ("gfx942", &[], FIRST, Some(64)),
-        Cdna(4) => ("gfx950", &[], v3(5), Some(64)),
-        Valhall(1) => ("valhall1", &[], FIRST, Some(16)),
-        Valhall(2) => ("valhall2", &[], FIRST, Some(16)),
-        Valhall(3) => ("valhall3", &[], FIRST, Some(16)),
-        Valhall(4) => ("valhall4", &[], FIRST, Some(16)),
-        Arm5thGen => ("arm5gen", &[], v3(12), Some(16)),
-        Adreno(6..) => ("adreno", &[], FIRST, Some(64)),
-        VideoCore(7) => ("videocore_vii", &[], v3(12), None),
-        Llvmpipe => ("llvmpipe", &[], v3(12), Some(8)),
+        Rdna(4) => ("rdna4", &["gfx1200", "gfx1201"], v3(3)),
+        Cdna(1) => ("gfx908", &[], FIRST),
+        Cdna(2) => ("gfx90a", &[], FIRST),
+        Cdna(3) => ("gfx942", &[], FIRST),
+        Cdna(4) => ("gfx950", &[], v3(5)),
+        Valhall(1) => ("valhall1", &[], FIRST),
+        Valhall(2) => ("valhall2", &[], FIRST),
+        Valhall(3) => ("valhall3", &[], FIRST),
+        Valhall(4) => ("valhall4", &[], FIRST),
+        Arm5thGen => ("arm5gen", &[], v3(12)),
+        Adreno(6..) => ("adreno", &[], FIRST),
+        VideoCore(7) => ("videocore_vii", &[], v3(12)),
+        Llvmpipe => ("llvmpipe", &[], v3(12)),
         _ => return None,
     };
-    Some(Family {
-        name,
-        isas,
-        since,
-        subgroup_size,
-    })
+    Some(Family { name, isas, since })
 }
 
 /// Release 3.8 alone accepts the names of AMD's integrated chips without their tuning.
@@ -78,24 +79,15 @@ pub fn preset_flags(device: &Device, release: Option<Release>) -> Result<Flags, 
     let class = classify(device)?;
     let assumed = release.unwrap_or(Release::NEWEST);
     let (used, family) = closest_family(class.architecture, assumed)?;
-    let name = class
-        .isa
-        .filter(|isa| family.isas.contains(isa) && !loses_tuning(isa, assumed))
-        .unwrap_or(family.name);
+    let name = family.name_for(class, assumed).unwrap_or(family.name);
 
-    let mut caveats = family_caveats(class.architecture, used);
-    caveats.extend(
-        family
-            .subgroup_size
-            .and_then(|size| subgroup_caveat(size, &device.subgroup)),
-    );
+    let preset = name.parse().expect("every family's names are presets");
+    let mut caveats = untruths(&preset, device);
+    caveats.extend(stand_in_caveat(class.architecture, used));
     if release.is_none() && family.since > Release::FIRST_WITH_PRESETS {
         caveats.push(Caveat::NeedsAtLeast(family.since));
     }
-    let gaps = baseline_gaps(device);
-    if assumed >= Release::NEWEST && !gaps.is_empty() {
-        caveats.push(Caveat::Baseline(gaps));
-    }
+    caveats.extend(baseline_caveat(device, assumed));
     Ok(Flags::new(name.to_owned(), assumed, caveats))
 }
 
@@ -117,15 +109,45 @@ fn closest_family(
     Err(error)
 }
 
-/// IREE's reductions are right only when the device runs the very size that they were planned for.
-fn subgroup_caveat(planned: u32, subgroup: &Subgroup) -> Option<Caveat> {
-    let (min, max) = (subgroup.min_size, subgroup.max_size);
-    let Some((min, max)) = min.or(subgroup.size).zip(max.or(subgroup.size)) else {
-        return Some(Caveat::SubgroupUnknown { planned });
+/// What `preset` gets wrong about `device`, as far as its report shows.
+fn untruths(preset: &Preset, device: &Device) -> Vec<Caveat> {
+    let claims = match audit(preset, device) {
+        Ok(mut audit) => {
+            // The subgroup rule has a caveat of its own.
+            audit
+                .overclaims
+                .retain(|it| it.code != Overclaim::SUBGROUP_SIZE);
+            (!audit.overclaims.is_empty()).then_some(Caveat::Overclaims(audit.overclaims))
+        }
+        Err(_) => Some(Caveat::FamilyTarget),
     };
-    if (min..=max).contains(&planned) {
-        (min < max).then_some(Caveat::SubgroupVaries { planned, min, max })
-    } else {
-        Some(Caveat::SubgroupMismatch { planned })
+    claims
+        .into_iter()
+        .chain(preset.subgroup_rule(device))
+        .collect()
+}
+
+/// The value of `--iree-rocm-target` for the same GPU, if `release` has one. ROCm's code runs only
+/// on the very chip that it was made for, so nothing stands in.
+pub fn rocm_target(device: &Device, release: Option<Release>) -> Option<&'static str> {
+    let (class, release) = (classify(device).ok()?, release.unwrap_or(Release::NEWEST));
+    let family = family(class.architecture).filter(|family| family.since <= release)?;
+    match class.architecture {
+        Cdna(_) => Some(family.name),
+        Rdna(_) => family.name_for(class, release),
+        _ => None,
     }
+}
+
+/// The value of `--iree-cuda-target` for the same GPU, if `release` has one. The driver compiles an
+/// older GPU's PTX for a newer one, so the closest older target stands in.
+pub fn cuda_target(device: &Device, release: Option<Release>) -> Option<&'static str> {
+    let (class, release) = (classify(device).ok()?, release.unwrap_or(Release::NEWEST));
+    let (used, family) = closest_family(class.architecture, release).ok()?;
+    let lowest = match used {
+        // Data centres' Blackwell is older than `sm_120`, and IREE has no name for it.
+        Blackwell => sm_name(Ada),
+        _ => sm_name(used),
+    };
+    lowest.map(|lowest| family.name_for(class, release).unwrap_or(lowest))
 }

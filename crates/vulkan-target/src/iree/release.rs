@@ -26,8 +26,12 @@ impl Release {
     pub(super) const FIRST_WITH_PRESETS: Self = Self::dated(20240621, 931);
     /// The last release that has the triple flag.
     pub(super) const LAST_WITH_TRIPLES: Self = Self::dated(20240724, 964);
+    /// The first release that keeps a target under `iree_codegen.target_info`.
+    pub(super) const FIRST_WITH_TARGET_INFO: Self = Self::numbered(3, 7);
+    /// The first release with the rewritten Vulkan runtime, which has a baseline and its own URIs.
+    pub(super) const FIRST_WITH_BASELINE: Self = Self::numbered(3, 12);
     /// The newest release that has been tried.
-    pub(super) const NEWEST: Self = Self::numbered(3, 14);
+    pub const NEWEST: Self = Self::numbered(3, 14);
 
     const fn dated(date: u32, build: u32) -> Self {
         Self(Scheme::Dated { date, build })

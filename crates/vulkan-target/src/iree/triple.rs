@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Caveat, Flags, NoTarget, Release, family_caveats, lineage};
+use super::{Caveat, Flags, NoTarget, Release, lineage, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::classify::words;
 use crate::vendor::Vendor;
@@ -20,7 +20,8 @@ pub fn legacy_flags(device: &Device, release: Option<Release>) -> Result<Flags, 
         .find_map(|used| Some((used, first_part(used)?)))
         .ok_or(NoTarget::NoTriple(architecture))?;
 
-    let mut caveats = family_caveats(architecture, used);
+    let mut caveats = vec![Caveat::FamilyTarget];
+    caveats.extend(stand_in_caveat(architecture, used));
     match release {
         Some(release) if release > last => {
             return Err(NoTarget::ReleaseTooNew {

@@ -1,175 +1,19 @@
 //! DevSim JSON: one device a document, with Vulkan's structures at the top level.
-//!
-//! Values stay slices of the report until they are recorded, so that an error can point at one.
 
-use std::collections::BTreeMap;
+use super::ReportError;
+use super::json::Object;
+use crate::Device;
 
-use serde_json::value::RawValue;
-
-use super::{MAX_DEVICES, ReportError, ReportErrorKind, lines, span_of};
-use crate::device::is_recorded;
-use crate::names::same_name;
-use crate::{Device, ParseError, Value};
-
-/// The longest value that we read is a name of at most 256 characters.
-const MAX_VALUE_BYTES: usize = 4096;
-
-/// Gives no device if no line of `report` opens a JSON object.
-pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
-    let Some(first) = lines(report).find(|line| line.starts_with('{')) else {
-        return Ok(Vec::new());
-    };
-    let start = span_of(report, first).start;
-    let mut devices = Vec::new();
-    for document in serde_json::Deserializer::from_str(&report[start..]).into_iter() {
-        let raw = document.map_err(|error| syntax_error(report, start, &error))?;
-        let document = Node { report, raw };
-        if devices.len() == MAX_DEVICES {
-            return Err(document.error(ReportErrorKind::TooManyDevices));
-        }
-        devices.push(device(document)?);
-        // A note or a code fence may follow. What looks like more JSON has to be well formed.
-        let rest = report[span_of(report, raw.get()).end..].trim_start();
-        if !rest.starts_with(['{', '}', ']', ',', '"']) {
-            break;
-        }
-    }
-    Ok(devices)
-}
-
-fn device(document: Node) -> Result<Device, ReportError> {
-    let top = document.object()?;
-    let Some(properties) = top.get("VkPhysicalDeviceProperties") else {
-        let found = match top.get("capabilities") {
-            Some(_) => "Vulkan Profiles JSON; save the output of plain `vulkaninfo` instead",
-            None => "JSON without VkPhysicalDeviceProperties",
-        };
-        let found = found.to_owned();
-        return Err(document.error(ReportErrorKind::NotAReport { found }));
-    };
-
+pub(super) fn read(top: &Object) -> Result<Device, ReportError> {
     let mut device = Device::default();
-    let properties = properties.object()?;
-    properties.require("deviceName")?;
-    properties.record(&mut device)?;
-    if let Some(limits) = properties.get("limits") {
-        limits.object()?.record(&mut device)?;
-    }
-    for (name, structure) in &top.members {
-        if name.starts_with("VkPhysicalDevice") && !name.ends_with("NV") {
-            structure.object()?.record(&mut device)?;
-        }
-    }
+    let properties = top.require("VkPhysicalDeviceProperties")?;
+    properties.object()?.require("deviceName")?;
+    top.record_structures(&mut device)?;
     for family in top.array("ArrayOfVkQueueFamilyProperties")? {
         family.object()?.record(&mut device)?;
     }
     if let Some(memory) = top.get("VkPhysicalDeviceMemoryProperties") {
-        for heap in memory.object()?.array("memoryHeaps")? {
-            let heap = heap.object()?;
-            let (size, flags) = (heap.require("size")?, heap.require("flags")?);
-            let recorded = device.record_heap(size.value()?, flags.value()?);
-            recorded.map_err(|error| size.error(error))?;
-        }
+        memory.object()?.record_heaps(&mut device)?;
     }
     Ok(device)
-}
-
-/// `start` is where in `report` the parser began.
-fn syntax_error(report: &str, start: usize, error: &serde_json::Error) -> ReportError {
-    if error.is_eof() {
-        return ReportError::cut_short(report, "the rest of the JSON document");
-    }
-    let earlier_lines = report[start..]
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1));
-    let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    let at = report.floor_char_boundary(start + offset);
-    // The parser's own position would count from `start`.
-    let mut problem = error.to_string();
-    problem.truncate(problem.rfind(" at line ").unwrap_or(problem.len()));
-    ReportError::new(ReportErrorKind::Json { problem }, at..at)
-}
-
-/// A well-formed JSON value that has not been looked into.
-#[derive(Clone, Copy)]
-struct Node<'a> {
-    report: &'a str,
-    raw: &'a RawValue,
-}
-
-impl<'a> Node<'a> {
-    fn object(self) -> Result<Object<'a>, ReportError> {
-        let members: BTreeMap<String, &RawValue> =
-            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an object"))?;
-        let members = members
-            .into_iter()
-            .map(|(name, raw)| (name, Self { raw, ..self }));
-        Ok(Object {
-            node: self,
-            members: members.collect(),
-        })
-    }
-
-    fn array(self) -> Result<Vec<Self>, ReportError> {
-        let items: Vec<&RawValue> =
-            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an array"))?;
-        Ok(items.into_iter().map(|raw| Self { raw, ..self }).collect())
-    }
-
-    fn value(self) -> Result<Value, ReportError> {
-        fn convert(json: serde_json::Value) -> Value {
-            match json {
-                serde_json::Value::String(text) => Value::Text(text),
-                serde_json::Value::Array(items) => {
-                    Value::List(items.into_iter().map(convert).collect())
-                }
-                other => other
-                    .as_u64()
-                    .map_or_else(|| Value::Text(other.to_string()), Value::Number),
-            }
-        }
-        Some(self.raw.get())
-            .filter(|json| json.len() <= MAX_VALUE_BYTES)
-            .and_then(|json| serde_json::from_str(json).ok())
-            .map(convert)
-            .ok_or_else(|| self.is_not("a number, a name or a short array"))
-    }
-
-    fn is_not(self, expected: &str) -> ReportError {
-        self.error(ParseError::new(expected, self.raw.get()))
-    }
-
-    fn error(self, kind: impl Into<ReportErrorKind>) -> ReportError {
-        ReportError::new(kind, span_of(self.report, self.raw.get()))
-    }
-}
-
-struct Object<'a> {
-    node: Node<'a>,
-    members: Vec<(String, Node<'a>)>,
-}
-
-impl<'a> Object<'a> {
-    fn get(&self, name: &str) -> Option<Node<'a>> {
-        let found = self.members.iter().find(|(key, _)| same_name(key, name));
-        found.map(|&(_, node)| node)
-    }
-
-    fn require(&self, name: &str) -> Result<Node<'a>, ReportError> {
-        let missing = || ParseError::new(format!("a member {name}"), "");
-        self.get(name).ok_or_else(|| self.node.error(missing()))
-    }
-
-    /// The items of the member `name`, which may be absent.
-    fn array(&self, name: &str) -> Result<Vec<Node<'a>>, ReportError> {
-        self.get(name).map_or(Ok(Vec::new()), Node::array)
-    }
-
-    fn record(&self, device: &mut Device) -> Result<(), ReportError> {
-        for (name, node) in self.members.iter().filter(|(name, _)| is_recorded(name)) {
-            let recorded = device.record(name, node.value()?);
-            recorded.map_err(|error| node.error(error))?;
-        }
-        Ok(())
-    }
 }

@@ -1,6 +1,10 @@
 //! Saved reports: telling their forms apart, and what can be wrong with one.
 
 mod devsim;
+mod gpuinfo;
+mod json;
+mod profiles;
+mod saved;
 mod text;
 
 use std::ops::Range;
@@ -8,27 +12,32 @@ use std::ops::Range;
 use crate::names::quote;
 use crate::{Device, Os, ParseError};
 
+pub use saved::write_report;
+
 /// Far more than any machine has, and few enough to hold and print.
 const MAX_DEVICES: usize = 256;
 
-/// Reads the devices in a saved report: the text of `vulkaninfo` or `vulkaninfo --summary`, or the
-/// DevSim JSON that `vulkaninfo --json` wrote until 2022. Loader warnings and notes may come first.
+/// Reads the devices in a saved report: the text of `vulkaninfo` or `vulkaninfo --summary`, DevSim
+/// or Profiles JSON, a report of the Hardware Capability Viewer, or what [`write_report`] wrote.
+/// Loader warnings and notes may come first.
 ///
 /// # Errors
 /// If the text is none of these, is cut short, has a wrong value, or holds no device or more than
 /// 256.
 pub fn read_report(report: &str) -> Result<Vec<Device>, ReportError> {
-    let mut devices = text::read(report)?;
-    if devices.is_empty() {
-        devices = devsim::read(report)?;
-    }
+    // Notes that come before the text may hold braces, so the text is looked for first.
+    let mut devices = if lines(report).any(text::is_sign) {
+        text::read(report)?
+    } else {
+        json::read(report)?
+    };
     let lowercase = report.to_ascii_lowercase();
     if devices.is_empty() {
         return Err(why_empty(report, &lowercase));
     }
     let os = os(&lowercase);
     for device in &mut devices {
-        device.os = os;
+        device.os = device.os.or(os);
     }
     Ok(devices)
 }
@@ -120,7 +129,10 @@ impl ReportError {
 #[non_exhaustive]
 pub enum ReportErrorKind {
     /// The text is in no form that this crate reads.
-    #[error("expected vulkaninfo's text (with a line `GPU0:`) or its DevSim JSON, found {found}")]
+    #[error(
+        "expected vulkaninfo's text (with a line `GPU0:`) or JSON from vulkaninfo, gpuinfo or \
+         `vulkan-target save`, found {found}"
+    )]
     #[non_exhaustive]
     NotAReport {
         /// What it is, or how it starts.

@@ -75,6 +75,12 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
     }
 }
 
+/// Whether `line` starts a device or mentions one, as no line of JSON does.
+pub(super) fn is_sign(line: &str) -> bool {
+    let start = line.get(.."GPU id".len());
+    starts_device(line).is_some() || start.is_some_and(|start| same_name(start, "GPU id"))
+}
+
 /// The N of a line `GPUN:`, or `GPUN` in release 1.1.
 fn starts_device(line: &str) -> Option<usize> {
     let (gpu, rest) = line.split_at_checked(3)?;

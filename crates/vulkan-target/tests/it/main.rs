@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod attribute;
 mod classify;
 mod flags;
 mod ranking;
@@ -21,6 +22,25 @@ fn named(name: &str) -> Device {
 fn device(vendor_id: u32, device_id: u32, name: &str) -> Device {
     let mut device = named(name);
     (device.vendor_id, device.device_id) = (Some(vendor_id), Some(device_id));
+    device
+}
+
+/// A device with every feature, and with subgroups from `min` to `max`.
+fn capable(vendor_id: u32, device_id: u32, [min, max]: [u32; 2]) -> Device {
+    let mut device = device(vendor_id, device_id, "");
+    let features = "shaderFloat64 shaderFloat16 shaderInt64 shaderInt16 shaderInt8 \
+                    storageBuffer16BitAccess storageBuffer8BitAccess shaderIntegerDotProduct \
+                    cooperativeMatrix";
+    for feature in features.split(' ') {
+        device.record(feature, true).unwrap();
+    }
+    device.record("apiVersion", "1.3.280").unwrap();
+    device.record("supportedOperations", 0xff_u32).unwrap();
+    (device.subgroup.min_size, device.subgroup.max_size) = (Some(min), Some(max));
+    device.limits.shared_memory_bytes = Some(49152);
+    device.limits.workgroup_invocations = Some(1024);
+    device.limits.workgroup_size = Some([1024, 1024, 64]);
+    device.limits.workgroup_count = Some([u32::MAX, 65535, 65535]);
     device
 }
 

@@ -5,9 +5,9 @@ use std::fs;
 use std::process::{Command, Output};
 
 use itertools::{Itertools, iproduct};
-use vulkan_target::{Device, Release, classify, legacy_flags, preset_flags};
+use vulkan_target::{Device, Release, auto_flags, classify, legacy_flags, preset_flags};
 
-use crate::{device, named};
+use crate::{capable, device, named};
 
 const PROGRAM: &str = "func.func @square(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = arith.mulf %x, %x : tensor<4xf32>
@@ -37,7 +37,7 @@ fn iree_compile(arguments: &[&str]) -> Output {
     output
 }
 
-fn installed_release() -> Release {
+pub(crate) fn installed_release() -> Release {
     let version = String::from_utf8(iree_compile(&["--version"]).stdout).unwrap();
     let (_, rest) = version.split_once("compiler version ").unwrap();
     rest.split(' ').next().unwrap().parse().unwrap()
@@ -83,5 +83,77 @@ fn the_compiler_accepts_every_target_and_keeps_its_tuning() {
             .split_once("arch = \"")
             .expect("the module names its target");
         assert!(!arch.starts_with('"'), "{arguments:?} has an empty arch");
+    }
+}
+
+/// A square matrix product, for the tiling and the matrix shapes.
+fn matmul(element: &str) -> String {
+    let tensor = format!("tensor<256x256x{element}>");
+    format!(
+        "func.func @matmul_{element}(%a: {tensor}, %b: {tensor}) -> {tensor} {{
+          %zero = arith.constant 0.0 : {element}
+          %empty = tensor.empty() : {tensor}
+          %zeros = linalg.fill ins(%zero : {element}) outs(%empty : {tensor}) -> {tensor}
+          %c = linalg.matmul ins(%a, %b : {tensor}, {tensor}) outs(%zeros : {tensor}) -> {tensor}
+          return %c : {tensor}
+        }}"
+    )
+}
+
+/// For the subgroup operations.
+const ROW_SUM: &str = "func.func @sum(%x: tensor<16x1024xf32>) -> tensor<16xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<16xf32>
+  %y = linalg.reduce { arith.addf } ins(%x : tensor<16x1024xf32>) outs(%zeros : tensor<16xf32>)
+    dimensions = [1]
+  return %y : tensor<16xf32>
+}";
+
+/// Gives the compiler's output for `program`, or the start of its complaint.
+fn compile(program: &str, arguments: &[String]) -> Result<Vec<u8>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, program).unwrap();
+    let output = Command::new("iree-compile")
+        .arg(file.path())
+        .args(arguments)
+        .output()
+        .unwrap();
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    Err(format!("{}: {complaint:.400}", output.status))
+}
+
+/// Compiles a row sum and a matrix product, in f16 too if the target has it.
+pub(crate) fn compile_kernels(arguments: &[String]) -> Result<Vec<u8>, String> {
+    let has = |words: [&str; 2]| words.iter().any(|word| arguments.concat().contains(word));
+    let has_f16 = has(["fp16", "shaderFloat16"]) && has(["b16", "16BitAccess"]);
+    let f16 = if has_f16 {
+        matmul("f16")
+    } else {
+        String::new()
+    };
+    compile(&[ROW_SUM, &matmul("f32"), &f16].join("\n"), arguments)
+}
+
+#[test]
+#[ignore = "needs iree-compile"]
+fn exact_targets_give_matrix_code_where_the_device_has_matrices() {
+    let release = Some(installed_release());
+    for (vendor_id, device_id, sizes, expected) in [
+        (0x10de, 0x2684, [32, 32], true),
+        (0x1002, 0x7480, [32, 64], true),
+        (0x1002, 0x7550, [32, 64], true),
+        (0x1002, 0x73bf, [32, 64], false),
+    ] {
+        let device = capable(vendor_id, device_id, sizes);
+        let mut arguments = auto_flags(&device, release).unwrap().arguments;
+        arguments.push("--compile-to=executable-targets".to_owned());
+        let module = String::from_utf8(compile(&matmul("f16"), &arguments).unwrap()).unwrap();
+        assert_eq!(
+            module.contains("CooperativeMatrixMulAdd"),
+            expected,
+            "{device}"
+        );
     }
 }

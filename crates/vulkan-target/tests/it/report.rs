@@ -122,7 +122,7 @@ fn an_error_gives_the_line_and_what_was_expected() {
     let gpu = |lines| format!("GPU0:\ndeviceName = a\n{lines}");
     #[rustfmt::skip]
     let cases = [
-        (String::new(), 1, "expected vulkaninfo's text (with a line `GPU0:`) or its DevSim JSON, found nothing"),
+        (String::new(), 1, "or JSON from vulkaninfo, gpuinfo or `vulkan-target save`, found nothing"),
         ("\nname,id\n1,2".into(), 2, "found `name,id`"),
         (gpu("vendorID = nvidia"), 3, "expected a 32-bit whole number for vendorID, found `nvidia`"),
         (gpu("vendorID = 0x100000000"), 3, "expected a 32-bit whole number for vendorID"),
@@ -143,7 +143,9 @@ fn an_error_gives_the_line_and_what_was_expected() {
         (devsim("\"vendorID\": 1}},\n\"a\": {"), 3, "expected well-formed JSON"),
         ("{\n\"a\": [1,\n".into(), 2, "expected the rest of the JSON document"),
         ("{\"VkPhysicalDeviceProperties\":\n{}}".into(), 2, "expected a member deviceName"),
-        ("{\"capabilities\": {}}".into(), 1, "found Vulkan Profiles JSON"),
+        ("{\"capabilities\": {}}".into(), 1, "expected a member profiles"),
+        ("{\"name\": 1}".into(), 1, "found JSON of another kind"),
+        ("{\"vulkan_target_devices\":\n2}".into(), 2, "expected format version 1"),
         (devsim(&format!("\"vendorID\": {}{}", "[".repeat(1000), "]".repeat(1000))), 3, "or a short array"),
     ];
     for (report, line, expected) in cases {

@@ -1,33 +1,38 @@
-//! Results as they are printed. The fields of these structs are the JSON interface.
+//! `devices` and `save`: all of a machine's devices.
 
 use std::fmt;
+use std::path::Path;
 
-use accelkit::output;
+use accelkit::{Answer, output};
+use anyhow::Result;
 use serde::Serialize;
-use vulkan_target::{Choice, Classification, Device, Flags, NoTarget, baseline_gaps, classify};
+use vulkan_target::{Choice, Device, baseline_gaps, choose, write_report};
 
-use crate::cli::Mode;
+use crate::classify::Placement;
+use crate::cli::Cli;
+use crate::load;
 
-/// The result of `classify`.
-#[derive(Serialize)]
-pub(crate) struct Placement {
-    pub(crate) architecture: String,
-    evidence: Option<String>,
+pub(crate) fn list(cli: &Cli) -> Result<Answer> {
+    let devices = load::devices(cli)?;
+    let choice = choose(&devices, cli.device.as_ref())?;
+    crate::print(cli, &Listing::new(&devices, choice))?;
+    Ok(Answer::Yes)
 }
 
-impl Placement {
-    pub(crate) fn new(class: Option<Classification>) -> Self {
-        Self {
-            architecture: class
-                .map_or("unknown".to_owned(), |class| class.architecture.to_string()),
-            evidence: class.map(|class| class.evidence.to_string()),
-        }
+pub(crate) fn save(cli: &Cli, file: Option<&Path>) -> Result<Answer> {
+    let report = write_report(&match cli.device {
+        Some(_) => vec![load::device(cli)?],
+        None => load::devices(cli)?,
+    });
+    match file.filter(|&file| file != Path::new("-")) {
+        Some(file) => output::write_file(file, report.as_bytes())?,
+        None => output::print(report)?,
     }
+    Ok(Answer::Yes)
 }
 
-/// The result of `devices`.
 #[derive(Serialize)]
-pub(crate) struct Listing<'a> {
+struct Listing<'a> {
     devices: Vec<Row<'a>>,
     reason: String,
 }
@@ -52,12 +57,12 @@ struct Row<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub(crate) fn new(devices: &'a [Device], choice: Choice) -> Self {
+    fn new(devices: &'a [Device], choice: Choice) -> Self {
         let hex = |id| format!("{id:#06x}");
         let rows = devices.iter().enumerate().map(|(index, device)| Row {
             index,
             name: &device.name,
-            placement: Placement::new(classify(device).ok()),
+            placement: Placement::new(device, None),
             chosen: index == choice.index,
             vendor_id: device.vendor_id.map(hex),
             device_id: device.device_id.map(hex),
@@ -86,13 +91,15 @@ impl fmt::Display for Listing<'_> {
             "#",
             "name",
             "architecture",
+            "known by",
+            "ROCm/CUDA",
             "type",
             "Vulkan",
             "driver",
             "memory",
         ];
         let rows = self.devices.iter().map(Row::cells);
-        writeln!(f, "{}", output::table(&header, &[0, 6], rows))?;
+        writeln!(f, "{}", output::table(&header, &[0, 8], rows))?;
         for Row {
             index,
             chosen,
@@ -123,48 +130,12 @@ impl Row<'_> {
             format!("{}{}", if self.chosen { "* " } else { "" }, self.index),
             self.name.to_owned(),
             self.placement.architecture.clone(),
+            or_dash(self.placement.evidence.as_deref()),
+            or_dash(self.placement.rocm_target.or(self.placement.cuda_target)),
             or_dash(self.device_type.as_deref()),
             or_dash(self.api_version.as_deref()),
             or_dash(self.driver),
             or_dash(self.local_heap_bytes.map(gibibytes).as_deref()),
         ]
-    }
-}
-
-/// The result of `flags`.
-#[derive(Serialize)]
-pub(crate) struct Outcome<'a> {
-    device: &'a str,
-    architecture: String,
-    mode: Mode,
-    target: Option<&'a str>,
-    pub(crate) arguments: &'a [String],
-    warnings: Vec<Warning>,
-    error: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Warning {
-    code: &'static str,
-    message: String,
-}
-
-impl<'a> Outcome<'a> {
-    pub(crate) fn new(device: &'a Device, mode: Mode, flags: &'a Result<Flags, NoTarget>) -> Self {
-        let caveats = flags.iter().flat_map(|flags| &flags.caveats);
-        Self {
-            device: &device.name,
-            architecture: Placement::new(classify(device).ok()).architecture,
-            mode,
-            target: flags.as_ref().ok().map(|flags| flags.target.as_str()),
-            arguments: flags.as_ref().map_or(&[], |flags| &flags.arguments),
-            warnings: caveats
-                .map(|caveat| Warning {
-                    code: caveat.code(),
-                    message: caveat.to_string(),
-                })
-                .collect(),
-            error: flags.as_ref().err().map(ToString::to_string),
-        }
     }
 }

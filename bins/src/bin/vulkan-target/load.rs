@@ -1,0 +1,59 @@
+//! Getting what the commands work on: devices, and the release of IREE.
+
+use std::path::Path;
+
+use accelkit::input::Source;
+use accelkit::output;
+use anyhow::Result;
+use iree_runner::Iree;
+use vulkan_target::{Choice, Device, Reason, Release, Selector, choose, read_report};
+
+use crate::cli::{Cli, Compiler};
+
+/// A report of several GPUs with all their formats takes a few megabytes as UTF-16.
+const MAX_REPORT_BYTES: u64 = 16 << 20;
+
+pub(crate) fn report(path: &Path) -> Result<Vec<Device>> {
+    let source = Source::read(path, MAX_REPORT_BYTES)?;
+    read_report(&source.text).map_err(|error| source.error(&error, Some(error.span())))
+}
+
+pub(crate) fn devices(cli: &Cli) -> Result<Vec<Device>> {
+    match &cli.from {
+        Some(path) => report(path),
+        None => Ok(vulkan_probe::probe()?),
+    }
+}
+
+/// The device to answer for.
+pub(crate) fn device(cli: &Cli) -> Result<Device> {
+    pick(devices(cli)?, cli.device.as_ref())
+}
+
+/// Takes the best of `devices`. Where the choice was ours, a note names it.
+pub(crate) fn pick(mut devices: Vec<Device>, selector: Option<&Selector>) -> Result<Device> {
+    let Choice { index, reason, .. } = choose(&devices, selector)?;
+    let device = devices.swap_remove(index);
+    if !devices.is_empty() && reason != Reason::Selected {
+        let name = &device.name;
+        output::note(format_args!(
+            "chose device {index}, {name}, because {reason}"
+        ));
+    }
+    Ok(device)
+}
+
+/// The release that was named, or else the installed one, if there is one that says.
+pub(crate) fn release(compiler: &Compiler) -> Option<Release> {
+    compiler.iree.or_else(|| match Iree::on_path().release() {
+        Ok(release) => Some(release),
+        Err(iree_runner::Error::NotInstalled { .. }) => None,
+        Err(why) => {
+            let newest = Release::NEWEST;
+            output::warn(format_args!(
+                "{why}; assuming {newest} (--iree names another)"
+            ));
+            None
+        }
+    })
+}

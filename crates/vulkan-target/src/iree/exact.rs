@@ -1,0 +1,93 @@
+//! Targets that are built from what devices report.
+
+use super::attribute::device_target;
+use super::environment::target_env;
+use super::{Caveat, Flags, NoTarget, Release, SPIRV_BACKEND, baseline_caveat};
+use crate::target::{Capability, Target, intersect};
+use crate::{Constraint, Device};
+
+/// Gives the flags for a target made of `device`'s own features and limits, in the form that
+/// `release` wants. With no release, the newest known is assumed.
+///
+/// The target has subgroup operations only if the device has one subgroup size. The device need not
+/// be a known one: its architecture picks only the tuning and the matrix shapes.
+///
+/// # Errors
+/// If the device's limits are not known, or the release has no flag for an exact target.
+pub fn exact_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    if !device.limits.are_known() {
+        let device = device.to_string();
+        return Err(NoTarget::NoLimits { device });
+    }
+    auto_flags(device, release)
+}
+
+/// As [`exact_flags`], but a device whose limits are not known, as in a summary, gets the least that
+/// drivers offer for its architecture, no subgroup operations, and a caveat.
+///
+/// # Errors
+/// If the release has no flag for an exact target.
+pub fn auto_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    let release = release.unwrap_or(Release::NEWEST);
+    let mut flags = spell(&Target::of(device), release)?;
+    flags.caveats.splice(..0, device_caveats(device, release));
+    Ok(flags)
+}
+
+/// One target for several devices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Common {
+    /// The flags, with the caveats that hold for the whole fleet.
+    pub flags: Flags,
+    /// Each capability and limit of the target, and the devices that hold it down.
+    pub constraints: Vec<Constraint>,
+    /// The caveats about single devices, each with the device's position.
+    pub device_caveats: Vec<(usize, Caveat)>,
+}
+
+/// Gives the best target that is true for every device of `fleet`, taking each as [`auto_flags`]
+/// does.
+///
+/// # Errors
+/// If the fleet is empty, or the release has no flag for an exact target.
+pub fn common_flags(fleet: &[Device], release: Option<Release>) -> Result<Common, NoTarget> {
+    let release = release.unwrap_or(Release::NEWEST);
+    let targets: Vec<_> = fleet.iter().map(Target::of).collect();
+    let (target, constraints) = intersect(&targets).ok_or(NoTarget::EmptyFleet)?;
+    let device_caveats = fleet.iter().enumerate().flat_map(|(index, device)| {
+        device_caveats(device, release).map(move |caveat| (index, caveat))
+    });
+    Ok(Common {
+        flags: spell(&target, release)?,
+        constraints,
+        device_caveats: device_caveats.collect(),
+    })
+}
+
+fn device_caveats(device: &Device, release: Release) -> impl Iterator<Item = Caveat> + use<> {
+    let conservative = (!device.limits.are_known()).then_some(Caveat::Conservative);
+    conservative
+        .into_iter()
+        .chain(baseline_caveat(device, release))
+}
+
+fn spell(target: &Target, release: Release) -> Result<Flags, NoTarget> {
+    let (attribute, arguments);
+    if release > Release::LAST_WITH_TRIPLES {
+        attribute = device_target(target, release);
+        arguments = vec![format!("--iree-hal-target-device={attribute}")];
+    } else if release <= Release::LAST_WITH_ALL_TRIPLES {
+        attribute = target_env(target);
+        let flag = format!("--iree-vulkan-target-env={attribute}");
+        arguments = vec![SPIRV_BACKEND.to_owned(), flag];
+    } else {
+        return Err(NoTarget::NoExactForm(release));
+    }
+    let emulates_bytes = !target.has(Capability::B8) || !target.has(Capability::Int8);
+    Ok(Flags {
+        arguments,
+        target: attribute,
+        caveats: Vec::from_iter(emulates_bytes.then_some(Caveat::EmulatedBytes)),
+    })
+}

@@ -1,0 +1,207 @@
+//! What the JSON forms share: finding documents, telling their forms apart, and walking them.
+//!
+//! Values stay slices of the report until they are recorded, so that an error can point at one.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::{
+    MAX_DEVICES, ReportError, ReportErrorKind, devsim, gpuinfo, lines, profiles, saved, span_of,
+};
+use crate::device::is_recorded;
+use crate::names::same_name;
+use crate::{Device, ParseError, Value};
+
+/// The longest value that we read is a name of at most 256 characters.
+const MAX_VALUE_BYTES: usize = 4096;
+
+/// Gives no device if no line of `report` opens a JSON object.
+pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
+    let Some(first) = lines(report).find(|line| line.starts_with('{')) else {
+        return Ok(Vec::new());
+    };
+    let start = span_of(report, first).start;
+    let mut devices = Vec::new();
+    for document in serde_json::Deserializer::from_str(&report[start..]).into_iter() {
+        let raw = document.map_err(|error| syntax_error(report, start, &error))?;
+        let document = Node { report, raw };
+        devices.extend(read_document(document)?);
+        if devices.len() > MAX_DEVICES {
+            return Err(document.error(ReportErrorKind::TooManyDevices));
+        }
+        // A note or a code fence may follow. What looks like more JSON has to be well formed.
+        let rest = report[span_of(report, raw.get()).end..].trim_start();
+        if !rest.starts_with(['{', '}', ']', ',', '"']) {
+            break;
+        }
+    }
+    Ok(devices)
+}
+
+fn read_document(document: Node) -> Result<Vec<Device>, ReportError> {
+    let top = document.object()?;
+    let has = |member| top.get(member).is_some();
+    if has(saved::MARK) {
+        saved::read(&top)
+    } else if has("VkPhysicalDeviceProperties") {
+        Ok(vec![devsim::read(&top)?])
+    } else if has("capabilities") {
+        profiles::read(&top)
+    } else if has("properties") && has("features") {
+        Ok(vec![gpuinfo::read(&top)?])
+    } else {
+        let found = "JSON of another kind".to_owned();
+        Err(document.error(ReportErrorKind::NotAReport { found }))
+    }
+}
+
+/// `start` is where in `report` the parser began.
+fn syntax_error(report: &str, start: usize, error: &serde_json::Error) -> ReportError {
+    if error.is_eof() {
+        return ReportError::cut_short(report, "the rest of the JSON document");
+    }
+    let earlier_lines = report[start..]
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
+    let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let at = report.floor_char_boundary(start + offset);
+    // The parser's own position would count from `start`.
+    let mut problem = error.to_string();
+    problem.truncate(problem.rfind(" at line ").unwrap_or(problem.len()));
+    ReportError::new(ReportErrorKind::Json { problem }, at..at)
+}
+
+/// A well-formed JSON value that has not been looked into.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    report: &'a str,
+    raw: &'a RawValue,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn object(self) -> Result<Object<'a>, ReportError> {
+        let members: BTreeMap<String, &RawValue> =
+            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an object"))?;
+        let members = members
+            .into_iter()
+            .map(|(name, raw)| (name, Self { raw, ..self }));
+        Ok(Object {
+            node: self,
+            members: members.collect(),
+        })
+    }
+
+    pub(super) fn array(self) -> Result<Vec<Self>, ReportError> {
+        let items: Vec<&RawValue> =
+            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an array"))?;
+        Ok(items.into_iter().map(|raw| Self { raw, ..self }).collect())
+    }
+
+    pub(super) fn value(self) -> Result<Value, ReportError> {
+        fn convert(json: serde_json::Value) -> Value {
+            match json {
+                serde_json::Value::String(text) => Value::Text(text),
+                serde_json::Value::Bool(truth) => Value::Boolean(truth),
+                serde_json::Value::Array(items) => {
+                    Value::List(items.into_iter().map(convert).collect())
+                }
+                other => other
+                    .as_u64()
+                    .map_or_else(|| Value::Text(other.to_string()), Value::Number),
+            }
+        }
+        Some(self.raw.get())
+            .filter(|json| json.len() <= MAX_VALUE_BYTES)
+            .and_then(|json| serde_json::from_str(json).ok())
+            .map(convert)
+            .ok_or_else(|| self.is_not("a number, a name or a short array"))
+    }
+
+    pub(super) fn is_array(self) -> bool {
+        self.raw.get().starts_with('[')
+    }
+
+    /// Takes this for the value of `field`.
+    pub(super) fn record(self, field: &str, device: &mut Device) -> Result<(), ReportError> {
+        let recorded = device.record(field, self.value()?);
+        recorded.map_err(|error| self.error(error))
+    }
+
+    pub(super) fn is_not(self, expected: &str) -> ReportError {
+        self.error(ParseError::new(expected, self.raw.get()))
+    }
+
+    pub(super) fn error(self, kind: impl Into<ReportErrorKind>) -> ReportError {
+        ReportError::new(kind, span_of(self.report, self.raw.get()))
+    }
+}
+
+pub(super) struct Object<'a> {
+    node: Node<'a>,
+    members: Vec<(String, Node<'a>)>,
+}
+
+impl<'a> Object<'a> {
+    pub(super) fn members(&self) -> impl Iterator<Item = (&str, Node<'a>)> {
+        self.members
+            .iter()
+            .map(|(name, node)| (name.as_str(), *node))
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<Node<'a>> {
+        let found = self.members.iter().find(|(key, _)| same_name(key, name));
+        found.map(|&(_, node)| node)
+    }
+
+    pub(super) fn require(&self, name: &str) -> Result<Node<'a>, ReportError> {
+        let missing = || ParseError::new(format!("a member {name}"), "");
+        self.get(name).ok_or_else(|| self.node.error(missing()))
+    }
+
+    /// The items of the member `name`, which may be absent.
+    pub(super) fn array(&self, name: &str) -> Result<Vec<Node<'a>>, ReportError> {
+        self.get(name).map_or(Ok(Vec::new()), Node::array)
+    }
+
+    /// Takes the members for the fields of a Vulkan structure.
+    pub(super) fn record(&self, device: &mut Device) -> Result<(), ReportError> {
+        let mut fields = self.members().filter(|(name, _)| is_recorded(name));
+        fields.try_for_each(|(name, node)| node.record(name, device))
+    }
+
+    /// Records those of the structures `names` that are here.
+    pub(super) fn record_members(
+        &self,
+        names: &[&str],
+        device: &mut Device,
+    ) -> Result<(), ReportError> {
+        let mut structures = names.iter().filter_map(|name| self.get(name));
+        structures.try_for_each(|structure| structure.object()?.record(device))
+    }
+
+    /// Records the members that are named after Vulkan's structures. NVIDIA's own matrix extension
+    /// is left out, since its feature has the same name as the standard one.
+    pub(super) fn record_structures(&self, device: &mut Device) -> Result<(), ReportError> {
+        if let Some(properties) = self.get("VkPhysicalDeviceProperties") {
+            let properties = properties.object()?;
+            properties.record(device)?;
+            properties.record_members(&["limits"], device)?;
+        }
+        let mut structures = self.members().filter(|&(name, _)| {
+            name.starts_with("VkPhysicalDevice") && !name.ends_with("MatrixFeaturesNV")
+        });
+        structures.try_for_each(|(_, structure)| structure.object()?.record(device))
+    }
+
+    /// Takes this for `VkPhysicalDeviceMemoryProperties`.
+    pub(super) fn record_heaps(&self, device: &mut Device) -> Result<(), ReportError> {
+        for heap in self.array("memoryHeaps")? {
+            let heap = heap.object()?;
+            let (size, flags) = (heap.require("size")?, heap.require("flags")?);
+            let recorded = device.record_heap(size.value()?, flags.value()?);
+            recorded.map_err(|error| size.error(error))?;
+        }
+        Ok(())
+    }
+}
