@@ -34,7 +34,8 @@ fn no_device() {
 #[ignore = "needs lavapipe"]
 fn the_preset_is_flagged_at_the_widths_where_it_gives_wrong_sums() {
     for (bits, wrong) in [("128", true), ("256", false)] {
-        let command = tool("flags --device llvmpipe").env("LP_NATIVE_VECTOR_WIDTH", bits);
+        let command = tool("flags --mode preset --iree 3.14 --device llvmpipe")
+            .env("LP_NATIVE_VECTOR_WIDTH", bits);
         let (out, err) = run(command, 0);
         assert_eq!(
             out,
@@ -51,5 +52,10 @@ fn piping_vulkaninfo_in_gives_the_live_answer() {
     assert_eq!(
         json(tool("devices --from -").stdin(report), 0),
         json(tool("devices"), 0)
+    );
+    let saved = run(tool("save"), 0).0;
+    assert_eq!(
+        run(tool("flags --from -").stdin(saved), 0),
+        run(tool("flags"), 0)
     );
 }

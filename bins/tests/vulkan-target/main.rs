@@ -4,6 +4,8 @@
 
 mod live;
 mod saved;
+mod selftest;
+mod targets;
 
 use snapbox::cmd::Command;
 use test_support::Run;
@@ -16,6 +18,11 @@ fn tool(arguments: &str) -> Command {
             "/samples/vulkan-target"
         ))
         .args(arguments.split_whitespace())
+}
+
+/// The tool on a machine without IREE.
+fn without_iree(arguments: &str) -> Command {
+    tool(arguments).env("PATH", "/no/such/folder")
 }
 
 /// Standard output and standard error of a run that must end with `code`.

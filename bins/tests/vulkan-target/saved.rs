@@ -3,27 +3,14 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::{json, run, tool};
+use crate::{json, run, tool, without_iree};
 
 const UNKNOWN: &str = "GPU0:\nvendorID = 0xabcd\ndeviceID = 0x0001\ndeviceName = Acme 9000\n";
 
 #[test]
 fn the_table_marks_and_explains_the_choice() {
-    assert_snapshot!(run(tool("devices --from workstation.txt"), 0).0, @r"
-      #  name                              architecture  type        Vulkan   driver                           memory
-      0  Intel(R) Graphics (RPL-S)         xe-lp         integrated  1.3.289  Intel open-source Mesa driver  16.0 GiB
-    * 1  NVIDIA GeForce RTX 3090           ampere        discrete    1.3.277  NVIDIA                         24.0 GiB
-      2  llvmpipe (LLVM 19.1.1, 512 bits)  llvmpipe      cpu         1.3.289  llvmpipe                       32.0 GiB
-
-    Device 1 is chosen because its type ranks highest (discrete, integrated, virtual, CPU).
-    ");
-    assert_snapshot!(run(tool("devices --from laptop-devsim.json"), 0).0, @r"
-      #  name                 architecture  type      Vulkan   driver   memory
-    * 0  GeForce GTX 1050 Ti  pascal        discrete  1.2.155  -       4.0 GiB
-
-    Device 0 is chosen because it is the only one.
-    Device 0 misses IREE's runtime baseline: it lacks Vulkan 1.3 (it has 1.2.155).
-    ");
+    assert_snapshot!(run(tool("devices --from workstation.txt"), 0).0);
+    assert_snapshot!(run(tool("devices --from laptop-devsim.json"), 0).0);
 }
 
 #[test]
@@ -33,6 +20,7 @@ fn devices_as_json() {
     assert_eq!(document["devices"][1]["chosen"], false);
     let expected = json!({
         "index": 0, "name": "Intel(R) Graphics (RPL-S)", "architecture": "xe-lp", "evidence": "ids",
+        "rocm_target": null, "cuda_target": null,
         "chosen": true, "vendor_id": "0x8086", "device_id": "0xa780", "device_type": "integrated",
         "api_version": "1.3.289", "uuid": "00000000-0000-0000-0000-0000000000a0",
         "driver": "Intel open-source Mesa driver", "subgroup_size": 32,
@@ -55,19 +43,18 @@ fn classify_prints_the_architecture_alone() {
 
 #[test]
 fn flags_are_on_standard_output_and_caveats_on_standard_error() {
-    let (out, err) = run(tool("flags --from workstation.txt"), 0);
+    let (out, err) = run(
+        without_iree("flags --from workstation.txt --mode preset"),
+        0,
+    );
     assert_eq!(
         out,
         "--iree-hal-target-device=vulkan\n--iree-vulkan-target=sm_86\n"
     );
     assert_snapshot!(err, @r"
     note: chose device 1, NVIDIA GeForce RTX 3090, because its type ranks highest (discrete, integrated, virtual, CPU)
-    warning: this target describes a family of GPUs, and may claim features or limits that this device's driver lacks
+    warning: this preset claims what the device lacks: shared_memory 166912 (it has 49152), workgroup_size 1024x1024x1024 (it has 1024x1024x64)
     ");
-    assert_eq!(
-        run(tool("flags --from workstation.txt --mode preset"), 0).0,
-        out
-    );
 }
 
 #[test]
@@ -88,15 +75,18 @@ fn legacy_flags_name_the_system() {
 #[test]
 fn flags_as_json() {
     let document = json(
-        tool("flags --from workstation.txt --device llvmpipe --iree 3.14"),
+        tool("flags --from workstation.txt --device llvmpipe --iree 3.14 --mode preset"),
         0,
     );
     assert_eq!(document["mode"], "preset");
     assert_eq!(document["target"], "llvmpipe");
     assert_eq!(document["arguments"][1], "--iree-vulkan-target=llvmpipe");
-    assert_eq!(document["warnings"][1]["code"], "subgroup-mismatch");
+    assert_eq!(document["warnings"][0]["code"], "subgroup-mismatch");
 
-    let document = json(tool("flags --from workstation.txt --device intel"), 1);
+    let document = json(
+        without_iree("flags --from workstation.txt --device intel --mode preset"),
+        1,
+    );
     assert_eq!(
         (&document["target"], &document["arguments"]),
         (&json!(null), &json!([]))
@@ -114,7 +104,7 @@ fn unknown_device() {
     let message = "error: unknown device: cannot tell the architecture of Acme 9000 (vendor 0xabcd, device 0x0001)\n";
     for (command, printed) in [
         ("classify", "unknown\n"),
-        ("flags", ""),
+        ("flags --mode preset --iree 3.14", ""),
         ("flags --mode legacy", ""),
     ] {
         let (out, err) = run(tool(&format!("{command} --from -")).stdin(UNKNOWN), 1);
@@ -169,6 +159,10 @@ fn bad_arguments_say_what_would_do() {
             "classify --vendor-id 10de --device-id xyz",
             "expected a device id such as 0x2204",
         ),
+        ("audit rtx3060", "expected a preset that IREE has"),
+        ("selftest --kernel sum", "expected one of matmul-f32,"),
+        ("selftest --timeout 0", "expected a time under a day"),
+        ("common phone.json missing.txt", "cannot read missing.txt"),
         ("classify --device-id 0x2204", "--vendor-id"),
         ("classify --name x --from workstation.txt", "found both"),
         ("devices --from missing.txt", "cannot read missing.txt"),

@@ -60,7 +60,8 @@ impl Kernel {
             .map(|(name, operation)| Self { name, operation })
     }
 
-    /// Whether a true target for `device` can compile it. IREE emulates i8, but not f16.
+    /// Whether it is worth trying on `device`. IREE refuses f16 where it is lacking, but tries to
+    /// emulate i8, and how that goes is worth knowing.
     pub fn suits(self, device: &Device) -> bool {
         self.output().element != Element::F16
             || device.has(Feature::ShaderFloat16) && device.has(Feature::StorageBuffer16BitAccess)

@@ -69,6 +69,7 @@ fn amd(id: u32) -> Option<Chip> {
     Some(match id {
         // Cards. The gaps hold TeraScale, which has no Vulkan driver.
         0x6600..=0x663f | 0x6660..=0x667f | 0x6780..=0x679f | 0x6800..=0x683f => (Gcn(1), None),
+        0x684c => (Gcn(1), None),
         0x6640..=0x665f | 0x67a0..=0x67bf => (Gcn(2), None),
         0x6900..=0x693f | 0x7300..=0x730f => (Gcn(3), None),
         0x67c0..=0x67ff | 0x6940..=0x699f | 0x6fc0..=0x6fdf => (Gcn(4), None),
@@ -106,6 +107,8 @@ fn intel(id: u32) -> Option<Architecture> {
         // Sandy Bridge, which is Gen6, has the ids below Ivy Bridge's.
         (0x01, 0x50..) | (0x04 | 0x0a | 0x0c | 0x0d | 0x0f, ..0x40) => IntelGen(7),
         (0x16 | 0x22, _) => IntelGen(8),
+        // Broxton has the same low ids under three high bytes.
+        (0x0a | 0x1a, 0x84 | 0x85) => IntelGen(9),
         // Cannon Lake, which is Gen10, has the ids below Apollo Lake's.
         (0x19 | 0x31 | 0x3e | 0x59 | 0x87 | 0x9b, _) | (0x5a, 0x80..) => IntelGen(9),
         (0x45 | 0x4e | 0x8a | 0x98, _) => IntelGen(11),

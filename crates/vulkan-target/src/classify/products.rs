@@ -53,15 +53,17 @@ static NVIDIA: Rules<Architecture> = Rules::new(&[
     (Hopper, r"h[128]00[a-z]?|h20"),
     (Ada, r"ada|rtx ?40[5-9]0d?|l[24]0?[sg]?"),
     // A bare `a1` or `a2` is the chip's revision, which lspci prints.
-    (Ampere, r"rtx ?(30[5-9]0|2050)|mx ?570|(rtx ?)?a\d{2,4}[gmx]?|nvidia a2|cmp (70|90|170)hx|orin"),
+    (Ampere, r"rtx ?(30[5-9]0|2050)|mx ?570|(rtx ?)?a\d{2,4}[a-z]?|nvidia a2|cmp (70|90|170)hx|orin"),
     (Turing, r"rtx ?20[6-8]0|gtx ?16\d0|(titan|quadro|grid) rtx(\d+p?)?|mx ?[45]\d0|t\d{1,4}g?|cmp \d0hx"),
     (Volta, r"titan v|v100[sd]?x?|xavier"),
     (Pascal, r"gtx? ?10[1-8]0|titan (xp|x pascal)|mx ?(150|[23]\d0)|p\d{1,4}|tegra x2"),
     (Fermi, r"tesla [cm]20\d\d"),
+    // Quadro took a letter for the architecture from Kepler on.
+    (Fermi, r"quadro [1-7]0[01]0?m?|nvs (31\d|[45]\d00m)|geforce (4\d\d|5\d\d|6[01]\d)m?"),
     (Maxwell, r"gtx ?(745|750|8[56]0|9[5-8]\d)[ma]?|[89][34]\d(mx?|a)|920mx|mx ?1[13]0"),
     (Maxwell, r"gtx titan x|m\d{1,4}m?|k(620|1200|2200)m?|tegra x1"),
-    (Fermi, r"gt[xs]? ?[45]\d\dm?|gt ?6[12]\dm?|gt ?63\dm|gtx ?67\dm"),
-    (Kepler, r"gtx? ?[67]\d\d(mx?|a)?|gtx ?8[78]0m|9[12]0[ma]|gtx titan|k\d{1,4}[mcdx]?"),
+    (Fermi, r"gt[xs]? ?[45]\d\d(mx?)?|gt ?6[12]\dm?|gt ?63\dm|gtx ?67\dm"),
+    (Kepler, r"gtx? ?[67]\d\d(mx?|a)?|gtx ?8[78]0m|9[12]0[ma]|gtx titan|k\d{1,4}[a-z]{0,2}"),
 ]);
 
 /// Some drivers turn the sign in `Radeon™` into a `T`.
@@ -75,10 +77,10 @@ static AMD: Rules<Architecture> = Rules::new(&[
     (Rdna(3), r"rx ?7\d{3}[a-z]{0,3}|pro (w7\d00[a-z]?|v7\d0)|radeont? ([78]\d0m|80\d\ds)"),
     (Rdna(2), r"rx ?6\d{3}[a-z]{0,3}|pro (w6\d00[a-z]?|v6\d0)|radeont? 6\d0m|custom gpu 0\d{3}"),
     (Rdna(1), r"rx ?5\d{3}[a-z]{0,3}|pro (w?5\d00[a-z]?|v5\d0)|bc 250"),
-    (Gcn(4), r"vega m|rx ?[4-6]\d0[xd]?|wx ?[2-7]\d{3}|pro [45]\d\dx?|radeon (5[045]0|630)x?|e9\d{3}"),
+    (Gcn(4), r"vega m|rx ?[4-6]\d0[xd]?|wx ?[2-7]\d{3}|pro ([45]\d\dx?|v[57]3\d0x2?)|radeon (5[045]0|630)x?|e9\d{3}"),
     (Gcn(5), r"vega|vii|wx ?[89]\d00|pro v3\d0l?|mi(25|50|60)"),
-    (Gcn(3), r"r9 (fury|nano|285|380x?|m[23]95x?)|r[57] m(3[46]0|4[46]\d)|radeon (53|62)\d(dx)?|[sw]71\d0x?"),
-    (Gcn(2), r"r9 (29\d|390)(x2?)?|r7 [23]60x?|hd (7790|8[1-4]\d0e?)|[sw][589]1\d0"),
+    (Gcn(3), r"r9 (fury|nano|285|380x?|m[23]95x?)|r[57] m(3[46]0|4[46]\d)|radeon (53|62)\d(dx)?|[sw]71\d0[xv]?"),
+    (Gcn(2), r"r9 (29\d|390)(x2?)?|r9 m280x|r7 [23]60x?|hd (7790|8[1-4]\d0e?)|[sw][589]1\d0"),
     (Gcn(1), r"hd (7[7-9]|8[5-9])\d0m?|r9 m?(2[7-9]|37)\dx?|r[57] (2[45]|3[3-57]|4[35])0x?|r7 265"),
     (Gcn(1), r"r5 m[23][1-3]\d|radeon (520|610)|firepro (d\d00|[wm][24]1\d0m?|w[5789]000)"),
 ]);

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use regex::bytes::{RegexSet, RegexSetBuilder};
+use regex_lite::Regex;
 
 /// A name as the rules see it: lower-case words with one space between them, and no trademark
 /// signs. `Intel(R) Arc(TM) A770 (DG2)` becomes `intel arc a770 dg2`.
@@ -15,10 +15,11 @@ pub(crate) fn words(name: &str) -> String {
 }
 
 /// Patterns over whole [`words`], of which the first to match wins. They are compiled on first use,
-/// so a device that its ids place never pays for them.
+/// so a device that its ids place never pays for them. A process matches a name or two, so it is
+/// compiling that has to be quick, and `regex-lite` does that best.
 pub(super) struct Rules<T: 'static> {
     table: &'static [(T, &'static str)],
-    compiled: OnceLock<RegexSet>,
+    compiled: OnceLock<Vec<Regex>>,
 }
 
 impl<T: Copy> Rules<T> {
@@ -30,15 +31,17 @@ impl<T: Copy> Rules<T> {
     }
 
     pub(super) fn find(&self, words: &str) -> Option<T> {
-        let compiled = self.compiled.get_or_init(|| {
-            let patterns = self
-                .table
-                .iter()
-                .map(|(_, pattern)| format!(r"\b(?:{pattern})\b"));
-            let compiled = RegexSetBuilder::new(patterns).unicode(false).build();
+        if words.is_empty() {
+            return None;
+        }
+        let compile = |(_, pattern): &(T, &str)| {
+            let compiled = Regex::new(&format!(r"\b(?:{pattern})\b"));
             compiled.expect("the patterns are constants, and tests compile them all")
-        });
-        let first = compiled.matches(words.as_bytes()).into_iter().next()?;
+        };
+        let compiled = self
+            .compiled
+            .get_or_init(|| self.table.iter().map(compile).collect());
+        let first = compiled.iter().position(|rule| rule.is_match(words))?;
         Some(self.table[first].0)
     }
 }

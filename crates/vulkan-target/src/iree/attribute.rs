@@ -13,8 +13,13 @@ pub(super) fn device_target(target: &Target, release: Release) -> String {
     } else {
         "iree.gpu.target"
     };
+    // IREE keeps buffers in a storage class that SPIR-V has had built in since 1.3.
+    let extension = match target.spirv {
+        ..3 => ",ext:SPV_KHR_storage_buffer_storage_class",
+        _ => "",
+    };
     let gpu = format!(
-        r#"#iree_gpu.target<arch = "{}", features = "spirv:v1.{},cap:Shader", wgp = <{}>>"#,
+        r#"#iree_gpu.target<arch = "{}", features = "spirv:v1.{},cap:Shader{extension}", wgp = <{}>>"#,
         arch(target, release),
         target.spirv,
         processor(target, release),

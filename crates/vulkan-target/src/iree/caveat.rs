@@ -17,7 +17,8 @@ pub enum Caveat {
     Overclaims(Vec<Overclaim>),
     /// The device's limits were not reported, so the target has only what is certain without them.
     Conservative,
-    /// The target lacks 8-bit integers or storage, which IREE then emulates, not always rightly.
+    /// The target lacks 8-bit integers, storage or dot products. IREE emulates them, and gets
+    /// negative numbers wrong in an i8 matmul.
     EmulatedBytes,
     /// The release has no target for the device's architecture, so an older one's stands in.
     #[non_exhaustive]
@@ -93,8 +94,8 @@ impl fmt::Display for Caveat {
                  subgroup operations; save plain `vulkaninfo` for an exact one",
             ),
             Self::EmulatedBytes => f.write_str(
-                "this target lacks 8-bit integers or storage, and IREE's emulation of them can give \
-                 wrong numbers: check a model that uses i8",
+                "this target lacks 8-bit integers, storage or dot products, without which IREE's i8 \
+                 matmul gives wrong numbers or does not compile",
             ),
             Self::StandIn { actual, used } => {
                 write!(

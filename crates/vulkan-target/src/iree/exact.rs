@@ -84,7 +84,8 @@ fn spell(target: &Target, release: Release) -> Result<Flags, NoTarget> {
     } else {
         return Err(NoTarget::NoExactForm(release));
     }
-    let emulates_bytes = !target.has(Capability::B8) || !target.has(Capability::Int8);
+    let for_bytes = [Capability::Int8, Capability::B8, Capability::Dot];
+    let emulates_bytes = !for_bytes.into_iter().all(|it| target.has(it));
     Ok(Flags {
         arguments,
         target: attribute,

@@ -18,20 +18,23 @@ const MAX_VALUE_BYTES: usize = 4096;
 
 /// Gives no device if no line of `report` opens a JSON object.
 pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
-    let Some(first) = lines(report).find(|line| line.starts_with('{')) else {
+    let Some(start) = start_of_json(report) else {
         return Ok(Vec::new());
     };
-    let start = span_of(report, first).start;
     let mut devices = Vec::new();
-    for document in serde_json::Deserializer::from_str(&report[start..]).into_iter() {
-        let raw = document.map_err(|error| syntax_error(report, start, &error))?;
-        let document = Node { report, raw };
-        devices.extend(read_document(document)?);
+    let mut documents = serde_json::Deserializer::from_str(&report[start..]).into_iter();
+    let mut rest = &report[start..];
+    while let Some(members) = documents.next() {
+        let members = members.map_err(|error| syntax_error(report, start, &error))?;
+        let end = start + documents.byte_offset();
+        let json = &report[span_of(report, rest).start..end];
+        let document = Node { report, json };
+        devices.extend(read_document(&document.with_members(members))?);
         if devices.len() > MAX_DEVICES {
             return Err(document.error(ReportErrorKind::TooManyDevices));
         }
         // A note or a code fence may follow. What looks like more JSON has to be well formed.
-        let rest = report[span_of(report, raw.get()).end..].trim_start();
+        rest = report[end..].trim_start();
         if !rest.starts_with(['{', '}', ']', ',', '"']) {
             break;
         }
@@ -39,20 +42,28 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
     Ok(devices)
 }
 
-fn read_document(document: Node) -> Result<Vec<Device>, ReportError> {
-    let top = document.object()?;
+/// Where the first line that opens an object does so.
+fn start_of_json(report: &str) -> Option<usize> {
+    let first = match report.trim_start() {
+        trimmed if trimmed.starts_with('{') => trimmed,
+        _ => lines(report).find(|line| line.starts_with('{'))?,
+    };
+    Some(span_of(report, first).start)
+}
+
+fn read_document(top: &Object) -> Result<Vec<Device>, ReportError> {
     let has = |member| top.get(member).is_some();
     if has(saved::MARK) {
-        saved::read(&top)
+        saved::read(top)
     } else if has("VkPhysicalDeviceProperties") {
-        Ok(vec![devsim::read(&top)?])
+        Ok(vec![devsim::read(top)?])
     } else if has("capabilities") {
-        profiles::read(&top)
+        profiles::read(top)
     } else if has("properties") && has("features") {
-        Ok(vec![gpuinfo::read(&top)?])
+        Ok(vec![gpuinfo::read(top)?])
     } else {
         let found = "JSON of another kind".to_owned();
-        Err(document.error(ReportErrorKind::NotAReport { found }))
+        Err(top.node.error(ReportErrorKind::NotAReport { found }))
     }
 }
 
@@ -76,26 +87,34 @@ fn syntax_error(report: &str, start: usize, error: &serde_json::Error) -> Report
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
     report: &'a str,
-    raw: &'a RawValue,
+    json: &'a str,
 }
 
 impl<'a> Node<'a> {
     pub(super) fn object(self) -> Result<Object<'a>, ReportError> {
-        let members: BTreeMap<String, &RawValue> =
-            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an object"))?;
+        let members = serde_json::from_str(self.json).map_err(|_| self.is_not("an object"))?;
+        Ok(self.with_members(members))
+    }
+
+    fn with_members(self, members: BTreeMap<String, &'a RawValue>) -> Object<'a> {
         let members = members
             .into_iter()
-            .map(|(name, raw)| (name, Self { raw, ..self }));
-        Ok(Object {
+            .map(|(name, raw)| (name, self.part(raw)));
+        Object {
             node: self,
             members: members.collect(),
-        })
+        }
+    }
+
+    fn part(self, raw: &'a RawValue) -> Self {
+        let json = raw.get();
+        Self { json, ..self }
     }
 
     pub(super) fn array(self) -> Result<Vec<Self>, ReportError> {
         let items: Vec<&RawValue> =
-            serde_json::from_str(self.raw.get()).map_err(|_| self.is_not("an array"))?;
-        Ok(items.into_iter().map(|raw| Self { raw, ..self }).collect())
+            serde_json::from_str(self.json).map_err(|_| self.is_not("an array"))?;
+        Ok(items.into_iter().map(|raw| self.part(raw)).collect())
     }
 
     pub(super) fn value(self) -> Result<Value, ReportError> {
@@ -111,7 +130,7 @@ impl<'a> Node<'a> {
                     .map_or_else(|| Value::Text(other.to_string()), Value::Number),
             }
         }
-        Some(self.raw.get())
+        Some(self.json)
             .filter(|json| json.len() <= MAX_VALUE_BYTES)
             .and_then(|json| serde_json::from_str(json).ok())
             .map(convert)
@@ -119,7 +138,7 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn is_array(self) -> bool {
-        self.raw.get().starts_with('[')
+        self.json.starts_with('[')
     }
 
     /// Takes this for the value of `field`.
@@ -129,11 +148,11 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn is_not(self, expected: &str) -> ReportError {
-        self.error(ParseError::new(expected, self.raw.get()))
+        self.error(ParseError::new(expected, self.json))
     }
 
     pub(super) fn error(self, kind: impl Into<ReportErrorKind>) -> ReportError {
-        ReportError::new(kind, span_of(self.report, self.raw.get()))
+        ReportError::new(kind, span_of(self.report, self.json))
     }
 }
 

@@ -25,8 +25,9 @@ const MAX_DEVICES: usize = 256;
 /// If the text is none of these, is cut short, has a wrong value, or holds no device or more than
 /// 256.
 pub fn read_report(report: &str) -> Result<Vec<Device>, ReportError> {
-    // Notes that come before the text may hold braces, so the text is looked for first.
-    let mut devices = if lines(report).any(text::is_sign) {
+    // Notes that come before the text may hold braces.
+    let is_all_json = report.trim_start().starts_with('{') && report.trim_end().ends_with('}');
+    let mut devices = if !is_all_json && lines(report).any(text::is_sign) {
         text::read(report)?
     } else {
         json::read(report)?

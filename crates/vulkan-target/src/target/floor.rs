@@ -10,7 +10,7 @@ use crate::Architecture::{self, *};
 use crate::{ApiVersion, Device, Driver};
 
 pub(super) struct Floor {
-    capabilities: &'static [Capability],
+    capabilities: Vec<Capability>,
     pub(super) workgroup: Workgroup,
 }
 
@@ -37,6 +37,10 @@ impl Floor {
         let (capabilities, workgroup) = architecture
             .filter(|_| (is_current || is_apple) && !device.is_layered())
             .map_or((&[][..], VULKAN), |it| native(it, device.driver));
+        let mut capabilities = capabilities.to_vec();
+        // Vulkan 1.3 requires dot products, but some of its reports for GCN show none.
+        let is_sure = is_current && !matches!(architecture, None | Some(Gcn(_)));
+        capabilities.extend(is_sure.then_some(Dot));
         Self {
             capabilities,
             workgroup,

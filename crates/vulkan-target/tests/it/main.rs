@@ -4,7 +4,9 @@
 
 mod attribute;
 mod classify;
+mod exact;
 mod flags;
+mod json_forms;
 mod ranking;
 mod real_iree;
 mod report;

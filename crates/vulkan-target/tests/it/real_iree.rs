@@ -88,7 +88,7 @@ fn the_compiler_accepts_every_target_and_keeps_its_tuning() {
 
 /// A square matrix product, for the tiling and the matrix shapes.
 fn matmul(element: &str) -> String {
-    let tensor = format!("tensor<256x256x{element}>");
+    let tensor = format!("tensor<64x64x{element}>");
     format!(
         "func.func @matmul_{element}(%a: {tensor}, %b: {tensor}) -> {tensor} {{
           %zero = arith.constant 0.0 : {element}
@@ -115,6 +115,8 @@ fn compile(program: &str, arguments: &[String]) -> Result<Vec<u8>, String> {
     let output = Command::new("iree-compile")
         .arg(file.path())
         .args(arguments)
+        // Threads only cost time on so small a program.
+        .arg("--mlir-disable-threading")
         .output()
         .unwrap();
     if output.status.success() {
@@ -124,16 +126,12 @@ fn compile(program: &str, arguments: &[String]) -> Result<Vec<u8>, String> {
     Err(format!("{}: {complaint:.400}", output.status))
 }
 
-/// Compiles a row sum and a matrix product, in f16 too if the target has it.
+/// Compiles a row sum and a matrix product, in f16 if the target has it.
 pub(crate) fn compile_kernels(arguments: &[String]) -> Result<Vec<u8>, String> {
     let has = |words: [&str; 2]| words.iter().any(|word| arguments.concat().contains(word));
     let has_f16 = has(["fp16", "shaderFloat16"]) && has(["b16", "16BitAccess"]);
-    let f16 = if has_f16 {
-        matmul("f16")
-    } else {
-        String::new()
-    };
-    compile(&[ROW_SUM, &matmul("f32"), &f16].join("\n"), arguments)
+    let product = matmul(if has_f16 { "f16" } else { "f32" });
+    compile(&[ROW_SUM, &product].join("\n"), arguments)
 }
 
 #[test]

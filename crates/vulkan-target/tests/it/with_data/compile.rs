@@ -1,6 +1,7 @@
 //! The survey's targets, compiled by the `iree-compile` on PATH, whichever release it is.
 
 use std::collections::BTreeMap;
+use std::thread;
 
 use vulkan_target::{Device, auto_flags};
 
@@ -13,13 +14,18 @@ fn compile_all(devices: impl Iterator<Item = Device>) -> usize {
     let release = Some(installed_release());
     let flags = devices.map(|device| (auto_flags(&device, release).unwrap().arguments, device));
     let distinct: BTreeMap<_, _> = flags.collect();
-    let mut failures = 0;
-    for (arguments, device) in &distinct {
-        if let Err(error) = compile_kernels(arguments) {
-            println!("{device}: {arguments:?}\n{error}");
-            failures += 1;
-        }
-    }
+    let distinct = Vec::from_iter(distinct);
+    let fails = |(arguments, device): &&(Vec<String>, Device)| {
+        let compiled = compile_kernels(arguments);
+        compiled
+            .inspect_err(|why| println!("{device}: {arguments:?}\n{why}"))
+            .is_err()
+    };
+    let failures = thread::scope(|scope| {
+        let (first, second) = distinct.split_at(distinct.len() / 2);
+        let second = scope.spawn(|| second.iter().filter(fails).count());
+        first.iter().filter(fails).count() + second.join().unwrap()
+    });
     println!("{} distinct targets, {failures} failures", distinct.len());
     assert_eq!(failures, 0);
     distinct.len()

@@ -93,7 +93,14 @@ fn an_exact_target_is_true_and_leaves_out_no_type() {
 #[test]
 #[ignore = "needs the data folder"]
 fn a_target_from_a_summary_is_true() {
-    let untrue = full_survey().into_iter().filter_map(|(row, device)| {
+    // One driver reports no shared memory at all, against the specification.
+    let is_conformant = |(row, _): &(Row, _)| row["maxComputeSharedMemorySize"] != "0";
+    let survey = full_survey()
+        .into_iter()
+        .filter(is_conformant)
+        .collect_vec();
+    assert_eq!(survey.len(), 2271);
+    let untrue = survey.into_iter().filter_map(|(row, device)| {
         let target = auto_flags(&summary(&device), None).unwrap().target;
         assert!(target.contains("subgroup = none"));
         let untruths = untruths(&target, &row);

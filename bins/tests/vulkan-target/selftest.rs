@@ -1,0 +1,79 @@
+//! Targets proven by real IREE, on lavapipe at each of its subgroup sizes.
+
+use insta::assert_snapshot;
+use snapbox::cmd::Command;
+
+use crate::{json, run, tool, without_iree};
+
+/// The tool on a lavapipe whose subgroups have `size` invocations.
+fn on_lavapipe(arguments: &str, size: u32) -> Command {
+    tool(&format!("{arguments} --device llvmpipe"))
+        .env("LP_NATIVE_VECTOR_WIDTH", (size * 32).to_string())
+        // The cache would hand back shaders of another width.
+        .env("MESA_SHADER_CACHE_DISABLE", "true")
+}
+
+fn results(document: &serde_json::Value) -> Vec<&str> {
+    let kernels = document["kernels"].as_array().unwrap().iter();
+    kernels.map(|it| it["result"].as_str().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs IREE and lavapipe"]
+fn every_kernel_is_right_under_the_flags_at_every_size() {
+    for size in [4, 8, 16] {
+        let document = json(on_lavapipe("selftest", size), 0);
+        assert_eq!(results(&document), ["right"; 7], "{document:#}");
+
+        let flags = json(on_lavapipe("flags", size), 0);
+        assert_eq!(document["arguments"], flags["arguments"]);
+        let target = flags["target"].as_str().unwrap();
+        assert!(target.contains(&format!("subgroup_size_choices = [{size}]")));
+        assert!(target.contains("subgroup = shuffle|arithmetic"));
+    }
+}
+
+#[test]
+#[ignore = "needs IREE and lavapipe"]
+fn the_ampere_preset_is_caught_at_every_size() {
+    for size in [4, 8, 16] {
+        let command = on_lavapipe("selftest --target ampere --kernel row-sum", size);
+        assert_eq!(results(&json(command, 1)), ["wrong"]);
+    }
+    let command = on_lavapipe("selftest --target ampere --kernel convolution,row-sum", 8);
+    assert_snapshot!(run(command, 1).0.split(" for ").next().unwrap());
+}
+
+#[test]
+#[ignore = "needs IREE and lavapipe"]
+fn a_conservative_target_is_right() {
+    let summary = "GPU0:\napiVersion = 1.3.230\ndeviceName = llvmpipe\n";
+    let document = json(on_lavapipe("selftest --from -", 4).stdin(summary), 0);
+    let expected = [
+        "right", "skipped", "right", "right", "right", "right", "right",
+    ];
+    assert_eq!(results(&document), expected);
+}
+
+#[test]
+#[ignore = "needs IREE"]
+fn a_crash_and_a_timeout_are_results() {
+    for (options, code, result) in [
+        ("", 0, "compiled"),
+        ("--target rtx3060", 1, "compile-crash"),
+        ("--timeout 1ms", 1, "compile-timeout"),
+    ] {
+        let command =
+            format!("selftest --from phone.json --compile-only --kernel softmax {options}");
+        assert_eq!(results(&json(tool(&command), code)), [result]);
+    }
+}
+
+#[test]
+fn without_iree_there_is_no_answer() {
+    let (out, err) = run(without_iree("selftest --from phone.json --compile-only"), 2);
+    assert!(
+        out.is_empty() && err.contains("cannot find iree-compile"),
+        "{err}"
+    );
+}
