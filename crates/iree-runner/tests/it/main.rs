@@ -1,7 +1,8 @@
 //! Tools that misbehave, played by shell scripts. The `vulkan-target` binary's tests run the real
 //! ones.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

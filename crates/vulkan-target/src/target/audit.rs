@@ -102,8 +102,7 @@ fn capabilities(claims: &Target, offers: &Target, device: &Device) -> Vec<Overcl
         .filter(|&capability| claims.has(capability) && !offers.has(capability))
         .map(|capability| Overclaim::lacks(capability.name()))
         .collect();
-    // Every preset has both classes of operation, or neither.
-    if claims.has_subgroup_operations() && subgroups::operations(device).count() < 2 {
+    if claims.has_subgroup_operations() && !subgroups::has_operations(device) {
         lacking.push(Overclaim::lacks("subgroup_ops"));
     }
     lacking

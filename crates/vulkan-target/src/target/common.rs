@@ -4,7 +4,7 @@ use std::array;
 
 use itertools::Itertools;
 
-use super::{Capability, LIMITS, Sizes, Target, Workgroup};
+use super::{Capability, LIMITS, MatrixUnit, OPERATIONS, Sizes, Target, Workgroup};
 
 /// One capability or limit of a fleet's target, and who holds it down.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,8 +58,7 @@ fn meet(a: &Target, b: &Target) -> Target {
     let tuning = a.tuning.shared_with(b.tuning);
     let mut capabilities = &a.capabilities & &b.capabilities;
     if a.subgroup_sizes != b.subgroup_sizes {
-        capabilities.remove(&Capability::Shuffle);
-        capabilities.remove(&Capability::Arithmetic);
+        capabilities.retain(|it| !OPERATIONS.contains(it));
     }
     // Generic code uses no matrices.
     if tuning.matrix_unit().is_none() {
@@ -103,9 +102,7 @@ fn without(capability: Capability, common: &Target, fleet: &[Target]) -> Vec<usi
         return lacking;
     }
     let form = |target: &Target| match capability {
-        Capability::Mma => {
-            u32::from(target.tuning.matrix_unit() == Some(super::MatrixUnit::Nvidia))
-        }
+        Capability::Mma => u32::from(target.tuning.matrix_unit() == Some(MatrixUnit::Nvidia)),
         _ => target.subgroup_sizes.min,
     };
     let forms = fleet.iter().map(form).sorted().dedup_with_count();

@@ -64,6 +64,9 @@ pub(crate) const FEATURES: [(Capability, Feature); 8] = [
     (Capability::Dot, Feature::ShaderIntegerDotProduct),
 ];
 
+/// The subgroup operations, which a target has together or not at all.
+const OPERATIONS: &[Capability] = &[Capability::Shuffle, Capability::Arithmetic];
+
 /// The limits of a workgroup, and of how many one dispatch may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Workgroup {
@@ -92,8 +95,8 @@ impl Target {
             workgroup: workgroup(device, &floor),
         };
         if device.limits.are_known() && reported.is_some() {
-            if target.subgroup_sizes.is_fixed() {
-                target.capabilities.extend(subgroups::operations(device));
+            if target.subgroup_sizes.is_fixed() && subgroups::has_operations(device) {
+                target.capabilities.extend(OPERATIONS);
             }
             if target.can_use_matrices(device) {
                 target.capabilities.insert(Capability::Mma);
@@ -107,7 +110,7 @@ impl Target {
     }
 
     pub(crate) fn has_subgroup_operations(&self) -> bool {
-        self.has(Capability::Shuffle) || self.has(Capability::Arithmetic)
+        OPERATIONS.iter().all(|&operation| self.has(operation))
     }
 
     /// IREE's matrix kernels multiply 16x16x16 blocks of f16, and ask the driver for subgroups of

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Capability::{self, *};
-use super::{MAX_LIMIT, Sizes, Target, Tuning, Workgroup};
+use super::{MAX_LIMIT, OPERATIONS, Sizes, Target, Tuning, Workgroup};
 use crate::ParseError;
 
 /// A value of `--iree-vulkan-target`, such as `ampere`, `gfx1100` or `mali-g715`.
@@ -35,7 +35,6 @@ impl FromStr for Preset {
 }
 
 const TYPES: &[Capability] = &[Fp64, Fp16, Int64, Int16, Int8, B16, B8];
-const OPERATIONS: &[Capability] = &[Shuffle, Arithmetic];
 
 const USUAL: Workgroup = Workgroup {
     memory_bytes: 32768,

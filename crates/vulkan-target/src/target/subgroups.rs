@@ -6,7 +6,6 @@
 
 use std::fmt;
 
-use super::Capability;
 use crate::Architecture::{self, *};
 use crate::{Device, SubgroupOperation};
 
@@ -80,20 +79,11 @@ fn has_one_width(architecture: Architecture) -> bool {
         || matches!(architecture, Llvmpipe | SwiftShader)
 }
 
-/// The classes of operation that `device` has. IREE's `shuffle` takes in the relative ones.
-pub(super) fn operations(device: &Device) -> impl Iterator<Item = Capability> {
-    let has = |operation| {
-        device
-            .subgroup
-            .operations
-            .iter()
-            .flatten()
-            .any(|&it| it == operation)
-    };
-    let shuffle = has(SubgroupOperation::Shuffle) && has(SubgroupOperation::ShuffleRelative);
-    let arithmetic = has(SubgroupOperation::Arithmetic);
-    let shuffle = shuffle.then_some(Capability::Shuffle);
-    shuffle
-        .into_iter()
-        .chain(arithmetic.then_some(Capability::Arithmetic))
+/// Whether `device` has all that IREE's reductions use. Given shuffles alone, IREE still reaches for
+/// the arithmetic, and fails to compile.
+pub(super) fn has_operations(device: &Device) -> bool {
+    use SubgroupOperation::{Arithmetic, Shuffle, ShuffleRelative};
+    let needed = [Shuffle, ShuffleRelative, Arithmetic].into();
+    let operations = device.subgroup.operations.as_ref();
+    operations.is_some_and(|operations| operations.is_superset(&needed))
 }

@@ -29,6 +29,14 @@ fn subgroup_operations_need_one_real_size() {
 }
 
 #[test]
+fn shuffles_alone_are_of_no_use() {
+    let mut device = ada();
+    device.subgroup.operations = None;
+    device.record("supportedOperations", 0x31_u32).unwrap();
+    assert!(target(&device).contains("subgroup = none"));
+}
+
+#[test]
 fn a_default_size_is_trusted_only_on_hardware_of_one_width() {
     for (mut device, expected) in [(ada(), true), (capable(0x8086, 0x5916, [8, 32]), false)] {
         let subgroup = &mut device.subgroup;
