@@ -6,6 +6,7 @@
 pub mod drop_in;
 pub mod input;
 pub mod output;
+pub mod setup;
 pub mod units;
 
 use std::process::ExitCode;

@@ -10,6 +10,8 @@ mod cost;
 mod error;
 mod estimate;
 mod estimates;
+#[cfg(feature = "ethos-u")]
+pub mod ethos_u;
 pub mod ipu;
 #[cfg(feature = "serde")]
 mod json;

@@ -24,6 +24,7 @@ pub struct Setup {
     pub(crate) optimise: Optimise,
     /// The value of `--arena-cache-size`, if it has to be passed.
     pub(crate) passed_size: Option<u64>,
+    core: Core,
     caveats: Vec<Caveat>,
     resolution: Resolution,
 }
@@ -76,6 +77,7 @@ impl Setup {
             layout: front_end.layout,
             optimise: options.optimise.unwrap_or_default(),
             passed_size: size.filter(|_| must_pass),
+            core: core.clone(),
             caveats: caveat::find(front_end, size_is_users).collect(),
             resolution,
         })
@@ -100,6 +102,16 @@ impl Setup {
     /// Where things land.
     pub fn layout(&self) -> Layout {
         self.layout
+    }
+
+    /// What the scheduler aims for.
+    pub fn optimise(&self) -> Optimise {
+        self.optimise
+    }
+
+    /// The memories that Vela's core schedules for.
+    pub fn core(&self) -> &Core {
+        &self.core
     }
 
     /// What the user may not have meant.

@@ -12,5 +12,6 @@ mod tensor;
 
 pub use error::{Error, ErrorKind};
 pub use model::{Graph, Metadata, Model};
+pub use names::is_builtin;
 pub use operator::{Activation, Operator, Options, Padding};
 pub use tensor::{ElementType, Quantization, Tensor};

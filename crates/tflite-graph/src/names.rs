@@ -1,5 +1,10 @@
 //! The names of the built-in operators.
 
+/// Whether `name` is the schema's name for a built-in operator, such as `CONV_2D`.
+pub fn is_builtin(name: &str) -> bool {
+    BUILTIN.contains(&name)
+}
+
 /// By their code in TensorFlow Lite's schema.
 #[rustfmt::skip]
 pub(crate) const BUILTIN: &[&str] = &[

@@ -2,17 +2,24 @@
 
 use std::path::PathBuf;
 
+use accelkit::input::Decoding;
 use accelkit::output::Format;
+use accelkit::setup::SetupArgs;
 use clap::{Args, Parser, Subcommand};
 use conv_cost::{Pass, Rule, Scope};
 
-/// Find where a convolution's cycles and memory go on the Graphcore IPU
+use crate::ethos_u::ContextFlags;
+use crate::layer_flags::LayerFlags;
+
+/// Find where a convolution's cycles and memory go, on Arm Ethos-U and the Graphcore IPU
 #[derive(Parser)]
 #[command(
     name = "conv-cost",
     version,
     after_help = "\
 Examples:
+  conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --input-channels 32 --output-channels 64
+  conv-cost model model.tflite --accelerator-config ethos-u85-256
   conv-cost compare profile-dir --pass fwd
   conv-cost trace simulator.trace --all-splits"
 )]
@@ -26,6 +33,24 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Estimate one layer, and explain where its cycles go
+    #[command(after_help = "\
+Examples:
+  conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --padding same --input-channels 32 --output-channels 64
+  conv-cost estimate --target ethos-u85-256 --memory-mode Shared_Sram --position middle layer.json")]
+    Estimate(Box<Estimate>),
+    /// Estimate every layer of a .tflite model on an Ethos-U, and its peak SRAM
+    #[command(after_help = "\
+Examples:
+  conv-cost model model.tflite --accelerator-config ethos-u55-128
+  conv-cost model model.tflite --accelerator-config ethos-u85-256 --memory-mode Sram_Only --svg layers.svg")]
+    Model(Model),
+    /// Print a table of layers with the column estimated_cycles added
+    #[command(after_help = "\
+Examples:
+  conv-cost batch layers.csv > estimated.csv
+  conv-cost batch layers.csv --config Arm/vela.ini --config board.ini")]
+    Batch(Batch),
     /// Compare the planner's estimates with a profile, stage by stage
     #[command(after_help = "\
 Examples:
@@ -40,6 +65,47 @@ Examples:
   conv-cost trace simulator.trace --all-tiles --all-splits --format json
   zcat simulator.trace.gz | conv-cost trace - --tile-limit 4 --strict")]
     Trace(Trace),
+}
+
+#[derive(Args)]
+#[command(mut_arg("accelerator_config", |arg| arg.hide(true).conflicts_with("target")))]
+pub(crate) struct Estimate {
+    /// The hardware, such as ethos-u55-128
+    #[arg(long, value_name = "NAME")]
+    pub(crate) target: String,
+    #[command(flatten)]
+    pub(crate) layer: LayerFlags,
+    #[command(flatten)]
+    pub(crate) context: ContextFlags,
+    #[command(flatten)]
+    pub(crate) setup: SetupArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Model {
+    /// A quantised model of at most 1 GiB that Vela has not compiled, or - for standard input
+    #[arg(value_name = "MODEL.tflite")]
+    pub(crate) file: PathBuf,
+    /// Show this many of the costliest layers; 0 shows all
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub(crate) top: usize,
+    /// Also draw those layers as a chart
+    #[arg(long, value_name = "FILE")]
+    pub(crate) svg: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) setup: SetupArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Batch {
+    /// A table of at most 64 MiB, or - for standard input
+    #[arg(value_name = "TABLE.csv")]
+    pub(crate) file: PathBuf,
+    /// An .ini file with the Ethos-U sections that the table names; Arm's are built in
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Vec<String>,
+    #[command(flatten)]
+    pub(crate) decoding: Decoding,
 }
 
 #[derive(Args)]

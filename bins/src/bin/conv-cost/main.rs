@@ -1,6 +1,10 @@
 //! `conv-cost`: where a convolution's cycles and memory go.
 
 mod args;
+mod ethos_u;
+mod explain;
+mod layer_flags;
+mod table;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -13,19 +17,30 @@ use clap::Parser;
 use conv_cost::{Attribution, Comparison, Profile, Rules, TraceAnalyzer, TraceOptions};
 use serde::Serialize;
 
-use args::{Cli, Command, Compare, Trace};
+use args::{Batch, Cli, Command, Compare, Trace};
+use table::Table;
 
 const MAX_PROFILE_BYTES: u64 = 1 << 30;
+const MAX_TABLE_BYTES: u64 = 64 << 20;
 /// For estimates and for rules.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 fn main() -> ExitCode {
     let Cli { command, format } = Cli::parse();
     let outcome = match command {
+        Command::Estimate(args) => ethos_u::estimate(*args, format),
+        Command::Model(args) => ethos_u::model(args, format),
+        Command::Batch(args) => batch(&args, format),
         Command::Compare(args) => compare(&args, format),
         Command::Trace(args) => trace(&args, format),
     };
     exit_code(outcome.map(|()| Answer::Yes))
+}
+
+fn batch(args: &Batch, format: Format) -> Result<()> {
+    let source = args.decoding.read(&args.file, MAX_TABLE_BYTES)?;
+    let table = Table::read(&source, &[ethos_u::KEY_COLUMN])?;
+    table.print_with(&ethos_u::batch(&table, &args.config)?, format)
 }
 
 fn compare(args: &Compare, format: Format) -> Result<()> {

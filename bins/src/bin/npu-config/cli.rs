@@ -1,18 +1,11 @@
 //! The command line.
 
-use std::path::Path;
-
 use accelkit::output::Format;
-use accelkit::{input, units};
-use anyhow::{Result, ensure};
+use accelkit::setup::SetupArgs;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use npu_config::{ConfigFile, Optimise, Options, Profile};
+use clap::{Parser, Subcommand, ValueEnum};
+use npu_config::Profile;
 use serde::Serialize;
-
-/// Real files have a few kilobytes.
-const MAX_FILE_BYTES: u64 = 1 << 20;
-const MAX_FILES: usize = 16;
 
 /// Arm Ethos-U setups: look them up, write build settings, and see how Vela reads an .ini
 #[derive(Parser)]
@@ -98,68 +91,6 @@ pub(crate) enum Target {
     Executorch,
     /// A file for --config; with no setup options, all of the profile's sections
     Ini,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Setup (Vela's own options)")]
-pub(crate) struct SetupArgs {
-    /// The NPU, such as ethos-u55-128
-    #[arg(long, value_name = "NAME")]
-    accelerator_config: Option<String>,
-
-    /// An .ini file of at most 1 MiB, up to 16 times; Arm/vela.ini is built in
-    #[arg(long, value_name = "FILE")]
-    config: Vec<String>,
-
-    /// The name of a System_Config section
-    #[arg(long, value_name = "NAME")]
-    system_config: Option<String>,
-
-    /// The name of a Memory_Mode section
-    #[arg(long, value_name = "NAME")]
-    memory_mode: Option<String>,
-
-    /// A cap on a dedicated cache, or a target for a shared arena, such as 393216 or 384K
-    #[arg(long, value_name = "SIZE", allow_negative_numbers = true, value_parser = signed_size)]
-    arena_cache_size: Option<i128>,
-
-    /// Performance (the default) or Size
-    #[arg(long, value_name = "STRATEGY")]
-    optimise: Option<Optimise>,
-}
-
-impl SetupArgs {
-    /// The options, with the files that they name.
-    pub(crate) fn load(self) -> Result<Options> {
-        let count = self.config.len();
-        ensure!(
-            count <= MAX_FILES,
-            "expected at most {MAX_FILES} --config files, found {count}"
-        );
-        let files = self.config.iter().map(|path| ConfigFile::load(path, read));
-        let mut options = Options::default();
-        options.config = files.collect::<Result<_>>()?;
-        options.accelerator = self.accelerator_config;
-        options.system_config = self.system_config;
-        options.memory_mode = self.memory_mode;
-        options.arena_cache_size = self.arena_cache_size;
-        options.optimise = self.optimise;
-        Ok(options)
-    }
-}
-
-/// A missing file is Vela's to reject, so it is no error here.
-fn read(path: &str) -> Result<Option<Vec<u8>>> {
-    let path = Path::new(path);
-    path.exists()
-        .then(|| input::read_bytes(path, MAX_FILE_BYTES))
-        .transpose()
-}
-
-/// A negative size is Vela's to reject, too.
-fn signed_size(text: &str) -> Result<i128, String> {
-    text.parse()
-        .or_else(|_| units::parse_size(text).map(i128::from))
 }
 
 fn profile() -> impl TypedValueParser<Value = Profile> {

@@ -1,12 +1,12 @@
 //! `emit`
 
 use accelkit::output::{self, Format};
+use accelkit::setup;
 use anyhow::Result;
 use npu_config::{Error, Options, Profile, Setup};
 use serde::Serialize;
 
 use crate::cli::Target;
-use crate::remarks;
 
 #[derive(Serialize)]
 struct Emitted {
@@ -21,7 +21,7 @@ pub(crate) fn run(
     format: Format,
 ) -> Result<()> {
     let lines =
-        settings(target, profile, options).map_err(|error| remarks::error(&error, options))?;
+        settings(target, profile, options).map_err(|error| setup::error(&error, options))?;
     match format {
         Format::Text => output::print_lines(lines),
         Format::Json => output::print_json(&Emitted { target, lines }),
@@ -34,7 +34,7 @@ fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<S
         return Ok(lines(profile.catalog().ini()));
     }
     let setup = Setup::new(profile, options)?;
-    remarks::warn(setup.resolution(), options);
+    setup::warn(setup.resolution(), options);
     setup.caveats().iter().for_each(output::warn);
     match target {
         Target::Vela => setup.vela_arguments(),

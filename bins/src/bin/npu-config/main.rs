@@ -2,7 +2,6 @@
 
 mod cli;
 mod emit;
-mod remarks;
 mod resolve;
 mod show;
 

@@ -2,23 +2,21 @@
 
 use accelkit::Answer;
 use accelkit::output::{self, Format};
+use accelkit::setup;
 use anyhow::Result;
 use npu_config::{
     Area, Core, CoreMemory, FrontEnd, Layout, Options, Resolution, SizeOrigin, Verdict,
 };
 
-use crate::remarks;
-
 pub(crate) fn run(options: &Options, format: Format) -> Result<Answer> {
-    let resolution =
-        npu_config::resolve(options).map_err(|error| remarks::error(&error, options))?;
+    let resolution = npu_config::resolve(options).map_err(|error| setup::error(&error, options))?;
     match format {
         Format::Text => output::print(text(&resolution))?,
         Format::Json => output::print_json(&resolution)?,
     }
-    remarks::warn(&resolution, options);
+    setup::warn(&resolution, options);
     if let Err(error) = resolution.accepted() {
-        output::error(remarks::error(error, options));
+        output::error(setup::error(error, options));
     }
     Ok(resolution.accepted().is_ok().into())
 }

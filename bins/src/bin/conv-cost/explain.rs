@@ -1,0 +1,100 @@
+//! Any model's [`Estimate`], for people and as JSON.
+
+use accelkit::output;
+use conv_cost::{Bytes, Estimate, Timing};
+use serde::Serialize;
+
+const BAR_WIDTH: f64 = 30.0;
+
+#[derive(Serialize)]
+pub(crate) struct EstimateJson {
+    cycles: u64,
+    memory_bytes: u64,
+    macs: u64,
+    utilisation: f64,
+    bottleneck: Option<&'static str>,
+    parts: Vec<PartJson>,
+    parts_overlap: bool,
+    unvalidated: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct PartJson {
+    name: &'static str,
+    cycles: u64,
+}
+
+impl From<&Estimate> for EstimateJson {
+    fn from(estimate: &Estimate) -> Self {
+        let parts = estimate.parts.iter().map(|part| PartJson {
+            name: part.name,
+            cycles: part.cycles.0,
+        });
+        Self {
+            cycles: estimate.cycles.0,
+            memory_bytes: estimate.memory.0,
+            macs: estimate.macs,
+            utilisation: estimate.utilisation(),
+            bottleneck: bottleneck(estimate),
+            parts: parts.collect(),
+            parts_overlap: estimate.timing == Timing::Overlapped,
+            unvalidated: estimate.unvalidated,
+        }
+    }
+}
+
+/// The totals, and then each part with its share of the time. `memory` says what the model counts.
+pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
+    let Estimate {
+        cycles,
+        macs,
+        peak_macs_per_cycle,
+        ..
+    } = estimate;
+    let rows = estimate.parts.iter().map(|part| {
+        let share = share(part.cycles.0, cycles.0);
+        let bar = "#".repeat((share * BAR_WIDTH).round() as usize);
+        vec![
+            part.name.into(),
+            part.cycles.0.to_string(),
+            percent(share),
+            bar,
+        ]
+    });
+    let how = match estimate.timing {
+        Timing::Overlapped => {
+            "The parts work at once: the layer takes as long as the slowest, and a little to start and end."
+        }
+        _ => "The parts follow one another: the layer takes their sum.",
+    };
+    format!(
+        "cycles       {}\nbottleneck   {}\nutilisation  {} ({macs} MACs, at most {peak_macs_per_cycle} a cycle)\nmemory       {} {memory}\n\n{}\n{how}\n",
+        cycles.0,
+        bottleneck(estimate).unwrap_or("none"),
+        percent(estimate.utilisation()),
+        kibibytes(estimate.memory),
+        output::table(&["part", "cycles", "share", ""], &[1, 2], rows),
+    )
+}
+
+pub(crate) fn warn_if_unvalidated(why: Option<&str>) {
+    if let Some(why) = why {
+        output::warn(format_args!("outside what was validated: {why}"));
+    }
+}
+
+pub(crate) fn bottleneck(estimate: &Estimate) -> Option<&'static str> {
+    estimate.bottleneck().map(|part| part.name)
+}
+
+pub(crate) fn share(part: u64, whole: u64) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(crate) fn kibibytes(bytes: Bytes) -> String {
+    format!("{:.1} KiB", bytes.0 as f64 / 1024.0)
+}

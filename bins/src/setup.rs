@@ -1,0 +1,116 @@
+//! An Ethos-U setup from the command line, with errors and warnings on the lines of its files.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
+use npu_config::{ConfigFile, Error, Optimise, Options, Resolution, Span};
+
+use crate::input::{self, Source};
+use crate::{output, units};
+
+/// Real files have a few kilobytes.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILES: usize = 16;
+
+/// The options of Vela that choose a setup.
+#[derive(Args)]
+#[command(next_help_heading = "Setup (Vela's own options)")]
+pub struct SetupArgs {
+    /// The NPU, such as ethos-u55-128
+    #[arg(long, value_name = "NAME")]
+    accelerator_config: Option<String>,
+
+    /// An .ini file of at most 1 MiB, up to 16 times; Arm/vela.ini is built in
+    #[arg(long, value_name = "FILE")]
+    config: Vec<String>,
+
+    /// The name of a System_Config section
+    #[arg(long, value_name = "NAME")]
+    system_config: Option<String>,
+
+    /// The name of a Memory_Mode section
+    #[arg(long, value_name = "NAME")]
+    memory_mode: Option<String>,
+
+    /// A cap on a dedicated cache, or a target for a shared arena, such as 393216 or 384K
+    #[arg(long, value_name = "SIZE", allow_negative_numbers = true, value_parser = signed_size)]
+    arena_cache_size: Option<i128>,
+
+    /// Performance (the default) or Size
+    #[arg(long, value_name = "STRATEGY")]
+    optimise: Option<Optimise>,
+}
+
+impl SetupArgs {
+    /// The options, with the files that they name.
+    pub fn load(self) -> Result<Options> {
+        let mut options = Options::default();
+        options.config = load_files(&self.config)?;
+        options.accelerator = self.accelerator_config;
+        options.system_config = self.system_config;
+        options.memory_mode = self.memory_mode;
+        options.arena_cache_size = self.arena_cache_size;
+        options.optimise = self.optimise;
+        Ok(options)
+    }
+}
+
+/// Reads the file of each `--config`.
+pub fn load_files(paths: &[String]) -> Result<Vec<ConfigFile>> {
+    let count = paths.len();
+    ensure!(
+        count <= MAX_FILES,
+        "expected at most {MAX_FILES} --config files, found {count}"
+    );
+    let files = paths.iter().map(|path| ConfigFile::load(path, read));
+    files.collect()
+}
+
+/// A missing file is Vela's to reject, so it is no error here.
+fn read(path: &str) -> Result<Option<Vec<u8>>> {
+    let path = Path::new(path);
+    path.exists()
+        .then(|| input::read_bytes(path, MAX_FILE_BYTES))
+        .transpose()
+}
+
+/// A negative size is Vela's to reject, too.
+fn signed_size(text: &str) -> Result<i128, String> {
+    text.parse()
+        .or_else(|_| units::parse_size(text).map(i128::from))
+}
+
+/// `error`, with the line that it is about.
+pub fn error(error: &Error, options: &Options) -> anyhow::Error {
+    locate(error, error.span(), options)
+}
+
+/// Warns of what the core misreads, and of the values that differ for it.
+pub fn warn(resolution: &Resolution, options: &Options) {
+    let rejection = resolution.accepted().err().and_then(Error::span);
+    for misreading in resolution.misreadings() {
+        let span = misreading.span.as_ref();
+        // A rejection shows its own cause.
+        if span.is_none() || span != rejection {
+            output::warn(locate(misreading, span, options));
+        }
+    }
+    resolution.differences().iter().for_each(output::warn);
+}
+
+fn locate(message: impl Display, span: Option<&Span>, options: &Options) -> anyhow::Error {
+    let located = span.and_then(|span| {
+        // A setup may have put `./` before the path.
+        let paths = [Some(span.path.as_str()), span.path.strip_prefix("./")];
+        let mut files = options.config.iter();
+        let file = files.find(|file| paths.contains(&Some(file.path())))?;
+        let source = Source {
+            name: file.path().to_owned(),
+            text: String::from_utf8_lossy(file.bytes()?).into_owned(),
+        };
+        Some(source.error(&message, Some(span.range.clone())))
+    });
+    located.unwrap_or_else(|| anyhow!("{message}"))
+}

@@ -1,0 +1,176 @@
+//! The block in which the NPU makes an operation's output, and its way through the kernel.
+
+mod fewest_fetches;
+mod whole_planes;
+
+use alloc::collections::BTreeMap;
+
+use npu_config::Accelerator;
+
+use super::hardware::{Hardware, Ram};
+use super::operation::{Kind, Operation};
+use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
+
+/// The blocks that were searched for so far, which is most of the work of an estimate.
+///
+/// One cache serves any number of accelerators and setups, and never changes a result. It grows by
+/// about 300 bytes for each new shape; drop it to free them.
+#[derive(Clone, Debug, Default)]
+pub struct BlockCache(BTreeMap<(Accelerator, Operation), Blocking>);
+
+impl BlockCache {
+    pub(super) fn blocking(&mut self, hardware: &Hardware, operation: &Operation) -> Blocking {
+        let entry = self.0.entry((hardware.accelerator, *operation));
+        *entry.or_insert_with(|| Blocking::choose(hardware, operation))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Blocking {
+    pub traversal: Traversal,
+    pub micro: Shape,
+    pub output: Shape,
+    pub input: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Traversal {
+    /// One kernel position at a time, over many channels.
+    DepthFirst,
+    /// Several kernel positions at a time, over few channels.
+    PartKernel,
+    /// No sum over channels.
+    PerChannel,
+}
+
+impl Blocking {
+    pub(super) fn choose(hardware: &Hardware, operation: &Operation) -> Self {
+        let problem = Problem::new(hardware, operation);
+        let output = match (operation.kind, hardware.ram) {
+            // These stream whole rows, so nothing has to fit.
+            (Kind::Elementwise(_), _) => operation.output.padded_to(problem.micro),
+            (
+                _,
+                Ram::Split {
+                    input_bytes,
+                    accumulator_bytes,
+                    ..
+                },
+            ) if operation.is_per_channel() => {
+                whole_planes::search(&problem, input_bytes, accumulator_bytes)
+            }
+            _ => fewest_fetches::search(&problem),
+        };
+        Self {
+            traversal: problem.traversal,
+            micro: problem.micro,
+            output,
+            input: problem.input_block(output),
+        }
+    }
+}
+
+/// An operation with the choices that come before its block's.
+struct Problem<'a> {
+    hardware: &'a Hardware,
+    operation: &'a Operation,
+    traversal: Traversal,
+    micro: Shape,
+}
+
+impl<'a> Problem<'a> {
+    fn new(hardware: &'a Hardware, operation: &'a Operation) -> Self {
+        let allowed = match operation.is_per_channel() {
+            true => hardware.per_channel_micro_blocks,
+            false => hardware.micro_blocks,
+        };
+        let padded = |micro: &Shape| operation.output.padded_to(*micro).elements();
+        Self {
+            hardware,
+            operation,
+            traversal: traversal(hardware, operation),
+            micro: allowed
+                .iter()
+                .copied()
+                .min_by_key(padded)
+                .unwrap_or(Shape::ONE),
+        }
+    }
+
+    /// The patch of the input that feeds the block `output`.
+    fn input_block(&self, output: Shape) -> Shape {
+        let depth = self.input_depth(output.depth);
+        let tile = self.input_tile(depth);
+        let extent = |axis: usize| self.input_extent(axis, output.plane()[axis], tile);
+        Shape::new(extent(0), extent(1), depth)
+    }
+
+    fn input_extent(&self, axis: usize, output: u64, tile: [u64; 2]) -> u64 {
+        let window = &self.operation.window;
+        let reach = (output - 1) * window.stride[axis] + window.span(axis).min(SUB_KERNEL);
+        let read = if self.operation.upscaled {
+            reach.div_ceil(2)
+        } else {
+            reach
+        };
+        // Tiles are powers of two, and this is the search's inner loop.
+        (read + tile[axis] - 1) & !(tile[axis] - 1)
+    }
+
+    fn input_depth(&self, output_depth: u64) -> u64 {
+        let operation = self.operation;
+        let at_most = |most: u64| operation.input.depth.min(most).next_multiple_of(8);
+        match (self.traversal, self.hardware.is_u85()) {
+            (Traversal::PerChannel, true) if output_depth > 32 => match operation.kind {
+                Kind::Elementwise(_) => output_depth,
+                _ => output_depth.next_multiple_of(64),
+            },
+            (Traversal::PerChannel, _) => output_depth,
+            (Traversal::PartKernel, false) => at_most(16),
+            (Traversal::DepthFirst, false) => at_most(32),
+            (Traversal::PartKernel, true) => 16,
+            (Traversal::DepthFirst, true) if operation.kind == Kind::ReduceSum => 32,
+            (Traversal::DepthFirst, true) if operation.sparse => 128,
+            (Traversal::DepthFirst, true) => 64,
+        }
+    }
+
+    /// What the input block's height and width are padded to. U85's RAM has rows of a fixed size,
+    /// so deeper blocks have smaller tiles.
+    fn input_tile(&self, depth: u64) -> [u64; 2] {
+        let Ram::Split { tile, .. } = self.hardware.ram else {
+            return self.micro.plane();
+        };
+        let covers_a_row = self.micro.area() >= tile[0] * tile[1];
+        let [mut height, mut width] = if covers_a_row {
+            self.micro.plane()
+        } else {
+            tile
+        };
+        for _ in 0..(depth / BRICK_DEPTH).clamp(1, 4).ilog2() {
+            match width > height {
+                true => width /= 2,
+                false => height = height.div_ceil(2),
+            }
+        }
+        [height, width]
+    }
+}
+
+/// The traversal that wastes least on padding.
+fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
+    if operation.is_per_channel() {
+        return Traversal::PerChannel;
+    }
+    let (depth, area) = (operation.input.depth, operation.window.area());
+    let work =
+        |channels, positions: u64| depth.next_multiple_of(channels) as f64 * positions as f64;
+    let part_kernel_wins = match hardware.is_u85() {
+        true => work(16, area / 5 * 5 + (area % 5).max(2)) <= work(64, area),
+        false => depth <= 8 || work(8, area.next_multiple_of(4)) <= work(32, area),
+    };
+    match part_kernel_wins && operation.kind == Kind::Convolution {
+        true => Traversal::PartKernel,
+        false => Traversal::DepthFirst,
+    }
+}

@@ -1,0 +1,239 @@
+//! The cost of a single [`Layer`].
+
+use npu_config::Optimise;
+
+use super::block::{BlockCache, Blocking};
+use super::job::{Job, Slack};
+use super::memory::{Operand, Placement};
+use super::npu::{Cost, EthosU, unvalidated};
+use super::operation::{Kind, Operation, rows_as_plane};
+use super::shape::{Shape, Window};
+use super::weights::Weights;
+use crate::{Axis, Bytes, CostModel, Cycles, DataType, Error, Estimate, Layer};
+
+/// What a layer's cost depends on besides its shape. The default is a model of one layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Context {
+    /// Where the input is.
+    pub input: Placement,
+    /// Where the output goes.
+    pub output: Placement,
+    /// The statistics of the weights.
+    pub weights: Weights,
+    /// The time of the layer before, during which weights can be fetched. The first has none.
+    pub previous: Option<Cycles>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            input: Placement::EXTERNAL,
+            output: Placement::EXTERNAL,
+            weights: Weights::default(),
+            previous: None,
+        }
+    }
+}
+
+impl Context {
+    /// A layer between two others, after one that is long enough to hide the fetch of its weights.
+    pub fn inner() -> Self {
+        Self {
+            input: Placement::INTERNAL,
+            output: Placement::INTERNAL,
+            previous: Some(Cycles(u64::MAX)),
+            ..Self::default()
+        }
+    }
+}
+
+impl CostModel for EthosU {
+    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
+        let choose = |operation: &Operation| Blocking::choose(&self.hardware, operation);
+        self.estimate_layer(layer, &Context::default(), choose)
+    }
+}
+
+impl EthosU {
+    /// What `layer` costs in `context`, or why the NPU cannot run it.
+    pub fn estimate_in(
+        &self,
+        layer: &Layer,
+        context: &Context,
+        cache: &mut BlockCache,
+    ) -> Result<Estimate, Error> {
+        self.estimate_layer(layer, context, |operation| {
+            cache.blocking(&self.hardware, operation)
+        })
+    }
+
+    fn estimate_layer(
+        &self,
+        layer: &Layer,
+        context: &Context,
+        choose: impl FnOnce(&Operation) -> Blocking,
+    ) -> Result<Estimate, Error> {
+        let (whole, copies) = self.operation(layer)?;
+        let (mut operation, positions) = whole.within_stride_limit();
+        operation.sparse = self.hardware.is_u85() && context.weights.are_sparse(&operation);
+        let operand = |shape, element: DataType, placement| Operand {
+            shape,
+            element_bytes: element.bytes(),
+            placement,
+        };
+        let input = |shape| operand(shape, layer.input_type(), context.input);
+        let output = |shape| operand(shape, layer.output_type(), context.output);
+        let job = Job {
+            operation,
+            input: input(operation.input),
+            second_input: None,
+            output: output(operation.output),
+            weights: Some(context.weights),
+            chained: 0,
+        };
+
+        let maps = [input(whole.input), output(whole.output)].into_iter();
+        let in_sram = maps.filter(|map| self.is_sram(map.placement.area));
+        let map_bytes: u64 = in_sram
+            .map(|map| (map.stored_elements() * map.element_bytes).next_multiple_of(16))
+            .sum();
+        let map_bytes = map_bytes.saturating_mul(copies);
+        let slack = context.previous.map(|Cycles(cycles)| Slack {
+            planned: cycles as f64,
+            actual: cycles as f64,
+        });
+        let outcome = job.run(
+            self,
+            &choose(&operation),
+            slack,
+            self.room_beside(map_bytes),
+        );
+
+        let mut cost = Cost::default();
+        cost.add(&outcome.cost, copies * positions);
+        let mut estimate = self.report(&cost, layer.macs());
+        estimate.memory = Bytes(map_bytes.saturating_add(outcome.buffer_bytes));
+        let is_short = outcome.lacks_room || map_bytes > self.sram_limit;
+        estimate.unvalidated = doubt(layer).or(self.pressure(is_short));
+        Ok(estimate)
+    }
+
+    /// The SRAM that weight buffers may take when `bytes` are in use.
+    pub(super) fn room_beside(&self, bytes: u64) -> u64 {
+        match self.optimise {
+            Optimise::Size => 0,
+            _ => self.sram_limit.saturating_sub(bytes),
+        }
+    }
+
+    pub(super) fn pressure(&self, is_short: bool) -> Option<&'static str> {
+        match self.optimise {
+            Optimise::Size => Some(unvalidated::SIZE),
+            _ => is_short.then_some(unvalidated::ARENA_PRESSURE),
+        }
+    }
+
+    /// The layer as an operation, and how many of those it takes.
+    fn operation(&self, layer: &Layer) -> Result<(Operation, u64), Error> {
+        for element in [layer.input_type(), layer.output_type()] {
+            if !matches!(element, DataType::Int8 | DataType::Int16) {
+                return Err(Error::unsupported(format_args!(
+                    "Ethos-U computes in int8 or int16, not in {element}"
+                )));
+            }
+        }
+        let axes = match *layer.axes() {
+            [width] => [Axis::new(1, 1), width],
+            [height, width] => [height, width],
+            _ => return Err(Error::unsupported("Ethos-U has no 3-D convolution")),
+        };
+        let window = window(&axes)?;
+        let (batch, groups) = (u64::from(layer.batch()), u64::from(layer.groups()));
+        let (kind, channel_groups, copies) = match layer.in_channels() {
+            1 if groups > 1 => (Kind::Depthwise, groups, 1),
+            _ => (Kind::Convolution, 1, groups),
+        };
+        let shape = |extent: fn(&Axis) -> u64, channels: u32| {
+            Shape::new(
+                extent(&axes[0]),
+                extent(&axes[1]),
+                channel_groups * u64::from(channels),
+            )
+        };
+        let input = shape(Axis::kept_field, layer.in_channels());
+        let output = shape(Axis::output, layer.out_channels());
+        let (mut operation, samples) = match batch > 1 && is_matrix_product(layer) {
+            true => {
+                let [input, output] = [input, output].map(|row| rows_as_plane(batch, row.depth));
+                (Operation::new(kind, input, output, Window::POINT), 1)
+            }
+            false => (Operation::new(kind, input, output, window), batch),
+        };
+        operation.element_bytes = layer.input_type().bytes();
+        operation.upscaled = axes.iter().any(|axis| axis.input_dilation > 1);
+
+        let is_padded = axes.iter().any(|axis| axis.input_padding != [0, 0]);
+        let is_plain = kind == Kind::Convolution && !is_padded && window.dilation == [1, 1];
+        if operation.window.has_long_stride() && !is_plain && !self.hardware.is_u85() {
+            return Err(Error::unsupported(
+                "on Ethos-U55 and U65 a stride above 3 needs an ordinary convolution without padding or dilation",
+            ));
+        }
+        Ok((operation, copies * samples))
+    }
+}
+
+fn window(axes: &[Axis; 2]) -> Result<Window, Error> {
+    if axes.iter().any(|axis| axis.input_dilation > 2) {
+        return Err(Error::unsupported("Ethos-U dilates an input by at most 2"));
+    }
+    let extent = |axis: &Axis| {
+        axis.kernel_span()
+            .max(axis.stride.max(axis.kernel_dilation).into())
+    };
+    if axes.iter().any(|axis| extent(axis) > Window::MOST_EXTENT) {
+        let most = Window::MOST_EXTENT;
+        return Err(Error::unsupported(format_args!(
+            "a kernel on Ethos-U spans and steps at most {most} positions"
+        )));
+    }
+    let dilation = |axis: Axis| u64::from(axis.kernel_dilation);
+    Ok(Window {
+        kernel: axes.map(|axis| axis.kernel_span().div_ceil(dilation(axis))),
+        stride: axes.map(|axis| axis.stride.into()),
+        dilation: axes.map(dilation),
+    })
+}
+
+fn is_matrix_product(layer: &Layer) -> bool {
+    layer
+        .axes()
+        .iter()
+        .all(|axis| axis.input_span() == 1 && axis.output() == 1)
+}
+
+/// Why layers like this one were not compared with Vela, if they were not.
+fn doubt(layer: &Layer) -> Option<&'static str> {
+    let any_axis = |test: fn(&Axis) -> bool| layer.axes().iter().any(test);
+    let is_depthwise = layer.in_channels() == 1 && layer.out_channels() == 1;
+    let doubts = [
+        (
+            layer.input_type().bytes().max(layer.output_type().bytes()) > 1,
+            unvalidated::WIDE,
+        ),
+        (layer.batch() > 1, unvalidated::BATCH),
+        (layer.groups() > 1 && !is_depthwise, unvalidated::GROUPS),
+        (
+            any_axis(|axis| axis.input_dilation > 1),
+            unvalidated::TRANSPOSED,
+        ),
+        (
+            any_axis(|axis| axis.stride > 3 || axis.kernel_dilation > 2),
+            unvalidated::WINDOW,
+        ),
+    ];
+    doubts
+        .into_iter()
+        .find_map(|(applies, why)| applies.then_some(why))
+}

@@ -1,0 +1,154 @@
+//! Whole networks: analysed once, and costed on any setup.
+
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::block::BlockCache;
+use super::graph::{Graph, ListedLayer};
+use super::npu::{Cost, EthosU};
+use super::program::{Program, Residence};
+use super::schedule::Schedule;
+use crate::{Bytes, Cycles, Error, Estimate};
+
+/// The commands of a typical operation.
+const COMMAND_BYTES: u64 = 150;
+
+/// A network as the operations that Vela would make of it, with the statistics of its weights.
+///
+/// Nothing in it depends on a setup, so a search analyses a model once.
+#[derive(Clone, Debug)]
+pub struct Network {
+    names: Vec<String>,
+    /// For U55 and U65, and for U85.
+    programs: [Program; 2],
+}
+
+/// What a network costs on one setup.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NetworkEstimate<'a> {
+    /// The sum of the layers on the NPU. What stays on the CPU comes on top.
+    pub cycles: Cycles,
+    /// The peak of feature maps and weight buffers in SRAM. Like Vela's figure it leaves out the
+    /// constants, which in an SRAM-only mode need SRAM as well.
+    pub sram: Bytes,
+    /// The index of the first layer during which that peak is reached.
+    pub peak_layer: usize,
+    /// The compressed weights, biases, tables and commands: as a rule, the flash.
+    pub constants: Bytes,
+    /// One for each operator, in the order of the model.
+    pub layers: Vec<LayerEstimate<'a>>,
+    /// Why the setup or a layer lies outside what was validated, if one does.
+    pub unvalidated: Option<&'static str>,
+}
+
+/// What one operator of a network costs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LayerEstimate<'a> {
+    /// TensorFlow Lite's name for the operator, or a custom operator's own.
+    pub op: &'a str,
+    /// Its cost on the NPU, or why it stays on the CPU. One that is fused into another, or that
+    /// only renames memory, takes 0 cycles. The memory is all the SRAM in use while it runs.
+    pub on_npu: Result<Estimate, &'static str>,
+}
+
+impl Network {
+    /// Analyses the main subgraph of `model`, which has at most 100,000 operators.
+    ///
+    /// # Errors
+    /// If the model is already compiled, or has an impossible operator.
+    pub fn from_tflite(model: &tflite_graph::Model<'_>) -> Result<Self, Error> {
+        Graph::from_tflite(model).map(Self::new)
+    }
+
+    /// Analyses a list of layers. It does not say how they connect, so each is taken to read the
+    /// latest tensor of its input's shape, which is exact for a chain.
+    ///
+    /// # Errors
+    /// If a layer is impossible. The error's [`line`](Error::line) is its position, from 1.
+    pub fn from_listing(layers: &[ListedLayer]) -> Result<Self, Error> {
+        Graph::from_listing(layers).map(Self::new)
+    }
+
+    fn new(graph: Graph) -> Self {
+        Self {
+            programs: [false, true].map(|u85| Program::new(&graph, u85)),
+            names: graph.nodes.into_iter().map(|node| node.name).collect(),
+        }
+    }
+}
+
+impl EthosU {
+    /// What `network` costs on this setup.
+    pub fn estimate_network<'a>(
+        &self,
+        network: &'a Network,
+        cache: &mut BlockCache,
+    ) -> NetworkEstimate<'a> {
+        let program = &network.programs[usize::from(self.hardware.is_u85())];
+        let schedule = Schedule::new(self, program, cache);
+
+        let mut totals = vec![(Cost::default(), 0); program.layers.len()];
+        let constant_maps = program
+            .stores
+            .iter()
+            .filter(|store| store.residence == Residence::Constant);
+        let mut constants = constant_maps
+            .map(|store| store.bytes)
+            .fold(0, u64::saturating_add);
+        for ((step, outcome), &sram) in program
+            .steps
+            .iter()
+            .zip(&schedule.outcomes)
+            .zip(&schedule.sram_bytes)
+        {
+            let repeats = step.work.map_or(0, |work| work.repeats);
+            let (cost, most_sram) = &mut totals[step.layer];
+            cost.add(&outcome.cost, repeats);
+            *most_sram = sram.max(*most_sram);
+            let commands = repeats.saturating_mul(COMMAND_BYTES);
+            constants = constants
+                .saturating_add(outcome.constant_bytes)
+                .saturating_add(commands);
+        }
+
+        let described = network.names.iter().zip(&program.layers).zip(&totals);
+        let layers: Vec<_> = described
+            .map(|((op, summary), (cost, sram))| {
+                let estimate = || Estimate {
+                    memory: Bytes(*sram),
+                    unvalidated: summary.unvalidated,
+                    ..self.report(cost, summary.macs)
+                };
+                LayerEstimate {
+                    op,
+                    on_npu: summary.on_cpu.map_or_else(|| Ok(estimate()), Err),
+                }
+            })
+            .collect();
+        let on_npu = || layers.iter().filter_map(|layer| layer.on_npu.as_ref().ok());
+        let peak = totals
+            .iter()
+            .map(|&(_, sram)| sram)
+            .enumerate()
+            .rev()
+            .max_by_key(|&(_, sram)| sram);
+        let (peak_layer, sram) = peak.unwrap_or_default();
+        NetworkEstimate {
+            cycles: Cycles(
+                on_npu()
+                    .map(|layer| layer.cycles.0)
+                    .fold(0, u64::saturating_add),
+            ),
+            sram: Bytes(sram),
+            peak_layer,
+            constants: Bytes(constants),
+            unvalidated: self
+                .pressure(schedule.is_short)
+                .or(on_npu().find_map(|layer| layer.unvalidated)),
+            layers,
+        }
+    }
+}

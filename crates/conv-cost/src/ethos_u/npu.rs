@@ -1,0 +1,103 @@
+//! An accelerator with its memories, and the costs that it reports.
+
+use alloc::vec::Vec;
+
+use npu_config::{Area, Optimise, Setup};
+
+use super::hardware::Hardware;
+use super::memory::{Bus, part_name};
+use crate::{Cycles, Estimate, Part, Timing};
+
+/// The cost model of one Ethos-U setup.
+///
+/// As a [`CostModel`](crate::CostModel) it costs a layer as Vela would a model of that layer alone,
+/// with typical weights. An estimate's memory is the SRAM for feature maps and weight buffers.
+#[derive(Clone, Debug)]
+pub struct EthosU {
+    pub(super) hardware: Hardware,
+    pub(super) bus: Bus,
+    /// The cap on a dedicated cache, or the target for a shared arena.
+    pub(super) sram_limit: u64,
+    pub(super) optimise: Optimise,
+}
+
+impl EthosU {
+    /// The model of `setup`, with the memory timings that Vela's core reads from it.
+    pub fn new(setup: &Setup) -> Self {
+        let hardware = Hardware::of(setup.accelerator());
+        Self {
+            bus: Bus::new(&hardware, setup.core().areas),
+            hardware,
+            sram_limit: setup.memory_mode().arena_cache_size.unwrap_or(u64::MAX),
+            optimise: setup.optimise(),
+        }
+    }
+
+    pub(super) fn is_sram(&self, area: Area) -> bool {
+        area != Area::Constants && self.bus.shares(area, Area::Cache)
+    }
+
+    /// `cost` as an estimate, without the parts that take no time.
+    pub(super) fn report(&self, cost: &Cost, macs: u64) -> Estimate {
+        let stages = [
+            ("MAC array", cost.mac),
+            ("output unit", cost.output),
+            ("bias fetch", cost.bias),
+            ("weight prefetch", cost.prefetch),
+        ];
+        let names = Area::ALL
+            .iter()
+            .map(|&area| part_name(self.bus.memories[area].memory));
+        let mut parts = Vec::with_capacity(stages.len() + cost.traffic.len());
+        for (name, cycles) in stages.into_iter().chain(names.zip(cost.traffic)) {
+            if cycles >= 1.0 {
+                parts.push(Part::new(name, Cycles(cycles as u64)));
+            }
+        }
+        let peak = self.hardware.accelerator.macs().into();
+        let mut estimate = Estimate::new(macs, peak, Timing::Overlapped, parts);
+        estimate.cycles = estimate.cycles.max(Cycles(cost.total as u64));
+        estimate
+    }
+}
+
+/// The cycles of one or more operations, in all and for each resource.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cost {
+    pub total: f64,
+    pub mac: f64,
+    pub output: f64,
+    pub bias: f64,
+    pub prefetch: f64,
+    /// By area.
+    pub traffic: [f64; 3],
+}
+
+impl Cost {
+    /// Adds `other`, run `times` times.
+    pub(super) fn add(&mut self, other: &Self, times: u64) {
+        let times = times as f64;
+        self.total += other.total * times;
+        self.mac += other.mac * times;
+        self.output += other.output * times;
+        self.bias += other.bias * times;
+        self.prefetch += other.prefetch * times;
+        for (own, other) in self.traffic.iter_mut().zip(other.traffic) {
+            *own += other * times;
+        }
+    }
+}
+
+/// Why an estimate lies outside what was compared with Vela.
+pub(super) mod unvalidated {
+    pub(crate) const ARENA_PRESSURE: &str =
+        "SRAM is short, so Vela may cascade layers, which is not modelled";
+    pub(crate) const SIZE: &str =
+        "with --optimise Size Vela cascades layers, which is not modelled";
+    pub(crate) const WIDE: &str = "only 8-bit feature maps were validated";
+    pub(crate) const BATCH: &str = "only a batch of 1 was validated";
+    pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";
+    pub(crate) const WINDOW: &str = "strides above 3 and dilations above 2 were not validated";
+    pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
+    pub(crate) const ROUGH: &str = "this operator is costed as a copy of its data";
+}

@@ -1,0 +1,223 @@
+//! The operators that work element by element, and how they fuse into the step before.
+
+use super::builder::{Builder, copy};
+use super::{Access, Work};
+use crate::ethos_u::graph::Role;
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
+
+/// U85's output unit applies up to this many further operations.
+const MOST_CHAINED: u64 = 3;
+/// With fewer channels than this, Vela reshapes elementwise work, which then fuses with nothing.
+const LEAST_DEPTH: u64 = 8;
+/// The reciprocal in a softmax takes this many operations on two maps, and on a map and a constant.
+const RECIPROCAL_STEPS: [u64; 2] = [11, 10];
+
+impl Builder<'_> {
+    pub(super) fn elementwise(
+        &mut self,
+        arithmetic: Arithmetic,
+        first: Access,
+        second: Option<Access>,
+        output: Access,
+    ) {
+        let is_whole = |input: Access| input.shape == output.shape;
+        if let Some(shape) =
+            deepened(output.shape).filter(|_| is_whole(first) && second.is_none_or(is_whole))
+        {
+            let second = second.map(|second| self.view(second, shape));
+            let [first, output] = [first, output].map(|access| self.view(access, shape));
+            return self.stream(arithmetic, first, second, output, 1);
+        }
+        let is_chained = self.chain(first, second, output)
+            || second.is_some_and(|second| self.chain(second, Some(first), output));
+        if !is_chained {
+            self.stream(arithmetic, first, second, output, 1);
+        }
+    }
+
+    /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
+    pub(super) fn chain(&mut self, input: Access, other: Option<Access>, output: Access) -> bool {
+        let may_chain = self.u85 && input.shape.elements() == output.shape.elements();
+        let Some(step) = self.maker(input).filter(|_| may_chain) else {
+            return false;
+        };
+        let Some(work) = step
+            .work
+            .as_mut()
+            .filter(|work| work.chained < MOST_CHAINED)
+        else {
+            return false;
+        };
+        work.output.map = output.map;
+        work.chained += 1;
+        (work.is_activated, work.may_overwrite) = (false, false);
+        step.held.extend(other.map(|other| other.map));
+        self.maps[output.map].is_written = true;
+        true
+    }
+
+    /// Appends an operation of the output unit alone.
+    pub(super) fn stream(
+        &mut self,
+        arithmetic: Arithmetic,
+        input: Access,
+        second_input: Option<Access>,
+        output: Access,
+        repeats: u64,
+    ) {
+        let operation = Operation::new(
+            Kind::Elementwise(arithmetic),
+            input.shape,
+            output.shape,
+            Window::POINT,
+        );
+        self.push(Work {
+            second_input,
+            repeats,
+            may_overwrite: true,
+            ..Work::new(operation, input, output)
+        });
+    }
+
+    pub(super) fn look_up(&mut self, input: Access, output: Access) {
+        let maker = self
+            .maker(input)
+            .filter(|_| deepened(output.shape).is_none());
+        let Some(work) = maker
+            .and_then(|step| step.work.as_mut())
+            .filter(|work| !work.is_activated)
+        else {
+            return self.pointwise(input, output, true);
+        };
+        work.output.map = output.map;
+        (work.is_activated, work.operation.lookup) = (true, true);
+        self.maps[output.map].is_written = true;
+    }
+
+    /// A function of each element, as an operation of its own.
+    pub(super) fn pointwise(&mut self, input: Access, output: Access, lookup: bool) {
+        let shape = deepened(output.shape).unwrap_or(output.shape);
+        let mut work = copy(self.view(input, shape), self.view(output, shape));
+        (work.operation.lookup, work.is_activated, work.may_overwrite) = (lookup, lookup, true);
+        self.push(work);
+    }
+
+    /// Adds the fused activation of the node that has just made `output`. As a rule it is free.
+    pub(super) fn clamp(&mut self, output: Access) {
+        let last = self.steps.last().filter(|step| step.layer == self.layer);
+        let Some(mut work) = last.and_then(|step| step.work) else {
+            return;
+        };
+        let stands_apart =
+            deepened(work.output.shape).is_some() && work.output.shape == output.shape;
+        match stands_apart {
+            true => work.output = self.new_map(output.shape, output.element_bytes, Role::Inner),
+            false => work.is_activated = true,
+        }
+        if let Some(step) = self.steps.last_mut() {
+            step.work = Some(work);
+        }
+        if stands_apart {
+            self.pointwise(work.output, output, false);
+        }
+    }
+
+    /// In 32-bit fixed point: exponentials of the differences from each row's maximum, their sum,
+    /// its reciprocal by Newton's method, and the product.
+    pub(super) fn softmax(&mut self, input: Access, output: Access) {
+        let (shape, rows) = (input.shape, input.shape.with_depth(1));
+        let packed_rows = match self.u85 {
+            true => Shape::ONE.with_depth(rows.area()),
+            false => Shape::new(rows.height, 1, rows.width),
+        };
+        let [exponentials, shifted, product] =
+            [shape; 3].map(|shape| self.new_map(shape, 4, Role::Inner));
+        let [partial, reciprocals] =
+            [packed_rows; 2].map(|shape| self.new_map(shape, 4, Role::Inner));
+        let maxima = self.new_map(rows, input.element_bytes, Role::Inner);
+        let sums = self.new_map(rows, 4, Role::Inner);
+        let constant = Some(self.new_map(Shape::ONE, 4, Role::Constant));
+        for linear in [shifted, sums] {
+            self.maps[linear.map].linear = true;
+        }
+
+        let by_row = self.view(input, Shape::new(shape.area(), shape.depth, 1));
+        let column = self.view(maxima, Shape::new(shape.area(), 1, 1));
+        self.pool(
+            Window::of([1, shape.depth.min(Window::MOST_EXTENT)]),
+            true,
+            by_row,
+            column,
+        );
+        let subtract = Operation::new(
+            Kind::Elementwise(Arithmetic::Add),
+            shape,
+            shape,
+            Window::POINT,
+        );
+        let subtract = Operation {
+            lookup: true,
+            ..subtract
+        };
+        self.push(Work {
+            second_input: Some(maxima),
+            ..Work::new(subtract, input, exponentials)
+        });
+        self.stream(Arithmetic::Simple, exponentials, constant, shifted, 1);
+        let sum = Operation::new(Kind::ReduceSum, shape, rows, Window::POINT);
+        self.push(Work::new(sum, shifted, sums));
+
+        let [of_maps, with_constant] = RECIPROCAL_STEPS;
+        self.stream(
+            Arithmetic::Multiply,
+            sums.seen_as(packed_rows),
+            constant,
+            partial,
+            with_constant,
+        );
+        self.stream(
+            Arithmetic::Multiply,
+            partial,
+            Some(partial),
+            reciprocals,
+            of_maps,
+        );
+        if self.u85 {
+            return self.stream(
+                Arithmetic::Multiply,
+                exponentials,
+                Some(reciprocals),
+                output,
+                2,
+            );
+        }
+        // The second pass rounds the product.
+        self.stream(
+            Arithmetic::Multiply,
+            exponentials,
+            Some(reciprocals),
+            product,
+            2,
+        );
+        self.stream(Arithmetic::Simple, product, Some(reciprocals), output, 1);
+    }
+}
+
+/// The shape in which Vela does elementwise work on a shallow tensor: its smallest prime factors
+/// go into the depth until that fills a brick.
+fn deepened(shape: Shape) -> Option<Shape> {
+    const LARGEST_TRIAL: u64 = 256;
+    if shape.depth >= LEAST_DEPTH || shape.elements() <= BRICK_DEPTH {
+        return None;
+    }
+    let (mut rest, mut depth) = (shape.elements(), 1);
+    while depth < BRICK_DEPTH {
+        let factor = (2..LARGEST_TRIAL)
+            .find(|&factor| rest.is_multiple_of(factor))
+            .unwrap_or(rest);
+        (rest, depth) = (rest / factor, depth * factor);
+    }
+    let plane = rows_as_plane(rest, depth);
+    Some(Shape::new(plane.width, plane.height, depth))
+}

@@ -1,0 +1,198 @@
+//! A graph as the operations that Vela makes of it, and the storage that they use.
+//!
+//! It depends only on whether the NPU is a U85, so one program serves every setup.
+
+mod arithmetic;
+mod builder;
+mod movement;
+mod storage;
+mod windows;
+
+use alloc::vec::Vec;
+
+use builder::Builder;
+
+use super::graph::{Graph, Node, Op};
+use super::npu::unvalidated;
+use super::operation::Operation;
+use super::shape::Shape;
+use super::weights::Weights;
+
+#[derive(Clone, Debug)]
+pub(super) struct Program {
+    pub steps: Vec<Step>,
+    /// In the order in which they come to life.
+    pub stores: Vec<Store>,
+    /// For each map that an [`Access`] names, the index of its store.
+    pub store_of: Vec<usize>,
+    /// One for each node of the graph.
+    pub layers: Vec<Summary>,
+}
+
+/// What is known of a node whatever the setup.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Summary {
+    pub macs: u64,
+    pub on_cpu: Option<&'static str>,
+    pub unvalidated: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    /// The node whose cycles these are.
+    pub layer: usize,
+    /// `None` on the CPU.
+    pub work: Option<Work>,
+    /// The maps that it needs besides those of `work`.
+    held: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Work {
+    pub operation: Operation,
+    pub input: Access,
+    pub second_input: Option<Access>,
+    pub output: Access,
+    pub weights: Option<Weights>,
+    pub chained: u64,
+    pub repeats: u64,
+    /// Whether the output unit's one activation is taken.
+    is_activated: bool,
+    /// Whether the output may overwrite an input that is not needed afterwards.
+    may_overwrite: bool,
+}
+
+/// A feature map, seen as `shape`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Access {
+    pub map: usize,
+    pub shape: Shape,
+    pub element_bytes: u64,
+}
+
+/// The memory of one or more feature maps, such as a concatenation and its parts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Store {
+    pub bytes: u64,
+    pub bricks: bool,
+    pub residence: Residence,
+    /// It takes memory from this step on, and up to but not including `until`.
+    pub from: usize,
+    pub until: usize,
+}
+
+/// Ordered by precedence, for maps that share a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Residence {
+    /// Only the NPU uses it.
+    Internal,
+    /// The CPU reads or writes it.
+    External,
+    Constant,
+}
+
+impl Program {
+    pub(super) fn new(graph: &Graph, u85: bool) -> Self {
+        let mut builder = Builder::new(graph, u85);
+        let layers = graph.nodes.iter().map(|node| builder.lower(node)).collect();
+        let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps);
+        Self {
+            steps: builder.steps,
+            stores,
+            store_of,
+            layers,
+        }
+    }
+}
+
+impl Step {
+    fn maps(&self) -> impl Iterator<Item = usize> {
+        let accesses = self
+            .work
+            .iter()
+            .flat_map(|work| work.inputs().chain([work.output]));
+        accesses
+            .map(|access| access.map)
+            .chain(self.held.iter().copied())
+    }
+}
+
+impl Work {
+    fn new(operation: Operation, input: Access, output: Access) -> Self {
+        Self {
+            operation: Operation {
+                element_bytes: input.element_bytes,
+                ..operation
+            },
+            input,
+            second_input: None,
+            output,
+            weights: None,
+            chained: 0,
+            repeats: 1,
+            is_activated: false,
+            may_overwrite: false,
+        }
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = Access> + use<> {
+        [self.input].into_iter().chain(self.second_input)
+    }
+}
+
+impl Access {
+    const fn seen_as(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+}
+
+impl Builder<'_> {
+    /// Appends the steps of the next node.
+    fn lower(&mut self, node: &Node) -> Summary {
+        let on_cpu = node.obstacles[usize::from(self.u85)];
+        self.summary = Summary {
+            on_cpu,
+            ..Summary::default()
+        };
+        match on_cpu {
+            Some(_) => self.on_cpu(node),
+            None => self.on_npu(node),
+        }
+        self.layer += 1;
+        self.summary
+    }
+
+    fn on_npu(&mut self, node: &Node) {
+        let (input, output) = (self.whole(node.inputs[0]), self.whole(node.outputs[0]));
+        self.batch = self.maps[output.map].tensor.batch;
+        self.doubt(input.element_bytes > 1, unvalidated::WIDE);
+        match node.op {
+            Op::Convolution(filter) => self.convolution(filter, input, output),
+            Op::Depthwise(filter) => self.depthwise(filter, input, output),
+            Op::TransposedConvolution(filter) => self.transposed_convolution(filter, input, output),
+            Op::FullyConnected(weights) => self.fully_connected(weights, input, output),
+            Op::Pool { window, max, .. } => self.pool(window, max, input, output),
+            Op::Mean => self.mean(input, output),
+            Op::Elementwise(arithmetic) => {
+                let second = node.inputs.get(1).map(|&map| self.whole(map));
+                self.elementwise(arithmetic, input, second, output);
+            }
+            Op::Lookup => self.look_up(input, output),
+            Op::Rescale => self.pointwise(input, output, false),
+            Op::Softmax => self.softmax(input, output),
+            Op::Pad => self.pad(input, output),
+            Op::Reshape => self.reshape(input, output),
+            Op::Concatenation => self.concatenate(&node.inputs, output),
+            Op::Slice => self.slice(input, &node.outputs),
+            Op::Resize {
+                bilinear,
+                half_pixel,
+            } => self.resize(bilinear, half_pixel, input, output),
+            Op::Transpose => self.transpose(input, output),
+            Op::Other => self.roughly(node, input, output),
+        }
+        if node.clamps {
+            self.clamp(output);
+        }
+    }
+}

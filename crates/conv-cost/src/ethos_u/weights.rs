@@ -1,0 +1,208 @@
+//! The size of compressed weights, from the statistics of their values.
+
+use libm::{exp2, log2};
+
+use super::block::{Blocking, Traversal};
+use super::hardware::Hardware;
+use super::operation::{Kind, Operation};
+use crate::Error;
+
+/// A weight that is not zero takes one bit, and this many for each bit of its entropy. Fitted, as
+/// are the headers, to the sizes that Vela reports for composed and trained layers.
+const BITS_PER_ENTROPY_BIT: f64 = 0.915;
+/// What each stream of weights starts and ends with, besides its palette.
+const HEADER_BYTES: f64 = 15.0;
+const HEADER_BYTES_ON_U85: f64 = 23.0;
+const MOST_PALETTE_BYTES: f64 = 32.0;
+/// U85's fast decoder reads a byte for each weight, after a header.
+const FAST_HEADER_BYTES: f64 = 32.0;
+/// It is used unless that is more than this many times the compressed size.
+const MOST_FAST_GROWTH: f64 = 2.5;
+/// The bias and the scale of an output channel.
+pub(super) const BIAS_BYTES: u64 = 10;
+
+/// What the compression of a layer's weights depends on.
+///
+/// The default is typical of trained 8-bit layers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    /// The share that is not zero.
+    density: f64,
+    /// The entropy of those, in bits.
+    entropy: f64,
+    /// Whether at most two in each four input channels are not zero, if the values were seen.
+    two_of_four: Option<bool>,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self::from_statistics(Self::TYPICAL_ENTROPY_BITS, Self::TYPICAL_ZERO_SHARE)
+    }
+}
+
+impl Weights {
+    /// The entropy of the default.
+    pub const TYPICAL_ENTROPY_BITS: f64 = 7.0;
+    /// The default's share of zeros.
+    pub const TYPICAL_ZERO_SHARE: f64 = 0.01;
+
+    /// Weights that are all 1.
+    pub(super) const ONES: Self = Self {
+        density: 1.0,
+        entropy: 0.0,
+        two_of_four: Some(false),
+    };
+
+    /// Weights whose bytes have this entropy, from 0 to 8 bits, and this share of zeros.
+    pub fn new(entropy_bits: f64, zero_share: f64) -> Result<Self, Error> {
+        if !(0.0..=8.0).contains(&entropy_bits) {
+            return Err(Error::expected("an entropy of 0 to 8 bits", entropy_bits));
+        }
+        if !(0.0..=1.0).contains(&zero_share) {
+            return Err(Error::expected("a share of zeros from 0 to 1", zero_share));
+        }
+        Ok(Self::from_statistics(entropy_bits, zero_share))
+    }
+
+    /// Measures `values`, in which `zero` stands for 0 and input channels come in runs of `depth`.
+    pub fn measure(values: &[u8], zero: u8, depth: usize) -> Self {
+        let mut counts = [0_u64; 256];
+        for &value in values {
+            counts[usize::from(value)] += 1;
+        }
+        let share = |count: u64| count as f64 / values.len().max(1) as f64;
+        let entropy = counts.iter().map(|&count| surprise(share(count))).sum();
+        let mut fours = values.chunks(depth.max(1)).flat_map(|run| run.chunks(4));
+        let is_half_zero = |four: &[u8]| four.iter().filter(|&&value| value != zero).count() <= 2;
+        Self {
+            two_of_four: Some(fours.all(is_half_zero)),
+            ..Self::from_statistics(entropy, share(counts[usize::from(zero)]))
+        }
+    }
+
+    fn from_statistics(entropy_bits: f64, zero_share: f64) -> Self {
+        let density = 1.0 - zero_share;
+        let of_values = (entropy_bits - mask_entropy(density)) / density.max(f64::EPSILON);
+        Self {
+            density,
+            entropy: of_values.clamp(0.0, 8.0),
+            two_of_four: None,
+        }
+    }
+
+    /// Whether `operation` can use U85's 2:4 sparsity. Of weights that were not seen: whether
+    /// that is likelier than not, with their zeros at random.
+    pub(super) fn are_sparse(&self, operation: &Operation) -> bool {
+        let (depth, dense) = (operation.input.depth, self.density);
+        let by_chance = || {
+            let fours = operation.weights_per_channel() * operation.output.depth as f64 / 4.0;
+            let three_or_more = dense * dense * dense * (4.0 - 3.0 * dense);
+            fours * three_or_more < core::f64::consts::LN_2
+        };
+        operation.kind == Kind::Convolution
+            && (depth <= 2 || self.two_of_four.unwrap_or_else(by_chance))
+    }
+
+    /// `in_sram` says that the weights are stored there, where U85 may prefer its fast decoder.
+    pub(super) fn encode(
+        &self,
+        hardware: &Hardware,
+        operation: &Operation,
+        blocking: &Blocking,
+        in_sram: bool,
+    ) -> Encoded {
+        let depth = operation.output.depth;
+        let values = self.density * operation.weights_per_channel() * depth as f64;
+        let padded = padded_count(hardware, operation, blocking);
+        let bits = values * (1.0 + BITS_PER_ENTROPY_BIT * self.entropy)
+            + padded * mask_entropy(values / padded);
+
+        let streams = (hardware.decoders * hardware.cores()) as f64;
+        let palette = exp2(self.entropy)
+            .min(MOST_PALETTE_BYTES)
+            .min(values / streams);
+        let (header, bias_depth) = match hardware.is_u85() {
+            true => (
+                HEADER_BYTES_ON_U85,
+                depth.next_multiple_of(blocking.micro.depth.max(16)),
+            ),
+            false => (HEADER_BYTES, depth),
+        };
+        let compressed = Encoded {
+            body: bits / 8.0,
+            header: streams * (header + palette),
+            bias: (BIAS_BYTES * bias_depth).next_multiple_of(16) as f64,
+        };
+        let may_be_fast =
+            hardware.is_u85() && hardware.decoders <= 2 && operation.kind == Kind::Convolution;
+        match in_sram && may_be_fast && padded <= MOST_FAST_GROWTH * compressed.weights(1) {
+            true => Encoded {
+                body: padded,
+                header: FAST_HEADER_BYTES,
+                ..compressed
+            },
+            false => compressed,
+        }
+    }
+}
+
+/// The bytes of an operation's constants.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Encoded {
+    body: f64,
+    /// Of each slice of the output channels.
+    header: f64,
+    pub bias: f64,
+}
+
+impl Encoded {
+    /// Without the biases, when cut into `slices`.
+    pub(super) fn weights(&self, slices: u64) -> f64 {
+        self.body + self.header * slices as f64
+    }
+
+    pub(super) fn total(&self, slices: u64) -> f64 {
+        self.weights(slices) + self.bias
+    }
+
+    /// One slice with its biases, which holds `share` of the channels.
+    pub(super) fn slice(&self, share: f64) -> f64 {
+        (self.body + self.bias) * share + self.header
+    }
+}
+
+/// The weights in the stream, with the zeros that fill up micro-blocks and groups.
+fn padded_count(hardware: &Hardware, operation: &Operation, blocking: &Blocking) -> f64 {
+    let (channel_group, position_group) = match (blocking.traversal, hardware.is_u85()) {
+        (Traversal::DepthFirst, false) => (32, 1),
+        (Traversal::DepthFirst, true) => (64, 1),
+        (_, false) => (8, 4),
+        (_, true) => (16, 5),
+    };
+    let inputs = match blocking.traversal {
+        Traversal::PerChannel => 1,
+        _ => operation.input.depth.next_multiple_of(channel_group),
+    };
+    let sub_kernels = operation.window.sub_kernels();
+    let positions: u64 = sub_kernels
+        .map(|(area, count)| area.next_multiple_of(position_group) * count)
+        .sum();
+    let outputs = operation
+        .output
+        .depth
+        .next_multiple_of(blocking.micro.depth);
+    inputs as f64 * positions as f64 * outputs as f64
+}
+
+/// The bits that it takes to say whether a weight is zero.
+fn mask_entropy(density: f64) -> f64 {
+    surprise(density) + surprise(1.0 - density)
+}
+
+fn surprise(probability: f64) -> f64 {
+    if probability > 0.0 {
+        -probability * log2(probability)
+    } else {
+        0.0
+    }
+}
