@@ -1,0 +1,1 @@
+"""Composed .tflite models, and what Vela makes of them."""
