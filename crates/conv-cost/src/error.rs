@@ -51,6 +51,15 @@ pub enum ErrorKind {
         /// The limit.
         allowed: Bytes,
     },
+    /// A pinned plan breaks the rule given.
+    #[error("invalid plan: {0}")]
+    InvalidPlan(String),
+    /// The constraints rule out every plan, whatever its memory.
+    #[error("no plan for this layer meets the constraints")]
+    Overconstrained,
+    /// A search ended before it had found anything.
+    #[error("the search ran out of budget before it found a plan")]
+    OutOfBudget,
     /// A sum or product, named here, does not fit in 64 bits.
     #[error("expected {0} to fit in 64 bits, found more")]
     Overflow(String),

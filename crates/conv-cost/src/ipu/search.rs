@@ -1,0 +1,267 @@
+//! Branch and bound over transforms, methods and partitions.
+
+use alloc::vec::Vec;
+use core::iter::successors;
+
+use super::candidate::{Candidate, Layout};
+use super::floor::{Floor, Least};
+use super::goal::{Goal, Point};
+use super::plan::{BATCH, IN_CHANNELS, OUT_CHANNELS, PerDimension};
+use super::problem::Problem;
+use super::stages::{Depth, Stages};
+use super::{Constraints, Partition, choices};
+
+/// Lets a bound that is exact on paper survive the rounding of floats.
+const MARGIN: f64 = 1.0 - 1e-9;
+
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// Every plan was costed or ruled out, so none is better.
+    Complete,
+    /// The budget ran out, so a better plan may exist.
+    Budget,
+}
+
+/// What a search found, and what that took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Search<T> {
+    /// The best that was seen.
+    pub best: T,
+    /// Why the search ended.
+    pub stop: Stop,
+    /// How many plans and partial plans it looked at.
+    pub steps: u64,
+}
+
+impl<T> Search<T> {
+    pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Search<U> {
+        Search {
+            best: change(self.best),
+            stop: self.stop,
+            steps: self.steps,
+        }
+    }
+}
+
+/// Offers `goal` every plan that meets `constraints` and that it could want.
+pub(super) fn search<G: Goal>(
+    problem: &Problem<'_>,
+    constraints: &Constraints,
+    budget: u64,
+    goal: G,
+) -> Search<G> {
+    let transforms = choices::transforms(problem).into_iter();
+    let transforms =
+        transforms.filter(|transform| constraints.allows_transform(&problem.shape, transform));
+    let layouts = Vec::from_iter(transforms.map(|transform| Layout::new(problem, transform)));
+    let mut candidates = Vec::new();
+    for layout in &layouts {
+        for (method, grouping) in choices::methods(problem.types, &layout.shape) {
+            if constraints.allows_method(method, grouping) {
+                let candidate = Candidate::new(problem, layout, method, grouping);
+                candidates.push((
+                    Node::root(&candidate).least_cycles(&candidate),
+                    layout,
+                    method,
+                    grouping,
+                ));
+            }
+        }
+    }
+    // The most promising go first, so that the plans found early rule the rest out.
+    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut walk = Walk {
+        constraints,
+        pinned: constraints.parallel(),
+        budget,
+        steps: 0,
+        goal,
+    };
+    for (cycles, layout, method, grouping) in candidates {
+        if walk.visits(cycles, 0.0) {
+            let candidate = Candidate::new(problem, layout, method, grouping);
+            walk.cut_depth(&candidate, &Node::root(&candidate));
+        }
+    }
+    Search {
+        best: walk.goal,
+        stop: if walk.steps > budget {
+            Stop::Budget
+        } else {
+            Stop::Complete
+        },
+        steps: walk.steps.min(budget),
+    }
+}
+
+/// A partition whose dimensions before `next` are settled.
+#[derive(Clone, Copy)]
+struct Node {
+    next: usize,
+    /// How many ways the open dimensions can still be split, all together.
+    tiles: u32,
+    splits: PerDimension<u32>,
+    share: PerDimension<f64>,
+}
+
+impl Node {
+    fn root(of: &Candidate<'_>) -> Self {
+        Self {
+            next: 0,
+            tiles: of.problem.tiles,
+            splits: [1; _],
+            share: of.sizes.map(|size| size as f64),
+        }
+    }
+
+    fn split(&self, of: &Candidate<'_>, parts: u32) -> Self {
+        let mut child = *self;
+        child.splits[self.next] = parts;
+        child.share[self.next] = of.sizes[self.next].div_ceil(parts.into()) as f64;
+        child.tiles /= parts;
+        child.next += 1;
+        child
+    }
+
+    fn least_cycles(&self, of: &Candidate<'_>) -> f64 {
+        let depth = Depth::new(of, &self.share, &self.splits);
+        Floor::new(of, &depth, &self.share).before_depth(&self.share, self.tiles)
+    }
+}
+
+struct Walk<'a, G> {
+    constraints: &'a Constraints,
+    pinned: PerDimension<Option<u32>>,
+    budget: u64,
+    steps: u64,
+    goal: G,
+}
+
+impl<G: Goal> Walk<'_, G> {
+    /// Counts a step, and says whether plans that cost at least this much are worth a look.
+    fn visits(&mut self, cycles: f64, memory: f64) -> bool {
+        self.steps = self.steps.saturating_add(1);
+        self.steps <= self.budget && self.goal.wants(cycles * MARGIN, memory * MARGIN)
+    }
+
+    /// Moves past the dimensions that offer no choice, up to `end`.
+    fn skip_whole(&self, of: &Candidate<'_>, mut node: Node, end: usize) -> Node {
+        while node.next < end && of.sizes[node.next] == 1 && self.pinned[node.next].is_none() {
+            node.next += 1;
+        }
+        node
+    }
+
+    /// Splits the groups, the input channels and the kernel.
+    fn cut_depth(&mut self, of: &Candidate<'_>, node: &Node) {
+        let node = self.skip_whole(of, *node, OUT_CHANNELS);
+        let depth = Depth::new(of, &node.share, &node.splits);
+        let floor = Floor::new(of, &depth, &node.share);
+        if node.next == OUT_CHANNELS {
+            self.cut_outputs(of, &depth, &floor, &node);
+        } else if self.visits(floor.before_depth(&node.share, node.tiles), 0.0) {
+            for parts in splits(of.sizes[node.next], node.tiles, self.pinned[node.next]) {
+                self.cut_depth(of, &node.split(of, parts));
+            }
+        }
+    }
+
+    /// Splits the output channels, the batch and the field.
+    fn cut_outputs(&mut self, of: &Candidate<'_>, depth: &Depth, floor: &Floor, node: &Node) {
+        let (cycles, memory) = floor.at(Least::new(
+            of,
+            &node.share,
+            &node.splits,
+            node.next,
+            node.tiles,
+        ));
+        if !self.visits(cycles, memory) {
+            return;
+        }
+        let node = self.skip_whole(of, *node, node.splits.len());
+        let Some(&size) = of.sizes.get(node.next) else {
+            return self.finish(of, depth, &node);
+        };
+        let pinned = self.pinned[node.next];
+        let is_last = of.sizes[node.next + 1..].iter().all(|&size| size == 1);
+        // Fewer positions never cost more, so the last dimension takes all the tiles it can use.
+        let tried = if node.next >= BATCH && is_last {
+            1
+        } else {
+            usize::MAX
+        };
+        for parts in splits(size, node.tiles, pinned).take(tried) {
+            self.cut_outputs(of, depth, floor, &node.split(of, parts));
+            let is_open = node.next == OUT_CHANNELS && pinned.is_none();
+            // One more tile, even if it makes no share smaller, lets tiles take inputs in pairs.
+            if is_open && parts % 2 == 1 && parts < node.tiles {
+                let paired = node.split(of, parts + 1);
+                if u64::from(parts) < size && paired.share == node.split(of, parts).share {
+                    self.cut_outputs(of, depth, floor, &paired);
+                }
+            }
+        }
+    }
+
+    /// Costs a whole parallel partition, and adds a serial split if less memory could be wanted.
+    fn finish(&mut self, of: &Candidate<'_>, depth: &Depth, node: &Node) {
+        let pinned = self.constraints.serial();
+        let may_be_1 = pinned.map(|parts| parts.is_none_or(|parts| parts == 1));
+        let whole = Stages::with_depth(of, depth, &node.share, Partition::new(node.splits, [1; 2]));
+        let (least_cycles, _) = whole.total();
+        if may_be_1 == [true; 2] {
+            self.offer(of, &whole, Partition::new(node.splits, [1; 2]));
+        }
+        for (which, dimension) in [IN_CHANNELS, OUT_CHANNELS].into_iter().enumerate() {
+            if !may_be_1[1 - which] {
+                continue;
+            }
+            // From the most iterations to the fewest, so that memory only grows.
+            let counts = splits(node.share[dimension] as u64, u32::MAX, pinned[which]);
+            let mut least_memory = 0.0;
+            for iterations in counts.take_while(|&iterations| iterations > 1) {
+                if !self.visits(least_cycles, least_memory) {
+                    break;
+                }
+                let mut serial = [1; 2];
+                serial[which] = iterations;
+                let partition = Partition::new(node.splits, serial);
+                let stages = Stages::new(of, partition);
+                least_memory = stages.total().1;
+                self.offer(of, &stages, partition);
+            }
+        }
+    }
+
+    fn offer(&mut self, of: &Candidate<'_>, stages: &Stages, partition: Partition) {
+        let (cycles, memory) = stages.total();
+        if self.goal.wants(cycles, memory) {
+            let (cycles, memory) = stages.rounded().total();
+            if self.goal.wants(cycles, memory) {
+                self.goal.keep(Point {
+                    cycles,
+                    memory,
+                    plan: of.plan(partition),
+                });
+            }
+        }
+    }
+}
+
+/// The ways worth splitting `size`, from `most` down: for each share, the fewest parts that give it.
+fn splits(size: u64, most: u32, pinned: Option<u32>) -> impl Iterator<Item = u32> {
+    let fewest_like = move |parts: u32| size.div_ceil(size.div_ceil(parts.into())) as u32;
+    let first = match pinned {
+        Some(parts) => (1..=size.min(most.into()))
+            .contains(&parts.into())
+            .then_some(parts),
+        None => Some(fewest_like(most)),
+    };
+    successors(first, move |&parts| {
+        (parts > 1 && pinned.is_none()).then(|| fewest_like(parts - 1))
+    })
+}

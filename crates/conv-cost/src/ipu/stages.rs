@@ -1,0 +1,311 @@
+//! What each of the twelve stages costs on the busiest tile.
+
+use core::num::NonZeroU64;
+
+use super::Partition;
+use super::candidate::Candidate;
+use super::plan::{BATCH, FIELD, GROUPS, IN_CHANNELS, KERNEL, OUT_CHANNELS, PerDimension};
+use super::vertex::{Vertex, ceil};
+use crate::layer::MAX_RANK;
+use crate::{Bytes, Cost, Cycles, PerStage, PlanEstimates, Stage};
+
+/// What follows from a tile's groups, input channels and kernel positions. Its output channels and
+/// positions are still open, and each size here is for one unit of those.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Depth {
+    pub(super) vertex: Vertex,
+    pub(super) taps: [f64; MAX_RANK],
+    /// Bytes for each input position.
+    pub(super) input: f64,
+    /// Bytes for each unit of output channels.
+    pub(super) weights: f64,
+    /// Bytes for each unit of output channels at each output position.
+    pub(super) partials: f64,
+    pub(super) reduction: Reduction,
+}
+
+/// The work after the vertex, which sums several tiles' partials or casts one tile's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reduction {
+    /// Whether more than one tile has partials of the same outputs.
+    sums: bool,
+    /// Cycles of exchange: at all, and for each byte of partials.
+    pub(super) exchange: [f64; 2],
+    /// Cycles on the tile, likewise.
+    pub(super) on_tile: [f64; 2],
+}
+
+impl Depth {
+    /// `share` is the busiest tile's part of each dimension, and `splits` the number of parts.
+    pub(super) fn new(
+        of: &Candidate<'_>,
+        share: &PerDimension<f64>,
+        splits: &PerDimension<u32>,
+    ) -> Self {
+        let taps = core::array::from_fn(|dimension| share[KERNEL + dimension]);
+        let groups = share[GROUPS] * f64::from(of.grouping.groups);
+        let in_channels = share[IN_CHANNELS] * f64::from(of.grouping.in_channels);
+        let out_channels = f64::from(of.grouping.out_channels);
+        let input = groups * in_channels * of.problem.types.input.bytes() as f64;
+        Self {
+            vertex: Vertex::new(of, share[GROUPS], share[IN_CHANNELS], taps),
+            taps,
+            input,
+            weights: input * out_channels * taps.iter().product::<f64>(),
+            partials: groups * out_channels * of.problem.types.partials.bytes() as f64,
+            reduction: Reduction::new(of, splits[IN_CHANNELS..OUT_CHANNELS].iter().product()),
+        }
+    }
+}
+
+impl Reduction {
+    fn new(of: &Candidate<'_>, tiles: u32) -> Self {
+        let (constants, types) = (of.problem.calibration, of.problem.types);
+        let cast = constants.cast_element / types.partials.bytes() as f64;
+        let rounds = match tiles {
+            1 if types.partials == types.output => return Self::default(),
+            1 => {
+                return Self {
+                    on_tile: [constants.launch, cast],
+                    ..Self::default()
+                };
+            }
+            2..16 => 1.0,
+            16..125 => 2.0,
+            _ => 3.0,
+        };
+        // Each tile sums one slice of the group's partials, and has its own part of that already.
+        let received = 1.0 - 1.0 / f64::from(tiles);
+        Self {
+            sums: true,
+            exchange: [rounds * constants.sync, received * constants.exchange_byte],
+            on_tile: [rounds * constants.launch, constants.reduce_byte],
+        }
+    }
+}
+
+/// Cycles and bytes of each stage, before rounding. Those in the loop are for one iteration.
+pub(super) struct Stages {
+    cycles: PerStage<f64>,
+    memory: PerStage<f64>,
+    partition: Partition,
+}
+
+/// The bytes on the busiest tile in one iteration.
+struct Held {
+    input: f64,
+    weights: f64,
+    partials: f64,
+}
+
+impl Stages {
+    pub(super) fn new(of: &Candidate<'_>, partition: Partition) -> Self {
+        let splits = partition.parallel();
+        let mut share =
+            core::array::from_fn(|index| of.sizes[index].div_ceil(splits[index].into()) as f64);
+        share[IN_CHANNELS] = ceil(share[IN_CHANNELS] / f64::from(partition.serial_in_channels));
+        share[OUT_CHANNELS] = ceil(share[OUT_CHANNELS] / f64::from(partition.serial_out_channels));
+        Self::with_depth(of, &Depth::new(of, &share, &splits), &share, partition)
+    }
+
+    /// `depth` and `share` are those of one iteration of `partition`.
+    pub(super) fn with_depth(
+        of: &Candidate<'_>,
+        depth: &Depth,
+        share: &PerDimension<f64>,
+        partition: Partition,
+    ) -> Self {
+        let [mut inputs, mut outputs, mut worked] = [share[BATCH]; 3];
+        let mut rows = 0.0;
+        for (index, dimension) in of.shape.dimensions[..of.shape.rank].iter().enumerate() {
+            let field = share[FIELD + index];
+            inputs *= dimension.inputs_for(field, depth.taps[index]);
+            outputs *= field;
+            rows = worked;
+            worked *= field * of.density[index];
+        }
+        let out_channels = share[OUT_CHANNELS];
+        let held = Held {
+            input: depth.input * inputs,
+            weights: depth.weights * out_channels,
+            partials: depth.partials * out_channels * outputs,
+        };
+
+        let mut stages = Self {
+            cycles: PerStage::default(),
+            memory: PerStage::default(),
+            partition,
+        };
+        stages.fetch(of, &held);
+        stages.prepare(of, &held);
+        let zeroing = if of.shape.is_pointwise() {
+            0.0
+        } else {
+            of.problem.calibration.zero_byte
+        };
+        stages.cycles[Stage::Compute] =
+            depth.vertex.cycles(out_channels, worked, rows) + zeroing * held.partials;
+        stages.memory[Stage::Compute] =
+            held.input + held.weights + held.partials - stages.memory[Stage::Broadcast];
+        stages.reduce(&depth.reduction, &held);
+        if partition.iterations() > 1 {
+            stages.iterate(of, &depth.reduction, &held);
+        }
+        stages
+    }
+
+    /// Lays the operands out and sends them to the tile.
+    fn fetch(&mut self, of: &Candidate<'_>, held: &Held) {
+        let (constants, layout) = (of.problem.calibration, of.layout);
+        let per_iteration = 1.0 / self.partition.iterations() as f64;
+        let input_part = 1.0 / f64::from(self.partition.serial_in_channels);
+        self.cycles[Stage::Transform] = layout.start + layout.cycles * per_iteration;
+        let largest_slice = |dimension: usize, serial: u32| {
+            let share = of.sizes[dimension].div_ceil(self.partition.parallel()[dimension].into());
+            share.div_ceil(serial.into()) as f64 / share as f64
+        };
+        let copies = match (
+            self.partition.serial_in_channels,
+            self.partition.serial_out_channels,
+        ) {
+            (1, 1) => layout.copied[0] + layout.copied[1],
+            (1, serial) => {
+                layout.copied[0] + layout.copied[1] * largest_slice(OUT_CHANNELS, serial)
+            }
+            (serial, _) => {
+                (layout.copied[0] + layout.copied[1]) * largest_slice(IN_CHANNELS, serial)
+            }
+        };
+        self.memory[Stage::Transform] = 2.0 * copies;
+
+        let input = (held.input - layout.spread[0] * input_part).max(0.0);
+        let input = input * input_byte_cycles(of, self.partition.out_channels);
+        let weights = (held.weights - layout.spread[1] * per_iteration).max(0.0);
+        self.cycles[Stage::Exchange] = constants.sync + weights * constants.exchange_byte;
+        if self.partition.serial_out_channels > 1 {
+            // Every iteration takes the same input, so it is sent once.
+            self.cycles[Stage::Broadcast] = constants.sync + input;
+            self.memory[Stage::Broadcast] = held.input;
+        } else {
+            self.cycles[Stage::Exchange] += input;
+        }
+    }
+
+    /// Pads the operands, and casts them to the vertex's type.
+    fn prepare(&mut self, of: &Candidate<'_>, held: &Held) {
+        let constants = of.problem.calibration;
+        let operands = held.input + held.weights;
+        if of.zeros > 0.0 {
+            let zeros = of.zeros * operands;
+            self.cycles[Stage::TileLevelTransform] = constants.launch + zeros * constants.zero_byte;
+            self.memory[Stage::TileLevelTransform] = zeros;
+        }
+        if of.vertex_type != of.problem.types.input {
+            // The operands are 8-bit floats, so their bytes are their elements.
+            self.cycles[Stage::InputsCast] = constants.launch + operands * constants.cast_element;
+        }
+    }
+
+    fn reduce(&mut self, reduction: &Reduction, held: &Held) {
+        let cycles = |[start, byte]: [f64; 2]| start + byte * held.partials;
+        self.cycles[Stage::Exchange] += cycles(reduction.exchange);
+        self.cycles[Stage::Reduction] = cycles(reduction.on_tile);
+        if reduction.sums {
+            self.memory[Stage::Reduction] = 2.0 * held.partials;
+        }
+    }
+
+    /// Slices the operands and gathers the results.
+    fn iterate(&mut self, of: &Candidate<'_>, reduction: &Reduction, held: &Held) {
+        let (constants, types) = (of.problem.calibration, of.problem.types);
+        let [input, weights, output] = of.layout.spread;
+        let iterations = self.partition.iterations() as f64;
+        let slice = |bytes: f64| constants.launch + bytes / iterations * constants.slice_byte;
+
+        let moving = weights * (constants.exchange_byte + constants.slice_byte);
+        self.cycles[Stage::Rearrangement] = constants.sync + constants.launch + moving;
+        self.memory[Stage::Rearrangement] = weights;
+        if self.partition.serial_out_channels > 1 {
+            self.cycles[Stage::DynamicSlice] = slice(weights);
+            self.cycles[Stage::DynamicUpdate] = slice(output);
+            return;
+        }
+        self.cycles[Stage::DynamicSlice] = slice(input + weights);
+        // The sum stays in the partials' type until after the loop. A reduction leaves it spread
+        // over all tiles; without one it stays where it was made.
+        let partial = types.partials.bytes() as f64;
+        let result = if reduction.sums {
+            output / types.output.bytes() as f64 * partial
+        } else {
+            self.cycles[Stage::Reduction] = 0.0;
+            held.partials
+        };
+        self.cycles[Stage::AddInPlace] = constants.launch + result * constants.add_byte;
+        self.memory[Stage::AddInPlace] = result;
+        if types.partials != types.output {
+            let elements = result / partial;
+            self.cycles[Stage::OutputCast] = constants.launch + elements * constants.cast_element;
+        }
+    }
+
+    /// The cycles of the whole pass, and its peak of temporary memory.
+    pub(super) fn total(&self) -> (f64, f64) {
+        let mut sums = [0.0; 2];
+        for (stage, cycles) in self.cycles.iter() {
+            sums[usize::from(stage.in_serial_loop())] += cycles;
+        }
+        let memory = |stage| self.memory[stage];
+        let kept =
+            memory(Stage::Broadcast) + memory(Stage::Rearrangement) + memory(Stage::AddInPlace);
+        let peak = (memory(Stage::TileLevelTransform) + memory(Stage::Compute))
+            .max(memory(Stage::Transform))
+            .max(memory(Stage::Reduction));
+        (
+            sums[0] + sums[1] * self.partition.iterations() as f64,
+            kept + peak,
+        )
+    }
+
+    /// Rounds each stage up, so that the totals are those of the rounded figures.
+    pub(super) fn rounded(&self) -> Self {
+        Self {
+            cycles: PerStage::from_fn(|stage| ceil(self.cycles[stage])),
+            memory: PerStage::from_fn(|stage| ceil(self.memory[stage])),
+            partition: self.partition,
+        }
+    }
+
+    /// The rounded figures, with memory unknown where PopLibs' file leaves it so.
+    pub(super) fn estimates(&self) -> PlanEstimates {
+        let rounded = self.rounded();
+        let cost =
+            |(cycles, memory): (f64, f64)| Cost::new(Cycles(cycles as u64), Bytes(memory as u64));
+        let stages = PerStage::from_fn(|stage| {
+            let cost = cost((rounded.cycles[stage], rounded.memory[stage]));
+            match stage {
+                Stage::DynamicSlice | Stage::Exchange | Stage::DynamicUpdate => Cost {
+                    memory: None,
+                    ..cost
+                },
+                _ => cost,
+            }
+        });
+        let count = |count| NonZeroU64::new(count).unwrap_or(NonZeroU64::MIN);
+        let (tiles, iterations) = (self.partition.tiles(), self.partition.iterations());
+        PlanEstimates::new(
+            count(tiles),
+            count(iterations),
+            stages,
+            cost(rounded.total()),
+        )
+    }
+}
+
+/// With an even split of the output channels, neighbouring tiles take the same input together.
+pub(super) fn input_byte_cycles(of: &Candidate<'_>, out_channel_split: u32) -> f64 {
+    let constants = of.problem.calibration;
+    match out_channel_split % 2 {
+        0 => constants.paired_exchange_byte.min(constants.exchange_byte),
+        _ => constants.exchange_byte,
+    }
+}
