@@ -18,8 +18,14 @@ install_python() {
     python3 -m venv "$1" && "$1/bin/pip" install --quiet --requirement <(echo "$2")
 }
 
+install_pytorch() (
+    set -f
+    rmdir "$1" && MAMBA_ROOT_PREFIX=$1-packages micromamba create --quiet --yes --prefix "$1" \
+        --override-channels --channel conda-forge $2 && rm -r "$1-packages"
+)
+
 # Unpacks Debian packages, and whichever of their dependencies this machine lacks.
-install_vulkan() (
+unpack_debian() (
     set -f
     cd "$1" && mkdir -p apt/lists/partial apt/archives/partial || return
     local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt"
@@ -28,14 +34,36 @@ install_vulkan() (
     "${apt[@]}" update &&
         "${apt[@]}" install --download-only --reinstall --no-install-recommends $2 &&
         find apt/archives -name '*.deb' -print0 | xargs -0 -I{} dpkg --extract {} . &&
-        sed "s|\"/usr/|\"$1/usr/|" "usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json" >lavapipe.json &&
         rm -r apt
 )
+
+install_vulkan() {
+    unpack_debian "$1" "$2" &&
+        sed "s|\"/usr/|\"$1/usr/|" "$1/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json" >"$1/lavapipe.json"
+}
+
+# Debian's own launcher expects the browser under /usr.
+install_chromium() {
+    unpack_debian "$1" "$2" && mkdir "$1/launcher" || return
+    echo "<fontconfig><dir>$1/usr/share/fonts</dir><cachedir>$1/fonts</cachedir></fontconfig>" >"$1/fonts.conf"
+    local libraries=$1/usr/lib/$(uname -m)-linux-gnu
+    cat >"$1/launcher/chromium" <<END
+#!/bin/sh
+export LD_LIBRARY_PATH="$libraries:$libraries/pulseaudio:$1/lib/$(uname -m)-linux-gnu"
+export FONTCONFIG_FILE="$1/fonts.conf"
+exec "$1/usr/lib/chromium/chromium" "\$@"
+END
+    chmod +x "$1/launcher/chromium"
+}
 
 install_once python "$(cat "$(dirname "${BASH_SOURCE[0]}")/requirements.txt")" || return
 # The upstream versions are pinned. Debian keeps only its newest revision of each.
 install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulkan1=1.3.239.*" || return
+# Debian keeps only the newest Chromium.
+install_once chromium "chromium chromium-common fonts-dejavu-core" || return
+install_once pytorch "python=3.12 pytorch=2.13.0=cpu_generic* numpy=2.*" || return
 
-export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$PATH
+export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH
+export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

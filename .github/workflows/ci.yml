@@ -21,4 +21,5 @@ jobs:
           rustup component add clippy rustfmt
           apt-get update
           apt-get install --yes --no-install-recommends python3-venv
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
