@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+mod compare;
+mod dtype;
+mod error;
+mod exact;
+#[cfg(feature = "serde")]
+mod json;
+mod minifloat;
+mod npy;
+mod real;
+mod report;
+mod settings;
+mod statistics;
+mod tensor;
+mod tolerance;
+mod worst;
+
+pub use compare::{compare, compare_all, cross_check};
+pub use dtype::{DType, Kind, Value};
+pub use error::Error;
+pub use npy::npy_header;
+pub use report::{Element, Report};
+pub use settings::{Level, Method, Settings};
+pub use tensor::Tensor;

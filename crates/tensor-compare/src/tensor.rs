@@ -1,0 +1,168 @@
+//! A tensor behind a reader, and walking several in step.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use crate::{DType, Error};
+
+/// NumPy's own limit.
+const MAX_RANK: usize = 64;
+/// The elements read at once: enough to make system calls cheap, few enough to stay in cache.
+const BLOCK: u64 = 1 << 15;
+
+/// A tensor whose elements a reader gives, from where it stands, in row-major order.
+#[derive(Debug)]
+pub struct Tensor<R> {
+    pub(crate) dtype: DType,
+    pub(crate) shape: Vec<u64>,
+    pub(crate) elements: u64,
+    pub(crate) is_column_major: bool,
+    pub(crate) is_big_endian: bool,
+    reader: R,
+}
+
+impl<R> Tensor<R> {
+    /// A tensor of at most 64 dimensions and fewer than 2<sup>63</sup> bytes.
+    pub fn new(dtype: DType, shape: Vec<u64>, reader: R) -> Result<Self, Error> {
+        if shape.len() > MAX_RANK {
+            return Err(Error::expected(
+                format_args!("at most {MAX_RANK} dimensions"),
+                shape.len(),
+            ));
+        }
+        let elements = shape.iter().copied().fold(1, u64::saturating_mul);
+        if elements > i64::MAX as u64 / dtype.bytes() as u64 {
+            return Err(Error::expected(
+                "fewer than 2^63 bytes",
+                format_args!("the shape {shape:?}"),
+            ));
+        }
+        Ok(Self {
+            dtype,
+            shape,
+            elements,
+            is_column_major: false,
+            is_big_endian: false,
+            reader,
+        })
+    }
+
+    /// The type of the elements.
+    pub const fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    pub fn shape(&self) -> &[u64] {
+        &self.shape
+    }
+
+    /// The bytes that the elements take.
+    pub const fn bytes(&self) -> u64 {
+        self.elements * self.dtype.bytes() as u64
+    }
+
+    /// Whether the reader gives the first dimension fastest, as from a Fortran-ordered `.npy`.
+    pub const fn is_column_major(&self) -> bool {
+        self.is_column_major
+    }
+
+    /// The place of the element that the reader gives at `index`.
+    pub(crate) fn coordinates(&self, mut index: u64) -> Vec<u64> {
+        let mut coordinates = vec![0; self.shape.len()];
+        for axis in self.fastest_first() {
+            coordinates[axis] = index % self.shape[axis];
+            index /= self.shape[axis];
+        }
+        coordinates
+    }
+
+    fn fastest_first(&self) -> impl Iterator<Item = usize> + use<R> {
+        let (rank, is_column_major) = (self.shape.len(), self.is_column_major);
+        (0..rank).map(move |axis| {
+            if is_column_major {
+                axis
+            } else {
+                rank - 1 - axis
+            }
+        })
+    }
+}
+
+impl<R: Read> Tensor<R> {
+    /// Reads all elements into memory, little-endian and row-major.
+    pub fn load(mut self) -> Result<Tensor<io::Cursor<Vec<u8>>>, Error> {
+        let (mut bytes, mut block) = (Vec::new(), Vec::new());
+        for start in (0..self.elements).step_by(BLOCK as usize) {
+            self.read_block(start, &mut block)?;
+            bytes.extend_from_slice(&block);
+        }
+        if self.is_column_major {
+            bytes = self.transposed(&bytes);
+        }
+        Tensor::new(self.dtype, self.shape, io::Cursor::new(bytes))
+    }
+
+    fn transposed(&self, column_major: &[u8]) -> Vec<u8> {
+        let size = self.dtype.bytes();
+        let mut row_major = vec![0; column_major.len()];
+        for (index, element) in (0..).zip(column_major.chunks_exact(size)) {
+            let step = |(place, rest): (u64, u64), &extent: &u64| {
+                (place * extent + rest % extent, rest / extent)
+            };
+            let (place, _) = self.shape.iter().fold((0, index), step);
+            row_major[place as usize * size..][..size].copy_from_slice(element);
+        }
+        row_major
+    }
+
+    fn read_block(&mut self, start: u64, block: &mut Vec<u8>) -> Result<(), Error> {
+        block.resize(
+            BLOCK.min(self.elements - start) as usize * self.dtype.bytes(),
+            0,
+        );
+        self.reader
+            .read_exact(block)
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => Error::expected(
+                    format_args!("{} bytes of {}", self.bytes(), self.dtype),
+                    "fewer",
+                ),
+                _ => Error::Read(error),
+            })?;
+        if self.is_big_endian {
+            block
+                .chunks_exact_mut(self.dtype.part().bytes())
+                .for_each(<[u8]>::reverse);
+        }
+        Ok(())
+    }
+}
+
+impl Tensor<io::Cursor<Vec<u8>>> {
+    /// The bytes behind a tensor that is in memory.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.reader.into_inner()
+    }
+}
+
+/// Gives `visit` the same run of elements from each tensor, with the index of its first, until all
+/// are read. The tensors have one shape and one order.
+pub(crate) fn for_each_block<R: Read, const N: usize>(
+    mut tensors: [&mut Tensor<R>; N],
+    mut visit: impl FnMut(u64, [&[u8]; N]),
+) -> Result<(), Error> {
+    let mut blocks = [const { Vec::new() }; N];
+    for start in (0..tensors[0].elements).step_by(BLOCK as usize) {
+        for (tensor, block) in tensors.iter_mut().zip(&mut blocks) {
+            tensor.read_block(start, block)?;
+        }
+        visit(start, blocks.each_ref().map(Vec::as_slice));
+    }
+    Ok(())
+}
+
+/// Goes back to the first element, once all are read.
+pub(crate) fn rewind<R: Seek>(tensor: &mut Tensor<R>) -> Result<(), Error> {
+    let back = SeekFrom::Current(-(tensor.bytes() as i64));
+    tensor.reader.seek(back).map(drop).map_err(Error::Read)
+}
