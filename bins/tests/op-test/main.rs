@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod compare;
 mod explain;
 mod with_data;
 

@@ -1,47 +1,31 @@
-//! `op-test`: operator tests for PyTorch backends, with the switches of `ttk e2e`.
-
-use std::process::ExitCode;
+//! `op-test explain`.
 
 use accelkit::output::{self, Format};
-use accelkit::{Answer, exit_code};
 use anyhow::{Result, anyhow};
-use clap::{Parser, Subcommand};
 use e2e_switches::{Finding, LegSettings, Rejection, Remote, Request, Switches, Typed};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
-const EPILOGUE: &str = "\
+/// Say what a `ttk e2e` command line would do, or why it is refused
+///
+/// No file is read, not even one named by --config, so no remote endpoint counts as configured.
+#[derive(clap::Args)]
+#[command(after_help = "\
 Exit codes: 0 the arguments are accepted; 2 they are refused, and each error has a code.
 
 Examples:
   op-test explain -- --help
   op-test explain -- -i cases.csv -c -d --backend cpu
-  op-test explain --format json -- -i cases.csv --aclgraph --super-kernel --core-limit 8,16";
+  op-test explain --format json -- -i cases.csv --aclgraph --super-kernel --core-limit 8,16")]
+pub(crate) struct Explain {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 
-/// Operator tests for PyTorch backends, with the switches of `ttk e2e`
-#[derive(Parser)]
-#[command(name = "op-test", version, after_help = EPILOGUE)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Say what a `ttk e2e` command line would do, or why it is refused
-    ///
-    /// No file is read, not even one named by --config, so no remote endpoint counts as configured.
-    #[command(after_help = EPILOGUE)]
-    Explain {
-        /// How to print the result
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-
-        /// The arguments of `ttk e2e`, at most 10,000 and 1 MiB; `-- --help` describes them all
-        #[arg(last = true)]
-        args: Vec<String>,
-    },
+    /// The arguments of `ttk e2e`, at most 10,000 and 1 MiB; `-- --help` describes them all
+    #[arg(last = true)]
+    args: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -52,12 +36,7 @@ struct Explanation<'a> {
     legs: Vec<LegSettings>,
 }
 
-fn main() -> ExitCode {
-    let Command::Explain { format, args } = Cli::parse().command;
-    exit_code(explain(&args, format).map(|()| Answer::Yes))
-}
-
-fn explain(args: &[String], format: Format) -> Result<()> {
+pub(crate) fn run(&Explain { format, ref args }: &Explain) -> Result<()> {
     match e2e_switches::parse(args) {
         Ok(Request::Run(typed)) => match typed.resolve(Remote::Absent) {
             Ok(switches) => accept(&typed, &switches, format),
