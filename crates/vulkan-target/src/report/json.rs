@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{
     MAX_DEVICES, ReportError, ReportErrorKind, devsim, gpuinfo, lines, profiles, saved, span_of,
+    with_os,
 };
 use crate::device::is_recorded;
 use crate::names::same_name;
@@ -56,7 +57,7 @@ fn read_document(top: &Object) -> Result<Vec<Device>, ReportError> {
     if has(saved::MARK) {
         saved::read(top)
     } else if has("VkPhysicalDeviceProperties") {
-        Ok(vec![devsim::read(top)?])
+        Ok(with_os(vec![devsim::read(top)?], top.node.json))
     } else if has("capabilities") {
         profiles::read(top)
     } else if has("properties") && has("features") {
@@ -81,6 +82,12 @@ fn syntax_error(report: &str, start: usize, error: &serde_json::Error) -> Report
     let mut problem = error.to_string();
     problem.truncate(problem.rfind(" at line ").unwrap_or(problem.len()));
     ReportError::new(ReportErrorKind::Json { problem }, at..at)
+}
+
+/// Tools that keep numbers as floats write `32768.0`.
+fn whole_number(json: &serde_json::Value) -> Option<u64> {
+    json.as_u64()
+        .or_else(|| json.as_f64()?.to_string().parse().ok())
 }
 
 /// A well-formed JSON value that has not been looked into.
@@ -125,8 +132,7 @@ impl<'a> Node<'a> {
                 serde_json::Value::Array(items) => {
                     Value::List(items.into_iter().map(convert).collect())
                 }
-                other => other
-                    .as_u64()
+                other => whole_number(&other)
                     .map_or_else(|| Value::Text(other.to_string()), Value::Number),
             }
         }

@@ -27,24 +27,20 @@ const MAX_DEVICES: usize = 256;
 pub fn read_report(report: &str) -> Result<Vec<Device>, ReportError> {
     // Notes that come before the text may hold braces.
     let is_all_json = report.trim_start().starts_with('{') && report.trim_end().ends_with('}');
-    let mut devices = if !is_all_json && lines(report).any(text::is_sign) {
-        text::read(report)?
+    let devices = if !is_all_json && lines(report).any(text::is_sign) {
+        with_os(text::read(report)?, report)
     } else {
         json::read(report)?
     };
-    let lowercase = report.to_ascii_lowercase();
     if devices.is_empty() {
-        return Err(why_empty(report, &lowercase));
-    }
-    let os = os(&lowercase);
-    for device in &mut devices {
-        device.os = device.os.or(os);
+        return Err(why_empty(report));
     }
     Ok(devices)
 }
 
 /// The loader offers a surface extension for the window system that it was built for.
-fn os(lowercase: &str) -> Option<Os> {
+fn with_os(mut devices: Vec<Device>, report: &str) -> Vec<Device> {
+    let lowercase = report.to_ascii_lowercase();
     let surfaces = [
         ("vk_khr_win32_surface", Os::Windows),
         ("vk_ext_metal_surface", Os::MacOs),
@@ -55,10 +51,14 @@ fn os(lowercase: &str) -> Option<Os> {
         ("vk_khr_xlib_surface", Os::Linux),
     ];
     let found = surfaces.iter().find(|(name, _)| lowercase.contains(name));
-    found.map(|&(_, os)| os)
+    for device in &mut devices {
+        device.os = found.map(|&(_, os)| os);
+    }
+    devices
 }
 
-fn why_empty(report: &str, lowercase: &str) -> ReportError {
+fn why_empty(report: &str) -> ReportError {
+    let lowercase = report.to_ascii_lowercase();
     let failures = [
         "found no drivers",
         "error_incompatible_driver",

@@ -60,7 +60,7 @@ fn capabilities_outrank_the_products_name() {
 fn a_gpuinfo_report_spells_numbers_in_many_ways() {
     let device = read(&json!({
         "properties": {"deviceName": "a", "limits": {"maxComputeSharedMemorySize": "0x8000"}},
-        "features": {"shaderInt16": 1},
+        "features": {"shaderInt16": 1.0},
         "core12": {"features": {"shaderFloat16": true}},
         "extended": {
             "deviceproperties2": [{"extension": "VK_x", "name": "minSubgroupSize", "value": "16"}],
