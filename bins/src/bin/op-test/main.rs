@@ -15,6 +15,7 @@ use clap::{Parser, Subcommand};
     version,
     after_help = "\
 Examples:
+  op-test explain -- --help
   op-test explain -- -i cases.csv -c -d --backend cpu
   op-test compare actual.npy golden.npy"
 )]
