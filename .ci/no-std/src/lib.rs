@@ -2,7 +2,7 @@
 
 #![no_std]
 
-pub use conv_cost::{CostModel, ipu::Ipu};
+pub use conv_cost::{CostModel, ethos_u::EthosU, ipu::Ipu};
 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {

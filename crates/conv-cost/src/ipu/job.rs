@@ -26,7 +26,7 @@ impl Job {
     /// means its default: `tiles` (all), `dtype` (half), `partials` (float), `batch` and `groups`
     /// (1), `field`, `kernel`, `stride` and `dilation` (1), `pad_lower` and `pad_upper` (0),
     /// `passes` (`fwd`) and `options`. Sizes by dimension are written `56x56`, and one number stands
-    /// for all. `options` has pairs for [`Ipu::with_option`], as `key=value;key=value`.
+    /// for all. `options` is for [`Ipu::with_options`].
     pub fn from_row<'a>(cell: impl Fn(&str) -> Option<&'a str>) -> Result<Self, Error> {
         let row = Row(&|column| cell(column).map(str::trim).filter(|text| !text.is_empty()));
         let mut ipu = Ipu::new(row.value("target", "ipu1, ipu2 or ipu21", "")?);
@@ -34,10 +34,7 @@ impl Job {
             ipu = ipu.with_tiles(row.count("tiles", "")?)?;
         }
         ipu = ipu.with_partials(row.value("partials", "half or float", "float")?)?;
-        for option in row.0("options").unwrap_or_default().split_terminator(';') {
-            let (key, value) = option.split_once('=').unwrap_or((option, ""));
-            ipu = ipu.with_option(key.trim(), value.trim())?;
-        }
+        ipu = ipu.with_options(row.0("options").unwrap_or_default())?;
         let layer = Layer::convolution(
             row.value("dtype", "half, float or quarter", "half")?,
             row.count("in_chans", "")?,
@@ -125,6 +122,14 @@ impl FromStr for Workload {
 }
 
 impl Ipu {
+    /// Applies each [option](Self::with_option) of a list, written `key=value;key=value`.
+    pub fn with_options(self, options: &str) -> Result<Self, Error> {
+        options.split_terminator(';').try_fold(self, |ipu, option| {
+            let (key, value) = option.split_once('=').unwrap_or((option, ""));
+            ipu.with_option(key.trim(), value.trim())
+        })
+    }
+
     /// Applies one of PopLibs' convolution options: `availableMemoryProportion`, `partialsType`, or
     /// `remapOutputTensor`, which can only be `false`. Any other is refused, since it would change
     /// the cost in a way that is not modelled.
