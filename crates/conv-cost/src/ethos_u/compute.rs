@@ -26,15 +26,18 @@ impl Stages {
         let block = blocking.output.clipped_to(operation.output);
         let micro_blocks = block.in_units_of(micro);
         let in_output = operation.output.in_units_of(micro).elements();
+        // The array multiplies 16 bits in two passes.
+        let passes = operation.element_bytes.min(2) as f64;
         let mac = match operation.kind {
             Kind::Convolution | Kind::Depthwise => {
-                convolve(hardware, operation, blocking, micro_blocks)
+                passes * convolve(hardware, operation, blocking, micro_blocks)
             }
-            _ => pool(hardware, operation, blocking, micro_blocks),
+            Kind::ReduceSum => reduce(hardware, operation, blocking, micro_blocks),
+            _ => pool(hardware, operation, micro_blocks),
         };
         Self {
             blocks: in_output as f64 / micro_blocks.elements() as f64,
-            mac: mac * operation.element_bytes.min(2) as f64 / hardware.cores() as f64,
+            mac: mac / hardware.cores() as f64,
             output: block.elements() as f64 * output_cycles,
         }
     }
@@ -133,29 +136,32 @@ fn stalls(hardware: &Hardware, groups: u64, micro_blocks: Shape) -> u64 {
 }
 
 /// A pool takes a step for each kernel position, and at least four.
-fn pool(
-    hardware: &Hardware,
-    operation: &Operation,
-    blocking: &Blocking,
-    micro_blocks: Shape,
-) -> f64 {
+fn pool(hardware: &Hardware, operation: &Operation, micro_blocks: Shape) -> f64 {
     let step = if hardware.accelerator.macs() == 32 {
         1
     } else {
         4
     };
-    let steps = match operation.kind {
-        // Wide elements are counted twice by the caller.
-        Kind::ReduceSum => {
-            let input_blocks = operation.input.depth.div_ceil(blocking.input.depth) as f64;
-            input_blocks * if hardware.is_u85() { 2.0 } else { 0.5 }
-        }
-        _ => {
-            let sub_kernels = operation.window.sub_kernels();
-            sub_kernels
-                .map(|(area, count)| area.max(4) * count)
-                .sum::<u64>() as f64
-        }
+    let sub_kernel = |(area, count): (u64, u64)| {
+        let busy = area.max(4) * step * micro_blocks.elements();
+        (busy + stalls(hardware, 1, micro_blocks)) as f64 * count as f64
     };
-    steps * (step * micro_blocks.elements()) as f64
+    operation.window.sub_kernels().map(sub_kernel).sum()
+}
+
+/// A sum of 32-bit channels is a convolution of one point, for which U85 takes a byte at a time.
+fn reduce(
+    hardware: &Hardware,
+    operation: &Operation,
+    blocking: &Blocking,
+    micro_blocks: Shape,
+) -> f64 {
+    let passes = if hardware.is_u85() { 4 } else { 1 };
+    let step = passes
+        * 4
+        * micro_blocks
+            .area()
+            .max(blocking.micro.depth / hardware.decoders);
+    let input_blocks = operation.input.depth.div_ceil(blocking.input.depth);
+    (step + stalls(hardware, 1, micro_blocks)) as f64 * input_blocks as f64
 }

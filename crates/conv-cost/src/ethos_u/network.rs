@@ -11,9 +11,6 @@ use super::program::{Program, Residence};
 use super::schedule::Schedule;
 use crate::{Bytes, Cycles, Error, Estimate};
 
-/// The commands of a typical operation.
-const COMMAND_BYTES: u64 = 150;
-
 /// A network as the operations that Vela would make of it, with the statistics of its weights.
 ///
 /// Nothing in it depends on a setup, so a search analyses a model once.
@@ -35,7 +32,8 @@ pub struct NetworkEstimate<'a> {
     pub sram: Bytes,
     /// The index of the first layer during which that peak is reached.
     pub peak_layer: usize,
-    /// The compressed weights, biases, tables and commands: as a rule, the flash.
+    /// The compressed weights, biases and tables: as a rule, the flash. Like Vela's figure it
+    /// leaves out the command stream.
     pub constants: Bytes,
     /// One for each operator, in the order of the model.
     pub layers: Vec<LayerEstimate<'a>>,
@@ -108,10 +106,8 @@ impl EthosU {
             let (cost, most_sram) = &mut totals[step.layer];
             cost.add(&outcome.cost, repeats);
             *most_sram = sram.max(*most_sram);
-            let commands = repeats.saturating_mul(COMMAND_BYTES);
-            constants = constants
-                .saturating_add(outcome.constant_bytes)
-                .saturating_add(commands);
+
+            constants = constants.saturating_add(outcome.constant_bytes);
         }
 
         let described = network.names.iter().zip(&program.layers).zip(&totals);

@@ -23,8 +23,10 @@ pub(super) enum Kind {
     Convolution,
     Depthwise,
     MaxPool,
-    /// With a window of one point, this is how the NPU copies, clamps and rescales.
+    /// With a window of one point, this is how the NPU clamps and rescales.
     AveragePool,
+    /// A pool of one point that changes nothing.
+    Copy,
     /// A sum over the channels.
     ReduceSum,
     /// Work of the output unit alone.

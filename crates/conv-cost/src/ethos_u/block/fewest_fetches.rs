@@ -30,7 +30,7 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
 
     let mut search = Search::new(problem, most);
     // Ties go to the first that is tried.
-    match u85 {
+    match search.prefers_deep {
         true => depths.rev().for_each(|depth| search.try_depth(depth)),
         false => depths.for_each(|depth| search.try_depth(depth)),
     }
@@ -40,6 +40,8 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
 struct Search<'a> {
     problem: &'a Problem<'a>,
     most: Shape,
+    /// How U85's convolutions break ties.
+    prefers_deep: bool,
     /// How many blocks of each width, counted in micro-blocks, cover a row: whole, and exactly.
     across: [(f64, f64); LARGEST_ON_U85.width as usize / 2],
     best: Shape,
@@ -60,6 +62,7 @@ impl<'a> Search<'a> {
         Self {
             problem,
             most,
+            prefers_deep: problem.hardware.is_u85() && !problem.operation.is_per_channel(),
             across,
             best: problem.micro,
             fetches: f64::INFINITY,
@@ -109,7 +112,7 @@ impl<'a> Search<'a> {
     fn offer(&mut self, block: Shape, patch: Shape, fetches: f64) {
         if fetches < self.fetches * (1.0 - TIE) {
             (self.best, self.fetches, self.seen_area) = (block, fetches, 0);
-        } else if fetches <= self.fetches * (1.0 + TIE) && !self.problem.hardware.is_u85() {
+        } else if fetches <= self.fetches * (1.0 + TIE) && !self.prefers_deep {
             // Among small blocks that tie, the last to see the most of the input wins.
             let seen_area = patch.clipped_to(self.problem.operation.input).area();
             if block.height <= 4 && block.width <= 4 && seen_area >= self.seen_area {

@@ -56,7 +56,7 @@ impl Blocking {
                     accumulator_bytes,
                     ..
                 },
-            ) if operation.is_per_channel() => {
+            ) if operation.is_per_channel() && operation.kind != Kind::Copy => {
                 whole_planes::search(&problem, input_bytes, accumulator_bytes)
             }
             _ => fewest_fetches::search(&problem),

@@ -24,6 +24,8 @@ const ELEMENT_BITS: u32 = 36;
 pub(super) struct Graph {
     pub tensors: Vec<Tensor>,
     pub nodes: Vec<Node>,
+    /// The tensors that the model returns, in its order. A list of layers has none.
+    pub outputs: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -30,6 +30,7 @@ impl Graph {
             graph: Self {
                 tensors: tensors(source)?,
                 nodes: Vec::new(),
+                outputs: source.outputs.clone(),
             },
             is_touched: vec![false; source.tensors.len()],
             measured: BTreeMap::new(),

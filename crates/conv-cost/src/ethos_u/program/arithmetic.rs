@@ -10,8 +10,8 @@ use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 const MOST_CHAINED: u64 = 3;
 /// With fewer channels than this, Vela reshapes elementwise work, which then fuses with nothing.
 const LEAST_DEPTH: u64 = 8;
-/// The reciprocal in a softmax takes this many operations on two maps, and on a map and a constant.
-const RECIPROCAL_STEPS: [u64; 2] = [11, 10];
+/// The operations that make the reciprocal in a softmax.
+const RECIPROCAL_STEPS: u64 = 21;
 
 impl Builder<'_> {
     pub(super) fn elementwise(
@@ -99,6 +99,7 @@ impl Builder<'_> {
     pub(super) fn pointwise(&mut self, input: Access, output: Access, lookup: bool) {
         let shape = deepened(output.shape).unwrap_or(output.shape);
         let mut work = copy(self.view(input, shape), self.view(output, shape));
+        work.operation.kind = Kind::AveragePool;
         (work.operation.lookup, work.is_activated, work.may_overwrite) = (lookup, lookup, true);
         self.push(work);
     }
@@ -133,13 +134,12 @@ impl Builder<'_> {
         };
         let [exponentials, shifted, product] =
             [shape; 3].map(|shape| self.new_map(shape, 4, Role::Inner));
-        let [partial, reciprocals] =
-            [packed_rows; 2].map(|shape| self.new_map(shape, 4, Role::Inner));
+        let reciprocals = self.new_map(packed_rows, 4, Role::Inner);
         let maxima = self.new_map(rows, input.element_bytes, Role::Inner);
         let sums = self.new_map(rows, 4, Role::Inner);
         let constant = Some(self.new_map(Shape::ONE, 4, Role::Constant));
         for linear in [shifted, sums] {
-            self.maps[linear.map].linear = true;
+            self.maps[linear.map].linear = linear.shape != Shape::ONE;
         }
 
         let by_row = self.view(input, Shape::new(shape.area(), shape.depth, 1));
@@ -168,20 +168,12 @@ impl Builder<'_> {
         let sum = Operation::new(Kind::ReduceSum, shape, rows, Window::POINT);
         self.push(Work::new(sum, shifted, sums));
 
-        let [of_maps, with_constant] = RECIPROCAL_STEPS;
         self.stream(
             Arithmetic::Multiply,
             sums.seen_as(packed_rows),
-            constant,
-            partial,
-            with_constant,
-        );
-        self.stream(
-            Arithmetic::Multiply,
-            partial,
-            Some(partial),
+            None,
             reciprocals,
-            of_maps,
+            RECIPROCAL_STEPS,
         );
         if self.u85 {
             return self.stream(

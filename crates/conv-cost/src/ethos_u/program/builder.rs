@@ -172,6 +172,6 @@ impl<'a> Builder<'a> {
 
 /// A pool of one point, which moves each element once.
 pub(super) fn copy(input: Access, output: Access) -> Work {
-    let operation = Operation::new(Kind::AveragePool, input.shape, output.shape, Window::POINT);
+    let operation = Operation::new(Kind::Copy, input.shape, output.shape, Window::POINT);
     Work::new(operation, input, output)
 }

@@ -5,9 +5,11 @@
 mod arithmetic;
 mod builder;
 mod movement;
+mod order;
 mod storage;
 mod windows;
 
+use alloc::vec;
 use alloc::vec::Vec;
 
 use builder::Builder;
@@ -94,7 +96,10 @@ pub(super) enum Residence {
 impl Program {
     pub(super) fn new(graph: &Graph, u85: bool) -> Self {
         let mut builder = Builder::new(graph, u85);
-        let layers = graph.nodes.iter().map(|node| builder.lower(node)).collect();
+        let mut layers = vec![Summary::default(); graph.nodes.len()];
+        for index in builder.order(graph) {
+            layers[index] = builder.lower(index, &graph.nodes[index]);
+        }
         let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps);
         Self {
             steps: builder.steps,
@@ -147,8 +152,9 @@ impl Access {
 }
 
 impl Builder<'_> {
-    /// Appends the steps of the next node.
-    fn lower(&mut self, node: &Node) -> Summary {
+    /// Appends the steps of `node`, whose index is `layer`.
+    fn lower(&mut self, layer: usize, node: &Node) -> Summary {
+        self.layer = layer;
         let on_cpu = node.obstacles[usize::from(self.u85)];
         self.summary = Summary {
             on_cpu,
@@ -158,7 +164,7 @@ impl Builder<'_> {
             Some(_) => self.on_cpu(node),
             None => self.on_npu(node),
         }
-        self.layer += 1;
+
         self.summary
     }
 

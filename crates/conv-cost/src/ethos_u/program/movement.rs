@@ -189,7 +189,11 @@ impl Builder<'_> {
         }
         let written = output.seen_as(input.shape);
         if self.u85 {
-            return self.push(copy(input, written));
+            return self.push(Work::new(
+                Operation::new(Kind::AveragePool, input.shape, input.shape, Window::POINT),
+                input,
+                written,
+            ));
         }
         let [from, to] =
             [input.shape, output.shape].map(|shape| [shape.height, shape.width, shape.depth]);
