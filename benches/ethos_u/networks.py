@@ -185,10 +185,18 @@ def detector(net: Network) -> None:
     net.unary("LOGISTIC", net.concatenate(heads, axis=1))
 
 
-# A convolution's error is measured on the first two, and a whole network's on the last five.
-CONVOLUTIONS = [single, chain]
-NETWORKS = [separable, inverted, residual, plain, detector]
-FAMILIES = {family.__name__: family for family in [*CONVOLUTIONS, operator, *NETWORKS]}
+def sample(net: Network) -> None:
+    """The model in bins/samples: small, with one operator that stays on the CPU."""
+    tensor = net.conv(net.map(1, 48, 48, 3), 16, 3, 2)
+    inner = net.conv(net.conv(net.conv(tensor, 48), None, 3), 16, activation="NONE")
+    tensor = net.pool("MAX_POOL_2D", net.binary("ADD", tensor, inner), (2, 2), 2, same=False)
+    tensor = net.conv(net.conv(net.pad(tensor, 0, 1), 32, 3, 2, same=False), 64)
+    embedding = net.unary("L2_NORMALIZATION", net.mean(tensor, keep=False))
+    net.unary("SOFTMAX", net.dense(embedding, 10))
+
+
+NETWORKS = [chain, separable, inverted, residual, plain, detector]
+FAMILIES = {family.__name__: family for family in [single, operator, *NETWORKS, sample]}
 
 
 def compose(family: str, seed: str) -> Network:

@@ -5,7 +5,12 @@ import io
 import multiprocessing
 import os
 import random
+import sys
 import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -62,10 +67,35 @@ class Report:
     # The tables of the debug database, by name.
     tables: dict[str, Table]
 
+    def cycles_by_operator(self) -> Counter[int]:
+        """By the operator's index in the model, summed over all that Vela made of it."""
+        index = {row["id"]: int(row["ext_key"]) for row in self.tables["source"]}
+        cycles = Counter[int]()
+        for row in self.tables["perf"]:
+            cycles[index.get(row["source_id"], -1)] += int(row["op_cycles"])
+        return cycles
+
+    def has_cascades(self) -> bool:
+        """Whether SRAM was so short that layers were interleaved."""
+        return any(row["cascade"] not in ("", "0") for row in self.tables["perf_debug"])
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drops all standard output, that of Vela's C++ core too."""
+    sys.stdout.flush()
+    with open(os.devnull, "wb") as nowhere, open(os.dup(1), "wb") as before:
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+            os.dup2(before.fileno(), 1)
+
 
 def compile_quietly(arguments: list[str]) -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    vela.main(arguments)
+    with silenced():
+        sys.exit(vela.main(arguments))
 
 
 def run_forked(arguments: list[str]) -> None:
@@ -85,6 +115,19 @@ def report(model: Path, arguments: list[str]) -> Report:
         database = ElementTree.parse(next(Path(name).glob("*_debug.xml"))).getroot()
     tables = {table.attrib["name"]: rows(table.text or "") for table in database}
     return Report(rows(summary)[0], tables)
+
+
+def seconds_per_compile(jobs: list[list[str]]) -> list[float]:
+    """The CPU time of each compile in this process, which has paid for the start-up."""
+    times = []
+    with tempfile.TemporaryDirectory() as name, silenced():
+        # The first is run twice, to warm up.
+        for arguments in [jobs[0], *jobs]:
+            start = time.process_time()
+            if vela.main([*arguments, f"--output-dir={name}"]):
+                raise RuntimeError(f"vela {' '.join(arguments)} failed")
+            times.append(time.process_time() - start)
+    return times[1:]
 
 
 def rows(text: str) -> Table:

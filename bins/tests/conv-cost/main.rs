@@ -1,6 +1,7 @@
 //! The `conv-cost` tool, run as a process.
 
 mod compare;
+mod ethos_u;
 mod exporter;
 mod trace;
 mod with_data;
@@ -28,8 +29,10 @@ fn run(command: Command, code: i32) -> Run {
 
 #[test]
 fn help_ends_in_examples_and_there_is_a_version() {
-    for args in ["--help", "compare --help", "trace --help"] {
-        let help = run(tool(&samples(), args), 0).stdout;
+    for args in
+        ["", "estimate", "model", "batch", "compare", "trace"].map(|name| format!("{name} --help"))
+    {
+        let help = run(tool(&samples(), &args), 0).stdout;
         let last = help.trim_end().rsplit("\n\n").next().unwrap();
         assert!(last.starts_with("Examples:"), "{help}");
     }

@@ -63,7 +63,7 @@ pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
     });
     let how = match estimate.timing {
         Timing::Overlapped => {
-            "The parts work at once: the layer takes as long as the slowest, and a little to start and end."
+            "The parts work at once: the layer takes as long as the slowest, plus the time to start and end."
         }
         _ => "The parts follow one another: the layer takes their sum.",
     };

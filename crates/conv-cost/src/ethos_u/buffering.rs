@@ -10,10 +10,10 @@ use super::weights::Encoded;
 const START_UP_CYCLES: f64 = 1000.0;
 /// A buffer is kept even if it makes an operation this much slower: the first, and any other.
 const TOLERANCES: [f64; 2] = [1.01, 1.04];
-/// The share of the wait for biases that a buffer is credited with saving.
-const BIAS_CREDIT: f64 = 0.2;
-/// Weights that are read once are buffered only if they arrive within this share of the work.
-const MOST_TRANSFER_SHARE: f64 = 0.92;
+/// Weights that are read once are buffered if their transfer takes at most this share of the work,
+const MOST_TRANSFER_SHARE: f64 = 0.83;
+/// and if at least this share of it hides under the work before.
+const LEAST_HIDDEN_SHARE: f64 = 0.42;
 
 /// A DMA from the memory of the constants.
 #[derive(Clone, Copy, Debug)]
@@ -58,17 +58,15 @@ pub(super) struct Buffer {
 impl Choice {
     pub(super) fn buffer(&self) -> Option<Buffer> {
         let transfer = self.dma.cycles(self.encoded.total(1));
-        let hides = self.slack.is_some() && transfer < MOST_TRANSFER_SHARE * self.unbuffered_cycles;
-        if self.reads <= 1.0 && !hides {
-            return None;
-        }
         let buffer = self.slices(transfer);
+        if self.reads <= 1.0 {
+            let is_short = transfer <= MOST_TRANSFER_SHARE * self.unbuffered_cycles;
+            let hides = self.slack? >= LEAST_HIDDEN_SHARE * transfer;
+            return (is_short && hides).then_some(buffer);
+        }
         let slack = self.slack.unwrap_or(START_UP_CYCLES);
         let with = buffer.cycles(&self.encoded, self.dma, self.buffered_cycles, slack);
-        let bias_wait = self.unbuffered_cycles - self.buffered_cycles;
-        let without = self
-            .streaming_cycles
-            .max(self.buffered_cycles + BIAS_CREDIT * bias_wait);
+        let without = self.unbuffered_cycles.max(self.streaming_cycles);
         let tolerance = TOLERANCES[usize::from(self.slack.is_some())];
         (with <= without * tolerance).then_some(buffer)
     }

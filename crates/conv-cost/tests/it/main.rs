@@ -3,6 +3,8 @@
 
 mod comparison;
 mod estimates;
+#[cfg(feature = "ethos-u")]
+mod ethos_u;
 mod ipu;
 mod layer;
 mod loops;

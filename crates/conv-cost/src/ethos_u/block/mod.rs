@@ -109,7 +109,7 @@ impl<'a> Problem<'a> {
         let window = &self.operation.window;
         let reach = (output - 1) * window.stride[axis] + window.span(axis).min(SUB_KERNEL);
         let read = if self.operation.upscaled {
-            reach.div_ceil(2)
+            reach / 2 + 1
         } else {
             reach
         };

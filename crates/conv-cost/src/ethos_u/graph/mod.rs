@@ -16,7 +16,8 @@ use super::weights::Weights;
 use crate::Error;
 
 /// The most operators in a network.
-pub(super) const MOST_NODES: usize = 100_000;
+const MOST_NODES: usize = 100_000;
+const MOST_DIMENSIONS: usize = 16;
 /// No tensor has 2 to this power of elements.
 const ELEMENT_BITS: u32 = 36;
 
@@ -204,6 +205,10 @@ impl Settings {
 
 impl Tensor {
     fn new(dimensions: &[u32], element_bytes: u64, role: Role) -> Result<Self, Error> {
+        if dimensions.len() > MOST_DIMENSIONS {
+            let expected = format_args!("at most {MOST_DIMENSIONS} dimensions in a tensor");
+            return Err(Error::expected(expected, dimensions.len()));
+        }
         let mut sizes = dimensions.iter().rev().map(|&size| u64::from(size));
         if sizes
             .clone()

@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Print conv-cost's accuracy table, and draw its estimates against their references.
+
+The references are the vendors' own models, not silicon: the figures in the data folder, and
+what Vela says now of models that are composed from the seed. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from agreement import plot, table
+from ethos_u import accuracy as ethos_u
+from timing import WORKSPACE, build
+
+
+def main() -> int:
+    data = os.environ.get("ACCELKIT_DATA", WORKSPACE / "../shared/data")
+    picture = WORKSPACE / "docs/images/conv-cost-accuracy.svg"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", default="report", help="any text; each gives other models")
+    parser.add_argument("--rounds", type=int, default=40, help="a round has 14 models")
+    parser.add_argument("--data", type=Path, default=data, help="the data folder")
+    parser.add_argument("--no-data", action="store_true", help="use only the new models")
+    parser.add_argument("--tool", type=Path, help="a conv-cost to use instead of building one")
+    parser.add_argument("--plot", type=Path, default=picture, help="where to write the plot")
+    args = parser.parse_args()
+    tool = args.tool or build("accelkit", "conv-cost")
+
+    sources = [] if args.no_data else [ethos_u.on_data(tool, args.data)]
+    sources.append(ethos_u.on_new_models(tool, args.seed, args.rounds))
+    panels = ethos_u.panels(sources)
+
+    print(table(panels))
+    args.plot.write_text(plot(panels))
+    return int(not all(series.meets_its_limits() for panel in panels for series in panel.series))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

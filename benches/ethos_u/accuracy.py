@@ -1,0 +1,130 @@
+"""conv-cost against Vela: on the data folder's figures, and on models composed from a seed."""
+
+import csv
+import io
+import json
+import random
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agreement import Limits, Panel, Series
+
+from . import networks, vela
+
+U55_LIMITS = Limits(median=0.02, within_a_tenth=0.85)
+U85_LIMITS = Limits(median=0.06, within_a_tenth=0.65)
+NETWORK_LIMITS = Limits(median=0.05, ninetieth=0.15)
+CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
+LAST_INPUT_COLUMN = "weight_entropy_bits"
+# How many models of each family a round has, and on how many accelerators each is compiled.
+ROUND = {"single": 4, "operator": 4} | {family.__name__: 1 for family in networks.NETWORKS}
+SETUPS_PER_MODEL = 4
+
+
+@dataclass
+class Results:
+    """The series from one source of cases."""
+
+    u55: Series
+    u85: Series
+    other: Series
+    cycles: Series
+    sram: Series
+    constants: Series
+
+    @staticmethod
+    def named(name: str) -> "Results":
+        limits = [U55_LIMITS, U85_LIMITS, Limits(), NETWORK_LIMITS, NETWORK_LIMITS, Limits()]
+        return Results(*(Series(name, limit) for limit in limits))
+
+    def add_layer(self, accelerator: str, op: str, reference: float, estimate: float) -> None:
+        convolutions = self.u85 if "u85" in accelerator else self.u55
+        (convolutions if op in CONVOLUTIONS else self.other).add(reference, estimate)
+
+    def add_network(self, summary: dict[str, str], estimate: dict[str, Any]) -> None:
+        """`summary` has the columns of Vela's summary, where memory is in KiB."""
+        self.cycles.add(float(summary["cycles_total"]), estimate["total_cycles"])
+        self.sram.add(1024 * float(summary["sram_memory_used"]), estimate["sram_bytes"])
+        # Constants in DRAM are not reported apart from the feature maps there.
+        if flash := sum(float(summary[f"{at}_chip_flash_memory_used"]) for at in ("on", "off")):
+            self.constants.add(1024 * flash, estimate["flash_bytes"])
+
+
+def panels(sources: list[Results]) -> list[Panel]:
+    cycles, size = "Vela 5.2.0, cycles", "Vela 5.2.0, bytes"
+    return [
+        Panel("U55 and U65 convolutions", cycles, [source.u55 for source in sources]),
+        Panel("U85 convolutions", cycles, [source.u85 for source in sources]),
+        Panel("Other Ethos-U operators", cycles, [source.other for source in sources]),
+        Panel("Ethos-U networks, cycles", cycles, [source.cycles for source in sources]),
+        Panel("Ethos-U networks, SRAM", size, [source.sram for source in sources]),
+        Panel("Ethos-U networks, constants", size, [source.constants for source in sources]),
+    ]
+
+
+def estimate_model(tool: Path, model: Path, setup: vela.Setup) -> Any:
+    command = [str(tool), "model", str(model), *setup.arguments(), "--format=json"]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def estimate_table(tool: Path, rows: vela.Table) -> vela.Table:
+    """The tool is shown only the input columns."""
+    names = list(rows[0])
+    text = io.StringIO()
+    inputs = names[: names.index(LAST_INPUT_COLUMN) + 1]
+    writer = csv.DictWriter(text, inputs, extrasaction="ignore")
+    writer.writeheader()
+    writer.writerows(rows)
+    command = [str(tool), "batch", "-"]
+    done = subprocess.run(
+        command, input=text.getvalue(), check=True, capture_output=True, text=True
+    )
+    return vela.rows(done.stdout)
+
+
+def on_data(tool: Path, data: Path) -> Results:
+    results, folder = Results.named("data folder"), data / "conv-cost-ethos-u"
+    for name in ("single", "chain", "real"):
+        rows = vela.rows((folder / f"{name}.csv").read_text())
+        for row, estimated in zip(rows, estimate_table(tool, rows), strict=True):
+            cycles = float(row["op_cycles"]), float(estimated["estimated_cycles"] or 0)
+            results.add_layer(row["accelerator"], row["op"], *cycles)
+
+    files = [*folder.glob("models/*.tflite"), *data.glob("npu-config/models/*.tflite")]
+    models = {file.stem: file for file in files}
+    for row in vela.rows((folder / "networks.csv").read_text()):
+        if row["model"] in models and row["optimise"] == "Performance" and not row["arena"]:
+            setup = vela.Setup(row["accelerator"], row["system_config"], row["memory_mode"])
+            results.add_network(row, estimate_model(tool, models[row["model"]], setup))
+    return results
+
+
+def on_new_models(tool: Path, seed: str, rounds: int) -> Results:
+    """Runs in which Vela cascades layers, for lack of SRAM, are left out."""
+    results, rng = Results.named("new models"), random.Random(seed)
+    families = [family for family, count in ROUND.items() for _ in range(count)]
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder, "model.tflite")
+        for number, family in enumerate(families * rounds):
+            model.write_bytes(networks.model(family, f"{seed} {number}"))
+            for accelerator in rng.sample(vela.ACCELERATORS, SETUPS_PER_MODEL):
+                setup = vela.Setup.draw(accelerator, rng)
+                report = vela.report(model, setup.arguments())
+                if not report.has_cascades():
+                    add_run(
+                        results, family, accelerator, report, estimate_model(tool, model, setup)
+                    )
+    return results
+
+
+def add_run(
+    results: Results, family: str, accelerator: str, report: vela.Report, estimate: Any
+) -> None:
+    cycles = report.cycles_by_operator()
+    for layer in estimate["layers"]:
+        results.add_layer(accelerator, layer["op"], cycles[layer["index"]], layer["cycles"] or 0)
+    if networks.FAMILIES[family] in networks.NETWORKS:
+        results.add_network(report.summary, estimate)

@@ -1,0 +1,86 @@
+use std::fs;
+
+use test_support::Run;
+
+use crate::{run, samples, tool};
+
+fn sample() -> String {
+    fs::read_to_string(samples().join("ethos-u-layers.csv")).unwrap()
+}
+
+fn batch(table: &str, code: i32) -> Run {
+    run(tool(&samples(), "batch -").stdin(table), code)
+}
+
+fn estimates(table: &str) -> Vec<String> {
+    let printed = batch(table, 0).stdout;
+    printed
+        .lines()
+        .map(|line| line.rsplit(',').next().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn the_table() {
+    insta::assert_snapshot!(batch(&sample(), 0).stdout);
+}
+
+#[test]
+fn a_table_as_people_save_it_gives_the_same_estimates() {
+    let table = sample();
+    let (header, rows) = table.split_once('\n').unwrap();
+    let with_estimates = batch(&table, 0).stdout;
+    for variant in [
+        table.replace(',', ";").replace('.', ","),
+        table.replace(',', "\t").replace('\n', "\r\n"),
+        format!(
+            "\u{feff}Layers, second try\n\n{}\n,,,\n{rows}\n\n",
+            header.to_uppercase().replace('_', " ")
+        ),
+        table
+            .replace("CONV_2D", "conv_2d")
+            .replace("SAME", " same ")
+            .replace(",3,3,", ",3.0,3.0,"),
+        with_estimates.clone(),
+    ] {
+        assert_eq!(estimates(&variant), estimates(&table), "{variant}");
+    }
+    assert_eq!(batch(&with_estimates, 0).stdout, with_estimates);
+}
+
+#[test]
+fn a_row_on_the_cpu_has_no_estimate_and_a_formula_stays_text() {
+    let done = batch(
+        &sample()
+            .replace("SOFTMAX", "LOG_SOFTMAX")
+            .replace("head", "=1+1"),
+        0,
+    );
+    let last = done.stdout.lines().last().unwrap();
+    assert!(last.starts_with("'=1+1,") && last.ends_with(",,"), "{last}");
+    assert!(
+        done.stderr
+            .contains("<stdin>:7: LOG_SOFTMAX stays on the CPU"),
+        "{}",
+        done.stderr
+    );
+}
+
+#[test]
+fn a_bad_table_is_traced_to_its_line() {
+    let messages = [
+        ("accelerator", "npu"),
+        ("ifm_c", "depth"),
+        (
+            "\nstem,ethos-u55-128,Ethos_U55_High_End_Embedded,Shared_Sram,1,",
+            "\n\nstem,ethos-u55-128,Ethos_U55_High_End_Embedded,Shared_Sram,one,",
+        ),
+        ("u85-256", "u85-265"),
+        ("48,48,32", "48,0,32"),
+        ("256,6,6,1", "256,7,7,1"),
+        ("RELU,6.9", "RELU,69"),
+        ("NONE,7.5", "NONE"),
+    ];
+    let messages = messages.map(|(good, bad)| batch(&sample().replace(good, bad), 2).stderr);
+    insta::assert_snapshot!(messages.concat());
+}

@@ -1,0 +1,136 @@
+use std::fs;
+
+use conv_cost::ethos_u::{BlockCache, EthosU, Network};
+use npu_config::{Options, Profile, Setup};
+use tflite_graph::Model;
+
+use crate::{run, samples, tool};
+
+const MODEL: &str = "model classifier.tflite";
+
+fn sample() -> Vec<u8> {
+    fs::read(samples().join("classifier.tflite")).unwrap()
+}
+
+#[test]
+fn the_ranking() {
+    let done = run(
+        tool(
+            &samples(),
+            &format!("{MODEL} --accelerator-config H128 --top 6"),
+        ),
+        0,
+    );
+    insta::assert_snapshot!(done.stderr + &done.stdout);
+}
+
+#[test]
+fn the_sample_costs_what_vela_says() {
+    // Vela 5.2.0's SRAM, and its cycles for each operator. It counts the one on the CPU as 0.
+    #[rustfmt::skip]
+    let cases = [
+        ("ethos-u55-128", "Ethos_U55_High_End_Embedded", "Shared_Sram", 66496,
+         [8907, 14688, 21892, 5580, 13824, 2632, 0, 5616, 2368, 3524, 0, 896, 985]),
+        ("ethos-u65-512", "Ethos_U65_High_End", "Dedicated_Sram_384KB", 66544,
+         [44364, 4024, 6091, 2628, 3456, 1424, 0, 856, 1093, 1849, 0, 827, 1053]),
+        ("ethos-u85-256", "Ethos_U85_SYS_DRAM_Low", "Sram_Only", 64512,
+         [4082, 7504, 11702, 5240, 0, 2120, 0, 1292, 1526, 3088, 0, 116, 482]),
+    ];
+    for (accelerator, system, mode, sram, cycles) in cases {
+        let setup = format!(
+            "--accelerator-config {accelerator} --system-config {system} --memory-mode {mode}"
+        );
+        let json = run(
+            tool(&samples(), &format!("{MODEL} {setup} --format json")),
+            0,
+        )
+        .json();
+        let total: u64 = cycles.iter().sum();
+        assert!(
+            json["total_cycles"].as_u64().unwrap().abs_diff(total) < total / 30,
+            "{json}"
+        );
+        assert!(
+            json["sram_bytes"].as_u64().unwrap().abs_diff(sram) < sram / 100,
+            "{json}"
+        );
+        for (index, vela) in cycles.into_iter().enumerate() {
+            let layer = &json["layers"][index];
+            assert_eq!(layer["index"], index);
+            match layer["cycles"].as_u64() {
+                Some(ours) => assert!(ours.abs_diff(vela) < total / 50, "{layer}, not {vela}"),
+                None => assert_eq!(
+                    [&layer["op"], &layer["on_cpu"]],
+                    ["L2_NORMALIZATION", "no Ethos-U runs it"]
+                ),
+            }
+        }
+        assert!(json["layers"][10]["cycles"].is_null());
+    }
+}
+
+#[test]
+fn the_chart_has_a_bar_for_each_layer_shown_and_keeps_names_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let ini = "[Memory_Mode.<b>&]\nconst_mem_area=Axi1\narena_mem_area=Axi0\ncache_mem_area=Axi0\n";
+    fs::write(folder.path().join("odd.ini"), ini).unwrap();
+    let args =
+        "model - --top 4 --svg chart.svg --config Arm/vela.ini --config odd.ini --memory-mode <b>&";
+    run(tool(folder.path(), args).stdin(sample()), 0);
+    let svg = fs::read_to_string(folder.path().join("chart.svg")).unwrap();
+    assert_eq!(svg.matches("<title>").count(), 4);
+    assert!(
+        svg.contains("&lt;b&gt;&amp;</text>") && svg.contains("2 DEPTHWISE_CONV_2D"),
+        "{svg}"
+    );
+}
+
+#[test]
+fn another_file_or_a_truncated_one_gets_a_clear_error() {
+    for (bytes, message) in [
+        (
+            b"model,cycles\n".to_vec(),
+            "<stdin>: expected a TensorFlow Lite model",
+        ),
+        (Vec::new(), "<stdin>: expected a TensorFlow Lite model"),
+        (
+            sample()[..9000].to_vec(),
+            "found 9000; the model is truncated or damaged",
+        ),
+    ] {
+        let error = run(tool(&samples(), "model -").stdin(bytes), 2).stderr;
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_changed_word_gives_an_error_or_an_estimate() {
+    let npus = ["ethos-u55-128", "ethos-u85-256"].map(|name| {
+        let mut options = Options::default();
+        options.accelerator = Some(name.into());
+        EthosU::new(&Setup::new(Profile::Vela, &options).unwrap())
+    });
+    let (original, mut cache) = (sample(), BlockCache::default());
+    let (mut refused, mut costed) = (0, 0);
+    // Small numbers are the sizes, indices and options; the rest is mostly weights.
+    let words = original.as_chunks::<4>().0.iter().enumerate();
+    for (place, word) in words.filter(|(_, word)| u32::from_le_bytes(**word) <= 64) {
+        for value in [0, u32::from_le_bytes(*word) + 1, 1 << 30] {
+            let mut bytes = original.clone();
+            bytes[4 * place..][..4].copy_from_slice(&value.to_le_bytes());
+            let Some(network) = Model::parse(&bytes)
+                .ok()
+                .and_then(|model| Network::from_tflite(&model).ok())
+            else {
+                refused += 1;
+                continue;
+            };
+            let estimates = npus
+                .each_ref()
+                .map(|npu| npu.estimate_network(&network, &mut cache));
+            assert_eq!(estimates[0].layers.len(), estimates[1].layers.len());
+            costed += 1;
+        }
+    }
+    assert!(refused > 100 && costed > 100, "{refused} and {costed}");
+}

@@ -1,0 +1,24 @@
+//! The Ethos-U model. Models in .tflite files are tested with the tool.
+
+mod layers;
+mod networks;
+
+use conv_cost::ethos_u::EthosU;
+use npu_config::{Accelerator, Options, Profile, Setup};
+
+/// `accelerator` with Vela's default setup, changed by `change`.
+fn npu_with(accelerator: Accelerator, change: impl FnOnce(&mut Options)) -> EthosU {
+    let mut options = Options::default();
+    options.accelerator = Some(accelerator.to_string());
+    change(&mut options);
+    EthosU::new(&Setup::new(Profile::Vela, &options).unwrap())
+}
+
+fn npu(accelerator: Accelerator) -> EthosU {
+    npu_with(accelerator, |_| ())
+}
+
+fn all_npus() -> &'static [EthosU] {
+    static ALL: std::sync::OnceLock<Vec<EthosU>> = std::sync::OnceLock::new();
+    ALL.get_or_init(|| Accelerator::ALL.iter().copied().map(npu).collect())
+}
