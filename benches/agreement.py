@@ -28,12 +28,12 @@ class Series:
     pairs: list[tuple[float, float]] = field(default_factory=list)
 
     def add(self, reference: float, estimate: float) -> None:
-        """A reference of 0 has no relative error, so it counts only if the estimate differs."""
+        """A reference of 0 counts only if the estimate differs, and then as an error of 100%."""
         if reference or estimate:
-            self.pairs.append((max(reference, 1), max(estimate, 1)))
+            self.pairs.append((reference, estimate))
 
     def measured(self) -> Limits:
-        errors = [abs(estimate / reference - 1) for reference, estimate in self.pairs]
+        errors = [abs(ours / theirs - 1) if theirs else 1 for theirs, ours in self.pairs]
         return Limits(
             statistics.median(errors),
             statistics.fmean(errors),
@@ -94,7 +94,7 @@ def plot(panels: Sequence[Panel]) -> str:
 
 
 def draw(panel: Panel) -> list[str]:
-    values = [value for series in panel.series for pair in series.pairs for value in pair]
+    values = [value for series in panel.series for pair in series.pairs for value in pair if value]
     low = math.floor(math.log10(min(values)))
     decades = max(math.ceil(math.log10(max(values))) - low, 1)
 
@@ -115,7 +115,7 @@ def draw(panel: Panel) -> list[str]:
     parts.append(f'<path d="M0 {SIDE}L{SIDE} 0" stroke="#bbb" stroke-width="{band:.1f}"/>')
     for index, series in enumerate(panel.series):
         colour = COLOURS[index % len(COLOURS)]
-        points = sorted({(place(x), SIDE - place(y)) for x, y in series.pairs})
+        points = sorted({(place(x), SIDE - place(y)) for x, y in series.pairs if x and y})
         dots = "".join(f"M{x} {y}h0" for x, y in points)
         style = f'stroke="{colour}" stroke-width="2.5" stroke-linecap="round" opacity="0.6"'
         parts.append(f'<path d="{dots}" {style}/>')

@@ -18,7 +18,7 @@ use crate::layer_flags::LayerFlags;
     version,
     after_help = "\
 Examples:
-  conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --input-channels 32 --output-channels 64
+  conv-cost estimate --target ethos-u55-128 --field 56,56 --input-channels 32 --output-channels 64
   conv-cost model model.tflite --accelerator-config ethos-u85-256
   conv-cost compare profile-dir --pass fwd
   conv-cost trace simulator.trace --all-splits"
@@ -36,14 +36,15 @@ pub(crate) enum Command {
     /// Estimate one layer, and explain where its cycles go
     #[command(after_help = "\
 Examples:
-  conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --padding same --input-channels 32 --output-channels 64
-  conv-cost estimate --target ethos-u85-256 --memory-mode Shared_Sram --position middle layer.json")]
+  conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --padding same \\
+      --input-channels 32 --output-channels 64
+  conv-cost estimate --target ethos-u85-256 --position middle layer.json")]
     Estimate(Box<Estimate>),
     /// Estimate every layer of a .tflite model on an Ethos-U, and its peak SRAM
     #[command(after_help = "\
 Examples:
   conv-cost model model.tflite --accelerator-config ethos-u55-128
-  conv-cost model model.tflite --accelerator-config ethos-u85-256 --memory-mode Sram_Only --svg layers.svg")]
+  conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg")]
     Model(Model),
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\

@@ -5,7 +5,7 @@ use test_support::Run;
 use crate::{run, samples, tool};
 
 fn sample() -> String {
-    fs::read_to_string(samples().join("ethos-u-layers.csv")).unwrap()
+    fs::read_to_string(samples().join("ethos-u-layers.csv")).expect("the sample")
 }
 
 fn batch(table: &str, code: i32) -> Run {
@@ -16,7 +16,7 @@ fn estimates(table: &str) -> Vec<String> {
     let printed = batch(table, 0).stdout;
     printed
         .lines()
-        .map(|line| line.rsplit(',').next().unwrap().into())
+        .map(|line| line.rsplit(',').next().unwrap_or_default().into())
         .collect()
 }
 
@@ -63,6 +63,20 @@ fn a_row_on_the_cpu_has_no_estimate_and_a_formula_stays_text() {
             .contains("<stdin>:7: LOG_SOFTMAX stays on the CPU"),
         "{}",
         done.stderr
+    );
+}
+
+#[test]
+fn a_mistyped_model_name_that_cuts_a_network_is_pointed_out() {
+    let table = sample();
+    assert_eq!(
+        estimates(&table.replacen("\nstem", "\nStem", 1)),
+        estimates(&table)
+    );
+    let warning = batch(&table.replacen("\nstem", "\nstem.", 1), 0).stderr;
+    assert!(
+        warning.contains("<stdin>:3: the layers count on"),
+        "{warning}"
     );
 }
 

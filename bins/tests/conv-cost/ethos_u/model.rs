@@ -9,7 +9,7 @@ use crate::{run, samples, tool};
 const MODEL: &str = "model classifier.tflite";
 
 fn sample() -> Vec<u8> {
-    fs::read(samples().join("classifier.tflite")).unwrap()
+    fs::read(samples().join("classifier.tflite")).expect("the sample")
 }
 
 #[test]

@@ -14,16 +14,18 @@ fn rows(text: &str) -> Vec<BTreeMap<String, String>> {
     csv::Reader::from_reader(text.as_bytes())
         .deserialize()
         .try_collect()
-        .unwrap()
+        .expect("a table")
 }
 
 fn error(estimate: f64, reference: &str) -> f64 {
-    (estimate / reference.parse::<f64>().unwrap() - 1.0).abs()
+    (estimate / reference.parse::<f64>().expect("a number") - 1.0).abs()
 }
 
 fn percentile(errors: &[f64], percent: usize) -> f64 {
     let mut sorted = errors.iter().copied().sorted_by(f64::total_cmp);
-    sorted.nth(errors.len() * percent / 100).unwrap()
+    sorted
+        .nth(errors.len() * percent / 100)
+        .expect("some errors")
 }
 
 #[test]

@@ -74,9 +74,12 @@ impl EthosU {
         context: &Context,
         choose: impl FnOnce(&Operation) -> Blocking,
     ) -> Result<Estimate, Error> {
-        let (whole, copies) = self.operation(layer)?;
+        let axes = plane(layer)?;
+        let window = window(&axes)?;
+        let (whole, copies) = self.operation(layer, axes, window)?;
+        let weights = context.weights.spread(window, &whole);
         let (mut operation, positions) = whole.within_stride_limit();
-        operation.sparse = self.hardware.is_u85() && context.weights.are_sparse(&operation);
+        operation.sparse = self.hardware.is_u85() && weights.are_sparse(&operation);
         let operand = |shape, element: DataType, placement| Operand {
             shape,
             element_bytes: element.bytes(),
@@ -89,7 +92,7 @@ impl EthosU {
             input: input(operation.input),
             second_input: None,
             output: output(operation.output),
-            weights: Some(context.weights),
+            weights: Some(weights),
             chained: 0,
         };
 
@@ -135,20 +138,12 @@ impl EthosU {
     }
 
     /// The layer as an operation, and how many of those it takes.
-    fn operation(&self, layer: &Layer) -> Result<(Operation, u64), Error> {
-        for element in [layer.input_type(), layer.output_type()] {
-            if !matches!(element, DataType::Int8 | DataType::Int16) {
-                return Err(Error::unsupported(format_args!(
-                    "Ethos-U computes in int8 or int16, not in {element}"
-                )));
-            }
-        }
-        let axes = match *layer.axes() {
-            [width] => [Axis::new(1, 1), width],
-            [height, width] => [height, width],
-            _ => return Err(Error::unsupported("Ethos-U has no 3-D convolution")),
-        };
-        let window = window(&axes)?;
+    fn operation(
+        &self,
+        layer: &Layer,
+        axes: [Axis; 2],
+        window: Window,
+    ) -> Result<(Operation, u64), Error> {
         let (batch, groups) = (u64::from(layer.batch()), u64::from(layer.groups()));
         let (kind, channel_groups, copies) = match layer.in_channels() {
             1 if groups > 1 => (Kind::Depthwise, groups, 1),
@@ -182,6 +177,23 @@ impl EthosU {
         }
         Ok((operation, copies * samples))
     }
+}
+
+/// The height and the width of a layer whose types and rank the NPU has.
+fn plane(layer: &Layer) -> Result<[Axis; 2], Error> {
+    for element in [layer.input_type(), layer.output_type()] {
+        if !matches!(element, DataType::Int8 | DataType::Int16) {
+            return Err(Error::unsupported(format_args!(
+                "Ethos-U computes in int8 or int16, not in {element}"
+            )));
+        }
+    }
+    let axes = match *layer.axes() {
+        [width] => [Axis::new(1, 1), width],
+        [height, width] => [height, width],
+        _ => return Err(Error::unsupported("Ethos-U has no 3-D convolution")),
+    };
+    Ok(axes)
 }
 
 fn window(axes: &[Axis; 2]) -> Result<Window, Error> {

@@ -5,6 +5,7 @@ use libm::{exp2, log2};
 use super::block::{Blocking, Traversal};
 use super::hardware::Hardware;
 use super::operation::{Kind, Operation};
+use super::shape::Window;
 use crate::Error;
 
 /// A weight that is not zero takes one bit, and this many for each bit of its entropy. Fitted, as
@@ -88,6 +89,13 @@ impl Weights {
             entropy: of_values.clamp(0.0, 8.0),
             two_of_four: None,
         }
+    }
+
+    /// These weights of `kernel`, with the zeros that `operation` has between them instead of a
+    /// dilation that the hardware lacks.
+    pub(super) fn spread(self, kernel: Window, operation: &Operation) -> Self {
+        let density = self.density * kernel.area() as f64 / operation.window.area() as f64;
+        Self { density, ..self }
     }
 
     /// Whether `operation` can use U85's 2:4 sparsity. Of weights that were not seen: whether

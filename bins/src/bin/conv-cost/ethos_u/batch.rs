@@ -7,6 +7,7 @@ use accelkit::{output, setup, units};
 use anyhow::Result;
 use conv_cost::Cycles;
 use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network, Weights};
+use itertools::Itertools;
 use npu_config::{ConfigFile, Options};
 
 use crate::table::{Column, Row, Table};
@@ -25,6 +26,16 @@ pub(crate) fn batch(table: &Table<'_>, config: &[String]) -> Result<Vec<Option<C
 
     let (mut npus, mut cache) = (BTreeMap::new(), BlockCache::default());
     let (mut cycles, mut remarks) = (Vec::new(), Remarks::default());
+    for (_, next) in entries
+        .iter()
+        .tuple_windows()
+        .filter(|(before, next)| next.is_cut_from(before))
+    {
+        remarks.add(
+            "the layers count on, but another model or setup starts a new network here".into(),
+            next.row,
+        );
+    }
     for run in entries.chunk_by(|before, next| next.continues(before)) {
         let npu = match npus.entry(run[0].setup) {
             Entry::Occupied(known) => known.into_mut(),
@@ -75,13 +86,20 @@ struct Listed<'a> {
 
 impl Listed<'_> {
     fn continues(&self, before: &Self) -> bool {
-        let counts_on = self
-            .index
-            .zip(before.index)
-            .is_none_or(|(own, earlier)| own > earlier);
-        (self.model, self.setup) == (before.model, before.setup)
-            && counts_on
-            && !before.layer.is_last
+        let indices = self.index.zip(before.index);
+        let counts_on = indices.is_none_or(|(own, earlier)| own > earlier);
+        self.is_named_as(before) && counts_on && !before.layer.is_last
+    }
+
+    /// Whether only a name, which may be mistyped, keeps this from being the next layer.
+    fn is_cut_from(&self, before: &Self) -> bool {
+        let indices = self.index.zip(before.index);
+        let is_next = indices.is_some_and(|(own, earlier)| own.checked_sub(1) == Some(earlier));
+        is_next && !before.layer.is_last && !self.is_named_as(before)
+    }
+
+    fn is_named_as(&self, other: &Self) -> bool {
+        self.model.eq_ignore_ascii_case(other.model) && self.setup == other.setup
     }
 }
 

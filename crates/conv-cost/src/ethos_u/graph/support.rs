@@ -108,8 +108,13 @@ impl Candidate<'_> {
 
     fn stride_fits_u55(&self) -> bool {
         self.op.sliding().is_none_or(|(window, padded)| {
+            let (input, output) = (self.input.shape.plane(), self.output.shape.plane());
+            let reach = |axis: usize| {
+                output[axis].saturating_sub(1) * window.stride[axis] + window.span(axis)
+            };
+            let overhangs = padded && (0..2).any(|axis| reach(axis) > input[axis]);
             let can_be_cut_up =
-                !padded && window.dilation == [1, 1] && !matches!(self.op, Op::Depthwise(_));
+                !overhangs && window.dilation == [1, 1] && !matches!(self.op, Op::Depthwise(_));
             can_be_cut_up || !window.simplified(self.output.shape).has_long_stride()
         })
     }

@@ -125,15 +125,15 @@ impl Builder<'_> {
     }
 
     /// In 32-bit fixed point: exponentials of the differences from each row's maximum, their sum,
-    /// its reciprocal by Newton's method, and the product.
+    /// its reciprocal by Newton's method, and the rounded product.
     pub(super) fn softmax(&mut self, input: Access, output: Access) {
         let (shape, rows) = (input.shape, input.shape.with_depth(1));
         let packed_rows = match self.u85 {
             true => Shape::ONE.with_depth(rows.area()),
             false => Shape::new(rows.height, 1, rows.width),
         };
-        let [exponentials, shifted, product] =
-            [shape; 3].map(|shape| self.new_map(shape, 4, Role::Inner));
+        let [exponentials, shifted, product, rounded] =
+            [shape; 4].map(|shape| self.new_map(shape, 4, Role::Inner));
         let reciprocals = self.new_map(packed_rows, 4, Role::Inner);
         let maxima = self.new_map(rows, input.element_bytes, Role::Inner);
         let sums = self.new_map(rows, 4, Role::Inner);
@@ -184,15 +184,16 @@ impl Builder<'_> {
                 2,
             );
         }
-        // The second pass rounds the product.
         self.stream(
             Arithmetic::Multiply,
             exponentials,
             Some(reciprocals),
             product,
-            2,
+            1,
         );
-        self.stream(Arithmetic::Simple, product, Some(reciprocals), output, 1);
+        let halves = self.new_map(shape, 4, Role::Constant);
+        self.stream(Arithmetic::Add, halves, Some(product), rounded, 1);
+        self.stream(Arithmetic::Simple, rounded, Some(reciprocals), output, 1);
     }
 }
 

@@ -70,7 +70,7 @@ impl Builder<'_> {
         ];
         self.summary.macs = factors.into_iter().fold(1, u64::saturating_mul);
         self.push(Work {
-            weights: Some(filter.weights),
+            weights: Some(filter.weights.spread(filter.window, &operation)),
             ..Work::new(operation, input, output)
         });
     }

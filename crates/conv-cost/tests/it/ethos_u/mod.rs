@@ -11,7 +11,7 @@ fn npu_with(accelerator: Accelerator, change: impl FnOnce(&mut Options)) -> Etho
     let mut options = Options::default();
     options.accelerator = Some(accelerator.to_string());
     change(&mut options);
-    EthosU::new(&Setup::new(Profile::Vela, &options).unwrap())
+    EthosU::new(&Setup::new(Profile::Vela, &options).expect("a valid setup"))
 }
 
 fn npu(accelerator: Accelerator) -> EthosU {

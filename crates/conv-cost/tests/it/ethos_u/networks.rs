@@ -18,7 +18,7 @@ fn between_convolutions(middle: &[ListedLayer]) -> Network {
         [height, width, 16],
     );
     (first.is_first, last.is_last) = (true, true);
-    Network::from_listing(&[&[first], middle, &[last]].concat()).unwrap()
+    Network::from_listing(&[&[first], middle, &[last]].concat()).expect("valid layers")
 }
 
 fn estimate<'a>(npu: &EthosU, network: &'a Network) -> NetworkEstimate<'a> {
@@ -26,7 +26,12 @@ fn estimate<'a>(npu: &EthosU, network: &'a Network) -> NetworkEstimate<'a> {
 }
 
 fn cycles(network: &NetworkEstimate<'_>, layer: usize) -> u64 {
-    network.layers[layer].on_npu.as_ref().unwrap().cycles.0
+    network.layers[layer]
+        .on_npu
+        .as_ref()
+        .expect("a layer on the NPU")
+        .cycles
+        .0
 }
 
 #[test]
