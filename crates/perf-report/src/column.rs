@@ -46,8 +46,11 @@ static KNOWN: LazyLock<HashMap<String, Column>> = LazyLock::new(|| {
     columns.map(|c| (letters(&c.to_string()), c)).collect()
 });
 
+/// A header may have this many. tt-metal's widest has 23.
+pub(crate) const MAX_COLUMNS: usize = 256;
+
 /// The letters and digits of `name`, in lower case.
-fn letters(name: &str) -> String {
+pub(crate) fn letters(name: &str) -> String {
     name.to_lowercase()
         .replace(|c: char| !c.is_alphanumeric(), "")
 }
@@ -55,6 +58,20 @@ fn letters(name: &str) -> String {
 impl Role {
     /// In the order of their columns.
     pub(crate) const ALL: [Self; 4] = [Self::Measured, Self::Lower, Self::Upper, Self::Expected];
+
+    /// The role whose words `start` is a slip of the pen for. `start` holds only [`letters`].
+    pub(crate) fn resembling(start: &str) -> Option<Self> {
+        let slips = |(role, name): &(Self, &str)| {
+            let name = letters(name);
+            let slips = strsim::osa_distance(start, &name);
+            (!name.is_empty() && slips <= name.len() / 4).then_some((slips, *role))
+        };
+        let nearest = ROLES
+            .iter()
+            .filter_map(slips)
+            .min_by_key(|&(slips, _)| slips);
+        nearest.map(|(_, role)| role)
+    }
 }
 
 impl Column {

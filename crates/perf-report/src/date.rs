@@ -23,6 +23,11 @@ impl Date {
             )),
         }
     }
+
+    /// The days from `earlier` to this one.
+    pub fn days_since(self, earlier: Self) -> i64 {
+        self.0.duration_since(earlier.0).as_hours() / 24
+    }
 }
 
 impl fmt::Display for Date {
@@ -48,4 +53,40 @@ impl FromStr for Date {
 fn digits<T: FromStr>(text: &str, count: usize) -> Option<T> {
     let fits = text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit());
     text.parse().ok().filter(|_| fits)
+}
+
+/// The days from one to another, both included. It parses from `DAY` or `FIRST..LAST`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Days {
+    first: Date,
+    last: Date,
+}
+
+impl Days {
+    /// Whether `date` is one of them.
+    pub fn contains(self, date: Date) -> bool {
+        (self.first..=self.last).contains(&date)
+    }
+}
+
+impl From<Date> for Days {
+    fn from(date: Date) -> Self {
+        Self {
+            first: date,
+            last: date,
+        }
+    }
+}
+
+impl FromStr for Days {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        let (first, last) = (first.parse()?, last.parse()?);
+        if first > last {
+            return Err(Error::expected("the earlier day first", excerpt(text)));
+        }
+        Ok(Self { first, last })
+    }
 }

@@ -3,12 +3,15 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 /// Input that cannot be used, with its place where it came from a file's text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{kind}")]
 pub struct Error {
     kind: Box<ErrorKind>,
-    place: Option<Place>,
+    line: Option<usize>,
+    span: Option<Range<usize>>,
 }
 
 /// The cause of an [`Error`].
@@ -36,6 +39,9 @@ pub enum ErrorKind {
         /// The cells in the row.
         found: usize,
     },
+    /// A reader failed, with this message.
+    #[error("{0}")]
+    Io(String),
 }
 
 /// A stretch of a text, and the line that it starts on.
@@ -59,14 +65,14 @@ impl Error {
         &self.kind
     }
 
-    /// The bytes at fault.
+    /// The bytes at fault. A file that was streamed has only a line.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.place.as_ref().map(|place| place.span.clone())
+        self.span.clone()
     }
 
     /// The line at fault, counted from 1. LF, CRLF and a lone CR each end a line.
     pub fn line(&self) -> Option<usize> {
-        self.place.as_ref().map(|place| place.line)
+        self.line
     }
 
     pub(crate) fn expected(expected: impl Display, found: impl Display) -> Self {
@@ -77,8 +83,25 @@ impl Error {
     }
 
     pub(crate) fn at(mut self, place: &Place) -> Self {
-        self.place = Some(place.clone());
+        self.span = Some(place.span.clone());
+        self.on_line(place.line)
+    }
+
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.line = Some(line);
         self
+    }
+
+    /// Places the error at the bytes `span` of `text`.
+    #[cfg(feature = "serde")]
+    pub(crate) fn within(self, text: &str, span: Range<usize>) -> Self {
+        let line = text
+            .bytes()
+            .take(span.start)
+            .filter(|&b| b == b'\n')
+            .count()
+            + 1;
+        self.at(&Place { line, span })
     }
 }
 
@@ -86,8 +109,20 @@ impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
         Self {
             kind: Box::new(kind),
-            place: None,
+            line: None,
+            span: None,
         }
+    }
+}
+
+/// The first of `items`, and how many more there are.
+pub(crate) fn some_of(items: impl IntoIterator<Item: Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let first = items.by_ref().take(most).join(", ");
+    match items.count() {
+        _ if first.is_empty() => "none".to_owned(),
+        0 => first,
+        more => format!("{first} and {more} more"),
     }
 }
 

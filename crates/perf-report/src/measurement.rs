@@ -83,6 +83,10 @@ impl Measurement {
         self.targets.as_ref()?.expected
     }
 
+    pub(crate) fn has_limits(&self) -> bool {
+        self.targets.is_some()
+    }
+
     pub(crate) fn with_targets(
         mut self,
         lower: Option<f64>,

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use itertools::iproduct;
 
 use crate::column::{Column, Role};
+use crate::direction::Direction;
 use crate::error::{Error, excerpt};
 
-/// Something that a model's test measures. It prints as the name of its column in a shard, and
+/// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
 /// parses from that name, of which only the letters and digits count, in either case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -30,12 +31,25 @@ pub enum Metric {
     CpuInferenceTime,
     /// Samples a second on the host's processor.
     CpuThroughput,
-    /// A column of the test's own. Make one by parsing its name.
-    #[non_exhaustive]
-    Other {
-        /// The name as it was written.
-        name: Arc<str>,
-    },
+    /// Any other. Make one with [`Metric::custom`], or by parsing its name.
+    Other(Custom),
+}
+
+/// The name, unit and direction of a metric that tt-metal does not have.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Custom(Arc<Definition>);
+
+impl Custom {
+    pub(crate) fn name(&self) -> &str {
+        &self.0.name
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Definition {
+    name: String,
+    unit: String,
+    direction: Option<Direction>,
 }
 
 /// How the runs of a test become one figure.
@@ -123,15 +137,61 @@ impl Metric {
     pub const KERNEL_RATE: Self =
         Self::Device(Statistic::Avg, Group::Kernel, Quantity::SamplesPerSecond);
 
+    /// The metric of this name, unit and direction, which is one of tt-metal's if all three fit.
+    pub fn custom(name: &str, unit: &str, direction: Option<Direction>) -> Self {
+        Self::built_in(name)
+            .filter(|known| known.unit() == unit && known.direction() == direction)
+            .unwrap_or_else(|| {
+                let (name, unit) = (name.to_owned(), unit.to_owned());
+                Self::Other(Custom(Arc::new(Definition {
+                    name,
+                    unit,
+                    direction,
+                })))
+            })
+    }
+
+    /// The unit of its values, which is empty if that is not known.
+    pub fn unit(&self) -> &str {
+        match self {
+            Self::Device(_, _, Quantity::DurationNs) => "ns",
+            Self::Device(..) | Self::Throughput | Self::CpuThroughput => "samples/s",
+            Self::Other(custom) => &custom.0.unit,
+            _ => "s",
+        }
+    }
+
+    /// Which way is better, if that is known.
+    pub fn direction(&self) -> Option<Direction> {
+        match self {
+            Self::Other(custom) => custom.0.direction,
+            _ if self.unit() == "samples/s" => Some(Direction::Higher),
+            _ => Some(Direction::Lower),
+        }
+    }
+
+    /// Whether it is watched without being asked for. The extremes of a few runs, compilation and
+    /// the host's figures are too noisy for that, and throughput repeats the inference time.
+    pub(crate) fn is_primary(&self) -> bool {
+        matches!(
+            self,
+            Self::Device(Statistic::Avg, ..) | Self::InferenceTime | Self::Other(_)
+        )
+    }
+
+    /// The metric of a column. Where tt-metal has none of that name, the name tells what it can.
     pub(crate) fn named(name: &str) -> Self {
+        Self::built_in(name)
+            .unwrap_or_else(|| Self::custom(name, unit_in(name), Direction::implied_by(name)))
+    }
+
+    fn built_in(name: &str) -> Option<Self> {
         let device = || {
             let (statistic, rest) = split_name(STATISTICS, name)?;
             let (group, rest) = split_name(GROUPS, rest)?;
             Some(Self::Device(statistic, group, lookup(QUANTITIES, rest)?))
         };
-        device()
-            .or_else(|| lookup(END_TO_END, name))
-            .unwrap_or_else(|| Self::Other { name: name.into() })
+        device().or_else(|| lookup(END_TO_END, name))
     }
 
     /// Every metric but those of a test's own.
@@ -154,7 +214,7 @@ impl fmt::Display for Metric {
                 f.write_str(name_of(GROUPS, group))?;
                 f.write_str(name_of(QUANTITIES, quantity))
             }
-            Self::Other { name } => f.write_str(name),
+            Self::Other(custom) => f.write_str(custom.name()),
             end_to_end => f.write_str(name_of(END_TO_END, end_to_end)),
         }
     }
@@ -172,6 +232,14 @@ impl FromStr for Metric {
             _ => Err(Error::expected("the name of a metric", excerpt(text))),
         }
     }
+}
+
+/// What stands in brackets at the end of `name`.
+fn unit_in(name: &str) -> &str {
+    let bracketed = name
+        .strip_suffix([')', ']'])
+        .and_then(|name| name.rsplit_once(['(', '[']));
+    bracketed.map_or("", |(_, unit)| unit)
 }
 
 pub(crate) fn name_of<T: PartialEq>(names: &Names<T>, value: &T) -> &'static str {

@@ -5,9 +5,10 @@ use std::fmt::{self, Display};
 
 use itertools::Itertools;
 
-use crate::column::{Column, Role};
+use crate::column::{Column, MAX_COLUMNS, Role};
 use crate::metric::Metric;
 use crate::row::Row;
+use crate::spreadsheet::{quote, shield};
 
 /// What stands for a number that was not measured.
 pub(crate) const ABSENT: &str = "unknown";
@@ -33,21 +34,39 @@ impl<'a> Layout<'a> {
     /// The key, the numbers among `first`, and then every other column that `rows` fill, as first
     /// met.
     pub(crate) fn new(first: Vec<Column>, rows: &'a [Row]) -> Self {
+        let mut layout = Self::bare(first, rows);
+        rows.iter().for_each(|row| layout.widen(row));
+        layout
+    }
+
+    /// As [`Layout::new`], unless that has more columns than can be read back.
+    pub(crate) fn readable(first: Vec<Column>, rows: &'a [Row]) -> Option<Self> {
+        let mut layout = Self::bare(first, rows);
+        for row in rows {
+            layout.widen(row);
+            if Column::KEY.len() + layout.columns.len() > MAX_COLUMNS {
+                return None;
+            }
+        }
+        Some(layout)
+    }
+
+    fn bare(first: Vec<Column>, rows: &'a [Row]) -> Self {
         let columns = first.into_iter().filter_map(|column| match column {
             Column::Number(role, metric) => Some((role, metric)),
             _ => None,
         });
         let columns = columns.collect();
-        let mut layout = Self { columns, rows };
-        for row in rows {
-            let mut next = 0;
-            for_each_cell(row, |role, metric, _| {
-                if layout.find(role, metric, &mut next).is_none() {
-                    layout.columns.push((role, metric.clone()));
-                }
-            });
-        }
-        layout
+        Self { columns, rows }
+    }
+
+    fn widen(&mut self, row: &Row) {
+        let mut next = 0;
+        for_each_cell(row, |role, metric, _| {
+            if self.find(role, metric, &mut next).is_none() {
+                self.columns.push((role, metric.clone()));
+            }
+        });
     }
 
     /// The header, without its line end.
@@ -82,7 +101,10 @@ impl<'a> Layout<'a> {
                 }
                 let key = row.key();
                 let (model, setting) = (quoted(key.model()), quoted(key.setting()));
-                write!(f, "\n{model}, {setting}, {}{line}", key.batch())?;
+                match key.batch() {
+                    Some(batch) => write!(f, "\n{model}, {setting}, {batch}{line}")?,
+                    None => write!(f, "\n{model}, {setting}, {ABSENT}{line}")?,
+                }
             }
             Ok(())
         })
@@ -122,9 +144,10 @@ fn decimals(role: Role, metric: &Metric, value: f64) -> usize {
 
 /// tt-metal never quotes, and then misreads such a cell; its checker does understand quotes.
 fn quoted(text: &str) -> Cow<'_, str> {
+    let text = shield(text);
     if text.contains(',') || text.starts_with('"') {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
+        quote(&text).into()
     } else {
-        text.into()
+        text
     }
 }

@@ -38,8 +38,8 @@ impl Revision {
 ///
 /// It prints as tt-metal's report does, but with each number under its own name: a column that a row
 /// lacks holds `unknown`, and columns that the schema lacks follow the schema's. Nothing is rounded:
-/// a number that needs more decimals than tt-metal gives it has them. It parses as [`Rows`] reads, up
-/// to the first error.
+/// a number that needs more decimals than tt-metal gives it has them. If all that takes more than 256
+/// columns, each row gets a header of its own. It parses as [`Rows`] reads, up to the first error.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -64,13 +64,19 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layout = Layout::new(self.schema.columns(), &self.rows);
-        let (header, rows) = (
-            layout.header(Column::name_in_report),
-            layout.rows(push_exact),
-        );
         let Revision { branch, commit } = &self.revision;
-        writeln!(f, "branch: {branch} \nhash: {commit} \n{header} {rows}")
+        writeln!(f, "branch: {branch} \nhash: {commit} ")?;
+        let mut table = |layout: Layout<'_>| {
+            let header = layout.header(Column::name_in_report);
+            writeln!(f, "{header} {}", layout.rows(push_exact))
+        };
+        match Layout::readable(self.schema.columns(), &self.rows) {
+            Some(layout) => table(layout),
+            None => self
+                .rows
+                .chunks(1)
+                .try_for_each(|row| table(Layout::new(Vec::new(), row))),
+        }
     }
 }
 

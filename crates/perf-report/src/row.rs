@@ -1,5 +1,7 @@
 //! The results of one model's test.
 
+use std::fmt;
+
 use crate::error::{Error, excerpt};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
@@ -9,12 +11,17 @@ use crate::metric::Metric;
 pub struct Key {
     model: String,
     setting: String,
-    batch: u64,
+    batch: Option<u64>,
 }
 
 impl Key {
     /// Trims both names. Refuses an empty model, and a name of more than one line.
     pub fn new(model: &str, setting: &str, batch: u64) -> Result<Self, Error> {
+        Self::with_batch(model, setting, Some(batch))
+    }
+
+    /// As [`Key::new`], also for a benchmark that has no batch size.
+    pub fn with_batch(model: &str, setting: &str, batch: Option<u64>) -> Result<Self, Error> {
         let [model, setting] = [model, setting].map(str::trim);
         if model.is_empty() {
             return Err(Error::expected("the name of a model", "nothing"));
@@ -40,8 +47,20 @@ impl Key {
     }
 
     /// The samples in one inference.
-    pub fn batch(&self) -> u64 {
+    pub fn batch(&self) -> Option<u64> {
         self.batch
+    }
+}
+
+/// As in `resnet50 bf8 (batch 16)`.
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.model)?;
+        if !self.setting.is_empty() {
+            write!(f, " {}", self.setting)?;
+        }
+        self.batch
+            .map_or(Ok(()), |batch| write!(f, " (batch {batch})"))
     }
 }
 
@@ -81,7 +100,7 @@ impl Row {
 
     /// The row that an end-to-end test writes.
     pub fn end_to_end(key: Key, timings: Timings) -> Self {
-        let batch = key.batch as f64;
+        let batch = key.batch.unwrap_or(1) as f64;
         let (first, second) = (timings.first_run_s, timings.inference_s);
         let mut measurements = vec![
             Measurement::new(Metric::FirstRun, first),
@@ -128,6 +147,13 @@ impl Row {
     /// The measurement of `metric`.
     pub fn get(&self, metric: &Metric) -> Option<&Measurement> {
         self.measurements.iter().find(|m| m.metric() == metric)
+    }
+
+    /// The measurement that stands for the row when nothing has a target.
+    pub(crate) fn headline(&self) -> Option<&Measurement> {
+        self.get(&Metric::KERNEL_RATE)
+            .or_else(|| self.get(&Metric::InferenceTime))
+            .or(self.measurements.first())
     }
 
     /// The cells that were read as text, each after its column: those that are no number, in a

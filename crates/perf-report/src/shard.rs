@@ -15,7 +15,8 @@ use crate::schema::Schema;
 /// The results of one test: a header and at least one row.
 ///
 /// It prints as tt-metal writes it, which rounds each number to two or four decimals, except that a
-/// name which holds a comma or starts with a quote is quoted. It parses as [`Rows`] reads, up to the
+/// name which holds a comma or starts with a quote is quoted, and one that a spreadsheet would run as
+/// a formula gets an apostrophe. It parses as [`Rows`] reads, up to the
 /// first error. Parsing keeps a number but not its spelling: a device figure that was rounded to
 /// `500.0000` prints again as `500`.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,24 +102,39 @@ impl fmt::Display for ShardName {
     }
 }
 
+impl ShardName {
+    /// Whether `name` is the whole name of a shard.
+    pub fn fits(name: &str) -> bool {
+        Self::split(name).is_some()
+    }
+
+    /// The schema, label and date in `name`.
+    pub(crate) fn split(name: &str) -> Option<(Schema, &str, Date)> {
+        [Schema::Device, Schema::EndToEnd]
+            .into_iter()
+            .find_map(|schema| {
+                let stem = name
+                    .strip_prefix(schema.shard_prefix())?
+                    .strip_suffix(".csv")?;
+                let (label, date) =
+                    stem.split_at_checked(stem.len().checked_sub("YYYY_MM_DD".len())?)?;
+                Some((schema, label.strip_suffix('_')?, date.parse().ok()?))
+            })
+    }
+}
+
 impl FromStr for ShardName {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let read = |schema: Schema| {
-            let stem = name.strip_prefix(schema.shard_prefix())?;
-            let stem = stem.strip_suffix(".csv")?;
-            let (label, date) =
-                stem.split_at_checked(stem.len().checked_sub("YYYY_MM_DD".len())?)?;
-            Some(Self {
-                schema,
-                label: label.strip_suffix('_')?.to_owned(),
-                date: date.parse().ok()?,
-            })
-        };
         let expected = "a name like [device_]perf_MODEL_SETTING_YYYY_MM_DD.csv";
-        read(Schema::Device)
-            .or_else(|| read(Schema::EndToEnd))
-            .ok_or_else(|| Error::expected(expected, excerpt(name)))
+        let (schema, label, date) =
+            Self::split(name).ok_or_else(|| Error::expected(expected, excerpt(name)))?;
+        let label = label.to_owned();
+        Ok(Self {
+            schema,
+            label,
+            date,
+        })
     }
 }

@@ -1,16 +1,15 @@
 //! Finding columns by name, and reading a row by them.
 
+use super::spelling;
 use crate::cells::{Cell, Cursor};
-use crate::column::{Column, Role};
+use crate::column::{Column, MAX_COLUMNS, Role};
 use crate::error::{Error, ErrorKind, Place, excerpt};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::print::ABSENT;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
-
-/// tt-metal's widest table has 23.
-const MAX_COLUMNS: usize = 256;
+use crate::spreadsheet::unshield;
 
 /// Which cell of a row holds what.
 #[derive(Clone, Debug)]
@@ -23,6 +22,9 @@ pub(super) struct Header {
     metrics: Vec<Slots>,
     /// Columns without a name, which spreadsheets leave. They must be empty.
     unnamed: Vec<usize>,
+    schema: Schema,
+    /// What a reader of the file should know about its names.
+    pub(super) doubts: Vec<String>,
 }
 
 /// The cells of one metric, by [`Role`].
@@ -89,7 +91,7 @@ impl Header {
         let mut metrics = Vec::with_capacity(line.width);
         let mut unnamed = Vec::new();
         for (index, name) in line.texts().enumerate() {
-            let slot = match Column::named(name) {
+            let slot = match Column::named(unshield(name)) {
                 Some(Column::Model) => &mut model,
                 Some(Column::Setting) => &mut setting,
                 Some(Column::Batch) => &mut batch,
@@ -113,7 +115,18 @@ impl Header {
             let column = Column::Number(Role::Measured, metric.clone());
             required(cells[Role::Measured as usize], column)?;
         }
+        let names: Vec<_> = line.texts().map(unshield).collect();
+        if let Some((index, meant)) = spelling::misspelt_target(&names) {
+            return Err(line.refuse(index, format_args!("\"{meant}\"")));
+        }
+        let is_end_to_end = metrics.iter().any(|slots| slots.metric.is_end_to_end());
         Ok(Self {
+            schema: if is_end_to_end {
+                Schema::EndToEnd
+            } else {
+                Schema::Device
+            },
+            doubts: spelling::doubts(&names),
             separator: line.separator,
             width: line.width,
             model: required(model, Column::Model)?,
@@ -125,11 +138,26 @@ impl Header {
     }
 
     pub(super) fn schema(&self) -> Schema {
-        if self.metrics.iter().any(|m| m.metric.is_end_to_end()) {
-            Schema::EndToEnd
-        } else {
-            Schema::Device
-        }
+        self.schema
+    }
+
+    /// What can be made out of a line that is no row: its key, and the metric at byte `at`.
+    pub(super) fn subject(&self, line: Cursor<'_>, at: usize) -> Option<(Key, Option<Metric>)> {
+        let line = Line::split(line, self.separator);
+        line.cells
+            .get(self.model.max(self.setting).max(self.batch))?;
+        let index = line
+            .cells
+            .iter()
+            .position(|cell| cell.place.span.start == at);
+        let slots = self
+            .metrics
+            .iter()
+            .find(|slots| index.is_some() && slots.cells.contains(&index));
+        Some((
+            self.key(&line).ok()?,
+            slots.map(|slots| slots.metric.clone()),
+        ))
     }
 
     pub(super) fn row(&self, line: Cursor<'_>) -> Result<Row, Error> {
@@ -153,9 +181,13 @@ impl Header {
     fn key(&self, line: &Line<'_>) -> Result<Key, Error> {
         // pandas saves 16 as 16.0.
         let batch = line.text(self.batch);
-        let batch = batch.strip_suffix(".0").unwrap_or(batch).parse();
+        let batch = match batch.strip_suffix(".0").unwrap_or(batch) {
+            ABSENT => Ok(None),
+            digits => digits.parse().map(Some),
+        };
         let batch = batch.map_err(|_| line.refuse(self.batch, "a whole number for \"Batch\""))?;
-        Key::new(line.text(self.model), line.text(self.setting), batch)
+        let [model, setting] = [self.model, self.setting].map(|index| unshield(line.text(index)));
+        Key::with_batch(model, setting, batch)
             .map_err(|error| error.at(&line.cells[self.model].place))
     }
 }
@@ -199,7 +231,7 @@ impl Slots {
                 .measurements
                 .push(Measurement::new(metric, value).with_targets(lower, upper, expected)),
             Err(_) if !has_target && matches!(metric, Metric::Other { .. }) => {
-                row.remarks.push((metric, cell.1.to_owned()));
+                row.remarks.push((metric, unshield(cell.1).to_owned()));
             }
             Err(error) => return Err(error),
         }

@@ -2,22 +2,26 @@
 
 mod header;
 mod reader;
+mod spelling;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::cells::Cursor;
 use crate::column::Column;
-use crate::error::{Error, Place, excerpt};
-use crate::metric::{Names, split_name};
+use crate::error::{Error, excerpt};
+use crate::metric::{Metric, Names, split_name};
+use crate::render::printable;
 use crate::report::Revision;
-use crate::row::Row;
+use crate::row::{Key, Row};
 use crate::schema::Schema;
 
 use header::{Header, Line};
 pub use reader::Reader;
 
-const SEPARATORS: [u8; 3] = *b",;\t";
+pub(crate) const SEPARATORS: [u8; 3] = *b",;\t";
+/// What starts the line that a merge leaves in a report in place of a row that it could not read.
+pub(crate) const UNREAD: &str = "not merged: ";
 const HEADER: &str = "a header with Model, Setting and Batch";
 
 /// The rows of a shard, a report, or several reports one after another.
@@ -32,7 +36,7 @@ pub struct Rows<'a> {
     reader: Option<&'a mut Reader>,
     cursor: Cursor<'a>,
     /// The line last read.
-    place: Place,
+    line: Cursor<'a>,
     state: State,
     /// A branch line that waits for its hash line.
     branch: Option<&'a str>,
@@ -68,7 +72,7 @@ impl<'a> Rows<'a> {
         cursor.skip_mark();
         Self {
             reader,
-            place: Place::TOP,
+            line: Cursor::new(""),
             cursor,
             state: State::Start,
             branch: None,
@@ -91,12 +95,33 @@ impl<'a> Rows<'a> {
 
     /// The bytes of the last line read.
     pub fn span(&self) -> Range<usize> {
-        self.place.span.clone()
+        self.line.place().span
+    }
+
+    /// What is odd about the names in the last header read.
+    pub(crate) fn doubts(&self) -> &[String] {
+        match &self.state {
+            State::Under(header) => &header.doubts,
+            State::Start | State::Lost => &[],
+        }
+    }
+
+    /// The key and the metric that `error`, which came from the last line read, is about.
+    pub(crate) fn subject(&self, error: &Error) -> Option<(Key, Option<Metric>)> {
+        match &self.state {
+            State::Under(header) => header.subject(self.line.clone(), error.span()?.start),
+            State::Start | State::Lost => None,
+        }
+    }
+
+    /// The number of the last line read.
+    pub(crate) fn line(&self) -> usize {
+        self.line.place().line
     }
 
     /// An error on the last line read.
     pub(crate) fn refuse(&self, expected: &str, found: &str) -> Error {
-        Error::expected(expected, found).at(&self.place)
+        Error::expected(expected, found).at(&self.line.place())
     }
 
     /// Reads every row, and refuses a text whose rows differ in schema or revision.
@@ -125,6 +150,13 @@ impl<'a> Rows<'a> {
             },
             State::Start | State::Lost => None,
         };
+        if let Some(cause) = line.rest().trim_start_matches('"').strip_prefix(UNREAD) {
+            let cause = cause
+                .trim_end_matches([',', ';', '\t', '"'])
+                .replace("\"\"", "\"");
+            let found = format!("one that the merge could not read ({})", printable(&cause));
+            return Err(self.refuse("a row", &found));
+        }
         if self.read_preamble(line.rest()) || self.read_header(line)? {
             return Ok(None);
         }
@@ -183,7 +215,7 @@ impl Iterator for Rows<'_> {
             if is_blank(line.rest()) {
                 continue;
             }
-            self.place = line.place();
+            self.line = line.clone();
             if let Some(item) = self.read(&line).transpose() {
                 return Some(item);
             }

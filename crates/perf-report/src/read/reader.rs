@@ -14,7 +14,7 @@ const MAX_HEADERS: usize = 32;
 /// let mut reader = perf_report::Reader::new();
 /// for shard in ["Model, Setting, Batch\nvit, , 8", "Model, Setting, Batch\nbert, , 8"] {
 ///     for row in reader.rows(shard) {
-///         assert_eq!(row?.key().batch(), 8);
+///         assert_eq!(row?.key().batch(), Some(8));
 ///     }
 /// }
 /// # Ok::<(), perf_report::Error>(())

@@ -11,8 +11,8 @@ use crate::metric::Metric;
 pub struct Check {
     /// What the script prints on standard output, up to any error.
     pub stdout: String,
-    /// How many rows were judged.
-    pub rows: usize,
+    /// The line that each row which was judged starts on.
+    pub lines: Vec<usize>,
     /// The bounds that were missed, in the order of the rows.
     pub failures: Vec<Failure>,
     /// What stopped the check. Later rows were not judged.

@@ -32,7 +32,7 @@ pub fn check_device(report: &str) -> Check {
             if value > upper {
                 check.failures.push(failure(Miss::TooFast, upper));
             }
-            check.rows += 1;
+            check.lines.push(table.place().line);
         }
         Ok(())
     })

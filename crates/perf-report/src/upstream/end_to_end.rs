@@ -68,7 +68,7 @@ pub fn check_end_to_end(report: &str, tolerance: Tolerance) -> Check {
                     check.failures.push(failure);
                 }
             }
-            check.rows += 1;
+            check.lines.push(table.place().line);
         }
         out.finish();
         Ok(())

@@ -16,6 +16,7 @@
 //! assert_eq!(check.failures[0].name, "vit_b8");
 //! ```
 
+mod audit;
 mod check;
 mod device;
 mod end_to_end;
@@ -23,6 +24,7 @@ mod merge;
 mod python;
 mod table;
 
+pub use audit::disagreements;
 pub use check::{Check, Failure, Miss};
 pub use device::check_device;
 pub use end_to_end::{Tolerance, check_end_to_end};

@@ -92,6 +92,6 @@ fn verdicts() {
             _ => check_end_to_end(merge.text(), Tolerance::default()),
         };
         let found: Vec<_> = check.failures.iter().map(|failure| failure.miss).collect();
-        assert_eq!((check.rows, &*found), (1, misses), "{cells}");
+        assert_eq!((check.lines.len(), &*found), (1, misses), "{cells}");
     }
 }

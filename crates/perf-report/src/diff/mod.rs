@@ -1,0 +1,150 @@
+//! Two runs side by side.
+
+#[cfg(feature = "serde")]
+mod google_benchmark;
+mod ops;
+mod rank;
+mod samples;
+
+use crate::direction::Direction;
+use crate::gate::{Basis, Limits, Outcome, Status, tally};
+use crate::metric::Metric;
+use crate::row::Key;
+use crate::statistics::{median, relative};
+
+pub use ops::{OpDifference, OpsDiff};
+pub use samples::Samples;
+
+/// What counts as a change between two runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The share of the old value that a change must pass: 0.01.
+    pub margin: f64,
+    /// Where there are repetitions enough, the Mann-Whitney test must also give a p below this: 0.05.
+    pub significance: f64,
+}
+
+/// The result of a comparison.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The gravest first, and within a status the one that moved most.
+    pub differences: Vec<Difference>,
+}
+
+/// One metric of one model, on both sides.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// A pass is no change. What only the old side has is missing, and only the new unchecked.
+    pub status: Status,
+    /// What was run.
+    pub key: Key,
+    /// What was measured.
+    pub metric: Metric,
+    /// The median of the old values.
+    pub old: Option<f64>,
+    /// The median of the new values.
+    pub new: Option<f64>,
+    /// How many values each side has, the old first.
+    pub samples: [usize; 2],
+    /// Mann-Whitney's U for the old side, if there are repetitions enough for the test.
+    pub u: Option<f64>,
+    /// Its two-sided p, which is exact for up to 50 values in all.
+    pub p_value: Option<f64>,
+}
+
+impl Default for Comparison {
+    fn default() -> Self {
+        Self {
+            margin: 0.01,
+            significance: 0.05,
+        }
+    }
+}
+
+impl Comparison {
+    /// Compares every metric that either side has.
+    pub fn samples(&self, old: &Samples, new: &Samples) -> Diff {
+        let added = new.series.iter().filter(|(id, _)| old.get(id).is_empty());
+        let ids = old.series.iter().chain(added).map(|(id, _)| id);
+        let mut differences: Vec<_> = ids
+            .map(|id| self.difference(id, old.get(id), new.get(id)))
+            .collect();
+        let size = |difference: &Difference| difference.change().unwrap_or(0.0).abs();
+        differences.sort_by(|a, b| a.status.cmp(&b.status).then(size(b).total_cmp(&size(a))));
+        Diff { differences }
+    }
+
+    fn difference(&self, (key, metric): &(Key, Metric), old: &[f64], new: &[f64]) -> Difference {
+        let test = rank::can_tell(old.len(), new.len(), self.significance)
+            .then(|| rank::mann_whitney(old, new));
+        let (u, p_value) = test.unzip();
+        let medians = [old, new].map(|values| (!values.is_empty()).then(|| median(values)));
+        let status = match medians {
+            _ if old.iter().chain(new).any(|value| value.is_nan()) => Status::Invalid,
+            [_, None] => Status::Missing,
+            [None, _] => Status::Unchecked,
+            // A group that no op uses has an infinite rate on both sides.
+            [Some(old), Some(new)] if old.is_infinite() && old == new => Status::Unchecked,
+            [Some(old), Some(new)] if old.is_infinite() || new.is_infinite() => Status::Invalid,
+            _ if p_value.is_some_and(|p| p >= self.significance) => Status::Pass,
+            [Some(old), Some(new)] => self.status(old, new, metric.direction()),
+        };
+        Difference {
+            status,
+            key: key.clone(),
+            metric: metric.clone(),
+            old: medians[0],
+            new: medians[1],
+            samples: [old.len(), new.len()],
+            u,
+            p_value,
+        }
+    }
+
+    fn status(&self, old: f64, new: f64, direction: Option<Direction>) -> Status {
+        Limits::around(old, self.margin * old.abs(), Basis::History).judge(new, direction)
+    }
+}
+
+impl Difference {
+    /// The rise, as a share of the old value.
+    pub fn change(&self) -> Option<f64> {
+        Some(relative(self.old?, self.new?)).filter(|change| change.is_finite())
+    }
+}
+
+impl Diff {
+    /// It fails if something is worse or missing, and is undecided if something is invalid or the
+    /// two sides have nothing in common.
+    pub fn outcome(&self) -> Outcome {
+        let has = |statuses: &[Status]| statuses.iter().any(|&status| self.count(status) > 0);
+        if has(&[Status::Invalid]) || !has(&[Status::Pass, Status::Regression, Status::Improvement])
+        {
+            Outcome::Undecided
+        } else if has(&[Status::Regression, Status::Missing]) {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        }
+    }
+
+    /// One line, such as `1 regression, 12 pass`.
+    pub fn summary(&self) -> String {
+        let tally = tally(|status| self.count(status));
+        if self.count(Status::Pass) == self.differences.len() {
+            format!("no change: {tally}")
+        } else {
+            tally
+        }
+    }
+
+    fn count(&self, status: Status) -> usize {
+        self.differences
+            .iter()
+            .filter(|difference| difference.status == status)
+            .count()
+    }
+}

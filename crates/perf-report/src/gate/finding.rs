@@ -1,0 +1,222 @@
+//! What a gate concludes about one metric of one model.
+
+use std::fmt;
+
+use crate::direction::Direction;
+use crate::metric::Metric;
+use crate::number::short;
+use crate::row::Key;
+use crate::run::{Fault, Origin};
+use crate::statistics::relative;
+
+/// How a result stands. They are in order from the gravest, and print as their names in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// It cannot be read, or its numbers make no sense.
+    Invalid,
+    /// It is past a limit on the worse side.
+    Regression,
+    /// It is required, and there is none.
+    Missing,
+    /// It is past a limit on the better side, so its target is out of date.
+    Improvement,
+    /// There is nothing to hold it to.
+    Unchecked,
+    /// It is within its limits, or on one.
+    Pass,
+}
+
+impl Status {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Invalid,
+        Self::Regression,
+        Self::Missing,
+        Self::Improvement,
+        Self::Unchecked,
+        Self::Pass,
+    ];
+
+    /// The status of a value that has risen or fallen too far.
+    pub(crate) fn of_move(direction: Option<Direction>, rise: f64) -> Self {
+        if Direction::harm(direction, rise) > 0.0 {
+            Self::Regression
+        } else {
+            Self::Improvement
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Invalid => "invalid",
+            Self::Regression => "regression",
+            Self::Missing => "missing",
+            Self::Improvement => "improvement",
+            Self::Unchecked => "unchecked",
+            Self::Pass => "pass",
+        })
+    }
+}
+
+/// Where limits come from. It prints as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The row's own threshold or expected columns.
+    Shard,
+    /// A targets file.
+    Targets,
+    /// The latest runs.
+    History,
+    /// The level from which the latest runs have crept away.
+    Drift,
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Shard => "shard",
+            Self::Targets => "targets",
+            Self::History => "history",
+            Self::Drift => "drift",
+        })
+    }
+}
+
+/// The values that pass, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The least.
+    pub lower: Option<f64>,
+    /// The greatest.
+    pub upper: Option<f64>,
+    /// The value that is aimed at: as stated, or else the middle, or else the only limit.
+    pub target: f64,
+    /// Where they come from.
+    pub basis: Basis,
+}
+
+impl Limits {
+    pub(crate) fn around(target: f64, reach: f64, basis: Basis) -> Self {
+        Self {
+            lower: Some(target - reach),
+            upper: Some(target + reach),
+            target,
+            basis,
+        }
+    }
+
+    pub(crate) fn judge(&self, value: f64, direction: Option<Direction>) -> Status {
+        // A limit is often a product, and 0.1 × 0.8 is a little more than 0.08 in binary.
+        let slack = value.abs() * 4.0 * f64::EPSILON;
+        if self.lower.is_some_and(|lower| value + slack < lower) {
+            Status::of_move(direction, -1.0)
+        } else if self.upper.is_some_and(|upper| value - slack > upper) {
+            Status::of_move(direction, 1.0)
+        } else {
+            Status::Pass
+        }
+    }
+}
+
+impl fmt::Display for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.lower.map(short), self.upper.map(short)) {
+            (Some(lower), Some(upper)) => write!(f, "{lower} to {upper}"),
+            (Some(lower), None) => write!(f, "at least {lower}"),
+            (None, Some(upper)) => write!(f, "at most {upper}"),
+            (None, None) => f.write_str("anything"),
+        }
+    }
+}
+
+/// One result of a check. It prints as a sentence about the value, without its model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// How it stands.
+    pub status: Status,
+    /// What was run, or the pattern that nothing matched. A line that cannot be read may have none.
+    pub key: Option<Key>,
+    /// What was measured.
+    pub metric: Option<Metric>,
+    /// Which way is better. Without one, either limit gives a regression.
+    pub direction: Option<Direction>,
+    /// The result.
+    pub value: Option<f64>,
+    /// What it was held to.
+    pub limits: Option<Limits>,
+    /// Why it stands so, where the numbers do not say.
+    pub reason: Option<String>,
+    /// Where it was read.
+    pub origin: Option<Origin>,
+}
+
+impl Finding {
+    /// How far the value is above its target, as a share of the target.
+    pub fn change(&self) -> Option<f64> {
+        Some(relative(self.limits?.target, self.value?)).filter(|change| change.is_finite())
+    }
+
+    /// The key, or else the place.
+    pub(crate) fn subject(&self) -> String {
+        let place = || self.origin.as_ref().map(Origin::to_string);
+        self.key
+            .as_ref()
+            .map(Key::to_string)
+            .or_else(place)
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn new(status: Status, key: Option<Key>, metric: Option<Metric>) -> Self {
+        let direction = metric.as_ref().and_then(Metric::direction);
+        Self {
+            status,
+            key,
+            metric,
+            direction,
+            value: None,
+            limits: None,
+            reason: None,
+            origin: None,
+        }
+    }
+
+    pub(crate) fn because(self, status: Status, reason: impl Into<String>) -> Self {
+        Self {
+            status,
+            reason: Some(reason.into()),
+            ..self
+        }
+    }
+}
+
+impl From<&Fault> for Finding {
+    fn from(fault: &Fault) -> Self {
+        Self {
+            reason: Some(fault.message.clone()),
+            origin: Some(fault.origin.clone()),
+            ..Self::new(Status::Invalid, fault.key.clone(), fault.metric.clone())
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Some(metric), Some(value), Some(limits)) = (&self.metric, self.value, self.limits)
+        else {
+            return f.write_str(self.reason.as_deref().unwrap_or_default());
+        };
+        write!(
+            f,
+            "expected \"{metric}\" of {limits}, found {}",
+            short(value)
+        )?;
+        self.reason
+            .iter()
+            .try_for_each(|reason| write!(f, "; {reason}"))
+    }
+}

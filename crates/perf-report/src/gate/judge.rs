@@ -1,0 +1,218 @@
+//! Judging one row.
+
+use foldhash::HashMap;
+
+use super::{Basis, Finding, Gate, Limits, Status};
+use crate::direction::Direction;
+use crate::history::Series;
+use crate::measurement::Measurement;
+use crate::metric::Metric;
+use crate::row::Key;
+use crate::run::Entry;
+use crate::targets::Target;
+
+/// A gate at work.
+pub(super) struct Judge<'a> {
+    gate: &'a Gate,
+    series: HashMap<(&'a Key, &'a Metric), &'a Series>,
+    pub(super) findings: Vec<Finding>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(gate: &'a Gate) -> Self {
+        let series = gate.history.iter().flat_map(|history| &history.series);
+        Self {
+            gate,
+            series: series
+                .map(|series| ((series.key(), series.metric()), series))
+                .collect(),
+            findings: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub(super) fn row(&mut self, entry: &Entry, commit: Option<&str>) {
+        let before = self.findings.len();
+        let targets = self.gate.targets.for_key(entry.row.key());
+        for measurement in entry.row.measurements() {
+            let target = targets
+                .iter()
+                .copied()
+                .find(|target| target.is_for(measurement.metric()));
+            let has_history = self.gate.history.is_some() && measurement.metric().is_primary();
+            if measurement.has_limits()
+                || target.is_some()
+                || has_history
+                || measurement.value().is_nan()
+            {
+                let finding = self.measurement(entry, measurement, target, commit);
+                self.findings.extend(finding);
+            }
+        }
+        if self.findings.len() == before {
+            self.findings.push(self.unchecked(entry));
+        }
+    }
+
+    /// The gravest of what the fixed limits and the history say, if either has a say.
+    fn measurement(
+        &mut self,
+        entry: &Entry,
+        measurement: &Measurement,
+        target: Option<&Target>,
+        commit: Option<&str>,
+    ) -> Option<Finding> {
+        let mut finding = blank(entry, Some(measurement));
+        finding.direction = target
+            .and_then(|target| target.direction)
+            .or(finding.direction);
+        let limits = target
+            .and_then(Target::limits)
+            .or_else(|| self.own_limits(entry, measurement, finding.direction));
+        let series = self.series.get(&(entry.row.key(), measurement.metric()));
+        let earlier = series.map(|series| series.before(commit, measurement.value()));
+        let past = earlier.and_then(|earlier| {
+            self.gate.baseline.for_target(target).judge(
+                earlier,
+                measurement.value(),
+                finding.direction,
+            )
+        });
+        if limits.is_none() && past.is_none() {
+            let is_noted = target.is_some() || measurement.value().is_nan();
+            return is_noted.then(|| self.without_limits(finding, measurement));
+        }
+        let fixed =
+            limits.map(|limits| (limits.judge(measurement.value(), finding.direction), limits));
+        let (status, chosen) = fixed
+            .into_iter()
+            .chain(past)
+            .min_by_key(|&(status, _)| status)?;
+        finding.status = status;
+        finding.limits = Some(chosen);
+        Some(match flaw(measurement, limits) {
+            Some((status, reason)) => finding.because(status, reason),
+            None if chosen.basis == Basis::Drift => {
+                finding.because(status, "it has crept there in small steps")
+            }
+            None => finding,
+        })
+    }
+
+    /// The limits in the row's own columns.
+    fn own_limits(
+        &mut self,
+        entry: &Entry,
+        measurement: &Measurement,
+        direction: Option<Direction>,
+    ) -> Option<Limits> {
+        let (least, most) = (self.gate.expected_lower, self.gate.expected_upper);
+        let (lower, upper, target) = match (
+            measurement.lower(),
+            measurement.upper(),
+            measurement.expected(),
+        ) {
+            (None, None, None) => return None,
+            (None, None, Some(budget)) if *measurement.metric() == Metric::CompileTime => {
+                if !self.gate.compile_time {
+                    self.warn_of_compile_time(entry, measurement.value(), budget);
+                    return None;
+                }
+                (None, Some(budget * most), budget)
+            }
+            // The multiples are of a time, which is the inverse of a rate.
+            (None, None, Some(rate)) if direction == Some(Direction::Higher) => {
+                (Some(rate / most), (least > 0.0).then(|| rate / least), rate)
+            }
+            (None, None, Some(time)) => (Some(time * least), Some(time * most), time),
+            (Some(lower), Some(upper), target) => (
+                Some(lower),
+                Some(upper),
+                target.unwrap_or(lower.midpoint(upper)),
+            ),
+            (lower, upper, target) => (lower, upper, target.or(lower).or(upper)?),
+        };
+        Some(Limits {
+            lower,
+            upper,
+            target,
+            basis: Basis::Shard,
+        })
+    }
+
+    fn warn_of_compile_time(&mut self, entry: &Entry, seconds: f64, budget: f64) {
+        if seconds > budget {
+            let origin = &entry.origin;
+            self.warnings.push(format!(
+                "{origin}: compiling took {seconds} s where {budget} s is expected, which is not gated"
+            ));
+        }
+    }
+
+    fn unchecked(&self, entry: &Entry) -> Finding {
+        let headline = entry.row.headline();
+        let finding = blank(entry, headline);
+        match headline {
+            Some(measurement) => self.without_limits(finding, measurement),
+            None => finding.because(Status::Invalid, "expected a measurement, found none"),
+        }
+    }
+
+    fn without_limits(&self, finding: Finding, measurement: &Measurement) -> Finding {
+        let (status, reason) = flaw(measurement, None).unwrap_or(match self.gate.history {
+            Some(_) => (Status::Unchecked, "no thresholds, and too few earlier runs"),
+            None => (Status::Unchecked, "no thresholds"),
+        });
+        finding.because(status, reason)
+    }
+}
+
+fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
+    let (key, metric) = (
+        entry.row.key().clone(),
+        measurement.map(|m| m.metric().clone()),
+    );
+    Finding {
+        value: measurement.map(Measurement::value),
+        origin: Some(entry.origin.clone()),
+        ..Finding::new(Status::Unchecked, Some(key), metric)
+    }
+}
+
+/// What makes comparing a value with its limits meaningless.
+fn flaw(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'static str)> {
+    let invalid = |reason| Some((Status::Invalid, reason));
+    let value = measurement.value();
+    // A count of one's own may be 0, but no model runs in no time or at no rate.
+    let is_positive = !matches!(measurement.metric(), Metric::Other(_) | Metric::CompileTime);
+    if !value.is_finite() {
+        return invalid("the value is not finite");
+    }
+    let Limits {
+        lower,
+        upper,
+        target,
+        ..
+    } = limits?;
+    if [lower, upper, Some(target)]
+        .into_iter()
+        .flatten()
+        .any(|limit| !limit.is_finite())
+    {
+        invalid("a limit is not finite")
+    } else if lower.zip(upper).is_some_and(|(lower, upper)| lower > upper) {
+        invalid("the lower limit is above the upper")
+    } else if is_positive && value == 0.0 && target == 0.0 {
+        Some((
+            Status::Unchecked,
+            "both value and target were rounded to zero",
+        ))
+    } else if is_positive && target <= 0.0 {
+        invalid("the target is zero or less")
+    } else if is_positive && value <= 0.0 {
+        invalid("the value is zero or less")
+    } else {
+        None
+    }
+}

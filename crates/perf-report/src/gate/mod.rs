@@ -1,0 +1,80 @@
+//! The sound check: every metric against its own limits, in its own direction.
+
+mod finding;
+mod judge;
+mod verdict;
+
+use crate::history::{Baseline, History};
+use crate::run::Run;
+use crate::targets::Targets;
+
+pub use finding::{Basis, Finding, Limits, Status};
+use judge::Judge;
+pub(crate) use verdict::tally;
+pub use verdict::{Outcome, Verdict};
+
+/// What a run is held to. The default holds each row to its own thresholds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gate {
+    /// Required models, and targets that take the place of a row's own.
+    pub targets: Targets,
+    /// Earlier runs. A value must pass against these as well.
+    pub history: Option<History>,
+    /// How limits are drawn from earlier runs.
+    pub baseline: Baseline,
+    /// The commit that shards are of, by which a run that is in the history already is known.
+    pub commit: Option<String>,
+    /// Whether an improvement passes.
+    pub allow_improvement: bool,
+    /// Whether `Expected Compile Time (sec)` is an upper limit. It is a loose budget that depends
+    /// on caches, so by default passing it gives only a warning.
+    pub compile_time: bool,
+    /// The least multiple of an `Expected` time that passes: 0.8.
+    pub expected_lower: f64,
+    /// The greatest: 1.
+    pub expected_upper: f64,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self {
+            targets: Targets::default(),
+            history: None,
+            baseline: Baseline::default(),
+            commit: None,
+            allow_improvement: false,
+            compile_time: false,
+            expected_lower: 0.8,
+            expected_upper: 1.0,
+        }
+    }
+}
+
+impl Gate {
+    /// Judges every row of `run`. Each gives a finding for every metric that has limits, or one
+    /// that is [`Status::Unchecked`].
+    pub fn check(&self, run: &Run) -> Verdict {
+        let mut judge = Judge::new(self);
+        judge.findings.reserve(run.entries.len());
+        judge
+            .findings
+            .extend(run.faults().iter().map(Finding::from));
+        for (entry, (_, revision)) in run.entries.iter().zip(run.rows()) {
+            let commit = revision
+                .map(|revision| &*revision.commit)
+                .or(self.commit.as_deref());
+            judge.row(entry, commit);
+        }
+        let mut findings = judge.findings;
+        findings.extend(self.targets.missing(run));
+        findings.sort_by_key(|finding| finding.status);
+        Verdict {
+            findings,
+            dates: run.dates().collect(),
+            duplicates: run.duplicates(),
+            warnings: [run.warnings(), &judge.warnings].concat(),
+            allow_improvement: self.allow_improvement,
+        }
+    }
+}

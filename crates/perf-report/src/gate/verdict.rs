@@ -1,0 +1,103 @@
+//! What a gate concludes about a whole run.
+
+use itertools::Itertools;
+
+use super::{Finding, Status};
+use crate::date::Date;
+use crate::run::Duplicate;
+
+/// The result of a check, from which every output is made.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The gravest first, and otherwise in the order of the input.
+    pub findings: Vec<Finding>,
+    /// The days of the shards.
+    pub dates: Vec<Date>,
+    /// Keys that came more than once. Each of their rows was judged.
+    pub duplicates: Vec<Duplicate>,
+    /// What was left out, and what was read in spite of doubts.
+    pub warnings: Vec<String>,
+    pub(super) allow_improvement: bool,
+}
+
+/// The answer of a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Something was checked, and all is well.
+    Passed,
+    /// There is a regression, a missing model, or an improvement that is not allowed.
+    Failed,
+    /// Something is invalid, or nothing was checked.
+    Undecided,
+}
+
+impl Verdict {
+    /// The answer.
+    pub fn outcome(&self) -> Outcome {
+        if self.count(Status::Invalid) > 0 || self.checked_nothing() {
+            Outcome::Undecided
+        } else if self
+            .findings
+            .iter()
+            .any(|finding| self.fails_on(finding.status))
+        {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        }
+    }
+
+    /// How many findings have `status`.
+    pub fn count(&self, status: Status) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.status == status)
+            .count()
+    }
+
+    /// One line, such as `failed: 1 regression, 12 pass`.
+    pub fn summary(&self) -> String {
+        let answer = match self.outcome() {
+            Outcome::Passed => "passed",
+            Outcome::Failed => "failed",
+            Outcome::Undecided if self.checked_nothing() => "nothing was checked",
+            Outcome::Undecided => "bad input",
+        };
+        format!("{answer}: {}", tally(|status| self.count(status)))
+    }
+
+    pub(crate) fn checked_nothing(&self) -> bool {
+        let was_judged = |status| {
+            matches!(
+                status,
+                Status::Pass | Status::Regression | Status::Improvement
+            )
+        };
+        !self
+            .findings
+            .iter()
+            .any(|finding| was_judged(finding.status))
+    }
+
+    /// Whether one finding of `status` keeps the gate from passing.
+    pub(crate) fn fails_on(&self, status: Status) -> bool {
+        match status {
+            Status::Invalid | Status::Regression | Status::Missing => true,
+            Status::Improvement => !self.allow_improvement,
+            Status::Unchecked | Status::Pass => false,
+        }
+    }
+}
+
+/// As in `1 regression, 12 pass`.
+pub(crate) fn tally(count: impl Fn(Status) -> usize) -> String {
+    let counts = Status::ALL.map(|status| (count(status), status));
+    let mut present = counts.iter().filter(|(count, _)| *count > 0).peekable();
+    if present.peek().is_none() {
+        return "no results".to_owned();
+    }
+    present
+        .map(|(count, status)| format!("{count} {status}"))
+        .join(", ")
+}

@@ -1,0 +1,120 @@
+//! A history as a CSV file with one value a row.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{History, Series};
+use crate::direction::Direction;
+use crate::error::Error;
+use crate::metric::Metric;
+use crate::row::Key;
+use crate::scan::{Record, Scanner};
+
+const MAX_ROWS: usize = 20_000_000;
+const MAX_NAME_BYTES: usize = 1024;
+
+/// How to read a history from CSV. The default reads the columns `series`, `commit` and `value`.
+/// A column `unit` is read if there is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CsvColumns {
+    /// The columns whose cells, joined by `/`, name a series.
+    pub series: Vec<String>,
+    /// The column of values. A row in which it is empty is passed over.
+    pub value: String,
+    /// Which way is better. By default, lower.
+    pub direction: Direction,
+}
+
+impl Default for CsvColumns {
+    fn default() -> Self {
+        Self {
+            series: vec!["series".to_owned()],
+            value: "value".to_owned(),
+            direction: Direction::Lower,
+        }
+    }
+}
+
+impl CsvColumns {
+    /// Streams a UTF-8 file of at most 20 million rows, in which each series is in run order.
+    pub fn read(&self, file: impl Read) -> Result<History, Error> {
+        let mut scanner = Scanner::new(file);
+        let header = scanner.header("commit")?;
+        let parts = self
+            .series
+            .iter()
+            .map(|name| header.require(name))
+            .collect::<Result<Vec<_>, _>>()?;
+        let (commit, value, unit) = (
+            header.require("commit")?,
+            header.require(&self.value)?,
+            header.find("unit")?,
+        );
+
+        let mut history = History::default();
+        let (mut places, mut commits) = (HashMap::default(), HashSet::default());
+        let (mut name, mut rows) = (String::new(), 0);
+        while let Some(record) = scanner.next()? {
+            if !header.admits(&record)? {
+                continue;
+            }
+            let Some(value) = record.number(value, &self.value)? else {
+                continue;
+            };
+            let commit = record.text(commit)?;
+            join(&record, &parts, &mut name)?;
+            rows += 1;
+            if rows > MAX_ROWS || name.len().max(commit.len()) > MAX_NAME_BYTES {
+                return Err(record.refuse(
+                    format_args!("at most {MAX_ROWS} rows, with names of {MAX_NAME_BYTES} bytes"),
+                    "more",
+                ));
+            }
+            if !places.contains_key(&name) {
+                places.insert(name.clone(), history.series.len());
+                history.series.push(self.series(&name, &record, unit)?);
+            }
+            let commit = commits.get(&*commit).cloned().unwrap_or_else(|| {
+                let new = Arc::<str>::from(commit);
+                commits.insert(Arc::clone(&new));
+                history.commits.push(Arc::clone(&new));
+                new
+            });
+            history.series[places[&name]].push(commit, value);
+        }
+        if rows == 0 {
+            return Err(Error::expected("rows below the header", "none"));
+        }
+        Ok(history)
+    }
+
+    fn series(
+        &self,
+        name: &str,
+        record: &Record<'_>,
+        unit: Option<usize>,
+    ) -> Result<Series, Error> {
+        let key = Key::with_batch(name, "", None).map_err(|error| error.on_line(record.line))?;
+        let unit = unit
+            .map(|index| record.text(index))
+            .transpose()?
+            .unwrap_or_default();
+        Ok(Series::new(
+            key,
+            Metric::custom("", &unit, Some(self.direction)),
+        ))
+    }
+}
+
+/// Sets `name` to the cells at `parts`, joined by `/`.
+fn join(record: &Record<'_>, parts: &[usize], name: &mut String) -> Result<(), Error> {
+    name.clear();
+    for &part in parts {
+        name.extend([&record.text(part)?, "/"]);
+    }
+    name.pop();
+    Ok(())
+}

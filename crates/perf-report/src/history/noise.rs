@@ -1,0 +1,62 @@
+//! How much a series scatters about its levels.
+
+use itertools::Itertools;
+
+use crate::statistics::median;
+
+/// A normal deviation, in median absolute differences of two draws.
+const PER_MEDIAN_STEP: f64 = 1.4826 / std::f64::consts::SQRT_2;
+/// A point this many deviations from its level is taken for an outlier.
+const OUTLYING: f64 = 3.5;
+
+/// The deviation as the steps between neighbours show it, which needs no knowledge of the levels.
+pub(super) fn from_steps(points: &[f64]) -> f64 {
+    let steps = points
+        .windows(2)
+        .map(|pair| (pair[1] - pair[0]).abs())
+        .collect_vec();
+    match median(&steps) {
+        step if step > 0.0 => step * PER_MEDIAN_STEP,
+        _ => from_flicker(points),
+    }
+}
+
+/// Where most neighbours are equal, the series is either exact or comes from a coarse clock. Only
+/// the clock keeps flicking to the next value and back.
+fn from_flicker(points: &[f64]) -> f64 {
+    let flicks = points
+        .windows(3)
+        .filter(|three| three[0] == three[2] && three[0] != three[1]);
+    let flicks = flicks
+        .map(|three| (three[1] - three[0]).abs())
+        .collect_vec();
+    if flicks.len() >= 2 && flicks.len() * 25 >= points.len() {
+        median(&flicks) / 2.0
+    } else {
+        0.0
+    }
+}
+
+/// The deviation of the points about their levels, which is less uncertain than `rough` and not
+/// swollen by the changes.
+pub(super) fn within<'a>(levels: impl Iterator<Item = &'a [f64]>, rough: f64) -> f64 {
+    let (mut squares, mut freedom) = (0.0, 0);
+    for level in levels {
+        let middle = median(level);
+        let near = level
+            .iter()
+            .filter(|&point| (point - middle).abs() <= OUTLYING * rough)
+            .collect_vec();
+        let mean = near.iter().copied().sum::<f64>() / near.len() as f64;
+        squares += near
+            .iter()
+            .map(|&point| (point - mean).powi(2))
+            .sum::<f64>();
+        freedom += near.len().saturating_sub(1);
+    }
+    if freedom == 0 {
+        rough
+    } else {
+        (squares / freedom as f64).sqrt()
+    }
+}

@@ -1,0 +1,127 @@
+//! The probability that a new level starts at each point.
+//!
+//! The model is what makes a benchmark's figures. The code sets a level, and each commit has some
+//! chance of moving it. A run multiplies the level by a little noise, so that logarithms scatter
+//! normally. Now and then something else on the machine disturbs a run, which nearly always makes
+//! it worse, by anything from a little to a lot.
+//!
+//! With the levels on a fine grid this is a hidden Markov model, and one pass forward and one back
+//! weigh every way of cutting the series.
+
+use std::f64::consts::TAU;
+
+use itertools::{Itertools, izip};
+
+use crate::direction::Direction;
+
+/// The share of runs that are disturbed for the worse.
+const DISTURBED: f64 = 0.03;
+/// The share that are far better than their level by luck.
+const LUCKY: f64 = 0.0005;
+/// The median size of a disturbance, as a logarithm.
+const DISTURBANCE: f64 = 0.15;
+/// Noise has wider tails than the normal law: this share of runs scatter so many times as far.
+const WIDE_SHARE: f64 = 0.02;
+const WIDE_SCALE: f64 = 2.5;
+/// A new level is spread over a span of this size, as a logarithm.
+const LEVEL_SPAN: f64 = 0.5;
+/// Levels on the grid, to a deviation.
+const GRID_DENSITY: f64 = 4.0;
+/// A long series is weighed a stretch at a time, with some context either side, to bound the grid.
+const STRETCH: usize = 256;
+const CONTEXT: usize = 48;
+
+#[derive(Clone, Copy)]
+pub(super) struct Model {
+    /// The deviation of an undisturbed point.
+    pub(super) noise: f64,
+    /// The chance that a commit moves the level.
+    pub(super) hazard: f64,
+    pub(super) direction: Option<Direction>,
+}
+
+impl Model {
+    pub(super) fn change_probabilities(self, points: &[f64]) -> Vec<f64> {
+        let mut probabilities = Vec::with_capacity(points.len());
+        for start in (0..points.len()).step_by(STRETCH) {
+            let from = start.saturating_sub(CONTEXT);
+            let to = points.len().min(start + STRETCH + CONTEXT);
+            probabilities.extend(
+                self.weigh(&points[from..to])
+                    .into_iter()
+                    .skip(start - from)
+                    .take(STRETCH),
+            );
+        }
+        probabilities
+    }
+
+    fn weigh(self, points: &[f64]) -> Vec<f64> {
+        let spacing = self.noise / GRID_DENSITY;
+        let grid = grid(points, spacing);
+        let fits = points
+            .iter()
+            .flat_map(|point| grid.iter().map(move |level| self.density(point - level)))
+            .collect_vec();
+        let fits = || fits.chunks(grid.len());
+        let stay = 1.0 - self.hazard;
+        let land = self.hazard * (spacing / LEVEL_SPAN.max(20.0 * self.noise));
+
+        // The belief in each level so far, and how likely each point was when it came.
+        let mut belief = vec![1.0 / grid.len() as f64; grid.len()];
+        let mut evidence = Vec::with_capacity(points.len());
+        for fit in fits() {
+            izip!(&mut belief, fit)
+                .for_each(|(belief, fit)| *belief = (stay * *belief + land) * fit);
+            let total: f64 = belief.iter().sum();
+            belief.iter_mut().for_each(|belief| *belief /= total);
+            evidence.push(total);
+        }
+
+        // How well each level explains the points to come.
+        let mut future = vec![1.0; grid.len()];
+        let mut probabilities = vec![0.0; points.len()];
+        for (probability, fit, evidence) in
+            izip!(&mut probabilities, fits(), evidence).skip(1).rev()
+        {
+            izip!(&mut future, fit).for_each(|(future, fit)| *future *= fit / evidence);
+            *probability = land * future.iter().sum::<f64>();
+            future
+                .iter_mut()
+                .for_each(|future| *future = stay * *future + *probability);
+        }
+        probabilities
+    }
+
+    /// How likely a point is to lie `rise` above its level.
+    fn density(self, rise: f64) -> f64 {
+        let normal = |deviation: f64| match rise / deviation {
+            far if far.abs() > 8.0 => 0.0,
+            z => (-z * z / 2.0).exp() / (deviation * TAU.sqrt()),
+        };
+        let share = if Direction::harm(self.direction, rise) > 0.0 {
+            DISTURBED
+        } else {
+            LUCKY
+        };
+        let disturbed = DISTURBANCE / (DISTURBANCE + rise.abs()).powi(2);
+        (1.0 - WIDE_SHARE) * normal(self.noise)
+            + WIDE_SHARE * normal(WIDE_SCALE * self.noise)
+            + share * disturbed
+    }
+}
+
+/// The multiples of `spacing` that are near some point. No other level can explain anything.
+fn grid(points: &[f64], spacing: f64) -> Vec<f64> {
+    let nearest = points
+        .iter()
+        .map(|point| (point / spacing).round() as i64)
+        .sorted_unstable()
+        .dedup();
+    let cells = nearest.flat_map(|cell| cell.saturating_sub(2)..=cell.saturating_add(2));
+    cells
+        .sorted_unstable()
+        .dedup()
+        .map(|cell| cell as f64 * spacing)
+        .collect()
+}

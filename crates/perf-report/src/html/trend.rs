@@ -1,0 +1,101 @@
+//! What the page says about one series.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::Page;
+use crate::direction::Direction;
+use crate::history::{Change, Series};
+use crate::statistics::{median, relative};
+
+pub(super) struct Trend<'a> {
+    pub(super) series: &'a Series,
+    pub(super) bands: Vec<Band>,
+    pub(super) changes: Vec<Change>,
+    pub(super) latest: f64,
+    pub(super) standing: Standing,
+    /// The rise that earns that standing, as a share.
+    pub(super) shift: f64,
+}
+
+/// A level, and how far either side of it a run would pass.
+pub(super) struct Band {
+    pub(super) span: Range<usize>,
+    pub(super) centre: f64,
+    pub(super) reach: f64,
+}
+
+/// How the last level compares with those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    /// Than the best.
+    Worse,
+    /// Than the first.
+    Better,
+    Steady,
+}
+
+impl Standing {
+    pub(super) const ALL: [Self; 3] = [Self::Worse, Self::Better, Self::Steady];
+
+    /// Its class, and its words.
+    pub(super) fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Worse => ("regression", "worse than their best"),
+            Self::Better => ("improvement", "improved"),
+            Self::Steady => ("steady", "steady"),
+        }
+    }
+}
+
+impl<'a> Trend<'a> {
+    /// `series` has at least one value.
+    pub(super) fn new(series: &'a Series, page: &Page) -> Self {
+        let (values, levels) = (series.values(), page.detector.levels(series));
+        let band = |span: &Range<usize>| {
+            let centre = median(&values[span.clone()]);
+            let reach = page
+                .baseline
+                .reach(centre, levels.noise_at(centre), values.len());
+            Band {
+                span: span.clone(),
+                centre,
+                reach,
+            }
+        };
+        let bands: Vec<_> = levels.spans.iter().map(band).collect();
+        let now = bands[bands.len() - 1].centre;
+        let harm = |shift: f64| Direction::harm(series.metric().direction(), shift);
+        let shifts = bands.iter().map(|band| relative(band.centre, now));
+        let from_best = shifts.fold(0.0, |worst, shift| {
+            if harm(shift) > harm(worst) {
+                shift
+            } else {
+                worst
+            }
+        });
+        let from_first = relative(bands[0].centre, now);
+        let (standing, shift) = if harm(from_best) > page.detector.least_change {
+            (Standing::Worse, from_best)
+        } else if -harm(from_first) > page.detector.least_change {
+            (Standing::Better, from_first)
+        } else {
+            (Standing::Steady, 0.0)
+        };
+        let changes = Change::between(&levels, series);
+        Self {
+            series,
+            bands,
+            changes,
+            latest: values[values.len() - 1],
+            standing,
+            shift,
+        }
+    }
+
+    pub(super) fn worst_first(&self, other: &Self) -> Ordering {
+        self.standing
+            .cmp(&other.standing)
+            .then(other.shift.abs().total_cmp(&self.shift.abs()))
+    }
+}

@@ -1,0 +1,141 @@
+//! The cells of a profiler file that matter, found by name in any generation.
+
+use std::borrow::Cow;
+
+use crate::error::Error;
+use crate::scan::{Header, Record};
+
+pub(super) const OP_CODE: &str = "OP CODE";
+/// A gap of more than this, either way, is too long to trust beside a doubtful op.
+pub(super) const LONG_GAP_NS: f64 = 1e6;
+
+pub(super) struct Columns {
+    pub(super) op_code: usize,
+    op_type: Option<usize>,
+    device: Numbers,
+    fw: Numbers,
+    kernel: Numbers,
+    brisc: Numbers,
+    gap: Numbers,
+    start: Numbers,
+    end: Numbers,
+}
+
+/// A column of numbers, which the file may lack.
+struct Numbers {
+    index: Option<usize>,
+    name: &'static str,
+}
+
+/// One op on one device, or on several once they are paired. A missing time is 0.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Op {
+    /// The place of its name among those seen.
+    pub(super) name: u32,
+    /// Whether it has a kernel time that can be believed.
+    pub(super) is_sound: bool,
+    pub(super) fw_ns: f64,
+    pub(super) kernel_ns: f64,
+    pub(super) brisc_ns: f64,
+    pub(super) gap_ns: f64,
+}
+
+/// What one row says.
+pub(super) struct Reading {
+    pub(super) op: Op,
+    /// Work on the host has none.
+    pub(super) device: Option<u32>,
+    pub(super) cycles: Option<(f64, f64)>,
+    pub(super) is_corrupt: bool,
+}
+
+impl Columns {
+    pub(super) fn new(header: &Header) -> Result<Self, Error> {
+        let optional = |name| {
+            Ok::<_, Error>(Numbers {
+                index: header.find(name)?,
+                name,
+            })
+        };
+        let required = |name| {
+            Ok::<_, Error>(Numbers {
+                index: Some(header.require(name)?),
+                name,
+            })
+        };
+        Ok(Self {
+            op_code: header.require(OP_CODE)?,
+            op_type: header.find("OP TYPE")?,
+            device: optional("DEVICE ID")?,
+            kernel: required("DEVICE KERNEL DURATION [ns]")?,
+            fw: required("DEVICE FW DURATION [ns]")?,
+            brisc: required("DEVICE BRISC KERNEL DURATION [ns]")?,
+            gap: optional("OP TO OP LATENCY [ns]")?,
+            start: optional("DEVICE FW START CYCLE")?,
+            end: optional("DEVICE FW END CYCLE")?,
+        })
+    }
+
+    /// The index of the last that is needed.
+    pub(super) fn last(&self) -> usize {
+        let numbers = [
+            &self.device,
+            &self.fw,
+            &self.kernel,
+            &self.brisc,
+            &self.gap,
+            &self.start,
+            &self.end,
+        ];
+        numbers
+            .iter()
+            .filter_map(|column| column.index)
+            .chain(self.op_type)
+            .fold(self.op_code, usize::max)
+    }
+
+    /// The label, if `record` is a signpost.
+    pub(super) fn signpost<'a>(&self, record: &Record<'a>) -> Result<Option<Cow<'a, str>>, Error> {
+        let is_signpost = self
+            .op_type
+            .is_some_and(|index| record.cell(index).eq_ignore_ascii_case(b"signpost"));
+        is_signpost.then(|| record.text(self.op_code)).transpose()
+    }
+
+    pub(super) fn read(&self, record: &Record<'_>, name: u32) -> Result<Reading, Error> {
+        let kernel = self.kernel.read(record)?;
+        let gap_ns = self.gap.read(record)?.unwrap_or(0.0);
+        // A stale start stamp shows as a long kernel that began long before the last one ended.
+        let is_corrupt =
+            kernel.is_some_and(|ns| ns < 0.0 || (gap_ns < -LONG_GAP_NS && -gap_ns > ns / 2.0));
+        let op = Op {
+            name,
+            is_sound: kernel.is_some() && !is_corrupt,
+            fw_ns: self.fw.read(record)?.unwrap_or(0.0),
+            kernel_ns: kernel.unwrap_or(0.0),
+            brisc_ns: self.brisc.read(record)?.unwrap_or(0.0),
+            gap_ns,
+        };
+        let device = match self.device.read(record)? {
+            Some(id) if f64::from(id as u32) != id => {
+                return Err(record.refuse("a whole number for \"DEVICE ID\"", id));
+            }
+            id => id.map(|id| id as u32).or(kernel.map(|_| 0)),
+        };
+        let cycles = self.start.read(record)?.zip(self.end.read(record)?);
+        Ok(Reading {
+            op,
+            device,
+            cycles,
+            is_corrupt,
+        })
+    }
+}
+
+impl Numbers {
+    #[inline]
+    fn read(&self, record: &Record<'_>) -> Result<Option<f64>, Error> {
+        self.index
+            .map_or(Ok(None), |index| record.number(index, self.name))
+    }
+}

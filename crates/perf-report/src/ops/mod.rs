@@ -1,0 +1,174 @@
+//! Totals from the profiler's `ops_perf_results` files.
+
+mod columns;
+mod elapsed;
+mod pairing;
+mod shard;
+mod totals;
+mod window;
+
+use std::fmt;
+use std::io::Read;
+use std::str::FromStr;
+
+use crate::error::{Error, excerpt};
+use crate::scan::Scanner;
+
+use columns::Columns;
+use totals::Totals;
+use window::Window;
+
+/// Which rows of a profiler file count, and how. The default adds up the whole file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpsQuery {
+    /// How several devices become one figure.
+    pub devices: DeviceRule,
+    /// Only rows with this `OP CODE`.
+    pub op: Option<String>,
+    /// Only rows after the first signpost with this label.
+    pub from: Option<String>,
+    /// Only rows before the next signpost with this label.
+    pub to: Option<String>,
+}
+
+/// How several devices become one figure. It prints and parses as `sum` or `slowest`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceRule {
+    /// tt-metal's rule, which shards hold: every row is added, corrupt or not.
+    #[default]
+    Sum,
+    /// tt-perf-report's rule: an op takes as long as on its slowest device, or the mean if it is a
+    /// collective. Corrupt times are left out.
+    Slowest,
+}
+
+/// What a profiler file adds up to.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The rule that was used.
+    pub rule: DeviceRule,
+    /// How many devices ran the ops that count.
+    pub devices: usize,
+    /// The total.
+    pub times: Times,
+    /// The time that the busiest device spent on these ops, with overlap counted once. It is
+    /// `None` if the file has no start and end cycles.
+    pub elapsed_ns: Option<f64>,
+    /// The total for each name, by falling kernel time.
+    pub ops: Vec<OpTotal>,
+    /// How many of the rows that count are corrupt.
+    pub corrupt_count: usize,
+    /// The first hundred of them.
+    pub corrupt: Vec<CorruptRow>,
+}
+
+/// The time of some ops.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Times {
+    /// How many ops there are.
+    pub count: usize,
+    /// `DEVICE FW DURATION [ns]`
+    pub fw_ns: f64,
+    /// `DEVICE KERNEL DURATION [ns]`
+    pub kernel_ns: f64,
+    /// `DEVICE BRISC KERNEL DURATION [ns]`
+    pub brisc_ns: f64,
+    /// `OP TO OP LATENCY [ns]`, less what tt-perf-report distrusts.
+    pub gap_ns: f64,
+}
+
+/// The ops of one name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OpTotal {
+    /// Their `OP CODE`.
+    pub name: String,
+    /// Their time.
+    pub times: Times,
+}
+
+/// A row whose times cannot be right. It prints as the reason.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CorruptRow {
+    /// Its line, counted from 1.
+    pub line: usize,
+    /// Its `OP CODE`.
+    pub op: String,
+    /// What it gives for the kernel.
+    pub kernel_ns: f64,
+    /// What it gives for the gap before it.
+    pub gap_ns: f64,
+}
+
+impl OpsQuery {
+    /// Whether `start`, the first kilobytes of a file, is that of a profiler file.
+    pub fn recognises(start: &[u8]) -> bool {
+        Scanner::new(start).header(columns::OP_CODE).is_ok()
+    }
+
+    /// Streams a file of any generation, in UTF-8. An empty window is an error, as is a filter that
+    /// matches nothing or a row that is not as wide as the header.
+    ///
+    /// Memory grows by 16 bytes a row, or 64 under [`DeviceRule::Slowest`]. A row may have 4 MiB,
+    /// and a file 50 million rows and 100,000 names.
+    pub fn read(&self, file: impl Read) -> Result<Profile, Error> {
+        let mut scanner = Scanner::new(file);
+        let header = scanner.header(columns::OP_CODE)?;
+        let columns = Columns::new(&header)?;
+        scanner.stop_at(columns.last());
+        let (mut window, mut totals) = (Window::new(self), Totals::new(self));
+        while let Some(record) = scanner.next()? {
+            if !header.admits(&record)? {
+                continue;
+            }
+            if let Some(label) = columns.signpost(&record)? {
+                window.pass(&label);
+            } else if window.is_open() {
+                totals.add(&record, &columns)?;
+            }
+        }
+        window.finish(totals.is_empty())?;
+        totals.finish()
+    }
+}
+
+impl fmt::Display for DeviceRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Sum => "sum",
+            Self::Slowest => "slowest",
+        })
+    }
+}
+
+impl FromStr for DeviceRule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let rule = [Self::Sum, Self::Slowest]
+            .into_iter()
+            .find(|rule| rule.to_string() == text);
+        rule.ok_or_else(|| Error::expected("\"sum\" or \"slowest\"", excerpt(text)))
+    }
+}
+
+impl fmt::Display for CorruptRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            op,
+            kernel_ns,
+            gap_ns,
+            ..
+        } = self;
+        write!(
+            f,
+            "{} is corrupt: its kernel time is {kernel_ns} ns, after a gap of {gap_ns} ns",
+            excerpt(op)
+        )
+    }
+}

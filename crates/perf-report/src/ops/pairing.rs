@@ -1,0 +1,75 @@
+//! Matching each op with the same op on the other devices.
+//!
+//! Devices run nearly the same sequence, so they are aligned as two texts are by `diff`. An op that
+//! only some of them run then leaves the rest in step.
+
+use imara_diff::{Algorithm, Diff, Token};
+
+use super::columns::Op;
+
+const COLLECTIVES: [&str; 3] = ["AllGather", "ReduceScatter", "AllReduce"];
+
+/// One op on all the devices so far.
+struct Paired {
+    op: Op,
+    /// How many of them have a sound time for it.
+    sound: u32,
+}
+
+/// One sequence of ops for all `devices`, which come in the order of their ids.
+pub(super) fn pair(
+    devices: impl Iterator<Item = Vec<Op>>,
+    names: &[String],
+) -> impl Iterator<Item = Op> {
+    let is_collective = |name: &String| COLLECTIVES.iter().any(|part| name.contains(part));
+    let collective: Vec<bool> = names.iter().map(is_collective).collect();
+    let paired = devices.fold(Vec::new(), |paired, ops| join(paired, ops, &collective));
+    paired.into_iter().map(|paired| paired.op)
+}
+
+fn join(paired: Vec<Paired>, ops: Vec<Op>, collective: &[bool]) -> Vec<Paired> {
+    let before: Vec<_> = paired.iter().map(|paired| Token(paired.op.name)).collect();
+    let after: Vec<_> = ops.iter().map(|op| Token(op.name)).collect();
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Myers, &before, &after, collective.len() as u32);
+
+    let mut joined = Vec::with_capacity(paired.len() + diff.count_additions() as usize);
+    let mut ops = (0..).zip(ops).peekable();
+    for (index, mut earlier) in (0..).zip(paired) {
+        if !diff.is_removed(index) {
+            while let Some((_, extra)) = ops.next_if(|&(index, _)| diff.is_added(index)) {
+                joined.push(Paired::from(extra));
+            }
+            if let Some((_, op)) = ops.next() {
+                earlier.absorb(op, collective[op.name as usize]);
+            }
+        }
+        joined.push(earlier);
+    }
+    joined.extend(ops.map(|(_, extra)| Paired::from(extra)));
+    joined
+}
+
+impl From<Op> for Paired {
+    fn from(op: Op) -> Self {
+        Self {
+            op,
+            sound: op.is_sound.into(),
+        }
+    }
+}
+
+impl Paired {
+    /// The devices of a collective wait for one another, so its slowest says little about it.
+    fn absorb(&mut self, op: Op, is_collective: bool) {
+        if !op.is_sound {
+            return;
+        }
+        self.sound += 1;
+        if is_collective && self.op.is_sound {
+            self.op.kernel_ns += (op.kernel_ns - self.op.kernel_ns) / f64::from(self.sound);
+        } else if !self.op.is_sound || op.kernel_ns > self.op.kernel_ns {
+            self.op = op;
+        }
+    }
+}

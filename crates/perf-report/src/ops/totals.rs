@@ -1,0 +1,237 @@
+//! Adding up the ops of a window.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::columns::{Columns, LONG_GAP_NS, Op};
+use super::elapsed::Timeline;
+use super::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times, pairing};
+use crate::error::{Error, excerpt, some_of};
+use crate::scan::Record;
+
+const MAX_ROWS: usize = 50_000_000;
+const MAX_NAMES: usize = 100_000;
+const MAX_NAME_BYTES: usize = 1024;
+const MAX_DEVICES: usize = 1024;
+const MAX_CORRUPT_LISTED: usize = 100;
+const MAX_NAMES_LISTED: usize = 100;
+
+pub(super) struct Totals<'a> {
+    query: &'a OpsQuery,
+    rows: usize,
+    places: HashMap<Vec<u8>, u32>,
+    names: Vec<String>,
+    /// The place of the name that is asked for, once it has come.
+    wanted: Option<u32>,
+    sums: Sums,
+    devices: BTreeMap<u32, Device>,
+    corrupt_count: usize,
+    corrupt: Vec<CorruptRow>,
+}
+
+#[derive(Default)]
+struct Device {
+    timeline: Timeline,
+    /// Whether it ran an op that counts.
+    is_used: bool,
+    /// Those that wait to be paired.
+    ops: Vec<Op>,
+}
+
+/// Times by the place of a name.
+#[derive(Default)]
+struct Sums {
+    by_name: Vec<Times>,
+    /// Whether the last op had a sound time, if there was one.
+    last_was_sound: Option<bool>,
+}
+
+impl<'a> Totals<'a> {
+    pub(super) fn new(query: &'a OpsQuery) -> Self {
+        Self {
+            query,
+            rows: 0,
+            places: HashMap::default(),
+            names: Vec::new(),
+            wanted: None,
+            sums: Sums::default(),
+            devices: BTreeMap::new(),
+            corrupt_count: 0,
+            corrupt: Vec::new(),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    pub(super) fn add(&mut self, record: &Record<'_>, columns: &Columns) -> Result<(), Error> {
+        self.rows += 1;
+        if self.rows > MAX_ROWS || self.devices.len() > MAX_DEVICES {
+            return Err(record.refuse(
+                format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices"),
+                "more",
+            ));
+        }
+        let name = self.place(record, columns.op_code)?;
+        let counts = self.query.op.is_none() || self.wanted == Some(name);
+        let reading = columns.read(record, name)?;
+        let mut op = reading.op;
+        if reading.is_corrupt && counts {
+            self.flag(op, record.line);
+        }
+        let Some(device) = reading.device.map(|id| self.devices.entry(id).or_default()) else {
+            self.sums.add(op);
+            return Ok(());
+        };
+        device.is_used |= counts;
+        if let Some(cycles) = reading.cycles.filter(|_| counts && !reading.is_corrupt) {
+            device.timeline.add(cycles, op.fw_ns);
+        }
+        if self.query.devices == DeviceRule::Sum {
+            self.sums.add(op);
+            return Ok(());
+        }
+        if reading.is_corrupt {
+            (op.fw_ns, op.kernel_ns, op.brisc_ns) = (0.0, 0.0, 0.0);
+        }
+        device.ops.push(op);
+        Ok(())
+    }
+
+    /// The place of the name in the cell at `index`, which is added if it is new.
+    fn place(&mut self, record: &Record<'_>, index: usize) -> Result<u32, Error> {
+        let cell = record.cell(index);
+        if let Some(&place) = self.places.get(&*cell) {
+            return Ok(place);
+        }
+        if self.names.len() == MAX_NAMES || cell.len() > MAX_NAME_BYTES {
+            return Err(record.refuse(
+                format_args!("at most {MAX_NAMES} op names of {MAX_NAME_BYTES} bytes"),
+                "more",
+            ));
+        }
+        let (place, name) = (self.names.len() as u32, record.text(index)?.into_owned());
+        if self.query.op.as_ref() == Some(&name) {
+            self.wanted = Some(place);
+        }
+        self.places.insert(cell.into_owned(), place);
+        self.names.push(name);
+        self.sums.by_name.push(Times::default());
+        Ok(place)
+    }
+
+    fn flag(
+        &mut self,
+        Op {
+            name,
+            kernel_ns,
+            gap_ns,
+            ..
+        }: Op,
+        line: usize,
+    ) {
+        self.corrupt_count += 1;
+        if self.corrupt.len() < MAX_CORRUPT_LISTED {
+            let op = self.names[name as usize].clone();
+            self.corrupt.push(CorruptRow {
+                line,
+                op,
+                kernel_ns,
+                gap_ns,
+            });
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<Profile, Error> {
+        let only = self.query.op.as_deref();
+        if let (Some(op), None) = (only, self.wanted) {
+            let names = some_of(
+                self.names.iter().sorted().map(|name| excerpt(name)),
+                MAX_NAMES_LISTED,
+            );
+            return Err(Error::expected(
+                format_args!("an op named {}", excerpt(op)),
+                format_args!("none; ops present: {names}"),
+            ));
+        }
+        let devices = self
+            .devices
+            .values()
+            .filter(|device| device.is_used)
+            .count();
+        let (timelines, queues): (Vec<_>, Vec<_>) = self
+            .devices
+            .into_values()
+            .map(|device| (device.timeline, device.ops))
+            .unzip();
+        let elapsed_ns = timelines
+            .into_iter()
+            .filter_map(Timeline::elapsed_ns)
+            .reduce(f64::max);
+        self.sums.last_was_sound = None;
+        pairing::pair(queues.into_iter(), &self.names).for_each(|op| self.sums.add(op));
+
+        let ops = self
+            .names
+            .into_iter()
+            .zip(self.sums.by_name)
+            .map(|(name, times)| OpTotal { name, times });
+        let mut ops = ops
+            .filter(|op| only.is_none_or(|only| op.name == only))
+            .collect_vec();
+        ops.sort_by(|a, b| b.times.kernel_ns.total_cmp(&a.times.kernel_ns));
+        Ok(Profile {
+            rule: self.query.devices,
+            devices,
+            times: ops
+                .iter()
+                .fold(Times::default(), |sum, op| sum.plus(op.times)),
+            elapsed_ns,
+            ops,
+            corrupt_count: self.corrupt_count,
+            corrupt: self.corrupt,
+        })
+    }
+}
+
+impl Sums {
+    /// The first op's gap lies outside the window, and a long one beside a doubtful op is doubtful.
+    fn add(&mut self, op: Op) {
+        let Op {
+            fw_ns,
+            kernel_ns,
+            brisc_ns,
+            gap_ns,
+            ..
+        } = op;
+        let is_trusted = |last_was_sound| gap_ns <= LONG_GAP_NS || (last_was_sound && op.is_sound);
+        let has_gap = self
+            .last_was_sound
+            .replace(op.is_sound)
+            .is_some_and(is_trusted);
+        let gap_ns = if has_gap { gap_ns.max(0.0) } else { 0.0 };
+        let sum = &mut self.by_name[op.name as usize];
+        *sum = sum.plus(Times {
+            count: 1,
+            fw_ns,
+            kernel_ns,
+            brisc_ns,
+            gap_ns,
+        });
+    }
+}
+
+impl Times {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            fw_ns: self.fw_ns + other.fw_ns,
+            kernel_ns: self.kernel_ns + other.kernel_ns,
+            brisc_ns: self.brisc_ns + other.brisc_ns,
+            gap_ns: self.gap_ns + other.gap_ns,
+        }
+    }
+}

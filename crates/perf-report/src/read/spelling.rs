@@ -1,0 +1,65 @@
+//! Names in a header that are not quite tt-metal's.
+
+use itertools::{Itertools, iproduct};
+
+use crate::column::{Column, Role, letters};
+use crate::error::excerpt;
+use crate::metric::Metric;
+
+/// The first column that is a target with a slip in its first words, and what it should be called.
+/// It would pass for a metric of the test's own, and leave its real metric without that target.
+pub(super) fn misspelt_target(names: &[&str]) -> Option<(usize, Column)> {
+    prefixed(names)
+        .into_iter()
+        .find_map(|(index, start, metric)| {
+            Some((index, Column::Number(Role::resembling(&start)?, metric)))
+        })
+}
+
+/// Warnings about names that were understood in spite of their spelling, or that may be meant as
+/// targets.
+pub(super) fn doubts(names: &[&str]) -> Vec<String> {
+    let respelt = names.iter().find_map(|&name| {
+        let column = Column::named(name)?;
+        let is_exact = name == column.to_string() || name == column.name_in_report();
+        (!is_exact).then(|| {
+            format!(
+                "the column {} is read as {}",
+                excerpt(name),
+                excerpt(&column.to_string())
+            )
+        })
+    });
+    let near_targets = prefixed(names)
+        .into_iter()
+        .filter(|(_, _, metric)| !matches!(metric, Metric::Other(_)))
+        .map(|(index, _, metric)| {
+            format!(
+                "the column {} sets no target for \"{metric}\"; one that does starts with \
+                 \"Lower Threshold\", \"Upper Threshold\" or \"Expected\"",
+                excerpt(names[index])
+            )
+        });
+    respelt.into_iter().chain(near_targets).collect()
+}
+
+/// Each custom column whose name ends in another metric's: its index, the letters before that
+/// name, and that metric.
+fn prefixed(names: &[&str]) -> Vec<(usize, String, Metric)> {
+    let measured = |(index, name): (usize, &&str)| match Column::named(name)? {
+        Column::Number(Role::Measured, metric) => Some((index, letters(name), metric)),
+        _ => None,
+    };
+    let metrics = names.iter().enumerate().filter_map(measured).collect_vec();
+    let custom = metrics
+        .iter()
+        .filter(|(_, _, metric)| matches!(metric, Metric::Other(_)));
+    iproduct!(custom, &metrics)
+        .filter_map(|((index, name, _), (_, end, metric))| {
+            let start = name
+                .strip_suffix(end.as_str())
+                .filter(|start| !start.is_empty())?;
+            Some((*index, start.to_owned(), metric.clone()))
+        })
+        .collect()
+}

@@ -1,0 +1,42 @@
+//! A run as one file.
+
+use std::fmt::{self, Display};
+
+use foldhash::HashMap;
+
+use super::Run;
+use crate::read::UNREAD;
+use crate::report::{Report, Revision};
+use crate::spreadsheet::quote;
+
+impl Run {
+    /// The text of one report for each schema and revision, as `cat` would join them. Rows from
+    /// shards are given `revision`.
+    ///
+    /// Each fault leaves a line that reads back as a fault, so that checking the file cannot pass
+    /// where checking the shards would not.
+    pub fn merge(self, revision: &Revision) -> impl Display + use<> {
+        let mut reports: Vec<Report> = Vec::new();
+        let mut places = HashMap::default();
+        for entry in self.entries {
+            let place = *places
+                .entry((entry.schema, entry.revision))
+                .or_insert_with_key(|(schema, own)| {
+                    reports.push(Report::new(
+                        *schema,
+                        own.as_deref().unwrap_or(revision).clone(),
+                        [],
+                    ));
+                    reports.len() - 1
+                });
+            reports[place].rows.push(entry.row);
+        }
+        let faults = self.faults;
+        fmt::from_fn(move |f| {
+            reports.iter().try_for_each(|report| report.fmt(f))?;
+            faults
+                .iter()
+                .try_for_each(|fault| writeln!(f, "{}", quote(&format!("{UNREAD}{fault}"))))
+        })
+    }
+}

@@ -1,0 +1,160 @@
+//! The results of one run, gathered from any number of files.
+
+mod intake;
+mod merge;
+mod shifted;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::date::Date;
+use crate::metric::Metric;
+use crate::report::Revision;
+use crate::row::{Key, Row};
+use crate::schema::Schema;
+
+pub use intake::Intake;
+
+/// Every row that an [`Intake`] read, and everything that it could not.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub(crate) entries: Vec<Entry>,
+    faults: Vec<Fault>,
+    dates: BTreeSet<Date>,
+    warnings: Vec<String>,
+}
+
+/// A row, and where it came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) row: Row,
+    pub(crate) schema: Schema,
+    pub(crate) origin: Origin,
+    /// A report has one.
+    revision: Option<Arc<Revision>>,
+    /// A shard's name has one.
+    date: Option<Date>,
+}
+
+/// A place in a file. It prints as `file:line:column`, as far as those are known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The name that the file was read under.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: Option<usize>,
+    /// In characters, counted from 1.
+    pub column: Option<usize>,
+}
+
+/// A file or a line that could not be read.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Where it is.
+    pub origin: Origin,
+    /// What was expected and what was found.
+    pub message: String,
+    /// The row's key, if that much could be read.
+    pub key: Option<Key>,
+    /// The metric of the cell at fault.
+    pub metric: Option<Metric>,
+}
+
+/// A model, setting and batch that several rows of one schema have.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Duplicate {
+    /// What they share.
+    pub key: Key,
+    /// Where they are.
+    pub origins: Vec<Origin>,
+}
+
+impl Run {
+    /// The rows, each with the revision of its report if it came from one.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = (&Row, Option<&Revision>)> {
+        self.entries
+            .iter()
+            .map(|entry| (&entry.row, entry.revision.as_deref()))
+    }
+
+    /// The newest day of the shards.
+    pub fn last_date(&self) -> Option<Date> {
+        self.dates.last().copied()
+    }
+
+    /// What could not be read.
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// The days of the shards that were read, in order.
+    pub fn dates(&self) -> impl Iterator<Item = Date> {
+        self.dates.iter().copied()
+    }
+
+    /// What was left out, and what was read in spite of doubts.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The keys that come more than once.
+    pub fn duplicates(&self) -> Vec<Duplicate> {
+        let describe = |entries: Vec<&Entry>| Duplicate {
+            key: entries[0].row.key().clone(),
+            origins: entries.iter().map(|entry| entry.origin.clone()).collect(),
+        };
+        self.repeats().into_iter().map(describe).collect()
+    }
+
+    /// Each group of entries that share a schema and a key.
+    fn repeats(&self) -> Vec<Vec<&Entry>> {
+        let mut seen = HashMap::with_capacity(self.entries.len());
+        let mut groups: Vec<Vec<&Entry>> = Vec::new();
+        for entry in &self.entries {
+            let (first, group) = seen
+                .entry((entry.schema, entry.row.key()))
+                .or_insert((entry, None));
+            if !std::ptr::eq(*first, entry) {
+                let group = *group.get_or_insert_with(|| {
+                    groups.push(vec![first]);
+                    groups.len() - 1
+                });
+                groups[group].push(entry);
+            }
+        }
+        groups
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line
+            .iter()
+            .chain(&self.column)
+            .try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.origin, self.message)
+    }
+}
+
+impl fmt::Display for Duplicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (count, places) = (self.origins.len(), crate::error::some_of(&self.origins, 4));
+        write!(
+            f,
+            "duplicate key {:?}, in {count} rows: {places}",
+            self.key.to_string()
+        )
+    }
+}

@@ -1,0 +1,179 @@
+//! Targets as TOML.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{Pattern, Target, Targets};
+use crate::error::{Error, excerpt};
+use crate::row::Key;
+
+const VERSION: u32 = 1;
+
+/// Read first, so that a later version is refused as such and not for its new keys.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<Spanned<u32>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    required: Vec<Spanned<String>>,
+    margin: Option<Spanned<f64>>,
+    floor: Option<Spanned<f64>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    target: Vec<Table>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    model: Spanned<String>,
+    setting: Option<String>,
+    batch: Option<u64>,
+    metric: Spanned<String>,
+    direction: Option<Spanned<String>>,
+    value: Option<Spanned<f64>>,
+    margin: Option<Spanned<f64>>,
+    floor: Option<Spanned<f64>>,
+    required: Option<bool>,
+}
+
+/// The text of a file, to place errors in.
+#[derive(Clone, Copy)]
+struct Text<'a>(&'a str);
+
+impl Text<'_> {
+    fn toml<T: for<'de> Deserialize<'de>>(self) -> Result<T, Error> {
+        toml::from_str(self.0).map_err(|error| {
+            Error::expected(
+                "a targets file",
+                format_args!("a fault: {}", error.message()),
+            )
+            .within(self.0, error.span().unwrap_or(0..0))
+        })
+    }
+
+    fn read<T>(
+        self,
+        text: &Spanned<String>,
+        read: impl Fn(&str) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        read(text.get_ref()).map_err(|error| error.within(self.0, text.span()))
+    }
+
+    fn model(self, text: &Spanned<String>) -> Result<Pattern, Error> {
+        self.read(text, |name| {
+            Ok(Pattern::new(Key::with_batch(name, "", None)?.model()))
+        })
+    }
+
+    fn number(
+        self,
+        number: Option<&Spanned<f64>>,
+        expected: &str,
+        fits: fn(f64) -> bool,
+    ) -> Result<Option<f64>, Error> {
+        match number {
+            Some(number) if !fits(*number.get_ref()) => {
+                Err(Error::expected(expected, excerpt(&self.0[number.span()]))
+                    .within(self.0, number.span()))
+            }
+            _ => Ok(number.map(|number| *number.get_ref())),
+        }
+    }
+
+    fn target(self, table: &Table, file: &File) -> Result<Target, Error> {
+        let margin = table.margin.as_ref().or(file.margin.as_ref());
+        let floor = table.floor.as_ref().or(file.floor.as_ref());
+        Ok(Target {
+            model: self.model(&table.model)?,
+            setting: table.setting.as_deref().map(Pattern::new),
+            batch: table.batch,
+            metric: self.read(&table.metric, str::parse)?,
+            value: self.number(table.value.as_ref(), "a finite value", f64::is_finite)?,
+            margin: self.number(
+                margin,
+                "a margin from 0 to below 1, such as 0.03 for 3%",
+                |m| (0.0..1.0).contains(&m),
+            )?,
+            floor: self.number(floor, "a floor of 0 or more", |floor| {
+                (0.0..f64::INFINITY).contains(&floor)
+            })?,
+            direction: table
+                .direction
+                .as_ref()
+                .map(|text| self.read(text, str::parse))
+                .transpose()?,
+            required: table.required.unwrap_or(true),
+        })
+    }
+}
+
+impl FromStr for Targets {
+    type Err = Error;
+
+    fn from_str(source: &str) -> Result<Self, Error> {
+        let text = Text(source);
+        if let Some(version) = text
+            .toml::<Versioned>()?
+            .version
+            .filter(|v| *v.get_ref() != VERSION)
+        {
+            let error = Error::expected(format_args!("version {VERSION}"), version.get_ref());
+            return Err(error.within(source, version.span()));
+        }
+        let file: File = text.toml()?;
+        let required = file.required.iter().map(|name| text.model(name));
+        let targets = file.target.iter().map(|table| text.target(table, &file));
+        Ok(Self::new(
+            required.collect::<Result<_, _>>()?,
+            targets.collect::<Result<_, _>>()?,
+        ))
+    }
+}
+
+impl fmt::Display for Targets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = File {
+            version: Some(VERSION),
+            required: self
+                .required
+                .iter()
+                .map(|model| unplaced(model.text.clone()))
+                .collect(),
+            margin: None,
+            floor: None,
+            target: self.targets.iter().map(Table::from).collect(),
+        };
+        f.write_str(&toml::to_string(&file).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl From<&Target> for Table {
+    fn from(target: &Target) -> Self {
+        Self {
+            model: unplaced(target.model.text.clone()),
+            setting: target.setting.as_ref().map(|setting| setting.text.clone()),
+            // TOML has no larger whole numbers.
+            batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),
+            metric: unplaced(target.metric.to_string()),
+            direction: target
+                .direction
+                .map(|direction| unplaced(direction.to_string())),
+            value: target.value.map(unplaced),
+            margin: target.margin.map(unplaced),
+            floor: target.floor.map(unplaced),
+            required: (!target.required).then_some(false),
+        }
+    }
+}
+
+fn unplaced<T>(value: T) -> Spanned<T> {
+    Spanned::new(0..0, value)
+}

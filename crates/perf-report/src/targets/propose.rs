@@ -1,0 +1,73 @@
+//! Targets drawn from earlier runs.
+
+use foldhash::HashSet;
+
+use super::{Pattern, Target, Targets};
+use crate::history::{Baseline, History, Series};
+use crate::metric::Metric;
+use crate::number::significant;
+use crate::row::Key;
+use crate::statistics::last;
+
+impl Targets {
+    /// Targets from the last `baseline.window` runs of `history`: the median of each series' latest
+    /// level, with a margin that holds its noise.
+    ///
+    /// A series that is in none of those runs gets no target. Nor do a model's other figures from
+    /// tt-metal, if it has a kernel rate or an inference time.
+    pub fn propose(history: &History, baseline: &Baseline) -> Self {
+        let recent: HashSet<&str> = last(&history.commits, baseline.window)
+            .iter()
+            .map(|c| &**c)
+            .collect();
+        let is_headline =
+            |metric: &Metric| matches!(*metric, Metric::KERNEL_RATE | Metric::InferenceTime);
+        let headlines = history
+            .series
+            .iter()
+            .filter(|series| is_headline(series.metric()));
+        let with_headline: HashSet<&Key> = headlines.map(Series::key).collect();
+        let is_wanted = |series: &&Series| match series.metric() {
+            Metric::Other(_) => true,
+            metric => {
+                is_headline(metric)
+                    || (metric.is_primary() && !with_headline.contains(series.key()))
+            }
+        };
+        let target = |series: &Series| {
+            let in_recent = series
+                .commits()
+                .rev()
+                .take_while(|commit| recent.contains(commit))
+                .count();
+            propose(series, last(series.values(), in_recent), baseline)
+        };
+        Self::new(
+            Vec::new(),
+            history
+                .series
+                .iter()
+                .filter(is_wanted)
+                .filter_map(target)
+                .collect(),
+        )
+    }
+}
+
+fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Target> {
+    let (key, metric) = (series.key(), series.metric());
+    let limits = baseline.band(values, metric.direction())?;
+    let reach = limits.upper? - limits.target;
+    let share = Some(reach / limits.target.abs()).filter(|share| share.is_finite());
+    Some(Target {
+        model: Pattern::new(key.model()),
+        setting: Some(Pattern::new(key.setting())),
+        batch: key.batch(),
+        metric: metric.clone(),
+        value: Some(significant(limits.target, 6)),
+        margin: share.map(|share| significant(share, 2).min(0.99)),
+        floor: share.is_none().then_some(reach),
+        direction: metric.direction(),
+        required: true,
+    })
+}

@@ -1,0 +1,91 @@
+//! Gating against earlier runs.
+
+use fastrand::Rng;
+use perf_report::{Basis, Gate, History, Status};
+
+use crate::{normal, run_of, series_of};
+
+fn judge_at(commit: &str, earlier: &[f64], value: f64) -> (Status, Option<Basis>) {
+    let (mut gate, mut history) = (Gate::default(), History::default());
+    history.series.push(series_of(earlier));
+    (gate.history, gate.commit) = (Some(history), Some(commit.to_owned()));
+    let verdict = gate.check(&run_of(&[(
+        "a",
+        &format!("Model,Setting,Batch,cycles\nnet,,1,{value}"),
+    )]));
+    (
+        verdict.findings[0].status,
+        verdict.findings[0].limits.map(|limits| limits.basis),
+    )
+}
+
+fn judge(earlier: &[f64], value: f64) -> Status {
+    judge_at("new", earlier, value).0
+}
+
+#[test]
+fn exact_counts_have_a_band_of_one_percent() {
+    for (value, status) in [
+        (1000.0, Status::Pass),
+        (1010.0, Status::Pass),
+        (1011.0, Status::Regression),
+        (989.0, Status::Improvement),
+        (f64::INFINITY, Status::Invalid),
+    ] {
+        assert_eq!(judge(&[1000.0; 3], value), status, "{value}");
+    }
+    assert_eq!(judge(&[1000.0; 2], 5000.0), Status::Unchecked);
+}
+
+#[test]
+fn noise_widens_the_band_and_no_more() {
+    let mut rng = Rng::with_seed(3);
+    let (mut false_alarms, mut caught) = (0, 0);
+    for _ in 0..200 {
+        let mut values: Vec<_> = (0..41).map(|_| 1000.0 + 20.0 * normal(&mut rng)).collect();
+        values[rng.usize(0..40)] *= 1.5;
+        false_alarms += u32::from(judge(&values[..40], values[40]) != Status::Pass);
+        caught += u32::from(judge(&values[..40], values[40] * 1.15) == Status::Regression);
+    }
+    assert!(
+        false_alarms <= 4 && caught >= 195,
+        "{false_alarms} {caught}"
+    );
+}
+
+#[test]
+fn an_accepted_step_is_the_new_baseline() {
+    let earlier = [&[1000.0; 17][..], &[800.0; 3]].concat();
+    assert_eq!(judge(&earlier, 800.0), Status::Pass);
+    assert_eq!(judge(&earlier, 1000.0), Status::Regression);
+}
+
+#[test]
+fn drift_too_slow_for_the_window_is_caught() {
+    let creeping: Vec<_> = (0..81).map(|run| 1000.0 + 0.5 * f64::from(run)).collect();
+    assert_eq!(
+        judge_at("new", &creeping[..80], creeping[80]),
+        (Status::Regression, Some(Basis::Drift))
+    );
+    assert_eq!(judge(&creeping[..20], creeping[20]), Status::Pass);
+}
+
+#[test]
+fn drift_is_caught_through_noise() {
+    let mut rng = Rng::with_seed(5);
+    let caught = (0..50).filter(|_| {
+        let values: Vec<_> = (0..61)
+            .map(|run| 1000.0 + 1.5 * f64::from(run) + 10.0 * normal(&mut rng))
+            .collect();
+        judge(&values[..60], values[60]) == Status::Regression
+    });
+    let caught = caught.count();
+    assert!(caught >= 45, "{caught}");
+}
+
+#[test]
+fn a_recorded_run_is_held_only_to_those_before_it() {
+    let recorded = [[1000.0; 4], [1100.0; 4]].concat();
+    assert_eq!(judge_at("c4", &recorded, 1100.0).0, Status::Regression);
+    assert_eq!(judge_at("c7", &recorded, 1100.0).0, Status::Pass);
+}

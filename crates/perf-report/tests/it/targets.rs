@@ -1,0 +1,112 @@
+//! Targets files.
+
+use itertools::Itertools;
+use perf_report::{Baseline, Gate, History, Targets};
+use proptest::prelude::*;
+
+use crate::{run_of, series_of};
+
+const REPORT: &str = "\
+Model, Setting, Batch, cycles, Upper Threshold cycles, Score
+conv_small, a, 1, 130, 1, 7
+conv_large, a, 1, 10400, 1, unknown
+other, a, 8, 5, 9, unknown";
+
+fn check(targets: &str) -> String {
+    let mut gate = Gate::default();
+    gate.targets = targets.parse().unwrap();
+    let findings = gate.check(&run_of(&[("a", REPORT)])).findings;
+    findings
+        .iter()
+        .map(|finding| {
+            format!(
+                "{} {}",
+                finding.status,
+                finding.key.as_ref().unwrap().model()
+            )
+        })
+        .join(", ")
+}
+
+#[test]
+fn a_name_outranks_a_pattern_and_a_floor_a_margin() {
+    let targets = r#"
+        floor = 30
+        target = [
+            { model = "conv_small", metric = "Cycles", value = 100 },
+            { model = "conv_*", metric = "cycles", value = 10000, margin = 0.05 },
+        ]"#;
+    assert_eq!(
+        check(targets),
+        "pass conv_small, pass conv_large, pass other"
+    );
+    assert_eq!(
+        check(&targets.replace("30", "29")),
+        "regression conv_small, pass conv_large, pass other"
+    );
+    assert_eq!(
+        check(&targets.replace(", margin = 0.05", "")),
+        "regression conv_large, pass conv_small, pass other"
+    );
+}
+
+#[test]
+fn what_is_asked_for_and_absent_is_missing() {
+    let targets = r#"
+        required = ["oth?r", "gone*"]
+        target = [
+            { model = "conv*", metric = "cycles", value = 1, floor = 1e9 },
+            { model = "conv*", metric = "Score", value = 5, direction = "higher" },
+            { model = "other", batch = 4, metric = "cycles", value = 1 },
+            { model = "spare", metric = "cycles", value = 1, required = false },
+        ]"#;
+    assert_eq!(
+        check(targets),
+        "missing gone*, missing conv_large, missing other, improvement conv_small, \
+         pass conv_small, pass conv_large, pass other"
+    );
+}
+
+#[test]
+fn a_mistake_is_placed() {
+    let target = |line: &str| format!("[[target]]\nmodel = 'a'\nmetric = 'cycles'\n{line}");
+    let texts = [
+        "version = 2\nnew_key = 1".to_owned(),
+        "requird = ['a']".to_owned(),
+        "required = [' ']".to_owned(),
+        "[[target]]\nmodel = 'a'".to_owned(),
+        target("margin = 3"),
+        target("value = nan"),
+        target("floor = -1"),
+        target("direction = 'up'"),
+        target("value = 1,5"),
+    ];
+    let errors = texts
+        .iter()
+        .map(|text| text.parse::<Targets>().unwrap_err());
+    insta::assert_snapshot!(
+        errors
+            .map(|error| format!("{}: {error}", error.line().unwrap()))
+            .join("\n")
+    );
+}
+
+proptest! {
+    #![proptest_config(test_support::seeded())]
+
+    #[test]
+    fn proposed_targets_parse_back_and_pass_their_own_level(level in 1e-6..1e12_f64, runs in 1..30_usize) {
+        let series = series_of(&[vec![level * 2.0; 20], vec![level; runs + 2]].concat());
+        let mut history = History::default();
+        history.commits = series.commits().map(Into::into).collect();
+        history.series.push(series);
+        let proposed = Targets::propose(&history, &Baseline::default());
+        let mut gate = Gate::default();
+        gate.targets = proposed.to_string().parse()?;
+        prop_assert_eq!(&gate.targets, &proposed);
+        for (factor, status) in [(1.0, "pass"), (1.02, "regression")] {
+            let run = run_of(&[("a", &format!("Model,Setting,Batch,cycles\nnet,,1,{}", level * factor))]);
+            prop_assert_eq!(gate.check(&run).findings[0].status.to_string(), status);
+        }
+    }
+}
