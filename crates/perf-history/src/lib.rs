@@ -1,0 +1,53 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod load;
+mod record;
+mod schema;
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+
+pub use error::{Error, ErrorKind};
+pub use load::Selection;
+pub use record::Recorded;
+
+/// How long to wait for other processes to finish writing.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// An open history file.
+#[derive(Debug)]
+pub struct Store {
+    connection: Connection,
+}
+
+impl Store {
+    /// Whether `start`, the first bytes of a file, is that of an SQLite database.
+    pub fn recognises(start: &[u8]) -> bool {
+        start.starts_with(b"SQLite format 3\0")
+    }
+
+    /// Opens the file at `path`, which must exist.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        // Even a reader may have to undo what a killed writer left. A read-only file still opens.
+        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
+    }
+
+    /// Opens the file at `path`, and makes it if there is none.
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        Self::connect(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
+        )
+    }
+
+    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
+        // To SQLite, the bare names `:memory:` and `file:...` are not files.
+        let connection = Connection::open_with_flags(Path::new(".").join(path), flags)
+            .map_err(Error::database)?;
+        connection.busy_timeout(PATIENCE).map_err(Error::database)?;
+        Ok(Self { connection })
+    }
+}

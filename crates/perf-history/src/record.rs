@@ -1,0 +1,110 @@
+//! Adding results.
+
+use perf_report::{Key, Metric, Revision, Row};
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+
+use crate::{Error, Store, schema};
+
+/// What became of the values in one call of [`Store::record`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// Those that are new.
+    pub added: usize,
+    /// Those that were there already.
+    pub known: usize,
+    /// Those that were left out because they are not finite.
+    pub not_finite: usize,
+}
+
+impl Store {
+    /// Adds every value of `rows`, or on an error none.
+    ///
+    /// A value that its series already has at that revision changes nothing. A different one, as
+    /// from running the commit again, is a further point.
+    pub fn record<'a>(
+        &mut self,
+        rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
+    ) -> Result<Recorded, Error> {
+        // A transaction that began by reading could not wait its turn to write.
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)
+            .map_err(Error::database)?;
+        schema::ensure(&transaction)?;
+        let mut recorded = Recorded::default();
+        for (row, revision) in rows {
+            add_row(&transaction, row, revision, &mut recorded).map_err(Error::database)?;
+        }
+        transaction.commit().map_err(Error::database)?;
+        Ok(recorded)
+    }
+}
+
+fn add_row(
+    database: &Connection,
+    row: &Row,
+    revision: &Revision,
+    recorded: &mut Recorded,
+) -> rusqlite::Result<()> {
+    let run = find_or_add(
+        database,
+        "SELECT id FROM runs WHERE (branch, commit_id) = (?, ?)",
+        "INSERT INTO runs (branch, commit_id) VALUES (?, ?)",
+        [&revision.branch, &revision.commit],
+    )?;
+    let mut add_point = database
+        .prepare_cached("INSERT OR IGNORE INTO points (series, run, value) VALUES (?, ?, ?)")?;
+    for measurement in row.measurements() {
+        if !measurement.value().is_finite() {
+            recorded.not_finite += 1;
+            continue;
+        }
+        let series = series(database, row.key(), measurement.metric())?;
+        match add_point.execute(params![series, run, measurement.value()])? {
+            0 => recorded.known += 1,
+            _ => recorded.added += 1,
+        }
+    }
+    Ok(())
+}
+
+fn series(database: &Connection, key: &Key, metric: &Metric) -> rusqlite::Result<i64> {
+    let batch = key
+        .batch()
+        .map(|batch| batch.to_string())
+        .unwrap_or_default();
+    let direction = metric
+        .direction()
+        .map(|direction| direction.to_string())
+        .unwrap_or_default();
+    find_or_add(
+        database,
+        "SELECT id FROM series WHERE (model, setting, batch, metric, unit, direction) = (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO series (model, setting, batch, metric, unit, direction) VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            key.model(),
+            key.setting(),
+            &batch,
+            &metric.to_string(),
+            metric.unit(),
+            &direction,
+        ],
+    )
+}
+
+fn find_or_add(
+    database: &Connection,
+    find: &str,
+    add: &str,
+    values: impl Params + Copy,
+) -> rusqlite::Result<i64> {
+    match database
+        .prepare_cached(find)?
+        .query_row(values, |row| row.get(0))
+        .optional()?
+    {
+        Some(id) => Ok(id),
+        None => database.prepare_cached(add)?.insert(values),
+    }
+}
