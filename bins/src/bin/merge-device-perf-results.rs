@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use accelkit::drop_in::{self, Job};
 use clap::Parser;
 use perf_report::Schema;
-use perf_report::upstream::check_device;
+use perf_report::upstream::Tolerance;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +31,7 @@ fn main() -> ExitCode {
         schema: Schema::Device,
         report: cli.output_filename.map(Into::into),
         mode: cli.mode.map(Into::into),
+        tolerance: Tolerance::default(),
     };
-    job.run(check_device)
+    job.run()
 }

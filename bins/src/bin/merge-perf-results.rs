@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use accelkit::drop_in::{self, Job};
 use clap::Parser;
 use perf_report::Schema;
-use perf_report::upstream::{Tolerance, check_end_to_end, parse_float};
+use perf_report::upstream::{Tolerance, parse_float};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +39,7 @@ fn main() -> ExitCode {
         schema: Schema::EndToEnd,
         report: None,
         mode: cli.mode.map(Into::into),
+        tolerance,
     };
-    job.run(|report| check_end_to_end(report, tolerance))
+    job.run()
 }

@@ -8,17 +8,22 @@ use perf_report::{Date, Revision};
 use super::git;
 
 /// `PERF_REPORT_DATE`, or else the local date.
-pub(super) fn date() -> Result<Date> {
+pub fn date() -> Result<Date> {
     if let Some(date) = variable("PERF_REPORT_DATE").filter(|date| !date.is_empty()) {
         return date.parse().context("PERF_REPORT_DATE");
     }
+    today()
+}
+
+/// The local date.
+pub fn today() -> Result<Date> {
     let now = jiff::ZonedDateTime::now();
     Ok(Date::new(now.year(), now.month(), now.day())?)
 }
 
 /// What is checked out around the working directory or, only if there is no repository at all, what
 /// the CI job's variables say.
-pub(super) fn revision() -> Result<Revision> {
+pub fn revision() -> Result<Revision> {
     if let Some(repository) = git::find()? {
         return git::head(&repository)
             .with_context(|| format!("cannot read the repository {}", repository.display()));

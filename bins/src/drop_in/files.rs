@@ -7,11 +7,6 @@ use anyhow::{Context, Result};
 use perf_report::upstream::shard_filter;
 use perf_report::{Date, Schema};
 
-/// A real shard has about 900 bytes.
-pub(super) const MAX_SHARD_BYTES: u64 = 16 << 20;
-/// Room for a million rows.
-pub(super) const MAX_REPORT_BYTES: u64 = 256 << 20;
-
 /// The shards of `date` in the working directory, in the order of their names.
 pub(super) fn shards(schema: Schema, date: Date) -> Result<Vec<PathBuf>> {
     const UNLISTED: &str = "cannot list the working directory";

@@ -1,20 +1,26 @@
 //! What the two stand-ins for tt-metal's merge scripts share: their steps and their exit codes.
+//! `perf-report` finds its shards, the date and the revision through the public modules here.
 
 mod arguments;
-mod environment;
+pub mod environment;
 mod files;
+pub mod folder;
 mod git;
+mod second_opinion;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use perf_report::upstream::{Check, Merge};
-use perf_report::{Date, Schema};
+use perf_report::upstream::{Check, Merge, Tolerance, check_device, check_end_to_end};
+use perf_report::{Date, Gate, Schema};
 
 use crate::{Answer, input, output};
 
 pub use arguments::parse;
+use folder::{MAX_REPORT_BYTES, MAX_SHARD_BYTES};
+use second_opinion::SecondOpinion;
 
 /// The part of `--help` that is the same for both tools.
 pub const HELP: &str = "\
@@ -35,19 +41,21 @@ pub struct Job {
     pub report: Option<PathBuf>,
     /// `REPORT` to merge only, `CHECK` to check only, and anything else for both.
     pub mode: Option<PathBuf>,
+    /// What an end-to-end time is held to.
+    pub tolerance: Tolerance,
 }
 
 impl Job {
     /// Merges and checks. As with the scripts, every kind of failure is exit code 1.
-    pub fn run(&self, check: impl FnOnce(&str) -> Check) -> ExitCode {
-        let passed = self.steps(check).unwrap_or_else(|error| {
+    pub fn run(&self) -> ExitCode {
+        let passed = self.steps().unwrap_or_else(|error| {
             output::error(format_args!("{error:#}"));
             false
         });
         crate::exit_code(Ok(Answer::from(passed)))
     }
 
-    fn steps(&self, check: impl FnOnce(&str) -> Check) -> Result<bool> {
+    fn steps(&self) -> Result<bool> {
         let date = environment::date()?;
         let report = match &self.report {
             Some(path) => files::normalize(path),
@@ -55,77 +63,100 @@ impl Job {
         };
         let mode = self.mode.as_deref().map(files::normalize);
         let only = |step: &str| mode.as_deref() == Some(Path::new(step));
+        if report == Path::new("REPORT") || report == Path::new("CHECK") {
+            output::warn(format_args!(
+                "{} is taken as the report's name, not as the mode",
+                report.display()
+            ));
+        }
 
-        let mut origins = Origins::default();
-        if !only("CHECK") {
-            origins = merge(self.schema, date, &report)?;
+        let mut opinion = SecondOpinion::new(self.schema, date);
+        let (text, shards) = if only("CHECK") {
+            let text = input::read_utf8(&report, MAX_REPORT_BYTES)?;
+            opinion.report(&report.to_string_lossy(), &text);
+            (text, None)
+        } else {
+            let (text, shards) = merge(self.schema, date, &report, &mut opinion)?;
+            opinion.look_beyond(&shards);
+            (text, Some(shards))
+        };
+        let check = self.check(&text);
+        if !only("REPORT") {
+            output::print(&check.stdout)?;
+            explain(&check, &report, shards.as_ref());
         }
-        if only("REPORT") {
-            return Ok(true);
+        // A later CHECK sees only the report, so REPORT gives the warnings too.
+        opinion.warn(&self.gate(), &check, shards.as_ref());
+        Ok(only("REPORT") || check.passed())
+    }
+
+    fn check(&self, report: &str) -> Check {
+        match self.schema {
+            Schema::EndToEnd => check_end_to_end(report, self.tolerance),
+            _ => check_device(report),
         }
-        let check = check(&input::read_utf8(&report, files::MAX_REPORT_BYTES)?);
-        output::print(&check.stdout)?;
-        explain(&check, &report, &origins);
-        Ok(check.passed())
+    }
+
+    fn gate(&self) -> Gate {
+        let mut gate = Gate::default();
+        (gate.expected_lower, gate.expected_upper) = (self.tolerance.lower, self.tolerance.upper);
+        gate
     }
 }
 
-/// The shard that each row of a report came from, if this run wrote it.
-#[derive(Default)]
-struct Origins {
-    first_line: usize,
-    shards: Vec<PathBuf>,
-}
+/// The name of the shard behind each line of a report.
+type Shards = BTreeMap<usize, String>;
 
-impl Origins {
-    fn of(&self, line: usize) -> Option<&PathBuf> {
-        self.shards.get(line.checked_sub(self.first_line)?)
-    }
-}
-
-fn merge(schema: Schema, date: Date, report: &Path) -> Result<Origins> {
-    let shards = files::shards(schema, date)?;
+/// Writes the report, and gives its text.
+fn merge(
+    schema: Schema,
+    date: Date,
+    report: &Path,
+    opinion: &mut SecondOpinion,
+) -> Result<(String, Shards)> {
+    let paths = files::shards(schema, date)?;
     let mut merge = Merge::new(schema, environment::revision()?);
     let first_line = merge.text().lines().count() + 1;
-    if shards.is_empty() {
+    if paths.is_empty() {
         let prefix = schema.shard_prefix();
         output::warn(format_args!(
             "expected shards named {prefix}*_{date}.csv in this folder, found none"
         ));
     }
-    for shard in &shards {
-        let name = shard.display();
-        if shard == report {
+    let names: Vec<_> = paths
+        .iter()
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect();
+    for (path, name) in paths.iter().zip(&names) {
+        if path == report {
             // The scripts have emptied it by the time they read it.
             merge.add("");
             output::warn(format_args!(
                 "{name} is named as the report, so it is overwritten and not read as a shard"
             ));
-        } else if merge
-            .add(&input::read_utf8(shard, files::MAX_SHARD_BYTES)?)
-            .is_empty()
-        {
+            continue;
+        }
+        let text = input::read_utf8(path, MAX_SHARD_BYTES)?;
+        if merge.add(&text).is_empty() {
             output::warn(format_args!("{name}:2: expected a row, found nothing"));
         }
+        opinion.shard(name, &text);
         anyhow::ensure!(
-            merge.text().len() as u64 <= files::MAX_REPORT_BYTES,
-            "{}: expected at most {} bytes, but the shards add up to more",
+            merge.text().len() as u64 <= MAX_REPORT_BYTES,
+            "{}: expected at most {MAX_REPORT_BYTES} bytes, but the shards add up to more",
             report.display(),
-            files::MAX_REPORT_BYTES
         );
     }
     output::write_file(report, merge.text().as_bytes())?;
-    Ok(Origins { first_line, shards })
+    Ok((merge.text().to_owned(), (first_line..).zip(names).collect()))
 }
 
 /// Tells standard error what failed, and where.
-fn explain(check: &Check, report: &Path, origins: &Origins) {
+fn explain(check: &Check, report: &Path, shards: Option<&Shards>) {
     let report = report.display();
-    let complain = |line: usize, message: String| match origins.of(line) {
-        Some(shard) => output::error(format_args!(
-            "{report}:{line}: {message} (from {}:2)",
-            shard.display()
-        )),
+    let complain = |line: usize, message: String| match shards.and_then(|shards| shards.get(&line))
+    {
+        Some(shard) => output::error(format_args!("{report}:{line}: {message} (from {shard}:2)")),
         None => output::error(format_args!("{report}:{line}: {message}")),
     };
     for failure in &check.failures {
@@ -135,7 +166,7 @@ fn explain(check: &Check, report: &Path, origins: &Origins) {
         Some(error) => complain(error.line().unwrap_or(1), error.to_string()),
         None => output::note(format_args!(
             "{report}: {} checked, {} failed",
-            check.rows,
+            check.lines.len(),
             check.failures.chunk_by(|a, b| a.line == b.line).count()
         )),
     }

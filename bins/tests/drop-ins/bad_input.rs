@@ -12,7 +12,12 @@ fn refusal(sandbox: &Sandbox, args: &[&str]) -> String {
     let run = sandbox.run(DEVICE, args);
     assert_eq!(run.code, 1, "{run:?}");
     assert!(sandbox.files() == before);
-    run.stderr
+    // `replay` tests the comparison with the sound check.
+    let own = run
+        .stderr
+        .lines()
+        .filter(|line| !line.contains("`perf-report check`") && !line.contains("is read as"));
+    own.map(|line| format!("{line}\n")).collect()
 }
 
 #[test]

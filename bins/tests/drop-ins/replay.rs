@@ -30,7 +30,8 @@ fn repository(sandbox: &Sandbox, git: &Value) -> Option<String> {
     commit
 }
 
-fn replay(case: &Value) {
+/// Gives what the tool printed on standard error.
+fn replay(case: &Value) -> String {
     let (name, upstream) = (text(&case["name"]), &case["upstream"]);
     let mut sandbox = Sandbox::new();
     sandbox.set("PERF_REPORT_DATE", text(&case["date"]));
@@ -69,6 +70,7 @@ fn replay(case: &Value) {
             assert_eq!(named, texts(&upstream[list]), "{name}: {list}");
         }
     }
+    run.stderr
 }
 
 #[test]
@@ -88,15 +90,61 @@ fn odd_input_is_read_as_python_reads_it() {
         let with_code = cases.iter().filter(|case| case["upstream"]["exit"] == code);
         assert!(with_code.count() > 20, "too few cases exit with {code}");
     }
-    cases.iter().for_each(replay);
+    for case in &cases {
+        replay(case);
+    }
 }
 
 mod with_data {
+    /// The cases in which the scripts' verdict on some row or on the whole is not the `right` one.
+    const MISJUDGED: &[&str] = &[
+        "report_as_first_arg",
+        "no_shards",
+        "midnight",
+        "midnight_partial",
+        "backup_suffix",
+        "subdirectory",
+        "second_row_dropped",
+        "duration_thresholds_slow",
+        "no_thresholds",
+        "fw_thresholds",
+        "kernel_columns_only",
+        "column_groups_reordered",
+        "samples_only_2024_layout",
+        "comma_in_setting_slow",
+        "comma_in_setting_ok",
+        "open_quote_swallows_rows",
+        "nan_measured",
+        "inf_measured",
+        "text_value",
+        "underscore_number",
+        "swapped_bounds",
+        "header_only_shard",
+        "empty_shard_report",
+        "truncated_after_bounds",
+        "duplicate_key",
+        "check_hash_only_preamble",
+        "check_renamed_column",
+        "check_blank_last_line",
+        "e2e_compile_time_unchecked",
+        "e2e_rounded_to_zero",
+        "e2e_at_80_percent",
+        "e2e_no_shards",
+        "e2e_comma",
+    ];
+
     #[test]
     #[ignore = "needs the data folder and git"]
-    fn every_case_recorded_from_tt_metal_is_matched() {
+    fn every_case_recorded_from_tt_metal_is_matched_and_its_faults_warned_of() {
         let cases = test_support::data_jsonl("perf-report/compat/cases.jsonl");
         assert_eq!(cases.len(), 65);
-        cases.iter().for_each(super::replay);
+        for case in &cases {
+            let (name, stderr) = (super::text(&case["name"]), super::replay(case));
+            assert_eq!(
+                stderr.contains("warning: "),
+                MISJUDGED.contains(&name),
+                "{name}: {stderr}"
+            );
+        }
     }
 }

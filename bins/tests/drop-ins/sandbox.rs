@@ -36,7 +36,9 @@ impl Sandbox {
         let sandbox = Self::new();
         let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/perf-report");
         for entry in fs::read_dir(samples).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), sandbox.work.join(entry.file_name())).unwrap();
+            if entry.file_name().to_string_lossy().contains("perf_") {
+                fs::copy(entry.path(), sandbox.work.join(entry.file_name())).unwrap();
+            }
         }
         sandbox
     }

@@ -13,15 +13,6 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> impl Display {
     })
 }
 
-/// Reads a number as the standard library does, and faster if it is a plain decimal.
-#[inline]
-pub(crate) fn parse(text: &[u8]) -> Option<f64> {
-    match parse_plain(text) {
-        Some((value, length)) if length == text.len() => Some(value),
-        _ => str::from_utf8(text).ok()?.parse().ok(),
-    }
-}
-
 /// The digits at the start of `text`, with any decimals, and how many bytes they take. There may
 /// be 15 digits, so that they and their power of ten are exact and only the division rounds.
 #[inline]
@@ -88,21 +79,18 @@ pub(crate) fn push_rounded(text: &mut String, value: f64, decimals: usize) {
 /// one that was read from a shard. The standard library takes several times as long over these.
 fn push_short(text: &mut String, value: f64, decimals: usize) -> bool {
     let scale = [1.0, 1e1, 1e2, 1e3, 1e4][decimals];
-    let mut units = (value * scale + 0.5) as i64;
+    let units = (value * scale + 0.5) as i64;
     if !(1..10_i64.pow(15)).contains(&units) || units as f64 / scale != value {
         return false;
     }
-    let mut digits = [b'0'; 15];
-    let (mut start, point) = (digits.len(), digits.len() - decimals);
-    while units > 0 || start >= point {
-        start -= 1;
-        digits[start] += (units % 10) as u8;
-        units /= 10;
-    }
-    text.extend(digits[start..point].iter().copied().map(char::from));
-    if decimals > 0 {
+    // With a 1 before them, the decimals keep their leading zeros.
+    let (scale, mut buffer) = (scale as i64, itoa::Buffer::new());
+    if decimals == 0 {
+        text.push_str(buffer.format(units));
+    } else {
+        text.push_str(buffer.format(units / scale));
         text.push('.');
-        text.extend(digits[point..].iter().copied().map(char::from));
+        text.push_str(&buffer.format(scale + units % scale)[1..]);
     }
     true
 }
@@ -117,8 +105,10 @@ mod tests {
         #![proptest_config(test_support::seeded())]
 
         #[test]
-        fn a_number_is_read_as_the_standard_library_reads_it(text in r"-?[0-9]{0,12}\.?[0-9]{0,9}(e1|x)?") {
-            prop_assert_eq!(parse(text.as_bytes()), text.parse().ok());
+        fn a_number_is_read_as_the_standard_library_reads_it(text in r"[0-9]{0,12}\.?[0-9]{0,9}(e1|x)?") {
+            if let Some((number, length)) = parse_plain(text.as_bytes()) {
+                prop_assert_eq!(Ok(number), text[..length].parse());
+            }
         }
 
         #[test]

@@ -110,11 +110,15 @@ impl<'a> Layout<'a> {
         })
     }
 
-    /// The index of a column. A row's cells mostly come in the columns' order, so the search starts
-    /// at `next`, and moves that on.
+    /// The index of a column. A row's cells mostly come in the columns' order, so `next` is tried
+    /// first, and moved on.
+    #[inline]
     fn find(&self, role: Role, metric: &Metric, next: &mut usize) -> Option<usize> {
-        let mut indices = (*next..self.columns.len()).chain(0..*next);
-        let index = indices.find(|&i| self.columns[i].0 == role && self.columns[i].1 == *metric)?;
+        let is_it = |column: &(Role, Metric)| column.0 == role && column.1 == *metric;
+        let index = match self.columns.get(*next) {
+            Some(column) if is_it(column) => *next,
+            _ => self.columns.iter().position(is_it)?,
+        };
         *next = index + 1;
         Some(index)
     }
@@ -123,7 +127,15 @@ impl<'a> Layout<'a> {
 /// Hands `each` the cells that `row` fills, after its key.
 fn for_each_cell<'a>(row: &'a Row, mut each: impl FnMut(Role, &Metric, Content<'a>)) {
     for measurement in row.measurements() {
-        for role in Role::ALL {
+        each(
+            Role::Measured,
+            measurement.metric(),
+            Content::Number(measurement.value()),
+        );
+        if !measurement.has_limits() {
+            continue;
+        }
+        for role in [Role::Lower, Role::Upper, Role::Expected] {
             if let Some(number) = measurement.number(role) {
                 each(role, measurement.metric(), Content::Number(number));
             }
@@ -137,9 +149,14 @@ fn for_each_cell<'a>(row: &'a Row, mut each: impl FnMut(Role, &Metric, Content<'
 fn decimals(role: Role, metric: &Metric, value: f64) -> usize {
     match metric {
         Metric::FirstRun | Metric::SecondRun | Metric::CompileTime => 2,
-        _ if role == Role::Measured && !metric.is_end_to_end() && value.fract() == 0.0 => 0,
+        _ if role == Role::Measured && !metric.is_end_to_end() && is_whole(value) => 0,
         _ => 4,
     }
+}
+
+/// The same as `fract() == 0.0`, which on most targets is a call into the maths library.
+fn is_whole(value: f64) -> bool {
+    value as i64 as f64 == value || (value.abs() > 1e18 && value.is_finite())
 }
 
 /// tt-metal never quotes, and then misreads such a cell; its checker does understand quotes.

@@ -1,6 +1,7 @@
 //! The results of one model's test.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::error::{Error, excerpt};
 use crate::measurement::Measurement;
@@ -9,8 +10,8 @@ use crate::metric::Metric;
 /// What was run: a model, its setting and its batch size.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
-    model: String,
-    setting: String,
+    model: Arc<str>,
+    setting: Arc<str>,
     batch: Option<u64>,
 }
 
@@ -26,12 +27,15 @@ impl Key {
         if model.is_empty() {
             return Err(Error::expected("the name of a model", "nothing"));
         }
-        if let Some(name) = [model, setting].iter().find(|n| n.contains(['\r', '\n'])) {
+        if let Some(name) = [model, setting]
+            .iter()
+            .find(|n| n.bytes().any(|byte| matches!(byte, b'\r' | b'\n')))
+        {
             return Err(Error::expected("a name on one line", excerpt(name)));
         }
         Ok(Self {
-            model: model.to_owned(),
-            setting: setting.to_owned(),
+            model: model.into(),
+            setting: setting.into(),
             batch,
         })
     }

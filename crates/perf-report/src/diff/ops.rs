@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::direction::Direction;
 use crate::gate::Status;
 use crate::ops::{DeviceRule, Profile, Times};
 
@@ -75,7 +76,7 @@ impl Comparison {
             status: self.status(
                 old.times.kernel_ns,
                 new.times.kernel_ns,
-                Some(crate::Direction::Lower),
+                Some(Direction::Lower),
             ),
             old: old.times,
             new: new.times,

@@ -68,7 +68,7 @@ impl Gate {
         }
         let mut findings = judge.findings;
         findings.extend(self.targets.missing(run));
-        findings.sort_by_key(|finding| finding.status);
+        findings.sort_by_cached_key(|finding| finding.status);
         Verdict {
             findings,
             dates: run.dates().collect(),

@@ -59,10 +59,7 @@ impl Model {
     fn weigh(self, points: &[f64]) -> Vec<f64> {
         let spacing = self.noise / GRID_DENSITY;
         let grid = grid(points, spacing);
-        let fits = points
-            .iter()
-            .flat_map(|point| grid.iter().map(move |level| self.density(point - level)))
-            .collect_vec();
+        let fits = self.fits(points, &grid);
         let fits = || fits.chunks(grid.len());
         let stay = 1.0 - self.hazard;
         let land = self.hazard * (spacing / LEVEL_SPAN.max(20.0 * self.noise));
@@ -91,6 +88,17 @@ impl Model {
                 .for_each(|future| *future = stay * *future + *probability);
         }
         probabilities
+    }
+
+    /// For each point in turn, how likely it is at each level of `grid`.
+    fn fits(self, points: &[f64], grid: &[f64]) -> Vec<f64> {
+        let mut fits = Vec::with_capacity(points.len() * grid.len());
+        for equal in points.chunk_by(|a, b| a == b) {
+            let start = fits.len();
+            fits.extend(grid.iter().map(|level| self.density(equal[0] - level)));
+            (1..equal.len()).for_each(|_| fits.extend_from_within(start..start + grid.len()));
+        }
+        fits
     }
 
     /// How likely a point is to lie `rise` above its level.

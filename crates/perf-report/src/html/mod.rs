@@ -85,7 +85,7 @@ impl Page {
         writeln!(
             f,
             "<p>{series} series over {commits} commits. Those furthest from their best level come first. \
-             The shaded band is what noise explains; a <b class=\"regression\">regression</b> is marked \
+             The shaded band is what noise and the margin allow; a <b class=\"regression\">regression</b> is marked \
              with a solid line and an <b class=\"improvement\">improvement</b> with a dashed one.</p>"
         )?;
         writeln!(f, "</header>\n<nav>")?;
@@ -131,7 +131,7 @@ fn card(f: &mut fmt::Formatter<'_>, trend: &Trend<'_>) -> fmt::Result {
     writeln!(
         f,
         r#"<h2>{}</h2><b class="{class}">{badge}</b>"#,
-        markup(series.key())
+        breakable(series.key())
     )?;
     writeln!(
         f,
@@ -163,6 +163,14 @@ fn change(change: &Change) -> impl Display {
     format!(
         r#"<li><code title="{commit}">{start}</code><span>{before} → {after}</span><b class="{status}">{share}</b></li>"#
     )
+}
+
+/// A name that may wrap between its words.
+fn breakable(name: impl Display) -> String {
+    markup(name)
+        .to_string()
+        .replace('/', "/<wbr>")
+        .replace('_', "_<wbr>")
 }
 
 fn abbreviated(commit: &str) -> &str {

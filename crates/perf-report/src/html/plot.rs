@@ -14,6 +14,8 @@ const LEFT: f64 = 52.0;
 const RIGHT: f64 = 394.0;
 const TOP: f64 = 6.0;
 const BOTTOM: f64 = 122.0;
+/// A band that reached less far would hide under the line.
+const LEAST_REACH: f64 = 2.0;
 
 /// From points and values to the picture.
 struct Frame {
@@ -105,6 +107,11 @@ pub(super) fn draw(f: &mut fmt::Formatter<'_>, trend: &Trend<'_>) -> fmt::Result
     {
         let (left, right) = (frame.x(span.start as f64), frame.x(span.end as f64));
         let (top, bottom) = (frame.y(centre + reach), frame.y(centre - reach));
+        let middle = frame.y(*centre);
+        let (top, bottom) = (
+            top.min(middle - LEAST_REACH),
+            bottom.max(middle + LEAST_REACH),
+        );
         write!(
             f,
             r#"<path class="band" d="M{left:.1} {top:.1}H{right:.1}V{bottom:.1}H{left:.1}z"/>"#

@@ -1,5 +1,6 @@
 //! Finding columns by name, and reading a row by them.
 
+use super::plain::PlainRow;
 use super::spelling;
 use crate::cells::{Cell, Cursor};
 use crate::column::{Column, MAX_COLUMNS, Role};
@@ -161,6 +162,9 @@ impl Header {
     }
 
     pub(super) fn row(&self, line: Cursor<'_>) -> Result<Row, Error> {
+        if let Some(row) = self.plain_row(line.rest()) {
+            return Ok(row);
+        }
         let line = Line::split(line, self.separator);
         line.check_quotes()?;
         if line.width != self.width {
@@ -176,6 +180,35 @@ impl Header {
             slots.read(&line, &mut row)?;
         }
         Ok(row)
+    }
+
+    /// What [`Header::row`] gives for a row as tt-metal writes it, only faster.
+    fn plain_row(&self, line: &str) -> Option<Row> {
+        if [self.model, self.setting, self.batch] != [0, 1, 2] || !self.unnamed.is_empty() {
+            return None;
+        }
+        let cells = PlainRow::split(line, self.separator, self.width)?;
+        let [model, setting, batch] = cells.key.map(str::trim);
+        let mut row = Row::new(
+            Key::with_batch(
+                unshield(model),
+                unshield(setting),
+                Some(batch.parse().ok()?),
+            )
+            .ok()?,
+        );
+        row.measurements.reserve_exact(self.metrics.len());
+        for slots in &self.metrics {
+            let measurement = |value| Measurement::new(slots.metric.clone(), value);
+            match slots.cells.map(|column| cells.number(column)) {
+                [None, None, None, None] => {}
+                [Some(value), None, None, None] => row.measurements.push(measurement(value)),
+                [value, lower, upper, expected] => row
+                    .measurements
+                    .push(measurement(value?).with_targets(lower, upper, expected)),
+            }
+        }
+        Some(row)
     }
 
     fn key(&self, line: &Line<'_>) -> Result<Key, Error> {

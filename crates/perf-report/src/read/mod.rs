@@ -1,6 +1,7 @@
 //! Reading shards and reports, a line at a time.
 
 mod header;
+mod plain;
 mod reader;
 mod spelling;
 

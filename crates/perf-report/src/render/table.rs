@@ -77,16 +77,24 @@ impl Cell {
         }
     }
 
-    /// Only a code span keeps GitHub from making links, mentions and emoji of a name.
+    /// A name is set as code, of which GitHub makes no links, mentions or emoji.
     fn markdown(&self) -> String {
         let Self::Text(text) = self else {
             return self.plain();
         };
-        let longest_fence = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(longest_fence + 1);
-        // Some renderers take a backslash before an escaped bar to undo the escape.
-        let text = printable(text).replace("\\|", "\\ |").replace('|', "\\|");
-        format!("{fence} {text} {fence}")
+        let text = printable(text);
+        if !text.contains(['`', '|', '\\', '<']) {
+            return format!("`{text}`");
+        }
+        // These could end a span or a cell, or start a tag in a renderer that reads tags first.
+        let spell = |c: char| {
+            if c.is_ascii_punctuation() {
+                format!("&#{};", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        };
+        format!("<code>{}</code>", text.chars().map(spell).join(""))
     }
 }
 

@@ -119,6 +119,7 @@ impl Intake {
         let mut run = self.run;
         if self.days.is_none() {
             refuse_stale(&run)?;
+            run.warnings.extend(day_before(&run));
         }
         for (date, files) in self.skipped {
             run.warnings.push(format!(
@@ -174,6 +175,19 @@ fn fault(origin: Origin, text: &str, rows: &Rows<'_>, error: &Error) -> Fault {
         key,
         metric: metric.flatten(),
     }
+}
+
+/// Names the shards that are either from before midnight or left over from another run.
+fn day_before(run: &Run) -> Option<String> {
+    let first = run.dates.first().filter(|_| run.dates.len() > 1)?;
+    let early = run
+        .entries
+        .iter()
+        .filter(|entry| entry.date == Some(*first));
+    let files = some_of(early.map(|entry| &entry.origin.file).dedup(), 3);
+    Some(format!(
+        "the run is taken to have crossed midnight, so the shards of {first} count: {files}"
+    ))
 }
 
 /// A run may cross midnight, but then each test still leaves one shard.

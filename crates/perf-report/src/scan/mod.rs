@@ -8,6 +8,7 @@ use std::io::{self, Read};
 
 use crate::column::letters;
 use crate::error::{Error, ErrorKind, excerpt};
+use crate::number::parse_plain;
 use crate::read::SEPARATORS;
 
 use record::{BLOCK, Extent};
@@ -223,13 +224,18 @@ impl Header {
 }
 
 impl<'a> Record<'a> {
-    /// A cell, less its quotes.
     #[inline]
-    fn untrimmed(&self, index: usize) -> Cow<'a, [u8]> {
+    fn raw(&self, index: usize) -> &'a [u8] {
         let start = index
             .checked_sub(1)
             .map_or(0, |before| self.ends[before] + 1);
-        match &self.bytes[start..self.ends[index]] {
+        &self.bytes[start..self.ends[index]]
+    }
+
+    /// A cell, less its quotes.
+    #[inline]
+    fn untrimmed(&self, index: usize) -> Cow<'a, [u8]> {
+        match self.raw(index) {
             [b'"', quoted @ ..] => unquote(quoted).into(),
             plain => plain.into(),
         }
@@ -259,11 +265,24 @@ impl<'a> Record<'a> {
     /// The finite number in the column `name`, or `None` if the cell is empty or `-`.
     #[inline]
     pub(crate) fn number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
+        let raw = self.raw(index);
+        match parse_plain(raw) {
+            Some((number, length)) if length == raw.len() => Ok(Some(number)),
+            _ => self.other_number(index, name),
+        }
+    }
+
+    #[cold]
+    fn other_number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
         let cell = self.cell(index);
         if matches!(*cell, [] | [b'-']) {
             return Ok(None);
         }
-        match crate::number::parse(&cell).filter(|number| number.is_finite()) {
+        match str::from_utf8(&cell)
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .filter(|number: &f64| number.is_finite())
+        {
             None => Err(self.refuse(
                 format_args!("a number like 1234.5 for {name:?}"),
                 excerpt(&self.lossy(index)),

@@ -31,20 +31,18 @@ pub(super) fn scan(
     for (index, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
         let (offset, lanes) = (index * BLOCK, lanes(block));
         let mut separators = mask(&lanes, separator);
-        let (mut line_ends, mut inner_feeds) = (0, 0);
-        if quoting.inside || has_quote_or_line_end(&lanes) {
+        let mut line_ends = 0;
+        if has_low_byte(&lanes) {
             let feeds = mask(&lanes, b'\n');
             let inside = quoting.inside_bits(mask(&lanes, b'"'), separators);
-            separators &= !inside;
             line_ends = (feeds | mask(&lanes, b'\r')) & !inside;
-            inner_feeds = feeds & inside;
+            let before_end = line_ends.wrapping_sub(1) & !line_ends;
+            separators &= !inside & before_end;
+            inner_lines += (feeds & inside & before_end).count_ones() as usize;
+        } else if quoting.inside || has_quote(&lanes) {
+            separators &= !quoting.inside_bits(mask(&lanes, b'"'), separators);
         } else {
             quoting.may_open = separators >> 63;
-        }
-        let before_end = line_ends.wrapping_sub(1) & !line_ends;
-        separators &= before_end;
-        if inner_feeds != 0 {
-            inner_lines += (inner_feeds & before_end).count_ones() as usize;
         }
         if separators != 0 {
             width += separators.count_ones() as usize;
@@ -85,6 +83,7 @@ impl Quoting {
 
     /// The bits of a block that are inside quotes. A quote in the middle of a cell that is not
     /// quoted is an ordinary character, so such quotes are struck out, from the first on.
+    #[inline(always)]
     fn inside_bits(&mut self, mut quotes: u64, separators: u64) -> u64 {
         loop {
             let inside = running_parity(quotes) ^ if self.inside { u64::MAX } else { 0 };
@@ -124,8 +123,14 @@ fn mask(lanes: &Lanes, byte: u8) -> u64 {
 }
 
 #[inline]
-fn has_quote_or_line_end(lanes: &Lanes) -> bool {
-    let is = |lane: usize, byte| lanes[lane].simd_eq(u8x16::splat(byte));
-    let hits = |lane| is(lane, b'"') | is(lane, b'\n') | is(lane, b'\r');
-    (hits(0) | hits(1) | hits(2) | hits(3)).to_bitmask() != 0
+fn has_quote(lanes: &Lanes) -> bool {
+    let is_quote = |lane: usize| lanes[lane].simd_eq(u8x16::splat(b'"'));
+    (is_quote(0) | is_quote(1) | is_quote(2) | is_quote(3)).to_bitmask() != 0
+}
+
+/// Whether the block has a byte as low as a line end's, which is quicker to tell than if it has one.
+#[inline]
+fn has_low_byte(lanes: &Lanes) -> bool {
+    let least = lanes[0].min(lanes[1]).min(lanes[2].min(lanes[3]));
+    least.min(u8x16::splat(b'\r')).simd_eq(least).to_bitmask() != 0
 }

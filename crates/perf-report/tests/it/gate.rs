@@ -126,7 +126,7 @@ fn shards_must_be_of_one_run() {
             .map(|run| (run.rows().len(), run.warnings().len()))
             .ok()
     };
-    assert_eq!(read(None, &[("a", "02_28"), ("b", "03_01")]), Some((2, 0)));
+    assert_eq!(read(None, &[("a", "02_28"), ("b", "03_01")]), Some((2, 1)));
     assert_eq!(read(None, &[("a", "02_27"), ("b", "03_01")]), None);
     let yesterday_left = [("a", "02_28"), ("crashed", "02_28"), ("a", "03_01")];
     assert_eq!(read(None, &yesterday_left), None);

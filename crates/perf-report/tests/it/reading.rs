@@ -154,3 +154,20 @@ fn a_report_needs_a_revision() {
     let error = HEADER.parse::<Report>().unwrap_err();
     assert!(error.to_string().contains("\"hash:\" line"), "{error}");
 }
+
+proptest::proptest! {
+    #![proptest_config(test_support::seeded())]
+
+    /// A space at the end of a row means nothing, but sends it down the general path.
+    #[test]
+    fn the_quick_path_reads_what_the_general_one_does(
+        key in r#"[ab' ="é]{0,3},[ab" ]{0,2}, ?\+?[0-9]{1,2}"#,
+        cells in r"(, ?([0-9]{1,9}(\.[0-9]{0,8})?|[0-9]{1,4}|unknown)){3}(,1|e3|x)?",
+    ) {
+        let read = |end: &str| {
+            let text = format!("{HEADER}, Watts\n{key}{cells}{end}");
+            Rows::new(&text).map(Result::ok).collect_vec()
+        };
+        proptest::prop_assert_eq!(read(""), read(" "));
+    }
+}

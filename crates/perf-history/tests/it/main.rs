@@ -1,0 +1,86 @@
+//! The store as its users see it.
+#![cfg(test)]
+
+use std::path::Path;
+
+use perf_history::{ErrorKind, Selection, Store};
+use perf_report::{Direction, Key, Measurement, Metric, Revision, Row};
+use rusqlite::Connection;
+
+fn read(path: &Path) -> Result<perf_report::History, ErrorKind> {
+    Store::open(path)
+        .and_then(|store| store.history(&Selection::default()))
+        .map_err(|error| error.kind().clone())
+}
+
+#[test]
+fn keys_and_metrics_come_back_as_they_went_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut store = Store::create(&folder.path().join("db")).unwrap();
+    let metrics = [
+        Metric::KERNEL_RATE,
+        Metric::custom("time", "ms", Some(Direction::Lower)),
+        Metric::custom("time", "us", Some(Direction::Lower)),
+        Metric::custom("'); DROP TABLE points; --", "", None),
+    ];
+    let keys =
+        [None, Some(0), Some(u64::MAX)].map(|batch| Key::with_batch("a'\"b", "é", batch).unwrap());
+    let mut expected = Vec::new();
+    for (key, metric) in keys
+        .iter()
+        .flat_map(|key| metrics.iter().map(move |metric| (key, metric)))
+    {
+        let row = Row::new(key.clone())
+            .with(Measurement::new(metric.clone(), 0.1))
+            .with(Measurement::new(Metric::FirstRun, f64::NAN));
+        let recorded = store.record([(&row, &Revision::new("main", "a"))]).unwrap();
+        assert_eq!((recorded.added, recorded.not_finite), (1, 1));
+        expected.push((key, metric, &[0.1][..]));
+    }
+    let history = store.history(&Selection::default()).unwrap();
+    assert!(
+        history
+            .series
+            .iter()
+            .map(|series| (series.key(), series.metric(), series.values()))
+            .eq(expected)
+    );
+}
+
+#[test]
+fn version_1_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("db");
+    Connection::open(&path)
+        .unwrap()
+        .execute_batch(include_str!("version_1.sql"))
+        .unwrap();
+    let series = &read(&path).unwrap().series[0];
+    assert_eq!(series.name(), "net int8 (batch 4): cycles");
+    // The point that came late belongs to the first run.
+    assert_eq!(
+        (series.commits().collect(), series.values()),
+        (vec!["a", "b"], &[10.0, 20.0][..])
+    );
+}
+
+#[test]
+fn other_databases_are_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let later = format!("{} PRAGMA user_version = 2;", include_str!("version_1.sql"));
+    for (name, script, kind) in [
+        ("other", "CREATE TABLE t (a)", ErrorKind::Foreign),
+        ("later", &later, ErrorKind::Version(2)),
+    ] {
+        let path = folder.path().join(name);
+        Connection::open(&path)
+            .unwrap()
+            .execute_batch(script)
+            .unwrap();
+        assert_eq!(
+            Store::create(&path).unwrap().record([]).unwrap_err().kind(),
+            &kind
+        );
+        assert_eq!(read(&path), Err(kind));
+    }
+}
