@@ -1,0 +1,65 @@
+//! `perf-report`: merge performance results, gate them, and find the commit that changed them.
+
+mod check;
+mod diff;
+mod history;
+mod load;
+mod merge;
+mod ops;
+mod show;
+mod values;
+
+use std::process::ExitCode;
+
+use accelkit::input::Decoding;
+use clap::{Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+Exit codes: 0 done or passed; 1 a regression, a missing model or an improvement; 2 bad input, or
+nothing to check.
+
+Examples:
+  perf-report check results/ --targets targets.toml      Gate a run
+  perf-report ops ops_perf_results.csv --devices slowest Add up a profile
+  perf-report diff old.csv new.csv                       See what changed
+  perf-report record results/ --history perf.db          Keep a run
+  perf-report changes perf.db                            Find the commits that moved a level
+  perf-report html --history perf.db -o perf.html        Plot every series";
+
+/// Merge performance results, gate them, and find the commit that changed them
+#[derive(Parser)]
+#[command(name = "perf-report", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    decoding: Decoding,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Merge(merge::Merge),
+    Check(check::Check),
+    Ops(ops::Ops),
+    Shard(ops::Shard),
+    Diff(diff::Diff),
+    Record(history::Record),
+    Propose(history::Propose),
+    Changes(history::Changes),
+    Html(history::Html),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, decoding } = Cli::parse();
+    accelkit::exit_code(match command {
+        Command::Merge(command) => command.run(decoding),
+        Command::Check(command) => command.run(decoding),
+        Command::Ops(command) => command.run(decoding),
+        Command::Shard(command) => command.run(decoding),
+        Command::Diff(command) => command.run(decoding),
+        Command::Record(command) => command.run(decoding),
+        Command::Propose(command) => command.run(),
+        Command::Changes(command) => command.run(decoding),
+        Command::Html(command) => command.run(decoding),
+    })
+}

@@ -1,0 +1,53 @@
+//! `perf-report merge`
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use accelkit::input::Decoding;
+use accelkit::{Answer, output};
+use anyhow::{Result, ensure};
+use perf_report::ShardName;
+
+use crate::load::{self, Checkout, Results};
+use crate::show;
+
+/// Join shards and reports into one report, with columns matched by name
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  perf-report merge results/ -o report.csv
+  perf-report merge job1.csv job2.csv -o all.csv")]
+pub(crate) struct Merge {
+    #[command(flatten)]
+    results: Results,
+    /// The report, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    checkout: Checkout,
+}
+
+impl Merge {
+    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
+        let name = self
+            .output
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        ensure!(
+            !ShardName::fits(&name),
+            "{name}: expected a name for the report, found that of a shard"
+        );
+        let run = self.results.read(decoding)?;
+        run.duplicates().iter().for_each(output::warn);
+        load::refuse_empty(&run)?;
+        let read = load::refuse_faults(
+            &run,
+            "the report marks what could not be read, and will not pass a check",
+        );
+        // The process ends soon, so no time goes into freeing each row.
+        let report = ManuallyDrop::new(run.merge(&self.checkout.revision()));
+        show::write(&self.output, &report.to_string())?;
+        read.map(|()| Answer::Yes)
+    }
+}

@@ -1,0 +1,72 @@
+//! Printing a result in the format that was asked for.
+
+use std::path::Path;
+
+use accelkit::{Answer, output};
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use perf_report::{Outcome, Table};
+use serde::Serialize;
+
+/// The formats of every result that is a table.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One JSON document
+    Json,
+    /// RFC 4180
+    Csv,
+    /// For a GitHub step summary
+    Markdown,
+}
+
+impl Format {
+    pub(crate) fn print<T: Serialize>(
+        self,
+        result: &T,
+        table: impl FnOnce(&T) -> Table,
+    ) -> Result<()> {
+        match self {
+            Self::Text => output::print(text(&table(result))),
+            Self::Json => output::print_json(result),
+            Self::Csv => output::print(table(result).csv()),
+            Self::Markdown => output::print(table(result).markdown()),
+        }
+    }
+}
+
+fn text(table: &Table) -> String {
+    let (header, is_numeric): (Vec<_>, Vec<_>) = table.columns().into_iter().unzip();
+    if header.is_empty() {
+        return format!("{}\n", table.summary());
+    }
+    let numeric = is_numeric
+        .into_iter()
+        .positions(|is_numeric| is_numeric)
+        .collect_vec();
+    format!(
+        "{}\n{}\n",
+        output::table(&header, &numeric, table.rows()),
+        table.summary()
+    )
+}
+
+/// The exit code of `outcome`. `summary` explains one that is undecided.
+pub(crate) fn answer(outcome: Outcome, summary: &str) -> Result<Answer> {
+    match outcome {
+        Outcome::Passed => Ok(Answer::Yes),
+        Outcome::Failed => Ok(Answer::No),
+        Outcome::Undecided => bail!("{summary}"),
+    }
+}
+
+/// Writes `text` to a file, or for `-` to standard output.
+pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    if path == Path::new("-") {
+        output::print(text)
+    } else {
+        output::write_file(path, text.as_bytes())
+    }
+}

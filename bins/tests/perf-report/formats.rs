@@ -1,0 +1,96 @@
+//! Every form of one verdict, with names that would be code if they were let.
+
+use crate::{Folder, column, shard};
+
+const FORMULA: &str = "=SUM(A1)";
+const MARKUP: &str = "<b>&\"x\", `y`|%0A::error::\u{1b}[2J";
+
+fn verdict(format: &str) -> String {
+    let folder = Folder::new();
+    let quoted = format!("\"{}\"", MARKUP.replace('"', "\"\""));
+    let shards = [
+        shard(FORMULA, "100"),
+        shard(&quoted, "50"),
+        shard("bad", "n/a"),
+        shard("free", "5").replace("90, 110", ","),
+    ];
+    folder.write("r.csv", shards.join("\n"));
+    folder
+        .run(&format!("check r.csv --format {format}"))
+        .exited_with(2)
+        .stdout
+}
+
+#[test]
+fn each_format() {
+    for format in [
+        "text",
+        "json",
+        "markdown",
+        "junit",
+        "github",
+        "bmf",
+        "github-action-benchmark",
+    ] {
+        let text = verdict(format);
+        assert!(!text.contains('\u{1b}'), "{format}");
+        insta::assert_snapshot!(format, text);
+    }
+}
+
+#[test]
+fn csv_reads_back_with_formulas_shielded() {
+    let text = verdict("csv");
+    assert_eq!(text.matches("\r\n").count(), 5);
+    let models: Vec<_> = csv::Reader::from_reader(text.as_bytes())
+        .records()
+        .map(|row| row.unwrap()[1].to_owned())
+        .collect();
+    assert_eq!(models, ["bad", MARKUP, "free", &format!("'{FORMULA}")]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn junit_is_xml_that_keeps_the_names() {
+    let script = "import sys, xml.etree.ElementTree as E\n\
+                  for case in E.fromstring(sys.argv[1].encode()).iter('testcase'): print(case.get('classname'))";
+    let python = std::process::Command::new("python3")
+        .args(["-c", script, &verdict("junit")])
+        .output()
+        .unwrap();
+    let names = test_support::Run::from(python).exited_with(0).stdout;
+    assert!(
+        names.lines().nth(1).unwrap().starts_with("<b>&\"x\", `y`|"),
+        "{names}"
+    );
+}
+
+#[test]
+fn markdown_fits_a_step_summary() {
+    let folder = Folder::new();
+    let name = "m".repeat(2000);
+    folder.write(
+        "r.csv",
+        (0..600)
+            .map(|n| shard(&format!("{name}{n}"), "1") + "\n")
+            .collect::<String>(),
+    );
+    let text = folder
+        .run("check r.csv --format markdown")
+        .exited_with(1)
+        .stdout;
+    assert!(text.len() < 1 << 20 && text.ends_with("more rows are left out.\n"));
+}
+
+#[test]
+fn the_action_gets_one_direction_at_a_time() {
+    let words = "check . --format github-action-benchmark";
+    assert!(
+        crate::on_samples(words)
+            .exited_with(2)
+            .stderr
+            .contains("--direction")
+    );
+    let entries = crate::on_samples(&format!("{words} --direction higher")).json();
+    assert_eq!(column(&entries, "unit"), ["samples/s"; 2]);
+}
