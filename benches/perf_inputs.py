@@ -1,0 +1,69 @@
+"""Inputs of realistic size for `perf_ratios.py`. Each is the same on every run."""
+
+import csv
+import gzip
+import random
+from itertools import cycle, islice
+from pathlib import Path
+
+GROUPS = ["DEVICE FW", "DEVICE KERNEL", "DEVICE BRISC KERNEL"]
+KERNEL_RATE = "AVG DEVICE KERNEL SAMPLES/S"
+
+
+def write_shards(folder: Path, count: int) -> list[str]:
+    """Writes device shards of 23 columns that meet their targets, and returns their names."""
+    rng = random.Random(1)
+    folder.mkdir()
+    names = []
+    for index in range(count):
+        batch = 2 ** rng.randrange(6)
+        cells = {"Model": f"model_{index}", "Setting": f"batch{batch}", "Batch": str(batch)}
+        for group in GROUPS:
+            cells |= group_cells(group, batch, rng.randrange(1_000_000, 50_000_000))
+        names.append(f"device_perf_model_{index}_batch{batch}_2026_03_14.csv")
+        text = ", ".join(cells) + "\n" + ", ".join(cells.values())
+        (folder / names[-1]).write_text(text, encoding="utf-8")
+    return sorted(names)
+
+
+def group_cells(group: str, batch: int, mean: int) -> dict[str, str]:
+    least, most = round(mean * 0.99), round(mean * 1.01)
+    cells = {}
+    for statistic, nanoseconds in [("AVG", mean), ("MIN", most), ("MAX", least)]:
+        name, rate = f"{statistic} {group} SAMPLES/S", batch * 1e9 / nanoseconds
+        cells[name] = f"{rate:.4f}"
+        if name == KERNEL_RATE:
+            cells[f"Lower Threshold {name}"] = f"{rate * 0.97:.4f}"
+            cells[f"Upper Threshold {name}"] = f"{rate * 1.03:.4f}"
+    for statistic, nanoseconds in [("AVG", mean), ("MIN", least), ("MAX", most)]:
+        cells[f"{statistic} {group} DURATION [ns]"] = str(nanoseconds)
+    return cells
+
+
+def write_ops(path: Path, sample: Path, size: int, quoted: bool) -> None:
+    """Repeats the rows of a real profiler file up to `size` bytes.
+
+    If `quoted`, ATTRIBUTES is written as newer profilers do: with commas and doubled quotes.
+    """
+    with sample.open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    attributes = header.index("ATTRIBUTES")
+    for row in rows if quoted else []:
+        row[attributes] = row[attributes].replace("'", '"').replace(";", ",")
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    body = path.read_bytes().split(b"\n", 1)[1]
+    with path.open("ab") as file:
+        file.writelines(islice(cycle([body]), size // len(body) - 1))
+
+
+def write_history(path: Path, poplibs: Path, copies: int) -> None:
+    """Writes the cycle counts of PopLibs' history as series,commit,value, `copies` times over."""
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["series", "commit", "value"])
+        for copy in range(copies):
+            with gzip.open(poplibs, "rt", newline="", encoding="utf-8") as source:
+                for row in csv.DictReader(source):
+                    name = f"{row['target']}/{row['config']}/{row['benchmark']}/{copy}"
+                    writer.writerow([name, row["commit"], row["cycles"]])
