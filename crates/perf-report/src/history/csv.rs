@@ -65,6 +65,9 @@ impl CsvColumns {
                 continue;
             };
             let commit = record.text(commit)?;
+            if commit.is_empty() {
+                return Err(record.refuse("a commit", "nothing"));
+            }
             join(&record, &parts, &mut name)?;
             rows += 1;
             if rows > MAX_ROWS || name.len().max(commit.len()) > MAX_NAME_BYTES {

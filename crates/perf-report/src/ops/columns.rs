@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::Error;
+use crate::error::{Error, excerpt};
 use crate::scan::{Header, Record};
 
 pub(super) const OP_CODE: &str = "OP CODE";
@@ -120,6 +120,10 @@ impl Columns {
             Some(id) if f64::from(id as u32) != id => {
                 return Err(record.refuse("a whole number for \"DEVICE ID\"", id));
             }
+            // A row of totals would count everything twice.
+            None if kernel.is_some() && self.device.index.is_some() => {
+                return Err(record.refuse("a \"DEVICE ID\" for a row with a kernel time", "none"));
+            }
             id => id.map(|id| id as u32).or(kernel.map(|_| 0)),
         };
         let cycles = self.start.read(record)?.zip(self.end.read(record)?);
@@ -135,7 +139,13 @@ impl Columns {
 impl Numbers {
     #[inline]
     fn read(&self, record: &Record<'_>) -> Result<Option<f64>, Error> {
-        self.index
-            .map_or(Ok(None), |index| record.number(index, self.name))
+        let Some(index) = self.index else {
+            return Ok(None);
+        };
+        if record.may_group_thousands(index) {
+            let expected = format_args!("{:?} with no point between its thousands", self.name);
+            return Err(record.refuse(expected, excerpt(&record.text(index)?)));
+        }
+        record.number(index, self.name)
     }
 }

@@ -107,6 +107,9 @@ impl<'a> Totals<'a> {
         if let Some(&place) = self.places.get(&*cell) {
             return Ok(place);
         }
+        if cell.is_empty() {
+            return Err(record.refuse("an \"OP CODE\"", "nothing"));
+        }
         if self.names.len() == MAX_NAMES || cell.len() > MAX_NAME_BYTES {
             return Err(record.refuse(
                 format_args!("at most {MAX_NAMES} op names of {MAX_NAME_BYTES} bytes"),

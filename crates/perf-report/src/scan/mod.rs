@@ -42,6 +42,7 @@ pub(crate) struct Record<'a> {
     bytes: &'a [u8],
     ends: &'a [usize],
     width: usize,
+    separator: u8,
     pub(crate) line: usize,
 }
 
@@ -128,6 +129,7 @@ impl<R: Read> Scanner<R> {
             bytes,
             ends: &self.ends,
             width: extent.width,
+            separator: self.separator,
             line,
         }
     }
@@ -260,6 +262,12 @@ impl<'a> Record<'a> {
 
     fn lossy(&self, index: usize) -> String {
         String::from_utf8_lossy(&self.cell(index)).into_owned()
+    }
+
+    /// Whether a cell is like `3.000` in a file with semicolons, whose writer may mean 3000.
+    #[inline]
+    pub(crate) fn may_group_thousands(&self, index: usize) -> bool {
+        self.separator == b';' && matches!(*self.cell(index), [.., b'.', _, _, _])
     }
 
     /// The finite number in the column `name`, or `None` if the cell is empty or `-`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use perf_report::{Detector, Status};
+use perf_report::{CsvColumns, Detector, Status};
 
 use crate::{normal, series_of};
 
@@ -153,6 +153,23 @@ fn a_long_series_has_no_seams() {
     let mut rng = Rng::with_seed(1);
     let values: Vec<_> = levels.map(|level| level + normal(&mut rng)).collect();
     assert_eq!(starts(&values), [256, 1023]);
+}
+
+#[test]
+fn a_history_is_read_by_the_names_of_its_columns() {
+    let read = |text: &str| CsvColumns::default().read(text.as_bytes());
+    let history = read("Value;Series;Commit\n1;a;x\n2;b;x\n;a;y\n3;a;z").unwrap();
+    assert_eq!(history.series[0].values(), [1.0, 3.0]);
+    assert!(history.series[0].commits().eq(["x", "z"]));
+    for bad in ["a,x,fast", "Total,,5", "a,x"] {
+        assert_eq!(
+            read(&format!("series,commit,value\n{bad}"))
+                .unwrap_err()
+                .line(),
+            Some(2),
+            "{bad}"
+        );
+    }
 }
 
 mod with_data {

@@ -128,6 +128,8 @@ fn a_corrupt_row_is_flagged_and_only_the_sum_counts_it() {
 fn a_damaged_row_is_an_error_on_its_line() {
     for row in [
         "B,,0,,,,0,5,5,5",
+        "Total,,,,,,0,5,5,5,",
+        ",,,,,,,,,,ns",
         "B,,0,,,,0,5,five,5,",
         "B,,0,,,,0,5,nan,5,",
         "B,,0.5,,,,0,5,5,5,",
@@ -136,6 +138,13 @@ fn a_damaged_row_is_an_error_on_its_line() {
         let error = read(&[op("A", 0, 5), row.to_owned()], |_| ()).unwrap_err();
         assert_eq!(error.line(), Some(4), "{row}: {error}");
     }
+}
+
+#[test]
+fn a_point_between_thousands_is_not_read_as_a_decimal_one() {
+    let text = format!("{HEADER}\nA,,0,,,,0,3.000,3.000,,").replace(',', ";");
+    let error = OpsQuery::default().read(text.as_bytes()).unwrap_err();
+    assert!(error.to_string().contains("thousands"), "{error}");
 }
 
 #[test]
