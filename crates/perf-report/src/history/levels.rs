@@ -54,13 +54,12 @@ impl Levels {
             noise::from_steps(&points),
             PRIOR_CHANGES * count / PRIOR_COMMITS,
         );
+        let least_noise = (NOISE_FLOOR * least_step).max(LEAST_NOISE);
         let (mut noise, mut starts) = (rough, Vec::new());
         for _ in 0..ROUNDS {
             let model = Model {
                 // Few points may by chance scatter less than the next ones will.
-                noise: (noise * (1.0 + 2.0 / count))
-                    .max(NOISE_FLOOR * least_step)
-                    .max(LEAST_NOISE),
+                noise: (noise * (1.0 + 2.0 / count)).max(least_noise),
                 hazard: (changes + PRIOR_CHANGES) / (count + PRIOR_COMMITS),
                 direction,
             };
@@ -71,6 +70,10 @@ impl Levels {
                 .into_iter()
                 .map(|span| &points[span]);
             noise = noise::within(levels, rough.max(noise));
+            // Steps in exact counts stand so far above the noise that no estimate bears on them.
+            if rough == 0.0 && noise == 0.0 {
+                break;
+            }
         }
         let starts = large_enough(&starts, &points, least_step);
         Self {

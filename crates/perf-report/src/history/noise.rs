@@ -45,13 +45,11 @@ pub(super) fn within<'a>(levels: impl Iterator<Item = &'a [f64]>, rough: f64) ->
         let middle = median(level);
         let near = level
             .iter()
-            .filter(|&point| (point - middle).abs() <= OUTLYING * rough)
+            .map(|point| point - middle)
+            .filter(|rise| rise.abs() <= OUTLYING * rough)
             .collect_vec();
-        let mean = near.iter().copied().sum::<f64>() / near.len() as f64;
-        squares += near
-            .iter()
-            .map(|&point| (point - mean).powi(2))
-            .sum::<f64>();
+        let mean = near.iter().sum::<f64>() / near.len() as f64;
+        squares += near.iter().map(|rise| (rise - mean).powi(2)).sum::<f64>();
         freedom += near.len().saturating_sub(1);
     }
     if freedom == 0 {

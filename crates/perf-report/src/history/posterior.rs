@@ -11,13 +11,14 @@
 use std::f64::consts::TAU;
 
 use itertools::{Itertools, izip};
+use wide::f64x4;
 
 use crate::direction::Direction;
 
 /// The share of runs that are disturbed for the worse.
 const DISTURBED: f64 = 0.03;
-/// The share that are far better than their level by luck.
-const LUCKY: f64 = 0.0005;
+/// The share that are far better than their level. Nothing that disturbs a run speeds it up.
+const LUCKY: f64 = 1e-6;
 /// The median size of a disturbance, as a logarithm.
 const DISTURBANCE: f64 = 0.15;
 /// Noise has wider tails than the normal law: this share of runs scatter so many times as far.
@@ -64,25 +65,25 @@ impl Model {
         let stay = 1.0 - self.hazard;
         let land = self.hazard * (spacing / LEVEL_SPAN.max(20.0 * self.noise));
 
-        // The belief in each level so far, and how likely each point was when it came.
+        // The belief in each level so far, and the inverse of how likely each point was when it came.
         let mut belief = vec![1.0 / grid.len() as f64; grid.len()];
-        let mut evidence = Vec::with_capacity(points.len());
+        let mut surprises = Vec::with_capacity(points.len());
         for fit in fits() {
             izip!(&mut belief, fit)
                 .for_each(|(belief, fit)| *belief = (stay * *belief + land) * fit);
-            let total: f64 = belief.iter().sum();
-            belief.iter_mut().for_each(|belief| *belief /= total);
-            evidence.push(total);
+            let surprise = sum(&belief).recip();
+            belief.iter_mut().for_each(|belief| *belief *= surprise);
+            surprises.push(surprise);
         }
 
         // How well each level explains the points to come.
         let mut future = vec![1.0; grid.len()];
         let mut probabilities = vec![0.0; points.len()];
-        for (probability, fit, evidence) in
-            izip!(&mut probabilities, fits(), evidence).skip(1).rev()
+        for (probability, fit, surprise) in
+            izip!(&mut probabilities, fits(), surprises).skip(1).rev()
         {
-            izip!(&mut future, fit).for_each(|(future, fit)| *future *= fit / evidence);
-            *probability = land * future.iter().sum::<f64>();
+            izip!(&mut future, fit).for_each(|(future, fit)| *future *= fit * surprise);
+            *probability = land * sum(&future);
             future
                 .iter_mut()
                 .for_each(|future| *future = stay * *future + *probability);
@@ -117,6 +118,15 @@ impl Model {
             + WIDE_SHARE * normal(WIDE_SCALE * self.noise)
             + share * disturbed
     }
+}
+
+/// Adds in four strands, which need not wait for one another.
+fn sum(values: &[f64]) -> f64 {
+    let (fours, rest) = values.as_chunks::<4>();
+    let strands = fours
+        .iter()
+        .fold(f64x4::ZERO, |strands, &four| strands + f64x4::from(four));
+    strands.reduce_add() + rest.iter().sum::<f64>()
 }
 
 /// The multiples of `spacing` that are near some point. No other level can explain anything.

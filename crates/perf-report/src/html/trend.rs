@@ -66,7 +66,9 @@ impl<'a> Trend<'a> {
         let bands: Vec<_> = levels.spans.iter().map(band).collect();
         let now = bands[bands.len() - 1].centre;
         let harm = |shift: f64| Direction::harm(series.metric().direction(), shift);
-        let shifts = bands.iter().map(|band| relative(band.centre, now));
+        // A level that one commit had and the next undid is nothing to be held to.
+        let lasting = bands.iter().filter(|band| band.span.len() > 1);
+        let shifts = lasting.map(|band| relative(band.centre, now));
         let from_best = shifts.fold(0.0, |worst, shift| {
             if harm(shift) > harm(worst) {
                 shift

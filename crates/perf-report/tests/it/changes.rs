@@ -126,6 +126,14 @@ fn what_is_no_change_of_level_is_not_reported() {
 }
 
 #[test]
+fn one_run_that_is_far_too_fast_is_no_outlier() {
+    assert_eq!(
+        starts(&[&[100.0; 20][..], &[70.0], &[100.0; 20]].concat()),
+        [20, 21]
+    );
+}
+
+#[test]
 fn levels_of_any_sign_and_size_are_told_apart() {
     for (old, new) in [
         (0.0, 5.0),
