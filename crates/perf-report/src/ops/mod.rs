@@ -114,7 +114,7 @@ impl OpsQuery {
     /// Streams a file of any generation, in UTF-8. An empty window is an error, as is a filter that
     /// matches nothing or a row that is not as wide as the header.
     ///
-    /// Memory grows by 16 bytes a row, or 64 under [`DeviceRule::Slowest`]. A row may have 4 MiB,
+    /// Memory grows by 16 bytes a row, or some 60 to 120 under [`DeviceRule::Slowest`]. A row may have 4 MiB,
     /// and a file 50 million rows and 100,000 names.
     pub fn read(&self, file: impl Read) -> Result<Profile, Error> {
         let mut scanner = Scanner::new(file);
