@@ -18,7 +18,7 @@ use crate::direction::Direction;
 /// The share of runs that are disturbed for the worse.
 const DISTURBED: f64 = 0.03;
 /// The share that are far better than their level. Nothing that disturbs a run speeds it up.
-const LUCKY: f64 = 1e-6;
+const LUCKY: f64 = 1e-9;
 /// The median size of a disturbance, as a logarithm.
 const DISTURBANCE: f64 = 0.15;
 /// Noise has wider tails than the normal law: this share of runs scatter so many times as far.
