@@ -18,6 +18,7 @@ class Limits:
     mean: float = math.inf
     ninetieth: float = math.inf
     within_a_tenth: float = 0
+    largest: float = math.inf
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Series:
             statistics.fmean(errors),
             statistics.quantiles(errors, n=10, method="inclusive")[-1],
             statistics.fmean(error <= 0.1 for error in errors),
+            max(errors),
         )
 
     def meets_its_limits(self) -> bool:
@@ -48,6 +50,7 @@ class Series:
             and found.mean <= most.mean
             and found.ninetieth <= most.ninetieth
             and found.within_a_tenth >= most.within_a_tenth
+            and found.largest <= most.largest
         )
 
 
@@ -89,7 +92,7 @@ def plot(panels: Sequence[Panel]) -> str:
         row, column = divmod(index, COLUMNS)
         corner = f"translate({column * step + MARGIN} {row * step + 36})"
         parts += [f'<g transform="{corner}">', *draw(panel), "</g>"]
-    note = "Agreement with the vendors' own models, not with silicon. The band is 10% either way."
+    note = "The references are vendors' models, not silicon, unless an axis says so. Band: 10%."
     return "\n".join([*parts, label(MARGIN, height - 12, note, "start"), "</svg>\n"])
 
 

@@ -6,13 +6,32 @@ what Vela says now of models that are composed from the seed. Exits with 1 if a 
 """
 
 import argparse
+import csv
 import os
+import subprocess
 import sys
 from pathlib import Path
 
-from agreement import plot, table
+from agreement import Limits, Panel, Series, plot, table
 from ethos_u import accuracy as ethos_u
 from timing import WORKSPACE, build
+
+
+def ipu_panels(data: Path) -> list[Panel]:
+    """Each layer is estimated with constants that were fitted without its shape."""
+    command = [str(build("accelkit-benches", "ipu-fit")), "held-out"]
+    text = subprocess.check_output(
+        command, env={**os.environ, "ACCELKIT_DATA": str(data)}, text=True
+    )
+    layers = Series("5-fold by shape", Limits(median=0.035, mean=0.07))
+    vertex = Series("published timings", Limits(largest=0.02))
+    for row in csv.DictReader(text.splitlines()):
+        series = vertex if row["class"] == "hardware" else layers
+        series.add(float(row["reference"]), float(row["estimate"]))
+    return [
+        Panel("IPU layers", "PopLibs 2.0 on IPUModel, cycles", [layers]),
+        Panel("IPU compute stage, AMP 1x1", "Mk2 hardware, cycles", [vertex]),
+    ]
 
 
 def main() -> int:
@@ -30,7 +49,7 @@ def main() -> int:
 
     sources = [] if args.no_data else [ethos_u.on_data(tool, args.data)]
     sources.append(ethos_u.on_new_models(tool, args.seed, args.rounds))
-    panels = ethos_u.panels(sources)
+    panels = ethos_u.panels(sources) + ([] if args.no_data else ipu_panels(args.data))
 
     print(table(panels))
     args.plot.write_text(plot(panels))

@@ -1,8 +1,11 @@
 //! The `conv-cost` tool, run as a process.
 
+#![cfg(test)]
+
 mod compare;
 mod ethos_u;
 mod exporter;
+mod ipu;
 mod trace;
 mod with_data;
 

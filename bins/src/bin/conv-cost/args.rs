@@ -9,7 +9,9 @@ use clap::{Args, Parser, Subcommand};
 use conv_cost::{Pass, Rule, Scope};
 
 use crate::ethos_u::ContextFlags;
+use crate::ipu::IpuFlags;
 use crate::layer_flags::LayerFlags;
+use crate::roofline::RooflineFlags;
 
 /// Find where a convolution's cycles and memory go, on Arm Ethos-U and the Graphcore IPU
 #[derive(Parser)]
@@ -38,7 +40,9 @@ pub(crate) enum Command {
 Examples:
   conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --padding same \\
       --input-channels 32 --output-channels 64
-  conv-cost estimate --target ethos-u85-256 --position middle layer.json")]
+  conv-cost estimate --target ethos-u85-256 --position middle layer.json
+  conv-cost estimate --target ipu2 layer.json --pass fwd --memory-limit 64K --front
+  conv-cost estimate --target roofline --macs-per-cycle 512 --bytes-per-cycle 16 layer.json")]
     Estimate(Box<Estimate>),
     /// Estimate every layer of a .tflite model on an Ethos-U, and its peak SRAM
     #[command(after_help = "\
@@ -71,7 +75,7 @@ Examples:
 #[derive(Args)]
 #[command(mut_arg("accelerator_config", |arg| arg.hide(true).conflicts_with("target")))]
 pub(crate) struct Estimate {
-    /// The hardware, such as ethos-u55-128
+    /// The hardware: ipu1, ipu2, ipu21, roofline, or an Ethos-U such as ethos-u55-128
     #[arg(long, value_name = "NAME")]
     pub(crate) target: String,
     #[command(flatten)]
@@ -80,6 +84,10 @@ pub(crate) struct Estimate {
     pub(crate) context: ContextFlags,
     #[command(flatten)]
     pub(crate) setup: SetupArgs,
+    #[command(flatten)]
+    pub(crate) ipu: IpuFlags,
+    #[command(flatten)]
+    pub(crate) roofline: RooflineFlags,
 }
 
 #[derive(Args)]

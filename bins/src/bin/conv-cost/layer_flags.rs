@@ -4,8 +4,9 @@ use std::path::Path;
 
 use accelkit::input::Source;
 use anyhow::{Result, bail};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use conv_cost::{Axis, DataType, Layer};
+use conv_cost::{Axis, DataType, Error, Layer};
 
 const MAX_JSON_BYTES: u64 = 1 << 20;
 const JSON: &str = "LAYER.json";
@@ -95,7 +96,7 @@ impl LayerFlags {
     /// The layer, whose type is `usual` unless one is given.
     pub(crate) fn layer(&self, usual: DataType) -> Result<Layer> {
         if let Some(json) = self.0.get_one::<String>(JSON) {
-            return from_json(json);
+            return read_json(json, Layer::from_json);
         }
         let count = |flag| self.0.get_one(flag).copied().unwrap_or(1);
         let data_type = self.0.get_one("data-type").copied().unwrap_or(usual);
@@ -105,6 +106,11 @@ impl LayerFlags {
             .batch(count("batch-size"))
             .groups(count("conv-groups"))
             .build()?)
+    }
+
+    /// Whether the command line has a flag of the struct that is called `group`.
+    pub(crate) fn comes_with(&self, group: &str) -> bool {
+        self.0.value_source(group) == Some(ValueSource::CommandLine)
     }
 
     fn axes(&self) -> Result<Vec<Axis>> {
@@ -154,15 +160,15 @@ impl LayerFlags {
 }
 
 /// `argument` is a path, or the JSON itself.
-fn from_json(argument: &str) -> Result<Layer> {
+pub(crate) fn read_json<T>(argument: &str, parse: fn(&str) -> Result<T, Error>) -> Result<T> {
     let source = match argument.trim_start().starts_with('{') {
         true => Source {
-            name: "<layer>".into(),
+            name: "<argument>".into(),
             text: argument.into(),
         },
         false => Source::read(Path::new(argument), MAX_JSON_BYTES)?,
     };
-    Layer::from_json(&source.text).map_err(|error| source.error(&error, error.span()))
+    parse(&source.text).map_err(|error| source.error(&error, error.span()))
 }
 
 fn parse_numbers(text: &str) -> Result<Sizes, &'static str> {

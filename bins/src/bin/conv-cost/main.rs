@@ -3,7 +3,9 @@
 mod args;
 mod ethos_u;
 mod explain;
+mod ipu;
 mod layer_flags;
+mod roofline;
 mod table;
 
 use std::path::Path;
@@ -17,7 +19,7 @@ use clap::Parser;
 use conv_cost::{Attribution, Comparison, Profile, Rules, TraceAnalyzer, TraceOptions};
 use serde::Serialize;
 
-use args::{Batch, Cli, Command, Compare, Trace};
+use args::{Batch, Cli, Command, Compare, Estimate, Trace};
 use table::Table;
 
 const MAX_PROFILE_BYTES: u64 = 1 << 30;
@@ -28,7 +30,7 @@ const MAX_TEXT_BYTES: u64 = 1 << 20;
 fn main() -> ExitCode {
     let Cli { command, format } = Cli::parse();
     let outcome = match command {
-        Command::Estimate(args) => ethos_u::estimate(*args, format),
+        Command::Estimate(args) => return exit_code(estimate(*args, format)),
         Command::Model(args) => ethos_u::model(args, format),
         Command::Batch(args) => batch(&args, format),
         Command::Compare(args) => compare(&args, format),
@@ -37,10 +39,43 @@ fn main() -> ExitCode {
     exit_code(outcome.map(|()| Answer::Yes))
 }
 
+fn estimate(args: Estimate, format: Format) -> Result<Answer> {
+    let target = args.target.to_ascii_lowercase();
+    let (is_ipu, is_roofline) = (target.starts_with("ipu"), target == roofline::TARGET);
+    let is_ethos_u = !is_ipu && !is_roofline;
+    for (group, heading, applies) in [
+        ("IpuFlags", "IPU", is_ipu),
+        ("RooflineFlags", "Roofline", is_roofline),
+        ("ContextFlags", "Ethos-U", is_ethos_u),
+        ("SetupArgs", "Setup", is_ethos_u),
+    ] {
+        ensure!(
+            applies || !args.layer.comes_with(group),
+            "the flags under \"{heading}\" in --help do not apply to the target {target}"
+        );
+    }
+    if is_ipu {
+        ipu::estimate(&args, target.parse()?, format)
+    } else if is_roofline {
+        roofline::estimate(&args, format).map(|()| Answer::Yes)
+    } else {
+        ethos_u::estimate(args, format).map(|()| Answer::Yes)
+    }
+}
+
 fn batch(args: &Batch, format: Format) -> Result<()> {
     let source = args.decoding.read(&args.file, MAX_TABLE_BYTES)?;
-    let table = Table::read(&source, &[ethos_u::KEY_COLUMN])?;
-    table.print_with(&ethos_u::batch(&table, &args.config)?, format)
+    let table = Table::read(&source, &[ethos_u::KEY_COLUMN, ipu::KEY_COLUMN])?;
+    let estimates = if table.optional(ethos_u::KEY_COLUMN)?.is_present() {
+        ethos_u::batch(&table, &args.config)?
+    } else {
+        ensure!(
+            args.config.is_empty(),
+            "--config does not apply to a table of IPU layers"
+        );
+        ipu::batch(&table)?
+    };
+    table.print_with(&estimates, format)
 }
 
 fn compare(args: &Compare, format: Format) -> Result<()> {

@@ -31,6 +31,12 @@ pub(crate) struct Column {
     index: Option<usize>,
 }
 
+impl Column {
+    pub(crate) const fn is_present(self) -> bool {
+        self.index.is_some()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     file: &'a str,

@@ -20,6 +20,26 @@ pub struct Job {
 }
 
 impl Job {
+    /// The columns that [`from_row`](Self::from_row) asks for.
+    pub const COLUMNS: &[&str] = &[
+        "target",
+        "tiles",
+        "dtype",
+        "partials",
+        "batch",
+        "groups",
+        "in_chans",
+        "out_chans",
+        "field",
+        "kernel",
+        "stride",
+        "pad_lower",
+        "pad_upper",
+        "dilation",
+        "passes",
+        "options",
+    ];
+
     /// Reads one row of a table, whose cells `cell` gives by their column's name.
     ///
     /// `target`, `in_chans` and `out_chans` are required. An empty or absent cell of the others
