@@ -2,10 +2,9 @@
 //!
 //! Values stay slices of the report until they are recorded, so that an error can point at one.
 
-use std::collections::BTreeMap;
-
 use serde_json::value::RawValue;
 
+use super::document::{Document, Members};
 use super::{
     MAX_DEVICES, ReportError, ReportErrorKind, devsim, gpuinfo, lines, profiles, saved, span_of,
     with_os,
@@ -25,14 +24,14 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
     let mut devices = Vec::new();
     let mut documents = serde_json::Deserializer::from_str(&report[start..]).into_iter();
     let mut rest = &report[start..];
-    while let Some(members) = documents.next() {
-        let members = members.map_err(|error| syntax_error(report, start, &error))?;
+    while let Some(document) = documents.next() {
+        let document = document.map_err(|error| syntax_error(report, start, &error))?;
         let end = start + documents.byte_offset();
         let json = &report[span_of(report, rest).start..end];
-        let document = Node { report, json };
-        devices.extend(read_document(&document.with_members(members))?);
+        let whole = Node { report, json };
+        devices.extend(read_document(whole, document)?);
         if devices.len() > MAX_DEVICES {
-            return Err(document.error(ReportErrorKind::TooManyDevices));
+            return Err(whole.error(ReportErrorKind::TooManyDevices));
         }
         // A note or a code fence may follow. What looks like more JSON has to be well formed.
         rest = report[end..].trim_start();
@@ -52,20 +51,26 @@ fn start_of_json(report: &str) -> Option<usize> {
     Some(span_of(report, first).start)
 }
 
-fn read_document(top: &Object) -> Result<Vec<Device>, ReportError> {
+fn read_document<'a>(whole: Node<'a>, document: Document<'a>) -> Result<Vec<Device>, ReportError> {
+    let top = &whole.with_members(document.members);
     let has = |member| top.get(member).is_some();
     if has(saved::MARK) {
         saved::read(top)
     } else if has("VkPhysicalDeviceProperties") {
-        Ok(with_os(vec![devsim::read(top)?], top.node.json))
-    } else if has("capabilities") {
-        profiles::read(top)
+        Ok(with_os(vec![devsim::read(top)?], whole.json))
+    } else if let Some(sets) = document.sets {
+        let sets = sets.into_iter();
+        profiles::read(top, sets.map(|(name, set)| (name, whole.with_members(set))))
     } else if has("properties") && has("features") {
         Ok(vec![gpuinfo::read(top)?])
     } else {
-        let found = "JSON of another kind".to_owned();
-        Err(top.node.error(ReportErrorKind::NotAReport { found }))
+        Err(whole.error(another_kind()))
     }
+}
+
+fn another_kind() -> ReportErrorKind {
+    let found = "JSON of another kind".to_owned();
+    ReportErrorKind::NotAReport { found }
 }
 
 /// `start` is where in `report` the parser began.
@@ -78,6 +83,9 @@ fn syntax_error(report: &str, start: usize, error: &serde_json::Error) -> Report
         .take(error.line().saturating_sub(1));
     let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     let at = report.floor_char_boundary(start + offset);
+    if error.is_data() {
+        return ReportError::new(another_kind(), at..at);
+    }
     // The parser's own position would count from `start`.
     let mut problem = error.to_string();
     problem.truncate(problem.rfind(" at line ").unwrap_or(problem.len()));
@@ -103,7 +111,7 @@ impl<'a> Node<'a> {
         Ok(self.with_members(members))
     }
 
-    fn with_members(self, members: BTreeMap<String, &'a RawValue>) -> Object<'a> {
+    fn with_members(self, members: Members<'a>) -> Object<'a> {
         let members = members
             .into_iter()
             .map(|(name, raw)| (name, self.part(raw)));

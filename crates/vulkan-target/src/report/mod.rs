@@ -1,6 +1,7 @@
 //! Saved reports: telling their forms apart, and what can be wrong with one.
 
 mod devsim;
+mod document;
 mod gpuinfo;
 mod json;
 mod profiles;

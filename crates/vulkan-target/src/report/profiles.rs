@@ -1,23 +1,25 @@
 //! Vulkan Profiles JSON, as `vulkaninfo --json` writes it and the Vulkan Hardware Database exports
 //! it. A profile lists named sets of capabilities, and is read as one device.
 
-use super::json::{Node, Object};
+use super::json::Object;
 use super::{MAX_DEVICES, ReportError, ReportErrorKind};
 use crate::{Device, ParseError};
 
 /// Published profiles have a handful.
 const MAX_SETS: usize = 64;
 
-pub(super) fn read(top: &Object) -> Result<Vec<Device>, ReportError> {
-    let (sets, profiles) = (top.require("capabilities")?, top.require("profiles")?);
-    let (sets, listed) = (sets.object()?, profiles.object()?);
+pub(super) fn read<'a>(
+    top: &Object,
+    sets: impl Iterator<Item = (String, Object<'a>)>,
+) -> Result<Vec<Device>, ReportError> {
+    let profiles = top.require("profiles")?;
+    let listed = profiles.object()?;
     if listed.members().count() > MAX_DEVICES {
         return Err(profiles.error(ReportErrorKind::TooManyDevices));
     }
     // Profiles may share a set, which is read once.
     let sets: Vec<_> = sets
-        .members()
-        .map(|(name, set)| Ok((name, capabilities(set)?)))
+        .map(|(name, set)| Ok((name, capabilities(&set)?)))
         .collect::<Result<_, ReportError>>()?;
     let profiles = listed
         .members()
@@ -25,7 +27,7 @@ pub(super) fn read(top: &Object) -> Result<Vec<Device>, ReportError> {
     profiles.collect()
 }
 
-fn device(profile: &Object, sets: &[(&str, Device)]) -> Result<Device, ReportError> {
+fn device(profile: &Object, sets: &[(String, Device)]) -> Result<Device, ReportError> {
     let listed = profile.require("capabilities")?;
     let names = listed.array()?;
     if names.len() > MAX_SETS {
@@ -62,8 +64,8 @@ fn name_from_label(device: &mut Device, label: &str) -> Result<(), ParseError> {
     device.record("deviceName", name)
 }
 
-fn capabilities(set: Node) -> Result<Device, ReportError> {
-    let (set, mut device) = (set.object()?, Device::default());
+fn capabilities(set: &Object) -> Result<Device, ReportError> {
+    let mut device = Device::default();
     for group in ["properties", "features"]
         .into_iter()
         .filter_map(|name| set.get(name))

@@ -143,6 +143,7 @@ fn an_error_gives_the_line_and_what_was_expected() {
         (devsim("\"vendorID\": 1}},\n\"a\": {"), 3, "expected well-formed JSON"),
         ("{\n\"a\": [1,\n".into(), 2, "expected the rest of the JSON document"),
         ("{\"VkPhysicalDeviceProperties\":\n{}}".into(), 2, "expected a member deviceName"),
+        ("{\n\"capabilities\": {\"a\": 1}}".into(), 2, "JSON of another kind"),
         ("{\"capabilities\": {}}".into(), 1, "expected a member profiles"),
         ("{\"name\": 1}".into(), 1, "found JSON of another kind"),
         ("{\"vulkan_target_devices\":\n2}".into(), 2, "expected format version 1"),
