@@ -6,8 +6,11 @@ include/pci_ids (Intel, and AMD's first two GCN generations) and a pci.ids file 
 The step from chip to architecture below is model-labelled. Devices whose ids are in the survey are
 left out, and so are chips with no Vulkan driver. The tool never sees the chip's name: it gets the
 ids with the product's name, and then the product's name alone, for those devices that have one.
-No rule can place a name that several architectures share, so the target for names is held against
-the others, and the figure for all is printed too. Exits with 1 if a target is missed.
+
+The lists' names are not all as drivers report them, and many are shared by several architectures,
+which no rule can place. So there are two figures for names: the target is held against the names of
+one architecture, and the lower figure for all names is printed beside it. Quote both. The test
+`names_as_drivers_report_them` scores drivers' own spellings. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -145,7 +148,7 @@ def main() -> int:
     named = [board for board in boards if board.product]
     both = score(tool, boards, with_ids=True)
     name = score(tool, telling(named, known), with_ids=False)
-    print(describe("every name alone", score(tool, named, with_ids=False)))
+    print(describe("all names, alone (no target)", score(tool, named, with_ids=False)))
     names_are_good = (
         name["right"] >= LEAST_RIGHT_BY_NAME * name.total()
         and name["wrong"] <= MOST_WRONG_BY_NAME * name.total()

@@ -2,7 +2,7 @@
 
 use vulkan_target::{Driver, Evidence, classify, parse_ids};
 
-use crate::{architecture, device, named};
+use crate::{architecture, device, named, score};
 
 #[test]
 fn ids_place_a_device_without_a_name() {
@@ -85,6 +85,37 @@ fn a_name_places_a_device_without_ids() {
         ("Intel(R) Core(TM) Ultra", "unknown"),
         ("Acme A100", "unknown"),
         ("", "unknown"),
+    ] {
+        assert_eq!(architecture(&named(name)), expected, "{name}");
+    }
+}
+
+#[test]
+fn names_as_drivers_report_them_are_placed_or_unknown() {
+    let lines = include_str!("driver-names.txt").lines();
+    let answers = lines.filter(|line| !line.starts_with('#')).map(|line| {
+        let (expected, name) = line.split_once(' ').unwrap();
+        (named(name), expected.to_owned())
+    });
+    let (right, wrong) = score("drivers' names", answers);
+    assert!(
+        right >= 85.0 && wrong <= 2.5,
+        "{right}% right, {wrong}% wrong"
+    );
+}
+
+#[test]
+fn laptop_and_workstation_series_are_placed() {
+    for (name, expected) in [
+        ("AMD Radeon (TM) R5 M430", "gcn1"),
+        ("AMD Radeon R9 M265X", "gcn1"),
+        ("AMD Radeon R5 M315", "gcn3"),
+        ("AMD FirePro M4000", "gcn1"),
+        ("AMD FirePro M6100", "gcn2"),
+        ("NVS 810", "maxwell"),
+        ("Mali-LODX", "valhall3"),
+        // It was sold with two chips.
+        ("AMD Radeon R7 M260", "unknown"),
     ] {
         assert_eq!(architecture(&named(name)), expected, "{name}");
     }

@@ -7,28 +7,7 @@ use test_support::data_text;
 use vulkan_target::{Device, Evidence, classify};
 
 use super::{full_survey, survey};
-use crate::{architecture, device, named};
-
-/// The percentages of devices that get their expected architecture, and that get another.
-fn score(label: &str, answers: impl Iterator<Item = (Device, String)>) -> (f64, f64) {
-    let (mut right, mut wrong, mut unknown) = (0, 0, 0);
-    for (device, expected) in answers {
-        match architecture(&device) {
-            found if found == expected => right += 1,
-            found => {
-                println!("{device}: {found}, not {expected}");
-                *(if found == "unknown" {
-                    &mut unknown
-                } else {
-                    &mut wrong
-                }) += 1;
-            }
-        }
-    }
-    let percent = |count| f64::from(count) * 100.0 / f64::from(right + wrong + unknown);
-    println!("{label}: {right} right, {wrong} wrong, {unknown} unknown");
-    (percent(right), percent(wrong))
-}
+use crate::{architecture, device, named, score};
 
 #[test]
 #[ignore = "needs the data folder"]
