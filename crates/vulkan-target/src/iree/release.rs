@@ -9,7 +9,7 @@ use crate::ParseError;
 /// as `20240410.859`.
 ///
 /// A suffix such as `rc20261115`, which `iree-compile --version` prints even for a stable release,
-/// is passed over.
+/// is passed over, and so is the `.dev0+abc123` of a build from source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Release(Scheme);
 
@@ -69,9 +69,9 @@ impl FromStr for Release {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let version = text.trim().trim_start_matches('v');
-        let version = version
-            .split_once("rc")
-            .map_or(version, |(version, _)| version);
+        let suffixes = ["rc", ".dev", "+"].map(|suffix| version.find(suffix));
+        let end = suffixes.into_iter().flatten().min();
+        let version = &version[..end.unwrap_or(version.len())];
         let numbers: Result<Vec<u32>, _> = version.split('.').map(str::parse).collect();
         match numbers.as_deref() {
             Ok(&[date @ 20190101..=20241231, build]) => Ok(Self::dated(date, build)),

@@ -109,6 +109,13 @@ fn a_preset_is_the_closest_that_the_release_has() {
 }
 
 #[test]
+fn a_build_from_source_counts_as_its_release() {
+    for version in ["3.5.0.dev0+abc123", "3.5.0+rc1", "v3.5.0rc20250609"] {
+        assert_eq!(release(version), release("3.5"), "{version}");
+    }
+}
+
+#[test]
 fn no_preset_is_an_error_that_says_why() {
     for (name, iree, expected) in [
         (
