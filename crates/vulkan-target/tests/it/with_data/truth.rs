@@ -93,20 +93,25 @@ fn an_exact_target_is_true_and_leaves_out_no_type() {
 #[test]
 #[ignore = "needs the data folder"]
 fn a_target_from_a_summary_is_true() {
-    // One driver reports no shared memory at all, against the specification.
-    let is_conformant = |(row, _): &(Row, _)| row["maxComputeSharedMemorySize"] != "0";
-    let survey = full_survey()
-        .into_iter()
-        .filter(is_conformant)
-        .collect_vec();
-    assert_eq!(survey.len(), 2271);
-    let untrue = survey.into_iter().filter_map(|(row, device)| {
+    let untrue = full_survey().into_iter().filter_map(|(row, device)| {
         let target = auto_flags(&summary(&device), None).unwrap().target;
         assert!(target.contains("subgroup = none"));
         let untruths = untruths(&target, &row);
-        (!untruths.is_empty()).then(|| format!("{device} {}: {untruths:?}", row["api_version"]))
+        (!untruths.is_empty()).then_some((device.name, untruths))
     });
-    assert_eq!(untrue.format("\n").to_string(), "");
+    // This driver reports all four limits under Vulkan's minimum, with 0 bytes and 0 threads. No
+    // target that can run a kernel is true for it.
+    let under_the_minimum = vec![
+        "max_workgroup_memory_bytes",
+        "max_thread_count_per_workgroup",
+        "max_workgroup_sizes",
+        "max_workgroup_counts",
+    ];
+    let warp = (
+        "Microsoft Basic Render Driver".to_owned(),
+        under_the_minimum,
+    );
+    assert_eq!(untrue.collect_vec(), [warp]);
 }
 
 #[test]
