@@ -16,6 +16,12 @@ tool() {
     cargo run --quiet --manifest-path "$manifest" --bin "$name" -- "$@"
 }
 
+answers_no() {
+    status=0
+    tool "$@" || status=$?
+    [ "$status" -eq 1 ]
+}
+
 section "npu-config: one Ethos-U setup for compiler and firmware; what Vela makes of an .ini"
 tool npu-config emit vela --accelerator-config ethos-u85-256 --arena-cache-size 256K
 tool npu-config emit cmake --accelerator-config ethos-u85-256 --arena-cache-size 256K
@@ -24,20 +30,27 @@ tool npu-config resolve --accelerator-config ethos-u55-128 --config ./npu-config
 
 section "vulkan-target: from a saved vulkaninfo report to IREE's flags"
 tool vulkan-target devices --from vulkan-target/workstation.txt
-tool vulkan-target flags --from vulkan-target/workstation.txt --mode preset
+tool vulkan-target flags --from vulkan-target/workstation.txt --iree 3.14
+answers_no vulkan-target audit ampere --from vulkan-target/phone.json
 
-section "conv-cost: where the planner's estimate was wrong, and where the cycles went"
+section "conv-cost: what a model or a layer would cost, and where an estimate was wrong"
+tool conv-cost model conv-cost/classifier.tflite --accelerator-config ethos-u55-128 --top 5
+tool conv-cost estimate --target ipu2 --field 28,28 --kernel-size 3 --padding 1 \
+    --input-channels 128 --output-channels 128 --batch-size 4
 tool conv-cost compare conv-cost --pass fwd
 tool conv-cost trace conv-cost/simulator.trace
 
 section "op-test: what a ttk e2e command line would do"
 tool op-test explain -- -i cases.csv --dyn --super-kernel --core-limit 8,16
 
-section "perf-report: merge a day's results and check them"
-# These two write their reports into the working directory.
+section "perf-report: check a day's results, and find what changed and when"
+answers_no perf-report check perf-report
+tool perf-report check perf-report --targets perf-report/targets.toml
+tool perf-report changes perf-report/history.csv
+# The stand-ins for tt-metal's scripts write their reports into the working directory.
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-cp perf-report/*.csv "$scratch"
+cp perf-report/*perf_*.csv "$scratch"
 cd "$scratch"
 export PERF_REPORT_DATE=2026_03_14
 tool merge-device-perf-results
