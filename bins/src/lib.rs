@@ -6,6 +6,7 @@
 pub mod drop_in;
 pub mod input;
 pub mod output;
+pub mod perf;
 pub mod setup;
 pub mod units;
 

@@ -1,11 +1,7 @@
 //! What the two stand-ins for tt-metal's merge scripts share: their steps and their exit codes.
-//! `perf-report` finds its shards, the date and the revision through the public modules here.
 
 mod arguments;
-pub mod environment;
 mod files;
-pub mod folder;
-mod git;
 mod second_opinion;
 
 use std::collections::BTreeMap;
@@ -16,10 +12,11 @@ use anyhow::Result;
 use perf_report::upstream::{Check, Merge, Tolerance, check_device, check_end_to_end};
 use perf_report::{Date, Gate, Schema};
 
+use crate::perf::environment;
+use crate::perf::folder::{MAX_REPORT_BYTES, MAX_SHARD_BYTES};
 use crate::{Answer, input, output};
 
 pub use arguments::parse;
-use folder::{MAX_REPORT_BYTES, MAX_SHARD_BYTES};
 use second_opinion::SecondOpinion;
 
 /// The part of `--help` that is the same for both tools.

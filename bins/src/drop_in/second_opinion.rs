@@ -6,9 +6,9 @@ use std::path::Path;
 use perf_report::upstream::{Check, disagreements};
 use perf_report::{Date, Gate, Intake, Schema, ShardName};
 
-use super::folder::{MAX_SHARD_BYTES, Search};
 use crate::input::Source;
 use crate::output;
+use crate::perf::folder::{MAX_SHARD_BYTES, Search};
 
 const MAX_WARNINGS: usize = 50;
 

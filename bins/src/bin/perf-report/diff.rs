@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use accelkit::drop_in::folder::MAX_REPORT_BYTES;
 use accelkit::input::{self, Decoding, Source};
+use accelkit::perf::folder::MAX_REPORT_BYTES;
 use accelkit::{Answer, output};
 use anyhow::{Context, Result, bail, ensure};
 use perf_report::{Comparison, Days, Intake, OpsDiff, OpsQuery, Profile, Run, Samples, Status};

@@ -5,10 +5,10 @@ use std::fs;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use accelkit::drop_in::environment;
-use accelkit::drop_in::folder::{MAX_REPORT_BYTES, Search, ShardBuffer, text_of};
 use accelkit::input::{self, Decoding};
 use accelkit::output;
+use accelkit::perf::environment;
+use accelkit::perf::folder::{MAX_REPORT_BYTES, Search, ShardBuffer, text_of};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use itertools::Itertools;

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use accelkit::drop_in::environment;
 use accelkit::input::{self, Decoding};
+use accelkit::perf::environment;
 use accelkit::{Answer, output};
 use anyhow::{Context, Result};
 use perf_report::{Date, DeviceRule, Key, Metric, OpsQuery, Profile, Row, Schema};

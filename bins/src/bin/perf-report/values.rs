@@ -1,6 +1,6 @@
 //! The values of options.
 
-use accelkit::drop_in::environment;
+use accelkit::perf::environment;
 use anyhow::{Context, Result, ensure};
 use perf_report::{Days, Metric};
 

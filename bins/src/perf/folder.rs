@@ -1,4 +1,4 @@
-//! Finding and reading shards by the thousand, for the drop-ins and for `perf-report`.
+//! Finding and reading shards by the thousand.
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
