@@ -109,6 +109,17 @@ impl Limits {
         }
     }
 
+    /// What makes them meaningless, whatever the value.
+    pub(crate) fn flaw(&self) -> Option<&'static str> {
+        let mut numbers = [self.lower, self.upper, Some(self.target)]
+            .into_iter()
+            .flatten();
+        if numbers.any(|number| !number.is_finite()) {
+            return Some("a limit is not finite");
+        }
+        (self.lower? > self.upper?).then_some("the lower limit is above the upper")
+    }
+
     pub(crate) fn judge(&self, value: f64, direction: Option<Direction>) -> Status {
         // A limit is often a product, and 0.1 × 0.8 is a little more than 0.08 in binary.
         let slack = value.abs() * 4.0 * f64::EPSILON;

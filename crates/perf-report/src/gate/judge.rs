@@ -9,7 +9,7 @@ use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::run::Entry;
-use crate::targets::Target;
+use crate::targets::Aim;
 
 /// A gate at work.
 pub(super) struct Judge<'a> {
@@ -34,19 +34,16 @@ impl<'a> Judge<'a> {
 
     pub(super) fn row(&mut self, entry: &Entry, commit: Option<&str>) {
         let before = self.findings.len();
-        let targets = self.gate.targets.for_key(entry.row.key());
+        let aim_for = self.gate.targets.aims(entry.row.key());
         for measurement in entry.row.measurements() {
-            let target = targets
-                .iter()
-                .copied()
-                .find(|target| target.is_for(measurement.metric()));
+            let aim = aim_for(measurement.metric());
             let has_history = self.gate.history.is_some() && measurement.metric().is_primary();
             if measurement.has_limits()
-                || target.is_some()
+                || aim.is_some()
                 || has_history
                 || measurement.value().is_nan()
             {
-                let finding = self.measurement(entry, measurement, target, commit);
+                let finding = self.measurement(entry, measurement, aim, commit);
                 self.findings.extend(finding);
             }
         }
@@ -60,27 +57,26 @@ impl<'a> Judge<'a> {
         &mut self,
         entry: &Entry,
         measurement: &Measurement,
-        target: Option<&Target>,
+        aim: Option<Aim>,
         commit: Option<&str>,
     ) -> Option<Finding> {
         let mut finding = blank(entry, Some(measurement));
-        finding.direction = target
-            .and_then(|target| target.direction)
-            .or(finding.direction);
-        let limits = target
-            .and_then(Target::limits)
-            .or_else(|| self.own_limits(entry, measurement, finding.direction));
+        let asked = aim.unwrap_or_default();
+        finding.direction = asked.direction.or(finding.direction);
+        let limits = asked.limits().or_else(|| {
+            let own = self.own_limits(entry, measurement, finding.direction)?;
+            Some(asked.tune(own))
+        });
         let series = self.series.get(&(entry.row.key(), measurement.metric()));
         let earlier = series.map(|series| series.before(commit, measurement.value()));
         let past = earlier.and_then(|earlier| {
-            self.gate.baseline.for_target(target).judge(
-                earlier,
-                measurement.value(),
-                finding.direction,
-            )
+            self.gate
+                .baseline
+                .for_aim(asked)
+                .judge(earlier, measurement.value(), finding.direction)
         });
         if limits.is_none() && past.is_none() {
-            let is_noted = target.is_some() || measurement.value().is_nan();
+            let is_noted = aim.is_some() || measurement.value().is_nan();
             return is_noted.then(|| self.without_limits(finding, measurement));
         }
         let fixed =
@@ -189,20 +185,9 @@ fn flaw(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'
     if !value.is_finite() {
         return invalid("the value is not finite");
     }
-    let Limits {
-        lower,
-        upper,
-        target,
-        ..
-    } = limits?;
-    if [lower, upper, Some(target)]
-        .into_iter()
-        .flatten()
-        .any(|limit| !limit.is_finite())
-    {
-        invalid("a limit is not finite")
-    } else if lower.zip(upper).is_some_and(|(lower, upper)| lower > upper) {
-        invalid("the lower limit is above the upper")
+    let target = limits?.target;
+    if let Some(reason) = limits?.flaw() {
+        invalid(reason)
     } else if is_positive && value == 0.0 && target == 0.0 {
         Some((
             Status::Unchecked,

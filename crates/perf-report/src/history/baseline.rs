@@ -6,7 +6,7 @@ use super::levels::Levels;
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits, Status};
 use crate::statistics::{last, median};
-use crate::targets::Target;
+use crate::targets::Aim;
 
 /// Fewer runs than this say nothing about noise, and do not make a level.
 const LEAST_RUNS: usize = 3;
@@ -49,12 +49,10 @@ struct Level<'a> {
 }
 
 impl Baseline {
-    pub(crate) fn for_target(self, target: Option<&Target>) -> Self {
+    pub(crate) fn for_aim(self, aim: Aim) -> Self {
         Self {
-            margin: target
-                .and_then(|target| target.margin)
-                .unwrap_or(self.margin),
-            floor: target.and_then(|target| target.floor).unwrap_or(self.floor),
+            margin: aim.margin.unwrap_or(self.margin),
+            floor: aim.floor.unwrap_or(self.floor),
             ..self
         }
     }

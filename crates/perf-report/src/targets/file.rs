@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{Pattern, Target, Targets};
+use super::{Aim, Pattern, Target, Targets};
 use crate::error::{Error, excerpt};
 use crate::row::Key;
 
@@ -88,15 +88,12 @@ impl Text<'_> {
         }
     }
 
-    fn target(self, table: &Table, file: &File) -> Result<Target, Error> {
-        let margin = table.margin.as_ref().or(file.margin.as_ref());
-        let floor = table.floor.as_ref().or(file.floor.as_ref());
-        Ok(Target {
-            model: self.model(&table.model)?,
-            setting: table.setting.as_deref().map(Pattern::new),
-            batch: table.batch,
-            metric: self.read(&table.metric, str::parse)?,
-            value: self.number(table.value.as_ref(), "a finite value", f64::is_finite)?,
+    fn tolerance(
+        self,
+        margin: Option<&Spanned<f64>>,
+        floor: Option<&Spanned<f64>>,
+    ) -> Result<Aim, Error> {
+        Ok(Aim {
             margin: self.number(
                 margin,
                 "a margin from 0 to below 1, such as 0.03 for 3%",
@@ -105,11 +102,24 @@ impl Text<'_> {
             floor: self.number(floor, "a floor of 0 or more", |floor| {
                 (0.0..f64::INFINITY).contains(&floor)
             })?,
-            direction: table
-                .direction
-                .as_ref()
-                .map(|text| self.read(text, str::parse))
-                .transpose()?,
+            ..Aim::default()
+        })
+    }
+
+    fn target(self, table: &Table) -> Result<Target, Error> {
+        let direction = table.direction.as_ref();
+        Ok(Target {
+            model: self.model(&table.model)?,
+            setting: table.setting.as_deref().map(Pattern::new),
+            batch: table.batch,
+            metric: self.read(&table.metric, str::parse)?,
+            aim: Aim {
+                value: self.number(table.value.as_ref(), "a finite value", f64::is_finite)?,
+                direction: direction
+                    .map(|text| self.read(text, str::parse))
+                    .transpose()?,
+                ..self.tolerance(table.margin.as_ref(), table.floor.as_ref())?
+            },
             required: table.required.unwrap_or(true),
         })
     }
@@ -130,10 +140,11 @@ impl FromStr for Targets {
         }
         let file: File = text.toml()?;
         let required = file.required.iter().map(|name| text.model(name));
-        let targets = file.target.iter().map(|table| text.target(table, &file));
+        let targets = file.target.iter().map(|table| text.target(table));
         Ok(Self::new(
             required.collect::<Result<_, _>>()?,
             targets.collect::<Result<_, _>>()?,
+            text.tolerance(file.margin.as_ref(), file.floor.as_ref())?,
         ))
     }
 }
@@ -147,8 +158,8 @@ impl fmt::Display for Targets {
                 .iter()
                 .map(|model| unplaced(model.text.clone()))
                 .collect(),
-            margin: None,
-            floor: None,
+            margin: self.defaults.margin.map(unplaced),
+            floor: self.defaults.floor.map(unplaced),
             target: self.targets.iter().map(Table::from).collect(),
         };
         f.write_str(&toml::to_string(&file).map_err(|_| fmt::Error)?)
@@ -164,11 +175,12 @@ impl From<&Target> for Table {
             batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),
             metric: unplaced(target.metric.to_string()),
             direction: target
+                .aim
                 .direction
                 .map(|direction| unplaced(direction.to_string())),
-            value: target.value.map(unplaced),
-            margin: target.margin.map(unplaced),
-            floor: target.floor.map(unplaced),
+            value: target.aim.value.map(unplaced),
+            margin: target.aim.margin.map(unplaced),
+            floor: target.aim.floor.map(unplaced),
             required: (!target.required).then_some(false),
         }
     }

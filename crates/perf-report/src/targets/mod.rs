@@ -1,5 +1,6 @@
 //! Targets and required models, kept apart from the tests that measure them.
 
+mod aim;
 #[cfg(feature = "serde")]
 mod file;
 mod missing;
@@ -8,13 +9,10 @@ mod propose;
 use foldhash::HashMap;
 use wildmatch::WildMatch;
 
-use crate::direction::Direction;
-use crate::gate::{Basis, Limits};
 use crate::metric::Metric;
 use crate::row::Key;
 
-/// The margin of a target that states none, which is also tt-metal's usual one.
-const DEFAULT_MARGIN: f64 = 0.03;
+pub(crate) use aim::Aim;
 
 /// What a targets file holds. With the feature `serde` it parses from TOML and prints as TOML.
 ///
@@ -33,6 +31,8 @@ const DEFAULT_MARGIN: f64 = 0.03;
 pub struct Targets {
     required: Vec<Pattern>,
     targets: Vec<Target>,
+    /// The file's margin and floor, for values that get none from any target.
+    defaults: Aim,
     /// Places in `targets`, by the text of their model.
     by_model: HashMap<String, Vec<usize>>,
     /// The places of those whose model has a wildcard.
@@ -40,17 +40,12 @@ pub struct Targets {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Target {
+struct Target {
     model: Pattern,
     setting: Option<Pattern>,
     batch: Option<u64>,
     metric: Metric,
-    value: Option<f64>,
-    /// A share of the value, either side.
-    pub(crate) margin: Option<f64>,
-    /// The least distance either side, in the metric's unit.
-    pub(crate) floor: Option<f64>,
-    pub(crate) direction: Option<Direction>,
+    aim: Aim,
     required: bool,
 }
 
@@ -62,7 +57,7 @@ struct Pattern {
 }
 
 impl Targets {
-    fn new(required: Vec<Pattern>, targets: Vec<Target>) -> Self {
+    fn new(required: Vec<Pattern>, targets: Vec<Target>, defaults: Aim) -> Self {
         let (mut by_model, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for (place, Target { model, .. }) in targets.iter().enumerate() {
             by_model.entry(model.text.clone()).or_default().push(place);
@@ -71,6 +66,7 @@ impl Targets {
         Self {
             required,
             targets,
+            defaults,
             by_model,
             wild,
         }
@@ -81,9 +77,14 @@ impl Targets {
         self.targets.is_empty() && self.required.is_empty()
     }
 
-    /// The targets that match `key`, the one that counts first.
-    pub(crate) fn for_key(&self, key: &Key) -> Vec<&Target> {
-        self.places(key).map(|place| &self.targets[place]).collect()
+    /// What is asked of each metric of `key`, if it has any target.
+    pub(crate) fn aims(&self, key: &Key) -> impl Fn(&Metric) -> Option<Aim> {
+        let ranked: Vec<_> = self.places(key).map(|place| &self.targets[place]).collect();
+        move |metric| {
+            let targets = ranked.iter().filter(|target| target.is_for(metric));
+            let aim = targets.map(|target| target.aim).reduce(Aim::or)?;
+            Some(aim.value.map_or(aim, |_| aim.or(self.defaults)))
+        }
     }
 
     /// A model's own name outranks a pattern, and otherwise a later target an earlier one.
@@ -105,23 +106,13 @@ impl Target {
     }
 
     /// A file names a metric without its unit, so a custom one is known by its name alone.
-    pub(crate) fn is_for(&self, metric: &Metric) -> bool {
+    fn is_for(&self, metric: &Metric) -> bool {
         match (&self.metric, metric) {
             (Metric::Other(own), Metric::Other(other)) => {
                 own.name().eq_ignore_ascii_case(other.name())
             }
             (own, other) => own == other,
         }
-    }
-
-    pub(crate) fn limits(&self) -> Option<Limits> {
-        let value = self.value?;
-        let margin = self.margin.unwrap_or(DEFAULT_MARGIN) * value.abs();
-        Some(Limits::around(
-            value,
-            margin.max(self.floor.unwrap_or(0.0)),
-            Basis::Targets,
-        ))
     }
 }
 

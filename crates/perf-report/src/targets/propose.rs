@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Pattern, Target, Targets};
+use super::{Aim, Pattern, Target, Targets};
 use crate::history::{Baseline, History, Series};
 use crate::metric::Metric;
 use crate::number::significant;
@@ -42,15 +42,8 @@ impl Targets {
                 .count();
             propose(series, last(series.values(), in_recent), baseline)
         };
-        Self::new(
-            Vec::new(),
-            history
-                .series
-                .iter()
-                .filter(is_wanted)
-                .filter_map(target)
-                .collect(),
-        )
+        let targets = history.series.iter().filter(is_wanted).filter_map(target);
+        Self::new(Vec::new(), targets.collect(), Aim::default())
     }
 }
 
@@ -64,10 +57,12 @@ fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Targe
         setting: Some(Pattern::new(key.setting())),
         batch: key.batch(),
         metric: metric.clone(),
-        value: Some(significant(limits.target, 6)),
-        margin: share.map(|share| significant(share, 2).min(0.99)),
-        floor: share.is_none().then_some(reach),
-        direction: metric.direction(),
+        aim: Aim {
+            value: Some(significant(limits.target, 6)),
+            margin: share.map(|share| significant(share, 2).min(0.99)),
+            floor: share.is_none().then_some(reach),
+            direction: metric.direction(),
+        },
         required: true,
     })
 }

@@ -51,6 +51,35 @@ fn a_name_outranks_a_pattern_and_a_floor_a_margin() {
 }
 
 #[test]
+fn a_target_without_a_value_does_not_hide_one_that_has() {
+    let targets = r#"target = [
+        { model = "other", metric = "cycles", floor = 2 },
+        { model = "o*", metric = "cycles", value = 2 },
+    ]"#;
+    assert!(check(targets).ends_with("regression other"));
+    assert!(check(&targets.replace("floor = 2", "floor = 3")).ends_with("pass other"));
+}
+
+#[test]
+fn a_target_without_a_value_tunes_the_limits_of_the_row() {
+    let status = |top: &str, tuning: &str, cells: &str| {
+        let mut gate = Gate::default();
+        let targets = format!("{top}\n[[target]]\nmodel = '*'\nmetric = 'cycles'\n{tuning}");
+        gate.targets = targets.parse().unwrap();
+        let header = "Model,Setting,Batch,cycles,Lower Threshold cycles,Upper Threshold cycles";
+        let run = run_of(&[("a", &format!("{header}\nnet,,1,{cells}"))]);
+        gate.check(&run).findings[0].status.to_string()
+    };
+    assert_eq!(status("", "margin = 0.02", "102,90,110"), "pass");
+    assert_eq!(status("", "margin = 0.02", "103,90,110"), "regression");
+    assert_eq!(status("", "floor = 5", "110,90,110"), "pass");
+    assert_eq!(status("", "floor = 20", "120,90,110"), "pass");
+    assert_eq!(status("", "floor = 20", "121,90,110"), "regression");
+    assert_eq!(status("", "floor = 20", "100,110,90"), "invalid");
+    assert_eq!(status("margin = 0.5", "", "111,90,110"), "regression");
+}
+
+#[test]
 fn what_is_asked_for_and_absent_is_missing() {
     let targets = r#"
         required = ["oth?r", "gone*"]
