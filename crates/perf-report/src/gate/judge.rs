@@ -4,9 +4,11 @@ use foldhash::HashMap;
 
 use super::{Basis, Finding, Gate, Limits, Status};
 use crate::direction::Direction;
-use crate::history::Series;
+use crate::error::some_of;
+use crate::history::{LEAST_RUNS, Series};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
+use crate::render::printable;
 use crate::row::Key;
 use crate::run::Entry;
 use crate::targets::Aim;
@@ -16,7 +18,9 @@ pub(super) struct Judge<'a> {
     gate: &'a Gate,
     series: HashMap<(&'a Key, &'a Metric), &'a Series>,
     pub(super) findings: Vec<Finding>,
-    pub(super) warnings: Vec<String>,
+    warnings: Vec<String>,
+    /// The results that have too few earlier runs.
+    newcomers: Vec<String>,
 }
 
 impl<'a> Judge<'a> {
@@ -29,7 +33,19 @@ impl<'a> Judge<'a> {
                 .collect(),
             findings: Vec::new(),
             warnings: Vec::new(),
+            newcomers: Vec::new(),
         }
+    }
+
+    /// The findings and the warnings.
+    pub(super) fn finish(mut self) -> (Vec<Finding>, Vec<String>) {
+        if !self.newcomers.is_empty() {
+            self.warnings.push(format!(
+                "not held to the history, which has fewer than {LEAST_RUNS} earlier runs of: {}",
+                some_of(self.newcomers, 3)
+            ));
+        }
+        (self.findings, self.warnings)
     }
 
     pub(super) fn row(&mut self, entry: &Entry, commit: Option<&str>) {
@@ -67,14 +83,7 @@ impl<'a> Judge<'a> {
             let own = self.own_limits(entry, measurement, finding.direction)?;
             Some(asked.tune(own))
         });
-        let series = self.series.get(&(entry.row.key(), measurement.metric()));
-        let earlier = series.map(|series| series.before(commit, measurement.value()));
-        let past = earlier.and_then(|earlier| {
-            self.gate
-                .baseline
-                .for_aim(asked)
-                .judge(earlier, measurement.value(), finding.direction)
-        });
+        let past = self.against_history(&finding, asked, commit);
         if limits.is_none() && past.is_none() {
             let is_noted = aim.is_some() || measurement.value().is_nan();
             return is_noted.then(|| self.without_limits(finding, measurement));
@@ -87,13 +96,41 @@ impl<'a> Judge<'a> {
             .min_by_key(|&(status, _)| status)?;
         finding.status = status;
         finding.limits = Some(chosen);
-        Some(match flaw(measurement, limits) {
+        // A processor that no op uses has always taken no time.
+        let usual = Some(chosen).filter(|band| band.target > 0.0);
+        Some(match flaw(measurement, limits.or(usual)) {
             Some((status, reason)) => finding.because(status, reason),
             None if chosen.basis == Basis::Drift => {
                 finding.because(status, "it has crept there in small steps")
             }
             None => finding,
         })
+    }
+
+    fn against_history(
+        &mut self,
+        finding: &Finding,
+        aim: Aim,
+        commit: Option<&str>,
+    ) -> Option<(Status, Limits)> {
+        self.gate.history.as_ref()?;
+        let (key, metric, value) = (
+            finding.key.as_ref()?,
+            finding.metric.as_ref()?,
+            finding.value?,
+        );
+        let series = self.series.get(&(key, metric));
+        let earlier = series.map_or(&[][..], |series| series.before(commit, value));
+        let judged = self
+            .gate
+            .baseline
+            .for_aim(aim)
+            .judge(earlier, value, finding.direction);
+        if judged.is_none() && value.is_finite() {
+            self.newcomers
+                .push(printable(&format!("{key} \"{metric}\"")).into_owned());
+        }
+        judged
     }
 
     /// The limits in the row's own columns.

@@ -66,14 +66,14 @@ impl Gate {
                 .or(self.commit.as_deref());
             judge.row(entry, commit);
         }
-        let mut findings = judge.findings;
+        let (mut findings, warnings) = judge.finish();
         findings.extend(self.targets.missing(run));
         findings.sort_by_cached_key(|finding| finding.status);
         Verdict {
             findings,
             dates: run.dates().collect(),
             duplicates: run.duplicates(),
-            warnings: [run.warnings(), &judge.warnings].concat(),
+            warnings: [run.warnings(), &warnings].concat(),
             allow_improvement: self.allow_improvement,
         }
     }

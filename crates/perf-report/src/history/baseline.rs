@@ -9,7 +9,7 @@ use crate::statistics::{last, median};
 use crate::targets::Aim;
 
 /// Fewer runs than this say nothing about noise, and do not make a level.
-const LEAST_RUNS: usize = 3;
+pub(crate) const LEAST_RUNS: usize = 3;
 /// Drift is looked for over this many windows.
 const DRIFT_WINDOWS: usize = 5;
 /// Drift must come to this many times the margin.

@@ -13,6 +13,7 @@ use crate::metric::Metric;
 use crate::row::Key;
 
 pub use baseline::Baseline;
+pub(crate) use baseline::LEAST_RUNS;
 pub use changes::{Change, Changes, Detector};
 pub use csv::CsvColumns;
 
@@ -86,10 +87,18 @@ impl Series {
         &self.commits[index]
     }
 
-    /// The values that came before `value` at `commit`, which is all unless that is among them.
+    /// What `value` at `commit` is held to: the earlier commits, so that running a slow one again
+    /// and again does not make it the baseline. If those are too few, its own earlier runs count.
     pub(crate) fn before(&self, commit: Option<&str>, value: f64) -> &[f64] {
-        let mut points = self.commits().zip(&self.values);
-        let own = points.position(|(at, &known)| Some(at) == commit && known == value);
-        &self.values[..own.unwrap_or(self.values.len())]
+        let is_own = |at: &str| Some(at) == commit;
+        let first_run = self.commits().position(is_own);
+        let this_run = || {
+            let mut points = self.commits().zip(&self.values);
+            points.position(|(at, &known)| is_own(at) && known == value)
+        };
+        let end = first_run
+            .filter(|&runs| runs >= LEAST_RUNS)
+            .or_else(this_run);
+        &self.values[..end.unwrap_or(self.values.len())]
     }
 }

@@ -1,18 +1,20 @@
 //! Gating against earlier runs.
 
 use fastrand::Rng;
-use perf_report::{Basis, Gate, History, Status};
+use perf_report::{Basis, Gate, History, Key, Series, Status, Verdict};
 
 use crate::{normal, run_of, series_of};
 
-fn judge_at(commit: &str, earlier: &[f64], value: f64) -> (Status, Option<Basis>) {
+fn check(series: Series, commit: &str, metric: &str, value: f64) -> Verdict {
     let (mut gate, mut history) = (Gate::default(), History::default());
-    history.series.push(series_of(earlier));
+    history.series.push(series);
     (gate.history, gate.commit) = (Some(history), Some(commit.to_owned()));
-    let verdict = gate.check(&run_of(&[(
-        "a",
-        &format!("Model,Setting,Batch,cycles\nnet,,1,{value}"),
-    )]));
+    let shard = format!("Model,Setting,Batch,{metric}\nnet,,1,{value}");
+    gate.check(&run_of(&[("a", &shard)]))
+}
+
+fn judge_at(commit: &str, earlier: &[f64], value: f64) -> (Status, Option<Basis>) {
+    let verdict = check(series_of(earlier), commit, "cycles", value);
     (
         verdict.findings[0].status,
         verdict.findings[0].limits.map(|limits| limits.basis),
@@ -88,4 +90,49 @@ fn a_recorded_run_is_held_only_to_those_before_it() {
     let recorded = [[1000.0; 4], [1100.0; 4]].concat();
     assert_eq!(judge_at("c4", &recorded, 1100.0).0, Status::Regression);
     assert_eq!(judge_at("c7", &recorded, 1100.0).0, Status::Pass);
+}
+
+#[test]
+fn running_a_slow_commit_again_does_not_make_it_the_baseline() {
+    let mut series = series_of(&[1000.0; 6]);
+    for retry in [1500.0, 1501.0, 1502.0] {
+        series.push("slow".into(), retry);
+    }
+    let verdict = check(series, "slow", "cycles", 1503.0);
+    assert_eq!(verdict.findings[0].status, Status::Regression);
+}
+
+#[test]
+fn one_slow_run_alarms_and_leaves_the_band_as_it_was() {
+    for runs in [3, 5, 40] {
+        let mut earlier: Vec<_> = (0..runs).map(|run| f64::from(1000 + run % 3)).collect();
+        assert_eq!(judge(&earlier, 1100.0), Status::Regression);
+        earlier.push(1100.0);
+        let own = format!("c{runs}");
+        assert_eq!(judge_at(&own, &earlier, 1100.0).0, Status::Regression);
+        assert_eq!(judge(&earlier, 1100.0), Status::Regression, "{runs}");
+        assert_eq!(judge(&earlier, 1001.0), Status::Pass);
+    }
+}
+
+#[test]
+fn a_time_that_falls_to_zero_is_invalid_and_no_improvement() {
+    let metric = "AVG DEVICE KERNEL DURATION [ns]";
+    for (earlier, status) in [(1000.0, Status::Invalid), (0.0, Status::Pass)] {
+        let mut series = Series::new(Key::new("net", "", 1).unwrap(), metric.parse().unwrap());
+        (0..3).for_each(|run| series.push(format!("c{run}").into(), earlier));
+        assert_eq!(check(series, "new", metric, 0.0).findings[0].status, status);
+    }
+}
+
+#[test]
+fn a_result_that_the_history_cannot_judge_is_named() {
+    let warnings = |metric| check(series_of(&[1000.0; 3]), "new", metric, 1000.0).warnings;
+    assert_eq!(warnings("cycles"), [""; 0]);
+    assert_eq!(
+        warnings("CYCLES"),
+        [
+            r#"not held to the history, which has fewer than 3 earlier runs of: net (batch 1) "CYCLES""#
+        ]
+    );
 }
