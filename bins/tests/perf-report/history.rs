@@ -4,6 +4,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use test_support::Run;
+
 use crate::{Folder, column, on_samples};
 
 /// A report of `count` models at `commit`, each of which took so many cycles.
@@ -75,6 +77,34 @@ fn recording_a_run_twice_changes_nothing() {
         folder.run("changes db --format json").json()["series"][0]["points"],
         2
     );
+}
+
+#[test]
+fn reports_with_no_commit_are_told_apart_by_their_day() {
+    let folder = Folder::new();
+    for (day, cycles) in [(1, 1000), (2, 800), (3, 800), (4, 800)] {
+        folder.write("r.csv", report("unknown", "net", 1, cycles));
+        let mut command = folder.command(&["record", "r.csv", "--history", "db"]);
+        command.env("PERF_REPORT_DATE", format!("2026_03_0{day}"));
+        let run = Run::from(command.output().unwrap()).exited_with(0);
+        assert!(run.stdout.starts_with("1 values added") && run.stderr.contains("give --commit"));
+    }
+    folder.write("r.csv", report("unknown", "net", 1, 1000));
+    folder.run("check r.csv --history db").exited_with(1);
+}
+
+#[test]
+fn a_baseline_of_several_branches_gives_a_warning() {
+    let folder = Folder::new();
+    ["a", "b", "c"]
+        .iter()
+        .for_each(|commit| record(&folder, commit, 1000));
+    folder.write("r.csv", report("d", "net", 1, 1000));
+    let stderr = |words| folder.run(words).exited_with(0).stderr;
+    assert_eq!(stderr("check r.csv --history db"), "");
+    stderr("record r.csv --history db --branch trial");
+    assert!(stderr("check r.csv --history db").contains("2 branches"));
+    assert_eq!(stderr("check r.csv --history db --branch main"), "");
 }
 
 #[test]

@@ -45,6 +45,23 @@ impl Store {
         }
         load(&transaction, runs).map_err(Error::database)
     }
+
+    /// The branches that have runs, in the order of their names.
+    pub fn branches(&self) -> Result<Vec<String>, Error> {
+        let transaction = self
+            .connection
+            .unchecked_transaction()
+            .map_err(Error::database)?;
+        if !schema::is_present(&transaction)? {
+            return Ok(Vec::new());
+        }
+        branches(&transaction).map_err(Error::database)
+    }
+}
+
+fn branches(database: &Connection) -> rusqlite::Result<Vec<String>> {
+    let mut query = database.prepare("SELECT DISTINCT branch FROM runs ORDER BY branch")?;
+    query.query_map([], |row| row.get(0))?.collect()
 }
 
 fn runs(database: &Connection, branch: Option<&str>) -> rusqlite::Result<Vec<(i64, Arc<str>)>> {

@@ -1,13 +1,17 @@
 //! `perf-report record`, `propose`, `changes` and `html`
 
+use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use accelkit::input::{self, Decoding};
+use accelkit::perf::environment;
 use accelkit::{Answer, output};
 use anyhow::{Context, Result, ensure};
 use perf_history::{Selection, Store};
-use perf_report::{Baseline, CsvColumns, Detector, Direction, History, Page, Targets};
+use perf_report::{
+    Baseline, CsvColumns, Detector, Direction, History, Page, Revision, Run, Targets,
+};
 use serde_json::json;
 
 use crate::load::{self, Checkout, Results, UNKNOWN};
@@ -29,9 +33,18 @@ impl Runs {
         let mut selection = Selection::default();
         (selection.branch, selection.since) = (self.branch.clone(), self.since.clone());
         fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let history = Store::open(path).and_then(|store| store.history(&selection));
-        history.with_context(|| path.display().to_string())
+        let read =
+            Store::open(path).and_then(|store| Ok((store.history(&selection)?, store.branches()?)));
+        let (history, branches) = read.with_context(|| path.display().to_string())?;
+        if self.branch.is_none() && branches.len() > 1 {
+            output::warn(format_args!(
+                "the runs of {} branches are read as one history; choose with --branch",
+                branches.len()
+            ));
+        }
+        Ok(history)
     }
+
     /// Refuses any choice, for where there is no store to choose from.
     pub(crate) fn refuse(&self) -> Result<()> {
         ensure!(
@@ -121,17 +134,7 @@ impl Record {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
         let run = self.results.read(decoding)?;
         load::refuse_empty(&run)?;
-        let mut current = self.checkout.revision();
-        if let Some(date) = run.last_date().filter(|_| current.commit == UNKNOWN) {
-            output::warn(format_args!(
-                "no commit is known, so the run is called {date}; give --commit"
-            ));
-            current.commit = date.to_string();
-        }
-        let revisions = run.rows().map(|(_, own)| {
-            own.map_or_else(|| current.clone(), |own| self.checkout.overriding(own))
-        });
-        let revisions: Vec<_> = revisions.collect();
+        let revisions = self.revisions(&run)?;
         let rows = run.rows().map(|(row, _)| row).zip(&revisions);
         let recorded = Store::create(&self.history).and_then(|mut store| store.record(rows));
         let recorded = recorded.with_context(|| self.history.display().to_string())?;
@@ -151,6 +154,27 @@ impl Record {
             )?,
         }
         load::refuse_faults(&run, "only what could be read was recorded").map(|()| Answer::Yes)
+    }
+
+    /// The revision of each row. Runs with no commit would all be one, so their day stands for it.
+    fn revisions(&self, run: &Run) -> Result<Vec<Revision>> {
+        let current = LazyCell::new(|| self.checkout.revision());
+        let revision_of = |(_, own): (_, Option<&Revision>)| match own {
+            Some(own) => self.checkout.overriding(own),
+            None => current.clone(),
+        };
+        let mut revisions: Vec<_> = run.rows().map(revision_of).collect();
+        let is_unknown = |revision: &Revision| ["", UNKNOWN].contains(&&*revision.commit);
+        if revisions.iter().any(is_unknown) {
+            let date = run.last_date().map_or_else(environment::date, Ok)?;
+            output::warn(format_args!(
+                "no commit is known, so the run is called {date}; give --commit"
+            ));
+            for revision in revisions.iter_mut().filter(|revision| is_unknown(revision)) {
+                revision.commit = date.to_string();
+            }
+        }
+        Ok(revisions)
     }
 }
 
