@@ -46,6 +46,34 @@ fn a_stale_shard_does_not_stand_in_for_a_model_that_crashed() {
 }
 
 #[test]
+fn a_job_that_left_no_shard_does_not_pass_beside_one_that_did() {
+    let folder = Folder::new();
+    folder.write("good/device_perf_net_s_2026_03_14.csv", shard("net", "100"));
+    folder.write("crashed/log.txt", "");
+    let run = folder.run("check good crashed").exited_with(2);
+    assert!(
+        run.stderr
+            .contains("crashed: expected shards in this folder"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_capture_with_no_time_is_no_improvement() {
+    let folder = Folder::new();
+    let profile = "OP CODE,DEVICE FW DURATION [ns],DEVICE BRISC KERNEL DURATION [ns],DEVICE KERNEL DURATION [ns]\nAdd,,,";
+    let report = "Model,Setting,Batch,Inference Time (sec)\nnet,,1,";
+    for start in [profile, report] {
+        folder.write("old.csv", format!("{start}5"));
+        folder.write("new.csv", format!("{start}0"));
+        let run = folder
+            .run("diff old.csv new.csv --format json")
+            .exited_with(2);
+        assert!(run.stdout.contains(r#""invalid""#), "{run:?}");
+    }
+}
+
+#[test]
 fn reports_joined_with_cat_are_read_whole() {
     let folder = Folder::new();
     folder.write("a.csv", shard("a", "100"));

@@ -179,6 +179,11 @@ impl Metric {
         )
     }
 
+    /// A count of one's own may be 0, but no model runs in no time or at no rate.
+    pub(crate) fn is_positive(&self) -> bool {
+        !matches!(self, Self::Other(_) | Self::CompileTime)
+    }
+
     /// The metric of a column. Where tt-metal has none of that name, the name tells what it can.
     pub(crate) fn named(name: &str) -> Self {
         Self::built_in(name)

@@ -59,6 +59,10 @@ impl Diff {
             (Side::Ops(old), Side::Ops(new)) => {
                 let diff = comparison.profiles(&old, &new);
                 self.format.print(&diff, OpsDiff::table)?;
+                ensure!(
+                    diff.status != Status::Invalid,
+                    "expected kernel time in both files, found none in one or both"
+                );
                 Ok(Answer::from(diff.status != Status::Regression))
             }
             (Side::Samples(old), Side::Samples(new)) => {

@@ -39,7 +39,8 @@ impl Results {
         let mut loader = Loader {
             intake: Intake::new(self.date),
             decoding,
-            seen: (self.paths.len() > 1).then(HashSet::new),
+            has_several_paths: self.paths.len() > 1,
+            seen: HashSet::new(),
         };
         self.paths.iter().for_each(|path| loader.path(path));
         let run = loader
@@ -83,8 +84,9 @@ pub(crate) fn refuse_empty(run: &Run) -> Result<()> {
 struct Loader {
     intake: Intake,
     decoding: Decoding,
-    /// The files so far, if paths can overlap.
-    seen: Option<HashSet<PathBuf>>,
+    has_several_paths: bool,
+    /// The files so far, if there are several paths, which can overlap.
+    seen: HashSet<PathBuf>,
 }
 
 impl Loader {
@@ -101,6 +103,13 @@ impl Loader {
         }
         let search = Search::of(path);
         search.doubts.iter().for_each(output::warn);
+        // Alone, it makes an empty run. Beside other paths it may be a job that crashed.
+        if search.shards.is_empty() && search.unlisted.is_empty() && self.has_several_paths {
+            self.intake.fail(
+                &input::name(path),
+                "expected shards in this folder, found none",
+            );
+        }
         for (folder, error) in search.unlisted {
             self.intake.fail(&input::name(&folder), error);
         }
@@ -115,9 +124,11 @@ impl Loader {
 
     fn file(&mut self, path: &Path, read: impl FnOnce(&mut Self, &str) -> Result<()>) {
         let name = text_of(path.as_os_str());
-        let is_new =
-            |seen: &mut HashSet<_>| seen.insert(std::path::absolute(path).unwrap_or_default());
-        if self.seen.as_mut().is_none_or(is_new)
+        let is_new = !self.has_several_paths
+            || self
+                .seen
+                .insert(std::path::absolute(path).unwrap_or_default());
+        if is_new
             && self.intake.admits(&name)
             && let Err(error) = read(self, &name)
         {

@@ -89,6 +89,9 @@ impl Comparison {
             // A group that no op uses has an infinite rate on both sides.
             [Some(old), Some(new)] if old.is_infinite() && old == new => Status::Unchecked,
             [Some(old), Some(new)] if old.is_infinite() || new.is_infinite() => Status::Invalid,
+            [Some(old), Some(new)] if metric.is_positive() && old > 0.0 && new <= 0.0 => {
+                Status::Invalid
+            }
             _ if p_value.is_some_and(|p| p >= self.significance) => Status::Pass,
             [Some(old), Some(new)] => self.status(old, new, metric.direction()),
         };

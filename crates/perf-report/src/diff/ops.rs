@@ -14,7 +14,8 @@ use super::Comparison;
 pub struct OpsDiff {
     /// The rule by which the new profile was read.
     pub rule: DeviceRule,
-    /// How the total kernel time stands: a pass, a regression or an improvement.
+    /// How the total kernel time stands: a pass, a regression, an improvement, or invalid if a side
+    /// has none.
     pub status: Status,
     /// The old total.
     pub old: Times,
@@ -71,13 +72,14 @@ impl Comparison {
         });
         let mut ops: Vec<_> = ops.collect();
         ops.sort_by(|a, b| b.change_ns().abs().total_cmp(&a.change_ns().abs()));
+        let (old_ns, new_ns) = (old.times.kernel_ns, new.times.kernel_ns);
         OpsDiff {
             rule: new.rule,
-            status: self.status(
-                old.times.kernel_ns,
-                new.times.kernel_ns,
-                Some(Direction::Lower),
-            ),
+            status: if old_ns > 0.0 && new_ns > 0.0 {
+                self.status(old_ns, new_ns, Some(Direction::Lower))
+            } else {
+                Status::Invalid
+            },
             old: old.times,
             new: new.times,
             ops,

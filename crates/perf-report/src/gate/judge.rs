@@ -217,8 +217,7 @@ fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
 fn flaw(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'static str)> {
     let invalid = |reason| Some((Status::Invalid, reason));
     let value = measurement.value();
-    // A count of one's own may be 0, but no model runs in no time or at no rate.
-    let is_positive = !matches!(measurement.metric(), Metric::Other(_) | Metric::CompileTime);
+    let is_positive = measurement.metric().is_positive();
     if !value.is_finite() {
         return invalid("the value is not finite");
     }
