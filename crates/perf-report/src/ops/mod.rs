@@ -1,5 +1,6 @@
 //! Totals from the profiler's `ops_perf_results` files.
 
+mod align;
 mod columns;
 mod elapsed;
 mod pairing;

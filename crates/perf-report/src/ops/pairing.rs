@@ -3,13 +3,13 @@
 //! Devices run nearly the same sequence, so they are aligned as two texts are by `diff`. An op that
 //! only some of them run then leaves the rest in step.
 
-use imara_diff::{Algorithm, Diff, Token};
-
+use super::align::align;
 use super::columns::Op;
 
 const COLLECTIVES: [&str; 3] = ["AllGather", "ReduceScatter", "AllReduce"];
 
 /// One op on all the devices so far.
+#[derive(Clone, Copy)]
 struct Paired {
     op: Op,
     /// How many of them have a sound time for it.
@@ -28,25 +28,22 @@ pub(super) fn pair(
 }
 
 fn join(paired: Vec<Paired>, ops: Vec<Op>, collective: &[bool]) -> Vec<Paired> {
-    let before: Vec<_> = paired.iter().map(|paired| Token(paired.op.name)).collect();
-    let after: Vec<_> = ops.iter().map(|op| Token(op.name)).collect();
-    let mut diff = Diff::default();
-    diff.compute_with(Algorithm::Myers, &before, &after, collective.len() as u32);
+    let left: Vec<_> = paired.iter().map(|paired| paired.op.name).collect();
+    let right: Vec<_> = ops.iter().map(|op| op.name).collect();
+    let pairs = align(&left, &right, collective.len());
 
-    let mut joined = Vec::with_capacity(paired.len() + diff.count_additions() as usize);
-    let mut ops = (0..).zip(ops).peekable();
-    for (index, mut earlier) in (0..).zip(paired) {
-        if !diff.is_removed(index) {
-            while let Some((_, extra)) = ops.next_if(|&(index, _)| diff.is_added(index)) {
-                joined.push(Paired::from(extra));
-            }
-            if let Some((_, op)) = ops.next() {
-                earlier.absorb(op, collective[op.name as usize]);
-            }
-        }
-        joined.push(earlier);
+    let mut joined = Vec::with_capacity(paired.len() + ops.len() - pairs.len());
+    let (mut next_paired, mut next_op) = (0, 0);
+    for (left, right) in pairs {
+        joined.extend(&paired[next_paired..left]);
+        joined.extend(ops[next_op..right].iter().copied().map(Paired::from));
+        let (mut both, op) = (paired[left], ops[right]);
+        both.absorb(op, collective[op.name as usize]);
+        joined.push(both);
+        (next_paired, next_op) = (left + 1, right + 1);
     }
-    joined.extend(ops.map(|(_, extra)| Paired::from(extra)));
+    joined.extend(&paired[next_paired..]);
+    joined.extend(ops[next_op..].iter().copied().map(Paired::from));
     joined
 }
 

@@ -90,6 +90,73 @@ fn extra_ops_on_any_device_leave_the_others_paired() {
     );
 }
 
+/// How many ops two devices that run these names come to.
+fn paired_count(devices: [&[u32]; 2]) -> usize {
+    let queue = |(device, names): (u32, &[u32])| {
+        names
+            .iter()
+            .map(|name| op(&format!("Op{name}"), device, 1))
+            .collect_vec()
+    };
+    let rows = (0..).zip(devices).flat_map(queue).collect_vec();
+    read(&rows, slowest).unwrap().times.count
+}
+
+#[test]
+fn as_many_ops_are_paired_as_the_textbook_table_finds() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..200 {
+        let [left, right] = [(); 2].map(|()| {
+            let (length, names) = (rng.usize(1..60), rng.u32(1..6));
+            (0..length).map(|_| rng.u32(0..names)).collect_vec()
+        });
+        let mut common = vec![vec![0; right.len() + 1]; left.len() + 1];
+        for (x, y) in (0..left.len()).cartesian_product(0..right.len()) {
+            let both = common[x][y] + usize::from(left[x] == right[y]);
+            common[x + 1][y + 1] = both.max(common[x][y + 1]).max(common[x + 1][y]);
+        }
+        let expected = left.len() + right.len() - common[left.len()][right.len()];
+        assert_eq!(
+            paired_count([&left, &right]),
+            expected,
+            "{left:?} {right:?}"
+        );
+    }
+}
+
+#[test]
+fn devices_stay_in_step_through_a_thousand_differences() {
+    // With short layers or evenly spaced gaps, slipping by a layer would match more names.
+    let layer = (0..50).map(|name| format!("Op{name}")).collect_vec();
+    let mut rng = fastrand::Rng::with_seed(6);
+    let (mut rows, mut expected, mut next_gap) = (Vec::new(), 0.0, 0);
+    for (index, name) in layer.iter().cycle().take(40_000).enumerate() {
+        let times = [(); 2].map(|()| rng.u32(1..1000));
+        let absent = (index == next_gap).then(|| {
+            next_gap += rng.usize(8..60);
+            rng.usize(0..2)
+        });
+        let devices = (0..2).filter(|&device| Some(device) != absent);
+        rows.extend(
+            devices
+                .clone()
+                .map(|device| op(name, device as u32, times[device])),
+        );
+        expected += f64::from(devices.map(|device| times[device]).max().unwrap());
+    }
+    assert_eq!(read(&rows, slowest).unwrap().times.kernel_ns, expected);
+}
+
+#[test]
+fn one_long_stretch_of_extra_ops_is_passed_over() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let all = (0..4000).map(|_| rng.u32(0..20)).collect_vec();
+    assert_eq!(
+        paired_count([&all, &[&all[..500], &all[3500..]].concat()]),
+        4000
+    );
+}
+
 #[test]
 fn overlap_counts_once_in_the_elapsed_time() {
     // At two cycles a nanosecond, device 0 is busy from 0 to 300 and from 1000 to 1100.
