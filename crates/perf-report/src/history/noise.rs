@@ -17,21 +17,24 @@ pub(super) fn from_steps(points: &[f64]) -> f64 {
         .collect_vec();
     match median(&steps) {
         step if step > 0.0 => step * PER_MEDIAN_STEP,
-        _ => from_flicker(points),
+        _ => from_flicker(points, &steps),
     }
 }
 
 /// Where most neighbours are equal, the series is either exact or comes from a coarse clock. Only
-/// the clock keeps flicking to the next value and back.
-fn from_flicker(points: &[f64]) -> f64 {
+/// the clock keeps flicking to the next value and back, and it has no finer step than that tick.
+fn from_flicker(points: &[f64], steps: &[f64]) -> f64 {
     let flicks = points
         .windows(3)
         .filter(|three| three[0] == three[2] && three[0] != three[1]);
     let flicks = flicks
         .map(|three| (three[1] - three[0]).abs())
         .collect_vec();
-    if flicks.len() >= 2 && flicks.len() * 25 >= points.len() {
-        median(&flicks) / 2.0
+    let tick = median(&flicks);
+    let is_frequent = flicks.len() >= 2 && flicks.len() * 25 >= points.len();
+    let has_finer_step = steps.iter().any(|&step| step > 0.0 && step < tick / 2.0);
+    if is_frequent && !has_finer_step {
+        tick / 2.0
     } else {
         0.0
     }

@@ -136,3 +136,11 @@ fn a_result_that_the_history_cannot_judge_is_named() {
         ]
     );
 }
+
+#[test]
+fn reverted_commits_in_exact_counts_are_not_a_coarse_clock() {
+    let mut earlier = [1000.0; 30];
+    (earlier[8], earlier[15]) = (800.0, 800.0);
+    earlier[..4].fill(1003.0);
+    assert_eq!(judge(&earlier, 1020.0), Status::Regression);
+}
