@@ -98,7 +98,8 @@ impl Ipu {
     }
 
     /// The fastest plan that meets `constraints` and the limit on memory. The limit is never
-    /// relaxed: if no plan meets it, the error is [`ErrorKind::DoesNotFit`].
+    /// relaxed: if no plan meets it, the error is [`ErrorKind::DoesNotFit`]. Like every plan that
+    /// is returned, it has passed the [checker](Self::check).
     pub fn plan(
         &self,
         layer: &Layer,
@@ -119,7 +120,10 @@ impl Ipu {
             .best
             .filter(|best| best.memory <= self.allowed().0 as f64)
         {
-            Some(best) => Ok(found.map(|_| CostedPlan::new(&problem, best.plan))),
+            Some(best) => {
+                let costed = self.cost(layer, pass, &best.plan)?;
+                Ok(found.map(|_| costed))
+            }
             None => Err(self.why_no_plan(&problem, constraints, found.stop)),
         }
     }
@@ -141,8 +145,9 @@ impl Ipu {
         if found.best.points.is_empty() {
             return Err(self.why_no_plan(&problem, constraints, found.stop));
         }
-        let cost = |point: &Point| CostedPlan::new(&problem, point.plan);
-        Ok(found.map(|goal| goal.points.iter().map(cost).collect()))
+        let cost = |point: &Point| self.cost(layer, pass, &point.plan);
+        let costed: Result<_, _> = found.best.points.iter().map(cost).collect();
+        costed.map(|costed| found.map(|_| costed))
     }
 
     /// What a pinned plan costs. It must be valid, but may exceed the limit on memory.
