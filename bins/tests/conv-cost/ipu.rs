@@ -37,7 +37,7 @@ fn a_table_row_costs_what_its_flags_do() {
 
 #[test]
 fn a_row_that_does_not_fit_hides_no_other() {
-    let table = "Target;In Chans;Out Chans\nipu2;65536;65536\n\nIPU1;16.0;16\n";
+    let table = "Target;In Chans;Out Chans\nipu2;65536;65536\n\nIPU1;16.0;16,00\n";
     let done = run(tool(&samples(), "batch - --format json").stdin(table), 0);
     let rows = &done.json()["rows"];
     assert!(

@@ -29,7 +29,7 @@ impl Model {
         options.memory_mode = memory_mode.map(Into::into);
         let setup = Setup::new(Profile::Vela, &options).map_err(Failure::invalid)?;
         Ok(Self::EthosU(
-            EthosU::new(&setup).into(),
+            EthosU::as_given(&setup).into(),
             BlockCache::default(),
         ))
     }

@@ -5,6 +5,7 @@ mod ethos_u;
 mod explain;
 mod ipu;
 mod layer_flags;
+mod remarks;
 mod roofline;
 mod table;
 

@@ -40,7 +40,7 @@ impl Column {
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     file: &'a str,
-    pub(crate) line: usize,
+    line: usize,
     record: &'a StringRecord,
 }
 
@@ -208,10 +208,9 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// A whole number. Programs that fill gaps with NaN write `3.0`.
     pub(crate) fn whole(&self, column: Column) -> Result<Option<u32>> {
         self.parse(column, "a whole number", |text| {
-            text.strip_suffix(".0").unwrap_or(text).parse().ok()
+            without_point(text).parse().ok()
         })
     }
 
@@ -229,9 +228,9 @@ impl<'a> Row<'a> {
 
     pub(crate) fn flag(&self, column: Column) -> Result<Option<bool>> {
         self.parse(column, "1 or 0", |text| {
-            match text.to_ascii_lowercase().as_str() {
-                "1" | "1.0" | "true" | "yes" => Some(true),
-                "0" | "0.0" | "false" | "no" => Some(false),
+            match without_point(text).to_ascii_lowercase().as_str() {
+                "1" | "true" | "yes" => Some(true),
+                "0" | "false" | "no" => Some(false),
                 _ => None,
             }
         })
@@ -248,6 +247,15 @@ impl<'a> Row<'a> {
             "expected {expected} for {}, found {found:?}",
             column.name
         ))
+    }
+}
+
+/// `3` for `3.0` or `3,00`, as programs write whole numbers in a column with gaps. Any other text
+/// stays as it is: `3.000` may mean thousands.
+pub(crate) fn without_point(text: &str) -> &str {
+    match text.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if whole.parse::<u64>().is_ok() => whole,
+        _ => text,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use npu_config::{Area, Optimise, Setup};
+use npu_config::{Area, Optimise, Setup, SizeOrigin};
 
 use super::hardware::Hardware;
 use super::memory::{Bus, part_name};
@@ -23,6 +23,9 @@ pub struct EthosU {
 
 impl EthosU {
     /// The model of `setup`, with the memory timings that Vela's core reads from it.
+    ///
+    /// A dedicated cache has the [setup's size](Setup::memory_mode), which is 384 KiB if it was
+    /// given none. That is what Vela compiles for with the arguments that the setup emits.
     pub fn new(setup: &Setup) -> Self {
         let hardware = Hardware::of(setup.accelerator());
         Self {
@@ -31,6 +34,17 @@ impl EthosU {
             sram_limit: setup.memory_mode().arena_cache_size.unwrap_or(u64::MAX),
             optimise: setup.optimise(),
         }
+    }
+
+    /// The model of Vela run with only the options that `setup` was made from. It differs from
+    /// [`new`](Self::new) in one way: a dedicated cache that was given no size has no limit.
+    pub fn as_given(setup: &Setup) -> Self {
+        let mut npu = Self::new(setup);
+        let read = setup.resolution().front_end();
+        if read.is_some_and(|read| read.arena_cache_size_from == SizeOrigin::Default) {
+            npu.sram_limit = u64::MAX;
+        }
+        npu
     }
 
     pub(super) fn is_sram(&self, area: Area) -> bool {

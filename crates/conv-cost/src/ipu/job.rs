@@ -45,8 +45,8 @@ impl Job {
     /// `target`, `in_chans` and `out_chans` are required. An empty or absent cell of the others
     /// means its default: `tiles` (all), `dtype` (half), `partials` (float), `batch` and `groups`
     /// (1), `field`, `kernel`, `stride` and `dilation` (1), `pad_lower` and `pad_upper` (0),
-    /// `passes` (`fwd`) and `options`. Sizes by dimension are written `56x56`, and one number stands
-    /// for all. `options` is for [`Ipu::with_options`].
+    /// `passes` (`fwd`) and `options`. Sizes by dimension are written `56x56`. `field` sets the rank,
+    /// and in the others one number stands for all. `options` is for [`Ipu::with_options`].
     pub fn from_row<'a>(cell: impl Fn(&str) -> Option<&'a str>) -> Result<Self, Error> {
         let row = Row(&|column| cell(column).map(str::trim).filter(|text| !text.is_empty()));
         let mut ipu = Ipu::new(row.value("target", "ipu1, ipu2 or ipu21", "")?);

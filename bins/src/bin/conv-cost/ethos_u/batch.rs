@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use accelkit::{output, setup, units};
+use accelkit::{setup, units};
 use anyhow::Result;
 use conv_cost::Cycles;
 use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network, Weights};
 use itertools::Itertools;
 use npu_config::{ConfigFile, Options};
 
-use crate::table::{Column, Row, Table};
+use crate::remarks::Remarks;
+use crate::table::{Column, Row, Table, without_point};
 
 /// The column by which a table is known to be of Ethos-U layers.
 pub(crate) const KEY_COLUMN: &str = "accelerator";
@@ -205,10 +206,10 @@ impl Columns {
         options.system_config = name(system_config);
         options.memory_mode = name(memory_mode);
         options.optimise = row.parse(optimise, "Performance or Size", |text| text.parse().ok())?;
-        let size = |text: &str| units::parse_size(text.strip_suffix(".0").unwrap_or(text)).ok();
+        let size = |text: &str| units::parse_size(without_point(text)).ok();
         options.arena_cache_size = row.parse(arena, "a size in bytes", size)?.map(i128::from);
         let setup = super::load(&options).map_err(|error| row.error(error))?;
-        Ok(EthosU::new(&setup))
+        Ok(EthosU::as_given(&setup))
     }
 }
 
@@ -221,23 +222,4 @@ fn each<T, U: Copy + Default, const N: usize>(
         *value = read(item)?;
     }
     Ok(values)
-}
-
-/// Each warning once: with the first row that it is about, and how many there are.
-#[derive(Default)]
-struct Remarks<'a>(BTreeMap<String, (Row<'a>, usize)>);
-
-impl<'a> Remarks<'a> {
-    fn add(&mut self, message: String, row: Row<'a>) {
-        self.0.entry(message).or_insert((row, 0)).1 += 1;
-    }
-
-    fn print(self) {
-        for (message, (row, count)) in self.0 {
-            match count - 1 {
-                0 => output::warn(row.error(message)),
-                more => output::warn(row.error(format_args!("{message} (and {more} more)"))),
-            }
-        }
-    }
 }

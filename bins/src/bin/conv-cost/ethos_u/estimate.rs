@@ -62,7 +62,8 @@ pub(crate) fn estimate(args: args::Estimate, format: Format) -> Result<()> {
     options.accelerator = Some(args.target);
     let setup = super::load_with_warnings(&options)?;
     let (layer, context) = (args.layer.layer(DataType::Int8)?, args.context.context()?);
-    let estimate = EthosU::new(&setup).estimate_in(&layer, &context, &mut BlockCache::default())?;
+    let estimate =
+        EthosU::as_given(&setup).estimate_in(&layer, &context, &mut BlockCache::default())?;
 
     explain::warn_if_unvalidated(estimate.unvalidated);
     let names = Names::from(&setup);

@@ -7,7 +7,7 @@ mod model;
 
 use accelkit::setup;
 use anyhow::Result;
-use npu_config::{Layout, Options, Profile, Setup, SizeOrigin};
+use npu_config::{Options, Profile, Setup};
 
 pub(crate) use batch::{KEY_COLUMN, batch};
 pub(crate) use estimate::{ContextFlags, estimate};
@@ -17,26 +17,11 @@ pub(crate) use model::model;
 const DISCLAIMER: &str =
     "This predicts the estimate of Vela 5.2.0, not a measurement on silicon.\n";
 
-/// The setup that Vela compiles for when it is given `options`.
 fn load(options: &Options) -> Result<Setup> {
-    let new = |options: &Options| {
-        Setup::new(Profile::Vela, options).map_err(|error| setup::error(&error, options))
-    };
-    let setup = new(options)?;
-    // A `Setup` gives a dedicated cache the firmware's usual size, where Vela sets no limit.
-    let front_end = setup.resolution().front_end();
-    let unlimited = front_end.filter(|read| {
-        read.layout == Layout::Dedicated && read.arena_cache_size_from == SizeOrigin::Default
-    });
-    let Some(front_end) = unlimited else {
-        return Ok(setup);
-    };
-    let mut options = options.clone();
-    options.arena_cache_size = Some(front_end.arena_cache_size.into());
-    new(&options)
+    Setup::new(Profile::Vela, options).map_err(|error| setup::error(&error, options))
 }
 
-/// The same, with a warning for whatever Vela misreads in the files.
+/// Also warns of whatever Vela misreads in the files.
 fn load_with_warnings(options: &Options) -> Result<Setup> {
     load(options).inspect(|loaded| setup::warn(loaded.resolution(), options))
 }

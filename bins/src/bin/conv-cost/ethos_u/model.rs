@@ -28,7 +28,7 @@ pub(super) struct Ranked<'a> {
 pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     let setup = super::load_with_warnings(&args.setup.load()?)?;
     let network = read(&args.file)?;
-    let estimate = EthosU::new(&setup).estimate_network(&network, &mut BlockCache::default());
+    let estimate = EthosU::as_given(&setup).estimate_network(&network, &mut BlockCache::default());
 
     let ranked = rank(&estimate);
     let shown = ranked

@@ -11,7 +11,8 @@ use conv_cost::{Cycles, ErrorKind};
 pub(crate) use estimate::estimate;
 pub(crate) use flags::IpuFlags;
 
-use crate::table::Table;
+use crate::remarks::Remarks;
+use crate::table::{Table, without_point};
 
 /// The column that marks a table of IPU layers.
 pub(crate) const KEY_COLUMN: &str = "target";
@@ -26,18 +27,17 @@ pub(crate) fn batch(table: &Table<'_>) -> Result<Vec<Option<Cycles>>> {
     let absent = Vec::from_iter(absent.map(|&(name, _)| name));
 
     let mut estimates = Vec::new();
-    let mut gaps = std::collections::BTreeMap::new();
+    let mut remarks = Remarks::default();
     for row in table.rows() {
         let job = Job::from_row(|name| {
-            let text = row.text(columns.iter().find(|column| column.0 == name)?.1);
-            // Programs that fill gaps with NaN write whole numbers so.
-            Some(text.strip_suffix(".0").unwrap_or(text))
+            let &(_, column) = columns.iter().find(|&&(known, _)| known == name)?;
+            Some(without_point(row.text(column)))
         });
         let job = job.map_err(|error| row.error(error))?;
         estimates.push(match job.ipu.estimate_workload(&job.layer, job.workload) {
             Ok(estimate) => {
                 if let Some(why) = estimate.unvalidated {
-                    gaps.entry(why).or_insert((row.line, 0)).1 += 1;
+                    remarks.add(format!("outside what was validated: {why}"), row);
                 }
                 Some(estimate.cycles)
             }
@@ -54,10 +54,6 @@ pub(crate) fn batch(table: &Table<'_>) -> Result<Vec<Option<Cycles>>> {
             absent.join(", ")
         ));
     }
-    for (why, (line, rows)) in gaps {
-        output::warn(format_args!(
-            "{rows} rows, from line {line}, are outside what was validated: {why}"
-        ));
-    }
+    remarks.print();
     Ok(estimates)
 }
