@@ -40,7 +40,7 @@ fn a_table_as_people_save_it_gives_the_same_estimates() {
         table
             .replace("CONV_2D", "conv_2d")
             .replace("SAME", " same ")
-            .replace(",3,3,", ",3.0,3.0,"),
+            .replace(",3,3,", ",3.0,3.00,"),
         with_estimates.clone(),
     ] {
         assert_eq!(estimates(&variant), estimates(&table), "{variant}");
@@ -81,6 +81,14 @@ fn a_mistyped_model_name_that_cuts_a_network_is_pointed_out() {
 }
 
 #[test]
+fn a_network_whose_input_vela_may_copy_to_sram_is_pointed_out() {
+    let table = "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding
+                 ethos-u85-512,CONV_2D,28,28,64,28,28,32,3,3,SAME";
+    let warning = batch(table, 0).stderr;
+    assert!(warning.contains("from DRAM to SRAM"), "{warning}");
+}
+
+#[test]
 fn a_bad_table_is_traced_to_its_line() {
     let messages = [
         ("accelerator", "npu"),
@@ -94,6 +102,9 @@ fn a_bad_table_is_traced_to_its_line() {
         ("256,6,6,1", "256,7,7,1"),
         ("RELU,6.9", "RELU,69"),
         ("NONE,7.5", "NONE"),
+        ("48,48,16,48,48,16", "48,48,16,48,48,1"),
+        ("6,6,256,1,1,256", "6,6,256,1,1,128"),
+        ("1,1,256,1,1,100", "1,1,256,1,1,1.000"),
     ];
     let messages = messages.map(|(good, bad)| batch(&sample().replace(good, bad), 2).stderr);
     insta::assert_snapshot!(messages.concat());

@@ -104,6 +104,32 @@ fn another_file_or_a_truncated_one_gets_a_clear_error() {
 }
 
 #[test]
+fn a_convolution_whose_weights_span_fewer_channels_has_groups() {
+    let original = sample();
+    let model = Model::parse(&original).unwrap();
+    let shape = &model.main().tensors[model.main().inputs[0]].shape;
+    let stored = Vec::from_iter(shape.iter().flat_map(|size| size.to_le_bytes()));
+    let mut places = original.windows(stored.len());
+    let depth_at = places.position(|bytes| bytes == stored).unwrap() + 12;
+    let with_channels = |channels, code| {
+        let mut bytes = original.clone();
+        bytes[depth_at] = channels;
+        let args = "model - --accelerator-config ethos-u55-128 --format json";
+        run(tool(&samples(), args).stdin(bytes), code)
+    };
+    let [plain, grouped] = [3, 6].map(|channels| with_channels(channels, 0).json());
+    // Each output still reads 3 channels.
+    assert_eq!(grouped["layers"][0]["macs"], plain["layers"][0]["macs"]);
+    assert!(plain["unvalidated"].is_null());
+    assert!(grouped["unvalidated"].as_str().unwrap().contains("groups"));
+    let error = with_channels(4, 2).stderr;
+    assert!(
+        error.contains("a multiple of the weights' 3 input channels"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_changed_word_gives_an_error_or_an_estimate() {
     let npus = ["ethos-u55-128", "ethos-u85-256"].map(|name| {
         let mut options = Options::default();

@@ -6,14 +6,16 @@ use super::block::Blocking;
 use super::buffering::{Buffer, Choice, Dma};
 use super::compute::{Stages, output_cycles};
 use super::memory::{Channel, Operand, Placement, Traffic};
-use super::npu::{Cost, EthosU};
+use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation};
-use super::shape::{SUB_KERNEL, Shape};
+use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
 use super::weights::{BIAS_BYTES, Encoded, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
 const LOOKUP_TABLE_BYTES: f64 = 256.0;
+/// Vela was not seen to copy an input to SRAM unless that saves this share of the work in reads.
+const LEAST_STAGING_GAIN: f64 = 0.1;
 
 /// An operation and its data.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +50,15 @@ pub(super) struct Outcome {
     pub constant_bytes: u64,
     /// Whether it went without a buffer for lack of room.
     pub lacks_room: bool,
+    /// Whether Vela might copy its input to a dedicated cache first.
+    may_be_staged: bool,
+}
+
+impl Outcome {
+    /// Why Vela may run the job in another way, if it may.
+    pub(super) fn doubt(&self) -> Option<&'static str> {
+        self.may_be_staged.then_some(unvalidated::STAGING)
+    }
 }
 
 impl Job {
@@ -151,11 +162,9 @@ impl Run<'_> {
     fn in_blocks(&self, traffic: &mut Traffic<'_>, slack: Option<Slack>, room: u64) -> Outcome {
         let (job, npu, blocking) = (self.job, self.npu, self.blocking);
         let blocks = job.operation.output.in_units_of(blocking.output);
-        traffic.add(
-            job.input.placement.area,
-            Channel::Input,
-            self.input_bytes(blocks),
-        );
+        let input_reads = self.input_reads(blocks);
+        let input_bytes = input_reads * npu.bus.read_bytes(&job.input, blocking.input);
+        traffic.add(job.input.placement.area, Channel::Input, input_bytes);
 
         let stages = Stages::new(
             &npu.hardware,
@@ -199,6 +208,7 @@ impl Run<'_> {
             },
             constant_bytes: encoded.total(slices) as u64,
             lacks_room: wanted.is_some() && buffer.is_none(),
+            may_be_staged: self.may_be_staged(input_reads, planned),
             ..Outcome::default()
         };
         if let Some(buffer) = buffer {
@@ -211,8 +221,9 @@ impl Run<'_> {
         outcome
     }
 
-    /// The input block is read for each output block and sub-kernel, overlaps and all.
-    fn input_bytes(&self, blocks: Shape) -> f64 {
+    /// The elements that are read: the input block for each output block and sub-kernel, overlaps
+    /// and all.
+    fn input_reads(&self, blocks: Shape) -> f64 {
         let Job {
             operation, input, ..
         } = self.job;
@@ -226,8 +237,20 @@ impl Run<'_> {
             .kernel
             .map(|size| size.div_ceil(SUB_KERNEL));
         let patch = self.blocking.input.clipped_to(input.shape).area() * input.stored_depth();
-        let element = self.npu.bus.read_bytes(input, self.blocking.input);
-        patch as f64 * passes as f64 * (down * across) as f64 * element
+        patch as f64 * passes as f64 * (down * across) as f64
+    }
+
+    /// Whether the input is outside a dedicated cache, and is read so often that a copy could pay.
+    fn may_be_staged(&self, reads: f64, planned: impl Fn(Area) -> f64) -> bool {
+        let (input, bus) = (&self.job.input, &self.npu.bus);
+        let is_outside = input.placement.area == Area::Arena && !self.npu.is_sram(Area::Arena);
+        let elements = input.stored_elements() as f64;
+        if !is_outside || input.shape.depth < BRICK_DEPTH || reads <= elements {
+            return false;
+        }
+        let pace = |channel| bus.pace(Area::Arena, channel) * input.element_bytes as f64;
+        let saved = reads * pace(Channel::Input) - elements * pace(Channel::Dma);
+        saved > LEAST_STAGING_GAIN * planned(Area::Cache)
     }
 
     /// The time to read the first block and to write the last.

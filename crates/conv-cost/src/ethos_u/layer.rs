@@ -118,7 +118,7 @@ impl EthosU {
         let mut estimate = self.report(&cost, layer.macs());
         estimate.memory = Bytes(map_bytes.saturating_add(outcome.buffer_bytes));
         let is_short = outcome.lacks_room || map_bytes > self.sram_limit;
-        estimate.unvalidated = doubt(layer).or(self.pressure(is_short));
+        estimate.unvalidated = doubt(layer).or(self.pressure(is_short)).or(outcome.doubt());
         Ok(estimate)
     }
 

@@ -7,6 +7,7 @@ use super::shape::{BRICK_DEPTH, Shape};
 
 /// Where a feature map is kept, and in which layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Placement {
     /// Its area. The arena and the cache are one memory, except in a dedicated mode.
     pub area: Area,

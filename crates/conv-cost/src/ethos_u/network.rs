@@ -78,6 +78,14 @@ impl Network {
     }
 }
 
+/// The steps of one layer, together.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    cost: Cost,
+    sram: u64,
+    doubt: Option<&'static str>,
+}
+
 impl EthosU {
     /// What `network` costs on this setup.
     pub fn estimate_network<'a>(
@@ -88,7 +96,7 @@ impl EthosU {
         let program = &network.programs[usize::from(self.hardware.is_u85())];
         let schedule = Schedule::new(self, program, cache);
 
-        let mut totals = vec![(Cost::default(), 0); program.layers.len()];
+        let mut totals = vec![Total::default(); program.layers.len()];
         let constant_maps = program
             .stores
             .iter()
@@ -102,21 +110,23 @@ impl EthosU {
             .zip(&schedule.outcomes)
             .zip(&schedule.sram_bytes)
         {
-            let repeats = step.work.map_or(0, |work| work.repeats);
-            let (cost, most_sram) = &mut totals[step.layer];
-            cost.add(&outcome.cost, repeats);
-            *most_sram = sram.max(*most_sram);
-
-            constants = constants.saturating_add(outcome.constant_bytes);
+            let (repeats, groups) = step.work.map_or((0, 0), |work| (work.repeats, work.groups));
+            let total = &mut totals[step.layer];
+            total
+                .cost
+                .add(&outcome.cost, repeats.saturating_mul(groups));
+            total.sram = total.sram.max(sram);
+            total.doubt = total.doubt.or(outcome.doubt());
+            constants = constants.saturating_add(outcome.constant_bytes.saturating_mul(groups));
         }
 
         let described = network.names.iter().zip(&program.layers).zip(&totals);
         let layers: Vec<_> = described
-            .map(|((op, summary), (cost, sram))| {
+            .map(|((op, summary), total)| {
                 let estimate = || Estimate {
-                    memory: Bytes(*sram),
-                    unvalidated: summary.unvalidated,
-                    ..self.report(cost, summary.macs)
+                    memory: Bytes(total.sram),
+                    unvalidated: summary.unvalidated.or(total.doubt),
+                    ..self.report(&total.cost, summary.macs)
                 };
                 LayerEstimate {
                     op,
@@ -127,7 +137,7 @@ impl EthosU {
         let on_npu = || layers.iter().filter_map(|layer| layer.on_npu.as_ref().ok());
         let peak = totals
             .iter()
-            .map(|&(_, sram)| sram)
+            .map(|total| total.sram)
             .enumerate()
             .rev()
             .max_by_key(|&(_, sram)| sram);

@@ -108,6 +108,8 @@ pub(super) mod unvalidated {
         "SRAM is short, so Vela may cascade layers, which is not modelled";
     pub(crate) const SIZE: &str =
         "with --optimise Size Vela cascades layers, which is not modelled";
+    pub(crate) const STAGING: &str =
+        "Vela may copy a layer's input from DRAM to SRAM first, which is not modelled";
     pub(crate) const WIDE: &str = "only 8-bit feature maps were validated";
     pub(crate) const BATCH: &str = "only a batch of 1 was validated";
     pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";

@@ -88,6 +88,7 @@ impl Wiring {
             dilation: layer.dilation.map(i64::from),
             padded: layer.padded,
             half_pixel: false,
+            groups: 1,
             weights: layer.weights,
         };
         let op = Op::new(&layer.op, &settings)?;

@@ -97,6 +97,8 @@ pub(super) struct Filter {
     pub window: Window,
     /// Whether its padding is `SAME`.
     pub padded: bool,
+    /// They divide the input's channels and the output's. Only an ordinary convolution has several.
+    pub groups: u64,
     pub weights: Weights,
 }
 
@@ -107,6 +109,7 @@ struct Settings {
     dilation: [i64; 2],
     padded: bool,
     half_pixel: bool,
+    groups: u64,
     weights: Weights,
 }
 
@@ -116,6 +119,7 @@ impl Op {
         let Settings {
             padded,
             half_pixel,
+            groups,
             weights,
             ..
         } = *settings;
@@ -123,6 +127,7 @@ impl Op {
             settings.window().map(|window| Filter {
                 window,
                 padded,
+                groups,
                 weights,
             })
         };
@@ -163,6 +168,24 @@ impl Op {
             "TRANSPOSE" => Self::Transpose,
             _ => Self::Other,
         })
+    }
+
+    /// Of an operator that [slides](Self::sliding) a window.
+    fn check_channels(&self, input: u64, output: u64) -> Result<(), Error> {
+        let (holds, relation, count) = match *self {
+            Self::Convolution(Filter { groups, .. }) => {
+                (output.is_multiple_of(groups), "a multiple of ", groups)
+            }
+            Self::Depthwise(_) => (output.is_multiple_of(input), "a multiple of ", input),
+            _ => (output == input, "", input),
+        };
+        match holds {
+            true => Ok(()),
+            false => Err(Error::expected(
+                format_args!("{relation}{count} output channels"),
+                output,
+            )),
+        }
     }
 
     /// The window that slides over the input, and whether the input is padded for it.
@@ -261,7 +284,9 @@ impl Graph {
         let Some((window, padded)) = node.op.sliding() else {
             return Ok(());
         };
-        let [input, output] = [input, output].map(|tensor| self.tensors[tensor].shape.plane());
+        let [input, output] = [input, output].map(|tensor| self.tensors[tensor].shape);
+        node.op.check_channels(input.depth, output.depth)?;
+        let (input, output) = (input.plane(), output.plane());
         let span = [0, 1].map(|axis| if padded { 1 } else { window.span(axis) });
         if span[0] > input[0] || span[1] > input[1] {
             return Err(Error::expected(

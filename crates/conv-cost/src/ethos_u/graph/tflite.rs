@@ -149,6 +149,7 @@ impl<'a> Reader<'a> {
             dilation: options.dilation.map(i64::from),
             padded: options.padding == Padding::Same,
             half_pixel: options.half_pixel_centers,
+            groups: 1,
             weights: Weights::default(),
         };
         let rank = match operator.name() {
@@ -168,6 +169,9 @@ impl<'a> Reader<'a> {
                 ));
             }
             _ => {}
+        }
+        if let ("CONV_2D", Some(input)) = (operator.name(), self.input(operator, 0)) {
+            settings.groups = groups(input, weights)?;
         }
         if weights.element.bits() == Some(8) && !weights.data.is_empty() {
             settings.weights = self.measure(weights)?;
@@ -250,6 +254,21 @@ impl<'a> Reader<'a> {
         operator
             .input(position)
             .map(|index| &self.source.tensors[index])
+    }
+}
+
+/// A convolution has groups if its weights span fewer channels than its input.
+fn groups(
+    input: &tflite_graph::Tensor<'_>,
+    weights: &tflite_graph::Tensor<'_>,
+) -> Result<u64, Error> {
+    let [all, each] = [input, weights].map(|tensor| tensor.shape.last().copied().unwrap_or(1));
+    match all > 0 && all.is_multiple_of(each) {
+        true => Ok((all / each).into()),
+        false => Err(Error::expected(
+            format_args!("a multiple of the weights' {each} input channels"),
+            all,
+        )),
     }
 }
 

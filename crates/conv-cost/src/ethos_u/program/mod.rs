@@ -58,6 +58,8 @@ pub(super) struct Work {
     pub weights: Option<Weights>,
     pub chained: u64,
     pub repeats: u64,
+    /// It also runs once for each group of channels, with that group's weights.
+    pub groups: u64,
     /// Whether the output unit's one activation is taken.
     is_activated: bool,
     /// Whether the output may overwrite an input that is not needed afterwards.
@@ -135,6 +137,7 @@ impl Work {
             weights: None,
             chained: 0,
             repeats: 1,
+            groups: 1,
             is_activated: false,
             may_overwrite: false,
         }

@@ -9,7 +9,22 @@ use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
 
 impl Builder<'_> {
+    /// Groups of one input channel make a depthwise convolution. Others run one after the other.
     pub(super) fn convolution(&mut self, filter: Filter, input: Access, output: Access) {
+        let groups = filter.groups;
+        if groups > 1 && groups == input.shape.depth {
+            return self.depthwise(
+                Filter {
+                    groups: 1,
+                    ..filter
+                },
+                input,
+                output,
+            );
+        }
+        self.doubt(groups > 1, unvalidated::GROUPS);
+        let [input, output] = [input, output]
+            .map(|whole| self.view(whole, whole.shape.with_depth(whole.shape.depth / groups)));
         let operation = Operation::new(Kind::Convolution, input.shape, output.shape, filter.window);
         self.filter(operation, filter, input, output);
     }
@@ -47,6 +62,7 @@ impl Builder<'_> {
         let filter = Filter {
             window: Window::POINT,
             padded: false,
+            groups: 1,
             weights,
         };
         self.convolution(filter, input, output);
@@ -64,6 +80,7 @@ impl Builder<'_> {
         };
         let factors = [
             self.batch,
+            filter.groups,
             output.shape.elements(),
             filter.window.area(),
             inputs,
@@ -71,6 +88,7 @@ impl Builder<'_> {
         self.summary.macs = factors.into_iter().fold(1, u64::saturating_mul);
         self.push(Work {
             weights: Some(filter.weights.spread(filter.window, &operation)),
+            groups: filter.groups,
             ..Work::new(operation, input, output)
         });
     }

@@ -1,8 +1,8 @@
 use conv_cost::DataType::{Half, Int8, Int16};
-use conv_cost::ethos_u::{BlockCache, Context, Weights};
+use conv_cost::ethos_u::{BlockCache, Context, EthosU, Weights};
 use conv_cost::{Axis, CostModel, ErrorKind, Layer, LayerBuilder};
 use npu_config::Accelerator::{self, U55_128, U85_256};
-use npu_config::Optimise;
+use npu_config::{Optimise, Options, Profile, Setup};
 use proptest::prelude::*;
 
 use super::{all_npus, npu, npu_with};
@@ -44,7 +44,14 @@ fn layers_cost_what_vela_says_on_every_accelerator() {
                 error < 0.06,
                 "{layer:?} on {accelerator}: {estimate:?}, not {vela}"
             );
-            assert_eq!(estimate.unvalidated, None);
+            let may_be_staged = layer.in_channels() * layer.groups() >= 16
+                && estimate
+                    .unvalidated
+                    .is_some_and(|why| why.contains("DRAM to SRAM"));
+            assert!(
+                estimate.unvalidated.is_none() || may_be_staged,
+                "{estimate:?}"
+            );
         }
     }
 }
@@ -132,6 +139,46 @@ fn what_was_not_compared_with_vela_is_flagged() {
     }
 }
 
+#[test]
+fn an_input_that_vela_may_copy_to_sram_is_flagged() {
+    let doubt = |memory_mode: &str, context: Context, inputs| {
+        let npu = npu_with(U85_256, |options| {
+            options.system_config = Some("Ethos_U85_SYS_DRAM_Mid".into());
+            options.memory_mode = Some(memory_mode.into());
+        });
+        let layer = conv(inputs, 128, &square(20, 3, 2)).build().unwrap();
+        let estimate = npu.estimate_in(&layer, &context, &mut BlockCache::default());
+        estimate.unwrap().unvalidated
+    };
+    // Vela 5.2.0 starts this layer with a MemoryCopy.
+    let why = doubt("Dedicated_Sram_384KB", Context::default(), 128);
+    assert!(
+        why.is_some_and(|why| why.contains("DRAM to SRAM")),
+        "{why:?}"
+    );
+    assert_eq!(doubt("Dedicated_Sram_384KB", Context::default(), 3), None);
+    assert_eq!(doubt("Dedicated_Sram_384KB", Context::inner(), 128), None);
+    assert_eq!(doubt("Shared_Sram", Context::default(), 128), None);
+}
+
+#[test]
+fn a_dedicated_cache_without_a_size_has_the_setups_or_no_limit() {
+    let is_short = |model: fn(&Setup) -> EthosU, size| {
+        let mut options = Options::default();
+        options.accelerator = Some(U85_256.to_string());
+        options.memory_mode = Some("Dedicated_Sram".into());
+        options.arena_cache_size = size;
+        let npu = model(&Setup::new(Profile::Vela, &options).unwrap());
+        // Two maps of 256 KiB.
+        let layer = conv(64, 64, &square(64, 1, 1)).build().unwrap();
+        let estimate = npu.estimate_in(&layer, &Context::inner(), &mut BlockCache::default());
+        estimate.unwrap().unvalidated.is_some()
+    };
+    assert!(is_short(EthosU::new, None));
+    assert!(!is_short(EthosU::as_given, None));
+    assert!(is_short(EthosU::as_given, Some(384 << 10)));
+}
+
 /// Mostly sizes of real layers, and now and then any.
 fn size(usual: u32) -> impl Strategy<Value = u32> {
     prop_oneof![12 => 1..=usual, 1 => (0..32_u32, any::<u32>()).prop_map(|(shift, bits)| (bits >> shift).max(1))]
@@ -177,8 +224,8 @@ proptest! {
             }
             if let Ok(estimate) = estimate {
                 // With one or two input channels U85 skips half of the weights. With one block of
-// them, Vela counts whole eighths of the block: 39 channels cost as 32.
-let most = match layer.in_channels() { 1..=2 => 2.0, 33..=63 => 39.0 / 32.0, _ => 1.0 };
+                // them, Vela counts whole eighths of the block: 39 channels cost as 32.
+                let most = match layer.in_channels() { 1..=2 => 2.0, 33..=63 => 39.0 / 32.0, _ => 1.0 };
                 prop_assert!(estimate.utilisation() <= most, "{estimate:?}");
                 prop_assert!(estimate.cycles >= estimate.bottleneck().unwrap().cycles);
             }
