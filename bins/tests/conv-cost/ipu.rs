@@ -106,6 +106,7 @@ fn a_flag_that_would_do_nothing_is_refused() {
             "enableFastReduce",
         ),
         ("ipu2 --data-type int8", "not supported"),
+        ("ipu2 --padding same", "found both"),
         ("ipu3", "ipu1, ipu2, ipu21"),
         ("roofline", "--macs-per-cycle"),
     ] {

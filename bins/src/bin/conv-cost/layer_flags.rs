@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use accelkit::input::Source;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use conv_cost::{Axis, DataType, Error, Layer};
@@ -129,6 +129,10 @@ impl LayerFlags {
             }
         }
         if self.values("padding").any(|sizes| *sizes == Sizes::Same) {
+            ensure!(
+                self.numbers("padding").is_empty(),
+                "expected `same` or numbers for --padding, found both"
+            );
             axes = axes.into_iter().map(Axis::with_same_padding).collect();
         }
         Ok(axes)

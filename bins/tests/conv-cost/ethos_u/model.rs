@@ -130,6 +130,29 @@ fn a_convolution_whose_weights_span_fewer_channels_has_groups() {
 }
 
 #[test]
+fn weights_or_biases_that_are_not_constant_are_not_taken_for_constants() {
+    let original = sample();
+    let model = Model::parse(&original).unwrap();
+    let first_layer_without_values_of = |position| {
+        let tensor = model.main().operators[0].input(position).unwrap();
+        let start = model.main().tensors[tensor].data.as_ptr().addr() - original.as_ptr().addr();
+        let mut bytes = original.clone();
+        // A vector's length stands before it.
+        bytes[start - 4..start].fill(0);
+        run(tool(&samples(), "model - --format json").stdin(bytes), 0).json()["layers"][0].take()
+    };
+    // Vela 5.2.0 rewrites the first, and leaves the second on the CPU.
+    assert_eq!(
+        first_layer_without_values_of(1)["unvalidated"],
+        "weights that are not constant are not modelled"
+    );
+    assert_eq!(
+        first_layer_without_values_of(2)["on_cpu"],
+        "its biases are not constant"
+    );
+}
+
+#[test]
 fn a_changed_word_gives_an_error_or_an_estimate() {
     let npus = ["ethos-u55-128", "ethos-u85-256"].map(|name| {
         let mut options = Options::default();

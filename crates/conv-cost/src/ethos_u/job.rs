@@ -14,7 +14,7 @@ use super::weights::{BIAS_BYTES, Encoded, Weights};
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
 const LOOKUP_TABLE_BYTES: f64 = 256.0;
-/// Vela was not seen to copy an input to SRAM unless that saves this share of the work in reads.
+/// Vela seldom copies an input to SRAM unless that saves this share of the work in reads.
 const LEAST_STAGING_GAIN: f64 = 0.1;
 
 /// An operation and its data.

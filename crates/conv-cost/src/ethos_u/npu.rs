@@ -115,5 +115,6 @@ pub(super) mod unvalidated {
     pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";
     pub(crate) const WINDOW: &str = "strides above 3 and dilations above 2 were not validated";
     pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
+    pub(crate) const VARYING_WEIGHTS: &str = "weights that are not constant are not modelled";
     pub(crate) const ROUGH: &str = "this operator is costed as a copy of its data";
 }

@@ -122,6 +122,7 @@ impl Wiring {
             inputs,
             outputs: vec![self.add(output)],
             clamps: layer.activated,
+            has_varying_weights: false,
             obstacles: candidate.obstacles(),
         };
         self.graph.push(node)

@@ -56,6 +56,8 @@ pub(super) struct Node {
     pub outputs: Vec<usize>,
     /// Whether it has a fused activation.
     pub clamps: bool,
+    /// Whether it has weights that are only known when the network runs.
+    pub has_varying_weights: bool,
     /// Why it stays on the CPU with a U55 or U65, and with a U85.
     pub obstacles: [Option<&'static str>; 2],
 }
@@ -168,6 +170,16 @@ impl Op {
             "TRANSPOSE" => Self::Transpose,
             _ => Self::Other,
         })
+    }
+
+    const fn has_weights(&self) -> bool {
+        matches!(
+            self,
+            Self::Convolution(_)
+                | Self::Depthwise(_)
+                | Self::TransposedConvolution(_)
+                | Self::FullyConnected(_)
+        )
     }
 
     /// Of an operator that [slides](Self::sliding) a window.

@@ -121,6 +121,7 @@ impl<'a> Reader<'a> {
             },
             outputs: operator.outputs.clone(),
             clamps: operator.options.activation != Activation::None,
+            has_varying_weights: op.has_weights() && self.varies(operator, 1),
             obstacles,
         })
     }
@@ -210,13 +211,11 @@ impl<'a> Reader<'a> {
         };
         let only_moves = matches!(op, Op::Pad | Op::Transpose | Op::Reshape | Op::Other);
         let parameter = self.input(operator, 1);
-        let has_weights = matches!(
-            op,
-            Op::Convolution(_)
-                | Op::Depthwise(_)
-                | Op::TransposedConvolution(_)
-                | Op::FullyConnected(_)
-        );
+        let bias = if matches!(op, Op::TransposedConvolution(_)) {
+            3
+        } else {
+            2
+        };
         let needs_constant =
             matches!(op, Op::Mean | Op::Pad | Op::Transpose) || operator.name().ends_with("SLICE");
         let first_scale = |tensor: &'a tflite_graph::Tensor<'a>| {
@@ -231,10 +230,13 @@ impl<'a> Reader<'a> {
             Some("its data is floating-point")
         } else if !only_moves && scales.clone().any(|scale| scale.is_none()) {
             Some("its data is not quantised")
-        } else if has_weights && parameter.is_some_and(|weights| weights.element.bits() != Some(8))
+        } else if op.has_weights()
+            && parameter.is_some_and(|weights| weights.element.bits() != Some(8))
         {
             Some("its weights do not have 8 bits")
-        } else if needs_constant && parameter.is_some_and(|tensor| tensor.data.is_empty()) {
+        } else if op.has_weights() && self.varies(operator, bias) {
+            Some("its biases are not constant")
+        } else if needs_constant && self.varies(operator, 1) {
             Some("its parameters are not constant")
         } else if matches!(operator.name(), "MAXIMUM" | "MINIMUM") {
             let first = scales.next()?;
@@ -244,6 +246,12 @@ impl<'a> Reader<'a> {
         } else {
             None
         }
+    }
+
+    /// Whether the operator has an input at `position` that is not a constant.
+    fn varies(&self, operator: &Operator<'_>, position: usize) -> bool {
+        self.input(operator, position)
+            .is_some_and(|tensor| tensor.data.is_empty())
     }
 
     fn input(

@@ -175,6 +175,7 @@ impl Builder<'_> {
         let (input, output) = (self.whole(node.inputs[0]), self.whole(node.outputs[0]));
         self.batch = self.maps[output.map].tensor.batch;
         self.doubt(input.element_bytes > 1, unvalidated::WIDE);
+        self.doubt(node.has_varying_weights, unvalidated::VARYING_WEIGHTS);
         match node.op {
             Op::Convolution(filter) => self.convolution(filter, input, output),
             Op::Depthwise(filter) => self.depthwise(filter, input, output),
