@@ -5,6 +5,7 @@ use clap::{Args, Command};
 use crate::groups::checking::CheckingOptions;
 use crate::groups::data::DataOptions;
 use crate::groups::execution::ExecutionOptions;
+use crate::groups::extras::ExtraOptions;
 use crate::groups::files::FileOptions;
 use crate::groups::machine::MachineOptions;
 use crate::groups::selection::SelectionOptions;
@@ -50,7 +51,8 @@ Examples:
 
 /// Every option that is accepted.
 pub(crate) fn command() -> Command {
-    let mut command = upstream()
+    let extras = upstream().next_help_heading("Only in op-test (written in full)");
+    let mut command = ExtraOptions::augment_args(extras)
         .about(ABOUT)
         .long_about(None)
         .override_usage("-i FILE [OPTIONS]")

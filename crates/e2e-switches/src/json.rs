@@ -27,6 +27,7 @@ impl Serialize for Switches {
             timing,
             machine,
             simulator,
+            extras: _,
             warnings: _,
         } = self;
         map!(serializer, {

@@ -47,6 +47,8 @@ pub enum CompileBackend {
     Torchair,
     /// `npugraph_ex`, which captures and replays. It exists only for Ascend devices.
     NpugraphEx,
+    /// The one that `--compile-backend` names.
+    Named(String),
 }
 
 /// One setting of an Ascend backend. It prints as `name=value`, as Python spells it.
@@ -99,6 +101,9 @@ impl Execution {
         let mut scopes = Vec::new();
         let backend = match (leg, self.backend) {
             (Leg::Eager, Backend::Cpu) => None,
+            (Leg::Const | Leg::Dynamic, _) if self.compile_backend.is_some() => {
+                self.compile_backend.clone().map(CompileBackend::Named)
+            }
             (Leg::Const | Leg::Dynamic, Backend::Cpu) => Some(CompileBackend::Inductor),
             (Leg::Eager, _) => {
                 options.push(BackendOption::JitCompile(!self.reuse_binaries));
@@ -206,6 +211,7 @@ impl fmt::Display for CompileBackend {
             Self::Inductor => "inductor",
             Self::Torchair => "torchair",
             Self::NpugraphEx => "npugraph_ex",
+            Self::Named(name) => name,
         })
     }
 }

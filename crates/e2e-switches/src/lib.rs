@@ -18,6 +18,7 @@ pub use finding::{Code, Finding, Rejection};
 pub use groups::checking::{Checking, CompareMethod, GoldenMode, InputDistribution};
 pub use groups::data::{Data, DumpFormat, DumpItem};
 pub use groups::execution::{Backend, Execution, Leg};
+pub use groups::extras::Extras;
 pub use groups::files::Files;
 pub use groups::machine::Machine;
 pub use groups::selection::Selection;

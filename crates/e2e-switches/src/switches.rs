@@ -2,9 +2,10 @@
 
 use crate::command::Options;
 use crate::finding::Errors;
+use crate::groups::extras::ExtraOptions;
 use crate::{
-    Checking, Data, Execution, Files, Finding, Machine, Rejection, Selection, Simulator, Timing,
-    rules,
+    Checking, Data, Execution, Extras, Files, Finding, Machine, Rejection, Selection, Simulator,
+    Timing, rules,
 };
 
 /// Whether a remote third-party device (an "XPU") can be reached. Endpoints are named in
@@ -21,7 +22,7 @@ pub enum Remote {
 /// The settings of a run, with the defaults filled in and every rule met.
 ///
 /// It prints as a summary for people. With the `serde` feature it serializes as one flat map, which
-/// leaves out the warnings and [`Checking::time_remote`].
+/// leaves out the warnings, the settings that `ttk e2e` lacks and [`Checking::time_remote`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Switches {
@@ -41,12 +42,18 @@ pub struct Switches {
     pub machine: Machine,
     /// The simulator's settings.
     pub simulator: Simulator,
+    /// The settings that `ttk e2e` lacks.
+    pub extras: Extras,
     /// The settings that had to give way to others.
     pub warnings: Vec<Finding>,
 }
 
 impl Switches {
-    pub(crate) fn resolve(options: &Options, remote: Remote) -> Result<Self, Rejection> {
+    pub(crate) fn resolve(
+        options: &Options,
+        extras: &ExtraOptions,
+        remote: Remote,
+    ) -> Result<Self, Rejection> {
         let mut errors = Errors::default();
         let backend = options.execution.backend();
         let mut switches = Self {
@@ -58,8 +65,10 @@ impl Switches {
             timing: options.timing.resolve(backend, &mut errors),
             machine: options.machine.resolve(backend, &mut errors),
             simulator: options.simulator.resolve(),
+            extras: extras.resolve(&mut errors),
             warnings: Vec::new(),
         };
+        switches.execution.compile_backend = extras.compile_backend.clone();
         rules::check(&switches, options, remote, &mut errors);
         errors.finish()?;
         rules::give_way(&mut switches, remote);

@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use crate::command::{Options, command};
 use crate::finding::visible;
+use crate::groups::extras::ExtraOptions;
 use crate::words::{self, Line};
 use crate::{Code, Finding, Rejection, Remote, Switches};
 
@@ -33,6 +34,7 @@ pub enum Request {
 #[derive(Clone, Debug)]
 pub struct Typed {
     options: Box<Options>,
+    extras: Box<ExtraOptions>,
     args: Vec<String>,
 }
 
@@ -52,6 +54,7 @@ pub fn parse(args: impl IntoIterator<Item: AsRef<str>>) -> Result<Request, Rejec
         .and_then(|matches| {
             Ok(Typed {
                 options: Box::new(Options::from_arg_matches(&matches)?),
+                extras: Box::new(ExtraOptions::from_arg_matches(&matches)?),
                 args: given(&command, &matches),
             })
         });
@@ -74,13 +77,13 @@ impl Typed {
     /// # Errors
     /// With every malformed option and every broken rule, in the order in which `ttk e2e` checks.
     pub fn resolve(&self, remote: Remote) -> Result<Switches, Rejection> {
-        Switches::resolve(&self.options, remote)
+        Switches::resolve(&self.options, &self.extras, remote)
     }
 }
 
 impl PartialEq for Typed {
     fn eq(&self, other: &Self) -> bool {
-        self.options == other.options
+        self.options == other.options && self.extras == other.extras
     }
 }
 

@@ -215,7 +215,6 @@ impl<'a> Spellings<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::command::command;
 
     /// The command with more options, each of which begins like one of `ttk e2e`'s. `--dyn` is
     /// even one of its abbreviations.
@@ -232,7 +231,8 @@ mod tests {
 
     #[test]
     fn added_options_change_no_abbreviation() {
-        let (plain, extended) = (command(), extended());
+        let (mut plain, extended) = (upstream(), extended());
+        plain.build();
         let (before, after) = (Spellings::new(&plain), Spellings::new(&extended));
         for (name, _) in long_names(&plain) {
             for prefix in (1..=name.len()).map(|end| &name[..end]) {

@@ -89,6 +89,8 @@ pub struct Execution {
     pub super_kernel: bool,
     /// The most cores that a graph leg may use.
     pub core_limit: Option<CoreLimit>,
+    /// The compiler of the const and dynamic legs, if it is not left to the backend.
+    pub compile_backend: Option<String>,
 }
 
 impl ExecutionOptions {
@@ -127,6 +129,7 @@ impl ExecutionOptions {
             fullgraph: self.fullgraph == Some(1),
             super_kernel: self.super_kernel,
             core_limit: errors.read("--core-limit", self.core_limit.as_deref(), str::parse),
+            compile_backend: None,
         }
     }
 }

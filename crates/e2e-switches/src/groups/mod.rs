@@ -7,6 +7,7 @@
 pub(crate) mod checking;
 pub(crate) mod data;
 pub(crate) mod execution;
+pub(crate) mod extras;
 pub(crate) mod files;
 pub(crate) mod machine;
 pub(crate) mod selection;

@@ -32,7 +32,7 @@ pub(crate) struct SelectionOptions {
     #[arg(long, value_name = "RANGES")]
     priority: Option<String>,
 
-    /// Which results of an earlier run to run again, in any letter case
+    /// With `fail`, run again the rows of the result file that did not pass
     #[arg(long, value_name = "TARGETS")]
     rerun: Option<String>,
 }

@@ -1,0 +1,91 @@
+//! The options that `ttk e2e` lacks.
+
+use std::path::PathBuf;
+
+use crate::finding::Errors;
+use crate::{Code, Finding};
+
+#[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ExtraOptions {
+    /// The Python whose PyTorch is tested [default: $OP_TEST_PYTHON, else python3]
+    #[arg(long, value_name = "PATH")]
+    python: Option<String>,
+
+    /// The torch.compile backend of the const and dynamic legs [default: inductor; torchair on npu]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) compile_backend: Option<String>,
+
+    /// Run the legs on this type of device, such as cuda or xpu, whatever --backend says
+    #[arg(long, value_name = "NAME")]
+    torch_device: Option<String>,
+
+    /// Run the Kth of N equal parts of the chosen cases, with K from 1
+    #[arg(long, value_name = "K/N")]
+    shard: Option<String>,
+
+    /// Use the tolerances of torch.testing.assert_close, and allow no mismatch
+    #[arg(long)]
+    strict: bool,
+
+    /// The encoding of CSV files that have no byte-order mark, such as gb18030 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
+    /// Print a summary for people, or one JSON document [default: text]
+    #[arg(long, value_name = "FORMAT", value_parser = ["text", "json"])]
+    format: Option<String>,
+
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<String>,
+
+    /// The folder for the scripts of `op-test shrink` [default: reproducers]
+    #[arg(long, value_name = "FOLDER")]
+    reproducers: Option<String>,
+}
+
+/// The settings that `ttk e2e` lacks, but for [`Execution::compile_backend`](crate::Execution).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extras {
+    /// The Python to test, if it is named.
+    pub python: Option<PathBuf>,
+    /// The type of device, if it is not left to the backend.
+    pub torch_device: Option<String>,
+    /// `(k, n)` for the `k`th of `n` parts, with `k` from 1 to `n`.
+    pub shard: Option<(u32, u32)>,
+    /// Whether the tolerances are those of `torch.testing.assert_close`.
+    pub strict: bool,
+    /// The name of the encoding of CSV files.
+    pub encoding: Option<String>,
+    /// Whether the results are printed as JSON.
+    pub json: bool,
+    /// The JUnit file to write.
+    pub junit: Option<PathBuf>,
+    /// The folder for reproducers, if it is named.
+    pub reproducers: Option<PathBuf>,
+}
+
+impl ExtraOptions {
+    pub(crate) fn resolve(&self, errors: &mut Errors) -> Extras {
+        let path = |text: &Option<String>| text.as_ref().map(PathBuf::from);
+        Extras {
+            python: path(&self.python),
+            torch_device: self.torch_device.clone(),
+            shard: errors.read("--shard", self.shard.as_deref(), shard),
+            strict: self.strict,
+            encoding: self.encoding.clone(),
+            json: self.format.as_deref() == Some("json"),
+            junit: path(&self.junit),
+            reproducers: path(&self.reproducers),
+        }
+    }
+}
+
+fn shard(text: &str) -> Result<(u32, u32), Finding> {
+    let parts = text.split_once('/');
+    let numbers = parts.and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+    numbers
+        .filter(|&(k, n)| (1..=n).contains(&k))
+        .ok_or_else(|| Finding::expected(Code::OutOfRange, "K/N with K from 1 to N", text))
+}

@@ -1,0 +1,45 @@
+//! Which names can be those of operators. Whether one is, only PyTorch can say.
+
+use crate::Reason;
+use crate::problem::Flaw;
+
+const NAMESPACES: [&str; 9] = [
+    "torch",
+    "torch.Tensor",
+    "torch.fft",
+    "torch.linalg",
+    "torch.masked",
+    "torch.nn.functional",
+    "torch.signal.windows",
+    "torch.special",
+    "torch_npu",
+];
+/// Well-known names that fit the pattern, so that they are refused without PyTorch too.
+const NOT_OPERATORS: [&str; 5] = ["compile", "from_file", "hub", "load", "save"];
+
+/// `tf` or `onnx`, if `name` belongs to one of them.
+pub(crate) fn foreign_framework(name: &str) -> Option<&str> {
+    let (root, _) = name.split_once('.')?;
+    matches!(root, "tf" | "onnx").then_some(root)
+}
+
+pub(crate) fn is_identifier(word: &str) -> bool {
+    word.starts_with(|first: char| !first.is_ascii_digit())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub(crate) fn check(name: &str) -> Result<String, Flaw> {
+    if foreign_framework(name).is_some() {
+        return Err(Reason::Unsupported.expected("an operator of PyTorch", name));
+    }
+    let (namespace, last) = name.rsplit_once('.').unwrap_or_default();
+    let is_placed = match name.strip_prefix("torch.ops.") {
+        Some(operator) => matches!(operator.split('.').count(), 2 | 3),
+        None => NAMESPACES.contains(&namespace),
+    };
+    if is_placed && name.split('.').all(is_identifier) && !NOT_OPERATORS.contains(&last) {
+        return Ok(name.to_owned());
+    }
+    let expected = "an operator such as torch.add, torch.Tensor.relu_ or torch.ops.aten.abs";
+    Err(Reason::Api.expected(expected, name))
+}

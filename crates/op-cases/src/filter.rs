@@ -1,0 +1,94 @@
+//! Which rows run, and in what order.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use crate::{Row, case_seed};
+
+/// Which rows run. An empty list filters nothing, and a disabled row never runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Filter {
+    /// Case names, in running order.
+    pub names: Vec<String>,
+    /// Data rows of each table, counted from 0. They set the order if `names` does not.
+    pub indexes: Vec<RangeInclusive<u64>>,
+    /// The APIs to run. A chain counts for each of its own.
+    pub operators: Vec<String>,
+    /// The APIs to leave out.
+    pub excluded_operators: Vec<String>,
+    /// The priorities to run.
+    pub priorities: Vec<RangeInclusive<u64>>,
+    /// The SoC, for the column `soc_series`.
+    pub platform: Option<String>,
+    /// The size and the seed of a random sample of what the filters above leave.
+    pub sample: Option<(u64, i128)>,
+    /// `(k, n)` keeps every `n`th of what is left, from the `k`th on, counted from 1.
+    pub shard: Option<(u32, u32)>,
+}
+
+impl Filter {
+    /// The rows that pass, in running order.
+    pub fn apply(&self, mut rows: Vec<Row>) -> Vec<Row> {
+        let places = self.names.iter().enumerate().rev();
+        let places: HashMap<_, _> = places.map(|(place, name)| (name, place)).collect();
+        let listed = |row: &Row| {
+            self.indexes
+                .iter()
+                .position(|range| range.contains(&row.index))
+        };
+        rows.retain(|row| {
+            (places.is_empty() || places.contains_key(&row.name))
+                && (self.indexes.is_empty() || listed(row).is_some())
+                && self.admits(row)
+        });
+        rows.sort_by_cached_key(|row| (places.get(&row.name).copied(), listed(row)));
+
+        if let Some((size, seed)) = self.sample {
+            let lots = rows.into_iter().enumerate();
+            let lots = lots.sorted_by_cached_key(|(_, row)| case_seed(seed, &row.name));
+            let drawn = lots.take(size.try_into().unwrap_or(usize::MAX));
+            rows = drawn
+                .sorted_by_key(|&(place, _)| place)
+                .map(|(_, row)| row)
+                .collect();
+        }
+        let (first, step) = self.shard.unwrap_or((1, 1));
+        let rows = rows.into_iter().skip(first.saturating_sub(1) as usize);
+        rows.step_by(step.max(1) as usize).collect()
+    }
+
+    fn admits(&self, row: &Row) -> bool {
+        let calls = |api: &String| {
+            *api == row.api
+                || row
+                    .case
+                    .as_ref()
+                    .is_ok_and(|case| case.call.apis().contains(&api.as_str()))
+        };
+        // A row whose priority cannot be read stays, so that its error is reported.
+        let has_priority =
+            |range: &RangeInclusive<u64>| row.priority.is_none_or(|own| range.contains(&own));
+        row.is_enabled
+            && (self.operators.is_empty() || self.operators.iter().any(calls))
+            && !self.excluded_operators.iter().any(calls)
+            && (self.priorities.is_empty() || self.priorities.iter().any(has_priority))
+            && self
+                .platform
+                .as_ref()
+                .is_none_or(|soc| suits(&row.series, soc))
+    }
+}
+
+/// A series names every SoC whose name starts with it.
+fn suits(series: &[String], soc: &str) -> bool {
+    let names = |series: &str| soc.to_lowercase().starts_with(&series.to_lowercase());
+    let mut excluded = series.iter().filter_map(|series| series.strip_prefix('-'));
+    let included = series
+        .iter()
+        .filter(|series| !series.starts_with('-'))
+        .collect_vec();
+    !excluded.any(names) && (included.is_empty() || included.iter().any(|series| names(series)))
+}

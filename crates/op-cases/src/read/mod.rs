@@ -1,0 +1,306 @@
+//! From cells to cases.
+
+mod slots;
+mod values;
+
+use std::collections::HashMap;
+
+use crate::problem::Flaw;
+use crate::table::Record;
+use crate::{Call, Case, Golden, Literal, MAX_CASE_BYTES, Problem, Reason, Slot, Table, api};
+
+const COLUMNS: [&str; 23] = [
+    "testcase_name",
+    "api_name",
+    "tensor_view_shapes",
+    "tensor_dtypes",
+    "tensor_formats",
+    "tensor_storage_shapes",
+    "tensor_view_strides",
+    "tensor_view_offsets",
+    "output_tensor_indexes",
+    "inplace_input_indexes",
+    "golden_api",
+    "input_data_ranges",
+    "precision_tolerances",
+    "absolute_precision",
+    "is_enabled",
+    "priority",
+    "remark",
+    "soc_series",
+    "device_ids",
+    "batch_axis",
+    "batch_slice_info",
+    "batch_seed",
+    "manual_xpu_binaries",
+];
+const ATTRIBUTE_COLUMNS: [&str; 10] = [
+    "attributes",
+    "attributes1",
+    "attributes2",
+    "attributes3",
+    "attributes4",
+    "attributes5",
+    "attributes6",
+    "attributes7",
+    "attributes8",
+    "attributes9",
+];
+
+pub(crate) fn is_known_column(name: &str) -> bool {
+    COLUMNS.contains(&name) || ATTRIBUTE_COLUMNS.contains(&name)
+}
+
+/// A data row, sound or not.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its table and line, as `name:line`.
+    pub place: String,
+    /// Its place among the table's data rows, from 0.
+    pub index: u64,
+    /// The case's name.
+    pub name: String,
+    /// The cell `api_name`.
+    pub api: String,
+    /// The cells that hold anything, each with its column.
+    pub cells: Vec<(String, String)>,
+    /// The case, or everything that is wrong with the row.
+    pub case: Result<Case, Vec<Problem>>,
+    pub(crate) is_enabled: bool,
+    pub(crate) priority: Option<u64>,
+    pub(crate) series: Vec<String>,
+}
+
+impl Row {
+    /// Reads every row of `tables`. Names must differ across all of them.
+    pub fn read_all(tables: &[Table]) -> Vec<Self> {
+        let mut rows = Vec::new();
+        let mut places: HashMap<String, String> = HashMap::new();
+        for table in tables {
+            for (record, index) in table.records.iter().zip(0..) {
+                let mut reader = Reader {
+                    table,
+                    record,
+                    problems: Vec::new(),
+                };
+                let name = reader.name(rows.len() + 1);
+                match places.get(&name) {
+                    Some(first) => {
+                        let expected = format_args!("a name other than that of {first}");
+                        reader.note(
+                            "testcase_name",
+                            Reason::DuplicateName.expected(expected, &name),
+                        );
+                    }
+                    None => drop(places.insert(name.clone(), reader.place())),
+                }
+                rows.push(reader.row(name, index));
+            }
+        }
+        rows
+    }
+
+    /// The text in `column`, unless that is empty.
+    pub fn cell(&self, column: &str) -> Option<&str> {
+        let (_, text) = self.cells.iter().find(|(name, _)| name == column)?;
+        Some(text)
+    }
+
+    /// `tf` or `onnx`, if the row is for one of them and not for PyTorch.
+    pub fn foreign_framework(&self) -> Option<&str> {
+        api::foreign_framework(&self.api)
+    }
+}
+
+/// Reads one row, noting each problem and going on.
+struct Reader<'a> {
+    table: &'a Table,
+    record: &'a Record,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Reader<'a> {
+    fn place(&self) -> String {
+        format!("{}:{}", self.table.name, self.record.0)
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (&'a String, &'a String)> + use<'a> {
+        let cells = self.table.columns.iter().zip(&self.record.1);
+        cells.filter(|(_, text)| !text.is_empty())
+    }
+
+    fn cell(&self, column: &str) -> Option<&'a str> {
+        let (_, text) = self.cells().find(|(name, _)| *name == column)?;
+        Some(text)
+    }
+
+    fn note(&mut self, column: &str, flaw: Flaw) {
+        self.problems.push(flaw.at(column));
+    }
+
+    fn require(&mut self, column: &str) {
+        if self.cell(column).is_none() {
+            self.note(
+                column,
+                Flaw(Reason::Cell, "expected a value, found none".into()),
+            );
+        }
+    }
+
+    /// What `read` makes of a cell, unless that is empty or wrong.
+    fn text<T>(&mut self, column: &str, read: impl FnOnce(&str) -> Result<T, Flaw>) -> Option<T> {
+        read(self.cell(column)?)
+            .map_err(|flaw| self.note(column, flaw))
+            .ok()
+    }
+
+    fn value<T>(
+        &mut self,
+        column: &str,
+        read: impl FnOnce(&Literal) -> Result<T, Flaw>,
+    ) -> Option<T> {
+        self.text(column, |text| match text.parse() {
+            Ok(literal) => read(&literal),
+            Err(error) => Err(Flaw(Reason::Cell, error.message)),
+        })
+    }
+
+    fn name(&mut self, number: usize) -> String {
+        if self
+            .table
+            .columns
+            .iter()
+            .any(|name| name == "testcase_name")
+        {
+            self.require("testcase_name");
+        }
+        let name = self.cell("testcase_name");
+        name.map_or_else(|| format!("auto_testcase_name_{number}"), str::to_owned)
+    }
+
+    fn row(mut self, name: String, index: u64) -> Row {
+        let width = self.table.columns.len();
+        if let Some(surplus) = self.record.1.get(width) {
+            let expected = format_args!("{width} cells (put quotes round one with commas)");
+            self.note(
+                &format!("column {}", width + 1),
+                Reason::Cell.expected(expected, surplus),
+            );
+        }
+        let case = self.case();
+        let priority = self
+            .cell("priority")
+            .map_or(Some(0), |_| self.text("priority", values::priority));
+        Row {
+            place: self.place(),
+            index,
+            name,
+            api: self.cell("api_name").unwrap_or_default().to_owned(),
+            cells: self
+                .cells()
+                .map(|(name, text)| (name.clone(), text.clone()))
+                .collect(),
+            is_enabled: self.text("is_enabled", values::truth).unwrap_or(true),
+            priority,
+            series: values::words(self.cell("soc_series").unwrap_or_default()),
+            case: case
+                .filter(|_| self.problems.is_empty())
+                .ok_or(self.problems),
+        }
+    }
+
+    fn case(&mut self) -> Option<Case> {
+        self.require("api_name");
+        let slots = self.slots();
+        // If the slots are unknown, a chain may name any.
+        let count = slots.as_ref().map_or(slots::MAX_TENSORS, Vec::len);
+        let read_call =
+            |text: &str| Call::read(text.strip_suffix(".backward").unwrap_or(text), count);
+        let call = self.text("api_name", read_call);
+        let golden = self.text("golden_api", |text| {
+            match text.eq_ignore_ascii_case("disable") {
+                true => Ok(Golden::Disabled),
+                false => read_call(text).map(Golden::Call),
+            }
+        });
+        let attributes = self.attributes();
+        let mut indexes = |column, reason| {
+            let indexes = self.value(column, |cell| {
+                values::indexes(cell, slots.as_deref(), reason)
+            });
+            indexes.unwrap_or_default()
+        };
+        let out_slots = indexes("output_tensor_indexes", Reason::OpenOutput);
+        let mut in_place_slots = indexes("inplace_input_indexes", Reason::OpenInPlace);
+        in_place_slots.sort_unstable();
+        let tolerances = self.value("precision_tolerances", values::tolerances);
+        let absolute_tolerances = self.value("absolute_precision", values::absolute_tolerances);
+        let devices = self.text("device_ids", values::devices);
+
+        let mut case = Case {
+            call: call?,
+            backward: self.cell("api_name")?.ends_with(".backward"),
+            slots: slots?,
+            out_slots,
+            in_place_slots,
+            attributes,
+            golden: golden.unwrap_or(Golden::Usual),
+            tolerances: tolerances.unwrap_or_default(),
+            absolute_tolerances: absolute_tolerances.unwrap_or_default(),
+            devices: devices.unwrap_or_default(),
+        };
+        self.check_whole(&mut case);
+        Some(case)
+    }
+
+    fn attributes(&mut self) -> Vec<(String, Literal)> {
+        let mut attributes: Vec<(String, Literal)> = Vec::new();
+        for column in ATTRIBUTE_COLUMNS {
+            for (name, value) in self.value(column, values::attributes).unwrap_or_default() {
+                attributes.retain(|(earlier, _)| *earlier != name);
+                attributes.push((name, value));
+            }
+        }
+        attributes
+    }
+
+    /// The checks that span several columns.
+    fn check_whole(&mut self, case: &mut Case) {
+        let api = self.cell("api_name").unwrap_or_default();
+        let is_chain = matches!(case.call, Call::Chain(_));
+        if api.starts_with("torch.Tensor.") && api.ends_with('_') && !api.ends_with("__") {
+            // The method writes to its first slot and returns it, so that is no `out=`.
+            case.out_slots.retain(|&slot| slot != 0);
+            let first = case.slots.first().map(Slot::tensors).unwrap_or_default();
+            if first
+                .iter()
+                .any(|tensor| !tensor.open_dimensions.is_empty())
+            {
+                self.note(
+                    "tensor_view_shapes",
+                    Reason::OpenOutput.expected("known sizes", -1),
+                );
+            }
+        }
+        // A factory such as `torch.zeros` may write to its only slot, and takes attributes.
+        let has_only_outputs = !case.slots.is_empty() && case.out_slots.len() == case.slots.len();
+        if has_only_outputs && case.attributes.is_empty() && !is_chain {
+            let message = "expected an input among the slots, found only outputs".into();
+            self.note("output_tensor_indexes", Flaw(Reason::OnlyOutputs, message));
+        }
+        if let Some((name, _)) = case.attributes.first().filter(|_| is_chain) {
+            self.note(
+                "attributes",
+                Reason::Cell.expected("a chain's arguments in its calls", name),
+            );
+        }
+        if case.bytes() > MAX_CASE_BYTES {
+            let expected = format_args!("at most {MAX_CASE_BYTES} bytes of tensors");
+            self.note(
+                "tensor_view_shapes",
+                Reason::TooLarge.expected(expected, case.bytes()),
+            );
+        }
+    }
+}

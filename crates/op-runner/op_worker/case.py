@@ -1,0 +1,114 @@
+"""The row that a worker has in hand: its call, its inputs and its golden."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+
+from . import program
+from .binding import Arguments
+from .outputs import flatten, outputs_of
+from .plugins import Plugins
+from .tensors import Input, dtype_named
+from .wire import Message, Refusal, decode, describe
+
+
+class Case:
+    def __init__(self, row: Message, plugins: Plugins) -> None:
+        self.api: str = row["api"]
+        self.seed: int = row["seed"]
+        self.backward: bool = row["backward"]
+        self.plugins = plugins
+        self.inputs: list[Input] = []
+        for name in row["dtypes"]:
+            dtype_named(name)
+        attributes = {name: decode(value) for name, value in row["attributes"]}
+        self.arguments = Arguments(row["slots"], row["out_slots"], attributes)
+        self.program = program.write(row["call"], self.arguments, row["in_place_slots"])
+
+        # An attribute that names a slot's parameter holds that slot's values.
+        parameters = self.program.parameters
+        self.values = {
+            slot: attributes[name]
+            for slot, name in parameters.items()
+            if attributes.get(name) is not None and row["slots"][slot] is not None
+        }
+        self.keywords = {k: v for k, v in attributes.items() if k not in parameters.values()}
+
+        self.reference: Callable[..., Any] = self.program.function
+        self.has_plugin_golden = row["golden"] is None and self.has_hook("golden")
+        if self.has_plugin_golden:
+            self.reference = lambda *slots: self.hook("golden", list(slots))
+        elif row["golden"] is not None:
+            arguments = Arguments(row["slots"], row["out_slots"], self.keywords)
+            try:
+                golden = program.write(row["golden"], arguments, row["in_place_slots"])
+            except Refusal as refusal:
+                raise Refusal(refusal.reason, refusal.message, "golden_api") from refusal
+            self.reference = golden.function
+
+    def has_hook(self, kind: str) -> bool:
+        return self.plugins.has(kind, self.api)
+
+    def hook(self, kind: str, arguments: list[Any]) -> Any:
+        return self.plugins.call(kind, self.api, arguments, self.keywords)
+
+    def grouped(self, items: Iterable[Any]) -> list[Any]:
+        """One item for each tensor, arranged as the slots are."""
+        rest = iter(items)
+        return [
+            None if size is None else next(rest) if size < 0 else list(itertools.islice(rest, size))
+            for size in self.arguments.slots
+        ]
+
+    def ungrouped(self, slots: Iterable[Any]) -> list[Any]:
+        pairs = zip(self.arguments.slots, slots, strict=True)
+        groups = ([] if size is None else [slot] if size < 0 else slot for size, slot in pairs)
+        return [item for group in groups for item in group]
+
+    def settle_inputs(self) -> bool:
+        """Applies the attributes and the hook that set values, and says whether there were any."""
+        slots = self.grouped(self.inputs)
+        for slot, values in self.values.items():
+            is_list = isinstance(slots[slot], list)
+            try:
+                pairs = (
+                    zip(slots[slot], values, strict=True) if is_list else [(slots[slot], values)]
+                )
+                for member, own in pairs:
+                    member.fill(own)
+            except (RuntimeError, TypeError, ValueError) as error:
+                message = f"expected values that fit slot {slot}: {describe(error)}"
+                raise Refusal("CELL_INVALID", message, "attributes") from error
+        if self.has_hook("inputs"):
+            made = flatten(self.hook("inputs", self.grouped(one.view() for one in self.inputs)))
+            # A hook that returns nothing has changed its arguments.
+            if made:
+                self.inputs = [_replaced(*pair) for pair in zip(self.inputs, made, strict=True)]
+        return bool(self.values) or self.has_hook("inputs")
+
+    def ready(
+        self, call: Callable[..., Any], device: str, promote: bool = False
+    ) -> Callable[[], list[torch.Tensor]]:
+        """One call, on fresh copies of the inputs and with a fresh seed."""
+        slots = self.grouped(one.copy(device, promote) for one in self.inputs)
+        is_factory = not self.inputs and device != "cpu"
+        # `torch.manual_seed` also seeds every accelerator, and is slow.
+        (torch.default_generator if device == "cpu" else torch).manual_seed(self.seed)
+
+        def run() -> list[torch.Tensor]:
+            with torch.device(device) if is_factory else contextlib.nullcontext():
+                return outputs_of(call, slots, self.backward)
+
+        return run
+
+
+def _replaced(old: Input, new: torch.Tensor) -> Input:
+    """A tensor that fits the row's view goes into it."""
+    if list(new.shape) != old.shape or new.dtype != old.storage.dtype:
+        return Input.holding(new)
+    if not new.is_set_to(old.view()):
+        old.fill(new.clone())
+    return old

@@ -1,0 +1,33 @@
+"""Users' hooks. A plugin is a Python file with dicts from `api_name` to a function."""
+
+import runpy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .wire import Refusal, describe
+
+_KINDS = ("golden", "inputs", "tolerance", "compare", "shapes")
+
+
+class Plugins:
+    def __init__(self, paths: list[str]) -> None:
+        """Runs each file, and the `.py` files of each folder. A later hook replaces an earlier."""
+        self.hooks: dict[str, dict[str, Callable[..., Any]]] = {kind: {} for kind in _KINDS}
+        for path in map(Path, paths):
+            for file in sorted(path.glob("*.py")) if path.is_dir() else [path]:
+                try:
+                    names = runpy.run_path(str(file))
+                    for kind in _KINDS:
+                        self.hooks[kind].update(names.get(kind.upper(), {}))
+                except Exception as error:
+                    raise Refusal("PLUGIN_FAILURE", f"{file}: {describe(error)}") from error
+
+    def has(self, kind: str, api: str) -> bool:
+        return api in self.hooks[kind]
+
+    def call(self, kind: str, api: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        try:
+            return self.hooks[kind][api](*arguments, **keywords)
+        except Exception as error:
+            raise Refusal("PLUGIN_FAILURE", f"the {kind} hook: {describe(error)}") from error

@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod array;
+mod dump;
+mod error;
+mod golden;
+mod junit;
+mod outcome;
+mod pool;
+mod process;
+mod refusals;
+mod replay;
+mod reproducer;
+mod result_file;
+mod runner;
+mod shrink;
+mod sizes;
+mod steps;
+mod trial;
+mod wire;
+
+pub use error::Error;
+pub use junit::junit;
+pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
+pub use result_file::{Earlier, ResultFile, validation_csv};
+pub use runner::{Job, Runner, Task};

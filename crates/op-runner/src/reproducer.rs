@@ -1,0 +1,209 @@
+//! A Python script that shows a failure, and needs only PyTorch.
+
+use e2e_switches::{CompileBackend, LegSettings};
+use itertools::Itertools;
+use op_cases::{Literal, Slot, TensorSpec};
+use tensor_compare::{DType, Element, Value};
+
+use crate::array::Sample;
+use crate::shrink::Witness;
+use crate::steps::Steps;
+
+const OUTPUTS: &str = include_str!("../op_worker/outputs.py");
+
+pub(crate) fn script(steps: &Steps, leg: &LegSettings, witness: &Witness) -> String {
+    let runner = steps.runner;
+    let about = format!(
+        "{}, {} leg, PyTorch {}",
+        steps.job.row.name,
+        leg.leg,
+        runner.torch_version()
+    );
+    let failure = witness.verdict.failure.iter().join("");
+    let mut lines = [about, failure]
+        .map(|text| format!("# {}", text.replace(char::is_control, " ")))
+        .to_vec();
+    lines.insert(
+        0,
+        "# Written by `op-test shrink`. It fails for as long as the fault is there.".into(),
+    );
+    lines.push("from math import inf, nan  # noqa: F401".into());
+    lines.extend(OUTPUTS.lines().skip(2).map(str::to_owned));
+    lines.push(format!("\n\n{}\n\n", witness.source));
+
+    let plugins = &runner.switches.checking.plugins;
+    let is_registered = runner.switches.execution.compile_backend.is_some()
+        || witness.source.contains("torch.ops.");
+    if is_registered && !plugins.is_empty() {
+        lines.push("# The backend or the operator may come from a plugin.\nimport runpy".into());
+        let files = plugins
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|path| path.is_file());
+        lines.extend(files.map(|path| {
+            format!(
+                "runpy.run_path({})",
+                Literal::Str(path.display().to_string())
+            )
+        }));
+    }
+    if runner.device == "npu" {
+        lines.push("import torch_npu".into());
+    }
+    lines.push(format!(
+        "torch.set_default_device({})",
+        Literal::Str(runner.device.clone())
+    ));
+    lines.push(format!(
+        "torch.set_num_threads(1)\ntorch.manual_seed({})",
+        steps.seed()
+    ));
+    lines.push(format!("function = {}", function(leg)));
+    for sample in &witness.samples {
+        let backward = Literal::Bool(sample.case.backward);
+        lines.push(format!("inputs = [\n{}]", slots(sample)));
+        lines.push(format!(
+            "outputs = outputs_of(function, inputs, backward={backward})"
+        ));
+    }
+    lines.push("print(*outputs, sep=\"\\n\")".into());
+    if leg.compile.is_some() {
+        lines.push("assert torch._dynamo.utils.counters[\"stats\"][\"unique_graphs\"], \"no graph was built\"".into());
+    }
+    lines.extend(checks(witness));
+    lines.join("\n") + "\n"
+}
+
+fn function(leg: &LegSettings) -> String {
+    let Some(compile) = &leg.compile else {
+        return "call".to_owned();
+    };
+    let backend = match &compile.backend {
+        CompileBackend::Torchair => "__import__(\"torchair\").get_npu_backend()".to_owned(),
+        named => Literal::Str(named.to_string()).to_string(),
+    };
+    let [dynamic, fullgraph] = [compile.dynamic, compile.fullgraph].map(Literal::Bool);
+    format!("torch.compile(call, backend={backend}, dynamic={dynamic}, fullgraph={fullgraph})")
+}
+
+fn slots(sample: &Sample) -> String {
+    let mut storages = sample.storages.iter();
+    let lines = sample.case.slots.iter().map(|slot| {
+        let tensors = slot.tensors().iter().zip(&mut storages);
+        let tensors = tensors
+            .map(|(spec, storage)| tensor(spec, storage))
+            .join(", ");
+        match slot {
+            Slot::Omitted => "    None,\n".to_owned(),
+            Slot::Tensor(_) => format!("    {tensors},\n"),
+            Slot::List(_) => format!("    [{tensors}],\n"),
+        }
+    });
+    lines.collect()
+}
+
+fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
+    let TensorSpec {
+        dtype,
+        shape,
+        strides,
+        offset,
+        ..
+    } = spec;
+    let values = dtype
+        .decode(storage)
+        .map(|value| number(value, *dtype))
+        .join(", ");
+    let flat = format!("torch.tensor([{values}], dtype={})", torch_dtype(*dtype));
+    match shape.len() {
+        _ if spec.is_view() => format!("{flat}.as_strided({shape:?}, {strides:?}, {offset})"),
+        1 => flat,
+        _ => format!("{flat}.reshape({shape:?})"),
+    }
+}
+
+fn torch_dtype(dtype: DType) -> String {
+    format!(
+        "torch.{dtype}{}",
+        if dtype == DType::Float8E8M0 {
+            "fnu"
+        } else {
+            ""
+        }
+    )
+}
+
+fn number(value: Value, dtype: DType) -> String {
+    let float = |value: f64| match dtype.part() {
+        DType::Float32 if value.is_finite() => format!("{:?}", value as f32),
+        _ => Literal::Float(value).to_string(),
+    };
+    match value {
+        Value::Integer(value) => value.to_string(),
+        Value::Float(value) => float(value),
+        Value::Complex(real, imaginary) => {
+            format!("complex({}, {})", float(real), float(imaginary))
+        }
+    }
+}
+
+/// Assertions on the outputs' form, and on the worst element of each that fails.
+fn checks(witness: &Witness) -> Vec<String> {
+    let Some(expected) = &witness.expected else {
+        return Vec::new();
+    };
+    let shapes = expected
+        .goldens
+        .iter()
+        .map(|golden| &golden.shape)
+        .collect_vec();
+    let mut lines = vec![format!(
+        "assert [list(output.shape) for output in outputs] == {shapes:?}"
+    )];
+    if expected.source != "plugin" {
+        let dtypes = expected
+            .unpromoted
+            .iter()
+            .map(|plain| torch_dtype(plain.dtype))
+            .join(", ");
+        lines.push(format!(
+            "assert [output.dtype for output in outputs] == [{dtypes}]"
+        ));
+    }
+    for (index, output) in witness.verdict.outputs.iter().enumerate() {
+        let failed = output.report.iter().filter(|report| !report.passed());
+        for worst in failed.filter_map(|report| report.worst.first()) {
+            let place = Literal::Tuple(
+                worst
+                    .coordinates
+                    .iter()
+                    .map(|&at| Literal::Int(at.into()))
+                    .collect(),
+            );
+            let golden = number(worst.golden, DType::Float64);
+            lines.push(format!(
+                "found, expected = outputs[{index}][{place}].item(), {golden}"
+            ));
+            lines.push(format!(
+                "assert {}, f\"found {{found}}, expected {{expected}}\"",
+                agreement(worst)
+            ));
+        }
+    }
+    lines
+}
+
+/// A test that the element fails now, and passes once it is much nearer to the golden.
+fn agreement(worst: &Element) -> String {
+    match worst.golden {
+        Value::Float(golden) if golden.is_finite() && !worst.error.is_finite() => {
+            "abs(found) < inf".to_owned()
+        }
+        Value::Float(_) | Value::Complex(..) if worst.error.is_normal() => {
+            format!("abs(found - expected) < {:.1e}", worst.error / 2.0)
+        }
+        Value::Integer(_) => "found == expected".to_owned(),
+        // This tells the zeros apart, and takes one NaN for another.
+        _ => "repr(found) == repr(expected)".to_owned(),
+    }
+}

@@ -1,0 +1,259 @@
+//! Cuts a failing case down, keeping each change after which it still fails in the same way.
+
+use std::fs;
+use std::iter::once;
+use std::ops::Range;
+use std::path::Path;
+
+use e2e_switches::LegSettings;
+use itertools::Itertools;
+use op_cases::folder_name;
+use tensor_compare::{DType, Value};
+
+use crate::array::{Sample, gather};
+use crate::golden::{Expected, Verdict, unjudged};
+use crate::steps::Steps;
+use crate::trial::Culprit;
+use crate::{Failure, Outcome, dump, reproducer};
+
+/// Each try of a new shape is a compilation.
+const MAX_TRIES: usize = 300;
+/// Up to this many elements, a tensor's are also simplified one by one.
+const FEW: usize = 16;
+
+/// They are made one at a time, as each holds a copy of the inputs.
+type Candidates<'a> = Box<dyn Iterator<Item = Sample> + 'a>;
+
+/// Inputs on which a leg fails, and how.
+pub(crate) struct Witness {
+    pub(crate) samples: Vec<Sample>,
+    pub(crate) source: String,
+    pub(crate) expected: Option<Expected>,
+    pub(crate) verdict: Verdict,
+}
+
+/// Writes the reproducer, and notes it in `outcome`.
+pub(crate) fn run(
+    steps: &mut Steps,
+    culprit: Culprit,
+    folder: &Path,
+    outcome: &mut Outcome,
+) -> Result<(), Failure> {
+    let Culprit {
+        leg,
+        samples,
+        failure,
+    } = culprit;
+    let mut fails = |samples: &[Sample]| {
+        let witness = (!steps.runner.is_stopped())
+            .then(|| witness(steps, leg, samples))?
+            .ok()?;
+        is_alike(witness.verdict.failure.as_ref()?, &failure).then_some(witness)
+    };
+    // A failure on further sizes may or may not need the call that came first.
+    let Some(mut best) = fails(&samples[samples.len() - 1..]).or_else(|| fails(&samples)) else {
+        outcome
+            .notes
+            .push("the failure did not come again, so there is no reproducer".into());
+        return Ok(());
+    };
+    // Each try of a hang would take the whole time limit.
+    let mut tries = if failure.reason == "TIMEOUT" {
+        0
+    } else {
+        MAX_TRIES
+    };
+    for candidates in [smaller, simpler, smaller] {
+        while let Some((last, earlier)) = best.samples.split_last() {
+            let changed = candidates(last).filter(|sample| {
+                sample.storages != last.storages || sample.shapes() != last.shapes()
+            });
+            let better = changed.dedup().take(tries).find_map(|sample| {
+                tries -= 1;
+                fails(&[earlier, &[sample]].concat())
+            });
+            match better {
+                Some(better) => best = better,
+                None => break,
+            }
+        }
+    }
+    let shapes = best
+        .samples
+        .iter()
+        .map(|sample| format!("{:?}", sample.shapes()))
+        .join(" and then ");
+    let limit = if tries == 0 {
+        "; smaller inputs may fail too"
+    } else {
+        ""
+    };
+    outcome.notes.push(format!(
+        "{} still fails with inputs of {shapes}{limit}",
+        leg.leg
+    ));
+
+    let path = folder.join(format!("{}.py", folder_name(&outcome.testcase_name)));
+    let script = reproducer::script(steps, leg, &best);
+    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, script));
+    written.map_err(|cause| dump::unwritten(&path, cause))?;
+    outcome.reproducer = Some(path);
+    Ok(())
+}
+
+/// The same reason and, for an exception, the same type.
+fn is_alike(new: &Failure, old: &Failure) -> bool {
+    let exception = |failure: &Failure| {
+        let mut words = failure.message.split(": ");
+        words
+            .find(|word| word.ends_with("Error"))
+            .map(str::to_owned)
+    };
+    new.reason == old.reason && exception(new) == exception(old)
+}
+
+/// Runs `leg` on each of `samples`, and judges the last. Inputs that have no golden are an error.
+fn witness(steps: &mut Steps, leg: &LegSettings, samples: &[Sample]) -> Result<Witness, Failure> {
+    let last = &samples[samples.len() - 1];
+    let bound = steps.bind(&mut last.case.clone())?;
+    steps.load(last)?;
+    let expected = steps
+        .has_golden(&last.case)
+        .then(|| steps.golden(&last.case, &bound))
+        .transpose()?;
+    let mut call = || {
+        steps.load(&samples[0])?;
+        let mut outputs = steps.leg(leg)?.outputs;
+        for sample in &samples[1..] {
+            steps.load(sample)?;
+            outputs = steps.again()?;
+        }
+        Ok(outputs)
+    };
+    let verdict = match (call(), &expected) {
+        (Ok(outputs), Some(expected)) => steps.judge(&last.case, &bound, expected, &outputs),
+        (Ok(outputs), None) => Verdict {
+            outputs: unjudged(&outputs),
+            failure: None,
+        },
+        (Err(failure), _) => Verdict {
+            outputs: Vec::new(),
+            failure: Some(failure),
+        },
+    };
+    Ok(Witness {
+        samples: samples.to_vec(),
+        source: bound.source,
+        expected,
+        verdict,
+    })
+}
+
+/// Parts of `sample`, the boldest cuts first. Dimensions of one size are cut together, as they are
+/// often tied, and then each alone.
+fn smaller(sample: &Sample) -> Candidates<'_> {
+    let shapes = sample.shapes();
+    let axes = shapes
+        .iter()
+        .enumerate()
+        .flat_map(|(tensor, shape)| (0..shape.len()).map(move |axis| (tensor, axis)));
+    let size = |&(tensor, axis): &(usize, usize)| shapes[tensor][axis];
+    let axes = axes
+        .filter(|axis| size(axis) > 1)
+        .sorted_by_key(size)
+        .rev()
+        .collect_vec();
+    let tied = axes.chunk_by(|a, b| size(a) == size(b));
+    let groups = tied.chain(axes.chunks(1)).unique().collect_vec();
+
+    let bold = |size: u64| [0..1, 0..size / 2, size / 2..size];
+    let fine = |size: u64| [0..size - size.div_ceil(4), 0..size - 1, 1..size];
+    let cuts = [bold, fine]
+        .into_iter()
+        .cartesian_product(groups)
+        .flat_map(|(windows, group)| windows(size(&group[0])).map(|window| (group, window)));
+    let cuts = cuts
+        .unique()
+        .map(|(group, window)| (group.to_vec(), window));
+    // The first cuts nothing, and only does away with views.
+    let cuts = once((Vec::new(), 0..0)).chain(cuts).collect_vec();
+    let parts = cuts
+        .into_iter()
+        .map(|(group, window)| cut(sample, &group, &window));
+    Box::new(parts.chain(once(without_unit_dimension(sample))))
+}
+
+/// `sample` with row-major tensors, and only `window` of each `(tensor, axis)` in `axes`.
+fn cut(sample: &Sample, axes: &[(usize, usize)], window: &Range<u64>) -> Sample {
+    let mut sample = sample.clone();
+    for (index, (tensor, storage)) in sample.tensors_mut().enumerate() {
+        for &(_, axis) in axes.iter().filter(|(tensor, _)| *tensor == index) {
+            tensor.shape[axis] = window.end - window.start;
+            tensor.offset += window.start * tensor.strides[axis];
+        }
+        *storage = gather(tensor, storage);
+        tensor.reshape(tensor.shape.clone());
+    }
+    sample
+}
+
+fn without_unit_dimension(sample: &Sample) -> Sample {
+    let mut sample = sample.clone();
+    for (tensor, _) in sample
+        .tensors_mut()
+        .filter(|(tensor, _)| tensor.shape.len() > 1 && !tensor.is_view())
+    {
+        if let Some(unit) = tensor.shape.iter().position(|&size| size == 1) {
+            tensor.shape.remove(unit);
+            tensor.reshape(tensor.shape.clone());
+        }
+    }
+    sample
+}
+
+/// `sample` with plainer values: in a whole tensor, and then in single elements.
+fn simpler(sample: &Sample) -> Candidates<'_> {
+    let mut changes = Vec::new();
+    for (index, (tensor, storage)) in sample.case.tensors().zip(&sample.storages).enumerate() {
+        let (dtype, width) = (tensor.dtype.part(), tensor.dtype.part().bytes());
+        let singles = (0..storage.len())
+            .step_by(width)
+            .map(|start| start..start + width);
+        let singles = singles.filter(|_| storage.len() <= FEW * width);
+        let spans = once(0..storage.len()).chain(singles).unique();
+        changes.extend(spans.map(|span| (index, dtype, span)));
+    }
+    let changes = changes.into_iter().cartesian_product(0..PLAINER.len());
+    Box::new(changes.map(|((index, dtype, span), level)| {
+        let mut candidate = sample.clone();
+        for element in candidate.storages[index][span].chunks_mut(dtype.bytes()) {
+            simplify(dtype, element, level);
+        }
+        candidate
+    }))
+}
+
+/// From the plainest on. A value only ever moves up this list, so shrinking ends.
+const PLAINER: [fn(f64) -> f64; 5] = [
+    |_| 0.0,
+    |_| 1.0,
+    |value| value.round(),
+    |value| (value * 2.0).round() / 2.0,
+    |value| (value * 10.0).round() / 10.0,
+];
+
+fn simplify(dtype: DType, element: &mut [u8], level: usize) {
+    let value = match dtype.decode(element).next() {
+        Some(Value::Float(value)) => value,
+        Some(Value::Integer(value)) => value as f64,
+        _ => return,
+    };
+    let forms = PLAINER.map(|plainer| {
+        let mut bytes = Vec::new();
+        dtype.encode(plainer(value), &mut bytes);
+        bytes
+    });
+    if !forms[..level].iter().any(|form| form == element) {
+        element.copy_from_slice(&forms[level]);
+    }
+}
