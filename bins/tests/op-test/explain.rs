@@ -10,7 +10,7 @@ fn tool(line: &str) -> Run {
 
 #[test]
 fn the_guide_shows_what_the_tool_prints() {
-    let guide = include_str!("../../../docs/op-test.md");
+    let guide = include_str!("../../../docs/op-test-switches.md");
     let transcripts: Vec<_> = guide.split("```console\n$ op-test ").skip(1).collect();
     assert_eq!(transcripts.len(), 2);
     for transcript in transcripts {

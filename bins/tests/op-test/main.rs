@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod compare;
+mod e2e;
 mod explain;
 mod with_data;
 

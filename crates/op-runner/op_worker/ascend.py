@@ -52,7 +52,7 @@ class Ascend:
         return torchair.get_npu_backend(compiler_config=config)
 
     def scoped(self, call: Callable[..., Any], scope: str, api: str) -> Callable[..., Any]:
-        """`call` inside a scope. The compiler must see that entered, so this is what it is given."""
+        """`call` inside a scope, which the compiler must see being entered."""
         enter: Callable[[], Any]
         if scope.endswith("limit_core_num"):
             limit, (ai, vector) = self.npu.npugraph_ex.scope.limit_core_num, self.cores

@@ -37,14 +37,19 @@ class Binding:
 
 def bind(api: str, arguments: Arguments) -> Binding:
     is_raw = api.startswith("torch.ops.")
+    named = set(arguments.attributes)
     refusals = []
     # A constant stands in for a tensor only if no overload takes it as it is.
     for lenient in (False, True):
+        fits = []
         for signature in signatures(api):
             try:
-                return _fit(signature, arguments, is_raw, lenient)
+                fits.append(_fit(signature, arguments, is_raw, lenient))
             except Refusal as refusal:
                 refusals.append(refusal)
+        if fits:
+            # An attribute is sooner an argument of its own than the values of a slot.
+            return min(fits, key=lambda fit: len({*fit.parameters.values()} & named))
     furthest = max(refusals, key=lambda refusal: _PROGRESS.index(refusal.reason))
     furthest.message = f"{api}: {furthest.message}"
     raise furthest

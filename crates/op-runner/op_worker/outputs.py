@@ -10,6 +10,8 @@ def flatten(value: Any) -> list[torch.Tensor]:
     """The tensors in nested tuples and lists. A number counts as one, and None does not."""
     if isinstance(value, tuple | list):
         return [tensor for item in value for tensor in flatten(item)]
+    if isinstance(value, torch.Tensor):
+        return [value]
     return [] if value is None else [torch.as_tensor(value)]
 
 

@@ -7,6 +7,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -14,6 +15,8 @@ import torch
 from .binding import Arguments, bind, keyword, source
 from .operators import signatures
 from .wire import Message, decode
+
+_MODULE = "op_test_case"
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,9 @@ def write(call: str | list[Message], arguments: Arguments, in_place_slots: list[
         f"    return [{', '.join(outputs)}]",
     ]
     text = "\n".join(lines)
-    names: dict[str, Any] = {"torch": torch, "inf": math.inf, "nan": math.nan}
-    names.update(__name__="op_test_case", torch_npu=sys.modules.get("torch_npu"))
+    # Dynamo imports the module of a function that it inlines.
+    names = vars(sys.modules.setdefault(_MODULE, ModuleType(_MODULE)))
+    names.update(torch=torch, torch_npu=sys.modules.get("torch_npu"), inf=math.inf, nan=math.nan)
     exec(text, names)
     return Program(text, names["call"], parameters)
 

@@ -22,8 +22,8 @@ class Stopwatch:
         self.host_us: list[float] = []
         self.device_us: list[float] = []
         self.kernels: dict[str, list[float]] = defaultdict(list)
-        if hasattr(self.accelerator, "reset_peak_memory_stats"):
-            self.accelerator.reset_peak_memory_stats()
+        if reset := getattr(self.accelerator, "reset_peak_memory_stats", None):
+            reset()
 
     def time(self, call: Callable[[], list[torch.Tensor]]) -> list[torch.Tensor]:
         profiler: Any = profiler_legacy.profile if self.profile else contextlib.nullcontext

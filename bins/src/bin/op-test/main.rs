@@ -18,7 +18,7 @@ use clap::{Parser, Subcommand};
 Examples:
   op-test e2e -i cases.csv -c -d --backend cpu
   op-test shrink -i cases.csv -c --backend cpu --rerun fail
-  op-test e2e --help
+  op-test explain -- --help
   op-test explain -- -i cases.csv -c -d --backend cpu
   op-test compare actual.npy golden.npy"
 )]

@@ -11,7 +11,7 @@ pub(crate) struct ExtraOptions {
     #[arg(long, value_name = "PATH")]
     python: Option<String>,
 
-    /// The torch.compile backend of the const and dynamic legs [default: inductor; torchair on npu]
+    /// The torch.compile backend of -c and -d [default: inductor; torchair on npu]
     #[arg(long, value_name = "NAME")]
     pub(crate) compile_backend: Option<String>,
 
@@ -27,7 +27,7 @@ pub(crate) struct ExtraOptions {
     #[arg(long)]
     strict: bool,
 
-    /// The encoding of CSV files that have no byte-order mark, such as gb18030 [default: utf-8]
+    /// The encoding of CSV files with no byte-order mark, such as gb18030 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
 

@@ -9,16 +9,17 @@ use proptest::sample::{select, subsequence};
 use crate::{help, read, switches};
 
 /// Each option but `--input`, `--append` and `--manual-data-dirs`, under the pattern of its values.
-const OPTIONS: [(&str, &str); 12] = [
+const OPTIONS: [(&str, &str); 14] = [
     (
         "",
         "--aclgraph --super-kernel --validate --xpu-perf --dump-on-fail --no-prof \
-         --proc-no-reuse --no-memory-check --sim-report",
+         --proc-no-reuse --no-memory-check --sim-report --strict",
     ),
     (
         "[-=, a-c'é]{0,5}",
         "--sheet --output --progress-output --config --testcase --operator --exclude-operator \
-         --rerun --plugin --provider --platform --sim-soc --sim-cores --sim-obj --sim-output",
+         --rerun --plugin --provider --platform --sim-soc --sim-cores --sim-obj --sim-output \
+         --python --compile-backend --torch-device --encoding --junit --reproducers",
     ),
     (
         "true|No|0|-1|",
@@ -42,6 +43,8 @@ const OPTIONS: [(&str, &str); 12] = [
     ("uniform|normal", "--input-dist"),
     ("((in|OUT|golden|xpu|full),){0,2}", "--dump"),
     ("bin|npy|pt|print", "--dump-format"),
+    ("[0-3]/[0-3]", "--shard"),
+    ("text|json", "--format"),
 ];
 
 fn names() -> Vec<(&'static str, &'static str)> {

@@ -69,6 +69,7 @@ impl Reader<'_> {
         for column in COLUMNS {
             self.value(column.name, |cell| match &mut slots {
                 Some(slots) => column.spread(cell, slots),
+                None if column.name == DTYPES.name => check_dtypes(cell),
                 None => Ok(()),
             });
         }
@@ -217,6 +218,18 @@ fn set_dtype(tensor: &mut TensorSpec, entry: &Literal) -> Result<(), Flaw> {
     let dtype = name.strip_prefix("torch.").unwrap_or(name).parse::<DType>();
     tensor.dtype = dtype.map_err(|error| Flaw(Reason::Cell, error.to_string()))?;
     Ok(())
+}
+
+/// For when there are no slots to spread them over.
+fn check_dtypes(value: &Literal) -> Result<(), Flaw> {
+    match value {
+        Literal::Str(_) => set_dtype(&mut TensorSpec::new(DType::Bool, Vec::new()), value),
+        _ => value
+            .items()
+            .into_iter()
+            .flatten()
+            .try_for_each(check_dtypes),
+    }
 }
 
 fn check_format(_: &mut TensorSpec, entry: &Literal) -> Result<(), Flaw> {

@@ -1,0 +1,99 @@
+//! Results, dumps and replay.
+
+use std::fs;
+
+use super::{Suite, case, verdicts};
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn results_are_written_rerun_and_appended() {
+    let suite = Suite::new(&[
+        "=mended|torch.mm|((2, 3), (4, 2))|'fp32'",
+        "a<b|torch.max|(2, 5)|'fp16'|{'dim': 1}",
+    ]);
+    let column = |name: &str| Vec::from_iter(suite.results().iter().map(|row| row[name].clone()));
+    suite
+        .e2e("--pc 1 --seed 0 --junit t.xml --po progress")
+        .exited_with(1);
+    assert_eq!(column("testcase_name"), ["'=mended", "a<b"]);
+    assert_eq!(column("eager_precision"), ["GOLDEN_FAILURE", "100.0%,100%"]);
+    assert_eq!(column("graph_cst_precision"), ["", ""]);
+    assert!(column("eager_device_perf_us")[1].parse::<f64>().unwrap() > 0.0);
+    assert!(column("eager_kernel_details")[1].contains("aten::max"));
+    assert!(
+        suite
+            .read("progress")
+            .ends_with("TotalCases:2\nCompletedCases:2\n")
+    );
+    let junit = suite.read("t.xml");
+    assert!(
+        junit.contains(r#"tests="2" failures="1""#) && junit.contains("a&lt;b"),
+        "{junit}"
+    );
+
+    fs::write(
+        suite.path("t.csv"),
+        suite.read("t.csv").replace("(4, 2)", "(3, 2)"),
+    )
+    .unwrap();
+    assert_eq!(
+        verdicts(&suite.e2e("--rerun FAIL").exited_with(0)),
+        ["=mended PASS"]
+    );
+    assert_eq!(column("precision_status"), ["PASS", "PASS"]);
+    assert_eq!(column("seed"), ["0", "0"]);
+
+    suite
+        .e2e("-a t_result --shard 2/2 --task-prof false")
+        .exited_with(0);
+    assert_eq!(column("testcase_name"), ["'=mended", "a<b", "a<b"]);
+    assert_eq!(column("eager_device_perf_us")[2], "----");
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_dump_holds_the_tensors_and_stays_in_its_folder() {
+    let suite = Suite::new(&["../up|torch.neg|(2,)|'int8'|{'input': [3, -4]}"]);
+    suite.e2e("--dump in,out").exited_with(0);
+    // From `printf ../up | sha256sum`.
+    let read = |file| fs::read(suite.path("dump/up-8c722b8ae2c9").join(file)).unwrap();
+    assert_eq!(read("input_0_int8.bin"), [3, 252]);
+    assert_eq!(read("output_eager_0_int8.bin"), [253, 4]);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn saved_data_is_replayed_unless_it_is_stale() {
+    let row = "torch.nn.functional.linear|((2, 3), (4, 3), None)|'bf16'";
+    let rows =
+        ["bin", "npy", "pt", "edited", "damaged", "absent"].map(|name| format!("{name}|{row}"));
+    let suite = Suite::new(&rows.each_ref().map(String::as_str));
+    for chosen in ["bin -t bin,edited,damaged", "npy -t npy", "pt -t pt"] {
+        suite
+            .e2e(&format!(
+                "--no-prof --dump in,golden --dump-format {chosen}"
+            ))
+            .exited_with(0);
+    }
+    let table = suite.read("t.csv").replace(
+        "edited|torch.nn.functional.linear",
+        "edited|torch.ops.aten.linear",
+    );
+    fs::write(suite.path("t.csv"), table).unwrap();
+    fs::write(
+        suite.path("manual_data/damaged/input_0_bfloat16.bin"),
+        [0; 12],
+    )
+    .unwrap();
+
+    let run = suite.e2e("--manual-data-dirs manual_data").exited_with(1);
+    let [absent, damaged, edited] =
+        ["absent", "damaged", "edited"].map(|name| format!("{name} MANUAL_DATA_INVALID"));
+    assert_eq!(
+        verdicts(&run),
+        [
+            &absent, "bin PASS", &damaged, &edited, "npy PASS", "pt PASS"
+        ]
+    );
+    assert_eq!(case(&run, "pt")["golden_source"], "manual_data");
+}

@@ -1,0 +1,102 @@
+//! Workers, faults and plugins.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use test_support::Run;
+
+use super::{Suite, case, verdicts};
+
+fn wait_until(is_so: impl Fn() -> bool) {
+    let mut tries = (0..1200).inspect(|_| std::thread::sleep(Duration::from_millis(100)));
+    assert!(tries.any(|_| is_so()), "waited for two minutes");
+}
+
+fn assert_no_process_is_left(suite: &Suite) {
+    for pid in suite.read("pids").split(' ') {
+        let status = || fs::read_to_string(format!("/proc/{pid}/stat"));
+        wait_until(|| status().map_or(true, |status| status.contains(") Z ")));
+    }
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_fault_fails_one_case_and_the_run_goes_on() {
+    let suite = Suite::new(&[
+        "crash|torch.ops.faults.crash|(2,)|'fp32'",
+        "killed|torch.ops.faults.killed|(2,)|'fp32'",
+        "hang|torch.ops.faults.hang|(2,)|'fp32'",
+        "wobble|torch.ops.faults.wobble|(2,)|'fp32'||(1,)",
+        "sound|torch.abs|(2,)|'fp32'",
+    ]);
+    let run = suite
+        .e2e("--plugin FAULTS --proc-timeout 10 --dl 1 --pc 2")
+        .exited_with(1);
+    let expected = [
+        "crash PROFILE_CRASH",
+        "hang TIMEOUT",
+        "killed PROFILE_CRASH",
+        "sound PASS",
+        "wobble NOT_DETERMINISTIC",
+    ];
+    assert_eq!(verdicts(&run), expected);
+    let cause = |name| case(&run, name)["errors"][0]["message"].to_string();
+    assert!(cause("crash").contains("SIGTERM") && cause("crash").contains("about to crash"));
+    assert!(cause("killed").contains("out of memory"));
+    assert_no_process_is_left(&suite);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn ctrl_c_leaves_a_whole_file_and_no_process() {
+    let suite = Suite::new(&[
+        "first|torch.abs|(2,)|'fp32'",
+        "hang|torch.ops.faults.hang|(2,)|'fp32'",
+    ]);
+    let mut command = suite.command("e2e", "--plugin FAULTS --pc 1");
+    let child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until(|| suite.path("pids").exists() && suite.results().len() == 1);
+    Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", child.id())])
+        .status()
+        .unwrap();
+    let run = Run::from(child.wait_with_output().unwrap()).exited_with(2);
+    assert!(
+        run.stderr.contains("interrupted, after 1 of 2 cases"),
+        "{run:?}"
+    );
+    assert_eq!(suite.results().len(), 1);
+    assert_no_process_is_left(&suite);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn each_kind_of_hook_is_used() {
+    let suite = Suite::new(&[
+        "golden|torch.sin|(9,)|'fp32'",
+        "tolerance|torch.cos|(9,)|'fp32'",
+        "inputs|torch.linalg.cholesky|(6, 6)|'fp32'",
+        "shapes|torch.mm|((2, 3), (-1, 4))|'fp32'",
+        "compare|torch.tan|(9,)|'fp32'",
+        "unhooked|torch.abs|(-1,)|'fp32'",
+    ]);
+    let run = suite.e2e("--plugin FAULTS --seed 1").exited_with(1);
+    let expected = [
+        "compare MISMATCH",
+        "golden MISMATCH",
+        "inputs PASS",
+        "shapes PASS",
+        "tolerance PASS",
+        "unhooked DYN_SHAPE_INVALID",
+    ];
+    assert_eq!(verdicts(&run), expected);
+    assert_eq!(
+        case(&run, "compare")["legs"][0]["failure"]["message"],
+        "the golden is float64"
+    );
+}
