@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,7 +13,7 @@ from . import program
 from .binding import Arguments
 from .outputs import flatten, outputs_of
 from .plugins import Plugins
-from .tensors import Input, dtype_named
+from .tensors import MAX_BYTES, Input, checked_size, dtype_named
 from .wire import Message, Refusal, decode, describe
 
 
@@ -88,6 +90,26 @@ class Case:
             if made:
                 self.inputs = [_replaced(*pair) for pair in zip(self.inputs, made, strict=True)]
         return bool(self.values) or self.has_hook("inputs")
+
+    def check_output_sizes(self) -> None:
+        """Refuses outputs past the limit before they are made, by a call on shapes alone.
+
+        That call is slow, so it is made only if the largest inputs and the integers in the call
+        multiply to enough. If the operator has no such form, its outputs are checked afterwards.
+        """
+        largest = sorted(math.prod(one.shape) for one in self.inputs)[-2:]
+        integers = map(int, re.findall(r"(?<![\w.])\d+(?![\w.])", self.program.text))
+        bound = math.prod(max(factor, 1) for factor in [*largest, *integers])
+        if bound * torch.complex128.itemsize <= MAX_BYTES:
+            return
+        try:
+            with torch.device("meta"):
+                slots = self.grouped(one.copy("meta", promote=False) for one in self.inputs)
+                outputs = flatten(self.program.function(*slots))
+        except Exception:
+            return
+        for output in outputs:
+            checked_size(output)
 
     def ready(
         self, call: Callable[..., Any], device: str, promote: bool = False

@@ -26,6 +26,8 @@ _OPERATOR_MODULES = {
 # The dispatcher also holds what talks to other hosts, opens files or drives PyTorch's own tools.
 _PLUMBING = re.compile(r"_?c10d|_?dtensor|debug|export|fsdp|inductor|profiler|streams|symm_mem")
 _FILE_PARAMETER = re.compile(r"file|path")
+# Methods that are short for `to`, and have no schema of their own.
+_CASTS = {"bfloat16", "bool", "byte", "char", "double", "float", "half", "int", "long", "short"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ def _in_torch(path: list[str]) -> list[Signature]:
         return [] if path[-1].startswith("_") else [_of_function(function)]
     if is_method and inspect.isfunction(function) and _overloads("aten", path[-1]):
         return [_of_function(function)]
+    if is_method and path[-1] in _CASTS:
+        return [(Parameter("self", "tensor", required=True),)]
     if is_method and callable(function):
         # `__add__` and `__radd__` have the parameters of `add`.
         names = [path[-1], *re.findall(r"^__(?:true)?(\w+)__$", path[-1])]

@@ -91,7 +91,9 @@ class Service:
         """Takes the inputs. If settling them changes any, all go back."""
         case = self.case
         case.inputs = [Input.read(*pair) for pair in zip(layouts, blobs, strict=True)]
-        if not (settle and case.settle_inputs()):
+        has_changed = settle and case.settle_inputs()
+        case.check_output_sizes()
+        if not has_changed:
             return {"shapes": None}
         storages = pack([one.storage for one in case.inputs])
         return {"shapes": [one.shape for one in case.inputs], **storages}

@@ -9,7 +9,7 @@ import torch
 
 from .wire import Message, Refusal
 
-_MAX_BYTES = 4 << 30
+MAX_BYTES = 4 << 30
 _RENAMED = {"float8_e8m0": "float8_e8m0fnu"}
 # PyTorch has some of these names, but packs two elements into a byte or has no kernels.
 _ABSENT = {"int4", "float4_e2m1", "hifloat8", "hifloat32"}
@@ -75,12 +75,17 @@ def from_bytes(dtype: str, shape: list[int], data: bytes) -> torch.Tensor:
     return torch.frombuffer(bytearray(data), dtype=dtype_named(dtype)).view(shape)
 
 
+def checked_size(output: torch.Tensor) -> int:
+    size = output.numel() * output.element_size()
+    if size > MAX_BYTES:
+        message = f"expected an output of at most {MAX_BYTES} bytes, found {size}"
+        raise Refusal("TENSOR_TOO_LARGE", message)
+    return size
+
+
 def to_bytes(tensor: torch.Tensor) -> bytes:
     """The elements in row-major order."""
-    size = tensor.numel() * tensor.element_size()
-    if size > _MAX_BYTES:
-        message = f"expected an output of at most {_MAX_BYTES} bytes, found {size}"
-        raise Refusal("TENSOR_TOO_LARGE", message)
+    size = checked_size(tensor)
     dense = tensor.detach().cpu().to_dense().resolve_conj().resolve_neg().contiguous()
     return bytes((ctypes.c_char * size).from_address(dense.data_ptr())) if size else b""
 

@@ -195,6 +195,11 @@ impl<'a> Trial<'a, '_> {
         if settings.leg == Leg::Dynamic && can_grow {
             self.further_sizes(leg, outputs)?;
         }
+        if settings.leg == Leg::Dynamic && leg.further_shapes.is_empty() {
+            self.outcome
+                .notes
+                .push("the dynamic leg ran only the table's sizes".into());
+        }
         Ok(())
     }
 

@@ -76,6 +76,22 @@ fn ctrl_c_leaves_a_whole_file_and_no_process() {
 
 #[test]
 #[ignore = "needs PyTorch"]
+fn an_output_past_the_limit_is_never_made() {
+    let suite = Suite::new(&[
+        "factory|torch.zeros|()||{'size': (10**7, 10**7)}",
+        "outer|torch.outer|((2**20,), (2**20,))|'int8'",
+        "small|torch.full|()||{'size': (2,), 'fill_value': 10**12}",
+    ]);
+    let expected = [
+        "factory TENSOR_TOO_LARGE",
+        "outer TENSOR_TOO_LARGE",
+        "small PASS",
+    ];
+    assert_eq!(verdicts(&suite.e2e("").exited_with(1)), expected);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
 fn each_kind_of_hook_is_used() {
     let suite = Suite::new(&[
         "golden|torch.sin|(9,)|'fp32'",

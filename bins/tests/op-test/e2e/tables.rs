@@ -113,6 +113,7 @@ fn only_operators_can_be_named() {
         "torch.ops.aten.abs",
         "torch.ops.aten.abs.default",
         "torch.Tensor.__neg__",
+        "torch.Tensor.half",
         "torch.linalg.norm",
     ];
     let names = others.iter().chain(&operators);
