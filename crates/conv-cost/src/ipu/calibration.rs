@@ -7,7 +7,7 @@ macro_rules! calibration {
     ($($(#[doc = $meaning:literal])+ $name:ident = $prior:literal,)+) => {
         /// The IPU model's fitted constants, all in cycles. The default is the fit that ships.
         ///
-        /// The names follow the model, so they can change from one release to the next:
+        /// Later releases may refit these and add others, but keep every name:
         ///
         $(#[doc = concat!("- `", stringify!($name), "`:", $($meaning),+)])+
         #[derive(Clone, Debug, PartialEq)]
