@@ -38,7 +38,7 @@ def main() -> int:
     data = os.environ.get("ACCELKIT_DATA", WORKSPACE / "../shared/data")
     picture = WORKSPACE / "docs/images/conv-cost-accuracy.svg"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", default="report", help="any text; each gives other models")
+    parser.add_argument("--seed", default="final", help="any text; each gives other models")
     parser.add_argument("--rounds", type=int, default=40, help="a round has 14 models")
     parser.add_argument("--data", type=Path, default=data, help="the data folder")
     parser.add_argument("--no-data", action="store_true", help="use only the new models")
