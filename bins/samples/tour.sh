@@ -40,7 +40,8 @@ tool conv-cost estimate --target ipu2 --field 28,28 --kernel-size 3 --padding 1 
 tool conv-cost compare conv-cost --pass fwd
 tool conv-cost trace conv-cost/simulator.trace
 
-section "op-test: what a ttk e2e command line would do"
+section "op-test: check a table of cases, and see what a ttk e2e command line would do"
+tool op-test e2e -i op-test/cases.csv --validate
 tool op-test explain -- -i cases.csv --dyn --super-kernel --core-limit 8,16
 
 section "perf-report: check a day's results, and find what changed and when"

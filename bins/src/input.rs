@@ -24,6 +24,15 @@ pub struct Decoding {
 }
 
 impl Decoding {
+    /// As `--encoding NAME` would give.
+    pub fn named(name: &str) -> Result<Self> {
+        let encoding = parse_encoding(name)
+            .map_err(|expected| anyhow!("--encoding: {expected}, found {name:?}"))?;
+        Ok(Self {
+            encoding: Some(encoding),
+        })
+    }
+
     /// Reads a file of at most `limit` bytes.
     pub fn read(self, path: &Path, limit: u64) -> Result<Source> {
         let text = self.decode(path, &read_bytes(path, limit)?)?.into_owned();
@@ -213,8 +222,7 @@ mod tests {
 
     #[test]
     fn a_named_encoding_yields_to_a_byte_order_mark() {
-        let encoding = Some(parse_encoding("latin1").unwrap());
-        let decoding = Decoding { encoding };
+        let decoding = Decoding::named("latin1").unwrap();
         for bytes in [&b"caf\xe9"[..], b"\xef\xbb\xbfcaf\xc3\xa9"] {
             assert_eq!(decoding.decode(Path::new("a"), bytes).unwrap(), "café");
             assert_eq!(io::read_to_string(decoding.stream(bytes)).unwrap(), "café");

@@ -6,7 +6,6 @@ use std::path::Path;
 use accelkit::input::{self, Decoding};
 use accelkit::output;
 use anyhow::{Result, anyhow, ensure};
-use clap::Parser;
 use e2e_switches::Switches;
 use op_cases::{Filter, MAX_TABLE_BYTES, Row, Table};
 use op_runner::{Earlier, Job};
@@ -25,7 +24,13 @@ pub(super) fn is_workbook(path: &Path) -> bool {
 pub(super) fn load(switches: &Switches) -> Result<Vec<Table>> {
     let (path, sheet) = (&switches.files.input, switches.files.sheet.as_deref());
     let (name, bytes) = (input::name(path), input::read_bytes(path, MAX_TABLE_BYTES)?);
-    let decoding = decoding(switches.extras.encoding.as_deref())?;
+    let decoding = switches
+        .extras
+        .encoding
+        .as_deref()
+        .map(Decoding::named)
+        .transpose()?
+        .unwrap_or_default();
     let csv = |name: &str, bytes: &[u8]| {
         Ok(Table::from_csv(
             name,
@@ -54,23 +59,6 @@ pub(super) fn load(switches: &Switches) -> Result<Vec<Table>> {
         }
     }
     Ok(tables)
-}
-
-fn decoding(name: Option<&str>) -> Result<Decoding> {
-    #[derive(Parser)]
-    #[command(no_binary_name = true)]
-    struct Line {
-        #[command(flatten)]
-        decoding: Decoding,
-    }
-    let line = Line::try_parse_from(name.map(|name| format!("--encoding={name}")));
-    let unknown = |_| {
-        anyhow!(
-            "--encoding: expected one such as utf-8 or gb18030, found {:?}",
-            name.unwrap_or_default()
-        )
-    };
-    Ok(line.map_err(unknown)?.decoding)
 }
 
 /// There are no jobs only if `--rerun` finds that all have passed.
