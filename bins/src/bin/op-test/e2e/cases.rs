@@ -5,7 +5,7 @@ use std::path::Path;
 
 use accelkit::input::{self, Decoding};
 use accelkit::output;
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use e2e_switches::Switches;
 use op_cases::{Filter, MAX_TABLE_BYTES, Row, Table};
 use op_runner::{Earlier, Job};
