@@ -10,6 +10,15 @@ use crate::shrink::Witness;
 use crate::steps::Steps;
 
 const OUTPUTS: &str = include_str!("../op_worker/outputs.py");
+/// No text of the table may stand in the first two lines, where a comment can name an encoding.
+const OPENING: &str = "\
+# Written by `op-test shrink`. It fails for as long as the fault is there.
+import os
+import sys
+
+# A script here may have the name of a module, as that of a case called `copy` has.
+sys.path[:] = [path for path in sys.path if path != os.path.dirname(os.path.realpath(__file__))]
+";
 
 pub(crate) fn script(steps: &Steps, leg: &LegSettings, witness: &Witness) -> String {
     let runner = steps.runner;
@@ -20,13 +29,8 @@ pub(crate) fn script(steps: &Steps, leg: &LegSettings, witness: &Witness) -> Str
         runner.torch_version()
     );
     let failure = witness.verdict.failure.iter().join("");
-    let mut lines = [about, failure]
-        .map(|text| format!("# {}", text.replace(char::is_control, " ")))
-        .to_vec();
-    lines.insert(
-        0,
-        "# Written by `op-test shrink`. It fails for as long as the fault is there.".into(),
-    );
+    let mut lines = vec![OPENING.to_owned()];
+    lines.extend([about, failure].map(|text| format!("# {}", text.replace(char::is_control, " "))));
     lines.push("from math import inf, nan  # noqa: F401".into());
     lines.extend(OUTPUTS.lines().skip(2).map(str::to_owned));
     lines.push(format!("\n\n{}\n\n", witness.source));

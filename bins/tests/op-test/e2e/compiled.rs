@@ -1,5 +1,6 @@
 //! The graph legs, and shrinking.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
@@ -101,4 +102,19 @@ fn two_fusion_faults_of_inductor_are_caught() {
         let failure = case(&run, name)["legs"][1]["failure"].to_string();
         assert!(failure.contains(values), "{failure}");
     }
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_name_is_neither_an_encoding_nor_a_module_in_a_reproducer() {
+    let suite = Suite::new(&[
+        "coding: none|torch.abs|(1,)|'fp32'",
+        "copy|torch.abs|(1,)|'fp32'",
+    ]);
+    let options = "-c --plugin FAULTS --compile-backend widens";
+    let run = Run::from(suite.command("shrink", options).output().unwrap()).exited_with(1);
+    let script = case(&run, "coding: none")["reproducer"].clone();
+    let name = Path::new(script.as_str().unwrap()).file_stem().unwrap();
+    let shown = reproduce(&suite, name.to_str().unwrap()).exited_with(1);
+    assert!(shown.stdout.contains("dtype=torch.float64"), "{shown:?}");
 }
