@@ -52,6 +52,7 @@ pub(crate) fn of_options(typed: &Typed, switches: &Switches) -> Result<(), Error
     let has_graph = execution.legs.contains(&Leg::Const) || execution.legs.contains(&Leg::Dynamic);
     let has_own_compiler = execution.compile_backend.is_some();
     let only_eager = execution.legs.iter().all(|&leg| leg == Leg::Eager);
+    let runs_legs = !checking.validate_only && !switches.data.prepare_only;
     let torchair = "torchair, which --compile-backend replaces";
     let is_sample_split = extras.shard.is_some() && selection.sample.is_some();
     let others = [
@@ -64,6 +65,11 @@ pub(crate) fn of_options(typed: &Typed, switches: &Switches) -> Result<(), Error
             selection.rerun.iter().any(|target| target != "fail"),
             "--rerun",
             "the target `fail`",
+        ),
+        (
+            !selection.rerun.is_empty() && !runs_legs,
+            "--rerun",
+            "legs to run, which --validate and --no-prof leave out",
         ),
         (
             has_own_compiler && !has_graph,

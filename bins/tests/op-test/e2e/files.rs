@@ -97,3 +97,39 @@ fn saved_data_is_replayed_unless_it_is_stale() {
     );
     assert_eq!(case(&run, "pt")["golden_source"], "manual_data");
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_rerun_cannot_drop_the_leg_that_failed() {
+    let suite = Suite::new(&["wide|torch.abs|(5,)|'fp32'"]);
+    suite
+        .e2e("-c --plugin FAULTS --compile-backend widens")
+        .exited_with(1);
+    let before = suite.read("t_result.csv");
+    for (options, cause) in [
+        ("", "found the const leg off"),
+        ("-c --validate -o t_result.csv", "needs legs to run"),
+    ] {
+        let run = suite.e2e(&format!("--rerun fail {options}")).exited_with(2);
+        assert!(run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(suite.read("t_result.csv"), before);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_rerun_loses_no_row_and_counts_the_cases_that_have_none() {
+    let suite = Suite::new(&[
+        "sound|torch.abs|(2,)|'fp32'",
+        "twice|torch.abs|(2,)|'fp32'",
+        "twice|torch.neg|(2,)|'fp32'",
+        "unrun|torch.abs|(2,)|'fp32'",
+    ]);
+    suite.e2e("--pc 1 --ti 0,2,1").exited_with(1);
+    suite.e2e("-a t_result.csv -t sound").exited_with(0);
+    let run = suite.e2e("--pc 1 --rerun fail").exited_with(1);
+    assert!(run.stderr.contains("1 of the chosen cases"), "{run:?}");
+    let rows = suite.results();
+    let statuses = Vec::from_iter(rows.iter().map(|row| &row["precision_status"]));
+    assert_eq!(statuses, ["PASS", "FAIL", "PASS", "PASS"]);
+}

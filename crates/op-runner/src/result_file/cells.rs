@@ -9,7 +9,7 @@ use crate::outcome::prefix;
 use crate::{Failure, LegOutcome, Outcome, Status};
 
 pub(super) const VERSION: &str = "1";
-const LEGS: [Leg; 4] = [Leg::Eager, Leg::Const, Leg::Dynamic, Leg::Aclgraph];
+pub(super) const LEGS: [Leg; 4] = [Leg::Eager, Leg::Const, Leg::Dynamic, Leg::Aclgraph];
 const FIRST: [&str; 3] = ["testcase_name", "api_name", "precision_status"];
 const OF_LEG: [&str; 5] = [
     "precision",

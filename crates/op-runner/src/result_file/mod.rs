@@ -2,16 +2,17 @@
 
 mod cells;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use e2e_switches::Switches;
+use e2e_switches::{Leg, Switches};
 use itertools::Itertools;
 use op_cases::Row;
 
-use self::cells::{Columns, VERSION, as_text};
+use self::cells::{Columns, LEGS, VERSION, as_text};
+use crate::outcome::prefix;
 use crate::{Error, Outcome, Status};
 
 /// The rows of a result file.
@@ -31,6 +32,8 @@ pub struct ResultFile {
     /// Whether new rows take the place of earlier ones.
     replaces_rows: bool,
     was_reset: bool,
+    /// How many rows this run has written.
+    added: usize,
 }
 
 impl Earlier {
@@ -86,8 +89,19 @@ impl Earlier {
 
     /// Whether `case` has a row, and its last did not pass.
     pub fn did_not_pass(&self, case: &str) -> bool {
-        self.row(case)
-            .is_some_and(|row| row[2] != Status::Pass.to_string())
+        self.row(case).is_some_and(|row| !is_pass(row))
+    }
+
+    /// Whether any row passed.
+    pub fn has_a_pass(&self) -> bool {
+        self.latest.values().any(|&at| is_pass(&self.rows[at]))
+    }
+
+    /// The legs that were on when `case` last ran.
+    pub fn legs(&self, case: &str) -> Vec<Leg> {
+        let verdict = |leg| self.cell(self.row(case)?, &format!("{}_precision", prefix(leg)));
+        let was_on = |&leg: &Leg| verdict(leg).is_some_and(|cell| !cell.is_empty());
+        LEGS.into_iter().filter(was_on).collect()
     }
 
     /// Whether `case` has a row.
@@ -151,6 +165,7 @@ impl ResultFile {
             columns,
             replaces_rows,
             was_reset: keeps && !fits,
+            added: 0,
         })
     }
 
@@ -170,11 +185,13 @@ impl ResultFile {
             .map_err(|cause| {
                 let _ = before.and_then(|length| self.file.set_len(length));
                 Error::file(&self.path, cause)
-            })
+            })?;
+        self.added += 1;
+        Ok(())
     }
 
-    /// After `--rerun`, the content that the file should have: each case's last row in the place of
-    /// its first. Until that is written, the file has both.
+    /// After `--rerun`, the content that the file should have: each new row in the place of the
+    /// last earlier one of its name. Until that is written, the file has both.
     ///
     /// # Errors
     /// If it cannot be read.
@@ -183,18 +200,20 @@ impl ResultFile {
             return Ok(None);
         }
         let Earlier {
-            header,
-            rows,
-            latest,
+            header, mut rows, ..
         } = Earlier::read(&self.path)?;
-        let mut seen = HashSet::new();
-        let kept = rows
-            .iter()
-            .filter(|row| seen.insert(&row[0]))
-            .map(|row| &rows[latest[&row[0]]]);
+        let new = rows.split_off(rows.len().saturating_sub(self.added));
+        let names = rows.iter().map(|row| row[0].clone());
+        let mut places = names.zip(0..).into_group_map();
+        for row in new {
+            match places.get_mut(&row[0]).and_then(Vec::pop) {
+                Some(place) => rows[place] = row,
+                None => rows.push(row),
+            }
+        }
         Ok(Some(
             std::iter::once(&header)
-                .chain(kept)
+                .chain(&rows)
                 .flat_map(|row| line(row))
                 .collect(),
         ))
@@ -222,6 +241,10 @@ pub fn validation_csv(outcomes: &[Outcome]) -> Vec<u8> {
         csv.extend(line(&cells.map(as_text)));
     }
     csv
+}
+
+fn is_pass(row: &[String]) -> bool {
+    row[2] == Status::Pass.to_string()
 }
 
 fn line(cells: &[impl AsRef<[u8]>]) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! Loading the tables and choosing their rows.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
@@ -86,11 +87,7 @@ pub(super) fn select(
         "{table}: expected a case to run, found that none of its {count} rows is enabled and chosen"
     );
     if let Some(earlier) = earlier {
-        ensure!(
-            rows.iter().any(|row| earlier.has(&row.name)),
-            "--rerun: expected results for the chosen cases, found none"
-        );
-        rows.retain(|row| earlier.did_not_pass(&row.name));
+        keep_unpassed(&mut rows, earlier)?;
     }
     let seed_of = |row: &Row| asked.or_else(|| earlier?.seed(&row.name)).unwrap_or(seed);
     Ok(rows
@@ -100,6 +97,40 @@ pub(super) fn select(
             row,
         })
         .collect())
+}
+
+fn keep_unpassed(rows: &mut Vec<Row>, earlier: &Earlier) -> Result<()> {
+    let unrun = rows.iter().filter(|row| !earlier.has(&row.name)).count();
+    ensure!(
+        unrun < rows.len(),
+        "--rerun: expected results for the chosen cases, found none"
+    );
+    if unrun > 0 {
+        output::warn(format_args!(
+            "--rerun: {unrun} of the chosen cases have no row in the result file, and stay untested"
+        ));
+    }
+    // A row whose name repeats is invalid, whichever of the two the file has last.
+    let invalid = rows
+        .iter()
+        .filter(|row| row.case.is_err() && earlier.has(&row.name));
+    let invalid: HashSet<_> = invalid.map(|row| row.name.clone()).collect();
+    rows.retain(|row| earlier.did_not_pass(&row.name) || invalid.contains(&row.name));
+    Ok(())
+}
+
+/// A row must not turn into a pass because the leg that failed is now off.
+pub(super) fn check_legs(jobs: &[Job], switches: &Switches, earlier: &Earlier) -> Result<()> {
+    for Job { row, .. } in jobs {
+        for leg in earlier.legs(&row.name) {
+            ensure!(
+                switches.execution.legs.contains(&leg),
+                "--rerun: expected the legs that {:?} ran on, found the {leg} leg off",
+                row.name
+            );
+        }
+    }
+    Ok(())
 }
 
 fn filter(switches: &Switches, seed: i128, soc: Option<&str>) -> Filter {

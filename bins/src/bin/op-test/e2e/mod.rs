@@ -58,6 +58,9 @@ pub(crate) fn run(Words { words }: &Words, mode: Mode) -> Result<Answer> {
     }
     let runner = runner.ok_or_else(|| anyhow!("expected PyTorch, found none"))?;
     runner.check_jobs(&jobs)?;
+    if let Some(earlier) = earlier.as_ref().filter(|_| mode == Mode::Test) {
+        cases::check_legs(&jobs, &switches, earlier)?;
+    }
     let columns = tables
         .iter()
         .flat_map(|table| table.columns())
