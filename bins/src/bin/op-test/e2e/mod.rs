@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use accelkit::{Answer, output};
 use anyhow::{Result, anyhow, bail, ensure};
-use e2e_switches::{Rejection, Remote, Request, Switches};
+use e2e_switches::{GoldenMode, Rejection, Remote, Request, Switches};
 use itertools::Itertools;
 use op_runner::{Earlier, Error, Job, Outcome, ResultFile, Runner, Status, Task};
 
@@ -67,14 +67,16 @@ pub(crate) fn run(Words { words }: &Words, mode: Mode) -> Result<Answer> {
         .cloned()
         .collect_vec();
     let results = results.filter(|_| mode == Mode::Test || earlier.is_none());
-    test(
+    let outcomes = test(
         &switches,
         &runner,
         &task,
         &jobs,
         results.as_deref(),
         &columns,
-    )
+    )?;
+    check_compared(&switches, &outcomes, earlier.as_ref())?;
+    Ok(answer(&outcomes))
 }
 
 impl Mode {
@@ -187,7 +189,8 @@ fn validate(
         output::write_file(path, &op_runner::validation_csv(&outcomes))?;
     }
     summary::validation(switches, &outcomes, runner.is_some())?;
-    finish(switches, &outcomes)
+    write_junit(switches, &outcomes)?;
+    Ok(answer(&outcomes))
 }
 
 fn test(
@@ -197,7 +200,7 @@ fn test(
     jobs: &[Job],
     results: Option<&Path>,
     columns: &[String],
-) -> Result<Answer> {
+) -> Result<Vec<Outcome>> {
     let mut file = results
         .map(|path| ResultFile::open(path, switches, columns))
         .transpose()?;
@@ -218,20 +221,42 @@ fn test(
         output::write_file(path, &merged)?;
     }
     summary::run(switches, runner, &outcomes, results, ended.is_ok())?;
-    let answer = finish(switches, &outcomes)?;
+    write_junit(switches, &outcomes)?;
     if let Err(error) = ended {
         bail!("{error}, after {} of {} cases", outcomes.len(), jobs.len());
     }
-    Ok(answer)
+    Ok(outcomes)
 }
 
-fn finish(switches: &Switches, outcomes: &[Outcome]) -> Result<Answer> {
+fn write_junit(switches: &Switches, outcomes: &[Outcome]) -> Result<()> {
     if let Some(path) = &switches.extras.junit {
         let suite = switches.files.input.display().to_string();
         output::write_file(path, op_runner::junit(&suite, outcomes).as_bytes())?;
     }
-    Ok(outcomes
+    Ok(())
+}
+
+/// A run that compared nothing does not pass, unless its switches ask for no comparison.
+fn check_compared(
+    switches: &Switches,
+    outcomes: &[Outcome],
+    earlier: Option<&Earlier>,
+) -> Result<()> {
+    let is_waived =
+        switches.data.prepare_only || switches.checking.golden_mode == GoldenMode::Disable;
+    let has_verdict = outcomes
+        .iter()
+        .any(|outcome| outcome.status != Status::Skip);
+    ensure!(
+        is_waived || has_verdict || earlier.is_some_and(Earlier::has_a_pass),
+        "expected a case with a golden, found none; --golden-mode Disable asks for no comparison"
+    );
+    Ok(())
+}
+
+fn answer(outcomes: &[Outcome]) -> Answer {
+    outcomes
         .iter()
         .all(|outcome| outcome.status != Status::Fail)
-        .into())
+        .into()
 }
