@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use e2e_switches::GoldenMode;
+use e2e_switches::{GoldenMode, Leg};
 use itertools::Itertools;
 use op_cases::{Case, Golden};
 use serde_json::json;
@@ -128,9 +128,11 @@ impl Steps<'_> {
         &mut self,
         case: &Case,
         bound: &Bound,
+        leg: Leg,
         expected: &Expected,
         outputs: &[Array],
     ) -> Verdict {
+        let is_third_party = leg == Leg::Eager && self.runner.device == "cpu";
         let mut reported = unjudged(outputs);
         let mut judge = || {
             check_form(outputs, expected, bound)?;
@@ -138,7 +140,11 @@ impl Steps<'_> {
                 return self.ask_plugin(&expected.goldens);
             }
             for (index, output) in outputs.iter().enumerate() {
-                let settings = self.settings(case, bound, index)?;
+                let mut settings = self.settings(case, bound, index)?;
+                // An output cannot be worse than itself.
+                if is_third_party && settings.method == Some(Method::CrossCheck) {
+                    settings.method = None;
+                }
                 let report = compare(
                     output,
                     &expected.goldens[index],

@@ -131,7 +131,9 @@ fn witness(steps: &mut Steps, leg: &LegSettings, samples: &[Sample]) -> Result<W
         Ok(outputs)
     };
     let verdict = match (call(), &expected) {
-        (Ok(outputs), Some(expected)) => steps.judge(&last.case, &bound, expected, &outputs),
+        (Ok(outputs), Some(expected)) => {
+            steps.judge(&last.case, &bound, leg.leg, expected, &outputs)
+        }
         (Ok(outputs), None) => Verdict {
             outputs: unjudged(&outputs),
             failure: None,

@@ -179,9 +179,9 @@ impl<'a> Trial<'a, '_> {
         leg.deterministic = checks_repeats.then_some(ran.repeats_agree);
         let mut mismatch = None;
         if let Some(expected) = &self.expected {
-            let verdict = self
-                .steps
-                .judge(&self.sample.case, &self.bound, expected, outputs);
+            let verdict =
+                self.steps
+                    .judge(&self.sample.case, &self.bound, leg.name, expected, outputs);
             (leg.outputs, mismatch) = (verdict.outputs, verdict.failure);
         }
         if !ran.repeats_agree {
@@ -225,7 +225,7 @@ impl<'a> Trial<'a, '_> {
             let (failure, further) = match self.steps.again() {
                 Ok(further) => (
                     self.steps
-                        .judge(&sample.case, &self.bound, &expected, &further)
+                        .judge(&sample.case, &self.bound, leg.name, &expected, &further)
                         .failure,
                     further,
                 ),

@@ -118,3 +118,14 @@ fn a_name_is_neither_an_encoding_nor_a_module_in_a_reproducer() {
     let shown = reproduce(&suite, name.to_str().unwrap()).exited_with(1);
     assert!(shown.stdout.contains("dtype=torch.float64"), "{shown:?}");
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn cross_check_never_measures_the_cpu_by_itself() {
+    // In float16, 2048 + 1 is 2048.
+    let suite = Suite::new(&["lost|torch.sub(torch.add(x0, 1), x0)|(4,)|'fp16'||(2048,)"]);
+    let run = suite
+        .e2e("-c --compile-backend eager --compare cross_check")
+        .exited_with(1);
+    assert_eq!(verdicts(&run), ["lost MISMATCH PASS"]);
+}
