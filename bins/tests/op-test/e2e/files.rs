@@ -65,10 +65,10 @@ fn a_dump_holds_the_tensors_and_stays_in_its_folder() {
 #[ignore = "needs PyTorch"]
 fn saved_data_is_replayed_unless_it_is_stale() {
     let row = "torch.nn.functional.linear|((2, 3), (4, 3), None)|'bf16'";
-    let rows =
-        ["bin", "npy", "pt", "edited", "damaged", "absent"].map(|name| format!("{name}|{row}"));
+    let rows = ["bin", "npy", "pt", "edited", "damaged", "absent", "ranged"]
+        .map(|name| format!("{name}|{row}"));
     let suite = Suite::new(&rows.each_ref().map(String::as_str));
-    for chosen in ["bin -t bin,edited,damaged", "npy -t npy", "pt -t pt"] {
+    for chosen in ["bin -t bin,edited,damaged,ranged", "npy -t npy", "pt -t pt"] {
         suite
             .e2e(&format!(
                 "--no-prof --dump in,golden --dump-format {chosen}"
@@ -79,6 +79,7 @@ fn saved_data_is_replayed_unless_it_is_stale() {
         "edited|torch.nn.functional.linear",
         "edited|torch.ops.aten.linear",
     );
+    let table = table.replace(&rows[6], &format!("{}||(5, 9)", rows[6]));
     fs::write(suite.path("t.csv"), table).unwrap();
     fs::write(
         suite.path("manual_data/damaged/input_0_bfloat16.bin"),
@@ -87,12 +88,12 @@ fn saved_data_is_replayed_unless_it_is_stale() {
     .unwrap();
 
     let run = suite.e2e("--manual-data-dirs manual_data").exited_with(1);
-    let [absent, damaged, edited] =
-        ["absent", "damaged", "edited"].map(|name| format!("{name} MANUAL_DATA_INVALID"));
+    let [absent, damaged, edited, ranged] =
+        ["absent", "damaged", "edited", "ranged"].map(|name| format!("{name} MANUAL_DATA_INVALID"));
     assert_eq!(
         verdicts(&run),
         [
-            &absent, "bin PASS", &damaged, &edited, "npy PASS", "pt PASS"
+            &absent, "bin PASS", &damaged, &edited, "npy PASS", "pt PASS", &ranged
         ]
     );
     assert_eq!(case(&run, "pt")["golden_source"], "manual_data");

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 const VERSION: u32 = 1;
 /// The columns that give saved tensors their meaning, besides the attributes.
-const COLUMNS: [&str; 9] = [
+const COLUMNS: [&str; 10] = [
     "api_name",
     "tensor_view_shapes",
     "tensor_dtypes",
@@ -21,6 +21,7 @@ const COLUMNS: [&str; 9] = [
     "output_tensor_indexes",
     "inplace_input_indexes",
     "golden_api",
+    "input_data_ranges",
 ];
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
