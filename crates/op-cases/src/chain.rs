@@ -50,6 +50,15 @@ impl Call {
         }
     }
 
+    /// Whether it can write to `slot` as to an `out=`, which a chain must pass by keyword.
+    pub(crate) fn can_write(&self, slot: usize) -> bool {
+        let Self::Chain(steps) = self else {
+            return true;
+        };
+        let mut arguments = steps.iter().flat_map(|step| &step.arguments);
+        arguments.any(|(keyword, operand)| keyword.is_some() && operand.holds(slot))
+    }
+
     /// Reads a name, or calls such as `y = torch.neg(x0); torch.cat([y, y], dim=0)`.
     pub(crate) fn read(text: &str, slots: usize) -> Result<Self, Flaw> {
         if !text.contains('(') {
@@ -63,6 +72,15 @@ impl Call {
         let read = chain.statements(&mut Parser::new(text));
         read.map_err(|error| Flaw(Reason::Api, error.message))?;
         Ok(Self::Chain(chain.steps))
+    }
+}
+
+impl Operand {
+    fn holds(&self, slot: usize) -> bool {
+        match self {
+            Self::List(items) => items.iter().any(|item| item.holds(slot)),
+            other => *other == Self::Slot(slot),
+        }
     }
 }
 

@@ -131,3 +131,15 @@ fn a_run_that_compared_nothing_passes_only_if_asked() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_chain_must_write_to_its_output_slots() {
+    let suite = Suite::of_text(
+        "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|output_tensor_indexes
+         unwritten|torch.abs(x0)|((2,), (2,))|'fp32'|(1,)
+         written|torch.abs(x0, out=x1)|((2,), (2,))|'fp32'|(1,)",
+    );
+    let expected = ["unwritten OUTPUT_INDEX_INVALID", "written PASS"];
+    assert_eq!(verdicts(&suite.e2e("").exited_with(1)), expected);
+}

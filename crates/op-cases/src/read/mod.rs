@@ -295,6 +295,17 @@ impl<'a> Reader<'a> {
                 Reason::Cell.expected("a chain's arguments in its calls", name),
             );
         }
+        if let Some(slot) = case
+            .out_slots
+            .iter()
+            .find(|&&slot| !case.call.can_write(slot))
+        {
+            let expected = format_args!("a slot that the chain writes to, as by out=x{slot}");
+            self.note(
+                "output_tensor_indexes",
+                Reason::Index.expected(expected, slot),
+            );
+        }
         if case.bytes() > MAX_CASE_BYTES {
             let expected = format_args!("at most {MAX_CASE_BYTES} bytes of tensors");
             self.note(
