@@ -3,17 +3,16 @@
 import contextlib
 import itertools
 import math
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 
-from . import program
+from . import limits, program
 from .binding import Arguments
 from .outputs import flatten, outputs_of
 from .plugins import Plugins
-from .tensors import MAX_BYTES, Input, checked_size, dtype_named
+from .tensors import Input, dtype_named
 from .wire import Message, Refusal, decode, describe
 
 
@@ -29,6 +28,7 @@ class Case:
         attributes = {name: decode(value) for name, value in row["attributes"]}
         self.arguments = Arguments(row["slots"], row["out_slots"], attributes)
         self.program = program.write(row["call"], self.arguments, row["in_place_slots"])
+        self.programs = [self.program]
 
         # An attribute that names a slot's parameter holds that slot's values.
         parameters = self.program.parameters
@@ -50,6 +50,7 @@ class Case:
             except Refusal as refusal:
                 raise Refusal(refusal.reason, refusal.message, "golden_api") from refusal
             self.reference = golden.function
+            self.programs.append(golden)
 
     def has_hook(self, kind: str) -> bool:
         return self.plugins.has(kind, self.api)
@@ -92,24 +93,12 @@ class Case:
         return bool(self.values) or self.has_hook("inputs")
 
     def check_output_sizes(self) -> None:
-        """Refuses outputs past the limit before they are made, by a call on shapes alone.
-
-        That call is slow, so it is made only if the largest inputs and the integers in the call
-        multiply to enough. If the operator has no such form, its outputs are checked afterwards.
-        """
-        largest = sorted(math.prod(one.shape) for one in self.inputs)[-2:]
-        integers = map(int, re.findall(r"(?<![\w.])\d+(?![\w.])", self.program.text))
-        bound = math.prod(max(factor, 1) for factor in [*largest, *integers])
-        if bound * torch.complex128.itemsize <= MAX_BYTES:
-            return
-        try:
-            with torch.device("meta"):
-                slots = self.grouped(one.copy("meta", promote=False) for one in self.inputs)
-                outputs = flatten(self.program.function(*slots))
-        except Exception:
-            return
-        for output in outputs:
-            checked_size(output)
+        """Refuses results past the limit before they are made, by a call on shapes alone."""
+        counts = [math.prod(one.shape) for one in self.inputs]
+        for one in self.programs:
+            if limits.may_be_large(one.text, counts):
+                slots = self.grouped(each.copy("meta", promote=False) for each in self.inputs)
+                limits.check_results(one.function, slots)
 
     def ready(
         self, call: Callable[..., Any], device: str, promote: bool = False

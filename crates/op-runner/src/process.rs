@@ -23,8 +23,8 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = modules!(
-    "__init__" "__main__" "ascend" "binding" "case" "operators" "outputs" "plugins" "program"
-    "service" "tensors" "timing" "wire"
+    "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
+    "program" "service" "tensors" "timing" "wire"
 );
 /// Puts the package's folder on the path, in place of the working directory.
 const LAUNCH: &str =

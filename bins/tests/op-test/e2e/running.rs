@@ -80,12 +80,16 @@ fn an_output_past_the_limit_is_never_made() {
     let suite = Suite::new(&[
         "factory|torch.zeros|()||{'size': (10**7, 10**7)}",
         "outer|torch.outer|((2**20,), (2**20,))|'int8'",
+        "range|torch.arange|()||{'start': 0, 'end': 1e3, 'step': 1e-10}",
+        "step|torch.sum(torch.outer(x0, x0))|(2**20,)|'int8'",
         "small|torch.full|()||{'size': (2,), 'fill_value': 10**12}",
     ]);
     let expected = [
         "factory TENSOR_TOO_LARGE",
         "outer TENSOR_TOO_LARGE",
+        "range TENSOR_TOO_LARGE",
         "small PASS",
+        "step TENSOR_TOO_LARGE",
     ];
     assert_eq!(verdicts(&suite.e2e("").exited_with(1)), expected);
 }
