@@ -15,13 +15,19 @@ class Plugins:
         """Runs each file, and the `.py` files of each folder. A later hook replaces an earlier."""
         self.hooks: dict[str, dict[str, Callable[..., Any]]] = {kind: {} for kind in _KINDS}
         for path in map(Path, paths):
-            for file in sorted(path.glob("*.py")) if path.is_dir() else [path]:
+            files = sorted(path.glob("*.py")) if path.is_dir() else [path]
+            if not files:
+                raise Refusal("PLUGIN_FAILURE", f"{path}: expected .py files, found none")
+            for file in files:
                 try:
                     names = runpy.run_path(str(file))
                     for kind in _KINDS:
                         self.hooks[kind].update(names.get(kind.upper(), {}))
                 except Exception as error:
                     raise Refusal("PLUGIN_FAILURE", f"{file}: {describe(error)}") from error
+
+    def has_any(self) -> bool:
+        return any(self.hooks.values())
 
     def has(self, kind: str, api: str) -> bool:
         return api in self.hooks[kind]

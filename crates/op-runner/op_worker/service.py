@@ -64,7 +64,7 @@ class Service:
             known = ", ".join(torch.compiler.list_backends(()))
             message = f"--compile-backend: expected one of {known}, found `{compile_backend}`"
             raise Refusal("UNSUPPORTED", message)
-        return {}
+        return {"has_hooks": self.plugins.has_any()}
 
     def bind(self, row: Message) -> Message:
         case = self.case = Case(row, self.plugins)
@@ -140,7 +140,9 @@ class Service:
         answer = self.plugins.call("compare", self.case.api, [outputs, unpack(tensors, blobs)], {})
         if isinstance(answer, str):
             return {"failure": answer}
-        return {"failure": None if answer else f"the compare hook returned {answer}"}
+        # A pair such as `(False, "why")` is true to Python.
+        has_passed = (answer.item() if hasattr(answer, "item") else answer) is True
+        return {"failure": None if has_passed else f"the compare hook returned {answer}"}
 
     def write_pt(self, path: str, tensors: list[Message], blobs: list[bytes]) -> Message:
         torch.save(unpack(tensors, blobs)[0], path)

@@ -17,6 +17,8 @@ use crate::{Error, Failure, refusals};
 
 /// Importing PyTorch is no part of a case's time.
 const START_LIMIT: Duration = Duration::from_secs(600);
+const NO_HOOKS: &str =
+    "--plugin: found none of GOLDEN, INPUTS, SHAPES, TOLERANCE and COMPARE, so no hook is used";
 
 /// What is done with each case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -154,7 +156,10 @@ impl Runner {
         }
         self.legs = execution.leg_settings();
         let assigned = self.assign(&mut process, self.device_ids[0]);
-        assigned.map_err(|failure| Error::Refused(failure.message))?;
+        let reply = assigned.map_err(|failure| Error::Refused(failure.message))?;
+        if !self.switches.checking.plugins.is_empty() && reply.head["has_hooks"] == false {
+            self.warnings.push(NO_HOOKS.to_owned());
+        }
         self.first = Some(process).into();
         Ok(())
     }

@@ -103,6 +103,7 @@ fn each_kind_of_hook_is_used() {
         "inputs|torch.linalg.cholesky|(6, 6)|'fp32'",
         "shapes|torch.mm|((2, 3), (-1, 4))|'fp32'",
         "compare|torch.tan|(9,)|'fp32'",
+        "pair|torch.tanh|(9,)|'fp32'",
         "unhooked|torch.abs|(-1,)|'fp32'",
     ]);
     let run = suite.e2e("--plugin FAULTS --seed 1").exited_with(1);
@@ -110,6 +111,7 @@ fn each_kind_of_hook_is_used() {
         "compare MISMATCH",
         "golden MISMATCH",
         "inputs PASS",
+        "pair MISMATCH",
         "shapes PASS",
         "tolerance PASS",
         "unhooked DYN_SHAPE_INVALID",
@@ -146,4 +148,15 @@ fn a_chain_must_write_to_its_output_slots() {
     );
     let expected = ["unwritten OUTPUT_INDEX_INVALID", "written PASS"];
     assert_eq!(verdicts(&suite.e2e("").exited_with(1)), expected);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_plugin_without_hooks_is_not_passed_over_in_silence() {
+    let suite = Suite::new(&["abs|torch.abs|(2,)|'fp32'"]);
+    let empty = suite.e2e("--plugin .").exited_with(2);
+    assert!(empty.stderr.contains("expected .py files"), "{empty:?}");
+    fs::write(suite.path("other.py"), "def golden(x): return x").unwrap();
+    let other = suite.e2e("--plugin .").exited_with(0);
+    assert!(other.stderr.contains("no hook is used"), "{other:?}");
 }

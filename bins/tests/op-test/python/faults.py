@@ -74,4 +74,4 @@ GOLDEN = {"torch.sin": lambda x: x.sin() * 1.01, "torch.cos": lambda x: x.cos() 
 TOLERANCE = {"torch.cos": lambda dtype: {"method": "close", "rtol": 0.02}}
 INPUTS = {"torch.linalg.cholesky": lambda x: [x @ x.T + torch.eye(len(x))]}
 SHAPES = {"torch.mm": lambda left, right: [left, [left[1], right[1]]]}
-COMPARE = {"torch.tan": is_double}
+COMPARE = {"torch.tan": is_double, "torch.tanh": lambda outputs, goldens: (False, "a pair")}
