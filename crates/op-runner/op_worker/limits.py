@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from .outputs import flatten
 from .tensors import MAX_BYTES, checked_size
 from .wire import Refusal
 
@@ -16,7 +15,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:e[+-]\d+)?")
 
 
 def may_be_large(text: str, counts: list[int]) -> bool:
-    """Whether the inputs' element counts and a call's numbers multiply to enough for a slow check."""
+    """Whether element counts and a call's numbers multiply to enough to earn the slow check."""
     numbers = [float(number) for number in _NUMBER.findall(text)]
     if not counts:
         # A small step makes a long range.
@@ -44,6 +43,7 @@ class _CheckingSizes(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        for output in flatten(result):
-            checked_size(output)
+        for output in result if isinstance(result, tuple | list) else [result]:
+            if isinstance(output, torch.Tensor):
+                checked_size(output)
         return result
