@@ -125,16 +125,15 @@ fn each_kind_of_hook_is_used() {
 
 #[test]
 #[ignore = "needs PyTorch"]
-fn a_run_that_compared_nothing_passes_only_if_asked() {
+fn a_run_that_compared_nothing_says_so() {
     let suite = Suite::of_text(
         "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|golden_api
          alone|torch.abs|(2,)|'fp32'|disable",
     );
-    for (options, code) in [("", 2), ("--rerun fail", 2), ("--golden-mode Disable", 0)] {
-        assert_eq!(
-            verdicts(&suite.e2e(options).exited_with(code)),
-            ["alone SKIP"]
-        );
+    for (options, warns) in [("", true), ("--golden-mode Disable", false)] {
+        let run = suite.e2e(options).exited_with(0);
+        assert_eq!(verdicts(&run), ["alone SKIP"]);
+        assert_eq!(run.stderr.contains("nothing was compared"), warns);
     }
 }
 

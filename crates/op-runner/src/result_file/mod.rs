@@ -92,11 +92,6 @@ impl Earlier {
         self.row(case).is_some_and(|row| !is_pass(row))
     }
 
-    /// Whether any row passed.
-    pub fn has_a_pass(&self) -> bool {
-        self.latest.values().any(|&at| is_pass(&self.rows[at]))
-    }
-
     /// The legs that were on when `case` last ran.
     pub fn legs(&self, case: &str) -> Vec<Leg> {
         let verdict = |leg| self.cell(self.row(case)?, &format!("{}_precision", prefix(leg)));

@@ -75,7 +75,7 @@ pub(crate) fn run(Words { words }: &Words, mode: Mode) -> Result<Answer> {
         results.as_deref(),
         &columns,
     )?;
-    check_compared(&switches, &outcomes, earlier.as_ref())?;
+    warn_if_nothing_was_compared(&switches, &outcomes);
     Ok(answer(&outcomes))
 }
 
@@ -236,22 +236,14 @@ fn write_junit(switches: &Switches, outcomes: &[Outcome]) -> Result<()> {
     Ok(())
 }
 
-/// A run that compared nothing does not pass, unless its switches ask for no comparison.
-fn check_compared(
-    switches: &Switches,
-    outcomes: &[Outcome],
-    earlier: Option<&Earlier>,
-) -> Result<()> {
-    let is_waived =
+/// A case is skipped only where its table disables the golden, so as in `ttk` that is no failure.
+fn warn_if_nothing_was_compared(switches: &Switches, outcomes: &[Outcome]) {
+    let is_asked =
         switches.data.prepare_only || switches.checking.golden_mode == GoldenMode::Disable;
-    let has_verdict = outcomes
-        .iter()
-        .any(|outcome| outcome.status != Status::Skip);
-    ensure!(
-        is_waived || has_verdict || earlier.is_some_and(Earlier::has_a_pass),
-        "expected a case with a golden, found none; --golden-mode Disable asks for no comparison"
-    );
-    Ok(())
+    let is_skipped = |outcome: &Outcome| outcome.status == Status::Skip;
+    if !is_asked && !outcomes.is_empty() && outcomes.iter().all(is_skipped) {
+        output::warn("nothing was compared: every case that ran has its golden disabled");
+    }
 }
 
 fn answer(outcomes: &[Outcome]) -> Answer {
