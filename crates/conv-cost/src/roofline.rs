@@ -43,8 +43,7 @@ impl Roofline {
 
 impl CostModel for Roofline {
     fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
-        let read = (layer.input_elements() + layer.weight_elements()) * layer.input_type().bytes();
-        let bytes = read + layer.output_elements() * layer.output_type().bytes();
+        let bytes = layer.tensor_bytes();
         let compute = layer.macs().div_ceil(self.macs_per_cycle);
         let memory = libm::ceil(bytes as f64 / self.bytes_per_cycle) as u64;
         let parts = vec![

@@ -8,12 +8,15 @@ use super::shape::Shape;
 use super::{Grouping, Method, Transform};
 use crate::DataType;
 
+/// The factors by which groups can be combined.
+pub(super) const GROUP_FACTORS: [u32; 5] = [1, 2, 4, 8, 16];
+
 /// Every transform that changes the convolution, and the one that does not.
 pub(super) fn transforms(problem: &Problem<'_>) -> Vec<Transform> {
     let mut all = Vec::new();
     for swap_operands in [false, true] {
         let shape = problem.shape.swapped(swap_operands);
-        let factors = [1, 2, 4, 8, 16].into_iter();
+        let factors = GROUP_FACTORS.into_iter();
         let factors = factors.filter(|&factor| u64::from(factor) < 2 * shape.groups);
         let mut these = Vec::from_iter(factors.map(|combine_groups| Transform {
             swap_operands,

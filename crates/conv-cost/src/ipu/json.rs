@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::choices::GROUP_FACTORS;
 use super::vertex::SLIC_WINDOW;
 use super::{Constraints, Method, Plan};
 use crate::layer::MAX_RANK;
@@ -138,9 +139,9 @@ impl Document {
             tile.combine_conv_groups_factor,
         ) {
             (Some(first), Some(second)) => {
-                Some(Vec::from_iter([1, 2, 4, 8, 16].into_iter().filter(
-                    |factor| first.contains(factor) && second.contains(factor),
-                )))
+                Some(Vec::from_iter(GROUP_FACTORS.into_iter().filter(|factor| {
+                    first.contains(factor) && second.contains(factor)
+                })))
             }
             (first, second) => first.or(second),
         };

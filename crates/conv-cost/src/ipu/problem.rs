@@ -16,13 +16,10 @@ pub(super) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub(super) fn new(ipu: &'a Ipu, layer: &Layer, pass: Pass) -> Result<Self, Error> {
-        let (input, output) = (layer.input_type(), layer.output_type());
         let types = ipu.types(layer)?;
-        let read = (layer.input_elements() + layer.weight_elements()) * input.bytes();
-        let tensors = read + layer.output_elements() * output.bytes();
         // The limit on temporary memory leaves the tensors out, but the tiles still hold them.
         let (needed, allowed) = (
-            Bytes(tensors.div_ceil(ipu.tiles.into())),
+            Bytes(layer.tensor_bytes().div_ceil(ipu.tiles.into())),
             ipu.chip.tile_memory(),
         );
         if needed > allowed {

@@ -214,7 +214,7 @@ impl<G: Goal> Walk<'_, G> {
         let whole = Stages::with_depth(of, depth, &node.share, Partition::new(node.splits, [1; 2]));
         let (least_cycles, _) = whole.total();
         if may_be_1 == [true; 2] {
-            self.offer(of, &whole, Partition::new(node.splits, [1; 2]));
+            self.offer(of, &whole);
         }
         for (which, dimension) in [IN_CHANNELS, OUT_CHANNELS].into_iter().enumerate() {
             if !may_be_1[1 - which] {
@@ -229,15 +229,14 @@ impl<G: Goal> Walk<'_, G> {
                 }
                 let mut serial = [1; 2];
                 serial[which] = iterations;
-                let partition = Partition::new(node.splits, serial);
-                let stages = Stages::new(of, partition);
+                let stages = Stages::new(of, Partition::new(node.splits, serial));
                 least_memory = stages.total().1;
-                self.offer(of, &stages, partition);
+                self.offer(of, &stages);
             }
         }
     }
 
-    fn offer(&mut self, of: &Candidate<'_>, stages: &Stages, partition: Partition) {
+    fn offer(&mut self, of: &Candidate<'_>, stages: &Stages) {
         let (cycles, memory) = stages.total();
         if self.goal.wants(cycles, memory) {
             let (cycles, memory) = stages.rounded().total();
@@ -245,7 +244,7 @@ impl<G: Goal> Walk<'_, G> {
                 self.goal.keep(Point {
                     cycles,
                     memory,
-                    plan: of.plan(partition),
+                    plan: of.plan(stages.partition),
                 });
             }
         }

@@ -88,7 +88,7 @@ impl Reduction {
 pub(super) struct Stages {
     cycles: PerStage<f64>,
     memory: PerStage<f64>,
-    partition: Partition,
+    pub(super) partition: Partition,
 }
 
 /// The bytes on the busiest tile in one iteration.

@@ -141,6 +141,12 @@ impl Layer {
         self.count(&[self.batch, self.out_channels], Axis::output)
     }
 
+    /// The bytes of the input, the weights and the output together.
+    pub(crate) fn tensor_bytes(&self) -> u64 {
+        let read = (self.input_elements() + self.weight_elements()) * self.input_type.bytes();
+        read + self.output_elements() * self.output_type.bytes()
+    }
+
     /// The product of the groups, `sizes` and each axis's `extent`.
     fn count(&self, sizes: &[u32], extent: impl Fn(&Axis) -> u64) -> u64 {
         let sizes = sizes.iter().map(|&size| u64::from(size));
