@@ -125,6 +125,11 @@ pub enum ErrorKind {
     #[error("expected a value of at most {0} bytes with its `%(key)s` substitutions, found more")]
     TooLarge(usize),
 
+    /// The files are past one of the limits of a [`Linter`](crate::Linter).
+    #[error("expected at most {limit} {what} to check, found more")]
+    #[non_exhaustive]
+    TooMany { what: &'static str, limit: usize },
+
     /// Vela would compile for other hardware than it reports, so no firmware settings would match.
     #[error("expected Vela's two readers to agree on the hardware, found that {0}")]
     Inconsistent(Difference),

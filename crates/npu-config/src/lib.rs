@@ -13,6 +13,7 @@ mod error;
 mod front_end;
 #[cfg(feature = "serde")]
 mod json;
+mod lint;
 mod memory;
 mod misreading;
 mod names;
@@ -31,6 +32,7 @@ pub use config::{NpuConfig, NpuConfigs};
 pub use difference::Difference;
 pub use error::{Error, ErrorKind};
 pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
+pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
 pub use memory::{Area, Areas, Layout, Memory, Port};
 pub use misreading::{Cause, Misreading};
 pub use options::{ConfigFile, Optimise, Options};

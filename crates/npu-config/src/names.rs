@@ -84,13 +84,13 @@ pub(crate) fn unknown(
 }
 
 /// The start of a name in lower case. Its length bounds the cost of a comparison.
-fn comparable(name: &str) -> String {
+pub(crate) fn comparable(name: &str) -> String {
     name[..name.floor_char_boundary(64)].to_ascii_lowercase()
 }
 
 /// How many insertions, deletions, replacements and swaps of neighbours turn one text into the
 /// other. It is written out because strsim needs `std`.
-fn edit_distance(from: &[u8], to: &[u8]) -> usize {
+pub(crate) fn edit_distance(from: &[u8], to: &[u8]) -> usize {
     let mut costs = vec![vec![0; to.len() + 1]; from.len() + 1];
     for (i, j) in iproduct!(0..=from.len(), 0..=to.len()) {
         costs[i][j] = match (&from[..i], &to[..j]) {

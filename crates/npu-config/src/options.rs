@@ -154,17 +154,26 @@ impl ConfigFile {
     /// The content, if the path leads Vela to it.
     pub(crate) fn open(&self) -> Result<&[u8], Error> {
         let name = self.parts().pop().unwrap_or_default();
-        let expected = match &self.bytes {
-            _ if !name.trim_start_matches('.').ends_with(".ini") => "a name that ends in `.ini`",
-            _ if !self.is_built_in() && self.is_in_installation() => {
+        if !name.trim_start_matches('.').ends_with(".ini") {
+            Err(self.error("a name that ends in `.ini`"))
+        } else if !self.is_built_in() && self.is_in_installation() {
+            Err(self.error(
                 "`./` before the path: Vela looks for FOLDER/FILE in its own installation, \
-                 which holds only Arm/vela.ini"
-            }
-            None => "a file, found none",
-            Some(bytes) => return Ok(bytes),
-        };
+                 which holds only Arm/vela.ini",
+            ))
+        } else {
+            self.content()
+        }
+    }
+
+    /// The content, wherever Vela would look for it.
+    pub(crate) fn content(&self) -> Result<&[u8], Error> {
+        self.bytes().ok_or_else(|| self.error("a file, found none"))
+    }
+
+    pub(crate) fn error(&self, expected: &'static str) -> Error {
         let path = self.path.clone();
-        Err(ErrorKind::Path { path, expected }.into())
+        ErrorKind::Path { path, expected }.into()
     }
 
     fn is_in_installation(&self) -> bool {

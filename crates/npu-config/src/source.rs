@@ -32,12 +32,25 @@ pub(crate) struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
+    /// The files that their paths lead Vela to.
     pub(crate) fn join(files: &'a [ConfigFile]) -> Result<Self, Error> {
+        Self::read(files, ConfigFile::open)
+    }
+
+    /// The files, whatever their paths.
+    pub(crate) fn join_contents(files: &'a [ConfigFile]) -> Result<Self, Error> {
+        Self::read(files, ConfigFile::content)
+    }
+
+    fn read(
+        files: &'a [ConfigFile],
+        open: fn(&ConfigFile) -> Result<&[u8], Error>,
+    ) -> Result<Self, Error> {
         let mut text = String::new();
         let mut extents = Vec::new();
         for file in files {
             let start = text.len();
-            text.push_str(decode(file)?);
+            text.push_str(decode(file, open(file)?)?);
             extents.push((file, start..text.len()));
         }
         Ok(Self {
@@ -50,6 +63,11 @@ impl<'a> Sources<'a> {
     /// Where each file lies.
     pub(crate) fn extents(&self) -> impl Iterator<Item = At> {
         self.files.iter().map(|(_, extent)| extent.clone())
+    }
+
+    /// Each file, and where it lies.
+    pub(crate) fn files(&self) -> &[(&'a ConfigFile, At)] {
+        &self.files
     }
 
     /// What messages call the files.
@@ -73,8 +91,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn decode(file: &ConfigFile) -> Result<&str, Error> {
-    let bytes = file.open()?;
+fn decode<'a>(file: &ConfigFile, bytes: &'a [u8]) -> Result<&'a str, Error> {
     str::from_utf8(bytes).map_err(|error| {
         let good = error.valid_up_to();
         let kind = ErrorKind::Syntax {

@@ -172,6 +172,25 @@ impl<'a> Lineage<'a> {
     }
 }
 
+impl Document<'_> {
+    /// The text that `[section]` itself, or `[DEFAULT]`, gives `key`, with its substitutions made.
+    pub(crate) fn value(
+        &self,
+        sources: &Sources,
+        section: &str,
+        key: &str,
+    ) -> Option<Result<String, Error>> {
+        let selected = self.section(section)?;
+        let alone = Lineage {
+            sources,
+            document: self,
+            selected,
+            ancestors: Vec::new(),
+        };
+        Some(alone.value(selected, self.entry(selected, key)?))
+    }
+}
+
 /// Splits `(key)s` off the front of `text`.
 fn reference(text: &str) -> Option<(&str, &str)> {
     let (key, rest) = text.strip_prefix('(')?.split_once(')')?;

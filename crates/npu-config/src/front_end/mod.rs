@@ -2,14 +2,14 @@
 //! fills the summary's configuration columns. Of what it reads, only the arena size reaches the core.
 
 mod lookup;
-mod python;
+pub(crate) mod python;
 mod syntax;
 
 use alloc::format;
 use alloc::string::String;
 
 pub(crate) use lookup::Lineage;
-pub(crate) use syntax::{Document, Entry};
+pub(crate) use syntax::{DEFAULT, Document, Entry};
 
 use crate::names::named;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
@@ -156,7 +156,7 @@ pub(crate) fn read<'a>(
 
     let system = select((SYSTEM_CONFIG, "a system config"), request.system_config)?;
     let core_clock_hz = system.read("core_clock", "a number", python::float)?;
-    let mut ports = [
+    let ports = [
         attached(&system, Port::Axi0)?,
         attached(&system, Port::Axi1)?,
     ];
@@ -172,17 +172,14 @@ pub(crate) fn read<'a>(
     let mut areas = Areas::try_from_fn(|area| port(&mode, area))?;
     let size_in_file = mode.read("arena_cache_size", "a whole number of bytes", python::int)?;
 
-    let on_one_port = areas == Areas::from_fn(|_| areas.arena);
-    let sram_only = on_one_port && ports[areas.arena as usize] == Memory::Sram.name();
+    let mut placed =
+        placement(ports, areas).map_err(|(area, kind)| mode.error(area.key(), kind))?;
+    let sram_only = placed.constants == Memory::Sram;
     if sram_only {
         areas.constants = areas.arena.other();
-        ports[areas.constants as usize] = Memory::OnChipFlash.name();
+        placed.constants = Memory::OnChipFlash;
         memories[Memory::OnChipFlash as usize] = memories[Memory::Sram as usize];
     }
-    let placed = Areas::try_from_fn(|area| {
-        let port = areas[area];
-        place(area, port, ports[port as usize]).map_err(|kind| mode.error(area.key(), kind))
-    })?;
     let (arena_cache_size, arena_cache_size_from) = arena_size(request, size_in_file, &mode)?;
 
     let values = FrontEnd {
@@ -228,6 +225,22 @@ fn port(mode: &Lineage, area: Area) -> Result<Port, Error> {
     let parse = |text: &str| Port::BOTH.into_iter().find(|port| port.name() == text);
     let port = mode.read(area.key(), "Axi0 or Axi1", parse)?;
     Ok(port.unwrap_or(Port::Axi0))
+}
+
+/// The memory that each area takes up, given the name of the memory on each port, or else the first
+/// area that is in the wrong place.
+pub(crate) fn placement(
+    ports: [&str; 2],
+    areas: Areas<Port>,
+) -> Result<Areas<Memory>, (Area, ErrorKind)> {
+    let on_one_port = areas == Areas::from_fn(|_| areas.arena);
+    if on_one_port && ports[areas.arena as usize] == Memory::Sram.name() {
+        return Ok(Areas::from_fn(|_| Memory::Sram));
+    }
+    Areas::try_from_fn(|area| {
+        let port = areas[area];
+        place(area, port, ports[port as usize]).map_err(|kind| (area, kind))
+    })
 }
 
 /// The memory called `name`, if it can hold `area`.

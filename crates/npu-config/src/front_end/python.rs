@@ -14,12 +14,12 @@ const ZEROS: [u32; 66] = [
 ];
 
 /// `str.isspace`
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
 }
 
 /// `int(text)`, held to the range of an `i128`.
-pub(super) fn int(text: &str) -> Option<i128> {
+pub(crate) fn int(text: &str) -> Option<i128> {
     let text = plain(text)?;
     let digits = text.trim_start_matches(['+', '-']);
     match text.parse::<i128>().map_err(|error| *error.kind()) {
@@ -31,7 +31,7 @@ pub(super) fn int(text: &str) -> Option<i128> {
 }
 
 /// `float(text)`
-pub(super) fn float(text: &str) -> Option<f64> {
+pub(crate) fn float(text: &str) -> Option<f64> {
     plain(text)?.parse().ok()
 }
 

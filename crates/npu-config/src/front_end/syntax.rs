@@ -9,7 +9,7 @@ use crate::source::{At, Sources};
 use crate::{Error, ErrorKind};
 
 /// The section whose keys every other section has too.
-const DEFAULT: &str = "DEFAULT";
+pub(crate) const DEFAULT: &str = "DEFAULT";
 
 /// All files, merged key by key.
 pub(crate) struct Document<'a> {

@@ -6,12 +6,12 @@ use alloc::string::{String, ToString};
 
 use super::lexer::passed_on;
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
-use super::{Core, CoreMemory, bandwidth, to_six_decimals};
+use super::{Core, CoreMemory, bandwidth, default_of, to_six_decimals};
 use crate::error::Quoted;
 use crate::source::At;
 use crate::{Accelerator, Area, Areas, ErrorKind, Family, Port};
 
-const LEAST_BYTES_PER_CYCLE: f64 = 0.0001;
+pub(crate) const LEAST_BYTES_PER_CYCLE: f64 = 0.0001;
 
 /// Why the core refuses a setup.
 pub(crate) enum Refusal {
@@ -170,8 +170,8 @@ fn invalid(expected: &'static str, found: &str, at: &At) -> Refusal {
 fn from_system_config(scan: &Scan, name: &str) -> Option<CoreMemory> {
     let key = |quantity: &str| format!("{name}_{quantity}");
     let integer = |quantity: &str| {
-        let default = if quantity == "burst_length" { 64 } else { 1 };
-        scan.system.integer(&key(quantity)).unwrap_or(default)
+        let stated = scan.system.integer(&key(quantity));
+        stated.unwrap_or(default_of(quantity))
     };
     let clock_scale = scan.system.real(&key("clock_scale")).unwrap_or(1.0);
     let ports = integer("ports_used") as f32;

@@ -183,6 +183,17 @@ pub(super) fn passed_on(text: &str) -> String {
     Lexer::new(&format!("{text}\n")).text()
 }
 
+/// Whether the core takes all of `text` for a key.
+pub(crate) fn is_key(text: &str) -> bool {
+    let line = format!("{text}=");
+    Lexer::new(&line).key().is_some_and(|key| key.text == text)
+}
+
+/// What the core makes of `text` as a whole number.
+pub(crate) fn integer(text: &str) -> i32 {
+    Lexer::new(text).integer()
+}
+
 /// As much of `text` as C's `strtof` would try to read as a decimal number.
 fn number_at_start(text: &str) -> &str {
     fn unsigned(text: &str) -> &str {

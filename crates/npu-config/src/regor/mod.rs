@@ -7,8 +7,9 @@ mod scan;
 
 use alloc::format;
 
-pub(crate) use configure::{Link, Refusal, configure};
-pub(crate) use scan::{QUANTITIES, Scan, Settings};
+pub(crate) use configure::{LEAST_BYTES_PER_CYCLE, Link, Refusal, configure};
+pub(crate) use lexer::{integer, is_key};
+pub(crate) use scan::{QUANTITIES, Scan, Settings, is_own_section};
 
 use crate::{Accelerator, Area, Areas, Family, Memory, Timing};
 
@@ -81,10 +82,18 @@ impl CoreMemory {
 }
 
 /// The core takes the width of a port from the system config's name, not from the accelerator.
-fn port_bytes(system_config: &str) -> u32 {
+pub(crate) fn port_bytes(system_config: &str) -> u32 {
     match system_config.starts_with("Ethos_U55") {
         true => Family::U55.port_bytes(),
         false => Family::U65.port_bytes(),
+    }
+}
+
+/// What the core takes for a memory's `quantity` that no key gives.
+pub(crate) fn default_of(quantity: &str) -> i32 {
+    match quantity {
+        "burst_length" => 64,
+        _ => 1,
     }
 }
 

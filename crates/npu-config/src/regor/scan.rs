@@ -1,7 +1,7 @@
 //! The core's one pass over the text: what it keeps of each section, and what it loses.
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::lexer::{Lexer, Token, passed_on};
@@ -78,6 +78,14 @@ impl Kind {
     }
 }
 
+/// Whether `[name]` is in the core's own format, which the front end ignores.
+pub(crate) fn is_own_section(name: &str) -> bool {
+    !matches!(
+        Kind::of(name),
+        Kind::SystemConfig | Kind::MemoryMode | Kind::Unknown
+    )
+}
+
 /// Splits a key that describes a memory into the memory's name and the quantity.
 pub(super) fn memory_key(key: &str) -> Option<(&str, &str)> {
     key.split_once('_')
@@ -98,6 +106,15 @@ pub(crate) struct Settings<'a>(BTreeMap<&'a str, (At, Value)>);
 impl<'a> Settings<'a> {
     pub(crate) fn at(&self, key: &str) -> Option<&At> {
         self.0.get(key).map(|(at, _)| at)
+    }
+
+    /// The value of `key` as the core took it, whatever its type.
+    pub(crate) fn shown(&self, key: &str) -> Option<String> {
+        Some(match &self.0.get(key)?.1 {
+            Value::Text(text) => text.clone(),
+            Value::Integer(number) => number.to_string(),
+            Value::Real(number) => number.to_string(),
+        })
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = (&'a str, &At)> {
@@ -161,6 +178,13 @@ pub(crate) struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     pub(crate) fn new(text: &'a str, system_config: &str, memory_mode: &str) -> Self {
+        let mut scan = Self::unselected(text);
+        scan.select(system_config, memory_mode);
+        scan
+    }
+
+    /// The sections alone, before two are selected.
+    pub(crate) fn unselected(text: &'a str) -> Self {
         let mut scan = Self::default();
         let mut lexer = Lexer::new(text);
         while let Some(header) = lexer.header() {
@@ -168,8 +192,13 @@ impl<'a> Scan<'a> {
         }
         let stop = lexer.position();
         scan.lose(stop..text.len(), Cause::Stop, lexer.rest_of_line(stop));
-        scan.select(system_config, memory_mode);
         scan
+    }
+
+    /// The keys of the last `[name]`, with those that it inherits.
+    pub(crate) fn section(&self, name: &str) -> Option<Settings<'a>> {
+        let &index = self.latest.get(name)?;
+        Some(self.with_inherited(Some(index)))
     }
 
     /// The width of a port in this reading.

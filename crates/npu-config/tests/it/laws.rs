@@ -29,7 +29,7 @@ fn memory_keys(memory: &'static str) -> impl Strategy<Value = String> {
 }
 
 /// Pieces of syntax that one reader or the other cares about.
-const SPLINTERS: &str = r#"([\[\]=:;#%()s"\\._ \t\r\n0-9eé\x00-]|inherit=|\[DEFAULT\]|\[vela\]|\[system\]|\[memory\.|Memory_Mode\.Mode){0,6}"#;
+pub(crate) const SPLINTERS: &str = r#"([\[\]=:;#%()s"\\._ \t\r\n0-9eé\x00-]|inherit=|\[DEFAULT\]|\[vela\]|\[system\]|\[memory\.|Memory_Mode\.Mode){0,6}"#;
 
 proptest! {
     #![proptest_config(test_support::seeded())]

@@ -7,6 +7,7 @@ mod dialects;
 mod emit;
 mod errors;
 mod laws;
+mod lint;
 mod registry;
 mod vela;
 mod with_data;

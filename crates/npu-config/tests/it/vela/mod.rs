@@ -3,6 +3,7 @@
 //! `--verbose-config` shows only the front end's reading. The core's is checked by compiling again
 //! with the expected figures in the core's own format: the model and every estimate must be equal.
 
+mod lint;
 mod model;
 mod run;
 
@@ -14,7 +15,7 @@ use npu_config::{
 
 use crate::board::{edited, for_accelerator};
 use crate::dialects;
-use run::{stated, vela};
+use run::{as_typed, stated, vela};
 
 const KIB: u64 = 1024;
 
@@ -109,17 +110,7 @@ fn with_bandwidths(core: &Core, sram: f64, other: f64) -> Core {
 #[ignore = "needs vela"]
 fn odd_files() -> Result<()> {
     for dialects::Case { name, options, .. } in dialects::cases() {
-        let named = [
-            ("accelerator-config", &options.accelerator),
-            ("system-config", &options.system_config),
-            ("memory-mode", &options.memory_mode),
-        ];
-        let named = named.map(|(option, value)| format!("--{option}={}", value.as_ref().unwrap()));
-        let paths = options
-            .config
-            .iter()
-            .map(|file| format!("--config={}", file.path()));
-        let run = vela(&Vec::from_iter(paths.chain(named)), &options.config)?;
+        let run = as_typed(&options)?;
 
         let resolution = resolve(&options).unwrap();
         assert_eq!(resolution.verdict(), run.verdict, "{name}");

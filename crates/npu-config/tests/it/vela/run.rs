@@ -7,7 +7,7 @@ use std::io::Result;
 use std::path::Path;
 use std::process::Command;
 
-use npu_config::{ConfigFile, Core, Verdict};
+use npu_config::{ConfigFile, Core, Options, Verdict};
 
 pub(super) struct Run {
     pub(super) verdict: Verdict,
@@ -54,6 +54,28 @@ pub(super) fn vela(arguments: &[String], files: &[ConfigFile]) -> Result<Run> {
         },
         printed,
     })
+}
+
+/// Compiles with the files and the three names of `options`, whatever Vela will make of them.
+pub(super) fn as_typed(options: &Options) -> Result<Run> {
+    let named = [
+        ("accelerator-config", &options.accelerator),
+        ("system-config", &options.system_config),
+        ("memory-mode", &options.memory_mode),
+    ];
+    let named = named.map(|(option, value)| format!("--{option}={}", value.as_ref().unwrap()));
+    let paths = options
+        .config
+        .iter()
+        .map(|file| format!("--config={}", file.path()));
+    let own = options
+        .config
+        .iter()
+        .filter(|&file| *file != ConfigFile::standard());
+    vela(
+        &Vec::from_iter(paths.chain(named)),
+        &Vec::from_iter(own.cloned()),
+    )
 }
 
 fn compiled(folder: &Path) -> Result<Compiled> {

@@ -1,0 +1,207 @@
+//! What a rule reports.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::edit::Edit;
+use crate::Span;
+use crate::names::named;
+use crate::source::{At, Sources};
+
+/// One fault in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The kind of fault.
+    pub code: Code,
+    /// How grave it is.
+    pub severity: Severity,
+    /// The text at fault.
+    pub span: Span,
+    /// What is wrong.
+    pub message: String,
+    /// What Vela does for it.
+    pub consequence: String,
+    /// What to do about it.
+    pub repair: String,
+    /// Whether [`Linter::fix`](crate::Linter::fix) can do that.
+    pub fix: Fix,
+}
+
+// Repairs are made in this order: lines, then sections, keys and values, and what they mean last.
+named! {
+    /// The kinds of [`Finding`]. A name never changes.
+    #[non_exhaustive]
+    pub enum Code {
+        /// A carriage return alone, or no newline before the next file.
+        LineEnd = "line-end",
+        /// A byte-order mark, or a blank that is neither a space nor a tab.
+        InvisibleCharacter = "invisible-character",
+        /// A comment that starts with `#` or `//`.
+        CommentMark = "comment-mark",
+        /// A line that is indented deeper than the key above it.
+        Continuation = "continuation",
+        /// A key and a value with no `=` between them.
+        Separator = "separator",
+        /// A line that is no header, key or comment, or a key in no section.
+        MalformedLine = "malformed-line",
+        /// Text after a value or a header.
+        TrailingText = "trailing-text",
+        /// A misspelt header, or a name that Vela cannot use.
+        SectionName = "section-name",
+        /// A section or a key twice in one file.
+        Repeated = "repeated",
+        /// `%` in a value.
+        Substitution = "substitution",
+        /// `[DEFAULT]`
+        DefaultSection = "default-section",
+        /// A key in the wrong letter case.
+        KeyCase = "key-case",
+        /// A key that Vela does not know.
+        UnknownKey = "unknown-key",
+        /// A value whose meaning is plain, in a spelling that a reader does not take.
+        ValueSpelling = "value-spelling",
+        /// A value that its key cannot take.
+        BadValue = "bad-value",
+        /// `inherit` names no section, or leads back to its own.
+        UnknownParent = "unknown-parent",
+        /// `inherit` below other keys.
+        LateInherit = "late-inherit",
+        /// A section that has a namesake, with other keys, in an earlier file.
+        ReplacedSection = "replaced-section",
+        /// `inherit` names a later section, or one of the other kind.
+        UnseenParent = "unseen-parent",
+        /// A key is missing, and the readers' defaults differ or make no sense.
+        MissingKey = "missing-key",
+        /// A U85's memory has no `max_reads` or `max_writes`.
+        MissingU85Key = "missing-u85-key",
+        /// A memory mode or system config that makes a legal placement with no other.
+        Placement = "placement",
+        /// A system config whose name gives the core the wrong port width.
+        PortWidth = "port-width",
+        /// `[architecture]`
+        Architecture = "architecture",
+        /// Another section that only the core reads.
+        CoreSection = "core-section",
+        /// A section that neither reader reads.
+        UnknownSection = "unknown-section",
+    }
+    read as "a finding's code"
+}
+
+named! {
+    /// How grave a [`Finding`] is.
+    #[non_exhaustive]
+    pub enum Severity {
+        /// The file may not mean what its writer thinks.
+        Warning = "warning",
+        /// Vela fails, or compiles with other values than it reports or the file states.
+        Error = "error",
+    }
+}
+
+named! {
+    /// Who makes the repair of a [`Finding`].
+    #[non_exhaustive]
+    pub enum Fix {
+        /// It only makes Vela do what the file says, so it is always made.
+        Automatic = "automatic",
+        /// It rests on a guess, or on knowing the hardware, so its code has to be accepted.
+        Offered = "offered",
+        /// Only the file's writer can make it.
+        Manual = "manual",
+    }
+}
+
+/// A finding in the joined text, with the edits that repair it.
+pub(super) struct Draft {
+    pub(super) code: Code,
+    pub(super) at: At,
+    pub(super) fix: Fix,
+    pub(super) edits: Vec<Edit>,
+    severity: Severity,
+    message: String,
+    consequence: String,
+    repair: String,
+}
+
+impl Code {
+    /// Starts a finding.
+    pub(super) fn at(self, at: &At, message: impl ToString) -> Draft {
+        Draft {
+            code: self,
+            at: at.clone(),
+            fix: Fix::Manual,
+            edits: Vec::new(),
+            severity: Severity::Error,
+            message: message.to_string(),
+            consequence: String::new(),
+            repair: String::new(),
+        }
+    }
+}
+
+impl Draft {
+    pub(super) fn error(self, consequence: impl ToString) -> Self {
+        self.so(Severity::Error, consequence)
+    }
+
+    pub(super) fn warning(self, consequence: impl ToString) -> Self {
+        self.so(Severity::Warning, consequence)
+    }
+
+    fn so(mut self, severity: Severity, consequence: impl ToString) -> Self {
+        (self.severity, self.consequence) = (severity, consequence.to_string());
+        self
+    }
+
+    pub(super) fn advise(self, repair: impl ToString) -> Self {
+        self.repair(Fix::Manual, repair, [])
+    }
+
+    pub(super) fn mend(self, repair: impl ToString, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.repair(Fix::Automatic, repair, edits)
+    }
+
+    pub(super) fn offer(
+        self,
+        repair: impl ToString,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
+        self.repair(Fix::Offered, repair, edits)
+    }
+
+    /// Without edits, the repair is left to the user.
+    pub(super) fn repair(
+        mut self,
+        fix: Fix,
+        repair: impl ToString,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
+        self.repair = repair.to_string();
+        self.edits = edits.into_iter().collect();
+        self.fix = if self.edits.is_empty() {
+            Fix::Manual
+        } else {
+            fix
+        };
+        self
+    }
+}
+
+/// The findings in users' files, in the order of the text.
+pub(super) fn located(mut drafts: Vec<Draft>, sources: &Sources) -> Vec<Finding> {
+    drafts.sort_by_key(|draft| (draft.at.start, draft.code));
+    let locate = |draft: Draft| {
+        Some(Finding {
+            span: sources.span(&draft.at)?,
+            code: draft.code,
+            severity: draft.severity,
+            message: draft.message,
+            consequence: draft.consequence,
+            repair: draft.repair,
+            fix: draft.fix,
+        })
+    };
+    drafts.into_iter().filter_map(locate).collect()
+}

@@ -1,0 +1,101 @@
+//! Sections with all that they are meant to inherit.
+
+use alloc::vec::Vec;
+use core::iter::successors;
+
+use super::key::{Key, Kind};
+use super::outline::{Entry, Outline, Section, Values};
+
+/// Each selectable section with what it inherits, in the order of the text.
+pub(super) struct Lineages<'o>(Vec<Lineage<'o>>);
+
+pub(super) struct Lineage<'o> {
+    pub(super) kind: Kind,
+    pub(super) section: &'o Section<'o>,
+    /// Its keys in every file, and those of `[DEFAULT]`.
+    pub(super) own: Values<'o>,
+    /// An index into [`Lineages`].
+    parent: Option<usize>,
+    /// Its own and the inherited ones. None if its `inherit` leads nowhere.
+    pub(super) values: Option<Values<'o>>,
+}
+
+impl<'o> Lineages<'o> {
+    pub(super) fn of(outline: &'o Outline<'o>) -> Self {
+        let sections = Vec::from_iter(outline.selectable());
+        let lineage = |&(kind, section)| {
+            let own = outline.own_values(section);
+            let link = own.get(&Key::Inherit);
+            let parent = link.and_then(|link| outline.parent(section, link));
+            Lineage {
+                parent: parent.and_then(|it| sections.iter().position(|(_, s)| s.name == it.name)),
+                values: None,
+                kind,
+                section,
+                own,
+            }
+        };
+        let mut all = Self(sections.iter().map(lineage).collect());
+        for index in 0..all.0.len() {
+            all.0[index].values = all.gather(&all.0[index]);
+        }
+        all
+    }
+
+    fn gather(&self, lineage: &Lineage<'o>) -> Option<Values<'o>> {
+        let mut values = lineage.own.clone();
+        let mut root = lineage;
+        for ancestor in self.ancestors(lineage) {
+            for (&key, &entry) in ancestor
+                .own
+                .iter()
+                .filter(|_| ancestor.kind == lineage.kind)
+            {
+                values.entry(key).or_insert(entry);
+            }
+            root = ancestor;
+        }
+        (!root.own.contains_key(&Key::Inherit)).then_some(values)
+    }
+
+    /// The parent, its parent and so on. A cycle is cut after it has come round.
+    pub(super) fn ancestors(&self, child: &Lineage) -> impl Iterator<Item = &Lineage<'o>> {
+        let indices = successors(child.parent, |&index| self.0[index].parent);
+        indices.take(self.0.len()).map(|index| &self.0[index])
+    }
+
+    pub(super) fn children(&self, parent: &Lineage) -> impl Iterator<Item = &Lineage<'o>> {
+        let at = parent.section.header.at.clone();
+        let is_parent = move |index: usize| self.0[index].section.header.at == at;
+        (self.0.iter()).filter(move |child| child.parent.is_some_and(&is_parent))
+    }
+
+    /// The sections of one kind, but for those that are only there to be inherited from.
+    pub(super) fn usable(&self, kind: Kind) -> impl Iterator<Item = &Lineage<'o>> {
+        let is_usable = |it: &&Lineage| it.is_whole() || self.children(it).next().is_none();
+        self.iter()
+            .filter(move |it| it.kind == kind)
+            .filter(is_usable)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Lineage<'o>> {
+        self.0.iter()
+    }
+}
+
+impl<'o> Lineage<'o> {
+    pub(super) fn link(&self) -> Option<&'o Entry<'o>> {
+        self.own.get(&Key::Inherit).copied()
+    }
+
+    /// Those of `keys` that it is known not to have.
+    pub(super) fn lacks(&self, mut keys: Vec<Key>) -> Vec<Key> {
+        keys.retain(|key| self.values.as_ref().is_some_and(|it| !it.contains_key(key)));
+        keys
+    }
+
+    /// Whether it fills both ports, or places all three areas.
+    pub(super) fn is_whole(&self) -> bool {
+        self.values.is_some() && self.lacks(self.kind.links()).is_empty()
+    }
+}

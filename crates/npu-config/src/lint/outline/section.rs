@@ -1,0 +1,154 @@
+//! Sections and their keys, as their writer meant them.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::line::{Line, Piece, is_invisible};
+use crate::front_end::DEFAULT;
+use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
+use crate::names::{comparable, edit_distance};
+use crate::source::At;
+
+pub(in crate::lint) struct Section<'a> {
+    /// The index of its file.
+    pub(in crate::lint) file: usize,
+    pub(in crate::lint) header: Line<'a>,
+    /// All that lies between the brackets.
+    pub(in crate::lint) written: Piece<'a>,
+    /// What should lie there.
+    pub(in crate::lint) name: String,
+    /// None if Vela's options cannot select it.
+    pub(in crate::lint) kind: Option<Kind>,
+    pub(in crate::lint) entries: Vec<Entry<'a>>,
+}
+
+pub(in crate::lint) struct Entry<'a> {
+    pub(in crate::lint) line: Line<'a>,
+    pub(in crate::lint) written: Piece<'a>,
+    pub(in crate::lint) meaning: Meaning,
+    /// Without a comment after it.
+    pub(in crate::lint) value: Piece<'a>,
+    /// The line below, if the value stands there.
+    pub(in crate::lint) wrapped: Option<Line<'a>>,
+}
+
+impl<'a> Section<'a> {
+    pub(super) fn new(file: usize, header: Line<'a>, written: Piece<'a>) -> Self {
+        let meant = selectable(written.text);
+        Self {
+            kind: meant.map(|(kind, _)| kind),
+            name: match meant {
+                Some((kind, name)) => format!("{}{name}", kind.prefix()),
+                None => written.text.into(),
+            },
+            file,
+            header,
+            written,
+            entries: Vec::new(),
+        }
+    }
+
+    /// The name that Vela's options select it by.
+    pub(in crate::lint) fn short_name(&self) -> &str {
+        &self.name[self.kind.map_or(0, |kind| kind.prefix().len())..]
+    }
+
+    pub(in crate::lint) fn is_default(&self) -> bool {
+        self.name == DEFAULT
+    }
+
+    pub(in crate::lint) fn entry(&self, key: Key) -> Option<&Entry<'a>> {
+        self.entries.iter().find(|entry| entry.key() == Some(key))
+    }
+
+    /// The entries that stand for a key of Vela's.
+    pub(in crate::lint) fn known(&self) -> impl Iterator<Item = (Key, &Entry<'a>)> {
+        let entries = self.entries.iter();
+        entries.filter_map(|entry| Some((entry.key()?, entry)))
+    }
+
+    /// The line below which new keys go.
+    pub(in crate::lint) fn last_line(&self) -> &Line<'a> {
+        let last = self.entries.last();
+        last.map_or(&self.header, |entry| {
+            entry.wrapped.as_ref().unwrap_or(&entry.line)
+        })
+    }
+
+    /// The keys that it can have. `[DEFAULT]` feeds both kinds of section.
+    pub(super) fn kinds(&self) -> &[Kind] {
+        match self.is_default() {
+            true => &Kind::BOTH,
+            false => self.kind.as_slice(),
+        }
+    }
+
+    /// Works out what each key stands for.
+    pub(super) fn interpret(&mut self, vocabulary: &Vocabulary) {
+        for entry in &mut self.entries {
+            let known = vocabulary.find(entry.written.text);
+            entry.meaning = known.map_or(Meaning::Unknown, Meaning::Known);
+        }
+        let mut taken = Vec::from_iter(self.known().map(|(key, _)| key));
+        let on_ports = self.known().filter(|(key, _)| matches!(key, Key::Port(_)));
+        let attached = Vec::from_iter(on_ports.flat_map(|(_, entry)| entry.bare().parse()));
+        taken.sort();
+        taken.dedup();
+        for entry in self.entries.iter_mut().filter(|it| it.key().is_none()) {
+            entry.meaning = vocabulary.guess((entry.written.text, entry.bare()), &taken, &attached);
+            taken.extend(entry.key());
+        }
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn new(line: Line<'a>, written: Piece<'a>, value: Piece<'a>) -> Self {
+        let text = value.text;
+        let comment = [text.find([';', '#']), text.find("//")];
+        // A section's name may hold any of these marks.
+        let is_name = written.text.eq_ignore_ascii_case("inherit");
+        let comment = (comment.into_iter().flatten())
+            .filter(|&at| !is_name || text[..at].ends_with(is_invisible))
+            .min();
+        Self {
+            value: comment.map_or(value.clone(), |at| value.split(at..at).0),
+            line,
+            written,
+            meaning: Meaning::Unknown,
+            wrapped: None,
+        }
+    }
+
+    pub(in crate::lint) fn key(&self) -> Option<Key> {
+        match self.meaning {
+            Meaning::Known(key) | Meaning::Misspelt(key) => Some(key),
+            Meaning::Like(_) | Meaning::Unknown => None,
+        }
+    }
+
+    /// The value without quotes.
+    pub(in crate::lint) fn bare(&self) -> &'a str {
+        let text = self.value.text;
+        let unquoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+        unquoted('"').or(unquoted('\'')).unwrap_or(text)
+    }
+
+    /// The text to mark for a fault in the value, which may be empty.
+    pub(in crate::lint) fn value_at(&self) -> &At {
+        match self.value.text {
+            "" => &self.line.at,
+            _ => &self.value.at,
+        }
+    }
+}
+
+/// The kind and name of section that a header means, allowing for a slip before its dot.
+pub(super) fn selectable(header: &str) -> Option<(Kind, &str)> {
+    let (prefix, name) = header.split_once('.')?;
+    let typed = comparable(prefix.trim_matches(is_invisible)) + ".";
+    let is_near =
+        |kind: &Kind| edit_distance(typed.as_bytes(), comparable(kind.prefix()).as_bytes()) <= 2;
+    let kind = Kind::BOTH.into_iter().find(is_near)?;
+    Some((kind, name.trim_matches(is_invisible)))
+}

@@ -1,0 +1,34 @@
+//! The rules, from the smallest unit of text to the largest.
+
+mod inheritance;
+mod keys;
+mod lines;
+mod missing;
+mod placement;
+mod port_width;
+mod sections;
+mod values;
+
+use alloc::vec::Vec;
+
+use super::finding::Draft;
+use super::lineage::Lineages;
+use super::outline::Outline;
+use crate::Family;
+
+const REJECTED: &str = "Vela rejects the file";
+const CORE_STOPS: &str = "Vela's core stops reading here, and loses all that follows";
+const CORE_DROPS_SECTION: &str = "Vela's core drops this key and the rest of its section";
+
+pub(super) fn all(outline: &Outline, family: Option<Family>) -> Vec<Draft> {
+    let lineages = Lineages::of(outline);
+    let families = port_width::Families::new(&lineages, family);
+    let mut drafts = lines::check(outline);
+    drafts.extend(sections::check(outline));
+    drafts.extend(keys::check(outline));
+    drafts.extend(values::check(outline, family));
+    drafts.extend(inheritance::check(outline, &lineages));
+    drafts.extend(placement::check(&lineages, &families));
+    drafts.extend(port_width::check(outline, &lineages, &families));
+    drafts
+}

@@ -1,0 +1,107 @@
+//! Which system configs go with which memory modes.
+//!
+//! A file is a menu: Arm's own has pairs that Vela rejects. So a section is at fault only if it
+//! goes with no other.
+
+use alloc::vec::Vec;
+use core::str::FromStr;
+
+use itertools::iproduct;
+
+use super::missing;
+use super::port_width::Families;
+use crate::front_end;
+use crate::lint::finding::{Code, Draft};
+use crate::lint::key::{Key, Kind};
+use crate::lint::lineage::{Lineage, Lineages};
+use crate::{Area, Areas, ErrorKind, Memory, Port};
+
+pub(super) type Ports = [Memory; 2];
+
+pub(super) fn check(lineages: &Lineages, families: &Families) -> Vec<Draft> {
+    let systems = Vec::from_iter(lineages.usable(Kind::System).map(|it| (it, ports(it))));
+    let modes = Vec::from_iter(lineages.usable(Kind::Mode).map(|it| (it, areas(it))));
+    let any_ports = [[Memory::Sram, Memory::Dram], [Memory::Dram, Memory::Sram]];
+    let any_areas = iproduct!(Port::BOTH, Port::BOTH, Port::BOTH);
+    let any_areas = any_areas.map(|(constants, arena, cache)| Areas {
+        constants,
+        arena,
+        cache,
+    });
+    let all_ports = choices(&systems, any_ports);
+    let all_areas = choices(&modes, any_areas);
+
+    let mut drafts = Vec::new();
+    let mut any_mode_fits = modes.is_empty();
+    for (mode, areas) in modes {
+        let Some(areas) = areas else { continue };
+        let faults = all_ports.iter().map(|&ports| place(ports, areas).err());
+        match faults.collect::<Option<Vec<_>>>() {
+            Some(faults) => drafts.extend(faults.first().map(|fault| homeless(mode, fault))),
+            None => any_mode_fits = true,
+        }
+        drafts.extend(missing::in_links(lineages, mode, Kind::Mode.links()));
+    }
+    for (system, ports) in systems {
+        drafts.extend(missing::clock(lineages, system));
+        let Some(ports) = ports else { continue };
+        let legal = all_areas.iter().filter(|&&it| place(ports, it).is_ok());
+        let legal = Vec::from_iter(legal.copied());
+        if legal.is_empty() && any_mode_fits {
+            drafts.push(unusable(system, ports));
+        }
+        let family = families.of(system);
+        drafts.extend(missing::in_system(lineages, system, ports, &legal, family));
+    }
+    drafts
+}
+
+/// The values that the sections have, or `any` if there are none or one is not known.
+fn choices<T: Copy + PartialEq>(
+    sections: &[(&Lineage, Option<T>)],
+    any: impl IntoIterator<Item = T>,
+) -> Vec<T> {
+    let known: Option<Vec<_>> = sections.iter().map(|&(_, value)| value).collect();
+    let known = known.filter(|known| !known.is_empty());
+    known.unwrap_or_else(|| any.into_iter().collect())
+}
+
+/// The name that `key` gives, or else the front end's `default`.
+fn named<T: FromStr>(lineage: &Lineage, key: Key, default: T) -> Option<T> {
+    match lineage.values.as_ref()?.get(&key) {
+        Some(entry) => entry.bare().parse().ok(),
+        None => Some(default),
+    }
+}
+
+pub(super) fn ports(system: &Lineage) -> Option<Ports> {
+    let [first, second] = Port::BOTH.map(|port| named(system, Key::Port(port), Memory::Sram));
+    Some([first?, second?])
+}
+
+fn areas(mode: &Lineage) -> Option<Areas<Port>> {
+    Areas::try_from_fn(|area| named(mode, Key::Area(area), Port::Axi0).ok_or(())).ok()
+}
+
+fn place(ports: Ports, areas: Areas<Port>) -> Result<Areas<Memory>, (Area, ErrorKind)> {
+    front_end::placement(ports.map(Memory::name), areas)
+}
+
+const RULE: &str = "keep constants in DRAM or flash, the arena in SRAM or DRAM and the cache in SRAM, or all on the SRAM's port";
+
+fn homeless(mode: &Lineage, (area, fault): &(Area, ErrorKind)) -> Draft {
+    let entry = mode.section.entry(Key::Area(*area));
+    let at = entry.map_or(&mode.section.header.at, |entry| entry.value_at());
+    Code::Placement
+        .at(at, fault)
+        .error("Vela rejects this memory mode with every system config here")
+        .advise(RULE)
+}
+
+fn unusable(system: &Lineage, [first, second]: Ports) -> Draft {
+    let message = format_args!("no memory mode suits {first} on Axi0 and {second} on Axi1");
+    Code::Placement
+        .at(&system.section.header.at, message)
+        .error("Vela rejects this system config with every memory mode here")
+        .advise(RULE)
+}
