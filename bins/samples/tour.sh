@@ -27,6 +27,7 @@ tool npu-config emit vela --accelerator-config ethos-u85-256 --arena-cache-size 
 tool npu-config emit cmake --accelerator-config ethos-u85-256 --arena-cache-size 256K
 tool npu-config resolve --accelerator-config ethos-u55-128 --config ./npu-config/board.ini \
     --system-config Board --memory-mode Shared_Sram
+answers_no npu-config lint npu-config/board.ini --accelerator-config ethos-u55-128
 
 section "vulkan-target: from a saved vulkaninfo report to IREE's flags"
 tool vulkan-target devices --from vulkan-target/workstation.txt

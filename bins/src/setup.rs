@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use npu_config::{ConfigFile, Error, Optimise, Options, Resolution, Span};
+use npu_config::{ConfigFile, Error, Optimise, Options, Profile, Resolution, Setup, Span};
 
 use crate::input::{self, Source};
 use crate::{output, units};
@@ -82,6 +82,14 @@ fn signed_size(text: &str) -> Result<i128, String> {
         .or_else(|_| units::parse_size(text).map(i128::from))
 }
 
+/// The setup that `options` choose, with a warning for all that its user may not have meant.
+pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
+    let setup = Setup::new(profile, options).map_err(|failure| error(&failure, options))?;
+    warn(setup.resolution(), options);
+    setup.caveats().iter().for_each(output::warn);
+    Ok(setup)
+}
+
 /// `error`, with the line that it is about.
 pub fn error(error: &Error, options: &Options) -> anyhow::Error {
     locate(error, error.span(), options)
@@ -106,11 +114,15 @@ fn locate(message: impl Display, span: Option<&Span>, options: &Options) -> anyh
         let paths = [Some(span.path.as_str()), span.path.strip_prefix("./")];
         let mut files = options.config.iter();
         let file = files.find(|file| paths.contains(&Some(file.path())))?;
-        let source = Source {
-            name: file.path().to_owned(),
-            text: String::from_utf8_lossy(file.bytes()?).into_owned(),
-        };
-        Some(source.error(&message, Some(span.range.clone())))
+        Some(source(file).error(&message, Some(span.range.clone())))
     });
     located.unwrap_or_else(|| anyhow!("{message}"))
+}
+
+/// The text of `file`, to quote from.
+pub fn source(file: &ConfigFile) -> Source {
+    Source {
+        name: file.path().to_owned(),
+        text: String::from_utf8_lossy(file.bytes().unwrap_or_default()).into_owned(),
+    }
 }

@@ -1,5 +1,7 @@
 //! Quantities as people type them on a command line.
 
+use std::time::Duration;
+
 /// Reads a number of bytes: `262144`, `256K`, `256KiB` or `2M`. Every multiple is a power of 1024.
 pub fn parse_size(text: &str) -> Result<u64, String> {
     // `262.144` would be rounded to 262 bytes, where its writer may have meant thousands.
@@ -10,6 +12,14 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     }
 }
 
+/// Reads a time above 0, with its unit: `5ms`, `800us` or `1.5s`.
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse::<jiff::SignedDuration>().ok();
+    let time = time.filter(|time| time.is_positive());
+    time.map(|time| time.unsigned_abs())
+        .ok_or("expected a time with its unit, such as 5ms or 800us")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -18,6 +28,16 @@ mod tests {
     fn multiples_are_binary() {
         for text in ["262144", "256K", "256k", "256KB", "256KiB", "0.25M"] {
             assert_eq!(parse_size(text), Ok(262_144), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_time_needs_its_unit() {
+        for text in ["1500us", "1500µs", "1.5ms", "1.5 ms", "0.0015s"] {
+            assert_eq!(parse_time(text), Ok(Duration::from_micros(1500)), "{text}");
+        }
+        for text in ["5", "0ms", "-5ms", "ms", "5 apples"] {
+            assert!(parse_time(text).is_err(), "{text}");
         }
     }
 

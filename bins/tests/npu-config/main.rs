@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod commands;
+mod compile;
+mod lint;
 mod with_data;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! `resolve` against recorded runs of Vela 5.2.0.
+//! Against recorded runs of Vela 5.2.0, and the files that Arm and chip vendors publish.
 
 use serde_json::{Value, json};
 use test_support::{data, data_jsonl};
@@ -78,5 +78,25 @@ fn the_runs_without_recorded_core_values() {
         );
         assert_eq!(ours["core_accelerator"], accelerator);
         assert_eq!(ours["readers_disagree"], json!([subject]));
+    }
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn lint_passes_arms_files_and_finds_the_five_vendors_port_width() {
+    let lint = |line: &str| run_in(&data("npu-config/ini"), &format!("lint {line}"));
+    let arms = "arm-vela-5.2.0.ini kit-22.05.ini kit-24.11.ini mlia.ini mlia-sample.ini \
+                nxp-imx-lf-6.6.3.ini nuvoton-m55m1.ini";
+    lint(arms).exited_with(0);
+    lint(&format!("{arms} --accelerator-config ethos-u55-128")).exited_with(0);
+    for vendor in [
+        "alif-ensemble",
+        "himax-we2",
+        "infineon-pse84",
+        "renesas-ra8p1",
+        "renesas-rzg3e",
+    ] {
+        let run = lint(&format!("{vendor}.ini")).exited_with(1);
+        assert!(run.stdout.contains("[port-width]"), "{run:?}");
     }
 }

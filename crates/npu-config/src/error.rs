@@ -125,6 +125,11 @@ pub enum ErrorKind {
     #[error("expected a value of at most {0} bytes with its `%(key)s` substitutions, found more")]
     TooLarge(usize),
 
+    /// A file without the header of the report that it should be.
+    #[error("{}: expected {expected}", path.escape_debug())]
+    #[non_exhaustive]
+    NotAReport { path: String, expected: String },
+
     /// The files are past one of the limits of a [`Linter`](crate::Linter).
     #[error("expected at most {limit} {what} to check, found more")]
     #[non_exhaustive]

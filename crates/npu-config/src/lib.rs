@@ -4,6 +4,7 @@
 extern crate alloc;
 
 mod accelerator;
+mod budget;
 mod catalog;
 mod caveat;
 mod config;
@@ -20,12 +21,14 @@ mod names;
 mod options;
 mod profile;
 mod regor;
+mod report;
 mod resolve;
 mod sections;
 mod setup;
 mod source;
 
 pub use accelerator::{Accelerator, Family};
+pub use budget::{Budget, Excess, Resource, Usage};
 pub use catalog::Catalog;
 pub use caveat::Caveat;
 pub use config::{NpuConfig, NpuConfigs};
@@ -38,6 +41,7 @@ pub use misreading::{Cause, Misreading};
 pub use options::{ConfigFile, Optimise, Options};
 pub use profile::Profile;
 pub use regor::{Core, CoreMemory};
+pub use report::{LayerReport, Summary};
 pub use resolve::{Resolution, Verdict, resolve};
 pub use sections::{MemoryMode, SystemConfig, Timing};
 pub use setup::Setup;

@@ -5,6 +5,7 @@
 //! which is how `.ci/run` leaves it out on a machine without the folder.
 
 mod run;
+mod tflite;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -12,6 +13,7 @@ use std::{env, fs};
 use proptest::test_runner::{Config, RngSeed};
 
 pub use run::Run;
+pub use tflite::{Numbers, convolutions};
 
 /// The path of `relative` in the data folder: `ACCELKIT_DATA`, or `../shared/data` from the
 /// workspace root.

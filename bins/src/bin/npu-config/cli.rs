@@ -7,7 +7,10 @@ use clap::{Parser, Subcommand, ValueEnum};
 use npu_config::Profile;
 use serde::Serialize;
 
-/// Arm Ethos-U setups: look them up, write build settings, and see how Vela reads an .ini
+use crate::compile::CompileArgs;
+use crate::lint::LintArgs;
+
+/// Arm Ethos-U setups: look them up, write build settings, check Vela's .ini files, and compile
 #[derive(Parser)]
 #[command(
     name = "npu-config",
@@ -16,6 +19,7 @@ use serde::Serialize;
 Examples:
   npu-config show H128
   vela model.tflite $(npu-config emit vela --accelerator-config ethos-u85-256)
+  npu-config lint board.ini
   npu-config resolve --config board.ini --system-config Board --memory-mode Shared_Sram"
 )]
 pub(crate) struct Cli {
@@ -76,6 +80,26 @@ Examples:
   npu-config resolve --accelerator-config ethos-u65-256
   npu-config resolve --config board.ini --system-config Board --memory-mode Shared_Sram")]
     Resolve(SetupArgs),
+
+    /// Find what Vela would reject, drop, or read in two ways in .ini files, and repair it
+    ///
+    /// Exits 1 if there is a finding, or with --fix if one is left.
+    #[command(after_help = "\
+Examples:
+  npu-config lint board.ini
+  npu-config lint board.ini --accelerator-config ethos-u55-128 --fix
+  npu-config lint board.ini --fix --accept port-width
+  npu-config lint --together Arm/vela.ini board.ini")]
+    Lint(LintArgs),
+
+    /// Compile a model with Vela if anything has changed, and hold the result to a budget
+    ///
+    /// Exits 1, and writes nothing, if the model exceeds a budget or its arena size.
+    #[command(after_help = "\
+Examples:
+  npu-config compile kws.tflite --accelerator-config ethos-u55-128
+  npu-config compile kws.tflite --accelerator-config H128 --arena-cache-size 48K --latency 5ms")]
+    Compile(CompileArgs),
 }
 
 #[derive(Clone, Copy, ValueEnum, Serialize)]
@@ -93,7 +117,7 @@ pub(crate) enum Target {
     Ini,
 }
 
-fn profile() -> impl TypedValueParser<Value = Profile> {
+pub(crate) fn profile() -> impl TypedValueParser<Value = Profile> {
     let names = Profile::ALL.iter().map(|profile| profile.name());
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Profile>())
 }

@@ -3,7 +3,7 @@
 use accelkit::output::{self, Format};
 use accelkit::setup;
 use anyhow::Result;
-use npu_config::{Error, Options, Profile, Setup};
+use npu_config::{Options, Profile};
 use serde::Serialize;
 
 use crate::cli::Target;
@@ -20,27 +20,25 @@ pub(crate) fn run(
     options: &Options,
     format: Format,
 ) -> Result<()> {
-    let lines =
-        settings(target, profile, options).map_err(|error| setup::error(&error, options))?;
+    let lines = settings(target, profile, options)?;
     match format {
         Format::Text => output::print_lines(lines),
         Format::Json => output::print_json(&Emitted { target, lines }),
     }
 }
 
-fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<String>, Error> {
+fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<String>> {
     let lines = |text: String| text.lines().map(String::from).collect();
     if matches!(target, Target::Ini) && *options == Options::default() {
         return Ok(lines(profile.catalog().ini()));
     }
-    let setup = Setup::new(profile, options)?;
-    setup::warn(setup.resolution(), options);
-    setup.caveats().iter().for_each(output::warn);
-    match target {
+    let setup = setup::checked(profile, options)?;
+    let written = match target {
         Target::Vela => setup.vela_arguments(),
         Target::Cmake => setup.cmake_arguments(),
         Target::Zephyr => setup.zephyr_config().map(lines),
         Target::Executorch => setup.executorch_spec().map(lines),
         Target::Ini => Ok(lines(setup.ini())),
-    }
+    };
+    Ok(written?)
 }

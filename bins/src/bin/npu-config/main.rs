@@ -1,7 +1,9 @@
 //! `npu-config`: Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
 
 mod cli;
+mod compile;
 mod emit;
+mod lint;
 mod resolve;
 mod show;
 
@@ -27,6 +29,8 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
             profile,
         } => emit::run(target, profile, &setup.load()?, format)?,
         Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
+        Command::Lint(args) => return lint::run(&args, format),
+        Command::Compile(args) => return compile::run(args, format),
     }
     Ok(Answer::Yes)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use accelkit::output::Format;
+use accelkit::units::parse_time;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use iree_runner::Kernel;
 use vulkan_target::{Os, Preset, Release, Selector};
@@ -191,13 +192,9 @@ pub(crate) struct Selftest {
 
 /// A bare number is seconds.
 fn time_limit(text: &str) -> Result<Duration, &'static str> {
-    let time = text
-        .parse()
-        .or_else(|_| format!("{text}s").parse::<jiff::SignedDuration>());
-    let time = time
-        .ok()
-        .filter(|it| it.is_positive() && it.as_hours() < 24);
-    time.map(|it| it.unsigned_abs())
+    let time = parse_time(text).or_else(|_| parse_time(&format!("{text}s")));
+    time.ok()
+        .filter(|&time| time < Duration::from_hours(24))
         .ok_or("expected a time under a day, such as 20s or 500ms")
 }
 

@@ -9,5 +9,6 @@ mod errors;
 mod laws;
 mod lint;
 mod registry;
+mod reports;
 mod vela;
 mod with_data;

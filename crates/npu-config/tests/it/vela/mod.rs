@@ -4,7 +4,6 @@
 //! with the expected figures in the core's own format: the model and every estimate must be equal.
 
 mod lint;
-mod model;
 mod run;
 
 use std::io::Result;

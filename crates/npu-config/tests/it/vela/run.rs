@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 use npu_config::{ConfigFile, Core, Options, Verdict};
+use test_support::{Numbers, convolutions};
 
 pub(super) struct Run {
     pub(super) verdict: Verdict,
@@ -28,7 +29,7 @@ pub(super) struct Compiled {
 pub(super) fn vela(arguments: &[String], files: &[ConfigFile]) -> Result<Run> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
-    fs::write(folder.join("model.tflite"), super::model::compose())?;
+    fs::write(folder.join("model.tflite"), convolutions(Numbers::Int8))?;
     for file in files {
         let path = folder.join(file.path());
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

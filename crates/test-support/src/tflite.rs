@@ -1,5 +1,4 @@
-//! A TensorFlow Lite model for Vela to compile: int8 convolutions in a row, whose feature maps are
-//! too large for 2 MiB, so that every arena size under test shapes the schedule.
+//! A TensorFlow Lite model for Vela to compile.
 
 use flatbuffers::{
     FlatBufferBuilder, TableFinishedWIPOffset, WIPOffset, field_index_to_field_offset as slot,
@@ -9,9 +8,11 @@ const SIDE: i32 = 192;
 const CHANNELS: [i32; 4] = [8, 32, 32, 8];
 
 // From TensorFlow Lite's schema, as are the slot numbers.
+const FLOAT32: u8 = 0;
 const INT32: u8 = 2;
 const INT8: u8 = 9;
 const CONV_2D: u8 = 3;
+const DEQUANTIZE: u8 = 6;
 const CONV_2D_OPTIONS: u8 = 1;
 
 type Table = WIPOffset<TableFinishedWIPOffset>;
@@ -24,13 +25,34 @@ struct Graph {
     operators: Vec<Table>,
 }
 
-pub(super) fn compose() -> Vec<u8> {
+/// What a model computes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    /// All of it runs on an NPU.
+    Int8,
+    /// The last operator, which makes floats of the result, needs the CPU.
+    Int8WithFloatOutput,
+    /// None of it runs on an NPU.
+    Float,
+}
+
+/// Convolutions in a row, whose feature maps are too large for 2 MiB, so that every arena size under
+/// test shapes the schedule.
+pub fn convolutions(numbers: Numbers) -> Vec<u8> {
+    let data_type = if numbers == Numbers::Float {
+        FLOAT32
+    } else {
+        INT8
+    };
     let mut graph = Graph::default();
     graph.buffer(&[]);
-    let input = graph.tensor(&[1, SIDE, SIDE, CHANNELS[0]], INT8, &[]);
-    let output = CHANNELS.windows(2).fold(input, |ifm, depths| {
-        graph.convolution(ifm, depths[0], depths[1])
+    let input = graph.tensor(&[1, SIDE, SIDE, CHANNELS[0]], data_type, &[]);
+    let mut output = CHANNELS.windows(2).fold(input, |ifm, depths| {
+        graph.convolution(ifm, data_type, depths[0], depths[1])
     });
+    if numbers == Numbers::Int8WithFloatOutput {
+        output = graph.dequantize(output);
+    }
     graph.finish(input, output)
 }
 
@@ -76,12 +98,17 @@ impl Graph {
     }
 
     /// Adds a 3x3 convolution that keeps height and width, and returns its output.
-    fn convolution(&mut self, ifm: i32, ifm_depth: i32, ofm_depth: i32) -> i32 {
-        let weights =
-            Vec::from_iter((0..ofm_depth * 9 * ifm_depth).map(|at| (at * 37 % 127) as u8));
-        let weights = self.tensor(&[ofm_depth, 3, 3, ifm_depth], INT8, &weights);
-        let bias = self.tensor(&[ofm_depth], INT32, &vec![0; 4 * ofm_depth as usize]);
-        let ofm = self.tensor(&[1, SIDE, SIDE, ofm_depth], INT8, &[]);
+    fn convolution(&mut self, ifm: i32, data_type: u8, ifm_depth: i32, ofm_depth: i32) -> i32 {
+        let (width, sum_type) = if data_type == INT8 {
+            (1, INT32)
+        } else {
+            (4, FLOAT32)
+        };
+        let bytes = 0..ofm_depth * 9 * ifm_depth * width;
+        let weights = Vec::from_iter(bytes.map(|at| (at * 37 % 127) as u8));
+        let weights = self.tensor(&[ofm_depth, 3, 3, ifm_depth], data_type, &weights);
+        let bias = self.tensor(&[ofm_depth], sum_type, &vec![0; 4 * ofm_depth as usize]);
+        let ofm = self.tensor(&[1, SIDE, SIDE, ofm_depth], data_type, &[]);
         let strides = self.table(|out| {
             out.push_slot_always(slot(1), 1_i32);
             out.push_slot_always(slot(2), 1_i32);
@@ -98,6 +125,18 @@ impl Graph {
         ofm
     }
 
+    fn dequantize(&mut self, ifm: i32) -> i32 {
+        let ofm = self.tensor(&[1, SIDE, SIDE, CHANNELS[3]], FLOAT32, &[]);
+        let [inputs, outputs] = [ifm, ofm].map(|index| self.out.create_vector(&[index]));
+        let operator = self.table(|out| {
+            out.push_slot_always(slot(0), 1_u32);
+            out.push_slot_always(slot(1), inputs);
+            out.push_slot_always(slot(2), outputs);
+        });
+        self.operators.push(operator);
+        ofm
+    }
+
     fn finish(mut self, input: i32, output: i32) -> Vec<u8> {
         let tensors = self.out.create_vector(&self.tensors);
         let inputs = self.out.create_vector(&[input]);
@@ -109,11 +148,13 @@ impl Graph {
             out.push_slot_always(slot(2), outputs);
             out.push_slot_always(slot(3), operators);
         });
-        let code = self.table(|out| {
-            out.push_slot_always(slot(0), CONV_2D);
-            out.push_slot_always(slot(3), i32::from(CONV_2D));
+        let codes = [CONV_2D, DEQUANTIZE].map(|code| {
+            self.table(|out| {
+                out.push_slot_always(slot(0), code);
+                out.push_slot_always(slot(3), i32::from(code));
+            })
         });
-        let codes = self.out.create_vector(&[code]);
+        let codes = self.out.create_vector(&codes);
         let subgraphs = self.out.create_vector(&[subgraph]);
         let buffers = self.out.create_vector(&self.buffers);
         let model = self.table(|out| {

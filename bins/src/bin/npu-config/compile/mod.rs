@@ -1,0 +1,104 @@
+//! `compile`
+
+mod report;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use accelkit::output::{self, Format};
+use accelkit::setup::{self, SetupArgs};
+use accelkit::{Answer, input, units};
+use anyhow::{Context, Result};
+use clap::Args;
+use npu_config::{Budget, Memory, Profile};
+use vela_runner::{Build, Job, Vela};
+
+use report::Report;
+
+/// A flatbuffer can hold no more.
+const MAX_MODEL_BYTES: u64 = 2 << 30;
+
+#[derive(Args)]
+pub(crate) struct CompileArgs {
+    /// A quantised .tflite file
+    model: PathBuf,
+
+    /// Where to put the results [default: the model's folder]
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+
+    /// The Vela to run
+    #[arg(long, value_name = "PROGRAM", default_value = "vela")]
+    vela: PathBuf,
+
+    /// Whose defaults fill in what is not given; any but vela needs --config
+    #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
+    profile: Profile,
+
+    /// The most SRAM, with the constants if they are in it, such as 256K
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
+    sram: Option<u64>,
+
+    /// The most flash for the constants, such as 2M
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
+    flash: Option<u64>,
+
+    /// The longest time on the NPU, by Vela's estimate, such as 5ms
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time, help_heading = "Budget")]
+    latency: Option<Duration>,
+
+    #[command(flatten)]
+    setup: SetupArgs,
+}
+
+pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
+    let options = args.setup.load()?;
+    let setup = setup::checked(args.profile, &options)?;
+    let mut budget = Budget::default();
+    (budget.sram_bytes, budget.flash_bytes) = (args.sram, args.flash);
+    budget.latency_s = args.latency.map(|time| time.as_secs_f64());
+
+    let model = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
+    let name = args.model.file_stem().unwrap_or_default().to_string_lossy();
+    let job = Job::new(&name, &model, &setup, &options.config);
+    let folder = args.output_dir.as_deref().or(args.model.parent());
+    let folder = folder.unwrap_or(Path::new(""));
+    let vela = Vela::find(args.vela).context("no Vela (--vela names one that is not on PATH)")?;
+    let build = Build::new(folder, &vela, &job)?;
+
+    let kept = build.load();
+    let rebuilt = kept.is_none();
+    let compiled = kept.map_or_else(|| vela.compile(&job), Ok);
+    let compiled = compiled.with_context(|| input::name(&args.model))?;
+    let mut report = Report::new(&vela, &setup, &compiled, &budget, rebuilt);
+    if report.fits {
+        report.output = Some(build.model_path().display().to_string());
+    }
+    if report.fits && rebuilt {
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        for (path, bytes) in build.files(&compiled) {
+            output::write_file(&path, &bytes)?;
+        }
+    }
+
+    match format {
+        Format::Text => output::print(report.text())?,
+        Format::Json => output::print_json(&report)?,
+    }
+    report.warn();
+    let constants = setup.core().areas.constants.memory;
+    if args.flash.is_some() && matches!(constants, Memory::Sram | Memory::Dram) {
+        output::warn(format_args!(
+            "the constants are in {constants}, so --flash limits nothing"
+        ));
+    }
+    if !report.fits && build.model_path().exists() {
+        let path = build.model_path();
+        output::warn(format_args!(
+            "{} is left from an earlier build",
+            path.display()
+        ));
+    }
+    Ok(report.fits.into())
+}

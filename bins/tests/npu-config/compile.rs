@@ -1,0 +1,204 @@
+//! `compile`
+
+#![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+use test_support::{Numbers, Run, convolutions};
+
+use crate::run_in;
+
+const BOARD: &str = include_str!("../../samples/npu-config/board.ini");
+
+/// A folder with `net.tflite` in it.
+struct Project(TempDir);
+
+impl Project {
+    fn new(numbers: Numbers) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        project.write("net.tflite", convolutions(numbers));
+        project
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.0.path().join(name)).ok()
+    }
+
+    /// Writes a program that stands in for Vela, and gives the option that names it.
+    #[cfg(unix)]
+    fn stand_in(&self, version: &str, otherwise: &str) -> &'static str {
+        let script = format!(
+            "#!/bin/sh\nif [ \"$1\" = --version ]; then echo {version}; exit; fi\n{otherwise}\n"
+        );
+        self.write("script", script);
+        // A file that this process has had open for writing may still be busy in another's child.
+        let mut install = Command::new("install");
+        let install = install.args(["script", "vela"]).current_dir(&self.0);
+        assert!(install.status().unwrap().success());
+        "--vela ./vela"
+    }
+
+    fn compile(&self, line: &str) -> Run {
+        run_in(self.0.path(), &format!("compile {line}"))
+    }
+
+    /// The one line with which `line` fails.
+    fn error(&self, line: &str) -> String {
+        let run = self.compile(line).exited_with(2);
+        assert_eq!(
+            (run.stdout.as_str(), run.stderr.lines().count()),
+            ("", 1),
+            "{run:?}"
+        );
+        run.stderr
+    }
+}
+
+#[test]
+fn a_missing_vela_is_named_with_the_way_to_get_one() {
+    let error = Project::new(Numbers::Int8).error("net.tflite --vela ./none");
+    assert!(error.contains("pip install ethos-u-vela"), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failure_of_vela_is_one_line() {
+    let project = Project::new(Numbers::Int8);
+    let traceback = "printf 'Traceback (most recent call last):\\n  File \"vela.py\", line 1\\n    \
+                     main()\\nRuntimeError: no memory\\n' >&2; exit 1";
+    for (version, script, expected) in [
+        ("5.2.0", traceback, "Vela failed: RuntimeError: no memory\n"),
+        (
+            "5.2.0",
+            "echo Warning: x; kill -9 $$",
+            "no message (signal: 9",
+        ),
+        ("5.2.0", "exit 0", "cannot read Vela's net_vela.tflite"),
+        ("Some other tool", "", "to print Vela's version"),
+    ] {
+        let error = project.error(&format!("net.tflite {}", project.stand_in(version, script)));
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn the_result_is_velas_own_under_the_kits_name() {
+    let project = Project::new(Numbers::Int8);
+    let name = "$(x);'a,b'";
+    project.write(&format!("{name}.tflite"), convolutions(Numbers::Int8));
+    let line = format!("{name}.tflite --accelerator-config Z256 --output-dir a/b --format json");
+    let report = project.compile(&line).exited_with(0).json();
+
+    let mut vela = Command::new("vela");
+    vela.args([
+        "net.tflite",
+        "--accelerator-config=ethos-u85-256",
+        "--verbose-cycle-estimate",
+    ]);
+    let printed = Run::from(vela.current_dir(&project.0).output().unwrap()).stdout;
+    let output = format!("a/b/{name}_vela_Z256.tflite");
+    assert_eq!(report["output"], output);
+    assert_eq!(
+        project.read(&output).unwrap(),
+        project.read("output/net_vela.tflite").unwrap()
+    );
+    assert!(printed.contains(&format!(" {} cycles/batch", report["cycles"])));
+    let kib = report["sram_bytes"].as_f64().unwrap() / 1024.0;
+    assert!(printed.contains(&format!(" {kib:.2} KiB")));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs vela"]
+fn any_change_to_an_input_or_an_output_rebuilds() {
+    let project = Project::new(Numbers::Int8);
+    project.write("board.ini", BOARD);
+    let rebuilds = |more: &str| {
+        let line = format!(
+            "net.tflite --accelerator-config Y256 --config board.ini --system-config Board \
+             --memory-mode Shared_Sram --arena-cache-size 8M --format json {more}"
+        );
+        project.compile(&line).exited_with(0).json()["rebuilt"] == true
+    };
+    assert!(rebuilds(""));
+    assert!(!rebuilds(""));
+    project.write("net.tflite", convolutions(Numbers::Int8));
+    assert!(
+        !rebuilds("--sram 8M"),
+        "neither a date nor a budget is an input"
+    );
+
+    project.write("board.ini", BOARD.replace("0.125", "0.25"));
+    assert!(rebuilds(""));
+    project.write("net.tflite", convolutions(Numbers::Int8WithFloatOutput));
+    assert!(rebuilds(""));
+    project.write("net_vela_Y256.tflite", "something else");
+    assert!(rebuilds(""));
+    assert!(!rebuilds(project.stand_in("5.2.0", "exit 1")));
+    let later = project.stand_in("5.3.0", "exec vela \"$@\"");
+    assert!(rebuilds(later));
+    assert!(rebuilds(&format!("{later} --optimise Size")));
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn a_model_over_budget_is_not_written() {
+    let project = Project::new(Numbers::Int8);
+    let compile = |more: &str| project.compile(&format!("net.tflite --format json {more}"));
+    // The input alone has 192 x 192 x 8 bytes, and Vela exits 0 all the same.
+    let report = compile("--arena-cache-size 100K").exited_with(1).json();
+    assert_eq!(report["excesses"][0]["resource"], "arena_cache_bytes");
+    assert_eq!(report["excesses"][0]["limit"], 102_400.0);
+    assert_eq!(report["peak_layer"]["op"], "Conv2D");
+    assert_eq!(project.read("net_vela_H256.tflite"), None);
+
+    // A build that is up to date is held to the budget too.
+    compile("").exited_with(0);
+    for limit in ["--sram 100K", "--flash 1K", "--latency 1ms"] {
+        let run = compile(limit).exited_with(1);
+        assert_eq!(run.json()["rebuilt"], false);
+        assert!(run.stderr.contains("left from an earlier build"), "{run:?}");
+    }
+    insta::assert_snapshot!(project.compile("net.tflite --sram 2M --latency 1ms").stdout);
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn operators_on_the_cpu_are_flagged_on_every_run() {
+    let project = Project::new(Numbers::Int8WithFloatOutput);
+    for _ in 0..2 {
+        let run = project.compile("net.tflite --format json").exited_with(0);
+        assert_eq!(run.json()["cpu_operators"][0]["op"], "Dequantize");
+        assert!(run.stderr.contains("stay on the CPU"), "{run:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn a_model_that_cannot_be_compiled_is_told_what_to_do() {
+    let project = Project::new(Numbers::Int8);
+    project.compile("net.tflite").exited_with(0);
+    project.write("float.tflite", convolutions(Numbers::Float));
+    project.write("cut.tflite", &convolutions(Numbers::Int8)[..2000]);
+    project.write("text.tflite", "hello, world");
+    for (model, advice) in [
+        ("float", "quantised to int8"),
+        ("net_vela_H256", "give the original"),
+        ("cut", "cut short"),
+        ("text", "convert the model"),
+    ] {
+        let error = project.error(&format!("{model}.tflite"));
+        assert!(
+            error.starts_with(&format!("error: {model}.tflite: ")),
+            "{error}"
+        );
+        assert!(error.contains(advice), "{error}");
+    }
+}

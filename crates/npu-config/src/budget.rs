@@ -1,0 +1,123 @@
+//! What a compiled model takes, and whether that is too much.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::names::named;
+use crate::{Layout, Memory, Setup, Summary};
+
+/// What a model takes under a setup. The runtime and the CPU's operators come on top.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Usage {
+    /// NPU cycles for one inference.
+    pub cycles: u64,
+    /// Those cycles at the system config's clock.
+    pub latency_s: f64,
+    /// The part of the SRAM that the arena size limits: the arena, or a dedicated cache.
+    pub arena_cache_bytes: u64,
+    /// That, and the constants if they are in SRAM.
+    pub sram_bytes: u64,
+    /// The constants, if they are in flash.
+    pub flash_bytes: u64,
+    /// The constants and the arena, where they are in DRAM.
+    pub dram_bytes: u64,
+}
+
+impl Usage {
+    /// Vela's figures for a model that it compiled with a memory mode of `layout`.
+    pub fn reported(summary: &Summary, layout: Layout) -> Self {
+        let arena_cache_bytes = summary.used_bytes(Memory::Sram);
+        let on_chip = summary.used_bytes(Memory::OnChipFlash);
+        let (in_sram, in_flash) = match layout {
+            Layout::SramOnly => (on_chip, 0),
+            _ => (0, on_chip),
+        };
+        Self {
+            cycles: summary.cycles,
+            latency_s: summary.latency_s,
+            arena_cache_bytes,
+            sram_bytes: arena_cache_bytes.saturating_add(in_sram),
+            flash_bytes: in_flash.saturating_add(summary.used_bytes(Memory::OffChipFlash)),
+            dram_bytes: summary.used_bytes(Memory::Dram),
+        }
+    }
+}
+
+/// The most that a model may take. What is not set has no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Budget {
+    /// For [`Usage::sram_bytes`].
+    pub sram_bytes: Option<u64>,
+    /// For [`Usage::flash_bytes`].
+    pub flash_bytes: Option<u64>,
+    /// For [`Usage::latency_s`].
+    pub latency_s: Option<f64>,
+}
+
+named! {
+    /// What a limit is on. The name is that of the field of [`Usage`].
+    #[non_exhaustive]
+    pub enum Resource {
+        ArenaCache = "arena_cache_bytes",
+        Sram = "sram_bytes",
+        Flash = "flash_bytes",
+        Latency = "latency_s",
+    }
+}
+
+/// A limit that is exceeded, in the unit of its resource.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Excess {
+    /// What there is too little of.
+    pub resource: Resource,
+    /// How much the model takes.
+    pub used: f64,
+    /// How much it may take.
+    pub limit: f64,
+}
+
+impl Budget {
+    /// The limits that `usage` exceeds. The arena size of `setup` is one of them, although Vela
+    /// takes it only for a target unless the cache is dedicated.
+    pub fn excesses(&self, usage: &Usage, setup: &Setup) -> Vec<Excess> {
+        let bytes = |used: u64, limit: Option<u64>| (used as f64, limit.map(|limit| limit as f64));
+        let arena = setup.memory_mode().arena_cache_size;
+        let limits = [
+            (Resource::ArenaCache, bytes(usage.arena_cache_bytes, arena)),
+            (Resource::Sram, bytes(usage.sram_bytes, self.sram_bytes)),
+            (Resource::Flash, bytes(usage.flash_bytes, self.flash_bytes)),
+            (Resource::Latency, (usage.latency_s, self.latency_s)),
+        ];
+        let exceeded = limits.into_iter().filter_map(|(resource, (used, limit))| {
+            let limit = limit.filter(|&limit| used > limit)?;
+            Some(Excess {
+                resource,
+                used,
+                limit,
+            })
+        });
+        exceeded.collect()
+    }
+}
+
+impl fmt::Display for Excess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (what, scale, digits, unit) = match self.resource {
+            Resource::ArenaCache => ("the arena", 1.0, 0, "bytes"),
+            Resource::Sram => ("SRAM", 1.0, 0, "bytes"),
+            Resource::Flash => ("flash", 1.0, 0, "bytes"),
+            Resource::Latency => ("latency", 1e6, 3, "us"),
+        };
+        let (used, limit) = (self.used * scale, self.limit * scale);
+        let over = used - limit;
+        write!(
+            f,
+            "{what} is {over:.digits$} {unit} over its limit: {used:.digits$} for {limit:.digits$}"
+        )
+    }
+}

@@ -1,0 +1,88 @@
+//! Where a compiled model is kept, and whether the one there is still good.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::{Compiled, Error, Job, Vela};
+
+const STAMP_FORMAT: &str = "vela-build/1";
+/// What follows `STEM_vela_CONFIGID`, in the order of [`Compiled`]'s files.
+const ENDINGS: [&str; 3] = [".tflite", "_summary.csv", "_per-layer.csv"];
+
+/// The files of one job in an output folder: the model, Vela's two reports, and a stamp. The stamp
+/// has a digest of all that went in and one of all that came out, so dates play no part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Build {
+    folder: PathBuf,
+    stem: String,
+    inputs: String,
+}
+
+impl Build {
+    /// The build of `job` by `vela` in `folder`. Nothing is read or written.
+    ///
+    /// # Errors
+    /// If the setup cannot be passed to Vela.
+    pub fn new(folder: &Path, vela: &Vela, job: &Job) -> Result<Self, Error> {
+        let arguments = job.setup.vela_arguments().map_err(Error::Config)?;
+        let inputs = [vela.version().as_bytes(), job.model].into_iter();
+        let inputs = inputs
+            .chain(arguments.iter().map(String::as_bytes))
+            .chain(job.files.iter().filter_map(|file| file.bytes()));
+        Ok(Self {
+            folder: folder.into(),
+            stem: format!(
+                "{}_vela_{}",
+                job.stem(),
+                job.setup.accelerator().config_id()
+            ),
+            inputs: digest(inputs),
+        })
+    }
+
+    /// `STEM_vela_CONFIGID.tflite`, which the evaluation kit's CMake files look for.
+    pub fn model_path(&self) -> PathBuf {
+        self.path(ENDINGS[0])
+    }
+
+    /// What is in the folder, if it was built from the same inputs and has not been touched since.
+    pub fn load(&self) -> Option<Compiled> {
+        let stamp = fs::read(self.path(".stamp")).ok()?;
+        let [model, summary, layers] = ENDINGS.map(|ending| fs::read(self.path(ending)).ok());
+        let compiled = Compiled::new([model?, summary?, layers?]).ok()?;
+        (stamp == self.stamp(&compiled)).then_some(compiled)
+    }
+
+    /// The paths to write, in any order, and their bytes.
+    pub fn files(&self, compiled: &Compiled) -> Vec<(PathBuf, Vec<u8>)> {
+        let paths = ENDINGS.into_iter().map(|ending| self.path(ending));
+        let stamp = (self.path(".stamp"), self.stamp(compiled));
+        paths.zip(compiled.files.clone()).chain([stamp]).collect()
+    }
+
+    fn path(&self, ending: &str) -> PathBuf {
+        self.folder.join(format!("{}{ending}", self.stem))
+    }
+
+    fn stamp(&self, compiled: &Compiled) -> Vec<u8> {
+        let outputs = digest(compiled.files.iter().map(Vec::as_slice));
+        format!(
+            "{STAMP_FORMAT}\ninputs {}\noutputs {outputs}\n",
+            self.inputs
+        )
+        .into()
+    }
+}
+
+/// SHA-256 of the parts, each after its length, so that no byte can pass from one to the next.
+fn digest<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    let bytes = hasher.finalize();
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

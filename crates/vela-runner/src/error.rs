@@ -1,0 +1,60 @@
+//! What can go wrong, and what to do about it.
+
+use std::io;
+
+/// Why there is no compiled model. Each message is one line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Error {
+    /// The program does not start.
+    #[error("cannot run {program}: {reason}; install Vela with `pip install ethos-u-vela`")]
+    #[non_exhaustive]
+    NotInstalled { program: String, reason: io::Error },
+
+    /// The program starts, but does not answer `--version` as Vela does.
+    #[error("expected `{program} --version` to print Vela's version, found other output: {found}")]
+    #[non_exhaustive]
+    NotVela { program: String, found: String },
+
+    /// The model is some other kind of file.
+    #[error("expected a TensorFlow Lite model, found no `TFL3` mark; convert the model to .tflite")]
+    NotTflite,
+
+    /// Vela cannot load the model.
+    #[error("the model is cut short or damaged; copy or export it again")]
+    Damaged,
+
+    /// The model is Vela's output.
+    #[error("Vela has already compiled this model; give the original")]
+    AlreadyCompiled,
+
+    /// Every operator stays on the CPU.
+    #[error(
+        "Vela leaves every operator to the CPU{}; the NPU needs a model that is quantised to int8 \
+         or int16, not a float one",
+        reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default()
+    )]
+    #[non_exhaustive]
+    NothingOnNpu { reason: Option<String> },
+
+    /// Vela failed, with this in place of its traceback.
+    #[error("Vela failed: {0}")]
+    Failed(String),
+
+    /// The setup has no arguments, or Vela's reports cannot be read.
+    #[error("{}{}", .0.span().map(|at| format!("{}:{}: ", at.path, at.line)).unwrap_or_default(), .0)]
+    Config(npu_config::Error),
+
+    /// The temporary folder cannot be used, or Vela left no result in it.
+    #[error("cannot {action}: {reason}")]
+    #[non_exhaustive]
+    Io { action: String, reason: io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+        let action = action.into();
+        |reason| Self::Io { action, reason }
+    }
+}

@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+
+mod build;
+mod compiled;
+mod error;
+mod output;
+mod vela;
+
+pub use build::Build;
+pub use compiled::Compiled;
+pub use error::Error;
+pub use vela::{Job, Vela};

@@ -1,0 +1,133 @@
+//! Running Vela.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use npu_config::{ConfigFile, Setup};
+
+use crate::output::Printed;
+use crate::{Compiled, Error};
+
+/// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
+const NPU_OPERATOR: &[u8] = b"\x07\0\0\0ethos-u\0";
+
+/// An installed Vela.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Vela {
+    program: PathBuf,
+    version: String,
+}
+
+/// A model, and the setup to compile it for.
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'a> {
+    name: &'a str,
+    pub(crate) model: &'a [u8],
+    pub(crate) setup: &'a Setup,
+    pub(crate) files: &'a [ConfigFile],
+}
+
+impl<'a> Job<'a> {
+    /// `name` is the model's file name without its extension, and `files` are those that `setup`
+    /// was made from. Vela reads them again, by their paths.
+    pub fn new(name: &'a str, model: &'a [u8], setup: &'a Setup, files: &'a [ConfigFile]) -> Self {
+        Self {
+            name,
+            model,
+            setup,
+            files,
+        }
+    }
+
+    /// The name, as a part of a file's name that leads to no other folder.
+    pub(crate) fn stem(&self) -> String {
+        match self.name.replace(std::path::is_separator, "_") {
+            // Python sees no extension after nothing but dots.
+            dots if dots.trim_matches('.').is_empty() => "model".into(),
+            stem => stem,
+        }
+    }
+}
+
+impl Vela {
+    /// Asks `program`, a path or a name on `PATH`, for its version.
+    ///
+    /// # Errors
+    /// If it does not start, or gives no version.
+    pub fn find(program: impl Into<PathBuf>) -> Result<Self, Error> {
+        let program = program.into();
+        let printed = run(&program, ["--version".into()])?;
+        let version = printed.version().map_err(|found| Error::NotVela {
+            program: program.display().to_string(),
+            found,
+        })?;
+        Ok(Self { program, version })
+    }
+
+    /// Such as `5.2.0`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Compiles `job`, and leaves no file behind.
+    ///
+    /// # Errors
+    /// If Vela fails, or finds nothing in the model for the NPU.
+    pub fn compile(&self, job: &Job) -> Result<Compiled, Error> {
+        check(job.model)?;
+        let folder = tempfile::tempdir().map_err(Error::io("make a temporary folder"))?;
+        let stem = job.stem();
+        let path = |ending: &str| folder.path().join(format!("{stem}{ending}"));
+        fs::write(path(".tflite"), job.model).map_err(Error::io("copy the model"))?;
+
+        let settings = job.setup.vela_arguments().map_err(Error::Config)?;
+        let arguments = [
+            path(".tflite").into(),
+            "--verbose-performance".into(),
+            "--output-dir".into(),
+            folder.path().into(),
+        ];
+        let settings = settings.into_iter().map(OsString::from);
+        let printed = run(&self.program, arguments.into_iter().chain(settings))?;
+        printed.check()?;
+
+        let read = |ending: &str| {
+            fs::read(path(ending)).map_err(Error::io(format!("read Vela's {stem}{ending}")))
+        };
+        let summary = format!("_summary_{}.csv", job.setup.system_config().name);
+        let compiled = Compiled::new([
+            read("_vela.tflite")?,
+            read(&summary)?,
+            read("_per-layer.csv")?,
+        ])?;
+        if compiled.layers.iter().all(|layer| layer.on_cpu) {
+            let reason = printed.unsupported();
+            return Err(Error::NothingOnNpu { reason });
+        }
+        Ok(compiled)
+    }
+}
+
+/// Vela crashes on other files, and passes its own output through as work for the CPU.
+fn check(model: &[u8]) -> Result<(), Error> {
+    if model.get(4..8) != Some(b"TFL3") {
+        Err(Error::NotTflite)
+    } else if memchr::memmem::find(model, NPU_OPERATOR).is_some() {
+        Err(Error::AlreadyCompiled)
+    } else {
+        Ok(())
+    }
+}
+
+fn run(program: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<Printed, Error> {
+    let mut command = Command::new(program);
+    let output = command.args(arguments).stdin(Stdio::null()).output();
+    output
+        .map(Printed::from)
+        .map_err(|reason| Error::NotInstalled {
+            program: program.display().to_string(),
+            reason,
+        })
+}
