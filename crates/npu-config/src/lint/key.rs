@@ -136,7 +136,8 @@ impl Vocabulary {
     ) -> Meaning {
         let typed = comparable(written).replace(['-', ' ', '.'], "_");
         let ranked = self.0.iter().filter_map(|(name, key)| {
-            let is_part = 2 * typed.len() > name.len() && name.contains(&typed);
+            let is_part = 2 * typed.len() > name.len()
+                && (name.contains(&typed) || has_words_of(name, &typed));
             let reach = (name.len() / 3).max(SLIP);
             if !is_part && typed.len().abs_diff(name.len()) > reach {
                 return None;
@@ -157,4 +158,10 @@ impl Vocabulary {
             [(_, key), ..] => Meaning::Like(key),
         }
     }
+}
+
+/// Whether `name` has all the words of `short`, in their order.
+fn has_words_of(name: &str, short: &str) -> bool {
+    let mut words = name.split('_');
+    short.split('_').all(|word| words.any(|it| it == word))
 }

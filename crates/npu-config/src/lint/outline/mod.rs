@@ -70,7 +70,12 @@ impl<'a> Outline<'a> {
     fn take(&mut self, file: usize, line: Line<'a>, known: &Vocabulary) -> Result<(), Error> {
         let count = self.sections.len();
         let open = self.sections.last_mut().filter(|open| open.file == file);
-        match (line.form(), open) {
+        let form = match line.form() {
+            // Its keys would otherwise be checked and repaired as those of the section above.
+            Form::Other => section::unbracketed(&line).map_or(Form::Other, Form::Header),
+            form => form,
+        };
+        match (form, open) {
             (Form::Blank | Form::Comment, _) => {}
             (Form::Header(_), _) if count == MAX_SECTIONS => {
                 return Err(self.too_many("sections", MAX_SECTIONS, &line));

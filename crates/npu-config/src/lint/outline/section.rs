@@ -143,6 +143,20 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// The name in `line`, if that is a header which lacks a bracket or both.
+pub(super) fn unbracketed<'a>(line: &Line<'a>) -> Option<Piece<'a>> {
+    let start = usize::from(line.text.starts_with('['));
+    let close = line.text.find(']');
+    let name = line.piece().part(start..close.unwrap_or(line.text.len()));
+    // An indented name with no bracket may be the value of an `inherit` above it.
+    let may_be_value = close.is_none() && !line.indent.is_empty();
+    let is_header = match start {
+        0 => !may_be_value && selectable(name.text).is_some(),
+        _ => !name.text.is_empty(),
+    };
+    is_header.then_some(name)
+}
+
 /// The kind and name of section that a header means, allowing for a slip before its dot.
 pub(super) fn selectable(header: &str) -> Option<(Kind, &str)> {
     let (prefix, name) = header.split_once('.')?;

@@ -103,18 +103,22 @@ fn comment_mark(line: &Line) -> Option<Draft> {
 fn stray((line, in_section): &(Line, bool)) -> Draft {
     let found = Quoted(line.text);
     let (expected, fix) = match line.form() {
-        // With a header as a comment, its keys would join the section above.
-        _ if line.text.starts_with('[') => ("a header such as `[System_Config.NAME]`", Fix::Manual),
+        _ if line.text.starts_with('[') => return broken_header(line),
         _ if *in_section => ("`key=value`", Fix::Offered),
         Form::Pair(..) => ("a `[section]` header before the first key", Fix::Offered),
         _ => ("a `[section]` header or a `;` comment", Fix::Automatic),
     };
     let message = format_args!("expected {expected}, found {found}");
     let draft = Code::MalformedLine.at(&line.at, message).error(REJECTED);
-    match fix {
-        Fix::Manual => draft.advise("complete the header"),
-        _ => draft.repair(fix, "make the line a comment", [line.comment_out()]),
-    }
+    draft.repair(fix, "make the line a comment", [line.comment_out()])
+}
+
+/// With a header as a comment, its keys would join the section above, so that is not offered.
+fn broken_header(line: &Line) -> Draft {
+    let found = Quoted(line.text);
+    let message = format_args!("expected a header such as `[System_Config.NAME]`, found {found}");
+    let draft = Code::MalformedLine.at(&line.at, message).error(REJECTED);
+    draft.advise("complete the header")
 }
 
 /// Those of `lines` that the front end takes for more of a value. Each key that it does see is
@@ -166,6 +170,9 @@ fn separator(text: &str, entry: &Entry) -> Option<Draft> {
 
 fn after_header(section: &Section) -> Option<Draft> {
     let (line, end) = (&section.header, section.written.at.end + "]".len());
+    if !matches!(line.form(), Form::Header(_)) {
+        return Some(broken_header(line));
+    }
     let rest = line.text[end - line.at.start..].trim_start_matches([' ', '\t']);
     let consequence = match rest {
         _ if rest.contains(']') => "Vela's front end takes all up to the last `]` for the name",

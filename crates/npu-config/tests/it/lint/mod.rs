@@ -70,12 +70,8 @@ fn what_only_the_writer_knows_is_left_alone() {
         (edited("=0.25", "=25%"), Substitution, 9, Fix::Manual),
         (extended("Sram_burst_length=32"), Repeated, 13, Fix::Manual),
         (options(&[&(clean() + MODE)]), Repeated, 17, Fix::Manual),
-        (
-            extended("[Memory_Mode.Open"),
-            MalformedLine,
-            13,
-            Fix::Manual,
-        ),
+        (edited("Board]", "Board"), MalformedLine, 1, Fix::Manual),
+        (extended("[]"), MalformedLine, 13, Fix::Manual),
         (extended("fast memory"), MalformedLine, 13, Fix::Offered),
         (extended("arena_cache_size=1"), UnknownKey, 13, Fix::Manual),
         (extended("revision=2"), UnknownKey, 13, Fix::Offered),
@@ -137,6 +133,16 @@ fn what_only_the_writer_knows_is_left_alone() {
 }
 
 #[test]
+fn the_keys_below_a_broken_header_stay_in_their_own_section() {
+    for header in ["[Memory_Mode.Kid", "Memory_Mode.Kid]", "Memory_Mode.Kid"] {
+        let kid = format!("{header}\ninherit=Memory_Mode.Mode\ncache_mem_area=Axi0\n");
+        let options = options(&[&(clean() + &kid)]);
+        assert_eq!(places(&check(&options)), [(Code::MalformedLine, 17)]);
+        assert_eq!(fix(&options, Code::ALL).files, options.config, "{header}");
+    }
+}
+
+#[test]
 fn a_mistyped_key_gets_the_one_that_was_meant() {
     for (right, typed) in [
         ("core_clock", "core_clk"),
@@ -145,8 +151,10 @@ fn a_mistyped_key_gets_the_one_that_was_meant() {
         ("OffChipFlash_clock_scale", "Flash_clock_scale"),
         ("OffChipFlash_burst_length", "OffChipFlash_burst_size"),
         ("cache_mem_area", "cache_area"),
+        ("arena_cache_size", "arena_size"),
     ] {
-        let findings = check(&edited(right, typed));
+        let sized = clean() + "arena_cache_size=4096\n";
+        let findings = check(&options(&[&sized.replace(right, typed)]));
         let found = findings.iter().find(|it| it.code == Code::UnknownKey);
         assert!(
             found.unwrap().message.ends_with(&format!("`{right}`?")),
