@@ -42,6 +42,10 @@ impl LayerReport {
             let row = row?;
             let text = |names| Ok::<_, Error>(row.cell(table.column(names)?).into());
             let count = |names| table.count(&row, table.column(names)?, 1);
+            let operation: String = text(&["NNG Operator"])?;
+            if operation.is_empty() {
+                return Err(row.error("NNG Operator", "an operation's name", ""));
+            }
             let on_cpu = match target.map_or("NPU", |column| row.cell(column)) {
                 unit if unit.eq_ignore_ascii_case("NPU") => false,
                 unit if unit.eq_ignore_ascii_case("CPU") => true,
@@ -49,7 +53,7 @@ impl LayerReport {
             };
             Ok(Self {
                 operator: text(&["Original Operator", "TFLite_operator"])?,
-                operation: text(&["NNG Operator"])?,
+                operation,
                 name: text(&["Name"])?,
                 on_cpu,
                 sram_bytes: count(&["Staging Usage", "SRAM Usage"])?,

@@ -39,8 +39,10 @@ impl<'a> Table<'a> {
         anchor: &str,
         what: &str,
     ) -> Result<Self, Error> {
-        let mut end = 0;
-        let mut lines = (1..).zip(text.split_inclusive('\n')).map(|(number, raw)| {
+        let (mut end, mut number) = (0, 0);
+        let mut lines = text.split_inclusive(['\r', '\n']).map(|raw| {
+            let completes_crlf = raw == "\n" && text[..end].ends_with('\r');
+            number += usize::from(!completes_crlf);
             end += raw.len();
             Line {
                 text: raw
@@ -110,7 +112,14 @@ impl<'a> Table<'a> {
 
     /// The same, to the nearest whole `unit`th.
     pub(super) fn count(&self, row: &Row, column: usize, unit: u32) -> Result<u64, Error> {
-        Ok((self.amount(row, column)? * f64::from(unit) + 0.5) as u64)
+        let (amount, text) = (self.amount(row, column)?, row.cell(column));
+        // The spreadsheets that separate cells with no comma also write twelve thousand as 12.000.
+        let is_grouped = |(head, tail): (&str, &str)| head.len() <= 3 && tail.len() == 3;
+        if unit == 1 && self.separator != ',' && text.split_once('.').is_some_and(is_grouped) {
+            let expected = "a number with no mark between its thousands";
+            return Err(row.error(self.header.cell(column), expected, text));
+        }
+        Ok((amount * f64::from(unit) + 0.5) as u64)
     }
 }
 

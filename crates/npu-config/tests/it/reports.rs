@@ -104,6 +104,20 @@ fn a_layers_name_may_hold_unquoted_commas() {
 }
 
 #[test]
+fn layers_that_went_through_a_spreadsheet_are_never_misread() {
+    let layers = |text: &str| LayerReport::parse_all("l.csv", text);
+    assert_eq!(layers(&LAYERS.replace('\n', "\r")), layers(LAYERS));
+
+    let grouped = LAYERS.replace(',', ";").replace("4096", "4.096");
+    let totalled = format!("{LAYERS}Total,,,4096,90,80,1,2,3,90,5000,\n");
+    for (text, line, cause) in [(grouped, 2, "thousands"), (totalled, 4, "NNG Operator")] {
+        let error = layers(&text.replace('\n', "\r\n")).unwrap_err();
+        assert_eq!(error.span().unwrap().line, line);
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn constants_that_are_shown_as_flash_count_as_sram_when_all_is_in_sram() {
     let usage = |layout| Usage::reported(&summary(SUMMARY).unwrap(), layout);
     let sizes = |usage: Usage| (usage.arena_cache_bytes, usage.sram_bytes, usage.flash_bytes);
