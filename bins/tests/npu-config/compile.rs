@@ -180,6 +180,21 @@ fn operators_on_the_cpu_are_flagged_on_every_run() {
     }
 }
 
+/// Before version 5, the legacy core compiles for every U55 and U65.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs vela"]
+fn operators_on_the_cpu_are_flagged_with_the_legacy_core_too() {
+    let project = Project::new(Numbers::Int8WithFloatOutput);
+    let vela = project.stand_in("4.3.0", "exec vela --debug-force-legacy-core \"$@\"");
+    let line = format!("net.tflite {vela} --format json");
+    for _ in 0..2 {
+        let run = project.compile(&line).exited_with(0);
+        assert_eq!(run.json()["cpu_operator_count"], 1);
+        assert!(run.stderr.contains("stay on the CPU"), "{run:?}");
+    }
+}
+
 #[test]
 #[ignore = "needs vela"]
 fn a_model_that_cannot_be_compiled_is_told_what_to_do() {
@@ -188,10 +203,12 @@ fn a_model_that_cannot_be_compiled_is_told_what_to_do() {
     project.write("float.tflite", convolutions(Numbers::Float));
     project.write("cut.tflite", &convolutions(Numbers::Int8)[..2000]);
     project.write("text.tflite", "hello, world");
+    project.write("empty.tflite", "");
     for (model, advice) in [
         ("float", "quantised to int8"),
         ("net_vela_H256", "give the original"),
         ("cut", "cut short"),
+        ("empty", "cut short"),
         ("text", "convert the model"),
     ] {
         let error = project.error(&format!("{model}.tflite"));

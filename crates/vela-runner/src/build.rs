@@ -9,10 +9,10 @@ use crate::{Compiled, Error, Job, Vela};
 
 const STAMP_FORMAT: &str = "vela-build/1";
 /// What follows `STEM_vela_CONFIGID`, in the order of [`Compiled`]'s files.
-const ENDINGS: [&str; 3] = [".tflite", "_summary.csv", "_per-layer.csv"];
+const ENDINGS: [&str; 4] = [".tflite", "_summary.csv", "_per-layer.csv", "_log.txt"];
 
-/// The files of one job in an output folder: the model, Vela's two reports, and a stamp. The stamp
-/// has a digest of all that went in and one of all that came out, so dates play no part.
+/// The files of one job in an output folder: the model, Vela's two reports, its log, and a stamp.
+/// The stamp has a digest of all that went in and one of all that came out, so dates play no part.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Build {
     folder: PathBuf,
@@ -50,8 +50,8 @@ impl Build {
     /// What is in the folder, if it was built from the same inputs and has not been touched since.
     pub fn load(&self) -> Option<Compiled> {
         let stamp = fs::read(self.path(".stamp")).ok()?;
-        let [model, summary, layers] = ENDINGS.map(|ending| fs::read(self.path(ending)).ok());
-        let compiled = Compiled::new([model?, summary?, layers?]).ok()?;
+        let [model, summary, layers, log] = ENDINGS.map(|ending| fs::read(self.path(ending)).ok());
+        let compiled = Compiled::new([model?, summary?, layers?, log?]).ok()?;
         (stamp == self.stamp(&compiled)).then_some(compiled)
     }
 

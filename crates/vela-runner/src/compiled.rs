@@ -2,10 +2,10 @@
 
 use npu_config::{LayerReport, Summary};
 
-use crate::Error;
+use crate::{Error, output};
 
-/// The bytes of the compiled model, the summary and the per-layer report.
-pub(crate) type Files = [Vec<u8>; 3];
+/// The bytes of the compiled model, the summary, the per-layer report and what Vela printed.
+pub(crate) type Files = [Vec<u8>; 4];
 
 /// A compiled model, with Vela's estimates.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,18 +13,23 @@ pub(crate) type Files = [Vec<u8>; 3];
 pub struct Compiled {
     /// For the whole model.
     pub summary: Summary,
-    /// For each operation, those on the CPU too.
+    /// For each operation. The legacy core leaves out those on the CPU.
     pub layers: Vec<LayerReport>,
+    /// How many operators stay on the CPU, with either core.
+    pub cpu_operator_count: usize,
     pub(crate) files: Files,
 }
 
 impl Compiled {
     pub(crate) fn new(files: Files) -> Result<Self, Error> {
-        let [summary, layers] = [&files[1], &files[2]].map(|it| String::from_utf8_lossy(it));
+        let [summary, layers, log] = [1, 2, 3].map(|it| String::from_utf8_lossy(&files[it]));
+        let layers = LayerReport::parse_all("Vela's per-layer report", &layers);
+        let layers = layers.map_err(Error::Config)?;
+        let listed = layers.iter().filter(|layer| layer.on_cpu).count();
         Ok(Self {
             summary: Summary::parse("Vela's summary", &summary).map_err(Error::Config)?,
-            layers: LayerReport::parse_all("Vela's per-layer report", &layers)
-                .map_err(Error::Config)?,
+            cpu_operator_count: output::cpu_operator_count(&log).unwrap_or(listed),
+            layers,
             files,
         })
     }

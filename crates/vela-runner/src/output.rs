@@ -1,4 +1,4 @@
-//! The one line that matters in all that Vela prints.
+//! The few lines that matter in all that Vela prints.
 
 use std::process::{ExitStatus, Output};
 
@@ -8,7 +8,7 @@ const MAX_MESSAGE_CHARS: usize = 300;
 
 pub(crate) struct Printed {
     status: ExitStatus,
-    stdout: String,
+    pub(crate) stdout: String,
     stderr: String,
 }
 
@@ -66,6 +66,13 @@ impl Printed {
             (None, None) => format!("no message ({})", self.status),
         }
     }
+}
+
+/// The figure in a line such as `CPU operators = 1 (4.8%)`.
+pub(crate) fn cpu_operator_count(stdout: &str) -> Option<usize> {
+    let mut lines = stdout.lines().rev();
+    let rest = lines.find_map(|line| line.strip_prefix("CPU operators = "))?;
+    rest.split(' ').next()?.parse().ok()
 }
 
 fn printable(line: &str) -> String {

@@ -101,6 +101,7 @@ impl Vela {
             read("_vela.tflite")?,
             read(&summary)?,
             read("_per-layer.csv")?,
+            printed.stdout.clone().into(),
         ])?;
         if compiled.layers.iter().all(|layer| layer.on_cpu) {
             let reason = printed.unsupported();
@@ -112,7 +113,9 @@ impl Vela {
 
 /// Vela crashes on other files, and passes its own output through as work for the CPU.
 fn check(model: &[u8]) -> Result<(), Error> {
-    if model.get(4..8) != Some(b"TFL3") {
+    if model.len() < 8 {
+        Err(Error::Damaged)
+    } else if &model[4..8] != b"TFL3" {
         Err(Error::NotTflite)
     } else if memchr::memmem::find(model, NPU_OPERATOR).is_some() {
         Err(Error::AlreadyCompiled)

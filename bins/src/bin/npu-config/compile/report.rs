@@ -22,6 +22,7 @@ pub(super) struct Report<'a> {
     pub(super) fits: bool,
     excesses: Vec<Excess>,
     peak_layer: Option<Layer<'a>>,
+    cpu_operator_count: usize,
     cpu_operators: Vec<Layer<'a>>,
 }
 
@@ -59,6 +60,7 @@ impl<'a> Report<'a> {
             fits: excesses.is_empty(),
             excesses,
             peak_layer: compiled.peak_layer().map(layer),
+            cpu_operator_count: compiled.cpu_operator_count,
             cpu_operators: on_cpu.map(layer).collect(),
         }
     }
@@ -106,11 +108,13 @@ impl<'a> Report<'a> {
         let kinds = kinds
             .dedup_with_count()
             .map(|(count, op)| format!("{count} {op}"));
-        if !self.cpu_operators.is_empty() {
-            output::warn(format_args!(
-                "operators stay on the CPU, and their time is not in the latency: {}",
-                kinds.format(", ")
-            ));
-        }
+        let which = match self.cpu_operator_count {
+            0 => return,
+            count if self.cpu_operators.is_empty() => format!("{count} in all"),
+            _ => kinds.format(", ").to_string(),
+        };
+        output::warn(format_args!(
+            "operators stay on the CPU, and their time is not in the latency: {which}"
+        ));
     }
 }
