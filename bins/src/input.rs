@@ -167,7 +167,8 @@ fn not_text(name: &str, encoding: &'static Encoding, decoded: &str) -> anyhow::E
     anyhow!("{name}:{line}: expected {encoding} text, found other bytes; save the file as UTF-8")
 }
 
-fn is_stdin(path: &Path) -> bool {
+/// Whether `path` is `-`.
+pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 

@@ -64,14 +64,23 @@ pub fn load_files(paths: &[String]) -> Result<Vec<ConfigFile>> {
         count <= MAX_FILES,
         "expected at most {MAX_FILES} --config files, found {count}"
     );
-    let files = paths.iter().map(|path| ConfigFile::load(path, read));
-    files.collect()
+    paths.iter().map(|path| load_file(path)).collect()
+}
+
+fn load_file(path: &str) -> Result<ConfigFile> {
+    let file = ConfigFile::load(path, read)?;
+    if Path::new(path).exists() && file == ConfigFile::standard() {
+        output::warn(format_args!(
+            "{path} means the file that comes with Vela; write ./{path} for the one in this folder"
+        ));
+    }
+    Ok(file)
 }
 
 /// A missing file is Vela's to reject, so it is no error here.
 fn read(path: &str) -> Result<Option<Vec<u8>>> {
     let path = Path::new(path);
-    path.exists()
+    (input::is_stdin(path) || path.exists())
         .then(|| input::read_bytes(path, MAX_FILE_BYTES))
         .transpose()
 }

@@ -15,7 +15,8 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 /// Reads a time above 0, with its unit: `5ms`, `800us` or `1.5s`.
 pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse::<jiff::SignedDuration>().ok();
-    let time = time.filter(|time| time.is_positive());
+    // `5m` is far more likely a slip for `5ms` than five minutes.
+    let time = time.filter(|time| time.is_positive() && !text.ends_with(['m', 'M']));
     time.map(|time| time.unsigned_abs())
         .ok_or("expected a time with its unit, such as 5ms or 800us")
 }
@@ -36,7 +37,7 @@ mod tests {
         for text in ["1500us", "1500µs", "1.5ms", "1.5 ms", "0.0015s"] {
             assert_eq!(parse_time(text), Ok(Duration::from_micros(1500)), "{text}");
         }
-        for text in ["5", "0ms", "-5ms", "ms", "5 apples"] {
+        for text in ["5", "5m", "0ms", "-5ms", "ms", "5 apples"] {
             assert!(parse_time(text).is_err(), "{text}");
         }
     }

@@ -8,7 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 use test_support::{Numbers, Run, convolutions};
 
-use crate::run_in;
+use crate::{pipe_in, run_in};
 
 const BOARD: &str = include_str!("../../samples/npu-config/board.ini");
 
@@ -145,6 +145,14 @@ fn any_change_to_an_input_or_an_output_rebuilds() {
     let later = project.stand_in("5.3.0", "exec vela \"$@\"");
     assert!(rebuilds(later));
     assert!(rebuilds(&format!("{later} --optimise Size")));
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn a_model_on_standard_input_gets_a_name_that_is_no_option() {
+    let project = Project::new(Numbers::Int8);
+    pipe_in(project.0.path(), "compile -", &convolutions(Numbers::Int8)).exited_with(0);
+    assert!(project.read("model_vela_H256.tflite").is_some());
 }
 
 #[test]

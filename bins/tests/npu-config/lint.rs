@@ -5,7 +5,7 @@ use std::io::Result;
 
 use tempfile::TempDir;
 
-use crate::{run, run_in};
+use crate::{pipe_in, run, run_in};
 
 const BOARD: &str = include_str!("../../samples/npu-config/board.ini");
 
@@ -62,5 +62,27 @@ fn a_file_that_cannot_be_checked_hides_no_other() -> Result<()> {
     assert!(run.stderr.contains("none.ini: expected a file"), "{run:?}");
     assert!(run.stderr.contains("empty.ini: expected a System_Config"));
     assert_eq!(run.json()["findings"][1]["line"], 14);
+    Ok(())
+}
+
+#[test]
+fn standard_input_is_checked_but_not_rewritten() -> Result<()> {
+    let folder = folder_with(&[])?;
+    let run = pipe_in(folder.path(), "lint - --format json", BOARD.as_bytes()).exited_with(1);
+    assert_eq!(run.json()["findings"][1]["line"], 14);
+    let run = run_in(folder.path(), "lint - --fix").exited_with(2);
+    assert!(run.stderr.contains("standard input"), "{run:?}");
+    Ok(())
+}
+
+#[test]
+fn a_local_file_that_velas_own_hides_is_pointed_out() -> Result<()> {
+    let folder = folder_with(&[])?;
+    let lint = |path| run_in(folder.path(), &format!("lint {path}"));
+    assert_eq!(lint("Arm/vela.ini").exited_with(0).stderr, "");
+    fs::create_dir(folder.path().join("Arm"))?;
+    fs::write(folder.path().join("Arm/vela.ini"), BOARD)?;
+    assert!(lint("Arm/vela.ini").stderr.contains("write ./Arm/vela.ini"));
+    lint("./Arm/vela.ini").exited_with(1);
     Ok(())
 }

@@ -13,8 +13,13 @@ use test_support::Run;
 
 /// Runs the tool in `folder`, with `line` split at blanks.
 fn run_in(folder: &Path, line: &str) -> Run {
+    pipe_in(folder, line, b"")
+}
+
+/// The same, with `input` on standard input.
+fn pipe_in(folder: &Path, line: &str, input: &[u8]) -> Run {
     let command = Command::new(cargo_bin!("npu-config")).current_dir(folder);
-    let output = command.args(line.split_whitespace()).output();
+    let output = command.args(line.split_whitespace()).stdin(input).output();
     output.expect("the tool starts").into()
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use accelkit::output::{self, Format};
-use accelkit::{Answer, setup};
+use accelkit::{Answer, input, setup};
 use anyhow::{Result, ensure};
 use clap::Args;
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use serde::Serialize;
 
 #[derive(Args)]
 pub(crate) struct LintArgs {
-    /// An .ini file; each is checked by itself
+    /// An .ini file, or - for standard input; each is checked by itself
     #[arg(value_name = "FILE", required = true)]
     files: Vec<String>,
 
@@ -53,6 +53,11 @@ struct Changed {
 }
 
 pub(crate) fn run(args: &LintArgs, format: Format) -> Result<Answer> {
+    let is_piped = args.files.iter().any(|it| input::is_stdin(Path::new(it)));
+    ensure!(
+        !(args.fix && is_piped),
+        "--fix rewrites files in place, so it cannot take standard input"
+    );
     let mut linter = Linter::default();
     linter.accelerator = args.accelerator_config;
     linter.accepted.clone_from(&args.accept);

@@ -60,11 +60,14 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     budget.latency_s = args.latency.map(|time| time.as_secs_f64());
 
     let model = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
-    let name = args.model.file_stem().unwrap_or_default().to_string_lossy();
+    let name = match input::is_stdin(&args.model) {
+        true => "model".into(),
+        false => args.model.file_stem().unwrap_or_default().to_string_lossy(),
+    };
     let job = Job::new(&name, &model, &setup, &options.config);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));
-    let vela = Vela::find(args.vela).context("no Vela (--vela names one that is not on PATH)")?;
+    let vela = Vela::find(args.vela).context("expected Vela on PATH or at --vela")?;
     let build = Build::new(folder, &vela, &job)?;
 
     let kept = build.load();
