@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+const EXPECTED_TIME: &str = "expected a time with its unit, such as 5ms or 800us";
+
 /// Reads a number of bytes: `262144`, `256K`, `256KiB` or `2M`. Every multiple is a power of 1024.
 pub fn parse_size(text: &str) -> Result<u64, String> {
     // `262.144` would be rounded to 262 bytes, where its writer may have meant thousands.
@@ -15,10 +17,16 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 /// Reads a time above 0, with its unit: `5ms`, `800us` or `1.5s`.
 pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse::<jiff::SignedDuration>().ok();
-    // `5m` is far more likely a slip for `5ms` than five minutes.
-    let time = time.filter(|time| time.is_positive() && !text.ends_with(['m', 'M']));
-    time.map(|time| time.unsigned_abs())
-        .ok_or("expected a time with its unit, such as 5ms or 800us")
+    let time = time.filter(|time| time.is_positive());
+    time.map(|time| time.unsigned_abs()).ok_or(EXPECTED_TIME)
+}
+
+/// The same for a latency, where `5m` is far more likely a slip for `5ms` than five minutes.
+pub fn parse_latency(text: &str) -> Result<Duration, &'static str> {
+    match text.ends_with(['m', 'M']) {
+        true => Err(EXPECTED_TIME),
+        false => parse_time(text),
+    }
 }
 
 #[cfg(test)]
@@ -33,12 +41,16 @@ mod tests {
     }
 
     #[test]
-    fn a_time_needs_its_unit() {
+    fn a_latency_needs_its_unit() {
         for text in ["1500us", "1500µs", "1.5ms", "1.5 ms", "0.0015s"] {
-            assert_eq!(parse_time(text), Ok(Duration::from_micros(1500)), "{text}");
+            assert_eq!(
+                parse_latency(text),
+                Ok(Duration::from_micros(1500)),
+                "{text}"
+            );
         }
         for text in ["5", "5m", "0ms", "-5ms", "ms", "5 apples"] {
-            assert!(parse_time(text).is_err(), "{text}");
+            assert!(parse_latency(text).is_err(), "{text}");
         }
     }
 

@@ -45,7 +45,7 @@ pub(crate) struct CompileArgs {
     flash: Option<u64>,
 
     /// The longest time on the NPU, by Vela's estimate, such as 5ms
-    #[arg(long, value_name = "TIME", value_parser = units::parse_time, help_heading = "Budget")]
+    #[arg(long, value_name = "TIME", value_parser = units::parse_latency, help_heading = "Budget")]
     latency: Option<Duration>,
 
     #[command(flatten)]
