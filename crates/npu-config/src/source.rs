@@ -23,6 +23,19 @@ pub struct Span {
 /// A range of bytes in [`Sources::text`].
 pub(crate) type At = Range<usize>;
 
+/// Each line within `extent` and where it lies, with its LF, CRLF or CR.
+pub(crate) fn lines(text: &str, extent: At) -> impl Iterator<Item = (&str, At)> {
+    let mut start = extent.start;
+    core::iter::from_fn(move || {
+        let rest = &text[start..extent.end];
+        let first = rest.split_inclusive(['\r', '\n']).next()?;
+        let is_pair = first.ends_with('\r') && rest[first.len()..].starts_with('\n');
+        let at = start..start + first.len() + usize::from(is_pair);
+        start = at.end;
+        Some((&text[at.clone()], at))
+    })
+}
+
 /// The files joined with nothing between them, which is how the core receives them. Both readers
 /// count positions in this one text, so what they read can be compared.
 pub(crate) struct Sources<'a> {

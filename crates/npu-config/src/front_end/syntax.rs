@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 
 use super::python::is_space;
 use crate::error::Quoted;
-use crate::source::{At, Sources};
+use crate::source::{self, At, Sources};
 use crate::{Error, ErrorKind};
 
 /// The section whose keys every other section has too.
@@ -78,12 +78,10 @@ struct Line<'a> {
 }
 
 fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
-    let mut end = extent.start;
-    let all = text[extent].split_inclusive(['\r', '\n']).map(move |raw| {
-        end += raw.len();
+    let all = source::lines(text, extent).map(|(raw, whole)| {
         let unindented = raw.trim_start_matches(is_space);
         let text = unindented.trim_end_matches(is_space);
-        let start = end - unindented.len();
+        let start = whole.end - unindented.len();
         Line {
             text,
             at: start..start + text.len(),

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 
-use crate::{Error, ErrorKind, Span};
+use crate::{Error, ErrorKind, Span, source};
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
@@ -39,19 +39,14 @@ impl<'a> Table<'a> {
         anchor: &str,
         what: &str,
     ) -> Result<Self, Error> {
-        let (mut end, mut number) = (0, 0);
-        let mut lines = text.split_inclusive(['\r', '\n']).map(|raw| {
-            let completes_crlf = raw == "\n" && text[..end].ends_with('\r');
-            number += usize::from(!completes_crlf);
-            end += raw.len();
-            Line {
-                text: raw
-                    .trim_end_matches(['\r', '\n'])
-                    .trim_start_matches('\u{feff}'),
-                start: end - raw.len(),
-                path,
-                number,
-            }
+        let numbered = (1..).zip(source::lines(text, 0..text.len()));
+        let mut lines = numbered.map(|(number, (raw, at))| Line {
+            text: raw
+                .trim_end_matches(['\r', '\n'])
+                .trim_start_matches('\u{feff}'),
+            start: at.start,
+            path,
+            number,
         });
         let found = lines.by_ref().find_map(|line| {
             let separator = line.text.chars().find(|c| SEPARATORS.contains(c))?;

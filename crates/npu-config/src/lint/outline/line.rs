@@ -1,7 +1,7 @@
 //! Lines, and what each looks like.
 
 use crate::front_end::python::is_space;
-use crate::source::At;
+use crate::source::{self, At};
 
 pub(in crate::lint) const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -41,23 +41,20 @@ pub(in crate::lint) enum Form<'a> {
 
 /// The lines of the file at `extent`, which end in LF, CRLF or CR.
 pub(super) fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
-    let mut rest = &text[extent.clone()];
-    let newline = if rest.contains("\r\n") { "\r\n" } else { "\n" };
-    core::iter::from_fn(move || {
-        let start = extent.end - rest.len();
-        let raw = rest.split_inclusive(['\r', '\n']).next()?;
-        let is_pair = raw.ends_with('\r') && rest[raw.len()..].starts_with('\n');
-        rest = &rest[raw.len() + usize::from(is_pair)..];
+    let has_pairs = text[extent.clone()].contains("\r\n");
+    let newline = if has_pairs { "\r\n" } else { "\n" };
+    source::lines(text, extent).map(move |(raw, whole)| {
         let text = raw.trim_end_matches(is_invisible);
         let (indent, text) =
             text.split_at(text.len() - text.trim_start_matches(is_invisible).len());
-        Some(Line {
-            whole: start..extent.end - rest.len(),
-            at: start + indent.len()..start + indent.len() + text.len(),
+        let start = whole.start + indent.len();
+        Line {
+            at: start..start + text.len(),
+            whole,
             indent,
             text,
             newline,
-        })
+        }
     })
 }
 
