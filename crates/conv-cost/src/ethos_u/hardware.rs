@@ -18,7 +18,8 @@ pub(super) struct Hardware {
     pub wide_cycles: f64,
     /// Weight decoders in each core.
     pub decoders: u64,
-    /// The buffers of U85's DMA, weight and input channels, in 16-byte words.
+    /// The buffers of U85's DMA, weight and input channels, in 16-byte words. That for the input of
+    /// elementwise work is as large as the DMA's.
     pub channel_words: Option<[u32; 3]>,
 }
 

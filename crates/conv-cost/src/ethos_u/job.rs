@@ -3,19 +3,17 @@
 use npu_config::Area;
 
 use super::block::Blocking;
-use super::buffering::{Buffer, Choice, Dma};
 use super::compute::{Stages, output_cycles};
-use super::memory::{Channel, Operand, Placement, Traffic};
-use super::npu::{Cost, EthosU, unvalidated};
+use super::memory::{Channel, Operand, Traffic};
+use super::npu::{Cost, EthosU};
 use super::operation::{Kind, Operation};
-use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
+use super::shape::{SUB_KERNEL, Shape};
+use super::slices::Buffer;
 use super::weights::{BIAS_BYTES, Encoded, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
 const LOOKUP_TABLE_BYTES: f64 = 256.0;
-/// Vela seldom copies an input to SRAM unless that saves this share of the work in reads.
-const LEAST_STAGING_GAIN: f64 = 0.1;
 
 /// An operation and its data.
 #[derive(Clone, Copy, Debug)]
@@ -29,96 +27,135 @@ pub(super) struct Job {
     pub chained: u64,
 }
 
-/// The time at the end of a job in which the next one's weights can be fetched.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Slack {
-    /// As the scheduler sees it, before it moves feature maps into a dedicated cache.
-    pub planned: f64,
-    pub actual: f64,
+/// A job on an NPU, in the blocks that were chosen for it.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub job: &'a Job,
+    pub npu: &'a EthosU,
+    pub blocking: &'a Blocking,
 }
 
-/// A job's cost, and what it means for its neighbours.
+/// How a job gets its weights.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Outcome {
-    pub cost: Cost,
-    pub slack: Slack,
-    /// The SRAM that holds its weights.
-    pub buffer_bytes: u64,
-    /// The part of that which is filled during the job before.
-    pub early_bytes: u64,
-    /// Its weights, biases and table as they are stored.
-    pub constant_bytes: u64,
-    /// Whether it went without a buffer for lack of room.
-    pub lacks_room: bool,
-    /// Whether Vela might copy its input to a dedicated cache first.
-    may_be_staged: bool,
+pub(super) struct Supply {
+    pub encoded: Encoded,
+    pub buffer: Option<Buffer>,
+    /// The cycles at the end of the job before, and of this one, in which the DMA is free.
+    pub slack_before: f64,
+    pub slack: f64,
 }
 
-impl Outcome {
-    /// Why Vela may run the job in another way, if it may.
-    pub(super) fn doubt(&self) -> Option<&'static str> {
-        self.may_be_staged.then_some(unvalidated::STAGING)
+impl Supply {
+    fn weight_bytes(&self) -> f64 {
+        self.encoded
+            .weights(self.buffer.map_or(1, |buffer| buffer.slices.count()))
+    }
+
+    fn bias_bytes(&self) -> f64 {
+        let Some(Buffer { slices, .. }) = self.buffer else {
+            return self.encoded.biases(self.encoded.depth());
+        };
+        let biases = |(index, count)| self.encoded.biases(slices.channels(index)) * count as f64;
+        slices.kinds().map(biases).sum()
     }
 }
 
 impl Job {
-    /// `slack` is that of the job before, and `room` the SRAM that a weight buffer may take.
-    pub(super) fn run(
-        &self,
-        npu: &EthosU,
-        blocking: &Blocking,
-        slack: Option<Slack>,
-        room: u64,
-    ) -> Outcome {
-        let run = Run {
-            job: self,
-            npu,
-            blocking,
-        };
-        let mut traffic = Traffic::new(&npu.bus);
-        let mut outcome = match self.operation.kind {
-            Kind::Elementwise(_) => run.stream(&mut traffic),
-            _ => run.in_blocks(&mut traffic, slack, room),
-        };
-        // Vela counts no write for a chain.
-        if self.chained == 0 {
-            let bytes = npu.bus.write_bytes(&self.output, blocking.output);
-            let elements = self.output.stored_elements() as f64;
-            traffic.add(
-                self.output.placement.area,
-                Channel::Output,
-                elements * bytes,
-            );
+    /// A copy of all of `input` into the cache.
+    pub(super) fn staging(input: Operand) -> Self {
+        let mut operation = Operation::copy(input.shape);
+        operation.element_bytes = input.element_bytes;
+        Self {
+            operation,
+            input,
+            second_input: None,
+            output: input.moved_to(Area::Cache),
+            weights: None,
+            chained: 0,
         }
-        if self.operation.lookup {
-            traffic.add(Area::Constants, Channel::Dma, LOOKUP_TABLE_BYTES);
-            outcome.constant_bytes = outcome
-                .constant_bytes
-                .saturating_add(LOOKUP_TABLE_BYTES as u64);
-        }
-        outcome.cost.traffic = traffic.cycles();
-        outcome.cost.total = outcome
-            .cost
-            .traffic
-            .into_iter()
-            .fold(outcome.cost.total, f64::max);
-        outcome
+    }
+
+    /// The weights, biases and table as they are stored.
+    pub(super) fn constant_bytes(&self, supply: &Supply) -> u64 {
+        let table = f64::from(u8::from(self.operation.lookup)) * LOOKUP_TABLE_BYTES;
+        (supply.weight_bytes() + supply.bias_bytes() + table) as u64
     }
 }
 
-struct Run<'a> {
-    job: &'a Job,
-    npu: &'a EthosU,
-    blocking: &'a Blocking,
-}
-
 impl Run<'_> {
+    pub(super) fn cost(&self, supply: &Supply) -> Cost {
+        let (job, bus) = (self.job, &self.npu.bus);
+        let mut traffic = Traffic::new(bus);
+        let mut cost = match job.operation.kind {
+            Kind::Elementwise(_) => self.stream(&mut traffic),
+            _ => self.in_blocks(&mut traffic, supply),
+        };
+        // Vela counts no write for a chain.
+        if job.chained == 0 {
+            let bytes = bus.write_bytes(&job.output, self.blocking.output);
+            let elements = job.output.stored_elements() as f64;
+            traffic.add(job.output.placement.area, Channel::Output, elements * bytes);
+        }
+        cost.traffic = traffic.cycles();
+        cost.total = cost.traffic.into_iter().fold(cost.total, f64::max);
+        cost
+    }
+
+    /// The NPU's own time, with weights that are ready in `source`.
+    pub(super) fn busy_cycles(&self, source: Area) -> f64 {
+        match self.job.operation.kind {
+            Kind::Elementwise(_) => self.job.output.stored_elements() as f64 * self.output_cycles(),
+            _ => self.pipeline(&self.stages(), source, [true, true]),
+        }
+    }
+
+    /// `ends` says whether it waits for its first block to arrive, and for its last to leave.
+    pub(super) fn pipeline(&self, stages: &Stages, source: Area, ends: [bool; 2]) -> f64 {
+        let (job, bus) = (self.job, &self.npu.bus);
+        let fill = bus.fill(&job.input, self.blocking.input);
+        let drain = bus.drain(&job.output, self.blocking.output);
+        stages.pipeline(self.bias_cycles(source), [fill, drain], ends)
+    }
+
+    pub(super) fn stages(&self) -> Stages {
+        let hardware = &self.npu.hardware;
+        Stages::new(
+            hardware,
+            &self.job.operation,
+            self.blocking,
+            self.output_cycles(),
+        )
+    }
+
+    /// How many blocks make the output, in each direction.
+    pub(super) fn blocks(&self) -> Shape {
+        self.job.operation.output.in_units_of(self.blocking.output)
+    }
+
+    /// The elements that are read: the input block for each output block and sub-kernel, overlaps
+    /// and all.
+    pub(super) fn input_reads(&self) -> f64 {
+        let Job {
+            operation, input, ..
+        } = self.job;
+        let passes = match operation.is_per_channel() {
+            true => self.blocks().area(),
+            false => self.blocks().elements(),
+        };
+        let [down, across] = operation
+            .window
+            .kernel
+            .map(|size| size.div_ceil(SUB_KERNEL));
+        let patch = self.blocking.input.clipped_to(input.shape).area() * input.stored_depth();
+        patch as f64 * passes as f64 * (down * across) as f64
+    }
+
     fn output_cycles(&self) -> f64 {
         output_cycles(&self.npu.hardware, &self.job.operation, self.job.chained)
     }
 
     /// An elementwise operation, which has no pipeline to fill.
-    fn stream(&self, traffic: &mut Traffic<'_>) -> Outcome {
+    fn stream(&self, traffic: &mut Traffic<'_>) -> Cost {
         let (job, u85) = (self.job, self.npu.hardware.is_u85());
         for input in [Some(&job.input), job.second_input.as_ref()]
             .into_iter()
@@ -137,20 +174,13 @@ impl Run<'_> {
                 (false, true) => self.read_once(input),
                 (false, false) => self.read_once(&repeated),
             };
-            traffic.add(area, Channel::Input, bytes);
+            traffic.add(area, Channel::Streamed, bytes);
         }
-        let cycles = job.output.stored_elements() as f64 * self.output_cycles();
-        Outcome {
-            cost: Cost {
-                total: cycles,
-                output: cycles,
-                ..Cost::default()
-            },
-            slack: Slack {
-                planned: cycles,
-                actual: cycles,
-            },
-            ..Outcome::default()
+        let cycles = self.busy_cycles(Area::Constants);
+        Cost {
+            total: cycles,
+            output: cycles,
+            ..Cost::default()
         }
     }
 
@@ -159,186 +189,57 @@ impl Run<'_> {
     }
 
     /// An operation that passes through the MAC array.
-    fn in_blocks(&self, traffic: &mut Traffic<'_>, slack: Option<Slack>, room: u64) -> Outcome {
-        let (job, npu, blocking) = (self.job, self.npu, self.blocking);
-        let blocks = job.operation.output.in_units_of(blocking.output);
-        let input_reads = self.input_reads(blocks);
-        let input_bytes = input_reads * npu.bus.read_bytes(&job.input, blocking.input);
-        traffic.add(job.input.placement.area, Channel::Input, input_bytes);
+    fn in_blocks(&self, traffic: &mut Traffic<'_>, supply: &Supply) -> Cost {
+        let job = self.job;
+        let bytes = self.input_reads() * self.npu.bus.read_bytes(&job.input, self.blocking.input);
+        traffic.add(job.input.placement.area, Channel::Input, bytes);
 
-        let stages = Stages::new(
-            &npu.hardware,
-            &job.operation,
-            blocking,
-            self.output_cycles(),
-        );
-        let [fill, drain] = self.ends(job.input, job.output);
-        let [planned_fill, planned_drain] = match npu.bus.shares(Area::Arena, Area::Cache) {
-            true => [fill, drain],
-            false => self.ends(in_arena(job.input), in_arena(job.output)),
-        };
-        let planned = |area| stages.pipeline(self.bias_cycles(area), planned_fill, planned_drain);
-
-        let in_sram = npu.bus.shares(Area::Constants, Area::Cache);
-        let encoded = job
-            .weights
-            .map(|weights| weights.encode(&npu.hardware, &job.operation, blocking, in_sram));
-        let reads = blocks.area() as f64;
-        let wanted = encoded
-            .filter(|_| !in_sram)
-            .and_then(|encoded| self.choice(encoded, reads, slack, planned).buffer());
-        let encoded = encoded.unwrap_or_default();
-        let buffer =
-            wanted.filter(|buffer| buffer.bytes(&encoded).iter().sum::<f64>() <= room as f64);
-
-        let (source, slices, last) = match buffer {
-            Some(buffer) => (Area::Cache, buffer.slices, buffer.last),
-            None => (Area::Constants, 1, 1.0),
-        };
-        traffic.add(source, Channel::Weights, reads * encoded.weights(slices));
+        let source = supply.buffer.map_or(Area::Constants, |_| Area::Cache);
+        let reads = self.blocks().area() as f64;
+        traffic.add(source, Channel::Weights, reads * supply.weight_bytes());
         // Vela charges biases to their own memory, even when they are read from the buffer.
-        traffic.add(Area::Constants, Channel::Bias, reads * encoded.bias);
-        let mut outcome = Outcome {
-            cost: Cost {
-                total: stages.pipeline(self.bias_cycles(source), fill, drain),
-                mac: stages.mac * stages.blocks,
-                output: stages.output * stages.blocks,
-                bias: self.bias_cycles(source) * stages.blocks,
-                ..Cost::default()
-            },
-            constant_bytes: encoded.total(slices) as u64,
-            lacks_room: wanted.is_some() && buffer.is_none(),
-            may_be_staged: self.may_be_staged(input_reads, planned),
-            ..Outcome::default()
+        traffic.add(Area::Constants, Channel::Bias, reads * supply.bias_bytes());
+
+        let stages = self.stages();
+        let mut cost = Cost {
+            total: self.pipeline(&stages, source, [true, true]),
+            mac: stages.mac * stages.blocks,
+            output: stages.output * stages.blocks,
+            bias: self.bias_cycles(source) * stages.blocks,
+            ..Cost::default()
         };
-        if let Some(buffer) = buffer {
-            self.prefetch(&mut outcome, traffic, buffer, &encoded, slack);
+        if let Some(buffer) = &supply.buffer {
+            self.prefetch(&mut cost, traffic, buffer, supply);
         }
-        outcome.slack = Slack {
-            planned: planned(source) * last,
-            actual: outcome.cost.total * last,
-        };
-        outcome
-    }
-
-    /// The elements that are read: the input block for each output block and sub-kernel, overlaps
-    /// and all.
-    fn input_reads(&self, blocks: Shape) -> f64 {
-        let Job {
-            operation, input, ..
-        } = self.job;
-        let passes = if operation.is_per_channel() {
-            blocks.area()
-        } else {
-            blocks.elements()
-        };
-        let [down, across] = operation
-            .window
-            .kernel
-            .map(|size| size.div_ceil(SUB_KERNEL));
-        let patch = self.blocking.input.clipped_to(input.shape).area() * input.stored_depth();
-        patch as f64 * passes as f64 * (down * across) as f64
-    }
-
-    /// Whether the input is outside a dedicated cache, and is read so often that a copy could pay.
-    fn may_be_staged(&self, reads: f64, planned: impl Fn(Area) -> f64) -> bool {
-        let (input, bus) = (&self.job.input, &self.npu.bus);
-        let is_outside = input.placement.area == Area::Arena && !self.npu.is_sram(Area::Arena);
-        let elements = input.stored_elements() as f64;
-        if !is_outside || input.shape.depth < BRICK_DEPTH || reads <= elements {
-            return false;
-        }
-        let pace = |channel| bus.pace(Area::Arena, channel) * input.element_bytes as f64;
-        let saved = reads * pace(Channel::Input) - elements * pace(Channel::Dma);
-        saved > LEAST_STAGING_GAIN * planned(Area::Cache)
-    }
-
-    /// The time to read the first block and to write the last.
-    fn ends(&self, input: Operand, output: Operand) -> [f64; 2] {
-        let bus = &self.npu.bus;
-        [
-            bus.fill(&input, self.blocking.input),
-            bus.drain(&output, self.blocking.output),
-        ]
+        cost
     }
 
     /// The time to fetch a block's biases from `area`.
     fn bias_cycles(&self, area: Area) -> f64 {
-        let depth = self
-            .blocking
-            .output
-            .depth
-            .min(self.job.operation.output.depth);
-        let bytes = self.job.weights.map_or(0, |_| BIAS_BYTES * depth);
+        let block = self.blocking.output.clipped_to(self.job.operation.output);
+        let bytes = self.job.weights.map_or(0, |_| BIAS_BYTES * block.depth);
         bytes as f64 / BIAS_FETCH_BYTES * self.npu.bus.read_latency(area)
     }
 
-    fn dma(&self) -> Dma {
-        Dma {
-            latency: self.npu.bus.read_latency(Area::Constants),
-            cycles_per_byte: self.npu.bus.pace(Area::Constants, Channel::Dma),
-        }
-    }
-
-    fn choice(
-        &self,
-        encoded: Encoded,
-        reads: f64,
-        slack: Option<Slack>,
-        planned: impl Fn(Area) -> f64,
-    ) -> Choice {
-        let (dma, pace) = (
-            self.dma(),
-            self.npu.bus.pace(Area::Constants, Channel::Weights),
-        );
-        Choice {
-            encoded,
-            dma,
-            depth: self.job.operation.output.depth,
-            block_depth: self.blocking.output.depth,
-            reads,
-            streaming_cycles: dma.latency + reads * encoded.total(1) * pace,
-            unbuffered_cycles: planned(Area::Constants),
-            buffered_cycles: planned(Area::Cache),
-            slack: slack.map(|slack| slack.planned),
-        }
-    }
-
-    /// Adds the DMA that fills `buffer`. The first slice travels during the job before.
+    /// Adds the DMA that fills `buffer`. The work waits for the first slice, and cannot end before
+    /// the last has arrived and been used.
     fn prefetch(
         &self,
-        outcome: &mut Outcome,
+        cost: &mut Cost,
         traffic: &mut Traffic<'_>,
-        buffer: Buffer,
-        encoded: &Encoded,
-        slack: Option<Slack>,
+        buffer: &Buffer,
+        supply: &Supply,
     ) {
-        let hidden = slack.map_or(0.0, |slack| slack.actual);
-        let early = slack.map_or(0.0, |_| buffer.first_bytes(encoded));
-        let late = (encoded.weights(buffer.slices) - early).max(0.0);
+        let (bus, encoded) = (&self.npu.bus, &supply.encoded);
+        let first = encoded.slice(buffer.slices.first);
+        let early = if buffer.is_early { first } else { 0.0 };
+        let late = (supply.weight_bytes() - early).max(0.0);
         traffic.add(Area::Constants, Channel::Dma, late);
-        traffic.add(Area::Cache, Channel::Dma, late);
+        traffic.add(Area::Cache, Channel::Output, late);
 
-        let cost = &mut outcome.cost;
-        cost.total = buffer.cycles(encoded, self.dma(), cost.total, hidden);
-        cost.prefetch = buffer.cycles(encoded, self.dma(), 0.0, hidden);
-        let [first, second] = buffer.bytes(encoded).map(|bytes| bytes as u64);
-        outcome.buffer_bytes = first.saturating_add(second);
-        outcome.early_bytes = slack.map_or(0, |_| first);
-    }
-}
-
-fn in_arena(operand: Operand) -> Operand {
-    let area = match operand.placement.area {
-        Area::Cache => Area::Arena,
-        other => other,
-    };
-    let placement = Placement {
-        area,
-        ..operand.placement
-    };
-    Operand {
-        placement,
-        ..operand
+        let start = (bus.fetch_cycles(first) - supply.slack_before).max(0.0);
+        let arrival = bus.fetch_cycles(encoded.total()) - supply.slack_before;
+        cost.total = (start + cost.total).max(arrival + supply.slack);
+        cost.prefetch = arrival.max(0.0);
     }
 }

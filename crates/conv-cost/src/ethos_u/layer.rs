@@ -1,9 +1,11 @@
 //! The cost of a single [`Layer`].
 
-use npu_config::Optimise;
+use npu_config::{Area, Optimise};
 
 use super::block::{BlockCache, Blocking};
-use super::job::{Job, Slack};
+use super::buffering::{Link, Site, Wake};
+use super::forecast::Pass;
+use super::job::{Job, Run, Supply};
 use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation, rows_as_plane};
@@ -72,7 +74,7 @@ impl EthosU {
         &self,
         layer: &Layer,
         context: &Context,
-        choose: impl FnOnce(&Operation) -> Blocking,
+        choose: impl FnMut(&Operation) -> Blocking,
     ) -> Result<Estimate, Error> {
         let axes = plane(layer)?;
         let window = window(&axes)?;
@@ -102,39 +104,78 @@ impl EthosU {
             .map(|map| (map.stored_elements() * map.element_bytes).next_multiple_of(16))
             .sum();
         let map_bytes = map_bytes.saturating_mul(copies);
-        let slack = context.previous.map(|Cycles(cycles)| Slack {
-            planned: cycles as f64,
-            actual: cycles as f64,
-        });
-        let outcome = job.run(
-            self,
-            &choose(&operation),
-            slack,
-            self.room_beside(map_bytes),
-        );
-
-        let mut cost = Cost::default();
-        cost.add(&outcome.cost, copies * positions);
+        let room = self.sram_limit.saturating_sub(map_bytes);
+        let (cost, bytes) = self.run_alone(job, context, copies * positions, room, choose);
         let mut estimate = self.report(&cost, layer.macs());
-        estimate.memory = Bytes(map_bytes.saturating_add(outcome.buffer_bytes));
-        let is_short = outcome.lacks_room || map_bytes > self.sram_limit;
-        estimate.unvalidated = doubt(layer).or(self.pressure(is_short)).or(outcome.doubt());
+        estimate.memory = Bytes(map_bytes.saturating_add(bytes));
+        let pressure = match self.optimise {
+            Optimise::Size => Some(unvalidated::SIZE),
+            _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),
+        };
+        estimate.unvalidated = doubt(layer).or(pressure);
         Ok(estimate)
     }
 
-    /// The SRAM that weight buffers may take when `bytes` are in use.
-    pub(super) fn room_beside(&self, bytes: u64) -> u64 {
-        match self.optimise {
-            Optimise::Size => 0,
-            _ => self.sram_limit.saturating_sub(bytes),
+    /// The cost of running `job` so many `times`, and what it takes of `room` for copies of its
+    /// input and its weights.
+    fn run_alone(
+        &self,
+        mut job: Job,
+        context: &Context,
+        times: u64,
+        room: u64,
+        mut choose: impl FnMut(&Operation) -> Blocking,
+    ) -> (Cost, u64) {
+        // The scheduler decides before it moves maps into a dedicated cache.
+        let planned = Job {
+            input: job.input.moved_to(Area::Arena),
+            output: job.output.moved_to(Area::Arena),
+            ..job
+        };
+        let mut pass = Pass::new(self, planned, u64::MAX, &mut choose);
+        let (mut cost, mut staged_bytes) = (Cost::default(), 0);
+        let mut before = context.previous.map(|Cycles(cycles)| cycles as f64);
+        let is_handed_over = context.input == Placement::EXTERNAL && self.is_dedicated();
+        if is_handed_over && times == 1 && pass.input_bytes() <= room {
+            let copy = || Pass::new(self, Job::staging(job.input), u64::MAX, &mut choose);
+            if let Some(copy) = pass.staging(self, copy) {
+                cost = copy.run(self).cost(&Supply::default());
+                before = Some(copy.run(self).busy_cycles(Area::Constants));
+                (job.input, pass.job.input) = (copy.job.output, copy.job.output);
+                staged_bytes = pass.input_bytes();
+            }
         }
-    }
-
-    pub(super) fn pressure(&self, is_short: bool) -> Option<&'static str> {
-        match self.optimise {
-            Optimise::Size => Some(unvalidated::SIZE),
-            _ => is_short.then_some(unvalidated::ARENA_PRESSURE),
-        }
+        let room = match self.optimise {
+            Optimise::Size if !self.is_dedicated() || staged_bytes > 0 => 0,
+            _ => room - staged_bytes,
+        };
+        let site = Site {
+            npu: self,
+            pass: &pass,
+            link: Link::Alone,
+            room,
+            before: before.map(|cycles| Wake {
+                cycles,
+                room,
+                is_on_npu: true,
+            }),
+            has_rivals: self.is_dedicated() && context.input.area == Area::Cache,
+            reader: None,
+        };
+        job.operation = pass.job.operation;
+        let supply = site.decide().supply;
+        cost.add(
+            &Run {
+                job: &job,
+                ..pass.run(self)
+            }
+            .cost(&supply),
+            times,
+        );
+        (
+            cost,
+            staged_bytes + supply.buffer.map_or(0, |buffer| buffer.bytes()),
+        )
     }
 
     /// The layer as an operation, and how many of those it takes.

@@ -37,6 +37,11 @@ pub(super) struct Operand {
 }
 
 impl Operand {
+    pub(super) const fn moved_to(mut self, area: Area) -> Self {
+        self.placement.area = area;
+        self
+    }
+
     /// The channels that are stored.
     pub(super) fn stored_depth(&self) -> u64 {
         match self.placement.bricks {
@@ -76,11 +81,13 @@ pub(super) enum Channel {
     Dma,
     Weights,
     Input,
+    /// The input of elementwise work.
+    Streamed,
     Bias,
     Output,
 }
 
-const CHANNELS: usize = 5;
+const CHANNELS: usize = 6;
 const BIAS_BUFFER_WORDS: u32 = 16;
 /// The share of its transactions that a U85 keeps in flight, and of each one's burst that it uses.
 const EFFICIENCY: f64 = 0.8;
@@ -113,9 +120,16 @@ impl Bus {
         self.memories[area].read_latency.into()
     }
 
-    /// The cycles that `channel` takes for a byte of `area`.
-    pub(super) fn pace(&self, area: Area, channel: Channel) -> f64 {
-        self.paces[area as usize][channel as usize]
+    /// The time in which `channel` reads `bytes` of `area` in one go.
+    pub(super) fn read_cycles(&self, area: Area, channel: Channel, bytes: f64) -> f64 {
+        self.read_latency(area) + bytes * self.paces[area as usize][channel as usize]
+    }
+
+    /// The time in which the DMA copies `bytes` of constants into the cache.
+    pub(super) fn fetch_cycles(&self, bytes: f64) -> f64 {
+        let pace = self.paces[Area::Cache as usize][Channel::Output as usize];
+        let writing = f64::from(self.memories[Area::Cache].write_latency) + bytes * pace;
+        writing.max(self.read_cycles(Area::Constants, Channel::Dma, bytes))
     }
 
     /// The bytes that reading an element in blocks of `block` costs: a short run takes a burst.
@@ -170,6 +184,7 @@ fn paces(memory: &CoreMemory, channel_words: Option<[u32; 3]>) -> [f64; CHANNELS
         read(dma),
         read(weights),
         read(input),
+        read(dma),
         read(BIAS_BUFFER_WORDS),
         write,
     ]

@@ -29,6 +29,7 @@
 mod block;
 mod buffering;
 mod compute;
+mod forecast;
 mod graph;
 mod hardware;
 mod job;
@@ -40,6 +41,7 @@ mod operation;
 mod program;
 mod schedule;
 mod shape;
+mod slices;
 mod weights;
 
 pub use block::BlockCache;

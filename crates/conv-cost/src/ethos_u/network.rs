@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use super::block::BlockCache;
 use super::graph::{Graph, ListedLayer};
 use super::npu::{Cost, EthosU};
-use super::program::{Program, Residence};
-use super::schedule::Schedule;
+use super::program::Program;
+use super::schedule::schedule;
 use crate::{Bytes, Cycles, Error, Estimate};
 
 /// A network as the operations that Vela would make of it, with the statistics of its weights.
@@ -32,6 +32,11 @@ pub struct NetworkEstimate<'a> {
     pub sram: Bytes,
     /// The index of the first layer during which that peak is reached.
     pub peak_layer: usize,
+    /// The peak of feature maps in DRAM, which only a dedicated mode has.
+    pub dram: Bytes,
+    /// Whether the SRAM is so short that layers are cascaded, or go without buffers. Such
+    /// estimates are less sure: a few bytes can tip Vela to another schedule.
+    pub is_tight: bool,
     /// The compressed weights, biases and tables: as a rule, the flash. Like Vela's figure it
     /// leaves out the command stream.
     pub constants: Bytes,
@@ -83,7 +88,6 @@ impl Network {
 struct Total {
     cost: Cost,
     sram: u64,
-    doubt: Option<&'static str>,
 }
 
 impl EthosU {
@@ -94,30 +98,14 @@ impl EthosU {
         cache: &mut BlockCache,
     ) -> NetworkEstimate<'a> {
         let program = &network.programs[usize::from(self.hardware.is_u85())];
-        let schedule = Schedule::new(self, program, cache);
-
         let mut totals = vec![Total::default(); program.layers.len()];
-        let constant_maps = program
-            .stores
-            .iter()
-            .filter(|store| store.residence == Residence::Constant);
-        let mut constants = constant_maps
-            .map(|store| store.bytes)
-            .fold(0, u64::saturating_add);
-        for ((step, outcome), &sram) in program
-            .steps
-            .iter()
-            .zip(&schedule.outcomes)
-            .zip(&schedule.sram_bytes)
-        {
-            let (repeats, groups) = step.work.map_or((0, 0), |work| (work.repeats, work.groups));
-            let total = &mut totals[step.layer];
-            total
-                .cost
-                .add(&outcome.cost, repeats.saturating_mul(groups));
-            total.sram = total.sram.max(sram);
-            total.doubt = total.doubt.or(outcome.doubt());
-            constants = constants.saturating_add(outcome.constant_bytes.saturating_mul(groups));
+        let mut constants = program.constant_bytes();
+        let schedule = schedule(self, program, cache);
+        for outcome in &schedule.outcomes {
+            let total = &mut totals[outcome.layer];
+            total.cost.add(&outcome.cost, 1);
+            total.sram = total.sram.max(outcome.sram_bytes);
+            constants = constants.saturating_add(outcome.constant_bytes);
         }
 
         let described = network.names.iter().zip(&program.layers).zip(&totals);
@@ -125,7 +113,7 @@ impl EthosU {
             .map(|((op, summary), total)| {
                 let estimate = || Estimate {
                     memory: Bytes(total.sram),
-                    unvalidated: summary.unvalidated.or(total.doubt),
+                    unvalidated: summary.unvalidated,
                     ..self.report(&total.cost, summary.macs)
                 };
                 LayerEstimate {
@@ -150,10 +138,10 @@ impl EthosU {
             ),
             sram: Bytes(sram),
             peak_layer,
+            dram: Bytes(schedule.dram_bytes),
+            is_tight: schedule.is_tight,
             constants: Bytes(constants),
-            unvalidated: self
-                .pressure(schedule.is_short)
-                .or(on_npu().find_map(|layer| layer.unvalidated)),
+            unvalidated: on_npu().find_map(|layer| layer.unvalidated),
             layers,
         }
     }

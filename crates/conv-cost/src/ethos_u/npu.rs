@@ -47,6 +47,11 @@ impl EthosU {
         npu
     }
 
+    /// Whether the arena is in DRAM, and SRAM only a cache.
+    pub(super) fn is_dedicated(&self) -> bool {
+        !self.is_sram(Area::Arena)
+    }
+
     pub(super) fn is_sram(&self, area: Area) -> bool {
         area != Area::Constants && self.bus.shares(area, Area::Cache)
     }
@@ -105,11 +110,9 @@ impl Cost {
 /// Why an estimate lies outside what was compared with Vela.
 pub(super) mod unvalidated {
     pub(crate) const ARENA_PRESSURE: &str =
-        "SRAM is short, so Vela may cascade layers, which is not modelled";
+        "SRAM is short, so in a network Vela may cascade this layer with its neighbours";
     pub(crate) const SIZE: &str =
-        "with --optimise Size Vela cascades layers, which is not modelled";
-    pub(crate) const STAGING: &str =
-        "Vela may copy a layer's input from DRAM to SRAM first, which is not modelled";
+        "with --optimise Size, Vela may cascade this layer with its neighbours in a network";
     pub(crate) const WIDE: &str = "only 8-bit feature maps were validated";
     pub(crate) const BATCH: &str = "only a batch of 1 was validated";
     pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";

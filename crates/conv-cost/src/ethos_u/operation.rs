@@ -62,6 +62,27 @@ impl Operation {
         }
     }
 
+    pub(super) fn copy(shape: Shape) -> Self {
+        Self::new(Kind::Copy, shape, shape, Window::POINT)
+    }
+
+    /// How many rows each row of the input counts as.
+    pub(super) const fn upscaling(&self) -> u64 {
+        if self.upscaled { 2 } else { 1 }
+    }
+
+    /// The work for the first `rows` of the output.
+    pub(super) fn stripe(&self, rows: u64) -> Self {
+        let mut stripe = *self;
+        if rows < self.output.height {
+            let reach = (rows - 1) * self.window.stride[0] + self.window.span(0);
+            let read = if self.upscaled { reach / 2 + 1 } else { reach };
+            stripe.output.height = rows;
+            stripe.input.height = read.min(self.input.height);
+        }
+        stripe
+    }
+
     /// Whether each output channel reads only its own input channel.
     pub(super) const fn is_per_channel(&self) -> bool {
         !matches!(self.kind, Kind::Convolution | Kind::ReduceSum)

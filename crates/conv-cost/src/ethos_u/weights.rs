@@ -1,9 +1,12 @@
 //! The size of compressed weights, from the statistics of their values.
 
-use libm::{exp2, log2};
+use libm::{exp2, floor, log2};
+use npu_config::{Area, Optimise};
 
 use super::block::{Blocking, Traversal};
 use super::hardware::Hardware;
+use super::memory::Channel;
+use super::npu::EthosU;
 use super::operation::{Kind, Operation};
 use super::shape::Window;
 use crate::Error;
@@ -17,8 +20,8 @@ const HEADER_BYTES_ON_U85: f64 = 23.0;
 const MOST_PALETTE_BYTES: f64 = 32.0;
 /// U85's fast decoder reads a byte for each weight, after a header.
 const FAST_HEADER_BYTES: f64 = 32.0;
-/// It is used unless that is more than this many times the compressed size.
-const MOST_FAST_GROWTH: f64 = 2.5;
+/// The weights that it decodes in a cycle.
+const FAST_RATE: f64 = 32.0;
 /// The bias and the scale of an output channel.
 pub(super) const BIAS_BYTES: u64 = 10;
 
@@ -111,14 +114,13 @@ impl Weights {
             && (depth <= 2 || self.two_of_four.unwrap_or_else(by_chance))
     }
 
-    /// `in_sram` says that the weights are stored there, where U85 may prefer its fast decoder.
     pub(super) fn encode(
         &self,
-        hardware: &Hardware,
+        npu: &EthosU,
         operation: &Operation,
         blocking: &Blocking,
-        in_sram: bool,
     ) -> Encoded {
+        let hardware = &npu.hardware;
         let depth = operation.output.depth;
         let values = self.density * operation.weights_per_channel() * depth as f64;
         let padded = padded_count(hardware, operation, blocking);
@@ -129,53 +131,88 @@ impl Weights {
         let palette = exp2(self.entropy)
             .min(MOST_PALETTE_BYTES)
             .min(values / streams);
-        let (header, bias_depth) = match hardware.is_u85() {
-            true => (
-                HEADER_BYTES_ON_U85,
-                depth.next_multiple_of(blocking.micro.depth.max(16)),
-            ),
-            false => (HEADER_BYTES, depth),
+        let (header, bias_group) = match hardware.is_u85() {
+            true => (HEADER_BYTES_ON_U85, blocking.micro.depth.max(16)),
+            false => (HEADER_BYTES, 1),
         };
         let compressed = Encoded {
             body: bits / 8.0,
             header: streams * (header + palette),
-            bias: (BIAS_BYTES * bias_depth).next_multiple_of(16) as f64,
+            depth,
+            bias_group,
         };
-        let may_be_fast =
-            hardware.is_u85() && hardware.decoders <= 2 && operation.kind == Kind::Convolution;
-        match in_sram && may_be_fast && padded <= MOST_FAST_GROWTH * compressed.weights(1) {
-            true => Encoded {
-                body: padded,
-                header: FAST_HEADER_BYTES,
-                ..compressed
-            },
+        if !hardware.is_u85()
+            || operation.kind != Kind::Convolution
+            || npu.optimise == Optimise::Size
+        {
+            return compressed;
+        }
+        // The format that is sooner read and decoded wins. Zeros speed the usual decoder up.
+        let fast = Encoded {
+            body: padded,
+            header: FAST_HEADER_BYTES,
+            ..compressed
+        };
+        let zeros = (1.0 - values / padded).clamp(0.5, 0.9);
+        let rate = floor(8.0 + 60.0 * (zeros - 0.5)) * hardware.decoders as f64;
+        let cycles = |encoded: &Encoded, rate: f64| {
+            let reading =
+                npu.bus
+                    .read_cycles(Area::Constants, Channel::Weights, encoded.weights(1));
+            reading.max(padded / rate)
+        };
+        match cycles(&fast, FAST_RATE) < cycles(&compressed, rate) {
+            true => fast,
             false => compressed,
         }
     }
 }
 
 /// The bytes of an operation's constants.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Encoded {
     body: f64,
     /// Of each slice of the output channels.
     header: f64,
-    pub bias: f64,
+    depth: u64,
+    /// Each slice has biases for a multiple of this many channels.
+    bias_group: u64,
+}
+
+impl Default for Encoded {
+    fn default() -> Self {
+        Self {
+            body: 0.0,
+            header: 0.0,
+            depth: 0,
+            bias_group: 1,
+        }
+    }
 }
 
 impl Encoded {
+    pub(super) const fn depth(&self) -> u64 {
+        self.depth
+    }
+
     /// Without the biases, when cut into `slices`.
     pub(super) fn weights(&self, slices: u64) -> f64 {
         self.body + self.header * slices as f64
     }
 
-    pub(super) fn total(&self, slices: u64) -> f64 {
-        self.weights(slices) + self.bias
+    /// Those of one slice of the output channels.
+    pub(super) fn biases(&self, channels: u64) -> f64 {
+        (BIAS_BYTES * channels.next_multiple_of(self.bias_group)).next_multiple_of(16) as f64
     }
 
-    /// One slice with its biases, which holds `share` of the channels.
-    pub(super) fn slice(&self, share: f64) -> f64 {
-        (self.body + self.bias) * share + self.header
+    /// One slice of the output channels, with its biases.
+    pub(super) fn slice(&self, channels: u64) -> f64 {
+        self.body * channels as f64 / self.depth as f64 + self.header + self.biases(channels)
+    }
+
+    /// All of it in one slice.
+    pub(super) fn total(&self) -> f64 {
+        self.weights(1) + self.biases(self.depth)
     }
 }
 

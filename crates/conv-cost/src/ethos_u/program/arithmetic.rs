@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, copy};
 use super::{Access, Work};
-use crate::ethos_u::graph::Role;
+use crate::ethos_u::graph::{Op, Role};
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
@@ -76,6 +76,7 @@ impl Builder<'_> {
             second_input,
             repeats,
             may_overwrite: true,
+            is_stripable: true,
             ..Work::new(operation, input, output)
         });
     }
@@ -97,7 +98,11 @@ impl Builder<'_> {
 
     /// A function of each element, as an operation of its own.
     pub(super) fn pointwise(&mut self, input: Access, output: Access, lookup: bool) {
-        let shape = deepened(output.shape).unwrap_or(output.shape);
+        // A part of a concatenation keeps its shape.
+        let is_part = self.sole_reader(output.map) == Some(Op::Concatenation);
+        let shape = deepened(output.shape)
+            .filter(|_| !is_part)
+            .unwrap_or(output.shape);
         let mut work = copy(self.view(input, shape), self.view(output, shape));
         work.operation.kind = Kind::AveragePool;
         (work.operation.lookup, work.is_activated, work.may_overwrite) = (lookup, lookup, true);
@@ -162,6 +167,7 @@ impl Builder<'_> {
         };
         self.push(Work {
             second_input: Some(maxima),
+            is_stripable: true,
             ..Work::new(subtract, input, exponentials)
         });
         self.stream(Arithmetic::Simple, exponentials, constant, shifted, 1);

@@ -156,6 +156,14 @@ impl<'a> Builder<'a> {
         });
     }
 
+    /// Changes the work that was appended last.
+    pub(super) fn amend(&mut self, change: impl FnOnce(&mut Work)) {
+        self.steps
+            .last_mut()
+            .and_then(|step| step.work.as_mut())
+            .map(change);
+    }
+
     pub(super) fn on_cpu(&mut self, node: &Node) {
         let held = node.inputs.iter().chain(&node.outputs).copied().collect();
         self.steps.push(Step {

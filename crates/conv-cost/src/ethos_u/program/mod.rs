@@ -6,6 +6,7 @@ mod arithmetic;
 mod builder;
 mod movement;
 mod order;
+mod staging;
 mod storage;
 mod windows;
 
@@ -23,7 +24,6 @@ use super::weights::Weights;
 #[derive(Clone, Debug)]
 pub(super) struct Program {
     pub steps: Vec<Step>,
-    /// In the order in which they come to life.
     pub stores: Vec<Store>,
     /// For each map that an [`Access`] names, the index of its store.
     pub store_of: Vec<usize>,
@@ -63,7 +63,11 @@ pub(super) struct Work {
     /// Whether the output unit's one activation is taken.
     is_activated: bool,
     /// Whether the output may overwrite an input that is not needed afterwards.
-    may_overwrite: bool,
+    pub may_overwrite: bool,
+    /// Whether it is a convolution and no matrix product.
+    is_convolution: bool,
+    /// Whether Vela can run this kind of work in stripes.
+    is_stripable: bool,
 }
 
 /// A feature map, seen as `shape`.
@@ -83,6 +87,18 @@ pub(super) struct Store {
     /// It takes memory from this step on, and up to but not including `until`.
     pub from: usize,
     pub until: usize,
+    /// The store that it overwrites as it is made, unless that happens in a cascade.
+    pub replaces: Option<usize>,
+    /// How many steps of the NPU write it, how many steps of any kind read it, and the first.
+    pub writers: usize,
+    pub readers: usize,
+    pub first_reader: Option<usize>,
+    /// Whether a step makes it, and not by a mere copy.
+    pub is_computed: bool,
+    /// Whether only elementwise work reads it.
+    pub is_only_streamed: bool,
+    /// Whether the network returns it.
+    pub is_result: bool,
 }
 
 /// Ordered by precedence, for maps that share a store.
@@ -93,6 +109,8 @@ pub(super) enum Residence {
     /// The CPU reads or writes it.
     External,
     Constant,
+    /// A copy in a dedicated cache.
+    Staged,
 }
 
 impl Program {
@@ -110,14 +128,27 @@ impl Program {
             layers,
         }
     }
+
+    /// The constant operands, which are not weights.
+    pub(super) fn constant_bytes(&self) -> u64 {
+        let constants = self
+            .stores
+            .iter()
+            .filter(|store| store.residence == Residence::Constant);
+        constants
+            .map(|store| store.bytes)
+            .fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn store(&self, access: Access) -> &Store {
+        &self.stores[self.store_of[access.map]]
+    }
 }
 
 impl Step {
-    fn maps(&self) -> impl Iterator<Item = usize> {
-        let accesses = self
-            .work
-            .iter()
-            .flat_map(|work| work.inputs().chain([work.output]));
+    /// The maps that it reads. On the CPU, those that it writes as well.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = usize> {
+        let accesses = self.work.iter().flat_map(Work::inputs);
         accesses
             .map(|access| access.map)
             .chain(self.held.iter().copied())
@@ -140,11 +171,31 @@ impl Work {
             groups: 1,
             is_activated: false,
             may_overwrite: false,
+            is_convolution: false,
+            is_stripable: false,
         }
     }
 
     fn inputs(&self) -> impl Iterator<Item = Access> + use<> {
         [self.input].into_iter().chain(self.second_input)
+    }
+
+    pub(super) fn maps(&self) -> impl Iterator<Item = Access> + use<> {
+        self.inputs().chain([self.output])
+    }
+
+    /// The input through which a cascade can reach it: the first that is not broadcast.
+    pub(super) fn primary(&self) -> Access {
+        let is_whole = |input: &Access| input.shape == self.output.shape;
+        self.inputs().find(is_whole).unwrap_or(self.input)
+    }
+
+    const fn runs_once(&self) -> bool {
+        self.repeats == 1 && self.groups == 1
+    }
+
+    pub(super) const fn may_cascade(&self) -> bool {
+        self.is_stripable && self.chained == 0 && self.runs_once()
     }
 }
 

@@ -103,7 +103,8 @@ impl Builder<'_> {
         output: Access,
     ) {
         if self.u85 || input.shape.area() == 1 {
-            return self.stream(Arithmetic::Simple, input, None, output, 1);
+            self.stream(Arithmetic::Simple, input, None, output, 1);
+            return self.amend(|work| work.is_stripable = false);
         }
         if bilinear && half_pixel {
             return self.resize_between_pixels(input, output);
@@ -117,14 +118,14 @@ impl Builder<'_> {
                 output.shape,
                 Window::of([kernel; 2]),
             );
-            Work::new(
-                Operation {
-                    upscaled: true,
-                    ..operation
-                },
-                input,
-                output,
-            )
+            let operation = Operation {
+                upscaled: true,
+                ..operation
+            };
+            Work {
+                is_stripable: true,
+                ..Work::new(operation, input, output)
+            }
         };
         for _ in 1..factor.ilog2() {
             let Shape {

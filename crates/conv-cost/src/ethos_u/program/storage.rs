@@ -4,13 +4,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::builder::Map;
-use super::{Residence, Step, Store};
+use super::{Residence, Step, Store, Work};
 use crate::ethos_u::graph::Role;
+use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::BRICK_DEPTH;
 
 const ALIGNMENT: u64 = 16;
 
-/// The stores in the order in which they come to life, and each map's index among them.
+/// The stores, and each map's index among them.
 pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>) {
     let owners = owners(maps);
     let unused = Store {
@@ -19,6 +20,13 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
         residence: Residence::Internal,
         from: usize::MAX,
         until: 0,
+        replaces: None,
+        writers: 0,
+        readers: 0,
+        first_reader: None,
+        is_computed: false,
+        is_only_streamed: true,
+        is_result: false,
     };
     let mut stores = vec![unused; maps.len()];
     for (map, &owner) in maps.iter().zip(&owners) {
@@ -27,15 +35,12 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
         store.bricks &= !map.linear && map.residence == Residence::Internal;
         match map.tensor.role {
             Role::Input => store.from = 0,
-            Role::Output => store.until = steps.len(),
+            Role::Output => (store.until, store.is_result) = (steps.len(), true),
             _ => {}
         }
     }
     for (index, step) in steps.iter().enumerate() {
-        for map in step.maps() {
-            let store = &mut stores[owners[map]];
-            (store.from, store.until) = (store.from.min(index), store.until.max(index + 1));
-        }
+        record(&mut stores, &owners, index, step);
     }
     for (store, map) in stores
         .iter_mut()
@@ -45,7 +50,36 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
         store.bytes = bytes(map, store.bricks);
     }
     overwrite_inputs(&mut stores, &owners, steps);
-    in_order_of_birth(&stores, &owners)
+    (stores, owners)
+}
+
+/// Notes what the step at `index` reads and writes.
+fn record(stores: &mut [Store], owners: &[usize], index: usize, step: &Step) {
+    let output = step.work.map(|work| work.output.map);
+    for (position, map) in step.inputs().enumerate() {
+        let store = &mut stores[owners[map]];
+        match step.work {
+            // What the CPU meets first and is no input of the network, it makes.
+            None if store.from > index => store.is_computed = true,
+            _ => {
+                let is_window = |work: Work| {
+                    position == 0 && !matches!(work.operation.kind, Kind::Elementwise(_))
+                };
+                store.readers += 1;
+                store.first_reader.get_or_insert(index);
+                store.is_only_streamed &= !step.work.is_none_or(is_window);
+            }
+        }
+    }
+    if let Some(work) = step.work {
+        let store = &mut stores[owners[work.output.map]];
+        store.is_computed |= store.writers == 0 && work.operation.kind != Kind::Copy;
+        store.writers += 1;
+    }
+    for map in step.inputs().chain(output) {
+        let store = &mut stores[owners[map]];
+        (store.from, store.until) = (store.from.min(index), store.until.max(index + 1));
+    }
 }
 
 /// For each map, the one that owns its memory.
@@ -70,38 +104,24 @@ fn bytes(map: &Map, bricks: bool) -> u64 {
     (elements * tensor.element_bytes).next_multiple_of(ALIGNMENT)
 }
 
-/// An output that replaces an input takes no memory of its own until the step after.
+/// An output may take the place of an input that nothing else reads.
 fn overwrite_inputs(stores: &mut [Store], owners: &[usize], steps: &[Step]) {
     for (index, step) in steps.iter().enumerate() {
         let Some(work) = step.work.filter(|work| work.may_overwrite) else {
             continue;
         };
         let output = stores[owners[work.output.map]];
-        let can_be_replaced = |input: Store| {
-            let is_alike = (input.bytes, input.bricks, input.residence)
-                == (output.bytes, output.bricks, output.residence);
-            is_alike && input.until == index + 1
+        let can_be_replaced = |&input: &usize| {
+            let input = stores[input];
+            let is_alike = (input.bytes, input.bricks) == (output.bytes, output.bricks);
+            is_alike
+                && input.readers == 1
+                && !input.is_result
+                && input.residence != Residence::Constant
         };
-        if output.from == index
-            && work
-                .inputs()
-                .any(|input| can_be_replaced(stores[owners[input.map]]))
-        {
-            stores[owners[work.output.map]].from += 1;
+        if output.from == index && output.writers == 1 {
+            let mut inputs = work.inputs().map(|input| owners[input.map]);
+            stores[owners[work.output.map]].replaces = inputs.find(can_be_replaced);
         }
     }
-}
-
-fn in_order_of_birth(stores: &[Store], owners: &[usize]) -> (Vec<Store>, Vec<usize>) {
-    let mut order: Vec<_> = (0..stores.len()).collect();
-    order.sort_by_key(|&index| stores[index].from);
-    let mut position = vec![0; stores.len()];
-    for (place, &index) in order.iter().enumerate() {
-        position[index] = place;
-    }
-    let sorted = order.iter().map(|&index| stores[index]).collect();
-    (
-        sorted,
-        owners.iter().map(|&owner| position[owner]).collect(),
-    )
 }

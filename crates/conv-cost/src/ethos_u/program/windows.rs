@@ -66,6 +66,7 @@ impl Builder<'_> {
             weights,
         };
         self.convolution(filter, input, output);
+        self.amend(|work| (work.is_convolution, work.is_stripable) = (false, false));
     }
 
     fn filter(&mut self, operation: Operation, filter: Filter, input: Access, output: Access) {
@@ -89,6 +90,8 @@ impl Builder<'_> {
         self.push(Work {
             weights: Some(filter.weights.spread(filter.window, &operation)),
             groups: filter.groups,
+            is_convolution: true,
+            is_stripable: !operation.upscaled,
             ..Work::new(operation, input, output)
         });
     }
@@ -101,7 +104,10 @@ impl Builder<'_> {
         };
         let operation = Operation::new(kind, input.shape, output.shape, window);
         self.doubt(operation.window.has_long_stride(), unvalidated::WINDOW);
-        self.push(Work::new(operation, input, output));
+        self.push(Work {
+            is_stripable: true,
+            ..Work::new(operation, input, output)
+        });
     }
 
     /// A depthwise convolution with weights of 1, whose 32-bit sums are then scaled.
@@ -126,6 +132,7 @@ impl Builder<'_> {
         let operation = Operation::new(Kind::Depthwise, input.shape, shape, window);
         let mut work = Work {
             weights: Some(Weights::ONES),
+            is_stripable: true,
             ..Work::new(operation, input, self.view(output, shape))
         };
         if self.u85 {

@@ -1,11 +1,11 @@
 use conv_cost::DataType::{Half, Int8, Int16};
 use conv_cost::ethos_u::{BlockCache, Context, EthosU, Weights};
 use conv_cost::{Axis, CostModel, ErrorKind, Layer, LayerBuilder};
-use npu_config::Accelerator::{self, U55_128, U85_256};
+use npu_config::Accelerator::{self, U55_128, U65_512, U85_256};
 use npu_config::{Optimise, Options, Profile, Setup};
 use proptest::prelude::*;
 
-use super::{all_npus, npu, npu_with};
+use super::{all_npus, is_near, npu, npu_with};
 
 fn square(side: u32, kernel: u32, stride: u32) -> [Axis; 2] {
     [Axis::new(side, kernel)
@@ -44,14 +44,7 @@ fn layers_cost_what_vela_says_on_every_accelerator() {
                 error < 0.06,
                 "{layer:?} on {accelerator}: {estimate:?}, not {vela}"
             );
-            let may_be_staged = layer.in_channels() * layer.groups() >= 16
-                && estimate
-                    .unvalidated
-                    .is_some_and(|why| why.contains("DRAM to SRAM"));
-            assert!(
-                estimate.unvalidated.is_none() || may_be_staged,
-                "{estimate:?}"
-            );
+            assert_eq!(estimate.unvalidated, None);
         }
     }
 }
@@ -140,25 +133,24 @@ fn what_was_not_compared_with_vela_is_flagged() {
 }
 
 #[test]
-fn an_input_that_vela_may_copy_to_sram_is_flagged() {
-    let doubt = |memory_mode: &str, context: Context, inputs| {
-        let npu = npu_with(U85_256, |options| {
-            options.system_config = Some("Ethos_U85_SYS_DRAM_Mid".into());
-            options.memory_mode = Some(memory_mode.into());
+fn an_input_in_dram_is_copied_to_sram_where_vela_copies_it() {
+    // Vela 5.2.0's cycles and SRAM. The runs with any SRAM start with a MemoryCopy.
+    for (accelerator, system_config, inputs, cycles, sram) in [
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 128, 1_599_999, 0),
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 16, 47_571, 23_840),
+        (U65_512, "Ethos_U65_High_End", 128, 142_446, 166_944),
+        (U65_512, "Ethos_U65_High_End", 16, 146_065, 0),
+    ] {
+        let npu = npu_with(accelerator, |options| {
+            options.system_config = Some(system_config.into());
         });
-        let layer = conv(inputs, 128, &square(20, 3, 2)).build().unwrap();
-        let estimate = npu.estimate_in(&layer, &context, &mut BlockCache::default());
-        estimate.unwrap().unvalidated
-    };
-    // Vela 5.2.0 starts this layer with a MemoryCopy.
-    let why = doubt("Dedicated_Sram_384KB", Context::default(), 128);
-    assert!(
-        why.is_some_and(|why| why.contains("DRAM to SRAM")),
-        "{why:?}"
-    );
-    assert_eq!(doubt("Dedicated_Sram_384KB", Context::default(), 3), None);
-    assert_eq!(doubt("Dedicated_Sram_384KB", Context::inner(), 128), None);
-    assert_eq!(doubt("Shared_Sram", Context::default(), 128), None);
+        let layer = conv(inputs, 128, &square(20, 3, 1)).build().unwrap();
+        let estimate = npu.estimate(&layer).unwrap();
+        assert!(
+            is_near(estimate.cycles.0, cycles) && is_near(estimate.memory.0, sram),
+            "{inputs} channels on {accelerator}: {estimate:?}"
+        );
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod layers;
 mod networks;
+mod tight;
 
 use conv_cost::ethos_u::EthosU;
 use npu_config::{Accelerator, Options, Profile, Setup};
@@ -21,4 +22,9 @@ fn npu(accelerator: Accelerator) -> EthosU {
 fn all_npus() -> &'static [EthosU] {
     static ALL: std::sync::OnceLock<Vec<EthosU>> = std::sync::OnceLock::new();
     ALL.get_or_init(|| Accelerator::ALL.iter().copied().map(npu).collect())
+}
+
+/// Within 5% of Vela's figure.
+fn is_near(ours: u64, vela: u64) -> bool {
+    ours.abs_diff(vela) <= vela / 20
 }

@@ -1,9 +1,9 @@
 use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network, NetworkEstimate};
 use conv_cost::{Bytes, Cycles};
-use npu_config::Accelerator::{U55_128, U65_256, U85_256};
+use npu_config::Accelerator::{self, U55_128, U85_256};
 use proptest::prelude::*;
 
-use super::{all_npus, npu, npu_with};
+use super::{all_npus, is_near, npu, npu_with};
 
 const MAP: [u32; 3] = [12, 12, 32];
 const MAP_BYTES: u64 = 12 * 12 * 32;
@@ -66,10 +66,7 @@ fn other_operators_cost_what_vela_says() {
         });
         for (npu, vela) in [npu(U55_128), u85].iter().zip(vela) {
             let ours = cycles(&estimate(npu, &network), middle.len());
-            assert!(
-                ours.abs_diff(vela) <= vela / 20,
-                "{middle:?}: {ours}, not {vela}"
-            );
+            assert!(is_near(ours, vela), "{middle:?}: {ours}, not {vela}");
         }
     }
 }
@@ -97,25 +94,6 @@ fn the_peak_is_the_maps_that_are_alive_together() {
         estimate.cycles,
         Cycles((0..3).map(|layer| cycles(&estimate, layer)).sum())
     );
-}
-
-#[test]
-fn a_dedicated_cache_is_never_exceeded_and_a_short_one_is_flagged() {
-    let network = between_convolutions(&[ListedLayer::new("CONV_2D", MAP, MAP)]);
-    let roomy = estimate(&npu(U65_256), &network);
-    assert_eq!(roomy.unvalidated, None);
-    // The middle layer needs two maps.
-    for size in [0, MAP_BYTES, 2 * MAP_BYTES - 1] {
-        let npu = npu_with(U65_256, |options| {
-            options.arena_cache_size = Some(size.into())
-        });
-        let tight = estimate(&npu, &network);
-        assert!(
-            tight.sram <= Bytes(size) && tight.cycles > roomy.cycles,
-            "{tight:?}"
-        );
-        assert!(tight.unvalidated.unwrap().contains("SRAM is short"));
-    }
 }
 
 #[test]
@@ -210,5 +188,17 @@ proptest! {
             let mut on_npu = estimate.layers.iter().filter_map(|layer| layer.on_npu.as_ref().ok());
             prop_assert!(on_npu.all(|layer| layer.cycles <= estimate.cycles && layer.memory <= estimate.sram));
         }
+    }
+
+    #[test]
+    fn a_dedicated_cache_of_any_size_is_never_exceeded(
+        mut layers in prop::collection::vec(any_listed_layer(), 12),
+        size in prop_oneof![0..2000_u64, 0..1_000_000_u64],
+        accelerator in prop::sample::select(&Accelerator::ALL[4..]),
+    ) {
+        layers.retain(|layer| Network::from_listing(std::slice::from_ref(layer)).is_ok());
+        let network = Network::from_listing(&layers).unwrap();
+        let npu = npu_with(accelerator, |options| options.arena_cache_size = Some(size.into()));
+        prop_assert!(estimate(&npu, &network).sram <= Bytes(size));
     }
 }

@@ -1,0 +1,278 @@
+//! A program on one setup: what Vela decides for each step, and what that costs.
+//!
+//! If the SRAM allows, every step makes its whole output and buffers its weights freely. If not,
+//! steps are joined in cascades, and weights get the room that is left. In a dedicated mode,
+//! feature maps then get what the weights leave.
+
+mod cascade;
+mod occupancy;
+mod placement;
+mod stripes;
+
+use alloc::borrow::Cow;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use npu_config::{Area, Optimise};
+
+use super::block::BlockCache;
+use super::buffering::{Decision, Link, Site, Wake};
+use super::forecast::Pass;
+use super::job::{Job, Run};
+use super::memory::{Operand, Placement};
+use super::npu::{Cost, EthosU};
+use super::program::{Access, Program, Residence, Work};
+use cascade::Cascade;
+
+/// What one step comes to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Outcome {
+    /// The node whose cycles these are.
+    pub layer: usize,
+    /// Over all its repeats.
+    pub cost: Cost,
+    /// All the SRAM in use meanwhile.
+    pub sram_bytes: u64,
+    pub constant_bytes: u64,
+}
+
+/// What a program comes to.
+pub(super) struct Schedule {
+    /// One for each step, and for each copy that Vela adds.
+    pub outcomes: Vec<Outcome>,
+    pub dram_bytes: u64,
+    /// Whether steps are cascaded, or weights or maps go without SRAM for lack of it.
+    pub is_tight: bool,
+}
+
+/// What is decided for the steps of a program.
+#[derive(Clone, Default)]
+struct Plan {
+    /// In order.
+    cascades: Vec<Cascade>,
+    /// For each step. One on the CPU has none.
+    passes: Vec<Option<Pass>>,
+    decisions: Vec<Decision>,
+    /// Whether a shared arena has no room for all the buffers that are wanted.
+    is_rationed: bool,
+}
+
+struct Planner<'a> {
+    npu: &'a EthosU,
+    program: &'a Program,
+    cache: &'a mut BlockCache,
+    /// The area of each store until the cache is shared out.
+    homes: Vec<Area>,
+}
+
+pub(super) fn schedule(npu: &EthosU, program: &Program, cache: &mut BlockCache) -> Schedule {
+    let staged = Planner::new(npu, program, cache).staged_steps();
+    let program = match staged.is_empty() {
+        true => Cow::Borrowed(program),
+        false => Cow::Owned(program.with_staged_inputs(&staged)),
+    };
+    let mut planner = Planner::new(npu, &program, cache);
+    let plan = planner.plan();
+    let (areas, is_any_denied) = planner.place(&plan);
+    Schedule {
+        outcomes: planner.outcomes(&plan, &areas),
+        dram_bytes: planner.peak_in_dram(&plan.cascades, &areas),
+        is_tight: plan.is_rationed || !plan.cascades.is_empty() || is_any_denied,
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn new(npu: &'a EthosU, program: &'a Program, cache: &'a mut BlockCache) -> Self {
+        let homes = program.stores.iter().map(|store| match store.residence {
+            Residence::Constant => Area::Constants,
+            Residence::Staged => Area::Cache,
+            Residence::Internal | Residence::External => Area::Arena,
+        });
+        Self {
+            npu,
+            program,
+            cache,
+            homes: homes.collect(),
+        }
+    }
+
+    /// The convolutions whose input is copied from DRAM to a dedicated cache first.
+    fn staged_steps(&mut self) -> Vec<usize> {
+        let (npu, program, mut room) = (self.npu, self.program, self.npu.sram_limit);
+        let mut is_staged = |index: usize| {
+            let pass = self.pass(index, u64::MAX)?;
+            pass.staging(npu, || self.striped(Job::staging(pass.job.input), u64::MAX))?;
+            room = room.checked_sub(pass.input_bytes())?;
+            Some(index)
+        };
+        let candidates = program.stageable_steps().filter(|_| npu.is_dedicated());
+        candidates.filter_map(&mut is_staged).collect()
+    }
+
+    fn plan(&mut self) -> Plan {
+        let npu = self.npu;
+        let (cascades, limit) = match npu.optimise {
+            Optimise::Size => {
+                let cascades = self.cascades(self.least_occupancy());
+                let peak = self.peak_of_maps(&cascades);
+                (cascades, if peak > 0 { peak } else { npu.sram_limit })
+            }
+            _ => (Vec::new(), npu.sram_limit),
+        };
+        if !npu.is_dedicated() && self.peak_of_maps(&[]) < limit {
+            let roomy = self.buffer(Vec::new(), u64::MAX);
+            if self
+                .occupancy(&roomy, &self.homes)
+                .iter()
+                .all(|&bytes| bytes < limit)
+            {
+                return roomy;
+            }
+        }
+        let cascades = match npu.optimise {
+            Optimise::Size => cascades,
+            _ => self.cascades(limit),
+        };
+        let cascades = self.widen(cascades, limit);
+        self.buffer(cascades, limit)
+    }
+
+    /// Gives each step's weights the room that is left under `limit`, first come, first served.
+    fn buffer(&mut self, cascades: Vec<Cascade>, limit: u64) -> Plan {
+        let steps = self.program.steps.len();
+        let mut rows = vec![u64::MAX; steps];
+        for cascade in &cascades {
+            rows[cascade.steps.clone()].copy_from_slice(&cascade.rows);
+        }
+        let passes: Vec<_> = (0..steps)
+            .map(|index| self.pass(index, rows[index]))
+            .collect();
+        let maps = self.maps_in_sram(&cascades, &self.homes);
+        let mut decisions: Vec<Decision> = Vec::with_capacity(steps);
+        for (slot, reserved) in slots(&cascades, steps) {
+            let before = decisions.last().map(|decision| decision.wake);
+            let room = limit.saturating_sub(maps[slot.start]);
+            decisions.extend(self.decide(slot, &passes, 0, reserved, room, before));
+        }
+        Plan {
+            cascades,
+            passes,
+            decisions,
+            is_rationed: !self.npu.is_dedicated() && limit < u64::MAX,
+        }
+    }
+
+    /// Decides for the steps of one slot, which share `room`. `passes` starts at step `offset`.
+    fn decide<'b>(
+        &'b self,
+        slot: Range<usize>,
+        passes: &'b [Option<Pass>],
+        offset: usize,
+        reserved: &'b [u64],
+        room: u64,
+        mut before: Option<Wake>,
+    ) -> impl Iterator<Item = Decision> + 'b {
+        let pass = move |index: usize| passes.get(index.checked_sub(offset)?)?.as_ref();
+        // A reserve is not given back when its step has decided.
+        let mut taken = reserved.iter().copied().fold(0, u64::saturating_add);
+        slot.clone().map(move |index| {
+            let link = match index - slot.start {
+                0 if slot.len() == 1 => Link::Alone,
+                0 => Link::First,
+                _ => Link::Later,
+            };
+            let own = reserved.get(index - slot.start).unwrap_or(&0);
+            let site = pass(index)
+                .zip(self.program.steps[index].work.as_ref())
+                .map(|(own_pass, work)| Site {
+                    npu: self.npu,
+                    pass: own_pass,
+                    link,
+                    room: room.saturating_sub(taken - own),
+                    before,
+                    has_rivals: self.npu.is_dedicated()
+                        && link != Link::Later
+                        && self.program.store(work.input).is_computed,
+                    reader: self.program.store(work.output).first_reader.and_then(pass),
+                });
+            let decision = site.map(|site| site.decide()).unwrap_or_default();
+            taken = taken.saturating_add(decision.supply.buffer.map_or(0, |it| it.bytes()));
+            before = Some(decision.wake);
+            decision
+        })
+    }
+
+    fn outcomes(&self, plan: &Plan, areas: &[Area]) -> Vec<Outcome> {
+        let sram = self.occupancy(plan, areas);
+        let outcome = |index: usize| {
+            let step = &self.program.steps[index];
+            let mut outcome = Outcome {
+                layer: step.layer,
+                sram_bytes: sram[index],
+                ..Outcome::default()
+            };
+            if let (Some(work), Some(pass)) = (&step.work, &plan.passes[index]) {
+                let job = Job {
+                    operation: pass.job.operation,
+                    ..self.job(work, areas)
+                };
+                let supply = &plan.decisions[index].supply;
+                let run = Run {
+                    job: &job,
+                    ..pass.run(self.npu)
+                };
+                outcome
+                    .cost
+                    .add(&run.cost(supply), work.repeats.saturating_mul(work.groups));
+                outcome.constant_bytes = job.constant_bytes(supply).saturating_mul(work.groups);
+            }
+            outcome
+        };
+        (0..sram.len()).map(outcome).collect()
+    }
+
+    /// The step at `index`, in stripes of at most `rows`.
+    fn pass(&mut self, index: usize, rows: u64) -> Option<Pass> {
+        let job = self.job(self.program.steps[index].work.as_ref()?, &self.homes);
+        Some(self.striped(job, rows))
+    }
+
+    fn striped(&mut self, job: Job, rows: u64) -> Pass {
+        Pass::new(self.npu, job, rows, |stripe| {
+            self.cache.blocking(&self.npu.hardware, stripe)
+        })
+    }
+
+    fn job(&self, work: &Work, areas: &[Area]) -> Job {
+        let operand = |access: Access| Operand {
+            shape: access.shape,
+            element_bytes: access.element_bytes,
+            placement: Placement {
+                area: areas[self.program.store_of[access.map]],
+                bricks: self.program.store(access).bricks,
+            },
+        };
+        Job {
+            operation: work.operation,
+            input: operand(work.input),
+            second_input: work.second_input.map(operand),
+            output: operand(work.output),
+            weights: work.weights,
+            chained: work.chained,
+        }
+    }
+}
+
+/// The steps that run together: each cascade with its reserves for weights, and each other step.
+fn slots(cascades: &[Cascade], steps: usize) -> impl Iterator<Item = (Range<usize>, &[u64])> {
+    let (mut cascades, mut next) = (cascades.iter().peekable(), 0);
+    core::iter::from_fn(move || {
+        let slot = match cascades.next_if(|cascade| cascade.steps.start == next) {
+            Some(cascade) => (cascade.steps.clone(), &cascade.reserved[..]),
+            None => (next..next + 1, &[][..]),
+        };
+        next = slot.0.end;
+        (next <= steps).then_some(slot)
+    })
+}
