@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::names::named;
-use crate::{Layout, Memory, Setup, Summary};
+use crate::{Area, Areas, Layout, Memory, Setup, Summary};
 
 /// What a model takes under a setup. The runtime and the CPU's operators come on top.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,24 @@ impl Usage {
             sram_bytes: arena_cache_bytes.saturating_add(in_sram),
             flash_bytes: in_flash.saturating_add(summary.used_bytes(Memory::OffChipFlash)),
             dram_bytes: summary.used_bytes(Memory::Dram),
+        }
+    }
+
+    /// The same from a cost model, which gives the cycles and the bytes of each area. Where the
+    /// arena and the cache share SRAM, their common peak is the cache's and the arena has none.
+    pub fn estimated(setup: &Setup, cycles: u64, bytes: Areas<u64>) -> Self {
+        let in_any_of = |memories: &[Memory]| {
+            let placed = |area: &&Area| memories.contains(&setup.core().areas[**area].memory);
+            let there = Area::ALL.iter().filter(placed).map(|&area| bytes[area]);
+            there.fold(0, u64::saturating_add)
+        };
+        Self {
+            cycles,
+            latency_s: cycles as f64 / setup.system_config().core_clock_hz,
+            arena_cache_bytes: bytes.cache,
+            sram_bytes: in_any_of(&[Memory::Sram]),
+            flash_bytes: in_any_of(&[Memory::OnChipFlash, Memory::OffChipFlash]),
+            dram_bytes: in_any_of(&[Memory::Dram]),
         }
     }
 }

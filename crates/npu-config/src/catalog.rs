@@ -102,28 +102,24 @@ impl Catalog {
 
     /// The sections that Alif's fork uses by default, with the figures of its `ensemble_vela.ini`.
     pub(crate) fn alif() -> Self {
-        let sram = |scale, latency| plain(Sram, scale, 8, latency);
-        let mram = |scale, latency| plain(OffChipFlash, scale, 16, latency);
-        let u85_sram = plain(Sram, 1.0, 32, 2).ports(2).in_flight(2, 2);
-        let u85_mram = plain(OffChipFlash, 0.121, 256, 15).read_only(1);
-        Self::with_usual_cache([
-            ("RTSS_HE_SRAM_MRAM", 160, sram(1.0, 13), mram(0.303, 24)),
-            ("RTSS_HP_SRAM_MRAM", 400, sram(0.762, 29), mram(0.121, 60)),
-            kit_u65(),
-            ("Ethos_U85_SRAM_MRAM", 400, u85_sram, u85_mram),
-        ])
+        let [he, hp, u85] = alif_rows();
+        Self::with_usual_cache([he, hp, kit_u65(), u85])
     }
 
     fn with_usual_cache(rows: impl IntoIterator<Item = Row>) -> Self {
+        Self::new(rows, modes(Some(USUAL_CACHE_BYTES)))
+    }
+
+    pub(crate) fn new(rows: impl IntoIterator<Item = Row>, memory_modes: Vec<MemoryMode>) -> Self {
         Self {
             system_configs: systems(rows),
-            memory_modes: modes(Some(USUAL_CACHE_BYTES)),
+            memory_modes,
         }
     }
 }
 
 /// A system config's name, its clock in MHz, and its memories on AXI0 and AXI1.
-type Row = (&'static str, u32, Timing, Timing);
+pub(crate) type Row = (&'static str, u32, Timing, Timing);
 
 fn systems(rows: impl IntoIterator<Item = Row>) -> Vec<SystemConfig> {
     let system = |(name, mhz, axi0, axi1): Row| SystemConfig {
@@ -134,7 +130,20 @@ fn systems(rows: impl IntoIterator<Item = Row>) -> Vec<SystemConfig> {
     rows.into_iter().map(system).collect()
 }
 
-fn kit_u65() -> Row {
+/// For the high-efficiency core, the high-performance core, and the U85.
+pub(crate) fn alif_rows() -> [Row; 3] {
+    let sram = |scale, latency| plain(Sram, scale, 8, latency);
+    let mram = |scale, latency| plain(OffChipFlash, scale, 16, latency);
+    let u85_sram = plain(Sram, 1.0, 32, 2).ports(2).in_flight(2, 2);
+    let u85_mram = plain(OffChipFlash, 0.121, 256, 15).read_only(1);
+    [
+        ("RTSS_HE_SRAM_MRAM", 160, sram(1.0, 13), mram(0.303, 24)),
+        ("RTSS_HP_SRAM_MRAM", 400, sram(0.762, 29), mram(0.121, 60)),
+        ("Ethos_U85_SRAM_MRAM", 400, u85_sram, u85_mram),
+    ]
+}
+
+pub(crate) fn kit_u65() -> Row {
     let dram = dram(0.234375, 1).in_flight(1, 1);
     ("Ethos_U65_High_End", 1000, sram(1), dram)
 }
@@ -168,7 +177,7 @@ fn dram(clock_scale: f64, max_reads: u32) -> Timing {
 }
 
 /// A memory on one port, with one transaction in flight.
-fn plain(memory: Memory, clock_scale: f64, burst_length: u32, latency: u32) -> Timing {
+pub(crate) fn plain(memory: Memory, clock_scale: f64, burst_length: u32, latency: u32) -> Timing {
     Timing {
         memory,
         clock_scale,
@@ -186,7 +195,7 @@ impl Timing {
         Self { ports_used, ..self }
     }
 
-    fn in_flight(self, max_reads: u32, max_writes: u32) -> Self {
+    pub(crate) fn in_flight(self, max_reads: u32, max_writes: u32) -> Self {
         Self {
             max_reads,
             max_writes,
@@ -211,7 +220,7 @@ fn modes(cache_bytes: Option<u64>) -> Vec<MemoryMode> {
 }
 
 /// The mode that gives `layout` with SRAM on AXI0.
-fn mode(layout: Layout, arena_cache_size: Option<u64>) -> MemoryMode {
+pub(crate) fn mode(layout: Layout, arena_cache_size: Option<u64>) -> MemoryMode {
     let (constants, arena) = match layout {
         Layout::SramOnly => (Axi0, Axi0),
         Layout::Shared => (Axi1, Axi0),

@@ -4,6 +4,7 @@
 extern crate alloc;
 
 mod accelerator;
+mod board;
 mod budget;
 mod catalog;
 mod caveat;
@@ -28,6 +29,7 @@ mod setup;
 mod source;
 
 pub use accelerator::{Accelerator, Family};
+pub use board::Board;
 pub use budget::{Budget, Excess, Resource, Usage};
 pub use catalog::Catalog;
 pub use caveat::Caveat;

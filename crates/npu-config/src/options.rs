@@ -3,8 +3,12 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::slice;
 
+use crate::front_end::Document;
 use crate::names::named;
+use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
+use crate::source::Sources;
 use crate::{Error, ErrorKind, NpuConfig, Profile};
 
 /// The options of Vela that choose a setup. What is not set was not passed.
@@ -23,6 +27,31 @@ pub struct Options {
     pub arena_cache_size: Option<i128>,
     /// `--optimise`
     pub optimise: Option<Optimise>,
+}
+
+impl Options {
+    /// The system configs of the files, or of `Arm/vela.ini` if there are none, in their order.
+    ///
+    /// # Errors
+    /// If a file is missing, or Vela cannot parse it.
+    pub fn system_config_names(&self) -> Result<Vec<String>, Error> {
+        self.section_names(SYSTEM_CONFIG)
+    }
+
+    /// The memory modes, in the same way.
+    ///
+    /// # Errors
+    /// As for [`system_config_names`](Self::system_config_names).
+    pub fn memory_mode_names(&self) -> Result<Vec<String>, Error> {
+        self.section_names(MEMORY_MODE)
+    }
+
+    fn section_names(&self, prefix: &str) -> Result<Vec<String>, Error> {
+        let standard = self.config.is_empty().then(ConfigFile::standard);
+        let files = standard.as_ref().map_or(&*self.config, slice::from_ref);
+        let sources = Sources::join_contents(files)?;
+        Ok(Document::parse(&sources)?.names_after(prefix))
+    }
 }
 
 /// The options that select a config. Add the files that hold its sections, unless a profile does.

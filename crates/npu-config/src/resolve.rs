@@ -13,7 +13,7 @@ use crate::regor::{self, Link, Refusal, Scan};
 use crate::source::Sources;
 use crate::{
     Accelerator, Area, Cause, ConfigFile, Core, Difference, Error, ErrorKind, FrontEnd, Misreading,
-    Options, Profile, difference, misreading,
+    Options, Profile, SizeOrigin, difference, misreading,
 };
 
 named! {
@@ -88,6 +88,14 @@ impl Resolution {
     /// The lines that the core drops or reads its own way, in the order of the files.
     pub fn misreadings(&self) -> &[Misreading] {
         &self.misreadings
+    }
+
+    /// As if `--arena-cache-size` had been `bytes`. Nothing else that is read depends on it.
+    pub(crate) fn pass_size(&mut self, bytes: u64) {
+        if let Outcome::Accepted(front_end, _) = &mut self.outcome {
+            front_end.arena_cache_size = bytes;
+            front_end.arena_cache_size_from = SizeOrigin::CommandLine;
+        }
     }
 }
 

@@ -83,6 +83,25 @@ impl Setup {
         })
     }
 
+    /// The same setup with `--arena-cache-size`, without reading the files again. A size beyond the
+    /// accelerator's address space stands for all of it.
+    #[must_use]
+    pub fn with_arena_cache_size(mut self, bytes: u64) -> Self {
+        let bytes = bytes.min(1 << self.accelerator.family().address_bits());
+        self.memory_mode.arena_cache_size = Some(bytes);
+        self.passed_size = Some(bytes);
+        self.resolution.pass_size(bytes);
+        // The others are about where the size came from.
+        self.caveats.retain(|&caveat| caveat == Caveat::SramOnAxi1);
+        self
+    }
+
+    /// The same setup with another `--optimise`.
+    #[must_use]
+    pub fn with_optimise(self, optimise: Optimise) -> Self {
+        Self { optimise, ..self }
+    }
+
     /// The accelerator.
     pub fn accelerator(&self) -> Accelerator {
         self.accelerator

@@ -2,6 +2,9 @@
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use itertools::Itertools;
 
 use super::python::is_space;
 use crate::error::Quoted;
@@ -60,6 +63,14 @@ impl<'a> Document<'a> {
             .keys()
             .copied()
             .filter(|&name| name != DEFAULT)
+    }
+
+    /// What follows `prefix` in the names of the sections, in the order of the files.
+    pub(crate) fn names_after(&self, prefix: &str) -> Vec<String> {
+        let sections = self.sections.iter();
+        let in_order = sections.sorted_by_key(|(_, section)| section.header.start);
+        let names = in_order.filter_map(|(name, _)| name.strip_prefix(prefix));
+        names.map(String::from).collect()
     }
 
     /// The entry that `section` has for `key`: its own, or else that of `[DEFAULT]`.

@@ -1,0 +1,103 @@
+//! Chips with an Ethos-U, and the memories that their makers describe to Vela.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use crate::Memory::{Dram, OffChipFlash, Sram};
+use crate::catalog::{USUAL_CACHE_BYTES, alif_rows, kit_u65, mode, plain};
+use crate::names::named;
+use crate::{Accelerator, Catalog, ConfigFile, Layout, Options};
+
+named! {
+    /// A preset for one NPU of a real chip.
+    #[non_exhaustive]
+    pub enum Board {
+        /// Alif Ensemble, the NPU of the high-efficiency core.
+        AlifHe = "alif-ensemble-he",
+        /// Alif Ensemble, the NPU of the high-performance core.
+        AlifHp = "alif-ensemble-hp",
+        /// Alif Ensemble, the U85 of the parts that have one.
+        AlifU85 = "alif-ensemble-u85",
+        HimaxWe2 = "himax-we2",
+        /// Infineon PSOC Edge E84.
+        InfineonPse84 = "infineon-pse84",
+        NuvotonM55M1 = "nuvoton-m55m1",
+        NxpImx93 = "nxp-imx93",
+        RenesasRa8p1 = "renesas-ra8p1",
+        RenesasRzg3e = "renesas-rzg3e",
+    }
+    read as "a board"
+}
+
+impl Board {
+    /// The chip's NPU.
+    pub const fn accelerator(self) -> Accelerator {
+        match self {
+            Self::HimaxWe2 => Accelerator::U55_64,
+            Self::AlifHe | Self::InfineonPse84 => Accelerator::U55_128,
+            Self::AlifHp | Self::NuvotonM55M1 | Self::RenesasRa8p1 | Self::RenesasRzg3e => {
+                Accelerator::U55_256
+            }
+            Self::NxpImx93 => Accelerator::U65_256,
+            Self::AlifU85 => Accelerator::U85_256,
+        }
+    }
+
+    /// The chip's system config and the memory modes that suit it.
+    ///
+    /// The system config has the name and the figures of its maker's file. The name matters: Vela's
+    /// core takes the width of a port from it.
+    pub fn catalog(self) -> Catalog {
+        let beside_flash =
+            || Vec::from([Layout::SramOnly, Layout::Shared].map(|it| mode(it, None)));
+        let beside_dram = |cache_bytes| Vec::from([mode(Layout::Dedicated, Some(cache_bytes))]);
+        let [alif_he, alif_hp, alif_u85] = alif_rows();
+        let (row, modes) = match self {
+            Self::AlifHe => (alif_he, beside_flash()),
+            Self::AlifHp => (alif_hp, beside_flash()),
+            Self::AlifU85 => (alif_u85, beside_flash()),
+            Self::HimaxWe2 => {
+                let flash = plain(OffChipFlash, 0.015625, 32, 64);
+                let row = ("My_Sys_Cfg", 400, plain(Sram, 1.0, 32, 16), flash);
+                (row, beside_flash())
+            }
+            Self::InfineonPse84 => {
+                let sram = plain(Sram, 0.47, 64, 12).in_flight(8, 8);
+                let flash = plain(OffChipFlash, 0.025, 128, 100).in_flight(4, 0);
+                let name = "PSE8x_U55_400MHz_SOCMEM_200MHz_QUAD_XIP";
+                ((name, 400, sram, flash), beside_flash())
+            }
+            Self::NuvotonM55M1 => {
+                let (sram, flash) = (
+                    plain(Sram, 1.0, 32, 32),
+                    plain(OffChipFlash, 0.125, 128, 64),
+                );
+                let row = ("Ethos_U55_High_End_Embedded", 200, sram, flash);
+                (row, beside_flash())
+            }
+            Self::NxpImx93 => (kit_u65(), beside_dram(USUAL_CACHE_BYTES)),
+            Self::RenesasRa8p1 => {
+                let [sram, flash] = [Sram, OffChipFlash].map(|it| plain(it, 0.5, 128, 8));
+                (("RA8P1", 500, sram, flash), beside_flash())
+            }
+            Self::RenesasRzg3e => {
+                // The file gives only clock scales. The rest are the defaults of Vela's core.
+                let [sram, dram] = [Sram, Dram].map(|it| plain(it, 1.0, 64, 1));
+                let row = ("RZG3E_DIRECT_DRIVE", 1000, sram, dram);
+                (row, beside_dram(249_856))
+            }
+        };
+        Catalog::new([row], modes)
+    }
+
+    /// The accelerator, and the [catalog](Self::catalog) as a file called `NAME.ini`. Vela needs
+    /// that file written out.
+    pub fn options(self) -> Options {
+        let file = ConfigFile::new(format!("{self}.ini"), self.catalog().ini());
+        Options {
+            accelerator: Some(self.accelerator().name().into()),
+            config: Vec::from([file]),
+            ..Options::default()
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! One setup, and what the model takes under it.
+
+use npu_config::{Budget, Excess, Resource, Setup, Usage};
+
+use crate::Doubt;
+
+/// A setup that was tried.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// With the arena size and the strategy that were chosen.
+    pub setup: Setup,
+    /// By the cost model.
+    pub estimated: Usage,
+    /// By Vela, if it has [confirmed](crate::Fit::confirm) this candidate.
+    pub measured: Option<Usage>,
+    /// The limits that the [best known figures](Self::usage) exceed.
+    pub excesses: Vec<Excess>,
+    /// Why those figures are less sure than usual.
+    pub doubts: Vec<Doubt>,
+    /// The first layer during which the most SRAM is in use, by the cost model.
+    pub peak_layer: Layer,
+    /// Its index among the platforms of the search.
+    pub(crate) platform: usize,
+}
+
+/// An operator of the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// In the order of the model, from 0.
+    pub index: usize,
+    /// Such as `CONV_2D`.
+    pub op: String,
+    /// The name of its first output.
+    pub name: String,
+}
+
+impl Candidate {
+    /// The best known figures: Vela's, or else the estimates.
+    pub fn usage(&self) -> &Usage {
+        self.measured.as_ref().unwrap_or(&self.estimated)
+    }
+
+    /// Whether those meet every budget, and the arena size.
+    pub fn fits(&self) -> bool {
+        self.excesses.is_empty()
+    }
+
+    /// Whether it is over a limit on SRAM.
+    pub fn lacks_sram(&self) -> bool {
+        let mut resources = self.excesses.iter().map(|it| it.resource);
+        resources.any(|it| matches!(it, Resource::Sram | Resource::ArenaCache))
+    }
+
+    /// Holds the best known figures to `budget`.
+    pub(crate) fn judge(&mut self, budget: &Budget) {
+        self.excesses = budget.excesses(self.usage(), &self.setup);
+        // An arena size that stands for the SRAM budget would only say the same again.
+        if self.excesses.iter().any(|it| it.resource == Resource::Sram) {
+            let size = self.setup.memory_mode().arena_cache_size;
+            let constants = self.usage().sram_bytes - self.usage().arena_cache_bytes;
+            if constants > 0 || size >= budget.sram_bytes {
+                (self.excesses).retain(|it| it.resource != Resource::ArenaCache);
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Replacing the leading estimates with Vela's figures.
+
+use itertools::Itertools;
+use npu_config::{Resource, Setup, Usage};
+
+use crate::fit::size_class;
+use crate::{Candidate, Doubt, Fit};
+
+/// How many setups are measured at once.
+const ROUND: usize = 4;
+/// How many rounds follow the first that finds a winner.
+const ROUNDS_FOR_RIVALS: usize = 2;
+/// Estimates that are closer than this share count as equal.
+const NOISE: f64 = 0.01;
+
+impl Fit {
+    /// Has `measure` compile the leading candidates, a few at a time, until the winner is one that
+    /// really fits or none is left that could. Afterwards a [`winner`](Self::winner) is measured.
+    ///
+    /// `measure` gives the usage of each setup in turn, or `None` where Vela fails. Such a
+    /// candidate is dropped, and so is an estimate that is no better than one that proved too low.
+    ///
+    /// # Errors
+    /// Those of `measure`, which leave the search as it was before that round.
+    pub fn confirm<E>(
+        &mut self,
+        mut measure: impl FnMut(&[&Setup]) -> Result<Vec<Option<Usage>>, E>,
+    ) -> Result<(), E> {
+        let mut rounds_left = ROUNDS_FOR_RIVALS;
+        let mut round = self.next_round();
+        if round.is_empty() && self.best().measured.is_none() {
+            // Nothing is close to fitting, but by how much is worth knowing.
+            round.push(0);
+        }
+        while !round.is_empty() {
+            let setups = round.iter().map(|&it| &self.tried[it].setup).collect_vec();
+            let measured = measure(&setups)?;
+            self.record(&round, &measured);
+            if self.leader().is_some() {
+                let Some(fewer) = rounds_left.checked_sub(1) else {
+                    break;
+                };
+                rounds_left = fewer;
+            }
+            round = self.next_round();
+        }
+        if self.leader().is_some() {
+            self.trace_curve();
+        }
+        Ok(())
+    }
+
+    fn leader(&self) -> Option<&Candidate> {
+        self.winner().filter(|it| it.measured.is_some())
+    }
+
+    /// The indices of the best unmeasured candidates that may fit, and may beat the leader.
+    fn next_round(&self) -> Vec<usize> {
+        let budget = self.budget();
+        let rank = |it: &Candidate, factor: f64| {
+            let class = size_class(it.setup.accelerator(), budget);
+            (class, (it.usage().latency_s * factor).to_bits())
+        };
+        let to_beat = self.leader().map(|it| rank(it, 1.0 - NOISE));
+        let hopeful = self.tried.iter().enumerate().filter(|(_, it)| {
+            it.measured.is_none()
+                && budget.excesses(&it.shifted(-1.0), &it.setup).is_empty()
+                && to_beat.is_none_or(|leader| rank(it, 1.0) < leader)
+        });
+        let distinct = hopeful
+            .sorted_by_key(|(_, it)| rank(it, 1.0))
+            .unique_by(|(_, it)| (it.setup.accelerator(), it.setup.layout(), rank(it, 1.0)));
+        distinct.map(|(index, _)| index).take(ROUND).collect()
+    }
+
+    fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
+        let budget = *self.budget();
+        let mut is_dropped = vec![false; self.tried.len()];
+        for (position, &index) in round.iter().enumerate() {
+            let candidate = &mut self.tried[index];
+            candidate.measured = measured.get(position).copied().flatten();
+            if candidate.measured.is_none() {
+                is_dropped[index] = true;
+                continue;
+            }
+            candidate.judge(&budget);
+            candidate.doubts.retain(|it| matches!(it, Doubt::OnCpu(_)));
+            let candidate = &self.tried[index];
+            for (other, is_dropped) in self.tried.iter().zip(&mut is_dropped) {
+                *is_dropped |= candidate.refutes(other);
+            }
+        }
+        let mut is_dropped = is_dropped.into_iter();
+        (self.tried).retain(|it| is_dropped.next() == Some(false) || it.measured.is_some());
+        self.sort();
+    }
+}
+
+impl Candidate {
+    /// Whether `other` would miss a budget that this one has missed: it is alike, and was expected
+    /// to take no less.
+    fn refutes(&self, other: &Self) -> bool {
+        let kind = |it: &Self| (it.setup.accelerator(), it.setup.layout());
+        let expected = |it: &Self, resource| match resource {
+            Resource::Sram => Some(it.estimated.sram_bytes as f64),
+            Resource::Flash => Some(it.estimated.flash_bytes as f64),
+            Resource::Latency => Some(it.estimated.latency_s),
+            // Each candidate has an arena size of its own.
+            _ => None,
+        };
+        kind(self) == kind(other)
+            && self.excesses.iter().any(|missed| {
+                let both = expected(self, missed.resource).zip(expected(other, missed.resource));
+                both.is_some_and(|(own, others)| others >= own)
+            })
+    }
+}

@@ -1,0 +1,194 @@
+//! The search, and the order of its results.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use npu_config::{Accelerator, Budget, Family, Options, Resource};
+use tflite_graph::Model;
+
+use crate::estimator::Estimator;
+use crate::sizes::Sizes;
+use crate::space::{self, Platform};
+use crate::{Candidate, Error, Skipped};
+
+/// How many of an accelerator's platforms are tried at further sizes, and how much slower than its
+/// best they may be.
+const REFINED_PLATFORMS: usize = 3;
+const REFINED_LATENCY: f64 = 1.25;
+/// What a further point of the trade-off has to save.
+const LEAST_GAIN: f64 = 0.005;
+
+/// The setups that were tried for one model and one budget.
+#[derive(Debug)]
+pub struct Fit {
+    estimator: Estimator,
+    platforms: Vec<Platform>,
+    skipped: Vec<Skipped>,
+    /// Best first, and never empty.
+    pub(crate) tried: Vec<Candidate>,
+}
+
+impl Fit {
+    /// Estimates `model` on the setups that `options` leave open.
+    ///
+    /// Without files these are Arm's, and each system config goes with the family that it is named
+    /// for. An arena size in a file is the most that is tried; one in `options` is the only one.
+    ///
+    /// # Errors
+    /// If the model has nothing for an NPU, or the options leave no setup that Vela accepts.
+    pub fn search(model: &Model<'_>, options: &Options, budget: &Budget) -> Result<Self, Error> {
+        let (platforms, skipped) = space::platforms(options)?;
+        let mut fit = Self {
+            estimator: Estimator::new(model, budget)?,
+            platforms,
+            skipped,
+            tried: Vec::new(),
+        };
+        let first = (0..fit.platforms.len()).map(|index| fit.sizes(index).first());
+        let (found, mut errors): (Vec<_>, Vec<_>) = first.partition_result();
+        if found.is_empty() {
+            return Err(errors.swap_remove(0));
+        }
+        fit.add(found.into_iter().flatten());
+        fit.refine();
+        fit.trace_curve();
+        Ok(fit)
+    }
+
+    /// The best setup that fits. With a latency budget it has the smallest NPU, by MACs and then by
+    /// family; among equals, and without that budget, it is the fastest.
+    pub fn winner(&self) -> Option<&Candidate> {
+        Some(self.best()).filter(|it| it.fits())
+    }
+
+    /// The winner, or else the setup that comes closest: in memory first, and then in latency.
+    pub fn best(&self) -> &Candidate {
+        &self.tried[0]
+    }
+
+    /// The best of each accelerator, system config and memory mode, and all that were measured.
+    /// They are best first, and of those that fit, the measured ones lead.
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        let mut is_seen = vec![false; self.platforms.len()];
+        self.tried.iter().filter(move |it| {
+            !std::mem::replace(&mut is_seen[it.platform], true) || it.measured.is_some()
+        })
+    }
+
+    /// The best of each accelerator, in listing order.
+    pub fn best_of_each_accelerator(&self) -> impl Iterator<Item = &Candidate> {
+        let best = self.tried.iter().unique_by(|it| it.setup.accelerator());
+        best.sorted_by_key(|it| it.setup.accelerator())
+    }
+
+    /// What SRAM buys on the accelerator and system config of the [best](Self::best) setup, from
+    /// the least SRAM to the most. Each is faster than all before it, or is the best setup itself.
+    /// A mode that takes more flash than the budget and than the best setup is left out.
+    pub fn trade_off(&self) -> Vec<&Candidate> {
+        let best = self.best();
+        let flash = self.budget().flash_bytes.unwrap_or(u64::MAX);
+        let rivals = self.tried.iter().filter(|it| {
+            let has_flash = it.usage().flash_bytes <= flash || it.platform == best.platform;
+            self.platforms[it.platform].shares_chip_with(&best.setup) && has_flash
+        });
+        let by_sram = rivals.sorted_by(|a, b| {
+            let key = |it: &Candidate| (it.usage().sram_bytes, it.usage().cycles);
+            key(a).cmp(&key(b))
+        });
+        let mut to_beat = f64::INFINITY;
+        let front = by_sram.filter(|&it| {
+            let is_kept = it.usage().latency_s < to_beat || std::ptr::eq(it, best);
+            if is_kept {
+                to_beat = to_beat.min(it.usage().latency_s * (1.0 - LEAST_GAIN));
+            }
+            is_kept
+        });
+        front.collect()
+    }
+
+    /// The faults of the files that kept setups out of the search.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.estimator.budget
+    }
+
+    /// Tries further sizes where that could change an accelerator's best.
+    fn refine(&mut self) {
+        let mut starts = Vec::new();
+        for best in self.best_of_each_accelerator() {
+            let close = self.tried.iter().filter(|it| {
+                it.setup.accelerator() == best.setup.accelerator()
+                    && !it.lacks_sram()
+                    && it.estimated.latency_s <= best.estimated.latency_s * REFINED_LATENCY
+            });
+            // System configs often differ only in a memory that the mode does not use.
+            let distinct = close.unique_by(|it| (it.setup.layout(), it.estimated.cycles));
+            starts.extend(distinct.take(REFINED_PLATFORMS).cloned());
+        }
+        let found = starts.iter().map(|it| self.sizes(it.platform).below(it));
+        let found = found.concat();
+        self.add(found);
+    }
+
+    /// Tries the whole range of sizes on the chip of the best setup.
+    pub(crate) fn trace_curve(&mut self) {
+        let best = &self.best().setup;
+        let platforms = self.platforms.iter();
+        let on_chip = platforms.positions(|it| it.shares_chip_with(best));
+        let on_chip = on_chip.collect_vec();
+        let found = on_chip.iter().map(|&it| self.sizes(it).curve()).concat();
+        self.add(found);
+    }
+
+    fn sizes(&mut self, index: usize) -> Sizes<'_> {
+        Sizes {
+            estimator: &mut self.estimator,
+            platform: &self.platforms[index],
+            index,
+        }
+    }
+
+    fn add(&mut self, found: impl IntoIterator<Item = Candidate>) {
+        let all = self.tried.drain(..).chain(found).unique_by(|it| {
+            let size = it.setup.memory_mode().arena_cache_size;
+            (it.platform, size, it.setup.optimise())
+        });
+        self.tried = all.collect();
+        self.sort();
+    }
+
+    pub(crate) fn sort(&mut self) {
+        let budget = *self.budget();
+        self.tried.sort_by(|a, b| compare(a, b, &budget));
+    }
+}
+
+/// Less is better.
+fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
+    let overshoot = |it: &Candidate, of_latency: bool| {
+        let excesses = it.excesses.iter();
+        let chosen = excesses.filter(|it| (it.resource == Resource::Latency) == of_latency);
+        // A limit may be 0.
+        let shares = chosen.map(|it| (it.used - it.limit) / it.limit.max(f64::EPSILON));
+        shares.fold(0.0, f64::max)
+    };
+    let by = |key: &dyn Fn(&Candidate) -> f64| key(a).total_cmp(&key(b));
+    let class = |it: &Candidate| {
+        let is_unconfirmed = it.fits() && it.measured.is_none();
+        (is_unconfirmed, size_class(it.setup.accelerator(), budget))
+    };
+    by(&|it| overshoot(it, false))
+        .then_with(|| by(&|it| overshoot(it, true)))
+        .then_with(|| class(a).cmp(&class(b)))
+        .then_with(|| by(&|it| it.usage().latency_s))
+        .then_with(|| a.usage().sram_bytes.cmp(&b.usage().sram_bytes))
+        .then_with(|| a.platform.cmp(&b.platform))
+}
+
+/// What comes before speed: the NPU's size, but only under a latency budget.
+pub(crate) fn size_class(accelerator: Accelerator, budget: &Budget) -> Option<(u32, Family)> {
+    (budget.latency_s).map(|_| (accelerator.macs(), accelerator.family()))
+}

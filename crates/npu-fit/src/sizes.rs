@@ -1,0 +1,133 @@
+//! Which arena sizes and strategies to try on one platform.
+//!
+//! More SRAM is not always faster under Vela, so sizes are sampled and never bisected.
+
+use npu_config::{Layout, Optimise, Setup};
+
+use crate::doubt::CONSTANTS_ERROR;
+use crate::estimator::Estimator;
+use crate::space::Platform;
+use crate::{Candidate, Error};
+
+const KIB: u64 = 1024;
+/// Shares of the SRAM that the first schedule takes.
+const SHARES_BELOW: [f64; 6] = [0.97, 0.92, 0.85, 0.75, 0.62, 0.5];
+const CURVE_STEPS: i32 = 16;
+/// A dedicated cache may be of any size, so its curve starts at this share of what it can use.
+const LEAST_CACHE_SHARE: u64 = 32;
+
+/// Tries schedules on one platform.
+pub(crate) struct Sizes<'a> {
+    pub(crate) estimator: &'a mut Estimator,
+    pub(crate) platform: &'a Platform,
+    pub(crate) index: usize,
+}
+
+impl Sizes<'_> {
+    /// The schedule with all the SRAM that is allowed, and the smallest if that takes more.
+    pub(crate) fn first(&mut self) -> Result<Vec<Candidate>, Error> {
+        let Platform { setup, .. } = self.platform;
+        let sram = self.estimator.budget.sram_bytes;
+        let mut tried = vec![self.within(sram)?];
+
+        let usage = tried[0].estimated;
+        let constants = usage.sram_bytes - usage.arena_cache_bytes;
+        if let Some(sram) = sram.filter(|_| setup.layout() == Layout::SramOnly) {
+            // Vela does not know that the constants take SRAM, and may compress them less well.
+            let margin = (constants as f64 * CONSTANTS_ERROR) as u64;
+            for reserved in [constants + margin, constants] {
+                if let Some(rest) = sram.checked_sub(reserved) {
+                    tried = vec![self.within(Some(rest))?];
+                    if !tried[0].lacks_sram() {
+                        break;
+                    }
+                }
+            }
+        }
+        if tried[0].lacks_sram() {
+            tried.extend(self.smallest());
+        }
+        Ok(tried)
+    }
+
+    /// Schedules in somewhat less SRAM than `first` takes, and the smallest.
+    pub(crate) fn below(&mut self, first: &Candidate) -> Vec<Candidate> {
+        let top = first.estimated.arena_cache_bytes as f64;
+        let smallest = self.smallest();
+        let floor = (smallest.as_ref()).map_or(0, |it| it.estimated.arena_cache_bytes);
+        let sizes = SHARES_BELOW.map(|share| (top * share) as u64 / KIB * KIB);
+        let mut tried = self.at_each(sizes.into_iter().filter(|&size| size > floor));
+        tried.extend(smallest);
+        tried
+    }
+
+    /// Schedules from the least SRAM to the most that is of use, whatever the budget.
+    pub(crate) fn curve(&mut self) -> Vec<Candidate> {
+        let (Ok(largest), smallest) = (self.within(None), self.smallest()) else {
+            return Vec::new();
+        };
+        let top = largest.estimated.arena_cache_bytes.max(KIB);
+        let bottom = (smallest.as_ref()).map_or(0, |it| it.estimated.arena_cache_bytes);
+        let bottom = bottom.max(top / LEAST_CACHE_SHARE) as f64;
+        let ratio = (top as f64 / bottom).powf(1.0 / f64::from(CURVE_STEPS));
+        let sizes = (0..CURVE_STEPS).map(|step| (bottom * ratio.powi(step)) as u64);
+        let sizes = sizes.map(|size| size.next_multiple_of(KIB));
+        let mut tried = self.at_each(sizes.filter(|&size| size < top));
+        tried.extend(smallest.into_iter().chain([largest]));
+        tried
+    }
+
+    /// The fastest schedule in `sram` bytes, as far as the platform leaves the choice.
+    fn within(&mut self, sram: Option<u64>) -> Result<Candidate, Error> {
+        let setup = self.platform.setup.clone();
+        let size = sram.into_iter().chain(self.platform.size_limit).min();
+        match size {
+            _ if !self.size_is_open() => self.estimate(setup),
+            Some(size) => self.estimate(setup.with_arena_cache_size(size)),
+            None if setup.layout() != Layout::Dedicated => self.estimate(setup),
+            // The firmware needs a size for its cache: what it can use, and room for an error.
+            None => {
+                let unlimited = self.estimate(setup.with_arena_cache_size(u64::MAX))?;
+                let used = unlimited.estimated.arena_cache_bytes as f64;
+                let size = (used * (1.0 + CONSTANTS_ERROR)) as u64 / KIB + 1;
+                self.estimate(
+                    unlimited
+                        .setup
+                        .with_arena_cache_size(size.saturating_mul(KIB)),
+                )
+            }
+        }
+    }
+
+    /// `--optimise Size`, unless the strategy is fixed or a dedicated cache can simply be smaller.
+    fn smallest(&mut self) -> Option<Candidate> {
+        let Platform { setup, .. } = self.platform;
+        if self.platform.fixed_optimise.is_some() || setup.layout() == Layout::Dedicated {
+            return None;
+        }
+        self.estimate(setup.clone().with_optimise(Optimise::Size))
+            .ok()
+    }
+
+    /// The schedules that keep to their sizes.
+    fn at_each(&mut self, sizes: impl Iterator<Item = u64>) -> Vec<Candidate> {
+        let mut sizes = Vec::from_iter(sizes.filter(|_| self.size_is_open()));
+        sizes.dedup();
+        let tried = sizes.into_iter().filter_map(|size| {
+            let candidate = self.within(Some(size)).ok()?;
+            (candidate.estimated.arena_cache_bytes <= size).then_some(candidate)
+        });
+        tried.collect()
+    }
+
+    /// `--optimise Size` ignores the size of a shared arena.
+    fn size_is_open(&self) -> bool {
+        let Platform { setup, .. } = self.platform;
+        let is_ignored = setup.optimise() == Optimise::Size && setup.layout() != Layout::Dedicated;
+        !self.platform.size_is_fixed && !is_ignored
+    }
+
+    fn estimate(&mut self, setup: Setup) -> Result<Candidate, Error> {
+        self.estimator.estimate(self.index, setup)
+    }
+}
