@@ -5,6 +5,7 @@
 
 pub mod drop_in;
 pub mod input;
+pub mod model;
 pub mod output;
 pub mod perf;
 pub mod setup;

@@ -42,9 +42,13 @@ impl Candidate {
         self.measured.as_ref().unwrap_or(&self.estimated)
     }
 
-    /// Whether those meet every budget, and the arena size.
+    /// Whether those meet every budget and the arena size, and Vela has not ruled it out.
     pub fn fits(&self) -> bool {
-        self.excesses.is_empty()
+        self.excesses.is_empty() && !self.is_ruled_out()
+    }
+
+    pub(crate) fn is_ruled_out(&self) -> bool {
+        self.doubts.contains(&Doubt::RuledOut)
     }
 
     /// Whether it is over a limit on SRAM.
@@ -59,10 +63,13 @@ impl Candidate {
         // An arena size that stands for the SRAM budget would only say the same again.
         if self.excesses.iter().any(|it| it.resource == Resource::Sram) {
             let size = self.setup.memory_mode().arena_cache_size;
-            let constants = self.usage().sram_bytes - self.usage().arena_cache_bytes;
-            if constants > 0 || size >= budget.sram_bytes {
+            if constants_in_sram(self.usage()) > 0 || size >= budget.sram_bytes {
                 (self.excesses).retain(|it| it.resource != Resource::ArenaCache);
             }
         }
     }
+}
+
+pub(crate) fn constants_in_sram(usage: &Usage) -> u64 {
+    usage.sram_bytes.saturating_sub(usage.arena_cache_bytes)
 }

@@ -18,7 +18,8 @@ impl Fit {
     /// really fits or none is left that could. Afterwards a [`winner`](Self::winner) is measured.
     ///
     /// `measure` gives the usage of each setup in turn, or `None` where Vela fails. Such a
-    /// candidate is dropped, and so is an estimate that is no better than one that proved too low.
+    /// candidate is [ruled out](Doubt::RuledOut), and so is an estimate that is no better than one
+    /// that proved too low.
     ///
     /// # Errors
     /// Those of `measure`, which leave the search as it was before that round.
@@ -28,7 +29,7 @@ impl Fit {
     ) -> Result<(), E> {
         let mut rounds_left = ROUNDS_FOR_RIVALS;
         let mut round = self.next_round();
-        if round.is_empty() && self.best().measured.is_none() {
+        if round.is_empty() && self.best().is_open() {
             // Nothing is close to fitting, but by how much is worth knowing.
             round.push(0);
         }
@@ -63,7 +64,7 @@ impl Fit {
         };
         let to_beat = self.leader().map(|it| rank(it, 1.0 - NOISE));
         let hopeful = self.tried.iter().enumerate().filter(|(_, it)| {
-            it.measured.is_none()
+            it.is_open()
                 && budget.excesses(&it.shifted(-1.0), &it.setup).is_empty()
                 && to_beat.is_none_or(|leader| rank(it, 1.0) < leader)
         });
@@ -75,28 +76,31 @@ impl Fit {
 
     fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
         let budget = *self.budget();
-        let mut is_dropped = vec![false; self.tried.len()];
         for (position, &index) in round.iter().enumerate() {
             let candidate = &mut self.tried[index];
             candidate.measured = measured.get(position).copied().flatten();
-            if candidate.measured.is_none() {
-                is_dropped[index] = true;
-                continue;
-            }
-            candidate.judge(&budget);
             candidate.doubts.retain(|it| matches!(it, Doubt::OnCpu(_)));
-            let candidate = &self.tried[index];
-            for (other, is_dropped) in self.tried.iter().zip(&mut is_dropped) {
-                *is_dropped |= candidate.refutes(other);
+            match candidate.measured {
+                Some(_) => candidate.judge(&budget),
+                None => candidate.doubts.push(Doubt::RuledOut),
             }
         }
-        let mut is_dropped = is_dropped.into_iter();
-        (self.tried).retain(|it| is_dropped.next() == Some(false) || it.measured.is_some());
+        let is_refuted = |it: &Candidate| {
+            it.is_open() && round.iter().any(|&index| self.tried[index].refutes(it))
+        };
+        for index in self.tried.iter().positions(is_refuted).collect_vec() {
+            self.tried[index].doubts.push(Doubt::RuledOut);
+        }
         self.sort();
     }
 }
 
 impl Candidate {
+    /// Whether Vela has yet to settle it.
+    fn is_open(&self) -> bool {
+        self.measured.is_none() && !self.is_ruled_out()
+    }
+
     /// Whether `other` would miss a budget that this one has missed: it is alike, and was expected
     /// to take no less.
     fn refutes(&self, other: &Self) -> bool {
@@ -108,7 +112,8 @@ impl Candidate {
             // Each candidate has an arena size of its own.
             _ => None,
         };
-        kind(self) == kind(other)
+        self.measured.is_some()
+            && kind(self) == kind(other)
             && self.excesses.iter().any(|missed| {
                 let both = expected(self, missed.resource).zip(expected(other, missed.resource));
                 both.is_some_and(|(own, others)| others >= own)

@@ -5,6 +5,7 @@ use std::fmt;
 use npu_config::{Budget, Layout, Resource, Usage};
 
 use crate::Candidate;
+use crate::candidate::constants_in_sram;
 
 /// What the cost model seldom errs by more than, as a share of its estimate.
 pub(crate) const CONSTANTS_ERROR: f64 = 0.08;
@@ -24,16 +25,19 @@ pub enum Doubt {
     Unvalidated(&'static str),
     /// This many operators stay on the CPU. Neither the estimate nor Vela counts their time.
     OnCpu(usize),
+    /// Vela failed on this setup, or went over budget on one like it that was to take no more.
+    RuledOut,
 }
 
 impl Doubt {
-    /// A stable word for programs: `tight`, `near-limit`, `unvalidated` or `on-cpu`.
+    /// A stable word for programs: `tight`, `near-limit`, `unvalidated`, `on-cpu` or `ruled-out`.
     pub const fn code(self) -> &'static str {
         match self {
             Self::Tight => "tight",
             Self::NearLimit(_) => "near-limit",
             Self::Unvalidated(_) => "unvalidated",
             Self::OnCpu(_) => "on-cpu",
+            Self::RuledOut => "ruled-out",
         }
     }
 }
@@ -58,6 +62,9 @@ impl fmt::Display for Doubt {
                 f,
                 "operators stay on the CPU, and their time is not in the latency: {count}"
             ),
+            Self::RuledOut => {
+                f.write_str("Vela failed on this setup, or went over budget on one like it")
+            }
         }
     }
 }
@@ -67,7 +74,7 @@ impl Candidate {
     pub(crate) fn shifted(&self, direction: f64) -> Usage {
         let shift = |bytes: u64, error: f64| (bytes as f64 * (1.0 + direction * error)) as u64;
         let mut usage = self.estimated;
-        let constants = shift(usage.sram_bytes - usage.arena_cache_bytes, CONSTANTS_ERROR);
+        let constants = shift(constants_in_sram(&usage), CONSTANTS_ERROR);
         // Vela keeps to a dedicated cache's size whatever the estimate.
         if self.setup.layout() != Layout::Dedicated {
             usage.arena_cache_bytes = shift(usage.arena_cache_bytes, ARENA_ERROR);

@@ -32,6 +32,11 @@ pub enum Error {
         advice: &'static str,
     },
 
+    /// A system config's clock gives no latency that could be compared.
+    #[error("expected a core_clock from 1 Hz to 1 THz in the system config {name}, found {hz}")]
+    #[non_exhaustive]
+    Clock { name: String, hz: f64 },
+
     /// The files hold more setups than a search reads.
     #[error(
         "expected at most {limit} setups to search in files of this size, found {found}; narrow \

@@ -89,7 +89,8 @@ impl Fit {
         let flash = self.budget().flash_bytes.unwrap_or(u64::MAX);
         let rivals = self.tried.iter().filter(|it| {
             let has_flash = it.usage().flash_bytes <= flash || it.platform == best.platform;
-            self.platforms[it.platform].shares_chip_with(&best.setup) && has_flash
+            let is_on_chip = self.platforms[it.platform].shares_chip_with(&best.setup);
+            is_on_chip && has_flash && (!it.is_ruled_out() || std::ptr::eq(*it, best))
         });
         let by_sram = rivals.sorted_by(|a, b| {
             let key = |it: &Candidate| (it.usage().sram_bytes, it.usage().cycles);
@@ -180,7 +181,8 @@ fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
         let is_unconfirmed = it.fits() && it.measured.is_none();
         (is_unconfirmed, size_class(it.setup.accelerator(), budget))
     };
-    by(&|it| overshoot(it, false))
+    (a.is_ruled_out().cmp(&b.is_ruled_out()))
+        .then_with(|| by(&|it| overshoot(it, false)))
         .then_with(|| by(&|it| overshoot(it, true)))
         .then_with(|| class(a).cmp(&class(b)))
         .then_with(|| by(&|it| it.usage().latency_s))

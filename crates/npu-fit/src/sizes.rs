@@ -4,6 +4,7 @@
 
 use npu_config::{Layout, Optimise, Setup};
 
+use crate::candidate::constants_in_sram;
 use crate::doubt::CONSTANTS_ERROR;
 use crate::estimator::Estimator;
 use crate::space::Platform;
@@ -30,8 +31,7 @@ impl Sizes<'_> {
         let sram = self.estimator.budget.sram_bytes;
         let mut tried = vec![self.within(sram)?];
 
-        let usage = tried[0].estimated;
-        let constants = usage.sram_bytes - usage.arena_cache_bytes;
+        let constants = constants_in_sram(&tried[0].estimated);
         if let Some(sram) = sram.filter(|_| setup.layout() == Layout::SramOnly) {
             // Vela does not know that the constants take SRAM, and may compress them less well.
             let margin = (constants as f64 * CONSTANTS_ERROR) as u64;

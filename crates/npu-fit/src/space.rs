@@ -81,6 +81,8 @@ pub(crate) fn platforms(options: &Options) -> Result<(Vec<Platform>, Vec<Skipped
         platforms.append(&mut here);
     }
 
+    platforms.iter().try_for_each(check_clock)?;
+
     // That a mode does not go with a system config, as a dedicated cache with flash, is no fault.
     let is_fault = |it: &Skipped| !matches!(it.reason.kind(), ErrorKind::Placement { .. });
     if let (None, Some(first)) = (platforms.first(), skipped.first()) {
@@ -134,6 +136,17 @@ fn names(
 fn no_section(expected: String) -> Error {
     let advice = "; for Arm's sections, put --config Arm/vela.ini first";
     Error::NoSection { expected, advice }
+}
+
+fn check_clock(platform: &Platform) -> Result<(), Error> {
+    let system = platform.setup.system_config();
+    match (1.0..=1e12).contains(&system.core_clock_hz) {
+        true => Ok(()),
+        false => Err(Error::Clock {
+            name: system.name.clone(),
+            hz: system.core_clock_hz,
+        }),
+    }
 }
 
 fn check_count(found: usize, options: &Options) -> Result<(), Error> {

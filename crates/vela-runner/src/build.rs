@@ -28,9 +28,12 @@ impl Build {
     pub fn new(folder: &Path, vela: &Vela, job: &Job) -> Result<Self, Error> {
         let arguments = job.setup.vela_arguments().map_err(Error::Config)?;
         let inputs = [vela.version().as_bytes(), job.model].into_iter();
+        let own_file = job.files.is_none().then(|| job.setup.ini());
+        let files = job.files.unwrap_or_default().iter();
         let inputs = inputs
             .chain(arguments.iter().map(String::as_bytes))
-            .chain(job.files.iter().filter_map(|file| file.bytes()));
+            .chain(files.filter_map(|file| file.bytes()))
+            .chain(own_file.as_ref().map(String::as_bytes));
         Ok(Self {
             folder: folder.into(),
             stem: format!(

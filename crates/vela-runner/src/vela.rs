@@ -26,7 +26,8 @@ pub struct Job<'a> {
     name: &'a str,
     pub(crate) model: &'a [u8],
     pub(crate) setup: &'a Setup,
-    pub(crate) files: &'a [ConfigFile],
+    /// None if Vela is to read the setup's own sections.
+    pub(crate) files: Option<&'a [ConfigFile]>,
 }
 
 impl<'a> Job<'a> {
@@ -34,11 +35,35 @@ impl<'a> Job<'a> {
     /// was made from. Vela reads them again, by their paths.
     pub fn new(name: &'a str, model: &'a [u8], setup: &'a Setup, files: &'a [ConfigFile]) -> Self {
         Self {
+            files: Some(files),
+            ..Self::self_contained(name, model, setup)
+        }
+    }
+
+    /// The same for a setup whose sections are in no file, such as a board's. Vela reads
+    /// [`Setup::ini`] instead.
+    pub fn self_contained(name: &'a str, model: &'a [u8], setup: &'a Setup) -> Self {
+        Self {
             name,
             model,
             setup,
-            files,
+            files: None,
         }
+    }
+
+    /// The setup's arguments. Any file that they need is written into `folder`.
+    fn settings(&self, folder: &Path) -> Result<Vec<OsString>, Error> {
+        const CONFIG: &str = "--config=";
+        let settings = self.setup.vela_arguments().map_err(Error::Config)?;
+        let settings = settings.into_iter();
+        if self.files.is_some() {
+            return Ok(settings.map(OsString::from).collect());
+        }
+        let path = folder.join("setup.ini");
+        fs::write(&path, self.setup.ini()).map_err(Error::io("write the setup"))?;
+        let others = settings.filter(|it| !it.starts_with(CONFIG));
+        let config = OsString::from_iter([CONFIG.as_ref(), path.as_os_str()]);
+        Ok(others.map(OsString::from).chain([config]).collect())
     }
 
     /// The name, as a part of a file's name that leads to no other folder.
@@ -82,14 +107,13 @@ impl Vela {
         let path = |ending: &str| folder.path().join(format!("{stem}{ending}"));
         fs::write(path(".tflite"), job.model).map_err(Error::io("copy the model"))?;
 
-        let settings = job.setup.vela_arguments().map_err(Error::Config)?;
+        let settings = job.settings(folder.path())?;
         let arguments = [
             path(".tflite").into(),
             "--verbose-performance".into(),
             "--output-dir".into(),
             folder.path().into(),
         ];
-        let settings = settings.into_iter().map(OsString::from);
         let printed = run(&self.program, arguments.into_iter().chain(settings))?;
         printed.check()?;
 

@@ -7,16 +7,19 @@ use clap::{Parser, Subcommand, ValueEnum};
 use npu_config::Profile;
 use serde::Serialize;
 
+use crate::board::BoardArg;
 use crate::compile::CompileArgs;
+use crate::fit::FitArgs;
 use crate::lint::LintArgs;
 
-/// Arm Ethos-U setups: look them up, write build settings, check Vela's .ini files, and compile
+/// Arm Ethos-U setups: find one that fits, write build settings, check Vela's .ini files, compile
 #[derive(Parser)]
 #[command(
     name = "npu-config",
     version,
     after_help = "\
 Examples:
+  npu-config fit model.tflite --sram 256K --latency 5ms
   npu-config show H128
   vela model.tflite $(npu-config emit vela --accelerator-config ethos-u85-256)
   npu-config lint board.ini
@@ -69,6 +72,9 @@ Examples:
         profile: Profile,
 
         #[command(flatten)]
+        board: BoardArg,
+
+        #[command(flatten)]
         setup: SetupArgs,
     },
 
@@ -91,6 +97,17 @@ Examples:
   npu-config lint board.ini --fix --accept port-width
   npu-config lint --together Arm/vela.ini board.ini")]
     Lint(LintArgs),
+
+    /// Find the NPU, memory mode and arena size that fit a model into a budget
+    ///
+    /// With --latency the smallest NPU that meets every budget wins, and without it the fastest
+    /// setup that fits. Setup options narrow the search. Exits 1 if nothing fits.
+    #[command(after_help = "\
+Examples:
+  npu-config fit vww.tflite --sram 256K --latency 5ms
+  npu-config fit vww.tflite --sram 64K --board himax-we2 --svg sram.svg --confirm
+  npu-config fit vww.tflite --sram 64K --config board.ini --accelerator-config H128")]
+    Fit(FitArgs),
 
     /// Compile a model with Vela if anything has changed, and hold the result to a budget
     ///

@@ -2,10 +2,11 @@
 
 use accelkit::output::{self, Format};
 use accelkit::setup;
-use anyhow::Result;
-use npu_config::{Options, Profile};
+use anyhow::{Result, ensure};
+use npu_config::{Board, Options, Profile};
 use serde::Serialize;
 
+use crate::board::BoardArg;
 use crate::cli::Target;
 
 #[derive(Serialize)]
@@ -17,22 +18,40 @@ struct Emitted {
 pub(crate) fn run(
     target: Target,
     profile: Profile,
-    options: &Options,
+    board: BoardArg,
+    options: Options,
     format: Format,
 ) -> Result<()> {
-    let lines = settings(target, profile, options)?;
+    let lines = settings(target, profile, board, options)?;
     match format {
         Format::Text => output::print_lines(lines),
         Format::Json => output::print_json(&Emitted { target, lines }),
     }
 }
 
-fn settings(target: Target, profile: Profile, options: &Options) -> Result<Vec<String>> {
+fn settings(
+    target: Target,
+    profile: Profile,
+    board: BoardArg,
+    options: Options,
+) -> Result<Vec<String>> {
     let lines = |text: String| text.lines().map(String::from).collect();
-    if matches!(target, Target::Ini) && *options == Options::default() {
-        return Ok(lines(profile.catalog().ini()));
+    if matches!(target, Target::Ini) && options == Options::default() {
+        let catalog = board
+            .board
+            .map_or_else(|| profile.catalog(), Board::catalog);
+        return Ok(lines(catalog.ini()));
     }
-    let setup = setup::checked(profile, options)?;
+    let setup = setup::checked(profile, &board.complete(options))?;
+    if let (Target::Vela | Target::Executorch, Some(command)) = (target, board.ini_command()) {
+        output::note(format_args!(
+            "these settings need the file that this writes: {command}"
+        ));
+    }
+    ensure!(
+        !matches!(target, Target::Cmake) || board.board.is_none(),
+        "the CMake arguments are for Arm's own platforms; leave out --board"
+    );
     let written = match target {
         Target::Vela => setup.vela_arguments(),
         Target::Cmake => setup.cmake_arguments(),

@@ -1,8 +1,11 @@
 //! `npu-config`: Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
 
+mod board;
+mod budget;
 mod cli;
 mod compile;
 mod emit;
+mod fit;
 mod lint;
 mod resolve;
 mod show;
@@ -27,9 +30,11 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
             target,
             setup,
             profile,
-        } => emit::run(target, profile, &setup.load()?, format)?,
+            board,
+        } => emit::run(target, profile, board, setup.load()?, format)?,
         Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
+        Command::Fit(args) => return fit::run(args, format),
         Command::Compile(args) => return compile::run(args, format),
     }
     Ok(Answer::Yes)

@@ -3,20 +3,17 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use accelkit::input;
 use accelkit::output::{self, Format};
-use anyhow::{Context, Result, anyhow};
+use accelkit::{input, model};
+use anyhow::{Context, Result};
 use conv_cost::Estimate;
 use conv_cost::ethos_u::{BlockCache, EthosU, Network, NetworkEstimate};
 use npu_config::{Layout, Setup};
 use serde::Serialize;
-use tflite_graph::{ErrorKind, Model};
 
 use super::{DISCLAIMER, Names, chart};
 use crate::args;
 use crate::explain::{self, EstimateJson, kibibytes, percent, share};
-
-const MAX_MODEL_BYTES: u64 = 1 << 30;
 
 /// A layer that takes time on the NPU.
 pub(super) struct Ranked<'a> {
@@ -63,12 +60,8 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<Network> {
-    let (name, bytes) = (input::name(path), input::read_bytes(path, MAX_MODEL_BYTES)?);
-    let model = Model::parse(&bytes).map_err(|error| match error.kind() {
-        ErrorKind::NotAModel | ErrorKind::Truncated { .. } => anyhow!("{name}: {error}"),
-        _ => anyhow!("{name}: byte {}: {error}", error.offset()),
-    })?;
-    Network::from_tflite(&model).context(name)
+    let bytes = model::read(path)?;
+    Network::from_tflite(&model::parse(path, &bytes)?).context(input::name(path))
 }
 
 /// Costliest first.

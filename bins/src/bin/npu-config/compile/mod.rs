@@ -4,16 +4,17 @@ mod report;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
-use accelkit::{Answer, input, units};
+use accelkit::{Answer, input};
 use anyhow::{Context, Result};
 use clap::Args;
-use npu_config::{Budget, Memory, Profile};
-use vela_runner::{Build, Job, Vela};
+use npu_config::Profile;
+use vela_runner::{Build, Vela};
 
+use crate::board::BoardArg;
+use crate::budget::BudgetArgs;
 use report::Report;
 
 /// A flatbuffer can hold no more.
@@ -36,35 +37,27 @@ pub(crate) struct CompileArgs {
     #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
     profile: Profile,
 
-    /// The most SRAM, with the constants if they are in it, such as 256K
-    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
-    sram: Option<u64>,
+    #[command(flatten)]
+    board: BoardArg,
 
-    /// The most flash for the constants, such as 2M
-    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
-    flash: Option<u64>,
-
-    /// The longest time on the NPU, by Vela's estimate, such as 5ms
-    #[arg(long, value_name = "TIME", value_parser = units::parse_latency, help_heading = "Budget")]
-    latency: Option<Duration>,
+    #[command(flatten)]
+    budget: BudgetArgs,
 
     #[command(flatten)]
     setup: SetupArgs,
 }
 
 pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
-    let options = args.setup.load()?;
+    let options = args.board.complete(args.setup.load()?);
     let setup = setup::checked(args.profile, &options)?;
-    let mut budget = Budget::default();
-    (budget.sram_bytes, budget.flash_bytes) = (args.sram, args.flash);
-    budget.latency_s = args.latency.map(|time| time.as_secs_f64());
+    let budget = args.budget.budget();
 
     let model = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
     let name = match input::is_stdin(&args.model) {
         true => "model".into(),
         false => args.model.file_stem().unwrap_or_default().to_string_lossy(),
     };
-    let job = Job::new(&name, &model, &setup, &options.config);
+    let job = args.board.job(&name, &model, &setup, &options);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));
     let vela = Vela::find(args.vela).context("expected Vela on PATH or at --vela")?;
@@ -90,12 +83,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
         Format::Json => output::print_json(&report)?,
     }
     report.warn();
-    let constants = setup.core().areas.constants.memory;
-    if args.flash.is_some() && matches!(constants, Memory::Sram | Memory::Dram) {
-        output::warn(format_args!(
-            "the constants are in {constants}, so --flash limits nothing"
-        ));
-    }
+    args.budget.warn_if_idle(&setup);
     if !report.fits && build.model_path().exists() {
         let path = build.model_path();
         output::warn(format_args!(

@@ -1,0 +1,65 @@
+//! `--board`
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use npu_config::{Board, Options, Setup};
+use vela_runner::Job;
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct BoardArg {
+    /// A real chip's NPU and memories, in place of --accelerator-config and --config
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        value_parser = board(),
+        conflicts_with_all = ["accelerator_config", "config"]
+    )]
+    pub(crate) board: Option<Board>,
+}
+
+fn board() -> impl TypedValueParser<Value = Board> {
+    let names = Board::ALL.iter().map(|board| board.name());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Board>())
+}
+
+impl BoardArg {
+    /// `options`, with the board's accelerator and sections.
+    pub(crate) fn narrow(self, mut options: Options) -> Options {
+        if let Some(own) = self.board.map(Board::options) {
+            (options.accelerator, options.config) = (own.accelerator, own.config);
+        }
+        options
+    }
+
+    /// The same, and the board's usual sections where none is named.
+    pub(crate) fn complete(self, options: Options) -> Options {
+        let mut options = self.narrow(options);
+        if let Some(catalog) = self.board.map(Board::catalog) {
+            let system = catalog.system_configs().first().map(|it| it.name.clone());
+            let mode = catalog.memory_modes().last().map(|it| it.name.clone());
+            options.system_config = options.system_config.or(system);
+            options.memory_mode = options.memory_mode.or(mode);
+        }
+        options
+    }
+
+    /// A board's sections are in no file that Vela could read.
+    pub(crate) fn job<'a>(
+        self,
+        name: &'a str,
+        model: &'a [u8],
+        setup: &'a Setup,
+        options: &'a Options,
+    ) -> Job<'a> {
+        match self.board {
+            Some(_) => Job::self_contained(name, model, setup),
+            None => Job::new(name, model, setup, &options.config),
+        }
+    }
+
+    /// The command that writes the file to which the board's settings refer.
+    pub(crate) fn ini_command(self) -> Option<String> {
+        (self.board).map(|board| format!("npu-config emit ini --board {board} > {board}.ini"))
+    }
+}

@@ -1,0 +1,31 @@
+//! The build settings of the winner.
+
+use anyhow::Result;
+use npu_config::Setup;
+use serde::Serialize;
+
+use crate::board::BoardArg;
+
+/// A list is empty where its consumer does not support the setup.
+#[derive(Serialize)]
+pub(super) struct Settings {
+    pub(super) vela: Vec<String>,
+    pub(super) cmake: Vec<String>,
+    pub(super) zephyr: Vec<String>,
+    /// For a board, the command that writes the file which `vela` names.
+    pub(super) ini_command: Option<String>,
+}
+
+impl Settings {
+    pub(super) fn new(setup: &Setup, board: BoardArg) -> Result<Self> {
+        // These choose one of Arm's own platforms.
+        let cmake = (setup.cmake_arguments().ok()).filter(|_| board.board.is_none());
+        let zephyr = setup.zephyr_config().unwrap_or_default();
+        Ok(Self {
+            vela: setup.vela_arguments()?,
+            cmake: cmake.unwrap_or_default(),
+            zephyr: zephyr.lines().map(String::from).collect(),
+            ini_command: board.ini_command(),
+        })
+    }
+}
