@@ -47,6 +47,11 @@ impl Candidate {
         self.excesses.is_empty() && !self.is_ruled_out()
     }
 
+    pub(crate) fn overruns_arena(&self) -> bool {
+        let size = self.setup.memory_mode().arena_cache_size;
+        size.is_some_and(|size| self.usage().arena_cache_bytes > size)
+    }
+
     pub(crate) fn is_ruled_out(&self) -> bool {
         self.doubts.contains(&Doubt::RuledOut)
     }

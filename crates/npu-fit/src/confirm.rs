@@ -1,7 +1,7 @@
 //! Replacing the leading estimates with Vela's figures.
 
 use itertools::Itertools;
-use npu_config::{Resource, Setup, Usage};
+use npu_config::{Accelerator, Layout, Resource, Setup, Usage};
 
 use crate::fit::size_class;
 use crate::{Candidate, Doubt, Fit};
@@ -63,14 +63,20 @@ impl Fit {
             (class, (it.usage().latency_s * factor).to_bits())
         };
         let to_beat = self.leader().map(|it| rank(it, 1.0 - NOISE));
+        let settled = self
+            .tried
+            .iter()
+            .filter(|it| it.measured.is_some() && it.fits());
+        let settled = settled.map(schedule).collect_vec();
         let hopeful = self.tried.iter().enumerate().filter(|(_, it)| {
             it.is_open()
+                && !settled.contains(&schedule(it))
                 && budget.excesses(&it.shifted(-1.0), &it.setup).is_empty()
                 && to_beat.is_none_or(|leader| rank(it, 1.0) < leader)
         });
         let distinct = hopeful
             .sorted_by_key(|(_, it)| rank(it, 1.0))
-            .unique_by(|(_, it)| (it.setup.accelerator(), it.setup.layout(), rank(it, 1.0)));
+            .unique_by(|(_, it)| schedule(it));
         distinct.map(|(index, _)| index).take(ROUND).collect()
     }
 
@@ -93,6 +99,18 @@ impl Fit {
         }
         self.sort();
     }
+}
+
+/// What two candidates have in common if Vela is expected to make the same of both.
+fn schedule(candidate: &Candidate) -> (Accelerator, Layout, u64) {
+    let Candidate {
+        setup, estimated, ..
+    } = candidate;
+    (
+        setup.accelerator(),
+        setup.layout(),
+        estimated.latency_s.to_bits(),
+    )
 }
 
 impl Candidate {

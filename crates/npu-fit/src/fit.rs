@@ -82,7 +82,8 @@ impl Fit {
     }
 
     /// What SRAM buys on the accelerator and system config of the [best](Self::best) setup, from
-    /// the least SRAM to the most. Each is faster than all before it, or is the best setup itself.
+    /// the least SRAM to the most. Each is estimated to be faster than all before it, or is
+    /// the best setup itself.
     /// A mode that takes more flash than the budget and than the best setup is left out.
     pub fn trade_off(&self) -> Vec<&Candidate> {
         let best = self.best();
@@ -93,14 +94,14 @@ impl Fit {
             is_on_chip && has_flash && (!it.is_ruled_out() || std::ptr::eq(*it, best))
         });
         let by_sram = rivals.sorted_by(|a, b| {
-            let key = |it: &Candidate| (it.usage().sram_bytes, it.usage().cycles);
+            let key = |it: &Candidate| (it.estimated.sram_bytes, it.estimated.cycles);
             key(a).cmp(&key(b))
         });
         let mut to_beat = f64::INFINITY;
         let front = by_sram.filter(|&it| {
-            let is_kept = it.usage().latency_s < to_beat || std::ptr::eq(it, best);
+            let is_kept = it.estimated.latency_s < to_beat || std::ptr::eq(it, best);
             if is_kept {
-                to_beat = to_beat.min(it.usage().latency_s * (1.0 - LEAST_GAIN));
+                to_beat = to_beat.min(it.estimated.latency_s * (1.0 - LEAST_GAIN));
             }
             is_kept
         });
@@ -187,6 +188,7 @@ fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
         .then_with(|| class(a).cmp(&class(b)))
         .then_with(|| by(&|it| it.usage().latency_s))
         .then_with(|| a.usage().sram_bytes.cmp(&b.usage().sram_bytes))
+        .then_with(|| a.overruns_arena().cmp(&b.overruns_arena()))
         .then_with(|| a.platform.cmp(&b.platform))
 }
 

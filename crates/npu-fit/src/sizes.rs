@@ -73,7 +73,12 @@ impl Sizes<'_> {
         let sizes = (0..CURVE_STEPS).map(|step| (bottom * ratio.powi(step)) as u64);
         let sizes = sizes.map(|size| size.next_multiple_of(KIB));
         let mut tried = self.at_each(sizes.filter(|&size| size < top));
-        tried.extend(smallest.into_iter().chain([largest]));
+        tried.push(largest);
+        // A setup must not win with a size that lets Vela, or the firmware, go over the budget.
+        let sram = self.estimator.budget.sram_bytes.unwrap_or(u64::MAX);
+        let size = |it: &Candidate| it.setup.memory_mode().arena_cache_size;
+        tried.retain(|it| it.lacks_sram() || size(it).unwrap_or(u64::MAX) <= sram);
+        tried.extend(smallest);
         tried
     }
 

@@ -168,10 +168,7 @@ fn legend(fit: &Fit) -> String {
 }
 
 fn build_settings(settings: &Settings) -> String {
-    let command = |arguments: &[String]| {
-        let quoted = arguments.iter().map(|it| quote(it));
-        quoted.format(" \\\n           ").to_string()
-    };
+    let command = |arguments: &[String]| arguments.iter().map(|it| quote(it)).join(" ");
     let lines = [
         ("first", settings.ini_command.clone().unwrap_or_default()),
         ("Vela", command(&settings.vela)),
