@@ -18,7 +18,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn parse<'a>(path: &Path, bytes: &'a [u8]) -> Result<Model<'a>> {
     let name = input::name(path);
     Model::parse(bytes).map_err(|error| match error.kind() {
-        ErrorKind::NotAModel | ErrorKind::Truncated { .. } => anyhow!("{name}: {error}"),
+        ErrorKind::NotAModel => anyhow!("{name}: {error}"),
+        ErrorKind::Truncated { .. } => anyhow!("{name}: {error}; copy or export it again"),
         _ => anyhow!("{name}: byte {}: {error}", error.offset()),
     })
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod compile;
+mod fit;
 mod lint;
 mod with_data;
 

@@ -8,6 +8,7 @@ mod emit;
 mod errors;
 mod laws;
 mod lint;
+mod presets;
 mod registry;
 mod reports;
 mod vela;

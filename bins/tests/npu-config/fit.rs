@@ -1,0 +1,178 @@
+//! `fit`
+
+#![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use test_support::{Numbers, convolutions};
+
+use crate::{pipe_in, run, run_in};
+
+const FIT: &str = "fit ../conv-cost/classifier.tflite";
+
+#[test]
+fn a_winner() {
+    let run = run(&format!("{FIT} --sram 56K --latency 400us")).exited_with(0);
+    insta::assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn nothing_fits_a_board() {
+    let run = run(&format!("{FIT} --sram 8K --board nuvoton-m55m1")).exited_with(1);
+    insta::assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn json_has_the_fixed_fields_also_when_nothing_fits() {
+    let fields = "accelerator system_config memory_mode optimise arena_cache_size cycles \
+                  latency_s sram_bytes flash_bytes fits";
+    for (budget, code) in [("--sram 1M", 0), ("--latency 1us", 1)] {
+        let run = run(&format!("{FIT} {budget} --format json"));
+        let json = run.exited_with(code).json();
+        let best = &json["candidates"][0];
+        for field in fields.split_whitespace() {
+            assert!(best.get(field).is_some(), "{field}");
+        }
+        assert_eq!([&best["fits"], &json["fits"]], [code == 0; 2]);
+        assert_eq!(json["settings"].is_null(), code == 1);
+    }
+}
+
+#[test]
+fn names_stay_text_in_the_plot_and_in_the_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let ini = include_str!("../../samples/npu-config/board.ini");
+    let ini = ini.replace("System_Config.Board", "System_Config.<b>&$(x)");
+    fs::write(folder.path().join("my.ini"), ini).unwrap();
+    let line = "fit - --config my.ini --accelerator-config H128 --latency 1s --svg plot.svg";
+    let model = include_bytes!("../../samples/conv-cost/classifier.tflite");
+    let run = pipe_in(folder.path(), line, model).exited_with(0);
+    assert!(run.stdout.contains("--system-config='<b>&$(x)'"), "{run:?}");
+
+    let svg = fs::read_to_string(folder.path().join("plot.svg")).unwrap();
+    for text in [
+        "&lt;b&gt;&amp;$(x)",
+        "SRAM, KiB",
+        "latency, ms",
+        "winner",
+        "</svg>",
+    ] {
+        assert!(svg.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn each_unusable_input_gets_advice() {
+    let (folder, int8) = (tempfile::tempdir().unwrap(), convolutions(Numbers::Int8));
+    for (model, options, advice) in [
+        (&convolutions(Numbers::Float)[..], "", "quantised to int8"),
+        (&int8[..int8.len() / 2], "", "again"),
+        (&int8, "--confirm --vela ./none", "pip install ethos-u-vela"),
+        (&int8, "--memory-mode Shared_sram", "Shared_Sram"),
+    ] {
+        let run = pipe_in(folder.path(), &format!("fit - {options}"), model).exited_with(2);
+        assert!(
+            run.stdout.is_empty() && run.stderr.contains(advice),
+            "{run:?}"
+        );
+    }
+}
+
+/// The SRAM and the cycles in the summary of a run of Vela with `arguments`.
+fn by_vela(folder: &std::path::Path, arguments: &Value) -> [u64; 2] {
+    let arguments = arguments.as_array().unwrap().iter();
+    let mut vela = Command::new("vela");
+    vela.current_dir(folder).arg("net.tflite");
+    let output = vela.args(arguments.map(|it| it.as_str().unwrap())).output();
+    assert!(output.unwrap().status.success());
+
+    let mut files = fs::read_dir(folder.join("output"))
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let summary = files.find(|it| it.extension().unwrap() == "csv").unwrap();
+    let mut summary = csv::Reader::from_path(summary).unwrap();
+    let row: std::collections::HashMap<String, String> =
+        summary.deserialize().next().unwrap().unwrap();
+    let number = |column: &str| row[column].parse::<f64>().unwrap();
+    let sram = number("sram_memory_used") + number("on_chip_flash_memory_used");
+    [(sram * 1024.0) as u64, number("cycles_total") as u64]
+}
+
+#[test]
+#[ignore = "needs Vela"]
+fn the_settings_of_a_confirmed_winner_give_its_figures() {
+    for options in ["--latency 20ms", "--board himax-we2", "--board nxp-imx93"] {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        fs::write(folder.join("net.tflite"), convolutions(Numbers::Int8)).unwrap();
+        let line = format!("fit net.tflite --sram 900K --confirm --format json {options}");
+        let json = run_in(folder, &line).exited_with(0).json();
+
+        if let Some(command) = json["settings"]["ini_command"].as_str() {
+            let command = command.strip_prefix("npu-config").unwrap();
+            let (line, file) = command.split_once(" > ").unwrap();
+            fs::write(
+                folder.join(file),
+                run_in(folder, line).exited_with(0).stdout,
+            )
+            .unwrap();
+        }
+        let [sram, cycles] = by_vela(folder, &json["settings"]["vela"]);
+        let winner = &json["candidates"][0];
+        assert!(sram <= 900 << 10, "{options}");
+        for figures in [winner, &winner["measured"]] {
+            assert_eq!([&figures["sram_bytes"], &figures["cycles"]], [sram, cycles]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Vela"]
+fn a_model_that_was_compiled_for_a_board_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = convolutions(Numbers::Int8);
+    pipe_in(folder.path(), "compile - --board alif-ensemble-he", &model).exited_with(0);
+    let run = run_in(folder.path(), "fit model_vela_H128.tflite").exited_with(2);
+    assert!(
+        run.stderr.contains("give the file that Vela was given"),
+        "{run:?}"
+    );
+}
+
+mod with_data {
+    use itertools::Itertools;
+    use test_support::{data, data_text};
+
+    use crate::run_in;
+
+    /// Each recorded run with an arena size is a setup that really fits the SRAM that it took.
+    #[test]
+    #[ignore = "needs the data folder"]
+    fn the_winner_is_about_as_fast_as_each_recorded_setup_that_fits() {
+        let text = data_text("npu-config/summaries.csv");
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let rows = reader.deserialize::<std::collections::HashMap<String, String>>();
+        let rows = rows
+            .map(Result::unwrap)
+            .filter(|it| !it["arena"].is_empty());
+        let met = rows.map(|row| {
+            let number = |column: &str| row[column].parse::<f64>().unwrap();
+            let sram = 1024.0 * (number("sram_memory_used") + number("on_chip_flash_memory_used"));
+            let line = format!(
+                "fit {}.tflite --sram {} --accelerator-config {} --system-config {} --format json",
+                row["model"],
+                (sram * 1.02).ceil(),
+                row["accelerator"],
+                row["system_config"],
+            );
+            let best = &run_in(&data("npu-config/models"), &line).json()["candidates"][0];
+            let latency = best["latency_s"].as_f64().unwrap();
+            best["fits"] == true && latency <= 1.05 * number("inference_time")
+        });
+        let counts = met.counts();
+        let (yes, no) = (counts[&true], counts.get(&false).copied().unwrap_or(0));
+        assert!(yes >= 9 * no, "{yes} against {no}");
+    }
+}
