@@ -1,5 +1,7 @@
 //! The hardware that the options leave open: accelerators, system configs and memory modes.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use npu_config::{
     Accelerator, Caveat, ErrorKind, Family, Optimise, Options, Profile, Setup, SizeOrigin,
@@ -57,34 +59,19 @@ pub(crate) fn platforms(options: &Options) -> Result<(Vec<Platform>, Vec<Skipped
     check_count(systems.len().saturating_mul(modes.len()), options)?;
 
     let (mut platforms, mut skipped) = (Vec::new(), Vec::new());
-    let mut one = options.clone();
-    for (accelerator, system) in systems {
-        one.accelerator = Some(accelerator.name().into());
-        one.system_config = Some(system.clone());
-        let mut here = Vec::<Platform>::new();
-        for mode in &modes {
-            one.memory_mode = Some(mode.clone());
-            match Setup::new(Profile::Vela, &one).map(|setup| Platform::new(setup, options)) {
-                Ok(new) if here.iter().any(|old| old.covers(&new)) => {}
-                Ok(new) => {
-                    here.retain(|old| !new.covers(old));
-                    here.push(new);
-                }
-                Err(reason) => skipped.push(Skipped {
-                    accelerator,
-                    system_config: system.clone(),
-                    memory_mode: mode.clone(),
-                    reason,
-                }),
-            }
+    // Which modes are of use with a system config does not depend on the accelerator.
+    let mut modes_of = HashMap::new();
+    for (accelerator, system) in &systems {
+        let modes = modes_of.entry(system).or_insert_with(|| modes.clone());
+        let before = skipped.len();
+        let here = on_chip(options, *accelerator, system, modes, &mut skipped);
+        if !skipped[before..].iter().any(is_fault) {
+            *modes = Vec::from_iter(here.iter().map(|it| it.setup.memory_mode().name.clone()));
         }
-        platforms.append(&mut here);
+        platforms.extend(here);
     }
-
     platforms.iter().try_for_each(check_clock)?;
 
-    // That a mode does not go with a system config, as a dedicated cache with flash, is no fault.
-    let is_fault = |it: &Skipped| !matches!(it.reason.kind(), ErrorKind::Placement { .. });
     if let (None, Some(first)) = (platforms.first(), skipped.first()) {
         let worst = skipped.iter().find(|it| is_fault(it)).unwrap_or(first);
         return Err(Error::Config(worst.reason.clone()));
@@ -94,6 +81,42 @@ pub(crate) fn platforms(options: &Options) -> Result<(Vec<Platform>, Vec<Skipped
         line.ok_or_else(|| it.reason.to_string())
     });
     Ok((platforms, faults.collect()))
+}
+
+/// The platforms of one accelerator and system config, without those that another covers.
+fn on_chip(
+    options: &Options,
+    accelerator: Accelerator,
+    system: &str,
+    modes: &[String],
+    skipped: &mut Vec<Skipped>,
+) -> Vec<Platform> {
+    let mut one = options.clone();
+    one.accelerator = Some(accelerator.name().into());
+    one.system_config = Some(system.into());
+    let mut found = Vec::<Platform>::new();
+    for mode in modes {
+        one.memory_mode = Some(mode.clone());
+        match Setup::new(Profile::Vela, &one).map(|setup| Platform::new(setup, options)) {
+            Ok(new) if found.iter().any(|old| old.covers(&new)) => {}
+            Ok(new) => {
+                found.retain(|old| !new.covers(old));
+                found.push(new);
+            }
+            Err(reason) => skipped.push(Skipped {
+                accelerator,
+                system_config: system.into(),
+                memory_mode: mode.clone(),
+                reason,
+            }),
+        }
+    }
+    found
+}
+
+/// That a mode does not go with a system config, as a dedicated cache with flash, is no fault.
+fn is_fault(skipped: &Skipped) -> bool {
+    !matches!(skipped.reason.kind(), ErrorKind::Placement { .. })
 }
 
 /// Each accelerator with each system config that suits it.
