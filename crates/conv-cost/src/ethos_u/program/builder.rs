@@ -158,10 +158,9 @@ impl<'a> Builder<'a> {
 
     /// Changes the work that was appended last.
     pub(super) fn amend(&mut self, change: impl FnOnce(&mut Work)) {
-        self.steps
-            .last_mut()
-            .and_then(|step| step.work.as_mut())
-            .map(change);
+        if let Some(work) = self.steps.last_mut().and_then(|step| step.work.as_mut()) {
+            change(work);
+        }
     }
 
     pub(super) fn on_cpu(&mut self, node: &Node) {
