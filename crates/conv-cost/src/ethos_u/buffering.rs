@@ -66,7 +66,7 @@ impl Site<'_> {
         let chosen = Weighing::new(self).and_then(|weighing| weighing.choose());
         let (buffer, slack) = match chosen {
             Some((buffer, forecast)) => (Some(buffer), forecast.closing),
-            None => (None, self.pass.run(self.npu).busy_cycles(Area::Constants)),
+            None => (None, self.pass.unbuffered_slack(self.npu)),
         };
         Decision {
             supply: Supply {

@@ -78,6 +78,15 @@ impl Pass {
         self.stripe.input.elements() * self.job.input.element_bytes
     }
 
+    /// The time that it leaves to the next job's DMA, if it has no buffer itself. The scheduler
+    /// counts none for a [staging](Self::staging) copy, which alone writes to the cache so early.
+    pub(super) fn unbuffered_slack(&self, npu: &EthosU) -> f64 {
+        match self.job.output.placement.area {
+            Area::Cache => 0.0,
+            _ => self.run(npu).busy_cycles(Area::Constants),
+        }
+    }
+
     /// With weights that are read where they are stored.
     pub(super) fn unbuffered(&self, npu: &EthosU) -> Forecast {
         let slices = Slices::whole(self.stripe.output.depth);

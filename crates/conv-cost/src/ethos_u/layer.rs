@@ -140,7 +140,7 @@ impl EthosU {
             let copy = || Pass::new(self, Job::staging(job.input), u64::MAX, &mut choose);
             if let Some(copy) = pass.staging(self, copy) {
                 cost = copy.run(self).cost(&Supply::default());
-                before = Some(copy.run(self).busy_cycles(Area::Constants));
+                before = Some(copy.unbuffered_slack(self));
                 (job.input, pass.job.input) = (copy.job.output, copy.job.output);
                 staged_bytes = pass.input_bytes();
             }

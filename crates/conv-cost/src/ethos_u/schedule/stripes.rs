@@ -3,8 +3,6 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use npu_config::Area;
-
 use super::Planner;
 use super::cascade::{Cascade, Stretch};
 use crate::ethos_u::buffering::Wake;
@@ -35,7 +33,7 @@ impl Planner<'_> {
             .checked_sub(1)
             .map(|index| match self.pass(index, u64::MAX) {
                 Some(pass) => Wake {
-                    cycles: pass.run(self.npu).busy_cycles(Area::Constants),
+                    cycles: pass.unbuffered_slack(self.npu),
                     room: limit.saturating_sub(maps[index]),
                     is_on_npu: true,
                 },
