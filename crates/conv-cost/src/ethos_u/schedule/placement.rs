@@ -28,11 +28,26 @@ struct Claim {
     worth: f64,
 }
 
+impl Claim {
+    /// The most that the cache holds during its life. None of the `rivals`, which come the last to
+    /// end first, is born later, so they only thin out.
+    fn peak_beside<'a>(&self, rivals: impl Iterator<Item = &'a Self>, taken: &Peaks) -> u64 {
+        let mut bytes = self.bytes;
+        let until = |end: usize| taken.over(self.life.start..end.min(self.life.end));
+        let alone = bytes.saturating_add(until(self.life.end));
+        let peaks = rivals.map(|rival| {
+            bytes = bytes.saturating_add(rival.bytes);
+            bytes.saturating_add(until(rival.life.end))
+        });
+        peaks.fold(alone, u64::max)
+    }
+}
+
 /// The claims granted so far.
 #[derive(Clone, Default)]
 struct Choice {
     worth: f64,
-    /// Those that later claims have to share the cache with.
+    /// Those that later claims have to share the cache with, the last to end first.
     alive: Vec<usize>,
     /// The latest, as an index into a list of grants that each name the one before.
     latest: Option<usize>,
@@ -163,27 +178,16 @@ fn grant<'a>(
             if next.iter().any(|better| better.alive == choice.alive) {
                 continue;
             }
-            // Nothing granted so far is born later, so the rivals only thin out.
-            let fits_until = |end: usize| {
-                let rivals = choice
+            let rivals = choice.alive.iter().map(|&other| &claims[other]);
+            if rivals.len() < MOST_RIVALS && claim.peak_beside(rivals, &busiest) <= limit {
+                let outlasts = |&other: &usize| claims[other].life.end >= claim.life.end;
+                let (longer, shorter) = choice
                     .alive
-                    .iter()
-                    .map(|&other| &claims[other])
-                    .filter(|it| it.life.end >= end);
-                let bytes = rivals
-                    .map(|it| it.bytes)
-                    .fold(claim.bytes, u64::saturating_add);
-                bytes.saturating_add(busiest.over(claim.life.start..end)) <= limit
-            };
-            let ends = choice
-                .alive
-                .iter()
-                .map(|&other| claims[other].life.end.min(claim.life.end));
-            if choice.alive.len() < MOST_RIVALS && ends.chain([claim.life.end]).all(fits_until) {
+                    .split_at(choice.alive.partition_point(outlasts));
                 grants.push((index, choice.latest));
                 next.push(Choice {
                     worth: choice.worth + claim.worth,
-                    alive: [&choice.alive[..], &[index]].concat(),
+                    alive: [longer, &[index], shorter].concat(),
                     latest: Some(grants.len() - 1),
                 });
             }
