@@ -3,7 +3,15 @@
 use alloc::vec::Vec;
 
 use super::builder::copy;
+use super::storage::ALIGNMENT;
 use super::{Access, Program, Residence, Step, Store};
+
+impl Access {
+    /// The size of its copy, which has only the part of the store that is read.
+    pub(in crate::ethos_u) const fn staged_bytes(&self) -> u64 {
+        (self.shape.elements() * self.element_bytes).next_multiple_of(ALIGNMENT)
+    }
+}
 
 impl Program {
     /// The convolutions that are alone in reading a map from the CPU.
@@ -53,6 +61,7 @@ impl Program {
             ..input
         };
         let store = Store {
+            bytes: input.staged_bytes(),
             residence: Residence::Staged,
             from,
             until: from + 2,
@@ -60,6 +69,13 @@ impl Program {
             is_result: false,
             ..*self.store(input)
         };
+        // The copy is now the one reader of the source.
+        let source = &mut self.stores[self.store_of[input.map]];
+        source.from = source.from.min(from);
+        source.first_reader = Some(from);
+        if !source.is_result {
+            source.until = from + 1;
+        }
         self.store_of.push(self.stores.len());
         self.stores.push(store);
         self.steps.push(Step {

@@ -9,7 +9,7 @@ use crate::ethos_u::graph::Role;
 use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::BRICK_DEPTH;
 
-const ALIGNMENT: u64 = 16;
+pub(super) const ALIGNMENT: u64 = 16;
 
 /// The stores, and each map's index among them.
 pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>) {

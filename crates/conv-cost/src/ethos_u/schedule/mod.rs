@@ -47,15 +47,14 @@ pub(super) struct Schedule {
 }
 
 /// What is decided for the steps of a program.
-#[derive(Clone, Default)]
 struct Plan {
     /// In order.
     cascades: Vec<Cascade>,
     /// For each step. One on the CPU has none.
     passes: Vec<Option<Pass>>,
     decisions: Vec<Decision>,
-    /// Whether a shared arena has no room for all the buffers that are wanted.
-    is_rationed: bool,
+    /// The SRAM within which the buffers were chosen.
+    limit: u64,
 }
 
 struct Planner<'a> {
@@ -67,18 +66,21 @@ struct Planner<'a> {
 }
 
 pub(super) fn schedule(npu: &EthosU, program: &Program, cache: &mut BlockCache) -> Schedule {
-    let staged = Planner::new(npu, program, cache).staged_steps();
+    let (staged, is_any_copy_denied) = Planner::new(npu, program, cache).staged_steps();
     let program = match staged.is_empty() {
         true => Cow::Borrowed(program),
         false => Cow::Owned(program.with_staged_inputs(&staged)),
     };
     let mut planner = Planner::new(npu, &program, cache);
     let plan = planner.plan();
-    let (areas, is_any_denied) = planner.place(&plan);
+    let (areas, is_any_map_denied) = planner.place(&plan);
     Schedule {
         outcomes: planner.outcomes(&plan, &areas),
         dram_bytes: planner.peak_in_dram(&plan.cascades, &areas),
-        is_tight: plan.is_rationed || !plan.cascades.is_empty() || is_any_denied,
+        is_tight: is_any_copy_denied
+            || is_any_map_denied
+            || !plan.cascades.is_empty()
+            || planner.rations_buffers(&plan),
     }
 }
 
@@ -97,17 +99,27 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The convolutions whose input is copied from DRAM to a dedicated cache first.
-    fn staged_steps(&mut self) -> Vec<usize> {
+    /// The convolutions whose input is copied from DRAM to a dedicated cache first, and whether
+    /// such a copy found no room.
+    fn staged_steps(&mut self) -> (Vec<usize>, bool) {
         let (npu, program, mut room) = (self.npu, self.program, self.npu.sram_limit);
-        let mut is_staged = |index: usize| {
-            let pass = self.pass(index, u64::MAX)?;
-            pass.staging(npu, || self.striped(Job::staging(pass.job.input), u64::MAX))?;
-            room = room.checked_sub(pass.input_bytes())?;
-            Some(index)
-        };
-        let candidates = program.stageable_steps().filter(|_| npu.is_dedicated());
-        candidates.filter_map(&mut is_staged).collect()
+        let (mut staged, mut is_any_denied) = (Vec::new(), false);
+        for index in program.stageable_steps().filter(|_| npu.is_dedicated()) {
+            let copy = self.pass(index, u64::MAX).and_then(|pass| {
+                pass.staging(npu, || self.striped(Job::staging(pass.job.input), u64::MAX))
+            });
+            if copy.is_none() {
+                continue;
+            }
+            match room.checked_sub(self.work(index).input.staged_bytes()) {
+                Some(left) => {
+                    room = left;
+                    staged.push(index);
+                }
+                None => is_any_denied = true,
+            }
+        }
+        (staged, is_any_denied)
     }
 
     fn plan(&mut self) -> Plan {
@@ -148,19 +160,39 @@ impl<'a> Planner<'a> {
         let passes: Vec<_> = (0..steps)
             .map(|index| self.pass(index, rows[index]))
             .collect();
-        let maps = self.maps_in_sram(&cascades, &self.homes);
-        let mut decisions: Vec<Decision> = Vec::with_capacity(steps);
-        for (slot, reserved) in slots(&cascades, steps) {
-            let before = decisions.last().map(|decision| decision.wake);
-            let room = limit.saturating_sub(maps[slot.start]);
-            decisions.extend(self.decide(slot, &passes, 0, reserved, room, before));
-        }
         Plan {
+            decisions: self.decisions(&cascades, &passes, limit),
             cascades,
             passes,
-            decisions,
-            is_rationed: !self.npu.is_dedicated() && limit < u64::MAX,
+            limit,
         }
+    }
+
+    /// Whether a shared arena cannot hold all the buffers that are wanted, or a dedicated cache
+    /// leaves a step with none.
+    fn rations_buffers(&self, plan: &Plan) -> bool {
+        let loses_one = || {
+            let wanted = self.decisions(&plan.cascades, &plan.passes, u64::MAX);
+            let mut pairs = wanted.iter().zip(&plan.decisions);
+            pairs.any(|(wanted, got)| wanted.supply.buffer.is_some() && got.supply.buffer.is_none())
+        };
+        plan.limit < u64::MAX && (!self.npu.is_dedicated() || loses_one())
+    }
+
+    fn decisions(
+        &self,
+        cascades: &[Cascade],
+        passes: &[Option<Pass>],
+        limit: u64,
+    ) -> Vec<Decision> {
+        let maps = self.maps_in_sram(cascades, &self.homes);
+        let mut decisions: Vec<Decision> = Vec::with_capacity(passes.len());
+        for (slot, reserved) in slots(cascades, passes.len()) {
+            let before = decisions.last().map(|decision| decision.wake);
+            let room = limit.saturating_sub(maps[slot.start]);
+            decisions.extend(self.decide(slot, passes, 0, reserved, room, before));
+        }
+        decisions
     }
 
     /// Decides for the steps of one slot, which share `room`. `passes` starts at step `offset`.

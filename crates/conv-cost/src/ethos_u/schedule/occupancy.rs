@@ -45,7 +45,7 @@ impl Planner<'_> {
         self.program.steps[index]
             .work
             .as_ref()
-            .expect("only steps on the NPU are cascaded")
+            .expect("a step on the NPU")
     }
 
     /// What a whole map takes of the SRAM until the cache is shared out.

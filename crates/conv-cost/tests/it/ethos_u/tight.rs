@@ -1,8 +1,9 @@
-//! Networks that are short of SRAM, against Vela 5.2.0's figures for one chain.
+//! Networks that are short of SRAM, against Vela 5.2.0's figures, and on any chain.
 
 use conv_cost::ethos_u::{BlockCache, ListedLayer, Network};
-use npu_config::Accelerator::{U55_128, U65_256};
+use npu_config::Accelerator::{self, U55_128, U65_256, U85_256};
 use npu_config::Optimise::{Performance, Size};
+use proptest::prelude::*;
 
 use super::{is_near, npu_with};
 
@@ -65,5 +66,123 @@ fn what_a_dedicated_cache_cannot_hold_goes_to_dram() {
             "{size}: {ours:?}"
         );
         assert_eq!(ours.is_tight, sram < 223_104);
+    }
+}
+
+/// A convolution to 128 channels that reads `channels` of the network's input.
+fn first_layer(input: [u32; 3], channels: u32, kernel: u32) -> Network {
+    let [height, width, depth] = input;
+    let part = [height, width, channels];
+    let mut conv = ListedLayer::new("CONV_2D", part, [height, width, 128]);
+    (conv.kernel, conv.padded, conv.is_last) = ([kernel; 2], true, true);
+    let mut layers = vec![ListedLayer::new("STRIDED_SLICE", input, part), conv];
+    layers.drain(..usize::from(channels == depth));
+    layers[0].is_first = true;
+    Network::from_listing(&layers).expect("valid layers")
+}
+
+#[test]
+fn a_copy_of_an_input_holds_what_is_read_and_frees_its_source() {
+    for (depth, size, sram, dram) in [
+        (16, 393_216, 23_840, 71_136),
+        (256, 30_000, 23_856, 122_352),
+    ] {
+        let npu = npu_with(U85_256, |options| {
+            options.system_config = Some("Ethos_U85_SYS_DRAM_Mid".into());
+            options.arena_cache_size = Some(size);
+        });
+        let network = first_layer([20, 20, depth], 16, 3);
+        let ours = npu.estimate_network(&network, &mut BlockCache::default());
+        assert!(
+            is_near(ours.cycles.0, 47_565)
+                && is_near(ours.sram.0, sram)
+                && is_near(ours.dram.0 + ours.constants.0, dram),
+            "{depth}: {ours:?}"
+        );
+    }
+}
+
+#[test]
+fn a_cache_is_tight_if_it_costs_a_buffer_or_the_copy_of_an_input() {
+    let network = first_layer([12, 12, 64], 64, 1);
+    // With room, Vela buffers the weights on the first and copies the input on the second.
+    for (accelerator, system_config, roomy, tight) in [
+        (U65_256, "Ethos_U65_High_End", 61_956, 65_843),
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 19_713, 26_249),
+    ] {
+        for (size, cycles) in [(393_216, roomy), (1000, tight)] {
+            let npu = npu_with(accelerator, |options| {
+                options.system_config = Some(system_config.into());
+                options.arena_cache_size = Some(size);
+            });
+            let ours = npu.estimate_network(&network, &mut BlockCache::default());
+            assert!(is_near(ours.cycles.0, cycles), "{accelerator}: {ours:?}");
+            assert_eq!(ours.is_tight, cycles == tight, "{accelerator}: {ours:?}");
+        }
+    }
+}
+
+/// Layers that each read the one before, so that many can be cascaded.
+fn any_chain() -> impl Strategy<Value = Vec<ListedLayer>> {
+    #[rustfmt::skip]
+    let ops = vec![
+        "CONV_2D", "CONV_2D", "CONV_2D", "DEPTHWISE_CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D",
+        "ADD", "ADD", "TANH", "PAD", "SLICE", "CONCATENATION", "RESIZE_BILINEAR", "TRANSPOSE_CONV",
+        "L2_NORMALIZATION",
+    ];
+    let side = || prop::sample::select(vec![1_u32, 2, 7, 24, 24, 61, 300]);
+    let depth = || prop::sample::select(vec![1_u32, 3, 16, 16, 40, 200]);
+    let layer = (prop::sample::select(ops), depth(), 1..6_u32, 1..4_u32);
+    let layers = prop::collection::vec(layer, 1..12);
+    ([side(), side(), depth()], layers).prop_map(|(mut map, layers)| {
+        let mut chain = Vec::new();
+        for (op, channels, kernel, stride) in layers {
+            let [height, width, depth] = map;
+            let strided = |depth| [height.div_ceil(stride), width.div_ceil(stride), depth];
+            let output = match op {
+                "CONV_2D" => strided(channels),
+                "DEPTHWISE_CONV_2D" | "MAX_POOL_2D" => strided(depth),
+                "PAD" => [height + 2, width + 2, depth],
+                "SLICE" => [height, width, depth.div_ceil(2)],
+                "CONCATENATION" => [height, width, depth + channels],
+                "RESIZE_BILINEAR" | "TRANSPOSE_CONV" => [2 * height, 2 * width, depth],
+                _ => map,
+            };
+            let mut layer = ListedLayer::new(op, map, output);
+            let stride = if op == "TRANSPOSE_CONV" { 2 } else { stride };
+            (layer.kernel, layer.stride, layer.padded) = ([kernel; 2], [stride; 2], true);
+            layer.is_first = chain.is_empty();
+            chain.push(layer);
+            map = output;
+        }
+        chain.last_mut().expect("a layer").is_last = true;
+        chain
+    })
+}
+
+proptest! {
+    #![proptest_config(test_support::seeded())]
+
+    #[test]
+    fn a_chain_keeps_to_its_cache_and_to_an_arena_that_is_not_tight(
+        layers in any_chain(),
+        accelerator in prop::sample::select(Accelerator::ALL),
+        is_shared in any::<bool>(),
+        optimise in prop::sample::select(vec![Performance, Performance, Size]),
+        percent in 0..120_u64,
+    ) {
+        let network = Network::from_listing(&layers).unwrap();
+        let is_shared = is_shared || Accelerator::ALL[..4].contains(&accelerator);
+        let within = |size, optimise| {
+            let npu = npu_with(accelerator, |options| {
+                options.memory_mode = is_shared.then(|| "Shared_Sram".into());
+                (options.optimise, options.arena_cache_size) = (Some(optimise), Some(size));
+            });
+            npu.estimate_network(&network, &mut BlockCache::default())
+        };
+        let size = within(1 << 30, Performance).sram.0.min(1 << 30) * percent / 100;
+        let ours = within(size.into(), optimise);
+        let may_exceed = is_shared && (ours.is_tight || optimise == Size);
+        prop_assert!(ours.sram.0 <= size || may_exceed, "{ours:?}");
     }
 }
