@@ -10,7 +10,9 @@ use crate::{run, samples, tool};
 /// The columns up to `weight_entropy_bits`. The rest are Vela's results.
 const INPUT_COLUMNS: usize = 26;
 
-fn rows(text: &str) -> Vec<BTreeMap<String, String>> {
+type Row = BTreeMap<String, String>;
+
+fn rows(text: &str) -> Vec<Row> {
     csv::Reader::from_reader(text.as_bytes())
         .deserialize()
         .try_collect()
@@ -28,11 +30,10 @@ fn percentile(errors: &[f64], percent: usize) -> f64 {
         .expect("some errors")
 }
 
-#[test]
-#[ignore = "needs the data folder"]
-fn convolutions_meet_the_limits_from_the_input_columns_alone() {
+/// Checks the convolutions of the `tables`, which have `count` of them.
+fn check_convolutions(tables: &[&str], count: usize) {
     let (mut older, mut u85) = (Vec::new(), Vec::new());
-    for name in ["single", "chain", "real"] {
+    for name in tables {
         let table = data_text(&format!("conv-cost-ethos-u/{name}.csv"));
         let inputs = table
             .lines()
@@ -52,28 +53,49 @@ fn convolutions_meet_the_limits_from_the_input_columns_alone() {
             ));
         }
     }
-    assert_eq!(older.len() + u85.len(), 8304);
+    assert_eq!(older.len() + u85.len(), count);
     assert!(percentile(&older, 50) <= 0.02 && percentile(&older, 85) <= 0.1);
     assert!(percentile(&u85, 50) <= 0.06 && percentile(&u85, 65) <= 0.1);
 }
 
 #[test]
 #[ignore = "needs the data folder"]
-fn networks_meet_the_limits_from_their_files_alone() {
+fn convolutions_meet_the_limits_from_the_input_columns_alone() {
+    check_convolutions(&["single", "chain", "real"], 8304);
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn convolutions_in_a_tight_arena_meet_the_limits() {
+    check_convolutions(&["real-tight"], 1533);
+}
+
+fn is_tight(vela: &Row) -> bool {
+    !vela["arena"].is_empty() || vela["optimise"] == "Size"
+}
+
+/// Checks the `count` runs in the table at `path` that are `chosen` and whose model is at hand.
+fn check_networks(path: &str, chosen: fn(&Row) -> bool, count: usize) {
     let (mut cycles, mut sram) = (Vec::new(), Vec::new());
-    for vela in rows(&data_text("conv-cost-ethos-u/networks.csv")) {
+    for vela in rows(&data_text(path)).into_iter().filter(chosen) {
         let file = format!("{}.tflite", vela["model"]);
         let folders = ["conv-cost-ethos-u/models", "npu-config/models"].map(data);
-        let folder = folders.iter().find(|folder| folder.join(&file).exists());
-        let Some(folder) =
-            folder.filter(|_| vela["arena"].is_empty() && vela["optimise"] == "Performance")
-        else {
+        let Some(folder) = folders.iter().find(|folder| folder.join(&file).exists()) else {
             continue;
         };
-        let args = format!(
-            "model {file} --accelerator-config {} --system-config {} --memory-mode {} --format json",
-            vela["accelerator"], vela["system_config"], vela["memory_mode"]
-        );
+        let options = [
+            ("--accelerator-config", "accelerator"),
+            ("--system-config", "system_config"),
+            ("--memory-mode", "memory_mode"),
+            ("--optimise", "optimise"),
+            ("--arena-cache-size", "arena"),
+        ];
+        let setup = options
+            .into_iter()
+            .filter(|&(_, column)| !vela[column].is_empty())
+            .map(|(flag, column)| format!("{flag} {}", vela[column]))
+            .join(" ");
+        let args = format!("model {file} {setup} --format json");
         let ours = run(tool(folder, &args), 0).json();
         cycles.push(error(
             ours["total_cycles"].as_f64().unwrap(),
@@ -84,9 +106,23 @@ fn networks_meet_the_limits_from_their_files_alone() {
             &vela["sram_memory_used"],
         ));
     }
-    assert!(cycles.len() > 200);
+    assert_eq!(cycles.len(), count);
     for errors in [cycles, sram] {
         assert!(percentile(&errors, 50) <= 0.05 && percentile(&errors, 90) <= 0.15);
+    }
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn networks_meet_the_limits_from_their_files_alone() {
+    check_networks("conv-cost-ethos-u/networks.csv", |row| !is_tight(row), 253);
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn networks_in_a_tight_arena_meet_the_limits() {
+    for path in ["conv-cost-ethos-u/networks.csv", "npu-config/summaries.csv"] {
+        check_networks(path, is_tight, 105);
     }
 }
 
