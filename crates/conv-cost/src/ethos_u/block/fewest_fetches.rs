@@ -1,4 +1,8 @@
 //! The search for the block that fetches the fewest elements, which need not be the fastest.
+//!
+//! Many blocks fetch the same, and all of a copy's do. Vela counts in single precision, so rounding
+//! picks among them, and the winner can be several times slower than its equals. The counts here
+//! round alike: keep them in `f32`, and their factors in order.
 
 use super::Problem;
 use crate::ethos_u::hardware::Ram;
@@ -8,8 +12,6 @@ const LARGEST: Shape = Shape::new(32, 64, 128);
 const LARGEST_ON_U85: Shape = Shape::new(128, 128, 1024);
 const ACCUMULATOR_BYTES: u64 = 4;
 const BANK_BYTES: u64 = 1024;
-/// Counts that differ by less than this share are a tie.
-const TIE: f64 = 1e-7;
 
 pub(super) fn search(problem: &Problem<'_>) -> Shape {
     let (micro, u85) = (problem.micro, problem.hardware.is_u85());
@@ -26,13 +28,10 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
     } else {
         most.depth
     };
-    let depths = (1..=deepest.div_ceil(step)).map(|steps| deepest.min(steps * step));
 
     let mut search = Search::new(problem, most);
-    // Ties go to the first that is tried.
-    match search.prefers_deep {
-        true => depths.rev().for_each(|depth| search.try_depth(depth)),
-        false => depths.for_each(|depth| search.try_depth(depth)),
+    for steps in 1..=deepest.div_ceil(step) {
+        search.try_depth(deepest.min(steps * step));
     }
     search.best
 }
@@ -40,12 +39,11 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
 struct Search<'a> {
     problem: &'a Problem<'a>,
     most: Shape,
-    /// How U85's convolutions break ties.
-    prefers_deep: bool,
     /// How many blocks of each width, counted in micro-blocks, cover a row: whole, and exactly.
-    across: [(f64, f64); LARGEST_ON_U85.width as usize / 2],
+    across: [(f32, f32); LARGEST_ON_U85.width as usize / 2],
     best: Shape,
-    fetches: f64,
+    /// For each element of the output.
+    fetches: f32,
     /// The input's area that the best block sees, if it won a tie.
     seen_area: u64,
 }
@@ -62,10 +60,9 @@ impl<'a> Search<'a> {
         Self {
             problem,
             most,
-            prefers_deep: problem.hardware.is_u85() && !problem.operation.is_per_channel(),
             across,
             best: problem.micro,
-            fetches: f64::INFINITY,
+            fetches: f32::INFINITY,
             seen_area: 0,
         }
     }
@@ -77,14 +74,14 @@ impl<'a> Search<'a> {
         let (input, output, window) = (operation.input, operation.output, operation.window);
         let input_depth = self.problem.input_depth(depth);
         let tile = self.problem.input_tile(input_depth);
-        let weights = operation.weights_per_channel() * output.depth as f64;
+        let weights = operation.weights_per_channel() as f32;
         let sub_kernels = window.span(0).div_ceil(SUB_KERNEL) * window.span(1).div_ceil(SUB_KERNEL);
-        let passes = if operation.is_per_channel() {
-            1
-        } else {
-            output.depth.div_ceil(depth)
+        let per_position = input.depth as f32 * sub_kernels as f32;
+        let (whole_deep, deep) = covering(output.depth, depth);
+        let (passes, channels) = match operation.is_per_channel() {
+            true => (1.0, output.depth as f32),
+            false => (whole_deep, deep * depth as f32),
         };
-        let per_position = input.depth as f64 * sub_kernels as f64 * passes as f64;
 
         for height in multiples(micro.height, self.most.height) {
             let (whole_down, down) = covering(output.height, height);
@@ -100,8 +97,13 @@ impl<'a> Search<'a> {
                     }
                 }
                 let (whole_across, across) = self.across[index];
-                let fetches = weights * whole_down * whole_across
-                    + patch.area() as f64 * per_position * down * across;
+                let per_block = patch.area() as f32 * per_position;
+                let per_pass = match self.problem.hardware.is_u85() {
+                    true => per_block * (across * down),
+                    false => per_block * across * down,
+                };
+                let all = per_pass * passes + weights * (whole_down * whole_across) * channels;
+                let fetches = all / output.elements() as f32;
                 // An input that stays in the RAM is worth more.
                 let resident = input.elements() < 2 * patch.elements();
                 self.offer(block, patch, if resident { fetches / 2.0 } else { fetches });
@@ -109,11 +111,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn offer(&mut self, block: Shape, patch: Shape, fetches: f64) {
-        if fetches < self.fetches * (1.0 - TIE) {
+    fn offer(&mut self, block: Shape, patch: Shape, fetches: f32) {
+        if fetches < self.fetches {
             (self.best, self.fetches, self.seen_area) = (block, fetches, 0);
-        } else if fetches <= self.fetches * (1.0 + TIE) && !self.prefers_deep {
-            // Among small blocks that tie, the last to see the most of the input wins.
+        } else if fetches == self.fetches {
+            // The first keeps a tie, but among small blocks the last to see the most of the input wins.
             let seen_area = patch.clipped_to(self.problem.operation.input).area();
             if block.height <= 4 && block.width <= 4 && seen_area >= self.seen_area {
                 (self.best, self.seen_area) = (block, seen_area);
@@ -162,6 +164,6 @@ fn multiples(step: u64, most: u64) -> impl Iterator<Item = u64> {
         .take_while(move |&size| size <= most)
 }
 
-fn covering(extent: u64, block: u64) -> (f64, f64) {
-    (extent.div_ceil(block) as f64, extent as f64 / block as f64)
+fn covering(extent: u64, block: u64) -> (f32, f32) {
+    (extent.div_ceil(block) as f32, extent as f32 / block as f32)
 }
