@@ -81,11 +81,18 @@ fn a_mistyped_model_name_that_cuts_a_network_is_pointed_out() {
 }
 
 #[test]
-fn a_network_whose_input_vela_may_copy_to_sram_is_pointed_out() {
-    let table = "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding
-                 ethos-u85-512,CONV_2D,28,28,64,28,28,32,3,3,SAME";
-    let warning = batch(table, 0).stderr;
-    assert!(warning.contains("from DRAM to SRAM"), "{warning}");
+fn a_network_that_is_short_of_sram_is_pointed_out() {
+    // Vela 5.2.0's cycles. Only the larger cache has room for a copy of the input.
+    for (arena, vela, is_tight) in [("", 174_781, false), ("20000", 404_999, true)] {
+        let table = format!(
+            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding,arena
+             ethos-u85-512,CONV_2D,28,28,64,28,28,32,3,3,SAME,{arena}"
+        );
+        let ours: u64 = estimates(&table)[1].parse().unwrap();
+        assert!(ours.abs_diff(vela) < vela / 20, "{ours}, not {vela}");
+        let warning = batch(&table, 0).stderr;
+        assert_eq!(warning.contains(":2: SRAM is tight"), is_tight, "{warning}");
+    }
 }
 
 #[test]

@@ -50,6 +50,12 @@ pub(crate) fn batch(table: &Table<'_>, config: &[String]) -> Result<Vec<Option<C
                 run[0].row,
             );
         }
+        if estimate.is_tight {
+            remarks.add(
+                "SRAM is tight for the network, so its estimates are less sure".into(),
+                run[0].row,
+            );
+        }
         for (entry, layer) in run.iter().zip(&estimate.layers) {
             if let Err(why) = layer.on_npu {
                 remarks.add(
