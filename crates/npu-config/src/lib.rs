@@ -12,6 +12,8 @@ mod difference;
 mod emit;
 mod error;
 mod front_end;
+#[cfg(feature = "tflite")]
+mod inspect;
 #[cfg(feature = "serde")]
 mod json;
 mod lint;
@@ -35,6 +37,8 @@ pub use config::{NpuConfig, NpuConfigs};
 pub use difference::Difference;
 pub use error::{Error, ErrorKind};
 pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
+#[cfg(feature = "tflite")]
+pub use inspect::{CompiledModel, Firmware, Footprint, Mismatch, ModelError, Room};
 pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
 pub use memory::{Area, Areas, Layout, Memory, Port};
 pub use misreading::{Cause, Misreading};

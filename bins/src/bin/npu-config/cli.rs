@@ -8,6 +8,7 @@ use npu_config::Profile;
 use serde::Serialize;
 
 use crate::compile::CompileArgs;
+use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
 
 /// Arm Ethos-U setups: look them up, write build settings, check Vela's .ini files, and compile
@@ -91,6 +92,15 @@ Examples:
   npu-config lint board.ini --fix --accept port-width
   npu-config lint --together Arm/vela.ini board.ini")]
     Lint(LintArgs),
+
+    /// Say which NPU a compiled model is for and how much memory it needs, and check both
+    ///
+    /// Exits 1 if the model does not match the setup options or the sizes that are given.
+    #[command(after_help = "\
+Examples:
+  npu-config inspect kws_vela.tflite
+  npu-config inspect kws_vela.tflite --accelerator-config H128 --memory-mode Shared_Sram --sram 64K")]
+    Inspect(InspectArgs),
 
     /// Compile a model with Vela if anything has changed, and hold the result to a budget
     ///

@@ -3,6 +3,7 @@
 mod cli;
 mod compile;
 mod emit;
+mod inspect;
 mod lint;
 mod resolve;
 mod show;
@@ -30,6 +31,7 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
         } => emit::run(target, profile, &setup.load()?, format)?,
         Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
+        Command::Inspect(args) => return inspect::run(args, format),
         Command::Compile(args) => return compile::run(args, format),
     }
     Ok(Answer::Yes)

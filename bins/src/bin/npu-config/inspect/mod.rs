@@ -1,0 +1,69 @@
+//! `inspect`
+
+mod report;
+
+use std::path::PathBuf;
+
+use accelkit::output::{self, Format};
+use accelkit::setup::{self, SetupArgs};
+use accelkit::{Answer, input, units};
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use npu_config::{CompiledModel, Firmware, Options, Profile};
+
+use report::Report;
+
+/// A flatbuffer can hold no more.
+const MAX_MODEL_BYTES: u64 = 2 << 30;
+
+#[derive(Args)]
+pub(crate) struct InspectArgs {
+    /// A .tflite file that Vela has written
+    #[arg(value_name = "COMPILED")]
+    model: PathBuf,
+
+    /// Whose sections the names stand for, where there is no --config
+    #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
+    profile: Profile,
+
+    /// The most SRAM, with the constants if the memory mode has them in it, such as 256K
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
+    sram: Option<u64>,
+
+    /// The most flash for the constants, such as 2M
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
+    flash: Option<u64>,
+
+    /// The largest arena, also where it is in DRAM behind a dedicated cache
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
+    arena: Option<u64>,
+
+    #[command(flatten)]
+    setup: SetupArgs,
+}
+
+pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
+    let options = args.setup.load()?;
+    let bytes = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
+    let model = CompiledModel::parse(&bytes).with_context(|| input::name(&args.model))?;
+    let firmware = Firmware::stated(args.profile, &options, &model);
+    let mut firmware = firmware.map_err(|error| setup::error(&error, &options))?;
+    (firmware.sram_bytes, firmware.flash_bytes) = (args.sram, args.flash);
+    firmware.arena_bytes = args.arena;
+
+    let report = Report::new(&model, &firmware);
+    ensure!(
+        report.matches.is_some() || options == Options::default(),
+        "expected something to check, but a compiled model records neither its system config nor \
+         its strategy; give --accelerator-config, --memory-mode or a size"
+    );
+    match format {
+        Format::Text => output::print(report.text())?,
+        Format::Json => output::print_json(&report)?,
+    }
+    report.warn();
+    if options.system_config.is_some() || options.optimise.is_some() {
+        output::note("the system config and the strategy are not in the file, so are not checked");
+    }
+    Ok(report.matches.unwrap_or(true).into())
+}

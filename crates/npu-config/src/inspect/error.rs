@@ -1,0 +1,109 @@
+//! Why a file is no compiled model, and what to do about it.
+
+use alloc::string::{String, ToString};
+
+use tflite_graph::{ElementType, ErrorKind, Model};
+
+use crate::Accelerator;
+
+/// Why a file cannot be read as a [`CompiledModel`](crate::CompiledModel).
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum ModelError {
+    /// Some other kind of file.
+    #[error(
+        "expected a TensorFlow Lite model, found no `TFL3` mark; give the .tflite file that Vela \
+         wrote, such as MODEL_vela.tflite"
+    )]
+    NotTflite,
+
+    /// The .npz file of `--output-format raw`.
+    #[error(
+        "expected a .tflite file, found Vela's raw output; compile without `--output-format raw`"
+    )]
+    Raw,
+
+    /// A file that is cut short, or whose parts do not fit together.
+    #[error("{reason}; copy or compile it again")]
+    #[non_exhaustive]
+    Damaged { reason: String },
+
+    /// A model that Vela has not seen.
+    #[error(
+        "expected a compiled model, found one without an `ethos-u` operator; compile it with Vela \
+         (`npu-config compile`), and give the result"
+    )]
+    NotCompiled,
+
+    /// A model that computes with floats, whether or not Vela has seen it.
+    #[error(
+        "expected a compiled model, found a float one, which no Ethos-U runs; quantise it to int8 \
+         or int16, and compile that with Vela"
+    )]
+    Float,
+
+    /// Vela's output, with no part for the NPU.
+    #[error(
+        "Vela has left every operator of this model to the CPU; compile the original again, and \
+         see its warnings for why"
+    )]
+    NothingOnNpu,
+
+    /// A command stream of another kind than COP1 and COP2.
+    #[error(
+        "expected a command stream with a COP1 or COP2 header, found other bytes; the model is \
+         damaged or from a Vela later than 5.2, so copy or compile it again"
+    )]
+    UnknownCommands,
+
+    /// A config word that stands for no [`Accelerator`].
+    #[error(
+        "expected the config word of an Ethos-U55, U65 or U85, found {config_word:#010x}; the \
+         model is damaged or for a later NPU, so copy or compile it again"
+    )]
+    #[non_exhaustive]
+    UnknownAccelerator { config_word: u32 },
+
+    /// Parts for two accelerators.
+    #[error(
+        "expected one accelerator, found parts for {0} and for {1}; compile the original model \
+         once, not Vela's output again"
+    )]
+    MixedAccelerators(Accelerator, Accelerator),
+}
+
+impl ModelError {
+    pub(super) fn damaged(expected: &'static str) -> Self {
+        let reason = ErrorKind::Damaged { expected }.to_string();
+        Self::Damaged { reason }
+    }
+
+    /// For `bytes` that are no model at all.
+    pub(super) fn unreadable(bytes: &[u8], error: &tflite_graph::Error) -> Self {
+        // A zip archive has the name of its first member at byte 30.
+        let is_raw = bytes.starts_with(b"PK") && bytes.get(30..42) == Some(b"cmd_data.npy");
+        let reason = match (error.kind(), bytes.len()) {
+            (_, found @ ..8) => ErrorKind::Truncated { needed: 8, found }.to_string(),
+            (ErrorKind::NotAModel, _) if is_raw => return Self::Raw,
+            (ErrorKind::NotAModel, _) => return Self::NotTflite,
+            _ => error.to_string(),
+        };
+        Self::Damaged { reason }
+    }
+
+    /// For a model without an operator for the NPU.
+    pub(super) fn without_npu(model: &Model) -> Self {
+        use ElementType::{Float16, Float32, Float64, Int8, Int16, UInt8};
+        let tensors = model.graphs().iter().flat_map(|graph| &graph.tensors);
+        let maps = tensors.filter(|tensor| tensor.data.is_empty());
+        let has = |types: [ElementType; 3]| maps.clone().any(|map| types.contains(&map.element));
+        if has([Float16, Float32, Float64]) && !has([Int8, UInt8, Int16]) {
+            Self::Float
+        } else if model.description().starts_with("Vela ") {
+            Self::NothingOnNpu
+        } else {
+            Self::NotCompiled
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! How a compiled model and a firmware can disagree, and what to do about it.
+
+use alloc::format;
+use alloc::string::String;
+use core::fmt;
+
+use crate::names::named;
+use crate::{Accelerator, Layout};
+
+named! {
+    /// What a firmware can have too little of.
+    #[non_exhaustive]
+    pub enum Room {
+        Arena = "arena",
+        /// A dedicated one.
+        Cache = "cache",
+        Sram = "sram",
+        Flash = "flash",
+    }
+}
+
+/// One way in which a model does not suit a [`Firmware`](crate::Firmware).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(tag = "kind", rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// The model is for another NPU.
+    #[non_exhaustive]
+    Accelerator {
+        /// The model's.
+        found: Accelerator,
+        /// The firmware's.
+        expected: Accelerator,
+    },
+    /// One has a dedicated cache, and the other has none.
+    #[non_exhaustive]
+    Layout {
+        /// The firmware's.
+        expected: Layout,
+    },
+    /// The model needs more than there is.
+    #[non_exhaustive]
+    Size {
+        /// Of what.
+        room: Room,
+        /// The bytes that the model needs.
+        used: u64,
+        /// The bytes that the firmware has.
+        limit: u64,
+    },
+}
+
+impl Mismatch {
+    /// What to do about it.
+    pub fn advice(&self) -> String {
+        match *self {
+            Self::Accelerator { expected, .. } => {
+                format!("compile the original model with --accelerator-config {expected}")
+            }
+            Self::Layout { .. } => {
+                "compile the original model with the firmware's --memory-mode".into()
+            }
+            Self::Size { room, used, limit } => {
+                let otherwise = match room {
+                    Room::Cache => format!("compile with --arena-cache-size {limit}"),
+                    Room::Arena | Room::Sram => "try compiling with --optimise Size".into(),
+                    Room::Flash => "use a model with fewer weights".into(),
+                };
+                format!("provide {used} bytes, or {otherwise}")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Accelerator { found, expected } => {
+                write!(f, "the model is for {found}, not {expected}")
+            }
+            Self::Layout {
+                expected: Layout::Dedicated,
+            } => f.write_str("the memory mode has a dedicated cache, but the model uses none"),
+            Self::Layout { .. } => {
+                f.write_str("the model needs a dedicated cache, but the memory mode has none")
+            }
+            Self::Size { room, used, limit } => {
+                let what = match room {
+                    Room::Arena => "the arena",
+                    Room::Cache => "the cache",
+                    Room::Sram => "SRAM",
+                    Room::Flash => "flash",
+                };
+                let over = used - limit;
+                write!(
+                    f,
+                    "{what} is {over} bytes over its limit: {used} for {limit}"
+                )
+            }
+        }
+    }
+}

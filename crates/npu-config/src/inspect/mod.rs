@@ -1,0 +1,13 @@
+//! What a model that Vela has compiled needs, and whether a firmware has it.
+
+mod commands;
+mod error;
+mod firmware;
+mod mismatch;
+mod model;
+mod plan;
+
+pub use error::ModelError;
+pub use firmware::{Firmware, Footprint};
+pub use mismatch::{Mismatch, Room};
+pub use model::CompiledModel;

@@ -1,0 +1,260 @@
+//! What a compiled model says of itself.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use tflite_graph::{Graph, Model, Operator, Tensor};
+
+use super::commands::Commands;
+use super::{ModelError, plan};
+use crate::{Accelerator, Family, Layout};
+
+/// Longer names of operators and versions are cut.
+const MAX_NAME_BYTES: usize = 64;
+
+/// A .tflite file that Vela has written. Sizes leave out the runtime's own memory.
+///
+/// ```
+/// use npu_config::{Accelerator, CompiledModel, Firmware, ModelError};
+///
+/// fn runs_on_board(file: &[u8]) -> Result<bool, ModelError> {
+///     let model = CompiledModel::parse(file)?;
+///     let mut firmware = Firmware::default();
+///     firmware.accelerator = Some(Accelerator::U55_128);
+///     firmware.sram_bytes = Some(256 * 1024);
+///     Ok(firmware.mismatches(&model).is_empty())
+/// }
+///
+/// assert_eq!(runs_on_board(b"not a model"), Err(ModelError::NotTflite));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct CompiledModel {
+    /// The NPU that it was built for.
+    pub accelerator: Accelerator,
+    /// Whether the cache is apart from the arena. If not, the memory mode was a shared one or
+    /// SRAM-only; the file does not say which.
+    pub dedicated_cache: bool,
+    /// The arena, with the inputs, the outputs and the tensors of the CPU's operators.
+    pub arena_bytes: u64,
+    /// The dedicated cache, if there is one.
+    pub cache_bytes: Option<u64>,
+    /// The NPU's weights and biases. What several operators share counts once.
+    pub read_only_bytes: u64,
+    /// The command streams, with their headers.
+    pub command_bytes: u64,
+    /// The whole file, which a firmware has to store.
+    pub file_bytes: u64,
+    /// The sum of the tensors that have no place in the arena, as with `--separate-io-regions`.
+    pub unplanned_bytes: u64,
+    /// The scratch tensor, as the file has it.
+    pub scratch_bytes: u64,
+    /// The fast scratch tensor, as the file has it. Without a dedicated cache it is the arena again.
+    pub scratch_fast_bytes: u64,
+    /// The NPU's configuration, for the driver to compare with the hardware's.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "hexadecimal"))]
+    pub config_word: u32,
+    /// The version of the NPU's architecture.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "hexadecimal"))]
+    pub id_word: u32,
+    /// Only Vela's legacy core records it.
+    pub vela_version: Option<String>,
+    /// How many `ethos-u` operators there are.
+    pub npu_operator_count: usize,
+    /// How many operators of each other kind there are.
+    pub cpu_operator_counts: BTreeMap<String, usize>,
+}
+
+impl CompiledModel {
+    /// Reads the bytes of a file, in time that is nearly linear in their number.
+    ///
+    /// # Errors
+    /// If they are no model, or a model with nothing for an Ethos-U.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
+        let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
+        let mut operators = model.graphs().iter().flat_map(|graph| {
+            let on_npu = graph.operators.iter().filter(|it| is_on_npu(it));
+            on_npu.map(move |operator| (graph, operator))
+        });
+        let (graph, first) = (operators.next()).ok_or_else(|| ModelError::without_npu(&model))?;
+        let commands = Commands::parse(graph.tensors[byte_inputs(first)?[0]].data)?;
+        let version = model.metadata().iter().find(|it| it.name == "vela_version");
+        let version = version.and_then(|it| str::from_utf8(it.data).ok());
+        let mut tally = Tally {
+            found: Self {
+                accelerator: commands.accelerator()?,
+                dedicated_cache: false,
+                arena_bytes: 0,
+                cache_bytes: None,
+                read_only_bytes: 0,
+                command_bytes: 0,
+                file_bytes: bytes.len() as u64,
+                unplanned_bytes: 0,
+                scratch_bytes: 0,
+                scratch_fast_bytes: 0,
+                config_word: commands.config_word,
+                id_word: commands.id_word,
+                vela_version: version.map(short),
+                npu_operator_count: 0,
+                cpu_operator_counts: BTreeMap::new(),
+            },
+            constants: BTreeSet::new(),
+            streams: BTreeMap::new(),
+        };
+        let mut offsets = plan::offsets(&model)?.into_iter();
+        for graph in model.graphs() {
+            tally.graph(graph, &mut offsets)?;
+        }
+        let mut found = tally.found;
+        found.arena_bytes = found.arena_bytes.max(found.scratch_bytes);
+        found.cache_bytes = found.dedicated_cache.then_some(found.scratch_fast_bytes);
+        Ok(found)
+    }
+
+    /// Whether the model may have been compiled with a memory mode of `layout`.
+    pub fn suits(&self, layout: Layout) -> bool {
+        self.dedicated_cache == (layout == Layout::Dedicated)
+    }
+}
+
+/// Where a constant lies in the file, and its length.
+type Place = (*const u8, usize);
+
+/// What the operators so far add up to.
+struct Tally {
+    found: CompiledModel,
+    constants: BTreeSet<Place>,
+    streams: BTreeMap<Place, Stream>,
+}
+
+#[derive(Clone, Copy)]
+struct Stream {
+    separate_io: bool,
+    fills_cache: bool,
+}
+
+/// What a tensor is to the operators that use it. Of two roles, the later one holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Unused,
+    Data,
+    /// The plan's offset for it is a stand-in.
+    SeparateData,
+    Scratch,
+}
+
+impl Tally {
+    fn graph(
+        &mut self,
+        graph: &Graph,
+        offsets: impl Iterator<Item = Option<u64>>,
+    ) -> Result<(), ModelError> {
+        let sizes: Vec<_> = graph.tensors.iter().map(Tensor::bytes).collect();
+        let mut roles = vec![Role::Unused; sizes.len()];
+        let mut assign = |index: usize, role: Role| roles[index] = roles[index].max(role);
+        for operator in &graph.operators {
+            let mut role = Role::Data;
+            if is_on_npu(operator) {
+                let inputs @ [.., scratch, fast] = byte_inputs(operator)?;
+                if self.npu_operator(graph, &sizes, inputs)?.separate_io {
+                    role = Role::SeparateData;
+                }
+                assign(scratch, Role::Scratch);
+                assign(fast, Role::Scratch);
+            } else {
+                let name = short(operator.custom_name().unwrap_or(operator.name()));
+                *self.found.cpu_operator_counts.entry(name).or_default() += 1;
+            }
+            let used = operator.inputs.iter().flatten().chain(&operator.outputs);
+            used.for_each(|&index| assign(index, role));
+        }
+
+        let found = &mut self.found;
+        for ((index, tensor), offset) in graph.tensors.iter().enumerate().zip(offsets) {
+            let size = sizes[index].unwrap_or(0);
+            match (roles[index], offset) {
+                _ if !tensor.data.is_empty() => {}
+                (Role::Unused | Role::Scratch, _) => {}
+                (Role::Data, Some(offset)) => {
+                    found.arena_bytes = found.arena_bytes.max(offset.saturating_add(size));
+                }
+                _ => found.unplanned_bytes = found.unplanned_bytes.saturating_add(size),
+            }
+        }
+        Ok(())
+    }
+
+    fn npu_operator(
+        &mut self,
+        graph: &Graph,
+        sizes: &[Option<u64>],
+        [commands, constants, scratch, fast]: [usize; 4],
+    ) -> Result<Stream, ModelError> {
+        let stream = self.stream(graph.tensors[commands].data)?;
+        let found = &mut self.found;
+        found.npu_operator_count += 1;
+        let constants = graph.tensors[constants].data;
+        if self.constants.insert(place(constants)) {
+            found.read_only_bytes += constants.len() as u64;
+        }
+
+        let size = |index: usize| sizes[index].ok_or_else(|| ModelError::damaged("a scratch size"));
+        let (scratch_bytes, fast_bytes) = (size(scratch)?, size(fast)?);
+        found.scratch_bytes = found.scratch_bytes.max(scratch_bytes);
+        found.scratch_fast_bytes = found.scratch_fast_bytes.max(fast_bytes);
+        // For an arena that is the cache too, Vela's default core passes one tensor twice. Its
+        // legacy core, which knows no U85, makes two of one size. So may a dedicated mode by
+        // chance, but then the commands use the second.
+        let may_be_twins = found.accelerator.family() != Family::U85
+            && scratch_bytes == fast_bytes
+            && scratch_bytes > 0;
+        found.dedicated_cache |= scratch != fast && (!may_be_twins || stream.fills_cache);
+        Ok(stream)
+    }
+
+    fn stream(&mut self, bytes: &[u8]) -> Result<Stream, ModelError> {
+        if let Some(&seen) = self.streams.get(&place(bytes)) {
+            return Ok(seen);
+        }
+        let commands = Commands::parse(bytes)?;
+        let (first, this) = (self.found.accelerator, commands.accelerator()?);
+        if first != this {
+            return Err(ModelError::MixedAccelerators(first, this));
+        }
+        self.found.command_bytes += bytes.len() as u64;
+        let stream = Stream {
+            separate_io: commands.separate_io,
+            fills_cache: commands.fills_cache(),
+        };
+        self.streams.insert(place(bytes), stream);
+        Ok(stream)
+    }
+}
+
+fn is_on_npu(operator: &Operator) -> bool {
+    operator.custom_name() == Some("ethos-u")
+}
+
+/// The command stream, the constants, the scratch and the fast scratch. Their names vary.
+fn byte_inputs(operator: &Operator) -> Result<[usize; 4], ModelError> {
+    match operator.inputs[..] {
+        [Some(a), Some(b), Some(c), Some(d), ..] => Ok([a, b, c, d]),
+        _ => Err(ModelError::damaged("four inputs of an `ethos-u` operator")),
+    }
+}
+
+fn place(data: &[u8]) -> Place {
+    (data.as_ptr(), data.len())
+}
+
+fn short(name: &str) -> String {
+    name[..name.floor_char_boundary(MAX_NAME_BYTES)].into()
+}
+
+#[cfg(feature = "serde")]
+fn hexadecimal<S: serde::Serializer>(word: &u32, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&format_args!("{word:#010x}"))
+}
