@@ -38,7 +38,7 @@ pub use difference::Difference;
 pub use error::{Error, ErrorKind};
 pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
 #[cfg(feature = "tflite")]
-pub use inspect::{CompiledModel, Firmware, Footprint, Mismatch, ModelError, Room};
+pub use inspect::{CompiledModel, Firmware, Mismatch, ModelError, Room};
 pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
 pub use memory::{Area, Areas, Layout, Memory, Port};
 pub use misreading::{Cause, Misreading};

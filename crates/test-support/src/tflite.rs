@@ -1,5 +1,7 @@
 //! A TensorFlow Lite model for Vela to compile.
 
+pub(crate) mod custom;
+
 use flatbuffers::{
     FlatBufferBuilder, TableFinishedWIPOffset, WIPOffset, field_index_to_field_offset as slot,
 };
@@ -23,6 +25,9 @@ struct Graph {
     buffers: Vec<Table>,
     tensors: Vec<Table>,
     operators: Vec<Table>,
+    /// Their indices follow those of the two built-in codes.
+    custom_codes: Vec<Table>,
+    metadata: Vec<Table>,
 }
 
 /// What a model computes with.
@@ -154,7 +159,9 @@ impl Graph {
                 out.push_slot_always(slot(3), i32::from(code));
             })
         });
+        let codes = [&codes[..], &self.custom_codes].concat();
         let codes = self.out.create_vector(&codes);
+        let metadata = (!self.metadata.is_empty()).then(|| self.out.create_vector(&self.metadata));
         let subgraphs = self.out.create_vector(&[subgraph]);
         let buffers = self.out.create_vector(&self.buffers);
         let model = self.table(|out| {
@@ -162,6 +169,9 @@ impl Graph {
             out.push_slot_always(slot(1), codes);
             out.push_slot_always(slot(2), subgraphs);
             out.push_slot_always(slot(4), buffers);
+            if let Some(metadata) = metadata {
+                out.push_slot_always(slot(6), metadata);
+            }
         });
         self.out.finish(model, Some("TFL3"));
         self.out.finished_data().to_vec()

@@ -65,6 +65,14 @@ pub enum ModelError {
     #[non_exhaustive]
     UnknownAccelerator { config_word: u32 },
 
+    /// A memory plan for other tensors than the model has.
+    #[error(
+        "expected a memory plan for {expected} tensors, found one for {found}, as when Vela is \
+         given its own output; compile the original model once"
+    )]
+    #[non_exhaustive]
+    StalePlan { expected: usize, found: usize },
+
     /// Parts for two accelerators.
     #[error(
         "expected one accelerator, found parts for {0} and for {1}; compile the original model \

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{CompiledModel, Mismatch, Room};
 use crate::options::chosen;
-use crate::{Accelerator, Caveat, Error, Layout, Memory, Options, Profile, Setup};
+use crate::{Accelerator, Caveat, Error, Layout, Options, Profile, Setup};
 
 /// What is known of the firmware that is to run a model. What is not set is not checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,36 +14,19 @@ pub struct Firmware {
     pub accelerator: Option<Accelerator>,
     /// The kind of memory mode.
     pub layout: Option<Layout>,
-    /// Where the constants are. Unless this or the layout says otherwise, they are in flash.
-    pub constants: Option<Memory>,
-    /// For [`Footprint::arena_cache_bytes`].
+    /// For the dedicated cache, or else the arena, as with Vela's `--arena-cache-size`.
     pub arena_cache_size: Option<u64>,
     /// For [`CompiledModel::arena_bytes`], in whichever memory the arena is.
     pub arena_bytes: Option<u64>,
-    /// For [`Footprint::sram_bytes`].
+    /// For [`CompiledModel::sram_bytes`]. Without a layout, the file is taken to be elsewhere.
     pub sram_bytes: Option<u64>,
-    /// For [`Footprint::flash_bytes`].
+    /// For [`CompiledModel::flash_bytes`].
     pub flash_bytes: Option<u64>,
-}
-
-/// What a model takes of each memory in a firmware, counted as in [`Usage`](crate::Usage).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Footprint {
-    /// The part of the SRAM that the arena size limits: the arena, or a dedicated cache.
-    pub arena_cache_bytes: u64,
-    /// That, and the constants if they are in SRAM.
-    pub sram_bytes: u64,
-    /// The constants, if they are in flash.
-    pub flash_bytes: u64,
-    /// The constants and the arena, where they are in DRAM.
-    pub dram_bytes: u64,
 }
 
 impl Firmware {
     /// What `options` state, and no default. A memory mode states its layout and the arena size
-    /// that it has in its file; a system config, where the constants are.
+    /// that it has in its file.
     ///
     /// # Errors
     /// If the options make no [`Setup`], with the accelerator of `model` if they name none.
@@ -53,7 +36,6 @@ impl Firmware {
         model: &CompiledModel,
     ) -> Result<Self, Error> {
         let has_mode = chosen(&options.memory_mode).is_some();
-        let has_system = chosen(&options.system_config).is_some();
         let setup_for = |accelerator: Accelerator| {
             let mut options = options.clone();
             options.accelerator.get_or_insert(accelerator.name().into());
@@ -71,32 +53,9 @@ impl Firmware {
         Ok(Self {
             accelerator: options.accelerator.as_ref().map(|_| setup.accelerator()),
             layout: has_mode.then_some(setup.layout()),
-            constants: has_system.then_some(setup.core().areas.constants.memory),
             arena_cache_size: setup.memory_mode().arena_cache_size.filter(|_| has_size),
             ..Self::default()
         })
-    }
-
-    /// What `model` takes here. Arena and cache are where the model was compiled to have them.
-    pub fn footprint(&self, model: &CompiledModel) -> Footprint {
-        let constants = match (self.layout, self.constants) {
-            (Some(Layout::SramOnly), _) => Memory::Sram,
-            (_, memory) => memory.unwrap_or(Memory::OffChipFlash),
-        };
-        let constants_in = |memories: &[Memory]| match memories.contains(&constants) {
-            true => model.read_only_bytes,
-            false => 0,
-        };
-        let (arena_cache_bytes, arena_in_dram) = match model.cache_bytes {
-            Some(cache_bytes) => (cache_bytes, model.arena_bytes),
-            None => (model.arena_bytes, 0),
-        };
-        Footprint {
-            arena_cache_bytes,
-            sram_bytes: arena_cache_bytes.saturating_add(constants_in(&[Memory::Sram])),
-            flash_bytes: constants_in(&[Memory::OnChipFlash, Memory::OffChipFlash]),
-            dram_bytes: arena_in_dram.saturating_add(constants_in(&[Memory::Dram])),
-        }
     }
 
     /// Every way in which `model` does not suit this firmware.
@@ -109,16 +68,15 @@ impl Firmware {
         let layout = self.layout.filter(|&layout| !model.suits(layout));
         let layout = layout.map(|expected| Mismatch::Layout { expected });
 
-        let taken = self.footprint(model);
-        let sized = match model.dedicated_cache {
-            true => Room::Cache,
-            false => Room::Arena,
+        let (sized, sized_bytes) = match model.cache_bytes {
+            Some(cache_bytes) => (Room::Cache, cache_bytes),
+            None => (Room::Arena, model.arena_bytes),
         };
         let limits = [
-            (sized, taken.arena_cache_bytes, self.arena_cache_size),
+            (sized, sized_bytes, self.arena_cache_size),
             (Room::Arena, model.arena_bytes, self.arena_bytes),
-            (Room::Sram, taken.sram_bytes, self.sram_bytes),
-            (Room::Flash, taken.flash_bytes, self.flash_bytes),
+            (Room::Sram, model.sram_bytes(self.layout), self.sram_bytes),
+            (Room::Flash, model.flash_bytes, self.flash_bytes),
         ];
         let sizes = limits.into_iter().filter_map(|(room, used, limit)| {
             let limit = limit.filter(|&limit| used > limit)?;

@@ -64,7 +64,8 @@ impl Mismatch {
             Self::Size { room, used, limit } => {
                 let otherwise = match room {
                     Room::Cache => format!("compile with --arena-cache-size {limit}"),
-                    Room::Arena | Room::Sram => "try compiling with --optimise Size".into(),
+                    Room::Arena => "try compiling with --optimise Size".into(),
+                    Room::Sram => "try compiling with a smaller --arena-cache-size".into(),
                     Room::Flash => "use a model with fewer weights".into(),
                 };
                 format!("provide {used} bytes, or {otherwise}")

@@ -8,6 +8,6 @@ mod model;
 mod plan;
 
 pub use error::ModelError;
-pub use firmware::{Firmware, Footprint};
+pub use firmware::Firmware;
 pub use mismatch::{Mismatch, Room};
 pub use model::CompiledModel;

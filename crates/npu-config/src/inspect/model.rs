@@ -35,19 +35,18 @@ const MAX_NAME_BYTES: usize = 64;
 pub struct CompiledModel {
     /// The NPU that it was built for.
     pub accelerator: Accelerator,
-    /// Whether the cache is apart from the arena. If not, the memory mode was a shared one or
-    /// SRAM-only; the file does not say which.
-    pub dedicated_cache: bool,
     /// The arena, with the inputs, the outputs and the tensors of the CPU's operators.
     pub arena_bytes: u64,
-    /// The dedicated cache, if there is one.
+    /// The dedicated cache. If there is none, the memory mode was a shared one or SRAM-only; the
+    /// file does not say which.
     pub cache_bytes: Option<u64>,
     /// The NPU's weights and biases. What several operators share counts once.
     pub read_only_bytes: u64,
     /// The command streams, with their headers.
     pub command_bytes: u64,
-    /// The whole file, which a firmware has to store.
-    pub file_bytes: u64,
+    /// The whole file, which a firmware has to store. Vela's own figure is less: it leaves out the
+    /// weights of the CPU's operators and, in its default core, the commands.
+    pub flash_bytes: u64,
     /// The sum of the tensors that have no place in the arena, as with `--separate-io-regions`.
     pub unplanned_bytes: u64,
     /// The scratch tensor, as the file has it.
@@ -86,12 +85,11 @@ impl CompiledModel {
         let mut tally = Tally {
             found: Self {
                 accelerator: commands.accelerator()?,
-                dedicated_cache: false,
                 arena_bytes: 0,
                 cache_bytes: None,
                 read_only_bytes: 0,
                 command_bytes: 0,
-                file_bytes: bytes.len() as u64,
+                flash_bytes: bytes.len() as u64,
                 unplanned_bytes: 0,
                 scratch_bytes: 0,
                 scratch_fast_bytes: 0,
@@ -101,6 +99,7 @@ impl CompiledModel {
                 npu_operator_count: 0,
                 cpu_operator_counts: BTreeMap::new(),
             },
+            dedicated_cache: false,
             constants: BTreeSet::new(),
             streams: BTreeMap::new(),
         };
@@ -110,13 +109,23 @@ impl CompiledModel {
         }
         let mut found = tally.found;
         found.arena_bytes = found.arena_bytes.max(found.scratch_bytes);
-        found.cache_bytes = found.dedicated_cache.then_some(found.scratch_fast_bytes);
+        found.cache_bytes = tally.dedicated_cache.then_some(found.scratch_fast_bytes);
         Ok(found)
     }
 
     /// Whether the model may have been compiled with a memory mode of `layout`.
     pub fn suits(&self, layout: Layout) -> bool {
-        self.dedicated_cache == (layout == Layout::Dedicated)
+        self.cache_bytes.is_some() == (layout == Layout::Dedicated)
+    }
+
+    /// The dedicated cache or else the arena, and the whole file if the firmware's `layout` is
+    /// SRAM-only.
+    pub fn sram_bytes(&self, layout: Option<Layout>) -> u64 {
+        let written = self.cache_bytes.unwrap_or(self.arena_bytes);
+        match layout {
+            Some(Layout::SramOnly) => written.saturating_add(self.flash_bytes),
+            _ => written,
+        }
     }
 }
 
@@ -126,6 +135,7 @@ type Place = (*const u8, usize);
 /// What the operators so far add up to.
 struct Tally {
     found: CompiledModel,
+    dedicated_cache: bool,
     constants: BTreeSet<Place>,
     streams: BTreeMap<Place, Stream>,
 }
@@ -211,7 +221,7 @@ impl Tally {
         let may_be_twins = found.accelerator.family() != Family::U85
             && scratch_bytes == fast_bytes
             && scratch_bytes > 0;
-        found.dedicated_cache |= scratch != fast && (!may_be_twins || stream.fills_cache);
+        self.dedicated_cache |= scratch != fast && (!may_be_twins || stream.fills_cache);
         Ok(stream)
     }
 

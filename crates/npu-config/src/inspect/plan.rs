@@ -15,9 +15,13 @@ pub(super) fn offsets(model: &Model) -> Result<Vec<Option<u64>>, ModelError> {
         return Ok(vec![None; count]);
     };
     // A version and two counts come first.
-    let words = plan.data.as_chunks().0.get(3..);
-    let words = words.filter(|words| words.len() == count);
-    let words = words.ok_or_else(|| ModelError::damaged("a memory plan for every tensor"))?;
+    let words = plan.data.as_chunks().0.get(3..).unwrap_or_default();
+    if words.len() != count {
+        return Err(ModelError::StalePlan {
+            expected: count,
+            found: words.len(),
+        });
+    }
     let offset = |word: &[u8; 4]| u64::try_from(i32::from_le_bytes(*word)).ok();
     Ok(words.iter().map(offset).collect())
 }

@@ -26,11 +26,11 @@ pub(crate) struct InspectArgs {
     #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
     profile: Profile,
 
-    /// The most SRAM, with the constants if the memory mode has them in it, such as 256K
+    /// The most SRAM, with the whole file if --memory-mode has everything in SRAM, such as 256K
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
     sram: Option<u64>,
 
-    /// The most flash for the constants, such as 2M
+    /// The most flash for the whole file, such as 2M
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
     flash: Option<u64>,
 

@@ -2,15 +2,14 @@
 
 use accelkit::output;
 use itertools::Itertools;
-use npu_config::{CompiledModel, Firmware, Footprint, Layout, Mismatch};
+use npu_config::{CompiledModel, Firmware, Layout, Mismatch};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub(super) struct Report<'a> {
     #[serde(flatten)]
     model: &'a CompiledModel,
-    #[serde(flatten)]
-    footprint: Footprint,
+    sram_bytes: u64,
     /// Null if there was nothing to check.
     pub(super) matches: Option<bool>,
     mismatches: Vec<Explained>,
@@ -37,7 +36,7 @@ impl<'a> Report<'a> {
         let mismatches = mismatches.collect_vec();
         Self {
             model,
-            footprint: firmware.footprint(model),
+            sram_bytes: model.sram_bytes(firmware.layout),
             matches: checked(firmware).next().map(|_| mismatches.is_empty()),
             mismatches,
             firmware,
@@ -45,7 +44,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn text(&self) -> String {
-        let (model, taken) = (self.model, self.footprint);
+        let model = self.model;
         let (mode, arena_in, cache) = match model.cache_bytes {
             Some(bytes) => ("dedicated SRAM", "DRAM", format!("{bytes} bytes, in SRAM")),
             None => (
@@ -54,33 +53,24 @@ impl<'a> Report<'a> {
                 "none apart from the arena".into(),
             ),
         };
-        let constants_in = match taken {
-            _ if taken.sram_bytes > taken.arena_cache_bytes => "SRAM",
-            _ if taken.flash_bytes < model.read_only_bytes => "DRAM",
-            _ => "flash",
-        };
+        let arena = format!("{} bytes, in {arena_in}", model.arena_bytes);
+        let flash = format!(
+            "{} bytes, of which the NPU's constants are {} and its commands {}",
+            model.flash_bytes, model.read_only_bytes, model.command_bytes
+        );
         let npu = model.accelerator;
         let mut rows = vec![
             ("accelerator", format!("{npu} ({})", npu.config_id())),
             ("memory mode", mode.into()),
-            (
-                "arena",
-                format!("{} bytes, in {arena_in}", model.arena_bytes),
-            ),
+            ("arena", arena),
             ("cache", cache),
-            (
-                "constants",
-                format!("{} bytes, in {constants_in}", model.read_only_bytes),
-            ),
-            (
-                "whole file",
-                format!(
-                    "{} bytes, with {} of commands",
-                    model.file_bytes, model.command_bytes
-                ),
-            ),
-            ("operators", self.operators()),
+            ("flash", flash),
         ];
+        if self.firmware.layout == Some(Layout::SramOnly) {
+            let sram = format!("{} bytes, with the whole file", self.sram_bytes);
+            rows.push(("SRAM", sram));
+        }
+        rows.push(("operators", self.operators()));
         let version = model.vela_version.as_ref();
         rows.extend(version.map(|it| ("compiler", format!("Vela {}", it.escape_debug()))));
 
@@ -110,35 +100,23 @@ impl<'a> Report<'a> {
 
     /// Says where a limit that is kept may still not be enough.
     pub(super) fn warn(&self) {
-        let (model, taken) = (self.model, self.footprint);
+        let (model, firmware) = (self.model, self.firmware);
         if model.unplanned_bytes > 0 {
             output::warn(format_args!(
-                "tensors of {} bytes in all have no place in the arena, and come on top of it",
+                "tensors of {} bytes in all have no place in the arena, and are in none of the sizes",
                 model.unplanned_bytes
             ));
         }
-        match self.firmware.flash_bytes {
-            Some(_) if taken.flash_bytes < model.read_only_bytes => {
-                output::warn("the setup has no constants in flash, so --flash limits nothing");
-            }
-            Some(limit) if (taken.flash_bytes..model.file_bytes).contains(&limit) => {
-                output::warn(format_args!(
-                    "the constants fit --flash, but the whole file is {} bytes over it",
-                    model.file_bytes - limit
-                ));
-            }
-            _ => {}
-        }
-        if let Some(limit) = self.firmware.sram_bytes {
-            let mut sram_only = *self.firmware;
-            let layout = *sram_only.layout.get_or_insert(Layout::SramOnly);
-            let needed = sram_only.footprint(model).sram_bytes;
-            if model.suits(layout) && (taken.sram_bytes..needed).contains(&limit) {
-                output::note(format_args!(
-                    "with its constants in SRAM too, the model would need {needed} bytes; give \
-                     --memory-mode to say where they are"
-                ));
-            }
+        let sram_only = model.sram_bytes(Some(Layout::SramOnly));
+        if firmware.layout.is_none()
+            && model.suits(Layout::SramOnly)
+            && let Some(limit) = firmware.sram_bytes
+            && (self.sram_bytes..sram_only).contains(&limit)
+        {
+            output::note(format_args!(
+                "with everything in SRAM, the model would need {sram_only} bytes; give \
+                 --memory-mode to say whether that is so"
+            ));
         }
     }
 }
