@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod compile;
+mod inspect;
 mod lint;
 mod with_data;
 

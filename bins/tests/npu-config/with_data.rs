@@ -1,5 +1,7 @@
 //! Against recorded runs of Vela 5.2.0, and the files that Arm and chip vendors publish.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use test_support::{data, data_jsonl};
 
@@ -98,5 +100,34 @@ fn lint_passes_arms_files_and_finds_the_five_vendors_port_width() {
     ] {
         let run = lint(&format!("{vendor}.ini")).exited_with(1);
         assert!(run.stdout.contains("[port-width]"), "{run:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn inspect_reads_every_compiled_model_as_recorded() {
+    let folder = data("npu-config/compiled");
+    let mut table = csv::Reader::from_path(folder.join("expected.csv")).unwrap();
+    let rows: Vec<BTreeMap<String, String>> = table.deserialize().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 12);
+    for mut row in rows {
+        let [file, system, mode] =
+            ["file", "system_config", "memory_mode"].map(|column| row.remove(column).unwrap());
+        let inspect = |setup: &str| run_in(&folder, &format!("inspect {file} {setup}"));
+        let report = inspect("--format json").exited_with(0).json();
+        for (column, value) in row.iter().filter(|(_, value)| !value.is_empty()) {
+            let ours = report[column].to_string();
+            assert_eq!(ours.trim_matches('"'), value, "{file} {column}");
+        }
+        let setup = match row["accelerator"].as_str() {
+            // No setup is recorded for the file from Vela 3.11, but its config word is a U55-256's.
+            "" => "--accelerator-config H256 --memory-mode Shared_Sram --sram 74464".into(),
+            npu => format!(
+                "--profile kit --accelerator-config {npu} --system-config {system} --memory-mode {mode}"
+            ),
+        };
+        inspect(&setup).exited_with(0);
+        let other = if file.contains("H32") { "H64" } else { "H32" };
+        inspect(&format!("--accelerator-config {other}")).exited_with(1);
     }
 }

@@ -13,7 +13,7 @@ use std::{env, fs};
 use proptest::test_runner::{Config, RngSeed};
 
 pub use run::Run;
-pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, interrupted, only_for_cpu};
+pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
 pub use tflite::{Numbers, convolutions};
 
 /// The path of `relative` in the data folder: `ACCELKIT_DATA`, or `../shared/data` from the

@@ -6,6 +6,8 @@ mod board;
 mod dialects;
 mod emit;
 mod errors;
+#[cfg(feature = "tflite")]
+mod inspect;
 mod laws;
 mod lint;
 mod registry;

@@ -33,6 +33,13 @@ pub fn only_for_cpu() -> Vec<u8> {
     graph.finish(input, output)
 }
 
+/// The words of a command stream for the NPU of `config_word`, behind a header of eight.
+pub fn cop1(config_word: u32, commands: &[u32]) -> Vec<u32> {
+    let (mark, length) = (u32::from_le_bytes(*b"COP1"), commands.len() as u32);
+    let header = [mark, 0x10_0001, config_word, 0, 5, 5, 5, length << 16 | 2];
+    [&header, commands].concat()
+}
+
 /// A file in the form of Vela's output, with whatever a test wants in it.
 #[derive(Clone, Debug)]
 pub struct Imitation {

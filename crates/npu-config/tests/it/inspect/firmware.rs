@@ -1,0 +1,96 @@
+//! A model against what is known of a firmware.
+
+use npu_config::{Accelerator, CompiledModel, Firmware, Layout, Options, Profile};
+
+use super::{H128, Z256, imitation, parsed};
+
+/// An arena of 1000 bytes, in SRAM.
+fn shared() -> CompiledModel {
+    parsed(&imitation(H128, None))
+}
+
+/// An arena of 1000 bytes, behind a cache of 400.
+fn dedicated() -> CompiledModel {
+    parsed(&imitation(Z256, Some(400)))
+}
+
+fn mismatches(model: &CompiledModel, state: impl FnOnce(&mut Firmware)) -> Vec<String> {
+    let mut firmware = Firmware::default();
+    state(&mut firmware);
+    Vec::from_iter(firmware.mismatches(model).iter().map(ToString::to_string))
+}
+
+#[test]
+fn each_limit_is_kept_to_the_byte() {
+    type Limit = fn(&mut Firmware) -> &mut Option<u64>;
+    let file_bytes = imitation(H128, None).file().len() as u64;
+    let in_sram_only: Limit = |firmware| {
+        firmware.layout = Some(Layout::SramOnly);
+        &mut firmware.sram_bytes
+    };
+    let cases: [(_, Limit, _, _); 7] = [
+        (shared(), |it| &mut it.sram_bytes, "SRAM", 1000),
+        (shared(), in_sram_only, "SRAM", 1000 + file_bytes),
+        (shared(), |it| &mut it.flash_bytes, "flash", file_bytes),
+        (shared(), |it| &mut it.arena_cache_size, "the arena", 1000),
+        (dedicated(), |it| &mut it.arena_cache_size, "the cache", 400),
+        (dedicated(), |it| &mut it.sram_bytes, "SRAM", 400),
+        (dedicated(), |it| &mut it.arena_bytes, "the arena", 1000),
+    ];
+    for (model, limit, what, used) in cases {
+        let with = |bytes| mismatches(&model, |firmware| *limit(firmware) = Some(bytes));
+        assert_eq!(with(used), [""; 0]);
+        let short = used - 2;
+        assert_eq!(
+            with(short),
+            [format!(
+                "{what} is 2 bytes over its limit: {used} for {short}"
+            )]
+        );
+    }
+}
+
+#[test]
+fn only_a_dedicated_layout_is_told_from_the_others() {
+    for (layout, suits_shared, suits_dedicated) in [
+        (Layout::SramOnly, true, false),
+        (Layout::Shared, true, false),
+        (Layout::Dedicated, false, true),
+    ] {
+        let suits = |model| mismatches(&model, |it| it.layout = Some(layout)).is_empty();
+        assert_eq!(
+            (suits(shared()), suits(dedicated())),
+            (suits_shared, suits_dedicated)
+        );
+    }
+}
+
+#[test]
+fn options_state_what_they_name_and_no_default() {
+    let stated = |model, profile, accelerator: Option<&str>, mode: Option<&str>| {
+        let mut options = Options::default();
+        options.accelerator = accelerator.map(String::from);
+        options.memory_mode = mode.map(String::from);
+        let firmware = Firmware::stated(profile, &options, &model).unwrap();
+        let size = firmware.arena_cache_size;
+        (firmware.accelerator, firmware.layout, size)
+    };
+    for &profile in Profile::ALL {
+        assert_eq!(stated(dedicated(), profile, None, None), (None, None, None));
+    }
+    assert_eq!(
+        stated(shared(), Profile::Vela, Some("Z512"), None),
+        (Some(Accelerator::U85_512), None, None)
+    );
+    // A U55's default system config has no DRAM for these modes.
+    for (profile, mode, size) in [
+        (Profile::Vela, "Dedicated_Sram", None),
+        (Profile::Vela, "Dedicated_Sram_256KB", Some(262_144)),
+        (Profile::Kit, "Dedicated_Sram", Some(393_216)),
+    ] {
+        assert_eq!(
+            stated(shared(), profile, None, Some(mode)),
+            (None, Some(Layout::Dedicated), size)
+        );
+    }
+}
