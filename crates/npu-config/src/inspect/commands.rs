@@ -1,7 +1,7 @@
 //! The first input of an `ethos-u` operator: a header for the driver, and the NPU's commands.
 //!
-//! All is in little-endian words. The positions in COP2 are those seen in the output of Vela 4.5
-//! and 5.2.
+//! All is in little-endian words. The positions in COP2 are those seen in the output of Vela 4.2,
+//! 4.5 and 5.2.
 
 use super::ModelError;
 use crate::{Accelerator, Family};

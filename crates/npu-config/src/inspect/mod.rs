@@ -6,6 +6,7 @@ mod firmware;
 mod mismatch;
 mod model;
 mod plan;
+mod tally;
 
 pub use error::ModelError;
 pub use firmware::Firmware;
