@@ -100,6 +100,7 @@ fn what_was_not_checked_is_said() {
         (shared(), "--optimise Size --sram 1M", 0, "not checked"),
         (shared(), "--sram 20K", 0, "with everything in SRAM"),
         (shared(), "--memory-mode Shared", 2, "Shared_Sram"),
+        (dedicated(), "--memory-mode Dedicated_Sram", 0, "no size"),
         (unplanned, "", 0, "16 bytes in all have no place"),
     ] {
         let run = inspect(&model, line).exited_with(code);

@@ -98,7 +98,7 @@ impl<'a> Report<'a> {
         })
     }
 
-    /// Says where a limit that is kept may still not be enough.
+    /// Says where a model that matches may still not fit.
     pub(super) fn warn(&self) {
         let (model, firmware) = (self.model, self.firmware);
         if model.unplanned_bytes > 0 {
@@ -106,6 +106,15 @@ impl<'a> Report<'a> {
                 "tensors of {} bytes in all have no place in the arena, and are in none of the sizes",
                 model.unplanned_bytes
             ));
+        }
+        if firmware.layout == Some(Layout::Dedicated)
+            && model.suits(Layout::Dedicated)
+            && firmware.arena_cache_size.or(firmware.sram_bytes).is_none()
+        {
+            output::note(
+                "the memory mode gives its cache no size, so that is not checked; give \
+                 --arena-cache-size",
+            );
         }
         let sram_only = model.sram_bytes(Some(Layout::SramOnly));
         if firmware.layout.is_none()
