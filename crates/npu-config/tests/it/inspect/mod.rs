@@ -63,6 +63,18 @@ fn the_arena_reaches_to_the_last_tensor_of_the_plan() {
 }
 
 #[test]
+fn a_plan_for_other_tensors_is_refused() {
+    let mut file = imitation(H128, None).file();
+    let words = file.as_chunks_mut().0;
+    // The plan's length in bytes, its version, and its counts of graphs and of tensors.
+    let start = [4 * (3 + 6), 0, 1, 6].map(u32::to_le_bytes);
+    let at = words.windows(4).position(|it| it == start).unwrap();
+    words[at] = u32::to_le_bytes(4 * (3 + 5));
+    let message = error(&file).to_string();
+    assert!(message.contains("6 tensors, found one for 5"), "{message}");
+}
+
+#[test]
 fn two_scratch_tensors_of_one_size_are_told_apart_by_the_commands() {
     let (to_arena, to_cache, copy_to_cache) = (0x1_011f, 0x2_011f, 0x2_0131);
     let has_payload = 0x4000;
