@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod compile;
 mod fit;
+mod inspect;
 mod lint;
 mod with_data;
 

@@ -13,6 +13,8 @@ mod difference;
 mod emit;
 mod error;
 mod front_end;
+#[cfg(feature = "tflite")]
+mod inspect;
 #[cfg(feature = "serde")]
 mod json;
 mod lint;
@@ -37,6 +39,8 @@ pub use config::{NpuConfig, NpuConfigs};
 pub use difference::Difference;
 pub use error::{Error, ErrorKind};
 pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
+#[cfg(feature = "tflite")]
+pub use inspect::{CompiledModel, Firmware, Mismatch, ModelError, Room};
 pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
 pub use memory::{Area, Areas, Layout, Memory, Port};
 pub use misreading::{Cause, Misreading};

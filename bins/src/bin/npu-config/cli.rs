@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::board::BoardArg;
 use crate::compile::CompileArgs;
 use crate::fit::FitArgs;
+use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
 
 /// Arm Ethos-U setups: find one that fits, write build settings, check Vela's .ini files, compile
@@ -108,6 +109,15 @@ Examples:
   npu-config fit vww.tflite --sram 64K --board himax-we2 --svg sram.svg --confirm
   npu-config fit vww.tflite --sram 64K --config board.ini --accelerator-config H128")]
     Fit(FitArgs),
+
+    /// Say which NPU a compiled model is for and how much memory it needs, and check both
+    ///
+    /// Exits 1 if the model does not match the setup options or the sizes that are given.
+    #[command(after_help = "\
+Examples:
+  npu-config inspect kws_vela.tflite
+  npu-config inspect kws_vela.tflite --accelerator-config H128 --memory-mode Shared_Sram --sram 64K")]
+    Inspect(InspectArgs),
 
     /// Compile a model with Vela if anything has changed, and hold the result to a budget
     ///

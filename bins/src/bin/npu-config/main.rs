@@ -6,6 +6,7 @@ mod cli;
 mod compile;
 mod emit;
 mod fit;
+mod inspect;
 mod lint;
 mod resolve;
 mod show;
@@ -35,6 +36,7 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
         Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
         Command::Fit(args) => return fit::run(args, format),
+        Command::Inspect(args) => return inspect::run(args, format),
         Command::Compile(args) => return compile::run(args, format),
     }
     Ok(Answer::Yes)

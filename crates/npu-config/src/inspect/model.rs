@@ -1,0 +1,93 @@
+//! What a compiled model says of itself.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+
+use tflite_graph::Model;
+
+use super::{ModelError, tally};
+use crate::{Accelerator, Layout};
+
+/// A .tflite file that Vela has written. Sizes leave out the runtime's own memory.
+///
+/// ```
+/// use npu_config::{Accelerator, CompiledModel, Firmware, ModelError};
+///
+/// fn runs_on_board(file: &[u8]) -> Result<bool, ModelError> {
+///     let model = CompiledModel::parse(file)?;
+///     let mut firmware = Firmware::default();
+///     firmware.accelerator = Some(Accelerator::U55_128);
+///     firmware.sram_bytes = Some(256 * 1024);
+///     Ok(firmware.mismatches(&model).is_empty())
+/// }
+///
+/// assert_eq!(runs_on_board(b"not a model"), Err(ModelError::NotTflite));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct CompiledModel {
+    /// The NPU that it was built for.
+    pub accelerator: Accelerator,
+    /// The arena, with the inputs, the outputs and the tensors of the CPU's operators.
+    pub arena_bytes: u64,
+    /// The dedicated cache. If there is none, the memory mode was a shared one or SRAM-only; the
+    /// file does not say which.
+    pub cache_bytes: Option<u64>,
+    /// The NPU's weights and biases. What several operators share counts once.
+    pub read_only_bytes: u64,
+    /// The command streams, with their headers.
+    pub command_bytes: u64,
+    /// The whole file, which a firmware has to store. Vela's own figure is less: it leaves out the
+    /// weights of the CPU's operators and, in its default core, the commands.
+    pub flash_bytes: u64,
+    /// The sum of the tensors that have no place in the arena, as with `--separate-io-regions`.
+    pub unplanned_bytes: u64,
+    /// The scratch tensor, as the file has it.
+    pub scratch_bytes: u64,
+    /// The fast scratch tensor, as the file has it. Without a dedicated cache it is the arena again.
+    pub scratch_fast_bytes: u64,
+    /// The NPU's configuration, for the driver to compare with the hardware's.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "hexadecimal"))]
+    pub config_word: u32,
+    /// The version of the NPU's architecture.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "hexadecimal"))]
+    pub id_word: u32,
+    /// Only Vela's legacy core records it.
+    pub vela_version: Option<String>,
+    /// How many `ethos-u` operators there are.
+    pub npu_operator_count: usize,
+    /// How many operators of each other kind there are.
+    pub cpu_operator_counts: BTreeMap<String, usize>,
+}
+
+impl CompiledModel {
+    /// Reads the bytes of a file, in time that is nearly linear in their number.
+    ///
+    /// # Errors
+    /// If they are no model, or a model with nothing for an Ethos-U.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
+        let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
+        tally::model(&model, bytes.len() as u64)
+    }
+
+    /// Whether the model may have been compiled with a memory mode of `layout`.
+    pub fn suits(&self, layout: Layout) -> bool {
+        self.cache_bytes.is_some() == (layout == Layout::Dedicated)
+    }
+
+    /// The dedicated cache or else the arena, and the whole file if the firmware's `layout` is
+    /// SRAM-only.
+    pub fn sram_bytes(&self, layout: Option<Layout>) -> u64 {
+        let written = self.cache_bytes.unwrap_or(self.arena_bytes);
+        match layout {
+            Some(Layout::SramOnly) => written.saturating_add(self.flash_bytes),
+            _ => written,
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+fn hexadecimal<S: serde::Serializer>(word: &u32, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&format_args!("{word:#010x}"))
+}
