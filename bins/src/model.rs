@@ -7,7 +7,8 @@ use tflite_graph::{ErrorKind, Model};
 
 use crate::input;
 
-const MAX_BYTES: u64 = 1 << 30;
+/// A flatbuffer can hold no more.
+const MAX_BYTES: u64 = 2 << 30;
 
 /// The bytes of the model at `path`.
 pub fn read(path: &Path) -> Result<Vec<u8>> {

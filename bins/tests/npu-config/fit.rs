@@ -130,10 +130,14 @@ fn the_settings_of_a_confirmed_winner_give_its_figures() {
 
 #[test]
 #[ignore = "needs Vela"]
-fn a_model_that_was_compiled_for_a_board_is_refused() {
+fn a_model_that_was_compiled_for_a_board_suits_it_and_cannot_be_fitted() {
     let folder = tempfile::tempdir().unwrap();
     let model = convolutions(Numbers::Int8);
     pipe_in(folder.path(), "compile - --board alif-ensemble-he", &model).exited_with(0);
+    for (board, code) in [("he", 0), ("he --memory-mode Sram_Only", 0), ("hp", 1)] {
+        let line = format!("inspect model_vela_H128.tflite --board alif-ensemble-{board}");
+        run_in(folder.path(), &line).exited_with(code);
+    }
     let run = run_in(folder.path(), "fit model_vela_H128.tflite").exited_with(2);
     assert!(
         run.stderr.contains("give the file that Vela was given"),

@@ -92,7 +92,7 @@ pub(crate) struct Estimate {
 
 #[derive(Args)]
 pub(crate) struct Model {
-    /// A quantised model of at most 1 GiB that Vela has not compiled, or - for standard input
+    /// A quantised model of at most 2 GiB that Vela has not compiled, or - for standard input
     #[arg(value_name = "MODEL.tflite")]
     pub(crate) file: PathBuf,
     /// Show this many of the costliest layers; 0 shows all

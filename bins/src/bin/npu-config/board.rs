@@ -44,6 +44,16 @@ impl BoardArg {
         options
     }
 
+    /// The same if `options` name a memory mode. Otherwise a board states only its accelerator.
+    pub(crate) fn state(self, mut options: Options) -> Options {
+        if options.memory_mode.is_some() {
+            return self.complete(options);
+        }
+        let accelerator = self.board.map(|it| it.accelerator().to_string());
+        options.accelerator = options.accelerator.or(accelerator);
+        options
+    }
+
     /// A board's sections are in no file that Vela could read.
     pub(crate) fn job<'a>(
         self,

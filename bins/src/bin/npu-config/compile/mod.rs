@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
-use accelkit::{Answer, input};
+use accelkit::{Answer, input, model};
 use anyhow::{Context, Result};
 use clap::Args;
 use npu_config::Profile;
@@ -16,9 +16,6 @@ use vela_runner::{Build, Vela};
 use crate::board::BoardArg;
 use crate::budget::BudgetArgs;
 use report::Report;
-
-/// A flatbuffer can hold no more.
-const MAX_MODEL_BYTES: u64 = 2 << 30;
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {
@@ -52,7 +49,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     let setup = setup::checked(args.profile, &options)?;
     let budget = args.budget.budget();
 
-    let model = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
+    let model = model::read(&args.model)?;
     let name = match input::is_stdin(&args.model) {
         true => "model".into(),
         false => args.model.file_stem().unwrap_or_default().to_string_lossy(),

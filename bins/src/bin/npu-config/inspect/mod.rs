@@ -6,15 +6,13 @@ use std::path::PathBuf;
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
-use accelkit::{Answer, input, units};
+use accelkit::{Answer, input, model, units};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use npu_config::{CompiledModel, Firmware, Options, Profile};
 
+use crate::board::BoardArg;
 use report::Report;
-
-/// A flatbuffer can hold no more.
-const MAX_MODEL_BYTES: u64 = 2 << 30;
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {
@@ -25,6 +23,9 @@ pub(crate) struct InspectArgs {
     /// Whose sections the names stand for, where there is no --config
     #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
     profile: Profile,
+
+    #[command(flatten)]
+    board: BoardArg,
 
     /// The most SRAM, with the whole file if --memory-mode has everything in SRAM, such as 256K
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
@@ -43,8 +44,9 @@ pub(crate) struct InspectArgs {
 }
 
 pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
-    let options = args.setup.load()?;
-    let bytes = input::read_bytes(&args.model, MAX_MODEL_BYTES)?;
+    let given = args.setup.load()?;
+    let options = args.board.state(given.clone());
+    let bytes = model::read(&args.model)?;
     let model = CompiledModel::parse(&bytes).with_context(|| input::name(&args.model))?;
     let firmware = Firmware::stated(args.profile, &options, &model);
     let mut firmware = firmware.map_err(|error| setup::error(&error, &options))?;
@@ -62,7 +64,7 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
         Format::Json => output::print_json(&report)?,
     }
     report.warn();
-    if options.system_config.is_some() || options.optimise.is_some() {
+    if given.system_config.is_some() || given.optimise.is_some() {
         output::note("the system config and the strategy are not in the file, so are not checked");
     }
     Ok(report.matches.unwrap_or(true).into())
