@@ -38,7 +38,7 @@ def main() -> int:
     data = os.environ.get("ACCELKIT_DATA", WORKSPACE / "../shared/data")
     picture = WORKSPACE / "docs/images/conv-cost-accuracy.svg"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", default="final", help="any text; each gives other models")
+    parser.add_argument("--seed", default="unseen", help="any text; each gives other models")
     parser.add_argument("--rounds", type=int, default=40, help="a round has 14 models")
     parser.add_argument("--data", type=Path, default=data, help="the data folder")
     parser.add_argument("--no-data", action="store_true", help="use only the new models")
@@ -47,8 +47,8 @@ def main() -> int:
     args = parser.parse_args()
     tool = args.tool or build("accelkit", "conv-cost")
 
-    sources = [] if args.no_data else [ethos_u.on_data(tool, args.data)]
-    sources.append(ethos_u.on_new_models(tool, args.seed, args.rounds))
+    sources = [] if args.no_data else ethos_u.on_data(tool, args.data)
+    sources += ethos_u.on_new_models(tool, args.seed, args.rounds)
     panels = ethos_u.panels(sources) + ([] if args.no_data else ipu_panels(args.data))
 
     print(table(panels))

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,9 +86,12 @@ def estimate_table(tool: Path, rows: vela.Table) -> vela.Table:
     return vela.rows(done.stdout)
 
 
-def on_data(tool: Path, data: Path) -> Results:
-    results, folder = Results.named("data folder"), data / "conv-cost-ethos-u"
-    for name in ("single", "chain", "real"):
+def on_data(tool: Path, data: Path) -> list[Results]:
+    """The runs with Vela's defaults, and those with an arena size or `Size`."""
+    usual, tight = Results.named("data folder"), Results.named("data folder, tight")
+    folder = data / "conv-cost-ethos-u"
+    tables = {"single": usual, "chain": usual, "real": usual, "real-tight": tight}
+    for name, results in tables.items():
         rows = vela.rows((folder / f"{name}.csv").read_text())
         for row, estimated in zip(rows, estimate_table(tool, rows), strict=True):
             cycles = float(row["op_cycles"]), float(estimated["estimated_cycles"] or 0)
@@ -96,35 +100,45 @@ def on_data(tool: Path, data: Path) -> Results:
     files = [*folder.glob("models/*.tflite"), *data.glob("npu-config/models/*.tflite")]
     models = {file.stem: file for file in files}
     for row in vela.rows((folder / "networks.csv").read_text()):
-        if row["model"] in models and row["optimise"] == "Performance" and not row["arena"]:
-            setup = vela.Setup(row["accelerator"], row["system_config"], row["memory_mode"])
+        if row["model"] in models:
+            names = row["accelerator"], row["system_config"], row["memory_mode"]
+            setup = vela.Setup(*names, row["optimise"], int(row["arena"]) if row["arena"] else None)
+            results = usual if setup == vela.Setup(*names) else tight
             results.add_network(row, estimate_model(tool, models[row["model"]], setup))
-    return results
+    return [usual, tight]
 
 
-def on_new_models(tool: Path, seed: str, rounds: int) -> Results:
-    """Runs in which Vela cascades layers, for lack of SRAM, are left out."""
-    results, rng = Results.named("new models"), random.Random(seed)
+def on_new_models(tool: Path, seed: str, rounds: int) -> list[Results]:
+    """Every model with Vela's defaults, and each run of a network again with less SRAM."""
+    usual, tight = Results.named("new models"), Results.named("new models, tight")
+    rng, failures = random.Random(seed), 0
     families = [family for family, count in ROUND.items() for _ in range(count)]
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "model.tflite")
         for number, family in enumerate(families * rounds):
             model.write_bytes(networks.model(family, f"{seed} {number}"))
+            is_network = networks.FAMILIES[family] in networks.NETWORKS
             for accelerator in rng.sample(vela.ACCELERATORS, SETUPS_PER_MODEL):
                 setup = vela.Setup.draw(accelerator, rng)
-                report = vela.report(model, setup.arguments())
-                if not report.has_cascades():
-                    add_run(
-                        results, family, accelerator, report, estimate_model(tool, model, setup)
-                    )
-    return results
+                try:
+                    report = add_run(usual, tool, model, setup, is_network)
+                    if is_network:
+                        setup = setup.tightened(report.sram_bytes(), rng)
+                        add_run(tight, tool, model, setup, is_network)
+                except vela.CacheOverflow:
+                    failures += 1
+    print(f"Runs left out because Vela overflowed its cache: {failures}", file=sys.stderr)
+    return [usual, tight]
 
 
 def add_run(
-    results: Results, family: str, accelerator: str, report: vela.Report, estimate: Any
-) -> None:
+    results: Results, tool: Path, model: Path, setup: vela.Setup, is_network: bool
+) -> vela.Report:
+    report, estimate = vela.report(model, setup.arguments()), estimate_model(tool, model, setup)
     cycles = report.cycles_by_operator()
     for layer in estimate["layers"]:
-        results.add_layer(accelerator, layer["op"], cycles[layer["index"]], layer["cycles"] or 0)
-    if networks.FAMILIES[family] in networks.NETWORKS:
+        pair = cycles[layer["index"]], layer["cycles"] or 0
+        results.add_layer(setup.accelerator, layer["op"], *pair)
+    if is_network:
         results.add_network(report.summary, estimate)
+    return report

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -33,8 +33,18 @@ WITH_DRAM = {
     "U65": ["Mid_End", "High_End", "Client_Server"],
     "U85": ["SYS_DRAM_Low", "SYS_DRAM_Mid", "SYS_DRAM_High"],
 }
+# The share of tight setups that optimise for size, and the range of what the others get of the
+# SRAM that they would like.
+SIZE_SHARE = 0.25
+ARENA_SHARES = (0.1, 1.0)
+# How a forked run says that it ended in `CacheOverflow`.
+OVERFLOW_EXIT_CODE = 75
 
 Table = list[dict[str, str]]
+
+
+class CacheOverflow(RuntimeError):
+    """Vela could not lay out in a dedicated cache what it had scheduled for it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,9 @@ class Setup:
     accelerator: str
     system_config: str
     memory_mode: str
+    optimise: str = "Performance"
+    # In bytes. Without it, the memory mode's own size holds.
+    arena_cache_size: int | None = None
 
     @staticmethod
     def draw(accelerator: str, rng: random.Random) -> "Setup":
@@ -52,12 +65,21 @@ class Setup:
             modes += ["Dedicated_Sram_384KB"] * 3
         return Setup(accelerator, f"Ethos_{family}_{system}", rng.choice(modes))
 
+    def tightened(self, roomy_bytes: int, rng: random.Random) -> "Setup":
+        """With `Size`, or with less SRAM than the `roomy_bytes` that a model takes when it may."""
+        if rng.random() < SIZE_SHARE:
+            return replace(self, optimise="Size")
+        return replace(self, arena_cache_size=round(roomy_bytes * rng.uniform(*ARENA_SHARES)))
+
     def arguments(self) -> list[str]:
+        size = self.arena_cache_size
         return [
             "--config=Arm/vela.ini",
             f"--accelerator-config={self.accelerator}",
             f"--system-config={self.system_config}",
             f"--memory-mode={self.memory_mode}",
+            f"--optimise={self.optimise}",
+            *([] if size is None else [f"--arena-cache-size={size}"]),
         ]
 
 
@@ -75,9 +97,8 @@ class Report:
             cycles[index.get(row["source_id"], -1)] += int(row["op_cycles"])
         return cycles
 
-    def has_cascades(self) -> bool:
-        """Whether SRAM was so short that layers were interleaved."""
-        return any(row["cascade"] not in ("", "0") for row in self.tables["perf_debug"])
+    def sram_bytes(self) -> int:
+        return round(1024 * float(self.summary["sram_memory_used"]))
 
 
 @contextmanager
@@ -95,7 +116,12 @@ def silenced() -> Iterator[None]:
 
 def compile_quietly(arguments: list[str]) -> None:
     with silenced():
-        sys.exit(vela.main(arguments))
+        try:
+            sys.exit(vela.main(arguments))
+        except RuntimeError as error:
+            if "Failed to allocate tensors" in str(error):
+                sys.exit(OVERFLOW_EXIT_CODE)
+            raise
 
 
 def run_forked(arguments: list[str]) -> None:
@@ -104,7 +130,8 @@ def run_forked(arguments: list[str]) -> None:
     child.start()
     child.join()
     if child.exitcode:
-        raise RuntimeError(f"vela {' '.join(arguments)} exited with {child.exitcode}")
+        kind = CacheOverflow if child.exitcode == OVERFLOW_EXIT_CODE else RuntimeError
+        raise kind(f"vela {' '.join(arguments)} exited with {child.exitcode}")
 
 
 def report(model: Path, arguments: list[str]) -> Report:

@@ -25,7 +25,7 @@ fn new_models_meet_the_limits_against_vela() {
         .arg("--plot")
         .arg(&plot);
     let table = run(command, 0).stdout;
-    assert_eq!(table.matches("| met |").count(), 4, "{table}");
+    assert_eq!(table.matches("| met |").count(), 8, "{table}");
     assert!(
         std::fs::read_to_string(plot)
             .unwrap()
