@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Planner;
-use crate::ethos_u::program::{Residence, Work};
+use crate::ethos_u::program::{Access, Residence, Work};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 /// Keeps the search linear in the length of a network. Real cascades have under fifty.
@@ -65,36 +65,30 @@ impl Planner<'_> {
             let own = program.steps[index].work.as_ref();
             rows.next_multiple_of(own.map_or(1, |work| work.operation.upscaling()))
         };
-        let others = |start: usize, index: usize| {
-            let (first, work) = (self.work(start), self.work(index));
-            let (input, output) = (program.store(first.primary()), program.store(work.output));
-            let is_in_place = output.replaces == Some(program.store_of[work.primary().map]);
-            let own = [
-                self.sram_bytes(work.primary()),
-                if is_in_place {
-                    0
-                } else {
-                    self.sram_bytes(work.output)
-                },
-                // The first input counts as the cascade's own for as long as it lives.
-                match index > start
-                    && index < input.until
-                    && output.replaces != Some(program.store_of[first.primary().map])
-                {
-                    true => self.sram_bytes(first.primary()),
-                    false => 0,
-                },
-            ];
-            own.into_iter().fold(maps[index], u64::saturating_sub)
-        };
         let stretch = Stretch {
             steps: 0..steps,
             rows: &(0..steps).map(thinnest).collect::<Vec<_>>(),
             reserved: &alloc::vec![0; steps],
             alone: &|index| maps[index],
-            others: &others,
+            others: &|start, index| maps[index].saturating_sub(self.own_maps_bytes(start, index)),
         };
         self.join(&stretch, limit)
+    }
+
+    /// Of the whole maps in SRAM during step `index`, those that belong to a cascade from `start`:
+    /// the step's input and output, and the cascade's input for as long as it lives.
+    fn own_maps_bytes(&self, start: usize, index: usize) -> u64 {
+        let (program, work, source) = (self.program, self.work(index), self.work(start).primary());
+        let replaced = program.store(work.output).replaces;
+        let overwrites = |input: Access| replaced == Some(program.store_of[input.map]);
+        let holds_source = (start + 1..program.store(source).until).contains(&index);
+        let maps = [
+            Some(work.primary()),
+            (!overwrites(work.primary())).then_some(work.output),
+            (holds_source && !overwrites(source)).then_some(source),
+        ];
+        let sizes = maps.into_iter().flatten().map(|map| self.sram_bytes(map));
+        sizes.sum()
     }
 
     /// Goes through `stretch` once. A shared arena cannot be smaller than any step so far has
@@ -129,7 +123,8 @@ impl Planner<'_> {
         let mut held = self.sram_bytes(first.primary()).saturating_add(reserved[0]);
         let mut others = (stretch.others)(start, start);
         let (mut rolling, mut before) = (Vec::new(), None);
-        let mut best: Option<(usize, u64, u64)> = None;
+        // The best last step so far, with the cascade's own bytes and those of others.
+        let mut best = None;
         let mut least = (stretch.alone)(start);
 
         for index in start + 1..stretch.steps.end.min(start + MOST_STEPS) {
@@ -142,13 +137,13 @@ impl Planner<'_> {
             let buffer = rolling_buffer(stretch.rows(index - 1), work, stretch.rows(index));
             let is_in_place =
                 before.replace(buffer) == Some(buffer) && self.work(index - 1).may_overwrite;
-            rolling.push(if is_in_place {
-                0
-            } else {
-                buffer.elements() * work.primary().element_bytes
-            });
+            let bytes = match is_in_place {
+                true => 0,
+                false => buffer.elements() * work.primary().element_bytes,
+            };
+            rolling.push(bytes);
             held = held
-                .saturating_add(rolling[rolling.len() - 1])
+                .saturating_add(bytes)
                 .saturating_add(reserved[index - start]);
             others = others.max((stretch.others)(start, index));
 

@@ -4,20 +4,20 @@
 //! steps are joined in cascades, and weights get the room that is left. In a dedicated mode,
 //! feature maps then get what the weights leave.
 
+mod buffers;
 mod cascade;
 mod occupancy;
 mod placement;
 mod stripes;
 
 use alloc::borrow::Cow;
-use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use npu_config::{Area, Optimise};
 
 use super::block::BlockCache;
-use super::buffering::{Decision, Link, Site, Wake};
+use super::buffering::Decision;
 use super::forecast::Pass;
 use super::job::{Job, Run};
 use super::memory::{Operand, Placement};
@@ -148,91 +148,6 @@ impl<'a> Planner<'a> {
         };
         let cascades = self.widen(cascades, limit);
         self.buffer(cascades, limit)
-    }
-
-    /// Gives each step's weights the room that is left under `limit`, first come, first served.
-    fn buffer(&mut self, cascades: Vec<Cascade>, limit: u64) -> Plan {
-        let steps = self.program.steps.len();
-        let mut rows = vec![u64::MAX; steps];
-        for cascade in &cascades {
-            rows[cascade.steps.clone()].copy_from_slice(&cascade.rows);
-        }
-        let passes: Vec<_> = (0..steps)
-            .map(|index| self.pass(index, rows[index]))
-            .collect();
-        Plan {
-            decisions: self.decisions(&cascades, &passes, limit),
-            cascades,
-            passes,
-            limit,
-        }
-    }
-
-    /// Whether a shared arena cannot hold all the buffers that are wanted, or a dedicated cache
-    /// leaves a step with none.
-    fn rations_buffers(&self, plan: &Plan) -> bool {
-        let loses_one = || {
-            let wanted = self.decisions(&plan.cascades, &plan.passes, u64::MAX);
-            let mut pairs = wanted.iter().zip(&plan.decisions);
-            pairs.any(|(wanted, got)| wanted.supply.buffer.is_some() && got.supply.buffer.is_none())
-        };
-        plan.limit < u64::MAX && (!self.npu.is_dedicated() || loses_one())
-    }
-
-    fn decisions(
-        &self,
-        cascades: &[Cascade],
-        passes: &[Option<Pass>],
-        limit: u64,
-    ) -> Vec<Decision> {
-        let maps = self.maps_in_sram(cascades, &self.homes);
-        let mut decisions: Vec<Decision> = Vec::with_capacity(passes.len());
-        for (slot, reserved) in slots(cascades, passes.len()) {
-            let before = decisions.last().map(|decision| decision.wake);
-            let room = limit.saturating_sub(maps[slot.start]);
-            decisions.extend(self.decide(slot, passes, 0, reserved, room, before));
-        }
-        decisions
-    }
-
-    /// Decides for the steps of one slot, which share `room`. `passes` starts at step `offset`.
-    fn decide<'b>(
-        &'b self,
-        slot: Range<usize>,
-        passes: &'b [Option<Pass>],
-        offset: usize,
-        reserved: &'b [u64],
-        room: u64,
-        mut before: Option<Wake>,
-    ) -> impl Iterator<Item = Decision> + 'b {
-        let pass = move |index: usize| passes.get(index.checked_sub(offset)?)?.as_ref();
-        // A reserve is not given back when its step has decided.
-        let mut taken = reserved.iter().copied().fold(0, u64::saturating_add);
-        slot.clone().map(move |index| {
-            let link = match index - slot.start {
-                0 if slot.len() == 1 => Link::Alone,
-                0 => Link::First,
-                _ => Link::Later,
-            };
-            let own = reserved.get(index - slot.start).unwrap_or(&0);
-            let site = pass(index)
-                .zip(self.program.steps[index].work.as_ref())
-                .map(|(own_pass, work)| Site {
-                    npu: self.npu,
-                    pass: own_pass,
-                    link,
-                    room: room.saturating_sub(taken - own),
-                    before,
-                    has_rivals: self.npu.is_dedicated()
-                        && link != Link::Later
-                        && self.program.store(work.input).is_computed,
-                    reader: self.program.store(work.output).first_reader.and_then(pass),
-                });
-            let decision = site.map(|site| site.decide()).unwrap_or_default();
-            taken = taken.saturating_add(decision.supply.buffer.map_or(0, |it| it.bytes()));
-            before = Some(decision.wake);
-            decision
-        })
     }
 
     fn outcomes(&self, plan: &Plan, areas: &[Area]) -> Vec<Outcome> {
