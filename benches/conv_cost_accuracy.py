@@ -51,7 +51,7 @@ def main() -> int:
     sources += ethos_u.on_new_models(tool, args.seed, args.rounds)
     panels = ethos_u.panels(sources) + ([] if args.no_data else ipu_panels(args.data))
 
-    print(table(panels))
+    print(table(panels + ethos_u.weak_panels(sources)))
     args.plot.write_text(plot(panels))
     return int(not all(series.meets_its_limits() for panel in panels for series in panel.series))
 

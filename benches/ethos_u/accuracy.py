@@ -7,7 +7,7 @@ import random
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,12 @@ LAST_INPUT_COLUMN = "weight_entropy_bits"
 # How many models of each family a round has, and on how many accelerators each is compiled.
 ROUND = {"single": 4, "operator": 4} | {family.__name__: 1 for family in networks.NETWORKS}
 SETUPS_PER_MODEL = 4
+# The layers that are also reported apart, by operator and by whether the NPU is a U85.
+WEAK_LAYERS = {
+    ("DEPTHWISE_CONV_2D", True): "Depthwise layers on U85",
+    ("SOFTMAX", False): "Softmax on U55 and U65",
+    ("SOFTMAX", True): "Softmax on U85",
+}
 
 
 @dataclass
@@ -35,6 +41,8 @@ class Results:
     cycles: Series
     sram: Series
     constants: Series
+    # Parts of the above in which the model is at its weakest, by title.
+    weak: dict[str, Series] = field(default_factory=dict, kw_only=True)
 
     @staticmethod
     def named(name: str) -> "Results":
@@ -44,6 +52,11 @@ class Results:
     def add_layer(self, accelerator: str, op: str, reference: float, estimate: float) -> None:
         convolutions = self.u85 if "u85" in accelerator else self.u55
         (convolutions if op in CONVOLUTIONS else self.other).add(reference, estimate)
+        if title := WEAK_LAYERS.get((op, "u85" in accelerator)):
+            self.add_weak(title, reference, estimate)
+
+    def add_weak(self, title: str, reference: float, estimate: float) -> None:
+        self.weak.setdefault(title, Series(self.cycles.name)).add(reference, estimate)
 
     def add_network(self, summary: dict[str, str], estimate: dict[str, Any]) -> None:
         """`summary` has the columns of Vela's summary, where memory is in KiB."""
@@ -63,6 +76,14 @@ def panels(sources: list[Results]) -> list[Panel]:
         Panel("Ethos-U networks, cycles", cycles, [source.cycles for source in sources]),
         Panel("Ethos-U networks, SRAM", size, [source.sram for source in sources]),
         Panel("Ethos-U networks, constants", size, [source.constants for source in sources]),
+    ]
+
+
+def weak_panels(sources: list[Results]) -> list[Panel]:
+    titles = sorted({title for source in sources for title in source.weak})
+    return [
+        Panel(title, "Vela 5.2.0", [it.weak[title] for it in sources if title in it.weak])
+        for title in titles
     ]
 
 
@@ -141,4 +162,7 @@ def add_run(
         results.add_layer(setup.accelerator, layer["op"], *pair)
     if is_network:
         results.add_network(report.summary, estimate)
+        if setup.memory_mode.startswith("Dedicated"):
+            sizes = report.sram_bytes(), estimate["sram_bytes"]
+            results.add_weak("SRAM in a dedicated cache", *sizes)
     return report

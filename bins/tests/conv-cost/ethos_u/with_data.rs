@@ -121,9 +121,8 @@ fn networks_meet_the_limits_from_their_files_alone() {
 #[test]
 #[ignore = "needs the data folder"]
 fn networks_in_a_tight_arena_meet_the_limits() {
-    for path in ["conv-cost-ethos-u/networks.csv", "npu-config/summaries.csv"] {
-        check_networks(path, is_tight, 105);
-    }
+    // The tight rows of networks.csv are these same runs.
+    check_networks("npu-config/summaries.csv", is_tight, 105);
 }
 
 #[test]
