@@ -22,6 +22,8 @@ const MOST_PALETTE_BYTES: f64 = 32.0;
 const FAST_HEADER_BYTES: f64 = 32.0;
 /// The weights that it decodes in a cycle.
 const FAST_RATE: f64 = 32.0;
+/// The most that a usual decoder does, on zeros. Vela rounds 32 down, so the fast one stays ahead.
+const MOST_RATE: f64 = 31.0;
 /// The bias and the scale of an output channel.
 pub(super) const BIAS_BYTES: u64 = 10;
 
@@ -153,8 +155,8 @@ impl Weights {
             header: FAST_HEADER_BYTES,
             ..compressed
         };
-        let zeros = (1.0 - values / padded).clamp(0.5, 0.9);
-        let rate = floor(8.0 + 60.0 * (zeros - 0.5)) * hardware.decoders as f64;
+        let zeros = (1.0 - values / padded).max(0.5);
+        let rate = floor(8.0 + 60.0 * (zeros - 0.5)).min(MOST_RATE) * hardware.decoders as f64;
         let cycles = |encoded: &Encoded, rate: f64| {
             let reading =
                 npu.bus
@@ -222,6 +224,7 @@ fn padded_count(hardware: &Hardware, operation: &Operation, blocking: &Blocking)
         (Traversal::DepthFirst, false) => (32, 1),
         (Traversal::DepthFirst, true) => (64, 1),
         (_, false) => (8, 4),
+        (_, true) if operation.sparse => (16, 10),
         (_, true) => (16, 5),
     };
     let inputs = match blocking.traversal {

@@ -35,6 +35,21 @@ fn cycles(network: &NetworkEstimate<'_>, layer: usize) -> u64 {
 }
 
 #[test]
+fn a_u85_with_one_decoder_stores_padding_uncompressed_in_sram() {
+    let mut conv = ListedLayer::new("CONV_2D", [49, 10, 1], [49, 10, 64]);
+    (conv.kernel, conv.padded) = ([10, 4], true);
+    (conv.is_first, conv.is_last) = (true, true);
+    let network = Network::from_listing(&[conv]).unwrap();
+    let npu = npu_with(U85_256, |options| {
+        options.system_config = Some("Ethos_U85_SYS_DRAM_Low".into());
+        options.memory_mode = Some("Sram_Only".into());
+    });
+    // Vela 5.2.0's size for these 2,560 weights.
+    let ours = estimate(&npu, &network).constants.0;
+    assert!(is_near(ours, 51_872), "{ours}");
+}
+
+#[test]
 fn other_operators_cost_what_vela_says() {
     let same = |op| ListedLayer::new(op, MAP, MAP);
     let resize = |op, side| ListedLayer::new(op, MAP, [side, side, 32]);
