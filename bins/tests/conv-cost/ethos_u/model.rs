@@ -183,3 +183,14 @@ fn a_changed_word_gives_an_error_or_an_estimate() {
     }
     assert!(refused > 100 && costed > 100, "{refused} and {costed}");
 }
+
+#[test]
+fn a_tight_arena_is_flagged() {
+    // The sample's widest map alone has 24 x 24 x 48 bytes.
+    for (size, is_tight) in [("27K", true), ("1M", false)] {
+        let args = format!("model - --format json --arena-cache-size {size}");
+        let run = run(tool(&std::env::temp_dir(), &args).stdin(sample()), 0);
+        assert_eq!(run.json()["is_tight"], is_tight);
+        assert_eq!(run.stderr.contains("SRAM is tight"), is_tight);
+    }
+}

@@ -37,6 +37,9 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         output::write_file(path, svg.as_bytes())?;
     }
     explain::warn_if_unvalidated(estimate.unvalidated);
+    if estimate.is_tight {
+        output::warn("SRAM is tight for the network, so its estimates are less sure");
+    }
     let on_cpu = on_cpu(&estimate).count();
     if on_cpu > 0 {
         let all = estimate.layers.len();
@@ -187,6 +190,7 @@ fn json<'a>(setup: &'a Setup, network: &NetworkEstimate<'a>) -> impl Serialize +
         sram_bytes: u64,
         peak_layer: usize,
         flash_bytes: u64,
+        is_tight: bool,
         unvalidated: Option<&'static str>,
         layers: Vec<Layer<'a>>,
     }
@@ -225,6 +229,7 @@ fn json<'a>(setup: &'a Setup, network: &NetworkEstimate<'a>) -> impl Serialize +
         sram_bytes: network.sram.0,
         peak_layer: network.peak_layer,
         flash_bytes: network.constants.0,
+        is_tight: network.is_tight,
         unvalidated: network.unvalidated,
         layers: layers.collect(),
     }
