@@ -47,9 +47,13 @@ impl Candidate {
         self.excesses.is_empty() && !self.is_ruled_out()
     }
 
+    /// What Vela is allowed for the arena, or for a dedicated cache.
+    pub(crate) fn arena_size(&self) -> u64 {
+        (self.setup.memory_mode().arena_cache_size).unwrap_or(u64::MAX)
+    }
+
     pub(crate) fn overruns_arena(&self) -> bool {
-        let size = self.setup.memory_mode().arena_cache_size;
-        size.is_some_and(|size| self.usage().arena_cache_bytes > size)
+        self.usage().arena_cache_bytes > self.arena_size()
     }
 
     pub(crate) fn is_ruled_out(&self) -> bool {
@@ -57,7 +61,7 @@ impl Candidate {
     }
 
     /// Whether it is over a limit on SRAM.
-    pub fn lacks_sram(&self) -> bool {
+    pub(crate) fn lacks_sram(&self) -> bool {
         let mut resources = self.excesses.iter().map(|it| it.resource);
         resources.any(|it| matches!(it, Resource::Sram | Resource::ArenaCache))
     }

@@ -1,7 +1,7 @@
 //! Replacing the leading estimates with Vela's figures.
 
 use itertools::Itertools;
-use npu_config::{Accelerator, Layout, Resource, Setup, Usage};
+use npu_config::{Accelerator, Budget, Layout, Optimise, Resource, Setup, Usage};
 
 use crate::fit::size_class;
 use crate::{Candidate, Doubt, Fit};
@@ -10,6 +10,8 @@ use crate::{Candidate, Doubt, Fit};
 const ROUND: usize = 4;
 /// How many rounds follow the first that finds a winner.
 const ROUNDS_FOR_RIVALS: usize = 2;
+/// How many setups are measured although their estimates are just over budget.
+const LONG_SHOTS: usize = 8;
 /// Estimates that are closer than this share count as equal.
 const NOISE: f64 = 0.01;
 
@@ -63,21 +65,43 @@ impl Fit {
             (class, (it.usage().latency_s * factor).to_bits())
         };
         let to_beat = self.leader().map(|it| rank(it, 1.0 - NOISE));
-        let settled = self
-            .tried
-            .iter()
-            .filter(|it| it.measured.is_some() && it.fits());
+        let measured = self.tried.iter().filter(|it| it.measured.is_some());
+        let settled = measured.clone().filter(|it| it.fits());
         let settled = settled.map(schedule).collect_vec();
         let hopeful = self.tried.iter().enumerate().filter(|(_, it)| {
             it.is_open()
                 && !settled.contains(&schedule(it))
-                && budget.excesses(&it.shifted(-1.0), &it.setup).is_empty()
+                && self.may_fit(it)
                 && to_beat.is_none_or(|leader| rank(it, 1.0) < leader)
         });
         let distinct = hopeful
             .sorted_by_key(|(_, it)| rank(it, 1.0))
             .unique_by(|(_, it)| schedule(it));
-        distinct.map(|(index, _)| index).take(ROUND).collect()
+
+        // Where a miss is likely, one of a kind is enough: it may refute the others.
+        let all_missed = settled.is_empty() && measured.clone().next().is_some();
+        let mut long_shots = measured.filter(|it| it.is_long_shot(budget)).count();
+        let mut round = Vec::<usize>::new();
+        for (index, candidate) in distinct {
+            let is_long_shot = candidate.is_long_shot(budget);
+            let has_kin = (round.iter()).any(|&it| kind(&self.tried[it]) == kind(candidate));
+            let waits = has_kin && (is_long_shot || all_missed);
+            if round.len() < ROUND && !waits && !(is_long_shot && long_shots >= LONG_SHOTS) {
+                long_shots += usize::from(is_long_shot);
+                round.push(index);
+            }
+        }
+        round
+    }
+
+    /// Whether `candidate` fits if its estimate is as much too high as estimates get.
+    fn may_fit(&self, candidate: &Candidate) -> bool {
+        let (budget, setup) = (self.budget(), &candidate.setup);
+        // The trade-off has sizes beyond the budget, and Vela would make use of them.
+        let is_invited_over = self.platforms[candidate.platform].size_is_open()
+            && setup.optimise() == Optimise::Performance
+            && (budget.sram_bytes).is_some_and(|sram| candidate.arena_size() > sram);
+        !is_invited_over && budget.excesses(&candidate.shifted(-1.0), setup).is_empty()
     }
 
     fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
@@ -101,16 +125,14 @@ impl Fit {
     }
 }
 
+/// What two candidates have in common if the cost model errs alike on both.
+fn kind(candidate: &Candidate) -> (Accelerator, Layout) {
+    (candidate.setup.accelerator(), candidate.setup.layout())
+}
+
 /// What two candidates have in common if Vela is expected to make the same of both.
-fn schedule(candidate: &Candidate) -> (Accelerator, Layout, u64) {
-    let Candidate {
-        setup, estimated, ..
-    } = candidate;
-    (
-        setup.accelerator(),
-        setup.layout(),
-        estimated.latency_s.to_bits(),
-    )
+fn schedule(candidate: &Candidate) -> ((Accelerator, Layout), u64) {
+    (kind(candidate), candidate.estimated.latency_s.to_bits())
 }
 
 impl Candidate {
@@ -119,11 +141,19 @@ impl Candidate {
         self.measured.is_none() && !self.is_ruled_out()
     }
 
+    fn is_long_shot(&self, budget: &Budget) -> bool {
+        !budget.excesses(&self.estimated, &self.setup).is_empty()
+    }
+
     /// Whether `other` would miss a budget that this one has missed: it is alike, and was expected
     /// to take no less.
     fn refutes(&self, other: &Self) -> bool {
-        let kind = |it: &Self| (it.setup.accelerator(), it.setup.layout());
+        // Vela may overrun a target that it would meet if told to take the least.
+        let tries_harder = self.usage().arena_cache_bytes > self.estimated.arena_cache_bytes
+            && self.setup.optimise() == Optimise::Performance
+            && other.setup.optimise() == Optimise::Size;
         let expected = |it: &Self, resource| match resource {
+            Resource::Sram if tries_harder => None,
             Resource::Sram => Some(it.estimated.sram_bytes as f64),
             Resource::Flash => Some(it.estimated.flash_bytes as f64),
             Resource::Latency => Some(it.estimated.latency_s),

@@ -22,7 +22,7 @@ const LEAST_GAIN: f64 = 0.005;
 #[derive(Debug)]
 pub struct Fit {
     estimator: Estimator,
-    platforms: Vec<Platform>,
+    pub(crate) platforms: Vec<Platform>,
     skipped: Vec<Skipped>,
     /// Best first, and never empty.
     pub(crate) tried: Vec<Candidate>,

@@ -76,8 +76,7 @@ impl Sizes<'_> {
         tried.push(largest);
         // A setup must not win with a size that lets Vela, or the firmware, go over the budget.
         let sram = self.estimator.budget.sram_bytes.unwrap_or(u64::MAX);
-        let size = |it: &Candidate| it.setup.memory_mode().arena_cache_size;
-        tried.retain(|it| it.lacks_sram() || size(it).unwrap_or(u64::MAX) <= sram);
+        tried.retain(|it| it.lacks_sram() || it.arena_size() <= sram);
         tried.extend(smallest);
         tried
     }
@@ -87,7 +86,7 @@ impl Sizes<'_> {
         let setup = self.platform.setup.clone();
         let size = sram.into_iter().chain(self.platform.size_limit).min();
         match size {
-            _ if !self.size_is_open() => self.estimate(setup),
+            _ if !self.platform.size_is_open() => self.estimate(setup),
             Some(size) => self.estimate(setup.with_arena_cache_size(size)),
             None if setup.layout() != Layout::Dedicated => self.estimate(setup),
             // The firmware needs a size for its cache: what it can use, and room for an error.
@@ -116,20 +115,13 @@ impl Sizes<'_> {
 
     /// The schedules that keep to their sizes.
     fn at_each(&mut self, sizes: impl Iterator<Item = u64>) -> Vec<Candidate> {
-        let mut sizes = Vec::from_iter(sizes.filter(|_| self.size_is_open()));
+        let mut sizes = Vec::from_iter(sizes.filter(|_| self.platform.size_is_open()));
         sizes.dedup();
         let tried = sizes.into_iter().filter_map(|size| {
             let candidate = self.within(Some(size)).ok()?;
             (candidate.estimated.arena_cache_bytes <= size).then_some(candidate)
         });
         tried.collect()
-    }
-
-    /// `--optimise Size` ignores the size of a shared arena.
-    fn size_is_open(&self) -> bool {
-        let Platform { setup, .. } = self.platform;
-        let is_ignored = setup.optimise() == Optimise::Size && setup.layout() != Layout::Dedicated;
-        !self.platform.size_is_fixed && !is_ignored
     }
 
     fn estimate(&mut self, setup: Setup) -> Result<Candidate, Error> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use npu_config::{
-    Accelerator, Caveat, ErrorKind, Family, Optimise, Options, Profile, Setup, SizeOrigin,
+    Accelerator, Caveat, ErrorKind, Family, Layout, Optimise, Options, Profile, Setup, SizeOrigin,
 };
 
 use crate::{Error, Skipped};
@@ -19,7 +19,7 @@ pub(crate) struct Platform {
     pub(crate) setup: Setup,
     /// The size in the file, which the search does not exceed, or else the one that was passed.
     pub(crate) size_limit: Option<u64>,
-    pub(crate) size_is_fixed: bool,
+    size_is_fixed: bool,
     pub(crate) fixed_optimise: Option<Optimise>,
 }
 
@@ -40,6 +40,13 @@ impl Platform {
     pub(crate) fn shares_chip_with(&self, setup: &Setup) -> bool {
         self.setup.accelerator() == setup.accelerator()
             && self.setup.system_config().name == setup.system_config().name
+    }
+
+    /// Whether the search chooses the size. `--optimise Size` ignores that of a shared arena.
+    pub(crate) fn size_is_open(&self) -> bool {
+        let Self { setup, .. } = self;
+        let is_ignored = setup.optimise() == Optimise::Size && setup.layout() != Layout::Dedicated;
+        !self.size_is_fixed && !is_ignored
     }
 
     /// Whether every schedule that `other` allows is to be had here too.

@@ -1,6 +1,6 @@
 //! `confirm`, with stand-ins for Vela whose figures are known.
 
-use npu_config::{Areas, Layout, Options, Setup, Usage};
+use npu_config::{Areas, Layout, Optimise, Options, Setup, Usage};
 use npu_fit::{Doubt, Fit};
 
 use crate::{budget, only, search};
@@ -18,8 +18,12 @@ fn usage(setup: &Setup, cycles: u64, sram: u64) -> Usage {
 
 /// Also gives how many setups were measured.
 fn confirmed(options: &Options, vela: impl Fn(&Setup) -> Option<Usage>) -> (Fit, usize) {
-    let mut fit = search(options, &budget(Some(SRAM), None)).unwrap();
+    let fit = search(options, &budget(Some(SRAM), None)).unwrap();
     assert!(fit.winner().is_some());
+    confirm(fit, vela)
+}
+
+fn confirm(mut fit: Fit, vela: impl Fn(&Setup) -> Option<Usage>) -> (Fit, usize) {
     let mut runs = 0;
     let measure = |setups: &[&Setup]| {
         runs += setups.len();
@@ -67,4 +71,66 @@ fn an_error_leaves_the_estimates() {
     let before = fit.best().clone();
     assert_eq!(fit.confirm(|_| Err("no Vela")), Err("no Vela"));
     assert_eq!(fit.best(), &before);
+}
+
+fn shared(mut options: Options) -> Options {
+    options.memory_mode = Some("Shared_Sram".into());
+    options
+}
+
+/// The estimate of the least SRAM.
+fn least(options: &Options) -> u64 {
+    let fit = search(options, &budget(Some(0), None)).unwrap();
+    fit.best().estimated.sram_bytes
+}
+
+#[test]
+fn a_budget_that_all_just_miss_takes_few_runs() {
+    let options = shared(Options::default());
+    let need = least(&options);
+    let fit = search(&options, &budget(Some(need - 1), None)).unwrap();
+    let (fit, runs) = confirm(fit, |it| Some(usage(it, 1000, need)));
+    assert!(fit.winner().is_none());
+    assert!((1..=8).contains(&runs), "{runs}");
+}
+
+#[test]
+fn constants_that_are_all_larger_than_estimated_take_about_one_run_for_each_accelerator() {
+    let mut options = Options::default();
+    options.memory_mode = Some("Sram_Only".into());
+    let sram = least(&options) + 1000;
+    let bytes = Areas {
+        constants: sram,
+        arena: 0,
+        cache: 1,
+    };
+    let fit = search(&options, &budget(Some(sram), None)).unwrap();
+    assert!(fit.winner().is_some());
+    let (fit, runs) = confirm(fit, |it| Some(Usage::estimated(it, 1000, bytes)));
+    assert!(fit.winner().is_none());
+    assert!(runs <= 16, "{runs}");
+}
+
+#[test]
+fn the_least_sram_is_tried_when_a_target_is_overrun() {
+    let options = shared(only("H128"));
+    let need = least(&options);
+    let fit = search(&options, &budget(Some(need), None)).unwrap();
+    let overrun = |it: &Setup| u64::from(it.optimise() == Optimise::Performance);
+    let (fit, _) = confirm(fit, |it| Some(usage(it, 1000, need + overrun(it))));
+    assert_eq!(fit.winner().unwrap().setup.optimise(), Optimise::Size);
+}
+
+#[test]
+fn no_size_beyond_the_budget_is_compiled() {
+    let options = shared(only("H128"));
+    let curve = search(&options, &budget(None, None)).unwrap();
+    for point in curve.trade_off() {
+        let sram = point.estimated.sram_bytes - 1;
+        confirm(search(&options, &budget(Some(sram), None)).unwrap(), |it| {
+            let size = it.memory_mode().arena_cache_size.unwrap_or(u64::MAX);
+            assert!(size <= sram || it.optimise() == Optimise::Size, "{size}");
+            Some(usage(it, u64::from(u32::MAX), 1000))
+        });
+    }
 }
