@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use npu_config::{Accelerator, Budget, Family, Options, Resource};
+use npu_config::{Accelerator, Budget, Family, Layout, Options, Resource};
 use tflite_graph::Model;
 
 use crate::estimator::Estimator;
@@ -190,6 +190,12 @@ fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
         .then_with(|| a.usage().sram_bytes.cmp(&b.usage().sram_bytes))
         .then_with(|| a.overruns_arena().cmp(&b.overruns_arena()))
         .then_with(|| a.platform.cmp(&b.platform))
+        .then_with(|| reserved(a).cmp(&reserved(b)))
+}
+
+/// The firmware sets all of a dedicated cache aside, however little of it is used.
+fn reserved(candidate: &Candidate) -> Option<u64> {
+    (candidate.setup.layout() == Layout::Dedicated).then(|| candidate.arena_size())
 }
 
 /// What comes before speed: the NPU's size, but only under a latency budget.

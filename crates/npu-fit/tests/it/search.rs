@@ -87,6 +87,15 @@ fn sram_only_counts_its_constants_as_sram() {
 }
 
 #[test]
+fn a_dedicated_cache_does_not_take_a_whole_roomy_budget() {
+    let mut options = only("Y256");
+    options.memory_mode = Some("Dedicated_Sram".into());
+    let fit = search(&options, &budget(Some(1 << 30), None)).unwrap();
+    let size = fit.winner().unwrap().setup.memory_mode().arena_cache_size;
+    assert!(size.unwrap() < 4 * INNER_BYTES, "{size:?}");
+}
+
+#[test]
 fn given_options_are_kept() {
     let mut options = only("ethos-u65-256");
     options.memory_mode = Some("Dedicated_Sram".into());
