@@ -4,7 +4,8 @@
 Each query has an SRAM budget, and some have one for latency or flash; half are narrowed to one
 accelerator. Budgets are drawn around Vela's own figures for the model. Vela compiles the winner,
 and as its rivals every system config and memory mode of that accelerator, with `Size`, with no
-limit, and at the budget and five shares of it. Needs Vela. Exits with 1 if a target is missed.
+limit, and at the budget and five shares of it. To say that nothing fits when a rival does counts as
+far from the best. Needs Vela. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -144,7 +145,9 @@ def score(name: str, outcomes: list[Outcome]) -> list[tuple[bool, str]]:
     overlooked = [it for it in outcomes if not it.has_winner and it.slowdown is not None]
     for outcome in [*(it for it in winners if it not in near), *overlooked]:
         print(outcome)
-    fitting, near_best = fmean(it.fits for it in winners), len(near) / len(winners)
+    # Or else saying that nothing fits would be a way to pass.
+    answerable = len(winners) + len(overlooked)
+    fitting, near_best = fmean(it.fits for it in winners), len(near) / answerable
     print(
         f"{name}: {len(outcomes)} queries, {len(winners)} with a winner; of the rest, "
         f"{len(overlooked)} have a real setup that fits"
