@@ -64,6 +64,38 @@ fn names_stay_text_in_the_plot_and_in_the_settings() {
 }
 
 #[test]
+fn a_dash_prints_the_plot_alone() {
+    let plot = run(&format!("{FIT} --svg -")).exited_with(0).stdout;
+    assert!(plot.starts_with("<svg") && plot.trim_end().ends_with("</svg>"));
+}
+
+#[test]
+fn a_cache_is_described_as_the_firmware_will_reserve_it() {
+    let line = format!("{FIT} --accelerator-config Y256 --memory-mode Dedicated_Sram");
+    let none = run(&format!("{line} --sram 0")).exited_with(0);
+    assert!(
+        none.stdout.contains("Dedicated_Sram, cache 0\n"),
+        "{none:?}"
+    );
+    for (size, warns) in [("1M", false), ("2M", true)] {
+        let run = run(&format!("{line} --sram 1M --arena-cache-size {size}")).exited_with(0);
+        assert_eq!(run.stderr.contains("reserves a cache"), warns, "{run:?}");
+    }
+}
+
+#[test]
+fn a_system_config_of_no_family_gets_a_note() {
+    for (options, notes) in [
+        ("--config board.ini", true),
+        ("--config board.ini --accelerator-config H128", false),
+        ("", false),
+    ] {
+        let run = run(&format!("{FIT} {options}")).exited_with(0);
+        assert_eq!(run.stderr.contains("names no family"), notes, "{run:?}");
+    }
+}
+
+#[test]
 fn each_unusable_input_gets_advice() {
     let (folder, int8) = (tempfile::tempdir().unwrap(), convolutions(Numbers::Int8));
     for (model, options, advice) in [
@@ -71,6 +103,11 @@ fn each_unusable_input_gets_advice() {
         (&int8[..int8.len() / 2], "", "again"),
         (&int8, "--confirm --vela ./none", "pip install ethos-u-vela"),
         (&int8, "--memory-mode Shared_sram", "Shared_Sram"),
+        (
+            &int8,
+            "--memory-mode Dedicated_Sram --accelerator-config H32",
+            "for Dedicated_Sram on Ethos_U55_Deep_Embedded",
+        ),
     ] {
         let run = pipe_in(folder.path(), &format!("fit - {options}"), model).exited_with(2);
         assert!(

@@ -58,9 +58,12 @@ impl fmt::Display for Doubt {
                 write!(f, "the estimate is within its error of the {what} budget")
             }
             Self::Unvalidated(reason) => f.write_str(reason),
+            Self::OnCpu(1) => {
+                f.write_str("1 operator stays on the CPU, and its time is not in the latency")
+            }
             Self::OnCpu(count) => write!(
                 f,
-                "operators stay on the CPU, and their time is not in the latency: {count}"
+                "{count} operators stay on the CPU, and their time is not in the latency"
             ),
             Self::RuledOut => {
                 f.write_str("Vela failed on this setup, or went over budget on one like it")

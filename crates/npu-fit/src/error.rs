@@ -1,6 +1,6 @@
 //! Why there is nothing to search, or less than the files hold.
 
-use npu_config::Accelerator;
+use npu_config::{Accelerator, Family};
 
 /// Why a search has no answer. That nothing fits is an answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -25,12 +25,27 @@ pub enum Error {
     Config(npu_config::Error),
 
     /// The files lack a kind of section.
-    #[error("expected {expected} in the --config files, found none{advice}")]
+    #[error(
+        "expected a [{kind}.NAME] section in the --config files, found none; for Arm's sections, \
+         put --config Arm/vela.ini first"
+    )]
     #[non_exhaustive]
-    NoSection {
-        expected: String,
-        advice: &'static str,
-    },
+    NoSection { kind: &'static str },
+
+    /// Every system config is named for another family than the accelerator's.
+    #[error(
+        "expected a system config for a {family}, found only names of other families; to use one \
+         all the same, give --system-config {first}"
+    )]
+    #[non_exhaustive]
+    OtherFamily { family: Family, first: String },
+
+    /// No memory mode goes with any system config. The first pair stands for all.
+    #[error(
+        "expected a memory mode that suits a system config, found none; for {} on {}: {}",
+        .0.memory_mode, .0.system_config, .0.reason
+    )]
+    NoPlacement(Box<Skipped>),
 
     /// A system config's clock gives no latency that could be compared.
     #[error("expected a core_clock from 1 Hz to 1 THz in the system config {name}, found {hz}")]

@@ -61,7 +61,9 @@ pub(crate) fn platforms(options: &Options) -> Result<(Vec<Platform>, Vec<Skipped
     let systems = systems(options)?;
     let modes = names(&options.memory_mode, || options.memory_mode_names())?;
     if modes.is_empty() {
-        return Err(no_section("a [Memory_Mode.NAME] section".into()));
+        return Err(Error::NoSection {
+            kind: "Memory_Mode",
+        });
     }
     check_count(systems.len().saturating_mul(modes.len()), options)?;
 
@@ -80,8 +82,10 @@ pub(crate) fn platforms(options: &Options) -> Result<(Vec<Platform>, Vec<Skipped
     platforms.iter().try_for_each(check_clock)?;
 
     if let (None, Some(first)) = (platforms.first(), skipped.first()) {
-        let worst = skipped.iter().find(|it| is_fault(it)).unwrap_or(first);
-        return Err(Error::Config(worst.reason.clone()));
+        return Err(match skipped.iter().find(|it| is_fault(it)) {
+            Some(fault) => Error::Config(fault.reason.clone()),
+            None => Error::NoPlacement(Box::new(first.clone())),
+        });
     }
     let faults = skipped.into_iter().filter(is_fault).unique_by(|it| {
         let line = it.reason.span().map(|at| (at.path.clone(), at.line));
@@ -134,16 +138,17 @@ fn systems(options: &Options) -> Result<Vec<(Accelerator, String)>, Error> {
     };
     let both_given = options.accelerator.is_some() && options.system_config.is_some();
     let names = names(&options.system_config, || options.system_config_names())?;
+    let first = names.first().cloned().ok_or(Error::NoSection {
+        kind: "System_Config",
+    })?;
     let pairs = accelerators.iter().copied().cartesian_product(names);
     let pairs = pairs.filter(|(accelerator, name)| both_given || suits(name, accelerator.family()));
-    match (pairs.collect_vec(), accelerators.as_slice()) {
-        (pairs, _) if !pairs.is_empty() => Ok(pairs),
-        (_, [only]) => Err(no_section(format!(
-            "a [System_Config.NAME] section for a {}",
-            only.family()
-        ))),
-        _ => Err(no_section("a [System_Config.NAME] section".into())),
+    let pairs = pairs.collect_vec();
+    if pairs.is_empty() {
+        let family = accelerators[0].family();
+        return Err(Error::OtherFamily { family, first });
     }
+    Ok(pairs)
 }
 
 /// Nothing but its name says which family a system config is for. One that names none suits all.
@@ -161,11 +166,6 @@ fn names(
         Some(name) => Ok(vec![name.clone()]),
         None => all().map_err(Error::Config),
     }
-}
-
-fn no_section(expected: String) -> Error {
-    let advice = "; for Arm's sections, put --config Arm/vela.ini first";
-    Error::NoSection { expected, advice }
 }
 
 fn check_clock(platform: &Platform) -> Result<(), Error> {

@@ -70,6 +70,8 @@ fn a_file_that_leaves_nothing_to_search_is_an_error() {
     let error = |text: String| search(&with_file(text), &Budget::default()).unwrap_err();
     assert!(matches!(error(SYSTEM.into()), Error::NoSection { .. }));
     assert!(matches!(error(MODE.into()), Error::NoSection { .. }));
+    let other = SYSTEM.replace("Mine", "My_U85") + MODE;
+    assert!(error(other).to_string().ends_with("--system-config My_U85"));
     let backwards = SYSTEM.replace("100e6", "-1e6") + MODE;
     assert!(matches!(error(backwards), Error::Clock { .. }));
 

@@ -4,15 +4,15 @@ mod confirm;
 mod json;
 mod settings;
 mod text;
+mod warn;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
 use accelkit::{Answer, input, model};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use npu_config::Options;
 use npu_fit::{Error, Fit};
 use vela_runner::Vela;
 
@@ -41,7 +41,7 @@ pub(crate) struct FitArgs {
     )]
     vela: PathBuf,
 
-    /// Plot the trade-off between SRAM and latency
+    /// Plot the trade-off between SRAM and latency; - prints the plot in place of the report
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
 
@@ -57,13 +57,14 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     let name = input::name(&args.model);
     let bytes = model::read(&args.model)?;
     let model = model::parse(&args.model, &bytes)?;
-    let fit = Fit::search(&model, &options, &args.budget.budget());
+    let budget = args.budget.budget();
+    let fit = Fit::search(&model, &options, &budget);
     let mut fit = fit.map_err(|error| match error {
         Error::Config(error) => setup::error(&error, &options),
         Error::Model(_) | Error::NothingOnNpu { .. } => anyhow!("{name}: {error}"),
         other => other.into(),
     })?;
-    warn_of_skipped(&fit, &options);
+    warn::of_skipped(&fit, &options);
 
     let vela = args.confirm.then(|| Vela::find(args.vela)).transpose();
     let vela = vela.context("expected Vela on PATH or at --vela, for --confirm")?;
@@ -71,13 +72,15 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         confirm::run(&mut fit, compile).context(name)?;
     }
-    if let Some(path) = &args.svg {
+    let prints_plot = args.svg.as_deref() == Some(Path::new("-"));
+    if let Some(path) = args.svg.as_ref().filter(|_| !prints_plot) {
         output::write_file(path, fit.svg().as_bytes())?;
     }
 
     let settings = fit.winner().map(|it| Settings::new(&it.setup, args.board));
     let (settings, version) = (settings.transpose()?, vela.as_ref().map(Vela::version));
     match format {
+        _ if prints_plot => output::print(fit.svg())?,
         Format::Text => output::print(text::report(&fit, settings.as_ref(), version))?,
         Format::Json => output::print_json(&json::report(&fit, settings.as_ref(), version))?,
     }
@@ -85,16 +88,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     setup::warn(best.resolution(), &options);
     best.caveats().iter().for_each(output::warn);
     args.budget.warn_if_idle(best);
+    warn::of_reserved_cache(&fit, &budget);
+    warn::of_unknown_family(&fit);
     Ok(settings.is_some().into())
-}
-
-fn warn_of_skipped(fit: &Fit, options: &Options) {
-    for skipped in fit.skipped() {
-        output::warn(format_args!(
-            "left out {}, {}: {}",
-            skipped.system_config,
-            skipped.memory_mode,
-            setup::error(&skipped.reason, options)
-        ));
-    }
 }

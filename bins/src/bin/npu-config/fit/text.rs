@@ -36,7 +36,8 @@ pub(super) fn describe(setup: &Setup) -> String {
 }
 
 fn schedule(setup: &Setup) -> String {
-    let size = setup.memory_mode().arena_cache_size.map(kib);
+    let size = setup.memory_mode().arena_cache_size;
+    let size = size.map(|bytes| if bytes > 0 { kib(bytes) } else { "0".into() });
     match (setup.layout(), setup.optimise(), size) {
         (Layout::Dedicated, Optimise::Size, Some(size)) => format!("least SRAM, cache {size}"),
         (Layout::Dedicated, _, Some(size)) => format!("cache {size}"),
@@ -65,7 +66,9 @@ fn verdict(best: &Candidate) -> String {
     let sizes = sizes.into_iter().filter(|&(_, bytes)| bytes > 0);
     lines.extend(sizes.map(|(name, bytes)| format!("{name:9}{}", kib(bytes))));
     lines.extend(best.excesses.iter().map(|it| format!("over     {it}")));
-    let name = peak.name.escape_debug();
+    // A converter joins the names of all that it fused.
+    let name = peak.name.split(';').next().unwrap_or_default();
+    let name = name.escape_debug();
     lines.push(format!(
         "peak     at layer {}, {} `{name}`",
         peak.index, peak.op
