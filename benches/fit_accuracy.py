@@ -40,7 +40,9 @@ class Usage:
 
     def within(self, budget: "Usage") -> bool:
         return (
-            self.sram <= budget.sram and self.flash <= budget.flash and self.latency <= budget.latency
+            self.sram <= budget.sram
+            and self.flash <= budget.flash
+            and self.latency <= budget.latency
         )
 
     def flags(self) -> list[str]:
