@@ -129,6 +129,14 @@ fn a_file_that_is_no_compiled_model_is_told_what_to_do() {
 }
 
 #[test]
+fn a_board_takes_its_own_system_config_and_a_file_needs_both_names() {
+    let line = "--board alif-ensemble-he --system-config RTSS_HE_SRAM_MRAM";
+    inspect(&shared(), line).exited_with(0);
+    let run = inspect(&shared(), "--config board.ini --memory-mode Shared_Sram").exited_with(2);
+    assert!(run.stderr.contains("give both --system-config"), "{run:?}");
+}
+
+#[test]
 #[ignore = "needs vela"]
 fn what_compile_writes_matches_the_setup_that_it_was_given() {
     let folder = tempfile::tempdir().unwrap();

@@ -49,8 +49,11 @@ impl BoardArg {
         if options.memory_mode.is_some() {
             return self.complete(options);
         }
-        let accelerator = self.board.map(|it| it.accelerator().to_string());
-        options.accelerator = options.accelerator.or(accelerator);
+        if let Some(board) = self.board {
+            options.accelerator = Some(board.accelerator().to_string());
+            // It would be looked up among Arm's, and a compiled model does not record it anyway.
+            options.system_config = None;
+        }
         options
     }
 

@@ -49,7 +49,14 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
     let bytes = model::read(&args.model)?;
     let model = CompiledModel::parse(&bytes).with_context(|| input::name(&args.model))?;
     let firmware = Firmware::stated(args.profile, &options, &model);
-    let mut firmware = firmware.map_err(|error| setup::error(&error, &options))?;
+    let mut firmware = firmware.map_err(|error| {
+        let error = setup::error(&error, &options);
+        let lacks_name = options.system_config.is_none() || options.memory_mode.is_none();
+        match lacks_name && !options.config.is_empty() {
+            true => error.context("give both --system-config and --memory-mode with --config"),
+            false => error,
+        }
+    })?;
     (firmware.sram_bytes, firmware.flash_bytes) = (args.sram, args.flash);
     firmware.arena_bytes = args.arena;
 
