@@ -2,20 +2,32 @@
 """Time `npu-config fit` over all eleven accelerators against one run of Vela on the same model.
 
 Both are whole processes, and the times are medians of CPU time. The models are one of each seeded
-family, and any files given. The budget is three quarters of the SRAM that Vela takes, so the
-search has tight arenas to schedule. Needs Vela. Exits with 1 if the target is missed.
+family, two deep stacks of thin layers, and any files given. The budget is three quarters of the
+SRAM that Vela takes, so the search has tight arenas to schedule. Needs Vela. Exits with 1 if the
+target is missed.
 """
 
+import random
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from ethos_u import networks, vela
+from ethos_u import networks, tflite, vela
+from ethos_u.layers import Network
 from timing import build, print_targets, run
 
 MOST_SHARE = 0.2
 REPEATS = 5
+
+
+def thin(layers: int) -> bytes:
+    """The worst case for the search: Vela has next to no weights to compress."""
+    net = Network(random.Random(layers))
+    tensor = net.map(1, 32, 32, 16)
+    for _ in range(layers // 2):
+        tensor = net.conv(net.conv(tensor, None, 3), 16)
+    return tflite.write(net.operators)
 
 
 def compare(tool: Path, model: Path, folder: str) -> tuple[bool, str]:
@@ -43,6 +55,9 @@ def main() -> int:
         for family in networks.NETWORKS:
             models.append(Path(folder, f"{family.__name__}.tflite"))
             models[-1].write_bytes(networks.model(family.__name__, "timed"))
+        for layers in (100, 400):
+            models.append(Path(folder, f"thin-{layers}.tflite"))
+            models[-1].write_bytes(thin(layers))
         results = [compare(tool, model, folder) for model in models]
     return int(not print_targets(results))
 

@@ -117,7 +117,8 @@ impl Fit {
         &self.estimator.budget
     }
 
-    /// Tries further sizes where that could change an accelerator's best.
+    /// Tries further sizes where that could change an accelerator's best, and on more platforms
+    /// where it could change the winner.
     fn refine(&mut self) {
         let mut starts = Vec::new();
         for best in self.best_of_each_accelerator() {
@@ -126,13 +127,25 @@ impl Fit {
                     && !it.lacks_sram()
                     && it.estimated.latency_s <= best.estimated.latency_s * REFINED_LATENCY
             });
-            // System configs often differ only in a memory that the mode does not use.
             let distinct = close.unique_by(|it| (it.setup.layout(), it.estimated.cycles));
-            starts.extend(distinct.take(REFINED_PLATFORMS).cloned());
+            let platforms = if self.could_win(best) {
+                REFINED_PLATFORMS
+            } else {
+                1
+            };
+            starts.extend(distinct.take(platforms).cloned());
         }
         let found = starts.iter().map(|it| self.sizes(it.platform).below(it));
         let found = found.concat();
         self.add(found);
+    }
+
+    /// Whether `candidate` would be the best if another size made it somewhat faster.
+    fn could_win(&self, candidate: &Candidate) -> bool {
+        let mut faster = candidate.clone();
+        faster.estimated.latency_s /= REFINED_LATENCY;
+        faster.judge(self.budget());
+        compare(&faster, self.best(), self.budget()).is_le()
     }
 
     /// Tries the whole range of sizes on the chip of the best setup.
