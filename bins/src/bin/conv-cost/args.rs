@@ -98,7 +98,7 @@ pub(crate) struct Model {
     /// Show this many of the costliest layers; 0 shows all
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub(crate) top: usize,
-    /// Also draw those layers as a chart
+    /// Also draw those layers as a chart; - prints the chart in place of the report
     #[arg(long, value_name = "FILE")]
     pub(crate) svg: Option<PathBuf>,
     #[command(flatten)]

@@ -83,6 +83,9 @@ fn the_chart_has_a_bar_for_each_layer_shown_and_keeps_names_as_text() {
         svg.contains("&lt;b&gt;&amp;</text>") && svg.contains("2 DEPTHWISE_CONV_2D"),
         "{svg}"
     );
+    let printing = args.replace("chart.svg", "-");
+    let printed = run(tool(folder.path(), &printing).stdin(sample()), 0);
+    assert_eq!(printed.stdout, svg);
 }
 
 #[test]

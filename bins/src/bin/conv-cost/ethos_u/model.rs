@@ -32,9 +32,10 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         .get(..args.top)
         .filter(|top| !top.is_empty())
         .unwrap_or(&ranked);
-    if let Some(path) = &args.svg {
-        let svg = chart::svg(&Names::from(&setup).to_string(), &estimate, shown);
-        output::write_file(path, svg.as_bytes())?;
+    let svg = || chart::svg(&Names::from(&setup).to_string(), &estimate, shown);
+    let prints_chart = args.svg.as_deref() == Some(Path::new("-"));
+    if let Some(path) = args.svg.as_ref().filter(|_| !prints_chart) {
+        output::write_file(path, svg().as_bytes())?;
     }
     explain::warn_if_unvalidated(estimate.unvalidated);
     if estimate.is_tight {
@@ -48,6 +49,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         ));
     }
     match format {
+        _ if prints_chart => output::print(svg()),
         Format::Json => output::print_json(&json(&setup, &estimate)),
         Format::Text => {
             let (totals, layers) = (
