@@ -62,7 +62,7 @@ class Outcome:
 
 @cache
 def real(model: Path, setup: Setup) -> Usage:
-    """Vela's figures. A setup on which it fails fits no budget."""
+    """Vela's figures. A setup on which it fails, or never ends, fits no budget."""
     try:
         summary = vela.report(model, setup.arguments()).summary
     except RuntimeError:

@@ -39,6 +39,8 @@ SIZE_SHARE = 0.25
 ARENA_SHARES = (0.1, 1.0)
 # How a forked run says that it ended in `CacheOverflow`.
 OVERFLOW_EXIT_CODE = 75
+# Vela takes seconds on these models, unless it never ends.
+PATIENCE_SECONDS = 90
 
 Table = list[dict[str, str]]
 
@@ -128,7 +130,11 @@ def run_forked(arguments: list[str]) -> None:
     """Compiles in a copy of this process, so that no run can affect the next."""
     child = multiprocessing.get_context("fork").Process(target=compile_quietly, args=[arguments])
     child.start()
-    child.join()
+    child.join(PATIENCE_SECONDS)
+    if child.is_alive():
+        print(f"gave up on vela {' '.join(arguments)}", file=sys.stderr)
+        child.kill()
+        child.join()
     if child.exitcode:
         kind = CacheOverflow if child.exitcode == OVERFLOW_EXIT_CODE else RuntimeError
         raise kind(f"vela {' '.join(arguments)} exited with {child.exitcode}")

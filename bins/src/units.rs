@@ -29,6 +29,14 @@ pub fn parse_latency(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
+/// The same for a time limit, where a bare number is of seconds.
+pub fn parse_time_limit(text: &str) -> Result<Duration, &'static str> {
+    let time = parse_time(text).or_else(|_| parse_time(&format!("{text}s")));
+    time.ok()
+        .filter(|&time| time < Duration::from_hours(24))
+        .ok_or("expected a time under a day, such as 20s or 500ms")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

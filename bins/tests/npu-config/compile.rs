@@ -68,6 +68,15 @@ fn a_missing_vela_is_named_with_the_way_to_get_one() {
 
 #[cfg(unix)]
 #[test]
+fn a_vela_that_never_ends_is_stopped() {
+    let project = Project::new(Numbers::Int8);
+    let vela = project.stand_in("5.2.0", "exec sleep 600");
+    let error = project.error(&format!("net.tflite {vela} --timeout 100ms"));
+    assert!(error.contains("did not end within 100ms"), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
 fn a_failure_of_vela_is_one_line() {
     let project = Project::new(Numbers::Int8);
     let traceback = "printf 'Traceback (most recent call last):\\n  File \"vela.py\", line 1\\n    \

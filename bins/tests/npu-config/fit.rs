@@ -102,6 +102,7 @@ fn each_unusable_input_gets_advice() {
         (&convolutions(Numbers::Float)[..], "", "quantised to int8"),
         (&int8[..int8.len() / 2], "", "again"),
         (&int8, "--confirm --vela ./none", "pip install ethos-u-vela"),
+        (&int8, "--timeout 1m", "--confirm"),
         (&int8, "--memory-mode Shared_sram", "Shared_Sram"),
         (
             &int8,

@@ -1,6 +1,7 @@
 //! What can go wrong, and what to do about it.
 
 use std::io;
+use std::time::Duration;
 
 /// Why there is no compiled model. Each message is one line.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +42,13 @@ pub enum Error {
     /// Vela failed, with this in place of its traceback.
     #[error("Vela failed: {0}")]
     Failed(String),
+
+    /// Vela was stopped at the time limit.
+    #[error(
+        "Vela did not end within {0:?}; allow it more time, or enlarge a dedicated cache of only a \
+         few KiB, on which it may never end"
+    )]
+    TimedOut(Duration),
 
     /// The setup has no arguments, or Vela's reports cannot be read.
     #[error("{}{}", .0.span().map(|at| format!("{}:{}: ", at.path, at.line)).unwrap_or_default(), .0)]

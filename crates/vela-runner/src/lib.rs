@@ -4,6 +4,7 @@ mod build;
 mod compiled;
 mod error;
 mod output;
+mod process;
 mod vela;
 
 pub use build::Build;

@@ -3,21 +3,24 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use npu_config::{ConfigFile, Setup};
 
-use crate::output::Printed;
+use crate::process::run;
 use crate::{Compiled, Error};
 
 /// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
 const NPU_OPERATOR: &[u8] = b"\x07\0\0\0ethos-u\0";
+/// Vela 5.2.0 never ends on some setups with a dedicated cache of a few KiB.
+const TIME_LIMIT: Duration = Duration::from_mins(10);
 
 /// An installed Vela.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vela {
     program: PathBuf,
     version: String,
+    time_limit: Duration,
 }
 
 /// A model, and the setup to compile it for.
@@ -83,12 +86,22 @@ impl Vela {
     /// If it does not start, or gives no version.
     pub fn find(program: impl Into<PathBuf>) -> Result<Self, Error> {
         let program = program.into();
-        let printed = run(&program, ["--version".into()])?;
+        let printed = run(&program, ["--version".into()], TIME_LIMIT)?;
         let version = printed.version().map_err(|found| Error::NotVela {
             program: program.display().to_string(),
             found,
         })?;
-        Ok(Self { program, version })
+        Ok(Self {
+            program,
+            version,
+            time_limit: TIME_LIMIT,
+        })
+    }
+
+    /// Sets how long each compilation may take, in place of ten minutes.
+    #[must_use]
+    pub fn with_time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
     }
 
     /// Such as `5.2.0`.
@@ -99,7 +112,7 @@ impl Vela {
     /// Compiles `job`, and leaves no file behind.
     ///
     /// # Errors
-    /// If Vela fails, or finds nothing in the model for the NPU.
+    /// If Vela fails, runs out of time, or finds nothing in the model for the NPU.
     pub fn compile(&self, job: &Job) -> Result<Compiled, Error> {
         check(job.model)?;
         let folder = tempfile::tempdir().map_err(Error::io("make a temporary folder"))?;
@@ -114,7 +127,8 @@ impl Vela {
             "--output-dir".into(),
             folder.path().into(),
         ];
-        let printed = run(&self.program, arguments.into_iter().chain(settings))?;
+        let arguments = arguments.into_iter().chain(settings);
+        let printed = run(&self.program, arguments, self.time_limit)?;
         printed.check()?;
 
         let read = |ending: &str| {
@@ -146,15 +160,4 @@ fn check(model: &[u8]) -> Result<(), Error> {
     } else {
         Ok(())
     }
-}
-
-fn run(program: &Path, arguments: impl IntoIterator<Item = OsString>) -> Result<Printed, Error> {
-    let mut command = Command::new(program);
-    let output = command.args(arguments).stdin(Stdio::null()).output();
-    output
-        .map(Printed::from)
-        .map_err(|reason| Error::NotInstalled {
-            program: program.display().to_string(),
-            reason,
-        })
 }

@@ -10,6 +10,7 @@ mod inspect;
 mod lint;
 mod resolve;
 mod show;
+mod vela;
 
 use std::process::ExitCode;
 

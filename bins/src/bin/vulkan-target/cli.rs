@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use accelkit::output::Format;
-use accelkit::units::parse_time;
+use accelkit::units::parse_time_limit;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use iree_runner::Kernel;
 use vulkan_target::{Os, Preset, Release, Selector};
@@ -183,19 +183,11 @@ pub(crate) struct Selftest {
     pub(crate) compile_only: bool,
 
     /// How long each compilation and each run may take
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = time_limit)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_time_limit)]
     pub(crate) timeout: Duration,
 
     #[command(flatten)]
     pub(crate) compiler: Compiler,
-}
-
-/// A bare number is seconds.
-fn time_limit(text: &str) -> Result<Duration, &'static str> {
-    let time = parse_time(text).or_else(|_| parse_time(&format!("{text}s")));
-    time.ok()
-        .filter(|&time| time < Duration::from_hours(24))
-        .ok_or("expected a time under a day, such as 20s or 500ms")
 }
 
 #[derive(Clone, Copy, ValueEnum, serde::Serialize)]

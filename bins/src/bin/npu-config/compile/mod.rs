@@ -11,10 +11,11 @@ use accelkit::{Answer, input, model};
 use anyhow::{Context, Result};
 use clap::Args;
 use npu_config::Profile;
-use vela_runner::{Build, Vela};
+use vela_runner::Build;
 
 use crate::board::BoardArg;
 use crate::budget::BudgetArgs;
+use crate::vela::VelaArgs;
 use report::Report;
 
 #[derive(Args)]
@@ -26,9 +27,8 @@ pub(crate) struct CompileArgs {
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
 
-    /// The Vela to run
-    #[arg(long, value_name = "PROGRAM", default_value = "vela")]
-    vela: PathBuf,
+    #[command(flatten)]
+    vela: VelaArgs,
 
     /// Whose defaults fill in what is not given; any but vela needs --config
     #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
@@ -57,7 +57,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     let job = args.board.job(&name, &model, &setup, &options);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));
-    let vela = Vela::find(args.vela).context("expected Vela on PATH or at --vela")?;
+    let vela = args.vela.find()?;
     let build = Build::new(folder, &vela, &job)?;
 
     let kept = build.load();

@@ -32,7 +32,9 @@ pub(super) fn run(
                 on_cpu.push((setup.clone(), compiled.cpu_operator_count));
                 Ok(Some(Usage::reported(&compiled.summary, setup.layout())))
             }
-            Err(error @ (Error::Failed(_) | Error::NothingOnNpu { .. })) if has_worked => {
+            Err(error @ (Error::Failed(_) | Error::TimedOut(_) | Error::NothingOnNpu { .. }))
+                if has_worked =>
+            {
                 let setup = text::describe(setup);
                 bar.suspend(|| output::warn(format_args!("{setup}: {error}")));
                 Ok(None)

@@ -18,9 +18,11 @@ use vela_runner::Vela;
 
 use crate::board::BoardArg;
 use crate::budget::BudgetArgs;
+use crate::vela::VelaArgs;
 use settings::Settings;
 
 #[derive(Args)]
+#[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
 pub(crate) struct FitArgs {
     /// A quantised .tflite file
     model: PathBuf,
@@ -32,14 +34,8 @@ pub(crate) struct FitArgs {
     #[arg(long)]
     confirm: bool,
 
-    /// The Vela to run for --confirm
-    #[arg(
-        long,
-        value_name = "PROGRAM",
-        default_value = "vela",
-        requires = "confirm"
-    )]
-    vela: PathBuf,
+    #[command(flatten)]
+    vela: VelaArgs,
 
     /// Plot the trade-off between SRAM and latency; - prints the plot in place of the report
     #[arg(long, value_name = "FILE")]
@@ -66,8 +62,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     })?;
     warn::of_skipped(&fit, &options);
 
-    let vela = args.confirm.then(|| Vela::find(args.vela)).transpose();
-    let vela = vela.context("expected Vela on PATH or at --vela, for --confirm")?;
+    let vela = args.confirm.then(|| args.vela.find()).transpose()?;
     if let Some(vela) = &vela {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         confirm::run(&mut fit, compile).context(name)?;
