@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
@@ -15,7 +15,7 @@ use crate::output::Printed;
 pub(crate) fn run(
     program: &Path,
     arguments: impl IntoIterator<Item = OsString>,
-    limit: Duration,
+    limit: Option<Duration>,
 ) -> Result<Printed, Error> {
     // A file never fills up and blocks the program, as a pipe would.
     let log = || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
@@ -26,30 +26,29 @@ pub(crate) fn run(
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null());
     let child = command.stdout(to_stdout).stderr(to_stderr).spawn();
-    let child = child.map_err(|reason| Error::NotInstalled {
+    let mut child = child.map_err(|reason| Error::NotInstalled {
         program: program.display().to_string(),
         reason,
     })?;
-    let output = finish(child, stdout, stderr, limit).map_err(Error::io("wait for Vela"))?;
-    output.map(Printed::from).ok_or(Error::TimedOut(limit))
+    let status = wait(&mut child, limit)?;
+    let read = |file| contents(file).map_err(Error::io("read what Vela printed"));
+    Ok(Printed::from(Output {
+        status,
+        stdout: read(stdout)?,
+        stderr: read(stderr)?,
+    }))
 }
 
-/// None if `child` had to be stopped. Vela starts no processes of its own.
-fn finish(
-    mut child: Child,
-    stdout: File,
-    stderr: File,
-    limit: Duration,
-) -> io::Result<Option<Output>> {
-    let Some(status) = child.wait_timeout(limit)? else {
-        child.kill()?;
-        return child.wait().map(|_| None);
-    };
-    Ok(Some(Output {
-        status,
-        stdout: contents(stdout)?,
-        stderr: contents(stderr)?,
-    }))
+/// Vela starts no processes of its own, so only `child` is stopped at the limit.
+fn wait(child: &mut Child, limit: Option<Duration>) -> Result<ExitStatus, Error> {
+    let failed = || Error::io("wait for Vela");
+    if let Some(limit) = limit
+        && child.wait_timeout(limit).map_err(failed())?.is_none()
+    {
+        child.kill().and_then(|()| child.wait()).map_err(failed())?;
+        return Err(Error::TimedOut(limit));
+    }
+    child.wait().map_err(failed())
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {

@@ -12,15 +12,13 @@ use crate::{Compiled, Error};
 
 /// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
 const NPU_OPERATOR: &[u8] = b"\x07\0\0\0ethos-u\0";
-/// Vela 5.2.0 never ends on some setups with a dedicated cache of a few KiB.
-const TIME_LIMIT: Duration = Duration::from_mins(10);
 
 /// An installed Vela.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vela {
     program: PathBuf,
     version: String,
-    time_limit: Duration,
+    time_limit: Option<Duration>,
 }
 
 /// A model, and the setup to compile it for.
@@ -86,7 +84,7 @@ impl Vela {
     /// If it does not start, or gives no version.
     pub fn find(program: impl Into<PathBuf>) -> Result<Self, Error> {
         let program = program.into();
-        let printed = run(&program, ["--version".into()], TIME_LIMIT)?;
+        let printed = run(&program, ["--version".into()], None)?;
         let version = printed.version().map_err(|found| Error::NotVela {
             program: program.display().to_string(),
             found,
@@ -94,14 +92,18 @@ impl Vela {
         Ok(Self {
             program,
             version,
-            time_limit: TIME_LIMIT,
+            time_limit: None,
         })
     }
 
-    /// Sets how long each compilation may take, in place of ten minutes.
+    /// Sets how long each compilation may take. Vela 5.2.0 never ends on some setups with a
+    /// dedicated cache of a few KiB.
     #[must_use]
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
-        Self { time_limit, ..self }
+        Self {
+            time_limit: Some(time_limit),
+            ..self
+        }
     }
 
     /// Such as `5.2.0`.

@@ -15,13 +15,16 @@ pub(crate) struct VelaArgs {
     vela: PathBuf,
 
     /// How long each run of Vela may take
-    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_time_limit)]
-    timeout: Duration,
+    #[arg(long, value_name = "TIME", value_parser = parse_time_limit)]
+    timeout: Option<Duration>,
 }
 
 impl VelaArgs {
     pub(crate) fn find(self) -> Result<Vela> {
         let vela = Vela::find(self.vela).context("expected Vela on PATH or at --vela")?;
-        Ok(vela.with_time_limit(self.timeout))
+        Ok(match self.timeout {
+            Some(limit) => vela.with_time_limit(limit),
+            None => vela,
+        })
     }
 }

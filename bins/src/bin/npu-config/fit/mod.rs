@@ -23,6 +23,7 @@ use settings::Settings;
 
 #[derive(Args)]
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
+#[command(mut_arg("timeout", |timeout| timeout.default_value("10m")))]
 pub(crate) struct FitArgs {
     /// A quantised .tflite file
     model: PathBuf,
