@@ -45,8 +45,8 @@ pub enum Error {
 
     /// Vela was stopped at the time limit.
     #[error(
-        "Vela did not end within {0:?}; allow it more time, or enlarge a dedicated cache of only a \
-         few KiB, on which it may never end"
+        "Vela did not end within {0:?}; allow it more time, or change an arena size of only a few \
+         KiB, on which it may never end"
     )]
     TimedOut(Duration),
 

@@ -96,8 +96,8 @@ impl Vela {
         })
     }
 
-    /// Sets how long each compilation may take. Vela 5.2.0 never ends on some setups with a
-    /// dedicated cache of a few KiB.
+    /// Sets how long each compilation may take. Vela 5.2.0 never ends on some setups with an
+    /// arena size of a few KiB.
     #[must_use]
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
         Self {
