@@ -60,15 +60,14 @@ impl Stages {
         };
         let least = (self.mac + output + gap) / 4.0;
         let (mac, output) = (self.mac.max(least), output.max(least));
-        let once = [
-            (fill, opens),
-            (mac.min(output), closes || output >= mac),
-            (drain, closes),
-        ];
-        let once = once
-            .into_iter()
-            .filter_map(|(cycles, counts)| counts.then_some(cycles));
-        mac.max(output) * self.blocks + once.sum::<f64>()
+        let (slower, faster) = if output >= mac {
+            (output, mac)
+        } else {
+            (mac, output)
+        };
+        let only = |counts: bool, cycles: f64| if counts { cycles } else { 0.0 };
+        let once = only(opens, fill) + only(closes || output >= mac, faster) + only(closes, drain);
+        slower * self.blocks + once
     }
 }
 

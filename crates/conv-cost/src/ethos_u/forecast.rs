@@ -6,6 +6,7 @@
 use npu_config::{Area, Optimise};
 
 use super::block::Blocking;
+use super::compute::Stages;
 use super::job::{Job, Run};
 use super::memory::Channel;
 use super::npu::EthosU;
@@ -22,6 +23,8 @@ pub(super) struct Pass {
     pub stripe: Operation,
     pub blocking: Blocking,
     pub encoded: Option<Encoded>,
+    /// Those of the whole job.
+    stages: Stages,
 }
 
 /// Times are in cycles, over all stripes.
@@ -59,6 +62,7 @@ impl Pass {
             encoded: job
                 .weights
                 .map(|weights| weights.encode(npu, &stripe, &blocking)),
+            stages: job.stages(npu, &blocking),
             job,
             stripe,
             blocking,
@@ -70,6 +74,20 @@ impl Pass {
             job: &self.job,
             npu,
             blocking: &self.blocking,
+            stages: self.stages,
+        }
+    }
+
+    /// The run of `job`, which is this one or a part of it, with its data wherever they are.
+    pub(super) fn run_as<'a>(&'a self, npu: &'a EthosU, job: &'a Job) -> Run<'a> {
+        let stages = match job.operation.output == self.job.operation.output {
+            true => self.stages,
+            false => job.stages(npu, &self.blocking),
+        };
+        Run {
+            job,
+            stages,
+            ..self.run(npu)
         }
     }
 
@@ -124,11 +142,7 @@ impl Pass {
     /// The NPU's time for the first `channels` of the whole output, from a buffer.
     pub(super) fn opening_cycles(&self, npu: &EthosU, channels: u64) -> f64 {
         let job = narrowed(&self.job, &self.job.operation, channels);
-        let run = Run {
-            job: &job,
-            ..self.run(npu)
-        };
-        run.pipeline(&run.stages(), Area::Cache, [true, false])
+        self.run_as(npu, &job).pipeline(Area::Cache, [true, false])
     }
 
     /// The `copy` of its input into the cache, if that saves more reading time than it takes.
@@ -173,11 +187,8 @@ impl Pass {
         for (index, count) in slices.kinds() {
             let (channels, count) = (slices.channels(index), count as f64);
             let job = narrowed(&whole, &self.stripe, channels);
-            let run = Run {
-                job: &job,
-                ..self.run(npu)
-            };
-            let busy = run.pipeline(&run.stages(), source, [index == 0, index == last]);
+            let run = self.run_as(npu, &job);
+            let busy = run.pipeline(source, [index == 0, index == last]);
             sum.busy += busy * count;
             sum.waiting += wait(channels, before) + wait(channels, Some(busy)) * (count - 1.0);
             sum.input_bytes += run.input_reads() * job.input.element_bytes as f64 * count;

@@ -33,6 +33,7 @@ pub(super) struct Run<'a> {
     pub job: &'a Job,
     pub npu: &'a EthosU,
     pub blocking: &'a Blocking,
+    pub stages: Stages,
 }
 
 /// How a job gets its weights.
@@ -75,6 +76,19 @@ impl Job {
         }
     }
 
+    pub(super) fn stages(&self, npu: &EthosU, blocking: &Blocking) -> Stages {
+        Stages::new(
+            &npu.hardware,
+            &self.operation,
+            blocking,
+            self.output_cycles(npu),
+        )
+    }
+
+    fn output_cycles(&self, npu: &EthosU) -> f64 {
+        output_cycles(&npu.hardware, &self.operation, self.chained)
+    }
+
     /// The weights, biases and table as they are stored.
     pub(super) fn constant_bytes(&self, supply: &Supply) -> u64 {
         let table = f64::from(u8::from(self.operation.lookup)) * LOOKUP_TABLE_BYTES;
@@ -104,27 +118,20 @@ impl Run<'_> {
     /// The NPU's own time, with weights that are ready in `source`.
     pub(super) fn busy_cycles(&self, source: Area) -> f64 {
         match self.job.operation.kind {
-            Kind::Elementwise(_) => self.job.output.stored_elements() as f64 * self.output_cycles(),
-            _ => self.pipeline(&self.stages(), source, [true, true]),
+            Kind::Elementwise(_) => {
+                self.job.output.stored_elements() as f64 * self.job.output_cycles(self.npu)
+            }
+            _ => self.pipeline(source, [true, true]),
         }
     }
 
     /// `ends` says whether it waits for its first block to arrive, and for its last to leave.
-    pub(super) fn pipeline(&self, stages: &Stages, source: Area, ends: [bool; 2]) -> f64 {
+    pub(super) fn pipeline(&self, source: Area, ends: [bool; 2]) -> f64 {
         let (job, bus) = (self.job, &self.npu.bus);
         let fill = bus.fill(&job.input, self.blocking.input);
         let drain = bus.drain(&job.output, self.blocking.output);
-        stages.pipeline(self.bias_cycles(source), [fill, drain], ends)
-    }
-
-    pub(super) fn stages(&self) -> Stages {
-        let hardware = &self.npu.hardware;
-        Stages::new(
-            hardware,
-            &self.job.operation,
-            self.blocking,
-            self.output_cycles(),
-        )
+        self.stages
+            .pipeline(self.bias_cycles(source), [fill, drain], ends)
     }
 
     /// How many blocks make the output, in each direction.
@@ -148,10 +155,6 @@ impl Run<'_> {
             .map(|size| size.div_ceil(SUB_KERNEL));
         let patch = self.blocking.input.clipped_to(input.shape).area() * input.stored_depth();
         patch as f64 * passes as f64 * (down * across) as f64
-    }
-
-    fn output_cycles(&self) -> f64 {
-        output_cycles(&self.npu.hardware, &self.job.operation, self.job.chained)
     }
 
     /// An elementwise operation, which has no pipeline to fill.
@@ -200,9 +203,9 @@ impl Run<'_> {
         // Vela charges biases to their own memory, even when they are read from the buffer.
         traffic.add(Area::Constants, Channel::Bias, reads * supply.bias_bytes());
 
-        let stages = self.stages();
+        let stages = self.stages;
         let mut cost = Cost {
-            total: self.pipeline(&stages, source, [true, true]),
+            total: self.pipeline(source, [true, true]),
             mac: stages.mac * stages.blocks,
             output: stages.output * stages.blocks,
             bias: self.bias_cycles(source) * stages.blocks,

@@ -5,7 +5,7 @@ use npu_config::{Area, Optimise};
 use super::block::{BlockCache, Blocking};
 use super::buffering::{Link, Site, Wake};
 use super::forecast::Pass;
-use super::job::{Job, Run, Supply};
+use super::job::{Job, Supply};
 use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation, rows_as_plane};
@@ -164,14 +164,7 @@ impl EthosU {
         };
         job.operation = pass.job.operation;
         let supply = site.decide().supply;
-        cost.add(
-            &Run {
-                job: &job,
-                ..pass.run(self)
-            }
-            .cost(&supply),
-            times,
-        );
+        cost.add(&pass.run_as(self, &job).cost(&supply), times);
         (
             cost,
             staged_bytes + supply.buffer.map_or(0, |buffer| buffer.bytes()),

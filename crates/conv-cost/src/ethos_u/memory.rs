@@ -213,7 +213,7 @@ impl<'a> Traffic<'a> {
     /// For each area: the larger of its memory's total at full speed and its slowest channel.
     pub(super) fn cycles(&self) -> [f64; 3] {
         [Area::Constants, Area::Arena, Area::Cache].map(|area| {
-            let (bytes, paces) = (self.bytes[area as usize], self.bus.paces[area as usize]);
+            let (bytes, paces) = (&self.bytes[area as usize], &self.bus.paces[area as usize]);
             let total = bytes.iter().sum::<f64>() / self.bus.memories[area].bytes_per_cycle;
             let channels = bytes.iter().zip(paces).map(|(bytes, pace)| bytes * pace);
             channels.fold(total, f64::max)

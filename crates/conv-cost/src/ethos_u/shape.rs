@@ -116,11 +116,17 @@ impl Window {
 
     /// The area of each size of sub-kernel, and how many there are of it.
     pub(super) fn sub_kernels(&self) -> impl Iterator<Item = (u64, u64)> {
-        let cut = |size| [(SUB_KERNEL, size / SUB_KERNEL), (size % SUB_KERNEL, 1)];
-        let [rows, columns] = self.kernel.map(cut);
-        let pieces = rows.into_iter().flat_map(move |(height, down)| {
-            columns.map(|(width, across)| (height * width, down * across))
-        });
+        let [down, across] = [self.kernel[0] / SUB_KERNEL, self.kernel[1] / SUB_KERNEL];
+        let [height, width] = [self.kernel[0] % SUB_KERNEL, self.kernel[1] % SUB_KERNEL];
+        let pieces = [
+            (height * width, 1),
+            (SUB_KERNEL * width, down),
+            (height * SUB_KERNEL, across),
+            (SUB_KERNEL * SUB_KERNEL, down * across),
+        ];
+        // Nearly every kernel is one piece.
+        let kinds = if down + across == 0 { 1 } else { pieces.len() };
+        let pieces = (0..kinds).map(move |kind| pieces[kind]);
         pieces.filter(|&(area, count)| area > 0 && count > 0)
     }
 }

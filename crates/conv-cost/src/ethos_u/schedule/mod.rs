@@ -19,7 +19,7 @@ use npu_config::{Area, Optimise};
 use super::block::BlockCache;
 use super::buffering::Decision;
 use super::forecast::Pass;
-use super::job::{Job, Run};
+use super::job::Job;
 use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU};
 use super::program::{Access, Program, Residence, Work};
@@ -165,10 +165,7 @@ impl<'a> Planner<'a> {
                     ..self.job(work, areas)
                 };
                 let supply = &plan.decisions[index].supply;
-                let run = Run {
-                    job: &job,
-                    ..pass.run(self.npu)
-                };
+                let run = pass.run_as(self.npu, &job);
                 outcome
                     .cost
                     .add(&run.cost(supply), work.repeats.saturating_mul(work.groups));
