@@ -22,9 +22,9 @@ REPEATS = 5
 
 
 def thin(layers: int) -> bytes:
-    """The worst case for the search: Vela has few weights to compress and few rows to cascade."""
+    """The worst case for the search: Vela has few weights to compress and finds no cascade."""
     net = Network(random.Random(layers))
-    tensor = net.map(1, 8, 8, 16)
+    tensor = net.map(1, 4, 4, 16)
     for _ in range(layers // 2):
         tensor = net.conv(net.conv(tensor, None, 3), 16)
     return tflite.write(net.operators)
