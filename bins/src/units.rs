@@ -63,6 +63,14 @@ mod tests {
     }
 
     #[test]
+    fn a_time_limit_is_in_its_unit_or_else_in_seconds() {
+        for (text, millis) in [("5m", 300_000), ("5", 5000), ("5ms", 5)] {
+            let expected = Duration::from_millis(millis);
+            assert_eq!(parse_time_limit(text), Ok(expected), "{text}");
+        }
+    }
+
+    #[test]
     fn anything_else_is_refused() {
         for text in [
             "",

@@ -202,16 +202,3 @@ pub(crate) enum Mode {
     /// The target triple that IREE took until August 2024
     Legacy,
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_time_limit_is_in_its_unit_or_else_in_seconds() {
-        for (text, millis) in [("5m", 300_000), ("5", 5000), ("5ms", 5)] {
-            let expected = Duration::from_millis(millis);
-            assert_eq!(time_limit(text), Ok(expected), "{text}");
-        }
-    }
-}
