@@ -93,6 +93,16 @@ fn remark(level: &str, message: impl Display) {
     let _ = io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
 }
 
+/// Serves `--svg`: writes the picture to `path`, or for `-` returns it, to be printed in place of
+/// the report.
+pub fn save_picture(path: Option<&Path>, draw: impl FnOnce() -> String) -> Result<Option<String>> {
+    match path {
+        None => Ok(None),
+        Some(path) if path == Path::new("-") => Ok(Some(draw())),
+        Some(path) => write_file(path, draw().as_bytes()).map(|()| None),
+    }
+}
+
 /// Writes a file so that readers see the old content or the new, never a part, even after a crash.
 /// An existing file keeps its permissions, and a link to one stays a link.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {

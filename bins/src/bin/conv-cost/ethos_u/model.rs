@@ -33,10 +33,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         .filter(|top| !top.is_empty())
         .unwrap_or(&ranked);
     let svg = || chart::svg(&Names::from(&setup).to_string(), &estimate, shown);
-    let prints_chart = args.svg.as_deref() == Some(Path::new("-"));
-    if let Some(path) = args.svg.as_ref().filter(|_| !prints_chart) {
-        output::write_file(path, svg().as_bytes())?;
-    }
+    let picture = output::save_picture(args.svg.as_deref(), svg)?;
     explain::warn_if_unvalidated(estimate.unvalidated);
     if estimate.is_tight {
         output::warn("SRAM is tight for the network, so its estimates are less sure");
@@ -49,7 +46,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         ));
     }
     match format {
-        _ if prints_chart => output::print(svg()),
+        _ if let Some(svg) = picture => output::print(svg),
         Format::Json => output::print_json(&json(&setup, &estimate)),
         Format::Text => {
             let (totals, layers) = (

@@ -6,7 +6,7 @@ mod settings;
 mod text;
 mod warn;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
@@ -68,15 +68,12 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         confirm::run(&mut fit, compile).context(name)?;
     }
-    let prints_plot = args.svg.as_deref() == Some(Path::new("-"));
-    if let Some(path) = args.svg.as_ref().filter(|_| !prints_plot) {
-        output::write_file(path, fit.svg().as_bytes())?;
-    }
+    let picture = output::save_picture(args.svg.as_deref(), || fit.svg())?;
 
     let settings = fit.winner().map(|it| Settings::new(&it.setup, args.board));
     let (settings, version) = (settings.transpose()?, vela.as_ref().map(Vela::version));
     match format {
-        _ if prints_plot => output::print(fit.svg())?,
+        _ if let Some(svg) = picture => output::print(svg)?,
         Format::Text => output::print(text::report(&fit, settings.as_ref(), version))?,
         Format::Json => output::print_json(&json::report(&fit, settings.as_ref(), version))?,
     }
