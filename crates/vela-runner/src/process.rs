@@ -17,11 +17,8 @@ pub(crate) fn run(
     arguments: impl IntoIterator<Item = OsString>,
     limit: Option<Duration>,
 ) -> Result<Printed, Error> {
-    // A file never fills up and blocks the program, as a pipe would.
-    let log = || tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
-    let logs = log().and_then(|first| Ok([first, log()?]));
-    let [(to_stdout, stdout), (to_stderr, stderr)] =
-        logs.map_err(Error::io("make a temporary file"))?;
+    let (to_stdout, stdout) = log()?;
+    let (to_stderr, stderr) = log()?;
 
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null());
@@ -37,6 +34,12 @@ pub(crate) fn run(
         stdout: read(stdout)?,
         stderr: read(stderr)?,
     }))
+}
+
+/// Two handles on a file for what the program prints. A pipe would fill up and block it.
+fn log() -> Result<(File, File), Error> {
+    let handles = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
+    handles.map_err(Error::io("make a temporary file"))
 }
 
 /// Vela starts no processes of its own, so only `child` is stopped at the limit.
