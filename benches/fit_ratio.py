@@ -22,7 +22,7 @@ REPEATS = 5
 
 
 def thin(layers: int) -> bytes:
-    """The worst case for the search: Vela has few weights to compress and finds no cascade."""
+    """The worst case for the search: with few weights and tiny maps, Vela is at its quickest."""
     net = Network(random.Random(layers))
     tensor = net.map(1, 4, 4, 16)
     for _ in range(layers // 2):
