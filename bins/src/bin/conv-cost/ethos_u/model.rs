@@ -1,5 +1,6 @@
 //! `model`
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::Path;
 
@@ -47,7 +48,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     }
     match format {
         _ if let Some(svg) = picture => output::print(svg),
-        Format::Json => output::print_json(&json(&setup, &estimate)),
+        Format::Json => output::print_json(&json(&args.file, &setup, &estimate)),
         Format::Text => {
             let (totals, layers) = (
                 totals(&setup, &estimate),
@@ -179,9 +180,15 @@ fn cpu_table(network: &NetworkEstimate<'_>) -> String {
     }
 }
 
-fn json<'a>(setup: &'a Setup, network: &NetworkEstimate<'a>) -> impl Serialize + use<'a> {
+fn json<'a>(
+    file: &'a Path,
+    setup: &'a Setup,
+    network: &NetworkEstimate<'a>,
+) -> impl Serialize + use<'a> {
     #[derive(Serialize)]
     struct Json<'a> {
+        /// The file's name without its extension, as Vela's summary has it.
+        model: Option<Cow<'a, str>>,
         #[serde(flatten)]
         names: Names<'a>,
         total_cycles: u64,
@@ -221,7 +228,9 @@ fn json<'a>(setup: &'a Setup, network: &NetworkEstimate<'a>) -> impl Serialize +
                 Err(_) => Cost::Unknown { cycles: () },
             },
         });
+    let stem = file.file_stem().filter(|_| !input::is_stdin(file));
     Json {
+        model: stem.map(|stem| stem.to_string_lossy()),
         names: setup.into(),
         total_cycles: network.cycles.0,
         latency_s: seconds(setup, network),
