@@ -1,0 +1,26 @@
+//! Keeping users' text as text in a file that a spreadsheet may open.
+
+use alloc::borrow::Cow;
+use alloc::format;
+
+/// Puts an apostrophe before what a spreadsheet would run. A number such as `-1.5` needs none.
+pub fn shield(cell: &str) -> Cow<'_, str> {
+    if opens_formula(cell) && cell.parse::<f64>().is_err() {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
+}
+
+/// Undoes [`shield`].
+pub fn unshield(cell: &str) -> &str {
+    cell.strip_prefix('\'')
+        .filter(|rest| opens_formula(rest))
+        .unwrap_or(cell)
+}
+
+/// Apostrophes are looked through, so that a cell which had its own gets them all back.
+fn opens_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'')
+        .starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
