@@ -4,6 +4,7 @@
 //! that needs the data folder also has `with_data` in its path (put it in a module of that name),
 //! which is how `.ci/run` leaves it out on a machine without the folder.
 
+mod confine;
 mod run;
 mod tflite;
 
@@ -12,6 +13,7 @@ use std::{env, fs};
 
 use proptest::test_runner::{Config, RngSeed};
 
+pub use confine::{capped, on_a_full_disk, unprivileged};
 pub use run::Run;
 pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
 pub use tflite::{Numbers, convolutions};
