@@ -10,6 +10,8 @@ use comfy_table::{CellAlignment, Table, presets};
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::input;
+
 /// The version of every tool's JSON output. Fields may be added without changing it.
 const SCHEMA_VERSION: u32 = 1;
 
@@ -98,13 +100,19 @@ fn remark(level: &str, message: impl Display) {
 pub fn save_picture(path: Option<&Path>, draw: impl FnOnce() -> String) -> Result<Option<String>> {
     match path {
         None => Ok(None),
-        Some(path) if path == Path::new("-") => Ok(Some(draw())),
+        Some(path) if input::is_stdin(path) => Ok(Some(draw())),
         Some(path) => write_file(path, draw().as_bytes()).map(|()| None),
     }
 }
 
+/// Makes a folder, and any above it, unless it is there.
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+}
+
 /// Writes a file so that readers see the old content or the new, never a part, even after a crash.
-/// An existing file keeps its permissions, and a link to one stays a link.
+/// An existing file keeps its permissions, and a link to one stays a link. A read-only file is
+/// refused.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
@@ -114,7 +122,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = match &old {
         // A device or a pipe must not be renamed over.
         Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(_) => fs::canonicalize(path)?,
+        Some(_) => {
+            // Renaming asks only the folder for permission.
+            fs::OpenOptions::new().write(true).open(path)?;
+            fs::canonicalize(path)?
+        }
         None => std::path::absolute(path)?,
     };
     let folder = target.parent().unwrap_or(&target);
