@@ -3,6 +3,7 @@
 //! This library exists for the binaries of this package and is not a stable interface. Programs
 //! should depend on `perf-report`, `npu-config`, `vulkan-target`, `conv-cost` or `e2e-switches`.
 
+pub mod cli;
 pub mod drop_in;
 pub mod input;
 pub mod model;

@@ -4,15 +4,17 @@
 //! before it. So the words are sorted by argparse's rules, and handed to clap in a form that has one
 //! reading: `--option=value`s, then `--`, then the rest.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
+use std::{env, process};
 
 use clap::{Arg, ArgAction, Command, Parser};
 
-/// Reads the process's arguments, or exits: with 0 after help, with 2 after a mistake.
+use crate::{cli, output};
+
+/// Reads the process's arguments, or exits: with 0 after help or a manual, with 2 after a mistake.
 pub fn parse<T: Parser>() -> T {
     let version = Arg::new("version").long("version").help("Print version");
-    let mut command = T::command()
+    let mut command = cli::with_common_flags(T::command())
         .version(env!("CARGO_PKG_VERSION"))
         .disable_version_flag(true)
         .arg(version.action(ArgAction::Version))
@@ -22,7 +24,15 @@ pub fn parse<T: Parser>() -> T {
         .help_template("usage: {usage}\n\n{about}\n\n{all-args}{after-help}");
     command.build();
     let words = sort(&command, env::args_os().skip(1));
-    T::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
+    let matches = command.clone().get_matches_from(words);
+    if let Some(served) = cli::serve_common_flags(&matches, command) {
+        process::exit(
+            served
+                .inspect_err(|error| output::error(format_args!("{error:#}")))
+                .map_or(2, |()| 0),
+        );
+    }
+    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 enum Word<'a> {

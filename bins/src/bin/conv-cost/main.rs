@@ -12,11 +12,10 @@ mod table;
 use std::path::Path;
 use std::process::ExitCode;
 
+use accelkit::Answer;
 use accelkit::input::{self, Source};
 use accelkit::output::{self, Format};
-use accelkit::{Answer, exit_code};
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::Parser;
 use conv_cost::{Attribution, Comparison, Profile, Rules, TraceAnalyzer, TraceOptions};
 use serde::Serialize;
 
@@ -29,15 +28,18 @@ const MAX_TABLE_BYTES: u64 = 64 << 20;
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 fn main() -> ExitCode {
-    let Cli { command, format } = Cli::parse();
+    accelkit::cli::run(run)
+}
+
+fn run(Cli { command, format }: Cli) -> Result<Answer> {
     let outcome = match command {
-        Command::Estimate(args) => return exit_code(estimate(*args, format)),
+        Command::Estimate(args) => return estimate(*args, format),
         Command::Model(args) => ethos_u::model(args, format),
         Command::Batch(args) => batch(&args, format),
         Command::Compare(args) => compare(&args, format),
         Command::Trace(args) => trace(&args, format),
     };
-    exit_code(outcome.map(|()| Answer::Yes))
+    outcome.map(|()| Answer::Yes)
 }
 
 fn estimate(args: Estimate, format: Format) -> Result<Answer> {

@@ -16,12 +16,11 @@ use std::process::ExitCode;
 
 use accelkit::Answer;
 use anyhow::Result;
-use clap::Parser;
 
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
-    accelkit::exit_code(run(Cli::parse()))
+    accelkit::cli::run(run)
 }
 
 fn run(Cli { command, format }: Cli) -> Result<Answer> {

@@ -6,7 +6,7 @@ mod explain;
 
 use std::process::ExitCode;
 
-use accelkit::{Answer, exit_code};
+use accelkit::Answer;
 use clap::{Parser, Subcommand};
 
 /// Operator tests for PyTorch backends, with the switches of `ttk e2e`
@@ -38,7 +38,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    exit_code(match Cli::parse().command {
+    accelkit::cli::run(|cli: Cli| match cli.command {
         Command::E2e(words) => e2e::run(&words, e2e::Mode::Test),
         Command::Shrink(words) => e2e::run(&words, e2e::Mode::Shrink),
         Command::Explain(arguments) => explain::run(&arguments).map(|()| Answer::Yes),

@@ -50,8 +50,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, decoding } = Cli::parse();
-    accelkit::exit_code(match command {
+    accelkit::cli::run(|Cli { command, decoding }| match command {
         Command::Merge(command) => command.run(decoding),
         Command::Check(command) => command.run(decoding),
         Command::Ops(command) => command.run(decoding),

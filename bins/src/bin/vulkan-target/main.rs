@@ -13,17 +13,14 @@ mod uri;
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use accelkit::exit_code;
 use accelkit::output::{self, Format};
 use anyhow::Result;
-use clap::Parser;
 use serde::Serialize;
 
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    exit_code(match &cli.command {
+    accelkit::cli::run(|cli: Cli| match &cli.command {
         Command::Devices => devices::list(&cli),
         Command::Classify(identity) => classify::run(&cli, identity),
         Command::Flags(target) => flags::run(&cli, target),
