@@ -53,7 +53,7 @@ Examples:
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\
 Examples:
-  conv-cost batch layers.csv > estimated.csv
+  conv-cost batch layers.csv -o estimated.csv
   conv-cost batch layers.csv --config Arm/vela.ini --config board.ini")]
     Batch(Batch),
     /// Compare the planner's estimates with a profile, stage by stage
@@ -110,6 +110,9 @@ pub(crate) struct Batch {
     /// A table of at most 64 MiB, or - for standard input
     #[arg(value_name = "TABLE.csv")]
     pub(crate) file: PathBuf,
+    /// Write the table with its estimates to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
     /// An .ini file with the Ethos-U sections that the table names; Arm's are built in
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Vec<String>,

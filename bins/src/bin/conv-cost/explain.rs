@@ -1,47 +1,9 @@
-//! Any model's [`Estimate`], for people and as JSON.
+//! Any model's [`Estimate`], for people.
 
 use accelkit::output;
 use conv_cost::{Bytes, Estimate, Timing};
-use serde::Serialize;
 
 const BAR_WIDTH: f64 = 30.0;
-
-#[derive(Serialize)]
-pub(crate) struct EstimateJson {
-    cycles: u64,
-    memory_bytes: u64,
-    macs: u64,
-    utilisation: f64,
-    bottleneck: Option<&'static str>,
-    parts: Vec<PartJson>,
-    parts_overlap: bool,
-    unvalidated: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-struct PartJson {
-    name: &'static str,
-    cycles: u64,
-}
-
-impl From<&Estimate> for EstimateJson {
-    fn from(estimate: &Estimate) -> Self {
-        let parts = estimate.parts.iter().map(|part| PartJson {
-            name: part.name,
-            cycles: part.cycles.0,
-        });
-        Self {
-            cycles: estimate.cycles.0,
-            memory_bytes: estimate.memory.0,
-            macs: estimate.macs,
-            utilisation: estimate.utilisation(),
-            bottleneck: bottleneck(estimate),
-            parts: parts.collect(),
-            parts_overlap: estimate.timing == Timing::Overlapped,
-            unvalidated: estimate.unvalidated,
-        }
-    }
-}
 
 /// The totals, and then each part with its share of the time. `memory` says what the model counts.
 pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
@@ -52,7 +14,7 @@ pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
         ..
     } = estimate;
     let rows = estimate.parts.iter().map(|part| {
-        let share = share(part.cycles.0, cycles.0);
+        let share = part.cycles.0 as f64 / cycles.0.max(1) as f64;
         let bar = "#".repeat((share * BAR_WIDTH).round() as usize);
         vec![
             part.name.into(),
@@ -85,10 +47,6 @@ pub(crate) fn warn_if_unvalidated(why: Option<&str>) {
 
 pub(crate) fn bottleneck(estimate: &Estimate) -> Option<&'static str> {
     estimate.bottleneck().map(|part| part.name)
-}
-
-pub(crate) fn share(part: u64, whole: u64) -> f64 {
-    part as f64 / whole.max(1) as f64
 }
 
 pub(crate) fn percent(share: f64) -> String {

@@ -5,8 +5,7 @@ use anyhow::Result;
 use clap::Args;
 use conv_cost::{CostModel, DataType, Roofline};
 
-use crate::args;
-use crate::explain::{self, EstimateJson};
+use crate::{args, explain};
 
 pub(crate) const TARGET: &str = "roofline";
 
@@ -33,7 +32,7 @@ pub(crate) fn estimate(args: &args::Estimate, format: Format) -> Result<()> {
     let estimate = model.estimate(&args.layer.layer(DataType::Int8)?)?;
     explain::warn_if_unvalidated(estimate.unvalidated);
     match format {
-        Format::Json => output::print_json(&EstimateJson::from(&estimate)),
+        Format::Json => output::print_json(&estimate),
         Format::Text => output::print(explain::text(&estimate, "of tensors")),
     }
 }

@@ -28,6 +28,7 @@
 
 mod block;
 mod buffering;
+mod chart;
 mod compute;
 mod forecast;
 mod graph;
@@ -39,6 +40,7 @@ mod network;
 mod npu;
 mod operation;
 mod program;
+mod ranking;
 mod schedule;
 mod shape;
 mod slices;
@@ -50,4 +52,5 @@ pub use layer::Context;
 pub use memory::Placement;
 pub use network::{LayerEstimate, Network, NetworkEstimate};
 pub use npu::EthosU;
+pub use ranking::RankedLayer;
 pub use weights::Weights;

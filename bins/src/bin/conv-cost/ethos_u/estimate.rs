@@ -1,15 +1,15 @@
 //! `estimate`
 
 use accelkit::output::{self, Format};
+use accelkit::setup::Names;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use conv_cost::DataType;
 use conv_cost::ethos_u::{BlockCache, Context, EthosU, Placement, Weights};
+use conv_cost::{DataType, Estimate};
 use serde::Serialize;
 
-use super::{DISCLAIMER, Names};
-use crate::args;
-use crate::explain::{self, EstimateJson};
+use super::DISCLAIMER;
+use crate::{args, explain};
 
 #[derive(Args)]
 #[command(next_help_heading = "Ethos-U")]
@@ -55,12 +55,12 @@ pub(crate) fn estimate(args: args::Estimate, format: Format) -> Result<()> {
         #[serde(flatten)]
         names: Names<'a>,
         #[serde(flatten)]
-        estimate: EstimateJson,
+        estimate: Estimate,
     }
 
     let mut options = args.setup.load()?;
     options.accelerator = Some(args.target);
-    let setup = super::load_with_warnings(&options)?;
+    let setup = super::load(&options)?;
     let (layer, context) = (args.layer.layer(DataType::Int8)?, args.context.context()?);
     let estimate =
         EthosU::as_given(&setup).estimate_in(&layer, &context, &mut BlockCache::default())?;
@@ -68,10 +68,7 @@ pub(crate) fn estimate(args: args::Estimate, format: Format) -> Result<()> {
     explain::warn_if_unvalidated(estimate.unvalidated);
     let names = Names::from(&setup);
     match format {
-        Format::Json => output::print_json(&Json {
-            names,
-            estimate: (&estimate).into(),
-        }),
+        Format::Json => output::print_json(&Json { names, estimate }),
         Format::Text => {
             let text = explain::text(&estimate, "of SRAM");
             output::print(format_args!("{names}\n\n{text}{DISCLAIMER}"))

@@ -10,7 +10,7 @@ use conv_cost::ipu::{Chip, Constraints, Ipu, Workload};
 use conv_cost::{Bytes, DataType, Pass};
 use serde_json::Value;
 
-use crate::layer_flags::read_json;
+use crate::load;
 
 #[derive(Args)]
 #[command(next_help_heading = "IPU")]
@@ -111,7 +111,7 @@ impl IpuFlags {
             if self.workload().passes().contains(&pass) {
                 passes.push((
                     pass,
-                    read_json(json.as_deref().unwrap_or("{}"), Constraints::from_json)?,
+                    load::json(json.as_deref().unwrap_or("{}"), Constraints::from_json)?,
                 ));
             } else {
                 ensure!(

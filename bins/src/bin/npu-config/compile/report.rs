@@ -1,8 +1,9 @@
 //! What `compile` prints.
 
 use accelkit::output;
+use accelkit::setup::Choice;
 use itertools::Itertools;
-use npu_config::{Accelerator, Budget, Excess, LayerReport, Optimise, Resource, Setup, Usage};
+use npu_config::{Budget, Excess, LayerReport, Resource, Setup, Usage};
 use serde::Serialize;
 use vela_runner::{Compiled, Vela};
 
@@ -12,11 +13,8 @@ pub(super) struct Report<'a> {
     pub(super) output: Option<String>,
     rebuilt: bool,
     vela_version: &'a str,
-    accelerator: Accelerator,
-    system_config: &'a str,
-    memory_mode: &'a str,
-    optimise: Optimise,
-    arena_cache_size: Option<u64>,
+    #[serde(flatten)]
+    setup: Choice<'a>,
     #[serde(flatten)]
     usage: Usage,
     pub(super) fits: bool,
@@ -51,11 +49,7 @@ impl<'a> Report<'a> {
             output: None,
             rebuilt,
             vela_version: vela.version(),
-            accelerator: setup.accelerator(),
-            system_config: &setup.system_config().name,
-            memory_mode: &setup.memory_mode().name,
-            optimise: setup.optimise(),
-            arena_cache_size: setup.memory_mode().arena_cache_size,
+            setup: setup.into(),
             usage,
             fits: excesses.is_empty(),
             excesses,
@@ -66,13 +60,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn text(&self) -> String {
-        let Self {
-            accelerator,
-            system_config,
-            memory_mode,
-            usage,
-            ..
-        } = self;
+        let (names, usage) = (self.setup.names, self.usage);
         let verdict = match &self.output {
             Some(path) if self.rebuilt => format!("Wrote {path}"),
             Some(path) => format!("{path} is up to date"),
@@ -94,7 +82,7 @@ impl<'a> Report<'a> {
         let peak = peak.map(|it| format!("peak     at {} `{}`\n", it.op, it.name.escape_debug()));
         format!(
             "{verdict}\n\n\
-             setup    {accelerator}, {system_config}, {memory_mode}; Vela {}\n\
+             setup    {names}; Vela {}\n\
              latency  {:.3} ms, {} cycles\n{}",
             self.vela_version,
             usage.latency_s * 1e3,

@@ -1,6 +1,7 @@
 //! What `fit` prints for programs.
 
-use npu_config::{Accelerator, Excess, Optimise, Usage};
+use accelkit::setup::Choice;
+use npu_config::{Excess, Usage};
 use npu_fit::{Candidate, Fit};
 use serde::Serialize;
 
@@ -17,11 +18,8 @@ pub(super) struct Report<'a> {
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    accelerator: Accelerator,
-    system_config: &'a str,
-    memory_mode: &'a str,
-    optimise: Optimise,
-    arena_cache_size: Option<u64>,
+    #[serde(flatten)]
+    setup: Choice<'a>,
     #[serde(flatten)]
     usage: Usage,
     fits: bool,
@@ -66,11 +64,7 @@ fn entry(candidate: &Candidate) -> Entry<'_> {
         message: doubt.to_string(),
     });
     Entry {
-        accelerator: setup.accelerator(),
-        system_config: &setup.system_config().name,
-        memory_mode: &setup.memory_mode().name,
-        optimise: setup.optimise(),
-        arena_cache_size: setup.memory_mode().arena_cache_size,
+        setup: setup.into(),
         usage: *candidate.usage(),
         fits: candidate.fits(),
         excesses: &candidate.excesses,

@@ -3,6 +3,7 @@
 use std::ptr;
 
 use accelkit::output;
+use accelkit::setup::Names;
 use itertools::Itertools;
 use npu_config::{Excess, Layout, Optimise, Resource, Setup};
 use npu_fit::{Candidate, Doubt, Fit};
@@ -30,9 +31,7 @@ pub(super) fn report(fit: &Fit, settings: Option<&Settings>, vela: Option<&str>)
 }
 
 pub(super) fn describe(setup: &Setup) -> String {
-    let (system, mode) = (&setup.system_config().name, &setup.memory_mode().name);
-    let schedule = schedule(setup);
-    format!("{}, {system}, {mode}, {schedule}", setup.accelerator())
+    format!("{}, {}", Names::from(setup), schedule(setup))
 }
 
 fn schedule(setup: &Setup) -> String {

@@ -1,5 +1,8 @@
 //! The question that every model answers, and its answer.
 
+#[cfg(feature = "serde")]
+mod json;
+
 use alloc::vec::Vec;
 
 use crate::{Bytes, Cycles, Error, Layer};

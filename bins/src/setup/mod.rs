@@ -1,5 +1,7 @@
 //! An Ethos-U setup from the command line, with errors and warnings on the lines of its files.
 
+mod names;
+
 use std::fmt::Display;
 use std::path::Path;
 
@@ -9,6 +11,7 @@ use npu_config::{ConfigFile, Error, Optimise, Options, Profile, Resolution, Setu
 
 use crate::input::{self, Source};
 use crate::{output, units};
+pub use names::{Choice, Names};
 
 /// Real files have a few kilobytes.
 const MAX_FILE_BYTES: u64 = 1 << 20;

@@ -1,10 +1,9 @@
 //! A network's costliest layers as an SVG bar chart, coloured by bottleneck.
 
-use conv_cost::ethos_u::NetworkEstimate;
-use itertools::Itertools;
+use alloc::string::String;
+use alloc::{format, vec};
 
-use super::model::Ranked;
-use crate::explain::{bottleneck, kibibytes, percent, share};
+use super::{NetworkEstimate, RankedLayer};
 
 const WIDTH: usize = 860;
 const MARGIN: usize = 16;
@@ -24,16 +23,21 @@ const COLOURS: [(&str, &str); 7] = [
     ("flash traffic", "#d55e00"),
 ];
 
-pub(super) fn svg(title: &str, network: &NetworkEstimate<'_>, layers: &[Ranked<'_>]) -> String {
-    let on_cpu = network
-        .layers
-        .iter()
-        .filter(|layer| layer.on_npu.is_err())
-        .count();
+impl NetworkEstimate<'_> {
+    /// A bar chart, as SVG, of the `most` layers that lead the [ranking](Self::ranking).
+    pub fn svg(&self, title: &str, most: usize) -> String {
+        let mut layers = self.ranking();
+        layers.truncate(most);
+        chart(title, self, &layers)
+    }
+}
+
+fn chart(title: &str, network: &NetworkEstimate<'_>, layers: &[RankedLayer<'_>]) -> String {
+    let on_cpu = network.on_cpu().count();
     let mut totals = format!(
-        "{} cycles as Vela 5.2.0 would estimate them, peak SRAM {}",
+        "{} cycles as Vela 5.2.0 would estimate them, peak SRAM {:.1} KiB",
         network.cycles.0,
-        kibibytes(network.sram)
+        network.sram.0 as f64 / 1024.0
     );
     if on_cpu > 0 {
         totals += &format!("; operators on the CPU, not counted: {on_cpu}");
@@ -50,17 +54,13 @@ pub(super) fn svg(title: &str, network: &NetworkEstimate<'_>, layers: &[Ranked<'
     elements.extend(legend(layers));
     let longest = layers.first().map_or(0, |layer| layer.estimate.cycles.0);
     for (row, layer) in layers.iter().enumerate() {
-        elements.push(bar(layer, BARS_TOP + ROW * row, longest, network.cycles.0));
+        elements.push(bar(layer, BARS_TOP + ROW * row, longest));
     }
     elements.join("\n") + "\n</svg>\n"
 }
 
-fn legend(layers: &[Ranked<'_>]) -> impl Iterator<Item = String> {
-    let is_used = |name| {
-        layers
-            .iter()
-            .any(|layer| bottleneck(layer.estimate) == Some(name))
-    };
+fn legend(layers: &[RankedLayer<'_>]) -> impl Iterator<Item = String> {
+    let is_used = |name| layers.iter().any(|layer| cause(layer) == name);
     let used = COLOURS.into_iter().filter(move |&(name, _)| is_used(name));
     used.enumerate().map(|(place, (name, colour))| {
         let x = MARGIN + LEGEND_STEP * place;
@@ -69,22 +69,25 @@ fn legend(layers: &[Ranked<'_>]) -> impl Iterator<Item = String> {
     })
 }
 
-fn bar(layer: &Ranked<'_>, y: usize, longest: u64, total: u64) -> String {
+fn bar(layer: &RankedLayer<'_>, y: usize, longest: u64) -> String {
     let cycles = layer.estimate.cycles.0;
-    let cause = bottleneck(layer.estimate).unwrap_or_default();
+    let cause = cause(layer);
     let colour = COLOURS
         .iter()
         .find(|&&(name, _)| name == cause)
         .map_or("gray", |&(_, colour)| colour);
-    let width = (LONGEST_BAR * share(cycles, longest)).ceil() as usize;
-    let label = format!("{cycles} ({})", percent(share(cycles, total)));
+    let width = libm::ceil(LONGEST_BAR * (cycles as f64 / longest as f64)) as usize;
+    let label = format!("{cycles} ({:.1}%)", 100.0 * layer.share);
     [
         text(BARS_LEFT - 8, y + 12, r#" text-anchor="end""#, &format!("{} {}", layer.index, layer.op)),
         format!(r#"<rect x="{BARS_LEFT}" y="{y}" width="{width}" height="16" fill="{colour}"><title>{cause}</title></rect>"#),
         text(BARS_LEFT + width + 6, y + 12, "", &label),
     ]
-    .into_iter()
-    .join("")
+    .concat()
+}
+
+fn cause(layer: &RankedLayer<'_>) -> &'static str {
+    layer.estimate.bottleneck().map_or("", |part| part.name)
 }
 
 fn text(x: usize, y: usize, attributes: &str, content: &str) -> String {

@@ -1,0 +1,84 @@
+//! `batch`
+
+use accelkit::output::{self, Format};
+use accelkit::{input, setup};
+use anyhow::{Result, anyhow, ensure};
+use layer_table::{Error, ErrorKind, Estimates, Hardware, Table};
+use npu_config::Options;
+use serde::Serialize;
+
+use crate::args::Batch;
+
+const MAX_TABLE_BYTES: u64 = 64 << 20;
+
+pub(crate) fn run(args: &Batch, format: Format) -> Result<()> {
+    let source = args.decoding.read(&args.file, MAX_TABLE_BYTES)?;
+    let mut options = Options::default();
+    options.config = setup::load_files(&args.config)?;
+    let locate = |error: Error| match error.kind() {
+        ErrorKind::Setup(cause) => {
+            let cause = setup::error(cause, &options);
+            anyhow!("{}:{}: {cause}", source.name, error.line())
+        }
+        _ => anyhow!("{}:{}: {error}", source.name, error.line()),
+    };
+    let table = Table::parse(&source.text).map_err(locate)?;
+    ensure!(
+        args.config.is_empty() || table.hardware() == Hardware::EthosU,
+        "--config does not apply to a table of IPU layers"
+    );
+    let estimates = table.estimate(&options.config).map_err(locate)?;
+    warn(&estimates, &source.name);
+
+    match (
+        format,
+        args.output.as_deref().filter(|path| !input::is_stdin(path)),
+    ) {
+        (_, Some(path)) => output::write_file(path, estimates.csv().as_bytes())?,
+        (Format::Text, None) => output::print(estimates.csv())?,
+        (Format::Json, None) => {}
+    }
+    if format == Format::Json {
+        output::print_json(&Json::from(&estimates))?;
+    }
+    Ok(())
+}
+
+fn warn(estimates: &Estimates<'_>, file: &str) {
+    if !estimates.absent_columns.is_empty() {
+        output::note(format_args!(
+            "these columns are absent and take their defaults: {}",
+            estimates.absent_columns.join(", ")
+        ));
+    }
+    for warning in &estimates.warnings {
+        let (line, message) = (warning.line, &warning.message);
+        match warning.rows - 1 {
+            0 => output::warn(format_args!("{file}:{line}: {message}")),
+            more => output::warn(format_args!("{file}:{line}: {message} (and {more} more)")),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Json {
+    rows: Vec<RowJson>,
+}
+
+#[derive(Serialize)]
+struct RowJson {
+    line: usize,
+    estimated_cycles: Option<u64>,
+}
+
+impl From<&Estimates<'_>> for Json {
+    fn from(estimates: &Estimates<'_>) -> Self {
+        let rows = estimates.rows.iter().map(|row| RowJson {
+            line: row.line,
+            estimated_cycles: row.cycles.map(|cycles| cycles.0),
+        });
+        Self {
+            rows: rows.collect(),
+        }
+    }
+}

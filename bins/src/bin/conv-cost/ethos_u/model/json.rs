@@ -1,0 +1,76 @@
+//! What `model` prints for programs.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use accelkit::input;
+use accelkit::setup::Names;
+use conv_cost::Estimate;
+use conv_cost::ethos_u::NetworkEstimate;
+use npu_config::Setup;
+use serde::Serialize;
+
+use super::seconds;
+
+pub(super) fn report<'a>(
+    file: &'a Path,
+    setup: &'a Setup,
+    network: &'a NetworkEstimate<'a>,
+) -> impl Serialize + use<'a> {
+    #[derive(Serialize)]
+    struct Json<'a> {
+        /// The file's name without its extension, as Vela's summary has it.
+        model: Option<Cow<'a, str>>,
+        #[serde(flatten)]
+        names: Names<'a>,
+        total_cycles: u64,
+        latency_s: f64,
+        sram_bytes: u64,
+        peak_layer: usize,
+        flash_bytes: u64,
+        is_tight: bool,
+        unvalidated: Option<&'static str>,
+        layers: Vec<Layer<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Layer<'a> {
+        index: usize,
+        op: &'a str,
+        on_cpu: Option<&'static str>,
+        #[serde(flatten)]
+        cost: Cost<'a>,
+    }
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Cost<'a> {
+        Known(&'a Estimate),
+        Unknown { cycles: () },
+    }
+
+    let layers = network
+        .layers
+        .iter()
+        .enumerate()
+        .map(|(index, layer)| Layer {
+            index,
+            op: layer.op,
+            on_cpu: layer.on_npu.as_ref().err().copied(),
+            cost: match &layer.on_npu {
+                Ok(estimate) => Cost::Known(estimate),
+                Err(_) => Cost::Unknown { cycles: () },
+            },
+        });
+    let stem = file.file_stem().filter(|_| !input::is_stdin(file));
+    Json {
+        model: stem.map(|stem| stem.to_string_lossy()),
+        names: setup.into(),
+        total_cycles: network.cycles.0,
+        latency_s: seconds(setup, network),
+        sram_bytes: network.sram.0,
+        peak_layer: network.peak_layer,
+        flash_bytes: network.constants.0,
+        is_tight: network.is_tight,
+        unvalidated: network.unvalidated,
+        layers: layers.collect(),
+    }
+}

@@ -1,0 +1,54 @@
+//! `model`
+
+mod json;
+mod text;
+
+use std::path::Path;
+
+use accelkit::output::{self, Format};
+use accelkit::setup::Names;
+use accelkit::{input, model};
+use anyhow::{Context, Result};
+use conv_cost::ethos_u::{BlockCache, EthosU, Network, NetworkEstimate};
+use npu_config::Setup;
+
+use crate::{args, explain};
+
+pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
+    let setup = super::load(&args.setup.load()?)?;
+    let network = read(&args.file)?;
+    let estimate = EthosU::as_given(&setup).estimate_network(&network, &mut BlockCache::default());
+
+    let most = if args.top == 0 { usize::MAX } else { args.top };
+    let svg = || estimate.svg(&Names::from(&setup).to_string(), most);
+    let picture = output::save_picture(args.svg.as_deref(), svg)?;
+    warn(&estimate);
+    match format {
+        _ if let Some(svg) = picture => output::print(svg),
+        Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate)),
+        Format::Text => output::print(text::report(&setup, &estimate, most)),
+    }
+}
+
+fn read(path: &Path) -> Result<Network> {
+    let bytes = model::read(path)?;
+    Network::from_tflite(&model::parse(path, &bytes)?).context(input::name(path))
+}
+
+fn warn(estimate: &NetworkEstimate<'_>) {
+    explain::warn_if_unvalidated(estimate.unvalidated);
+    if estimate.is_tight {
+        output::warn("SRAM is tight for the network, so its estimates are less sure");
+    }
+    let on_cpu = estimate.on_cpu().count();
+    if on_cpu > 0 {
+        let all = estimate.layers.len();
+        output::warn(format_args!(
+            "{on_cpu} of {all} operators would stay on the CPU, and their time is not counted"
+        ));
+    }
+}
+
+fn seconds(setup: &Setup, network: &NetworkEstimate<'_>) -> f64 {
+    network.cycles.0 as f64 / setup.system_config().core_clock_hz
+}

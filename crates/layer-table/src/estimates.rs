@@ -1,0 +1,104 @@
+//! What a table's rows cost.
+
+use std::collections::BTreeMap;
+
+use conv_cost::Cycles;
+use csv_dialect::{same_name, shield};
+
+use crate::Table;
+use crate::row::plain;
+
+const RESULT_COLUMN: &str = "estimated_cycles";
+
+/// The estimates for a [`Table`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Estimates<'a> {
+    /// One for each row that is not empty.
+    pub rows: Vec<RowEstimate>,
+    /// Why a row has no estimate, or one that is less sure, in the order of the lines.
+    pub warnings: Vec<Warning>,
+    /// The columns that a table for the IPU lacks, and whose defaults were taken.
+    pub absent_columns: Vec<&'static str>,
+    table: &'a Table<'a>,
+}
+
+/// What one row costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RowEstimate {
+    /// The line on which the row starts, from 1.
+    pub line: usize,
+    /// `None` for an operator that stays on the CPU, or a layer that does not fit.
+    pub cycles: Option<Cycles>,
+}
+
+/// A remark on one row or more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The line of the first.
+    pub line: usize,
+    /// What is to be said of them.
+    pub message: String,
+    /// How many there are.
+    pub rows: usize,
+}
+
+impl Estimates<'_> {
+    /// The table as CSV with `estimated_cycles` as its last column, in place of any that it had. A
+    /// cell that a spreadsheet would run as a formula gets a leading apostrophe.
+    pub fn csv(&self) -> String {
+        const IN_MEMORY: &str = "rows of text, all of one length, go into memory";
+        let names = &self.table.header.names;
+        let is_kept = Vec::from_iter(names.iter().map(|name| !same_name(name, RESULT_COLUMN)));
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let mut write = |cells: &[String], last: &str| {
+            for (cell, _) in cells.iter().zip(&is_kept).filter(|(_, kept)| **kept) {
+                writer.write_field(&*shield(plain(cell))).expect(IN_MEMORY);
+            }
+            writer.write_record([last]).expect(IN_MEMORY);
+        };
+        write(names, RESULT_COLUMN);
+        for (row, estimate) in self.table.rows().flatten().zip(&self.rows) {
+            let cycles = estimate.cycles.map(|cycles| cycles.0.to_string());
+            write(&row.cells, &cycles.unwrap_or_default());
+        }
+        String::from_utf8(writer.into_inner().expect(IN_MEMORY)).expect(IN_MEMORY)
+    }
+}
+
+/// The estimates so far.
+#[derive(Default)]
+pub(crate) struct Tally {
+    rows: Vec<RowEstimate>,
+    /// For each message, the first line and the number of rows.
+    warnings: BTreeMap<String, (usize, usize)>,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, line: usize, cycles: Option<Cycles>) {
+        self.rows.push(RowEstimate { line, cycles });
+    }
+
+    pub(crate) fn warn(&mut self, line: usize, message: impl ToString) {
+        let known = self.warnings.entry(message.to_string());
+        known.or_insert((line, 0)).1 += 1;
+    }
+
+    pub(crate) fn finish<'a>(self, table: &'a Table<'a>) -> Estimates<'a> {
+        let warning = |(message, (line, rows))| Warning {
+            line,
+            message,
+            rows,
+        };
+        let mut warnings = Vec::from_iter(self.warnings.into_iter().map(warning));
+        warnings.sort_by_key(|warning| warning.line);
+        Estimates {
+            rows: self.rows,
+            warnings,
+            absent_columns: Vec::new(),
+            table,
+        }
+    }
+}

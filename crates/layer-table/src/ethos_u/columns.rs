@@ -1,0 +1,138 @@
+//! From a row to a layer and its setup.
+
+use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
+use npu_config::{ConfigFile, Options, Profile, Setup};
+
+use super::KEY_COLUMN;
+use crate::row::{Column, Row};
+use crate::{Error, ErrorKind, Table};
+
+/// A row, read.
+pub(super) struct Listed {
+    pub(super) row: Row,
+    pub(super) model: String,
+    pub(super) setup: [String; 5],
+    pub(super) index: Option<u32>,
+    pub(super) is_last: Option<bool>,
+    pub(super) layer: ListedLayer,
+}
+
+pub(super) struct Columns {
+    model: Column,
+    setup: [Column; 5],
+    index: Column,
+    is_last: Column,
+    op: Column,
+    shapes: [Column; 6],
+    window: [Column; 6],
+    padding: Column,
+    activation: Column,
+    weights: [Column; 2],
+}
+
+impl Columns {
+    pub(super) fn find(table: &Table<'_>) -> Result<Self, Error> {
+        let optional = |name| table.optional(name);
+        Ok(Self {
+            model: optional("model")?,
+            setup: each(
+                [
+                    KEY_COLUMN,
+                    "system_config",
+                    "memory_mode",
+                    "optimise",
+                    "arena",
+                ],
+                optional,
+            )?,
+            index: optional("layer")?,
+            is_last: optional("is_last")?,
+            op: table.column("op")?,
+            shapes: each(
+                ["ifm_h", "ifm_w", "ifm_c", "ofm_h", "ofm_w", "ofm_c"],
+                |name| table.column(name),
+            )?,
+            window: each(
+                ["k_h", "k_w", "stride_h", "stride_w", "dil_h", "dil_w"],
+                optional,
+            )?,
+            padding: optional("padding")?,
+            activation: optional("act")?,
+            weights: each(["weight_entropy_bits", "weight_zero_frac"], optional)?,
+        })
+    }
+
+    pub(super) fn read(&self, row: Row) -> Result<Listed, Error> {
+        let (index, is_last) = (row.whole(self.index)?, row.flag(self.is_last)?);
+        let mut layer = self.layer(&row)?;
+        layer.is_first = index == Some(0);
+        layer.is_last = is_last == Some(true);
+        Ok(Listed {
+            model: row.text(self.model).into(),
+            setup: self.setup.map(|column| row.text(column).into()),
+            row,
+            index,
+            is_last,
+            layer,
+        })
+    }
+
+    fn layer(&self, row: &Row) -> Result<ListedLayer, Error> {
+        let op = row.text(self.op).to_ascii_uppercase();
+        let [in_h, in_w, in_c, out_h, out_w, out_c] =
+            each(self.shapes, |column| row.required(column))?;
+        let mut layer = ListedLayer::new(op, [in_h, in_w, in_c], [out_h, out_w, out_c]);
+
+        let [k_h, k_w, steps @ ..] = self.window;
+        if layer.op.ends_with("_2D") {
+            layer.kernel = [row.required(k_h)?, row.required(k_w)?];
+        } else {
+            layer.kernel = each([k_h, k_w], |column| Ok(row.whole(column)?.unwrap_or(1)))?;
+        }
+        let [stride_h, stride_w, dil_h, dil_w] =
+            each(steps, |column| Ok(row.whole(column)?.unwrap_or(1)))?;
+        (layer.stride, layer.dilation) = ([stride_h, stride_w], [dil_h, dil_w]);
+        let padded = row.parse(self.padding, "SAME or VALID", |text| {
+            ["VALID", "SAME"]
+                .iter()
+                .position(|word| word.eq_ignore_ascii_case(text))
+        })?;
+        layer.padded = padded == Some(1);
+        let activation = row.text(self.activation);
+        layer.activated = !activation.is_empty() && !activation.eq_ignore_ascii_case("NONE");
+
+        let [entropy, zeros] = each(self.weights, |column| row.real(column))?;
+        let weights = Weights::new(
+            entropy.unwrap_or(Weights::TYPICAL_ENTROPY_BITS),
+            zeros.unwrap_or(Weights::TYPICAL_ZERO_SHARE),
+        );
+        layer.weights = weights.map_err(|error| ErrorKind::Layer(error).on(row.line))?;
+        Ok(layer)
+    }
+
+    pub(super) fn npu(&self, row: &Row, files: &[ConfigFile]) -> Result<EthosU, Error> {
+        let [accelerator, system_config, memory_mode, optimise, arena] = self.setup;
+        let name = |column| Some(row.text(column).to_owned()).filter(|name| !name.is_empty());
+        let mut options = Options::default();
+        options.config = files.to_vec();
+        options.accelerator = Some(row.text(accelerator).into());
+        options.system_config = name(system_config);
+        options.memory_mode = name(memory_mode);
+        options.optimise = row.parse(optimise, "Performance or Size", |text| text.parse().ok())?;
+        options.arena_cache_size = row.size(arena)?.map(i128::from);
+        let setup = Setup::new(Profile::Vela, &options);
+        let setup = setup.map_err(|error| ErrorKind::Setup(error).on(row.line))?;
+        Ok(EthosU::as_given(&setup))
+    }
+}
+
+fn each<T, U: Copy + Default, const N: usize>(
+    items: [T; N],
+    read: impl Fn(T) -> Result<U, Error>,
+) -> Result<[U; N], Error> {
+    let mut values = [U::default(); N];
+    for (value, item) in values.iter_mut().zip(items) {
+        *value = read(item)?;
+    }
+    Ok(values)
+}

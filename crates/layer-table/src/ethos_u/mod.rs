@@ -1,0 +1,122 @@
+//! A table of Ethos-U layers: a run of rows with one model and setup is a network.
+
+mod columns;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network};
+use npu_config::ConfigFile;
+
+use crate::estimates::Tally;
+use crate::{Error, ErrorKind, Estimates, Table};
+use columns::{Columns, Listed};
+
+/// The column that marks such a table.
+pub(crate) const KEY_COLUMN: &str = "accelerator";
+
+pub(crate) fn estimate<'a>(
+    table: &'a Table<'a>,
+    config: &[ConfigFile],
+) -> Result<Estimates<'a>, Error> {
+    let columns = Columns::find(table)?;
+    let (mut npus, mut cache) = (BTreeMap::new(), BlockCache::default());
+    let mut tally = Tally::default();
+    let mut rows = table.rows().map(|row| columns.read(row?));
+    let mut next = rows.next().transpose()?;
+    while let Some(first) = next {
+        let npu = match npus.entry(first.setup.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(columns.npu(&first.row, config)?),
+        };
+        let mut run = Run::new(first);
+        next = rows.next().transpose()?;
+        while let Some(listed) = next.take_if(|next| next.continues(&run.last)) {
+            run.push(listed);
+            next = rows.next().transpose()?;
+        }
+        if let Some(next) = next.as_ref().filter(|next| next.is_cut_from(&run.last)) {
+            let message =
+                "the layers count on, but another model or setup starts a new network here";
+            tally.warn(next.row.line, message);
+        }
+        run.estimate(npu, &mut cache, &mut tally)?;
+    }
+    Ok(tally.finish(table))
+}
+
+/// The rows of one network.
+struct Run {
+    layers: Vec<ListedLayer>,
+    lines: Vec<usize>,
+    last: Listed,
+}
+
+impl Run {
+    /// Where the table does not say, the ends of a run are the ends of its network.
+    fn new(first: Listed) -> Self {
+        let mut layer = first.layer.clone();
+        layer.is_first |= first.index.is_none();
+        Self {
+            layers: vec![layer],
+            lines: vec![first.row.line],
+            last: first,
+        }
+    }
+
+    fn push(&mut self, listed: Listed) {
+        self.layers.push(listed.layer.clone());
+        self.lines.push(listed.row.line);
+        self.last = listed;
+    }
+
+    fn estimate(
+        mut self,
+        npu: &EthosU,
+        cache: &mut BlockCache,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        self.layers[self.lines.len() - 1].is_last |= self.last.is_last.is_none();
+        let network = Network::from_listing(&self.layers).map_err(|error| {
+            let position = error.line().map_or(0, |line| line as usize - 1);
+            ErrorKind::Layer(error).on(self.lines[position])
+        })?;
+        let estimate = npu.estimate_network(&network, cache);
+        if let Some(why) = estimate.unvalidated {
+            let message = format_args!("the network is outside what was validated: {why}");
+            tally.warn(self.lines[0], message);
+        }
+        if estimate.is_tight {
+            let message = "SRAM is tight for the network, so its estimates are less sure";
+            tally.warn(self.lines[0], message);
+        }
+        for (&line, layer) in self.lines.iter().zip(&estimate.layers) {
+            if let Err(why) = layer.on_npu {
+                let op = layer.op;
+                let message = format_args!("{op} stays on the CPU and has no estimate: {why}");
+                tally.warn(line, message);
+            }
+            tally.add(line, layer.on_npu.as_ref().ok().map(|it| it.cycles));
+        }
+        Ok(())
+    }
+}
+
+impl Listed {
+    fn continues(&self, before: &Self) -> bool {
+        let indices = self.index.zip(before.index);
+        let counts_on = indices.is_none_or(|(own, earlier)| own > earlier);
+        self.is_named_as(before) && counts_on && !before.layer.is_last
+    }
+
+    /// Whether only a name, which may be mistyped, keeps this from being the next layer.
+    fn is_cut_from(&self, before: &Self) -> bool {
+        let indices = self.index.zip(before.index);
+        let is_next = indices.is_some_and(|(own, earlier)| own.checked_sub(1) == Some(earlier));
+        is_next && !before.layer.is_last && !self.is_named_as(before)
+    }
+
+    fn is_named_as(&self, other: &Self) -> bool {
+        self.model.eq_ignore_ascii_case(&other.model) && self.setup == other.setup
+    }
+}

@@ -1,0 +1,98 @@
+//! Cells, and the values that they spell.
+
+use csv_dialect::unshield;
+
+use crate::Error;
+
+/// A column that a table may lack.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Column {
+    pub(crate) name: &'static str,
+    pub(crate) index: Option<usize>,
+}
+
+/// It has a cell for each column.
+pub(crate) struct Row {
+    pub(crate) line: usize,
+    pub(crate) cells: Vec<String>,
+}
+
+impl Row {
+    /// The cell, which is empty if the table lacks the column.
+    pub(crate) fn text(&self, column: Column) -> &str {
+        column.index.map_or("", |index| plain(&self.cells[index]))
+    }
+
+    /// The cell as `parse` reads it, unless it is empty.
+    pub(crate) fn parse<T>(
+        &self,
+        column: Column,
+        expected: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        match self.text(column) {
+            "" => Ok(None),
+            text => parse(text)
+                .map(Some)
+                .ok_or_else(|| self.unexpected(column, expected)),
+        }
+    }
+
+    pub(crate) fn whole(&self, column: Column) -> Result<Option<u32>, Error> {
+        self.parse(column, "a whole number", |text| {
+            without_point(text).parse().ok()
+        })
+    }
+
+    pub(crate) fn required(&self, column: Column) -> Result<u32, Error> {
+        self.whole(column)?
+            .ok_or_else(|| self.unexpected(column, "a whole number"))
+    }
+
+    /// A number with a decimal point or comma.
+    pub(crate) fn real(&self, column: Column) -> Result<Option<f64>, Error> {
+        self.parse(column, "a number", |text| {
+            text.replacen(',', ".", 1).parse().ok()
+        })
+    }
+
+    /// Whole bytes, or a number with a binary multiple such as `K`.
+    pub(crate) fn size(&self, column: Column) -> Result<Option<u64>, Error> {
+        self.parse(column, "a size in bytes", |text| {
+            let text = without_point(text);
+            let is_exact = !text.contains('.') || text.contains(['k', 'K', 'm', 'M', 'g', 'G']);
+            let bytes = parse_size::Config::new().with_binary().parse_size(text);
+            bytes.ok().filter(|_| is_exact)
+        })
+    }
+
+    pub(crate) fn flag(&self, column: Column) -> Result<Option<bool>, Error> {
+        self.parse(column, "1 or 0", |text| {
+            match without_point(text).to_ascii_lowercase().as_str() {
+                "1" | "true" | "yes" => Some(true),
+                "0" | "false" | "no" => Some(false),
+                _ => None,
+            }
+        })
+    }
+
+    fn unexpected(&self, column: Column, expected: &str) -> Error {
+        let found: String = self.text(column).chars().take(40).collect();
+        let expected = format_args!("{expected} for {}", column.name);
+        Error::expected(self.line, expected, format_args!("{found:?}"))
+    }
+}
+
+/// A cell without the blanks round it, or the apostrophe that kept it from being a formula.
+pub(crate) fn plain(cell: &str) -> &str {
+    unshield(cell.trim())
+}
+
+/// `3` for `3.0` or `3,00`, as programs write whole numbers in a column with gaps. Any other text
+/// stays as it is: `3.000` may mean thousands.
+pub(crate) fn without_point(text: &str) -> &str {
+    match text.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if whole.parse::<u64>().is_ok() => whole,
+        _ => text,
+    }
+}

@@ -1,0 +1,75 @@
+//! Reading and writing tables. The tests of `conv-cost batch` hold the estimates to their references.
+
+use layer_table::{Error, Table};
+
+const HEADER: &str = "target,in_chans,out_chans,note";
+
+fn csv(text: &str) -> Result<String, Error> {
+    Ok(Table::parse(text)?.estimate(&[])?.csv())
+}
+
+fn refusal(text: &str) -> String {
+    let error = csv(text).expect_err("a refusal");
+    format!("{}: {error}", error.line())
+}
+
+#[test]
+fn lines_are_counted_through_titles_empty_rows_and_cells_of_several_lines() {
+    let text = format!("Title\n\n{HEADER}\nipu2,8,8,\"a\nb\"\n\n,,,\n ipu2 ,8,8,,,\nipu2,8,8,");
+    for end in ["\n", "\r\n", "\r"] {
+        let text = text.replace('\n', end);
+        let table = Table::parse(&text).unwrap();
+        let rows = table.estimate(&[]).unwrap().rows;
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| row.line)), [4, 8, 9]);
+    }
+}
+
+#[test]
+fn a_warning_stands_once_for_all_its_rows() {
+    let text = format!("{HEADER}\nipu2,65536,65536,\nipu2,65536,65536,\n");
+    let table = Table::parse(&text).unwrap();
+    let warnings = table.estimate(&[]).unwrap().warnings;
+    let places = Vec::from_iter(warnings.iter().map(|it| (it.line, it.rows)));
+    assert_eq!(places, [(2, 2)]);
+}
+
+#[test]
+fn a_formula_stays_text_however_often_the_table_is_estimated() {
+    let once = csv(&format!("{HEADER}\nipu2,8,8,=1+1\nipu2,8,8,-1.5\n")).unwrap();
+    assert!(
+        once.contains(",'=1+1,") && once.contains(",-1.5,"),
+        "{once}"
+    );
+    assert_eq!(csv(&once).unwrap(), once);
+}
+
+#[test]
+fn a_table_past_a_limit_is_refused() {
+    let row = "ipu2,8,8,";
+    let lines = |count: usize| format!("{HEADER}{}{row}\n", "\n".repeat(count - 1));
+    assert!(csv(&lines(1 << 20)).is_ok());
+    assert_eq!(
+        refusal(&lines((1 << 20) + 1)),
+        "1048577: expected at most 1048576 lines, found more"
+    );
+    assert_eq!(
+        refusal(&format!("{HEADER}{}\n{row}", ",x".repeat(997))),
+        "1: expected at most 1000 columns, found 1001"
+    );
+    assert_eq!(
+        refusal(&format!("{HEADER}\n{row}\n{row}{}", ",".repeat(1 << 20))),
+        "3: expected a row of at most 1048576 bytes, found more"
+    );
+}
+
+#[test]
+fn a_table_needs_rows_and_each_column_once() {
+    assert_eq!(
+        refusal(&format!("{HEADER}\n,,\n")),
+        "1: expected rows below the header, found none"
+    );
+    assert_eq!(
+        refusal(&format!("{HEADER},In Chans\nipu2,8,8,,8\n")),
+        "1: expected one column in_chans, found more"
+    );
+}
