@@ -79,8 +79,15 @@ pub(crate) fn serve_common_flags(matches: &ArgMatches, tool: Command) -> Option<
 
 fn print_completions(mut tool: Command, shell: Shell) -> Result<()> {
     let (name, mut script) = (tool.get_name().to_owned(), Vec::new());
-    clap_complete::generate(shell, &mut tool, name, &mut script);
-    output::print(String::from_utf8(script)?)
+    clap_complete::generate(shell, &mut tool, &name, &mut script);
+    // clap_complete 4.6 spells a hyphen in the tool's name in two ways for bash, and then completes
+    // nothing after a command.
+    let [wrong, right] = ["__subcmd__", "__"].map(|hyphen| name.replace('-', hyphen));
+    let script = String::from_utf8(script)?;
+    output::print(match shell {
+        Shell::Bash => script.replace(&wrong, &right),
+        _ => script,
+    })
 }
 
 fn manual(tool: Command, folder: Option<&Path>) -> Result<()> {
