@@ -1,0 +1,105 @@
+//! The readers of `perf-report`.
+
+use perf_report::upstream::{Merge, Tolerance, check_device, check_end_to_end};
+use perf_report::{
+    Baseline, Comparison, CsvColumns, Date, Days, Detector, DeviceRule, Gate, Intake, Key, Metric,
+    OpsQuery, Page, Revision, Row, Rows, Run, Schema, Shard, ShardName, Table, Targets,
+};
+
+use crate::{check_span, or_show, show};
+
+const SHARD: &str = "Model, Setting, Batch, Inference Time (sec)\nvit, base, 8, 0.05";
+
+fn run(text: &str) -> Option<Run> {
+    let mut intake = Intake::new(None);
+    intake.read("input", text);
+    or_show(intake.finish())
+}
+
+fn show_table(table: &Table) {
+    show(table.csv());
+    show(table.markdown());
+}
+
+fn judge(gate: &Gate, run: &Run) {
+    let verdict = gate.check(run);
+    show_table(&verdict.table());
+    show(verdict.junit());
+    show(verdict.annotations());
+}
+
+/// Shards and reports, and the names of their files. What is merged can be read again.
+pub(crate) fn shard(text: &str) {
+    or_show(text.parse::<ShardName>());
+    or_show(text.parse::<Date>());
+    or_show(text.parse::<Days>());
+    or_show(text.parse::<Metric>());
+    for error in Rows::new(text).filter_map(Result::err) {
+        check_span(text, error.span());
+    }
+    let Some(read) = run(text) else { return };
+    judge(&Gate::default(), &read);
+    let (rows, is_sound) = (read.rows().len(), read.faults().is_empty());
+    let merged = read.merge(&Revision::new("main", "abc")).to_string();
+    if is_sound && rows > 0 {
+        let again = run(&merged).expect("a merged report can be read");
+        assert_eq!(
+            (again.rows().len(), again.faults()),
+            (rows, &[][..]),
+            "{merged}"
+        );
+    }
+}
+
+pub(crate) fn drop_in(text: &str) {
+    Merge::new(Schema::Device, Revision::new("main", "abc")).add(text);
+    for check in [
+        check_device(text),
+        check_end_to_end(text, Tolerance::default()),
+    ] {
+        check.failures.iter().for_each(show);
+        check.error.iter().for_each(show);
+    }
+}
+
+pub(crate) fn ops(bytes: &[u8]) {
+    let mut windowed = OpsQuery::default();
+    windowed.devices = DeviceRule::Slowest;
+    windowed.from = Some("start".into());
+    windowed.to = Some("stop".into());
+    let mut slowest = OpsQuery::default();
+    slowest.devices = DeviceRule::Slowest;
+    let queries = [OpsQuery::default(), slowest, windowed];
+    let profiles = queries
+        .iter()
+        .filter_map(|query| or_show(query.read(bytes)));
+    let profiles: Vec<_> = profiles.collect();
+    if let (Some(first), Some(last)) = (profiles.first(), profiles.last()) {
+        show_table(&last.table());
+        show_table(&Comparison::default().profiles(first, last).table());
+        let key = Key::new("vit", "base", 8).expect("a sound key");
+        or_show(Row::device(key, &profiles)).map(|row| show(Shard::new(Schema::Device, row)));
+    }
+}
+
+pub(crate) fn history(bytes: &[u8]) {
+    if let Some(history) = or_show(CsvColumns::default().read(bytes)) {
+        show_table(&Detector::default().scan(&history).table());
+        show(Page::default().render(&history));
+        show(Targets::propose(&history, &Baseline::default()));
+    }
+}
+
+pub(crate) fn targets(text: &str) {
+    match text.parse::<Targets>() {
+        Ok(targets) => {
+            let mut gate = Gate::default();
+            gate.targets = targets;
+            judge(&gate, &run(SHARD).expect("a sound shard"));
+        }
+        Err(error) => {
+            check_span(text, error.span());
+            show(error);
+        }
+    }
+}
