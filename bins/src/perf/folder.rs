@@ -19,6 +19,8 @@ pub const MAX_REPORT_BYTES: u64 = 256 << 20;
 pub struct Search {
     /// The files that are named as shards. A folder's come in the order of their names.
     pub shards: Vec<PathBuf>,
+    /// The other files whose names end as those of tables, JSON or logs do, in the same order.
+    pub others: Vec<PathBuf>,
     /// What was passed over and may hold results, as warnings.
     pub doubts: Vec<String>,
     /// The folders that could not be listed.
@@ -42,7 +44,7 @@ impl Search {
 
     /// Takes the shards in `folder`, and gives the folders in it.
     fn list(&mut self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let (mut shards, mut below) = (Vec::new(), Vec::new());
+        let (mut shards, mut others, mut below) = (Vec::new(), Vec::new(), Vec::new());
         let prefix = if folder == Path::new(".") {
             Path::new("")
         } else {
@@ -56,25 +58,22 @@ impl Search {
             if kind.is_dir() {
                 below.extend((name != ".git").then(|| prefix.join(&name)));
             } else if kind.is_symlink() && entry.path().is_dir() {
-                self.pass_over(&entry.path(), "it is a link to a folder");
+                let link = entry.path();
+                self.doubts
+                    .push(format!("passed over {link:?}: it is a link to a folder"));
             } else if ShardName::fits(&text) && (kind.is_file() || kind.is_symlink()) {
                 shards.push(name);
-            } else if resembles_a_shard(&text) {
-                self.pass_over(
-                    &entry.path(),
-                    "a shard is a file named [device_]perf_*_YYYY_MM_DD.csv",
-                );
+            } else if may_hold_results(&text) {
+                others.push(prefix.join(name));
             }
         }
         shards.sort_unstable();
         self.shards
             .extend(shards.into_iter().map(|name| prefix.join(name)));
+        others.sort_unstable();
+        self.others.extend(others);
         below.sort_unstable();
         Ok(below)
-    }
-
-    fn pass_over(&mut self, path: &Path, reason: &str) {
-        self.doubts.push(format!("passed over {path:?}: {reason}"));
     }
 }
 
@@ -84,8 +83,15 @@ pub fn text_of(name: &OsStr) -> Cow<'_, str> {
         .map_or_else(|| name.to_string_lossy(), Cow::Borrowed)
 }
 
-fn resembles_a_shard(name: &str) -> bool {
-    let name = name.to_lowercase();
+fn may_hold_results(name: &str) -> bool {
+    let endings = ["csv", "tsv", "json", "jsonl", "txt", "log"];
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
+}
+
+/// Whether `file` was perhaps meant as a shard.
+pub fn resembles_a_shard(file: &Path) -> bool {
+    let name = text_of(file.file_name().unwrap_or_default()).to_lowercase();
     name.trim_start_matches("device_").starts_with("perf_") && name.ends_with(".csv")
 }
 

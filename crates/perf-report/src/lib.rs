@@ -10,6 +10,7 @@ mod gate;
 mod history;
 #[cfg(feature = "html")]
 mod html;
+mod import;
 mod measurement;
 mod metric;
 mod number;
@@ -36,6 +37,7 @@ pub use gate::{Basis, Finding, Gate, Limits, Outcome, Status, Verdict};
 pub use history::{Baseline, Change, Changes, CsvColumns, Detector, History, Series};
 #[cfg(feature = "html")]
 pub use html::Page;
+pub use import::Tool;
 pub use measurement::Measurement;
 pub use metric::{Custom, Group, Metric, Quantity, Statistic};
 pub use ops::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times};

@@ -9,6 +9,7 @@ use itertools::iproduct;
 use crate::column::{Column, Role};
 use crate::direction::Direction;
 use crate::error::{Error, excerpt};
+use crate::import::figures::Figure;
 
 /// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
 /// parses from that name, of which only the letters and digits count, in either case.
@@ -50,6 +51,8 @@ struct Definition {
     name: String,
     unit: String,
     direction: Option<Direction>,
+    /// What more is known of it, if it is another tool's.
+    figure: Option<&'static Figure>,
 }
 
 /// How the runs of a test become one figure.
@@ -142,11 +145,13 @@ impl Metric {
         Self::built_in(name)
             .filter(|known| known.unit() == unit && known.direction() == direction)
             .unwrap_or_else(|| {
+                let figure = Figure::find(name, unit, direction);
                 let (name, unit) = (name.to_owned(), unit.to_owned());
                 Self::Other(Custom(Arc::new(Definition {
                     name,
                     unit,
                     direction,
+                    figure,
                 })))
             })
     }
@@ -173,15 +178,18 @@ impl Metric {
     /// Whether it is watched without being asked for. The extremes of a few runs, compilation and
     /// the host's figures are too noisy for that, and throughput repeats the inference time.
     pub(crate) fn is_primary(&self) -> bool {
-        matches!(
-            self,
-            Self::Device(Statistic::Avg, ..) | Self::InferenceTime | Self::Other(_)
-        )
+        match self {
+            Self::Other(custom) => custom.0.figure.is_none_or(|figure| figure.is_primary),
+            _ => matches!(self, Self::Device(Statistic::Avg, ..) | Self::InferenceTime),
+        }
     }
 
     /// A count of one's own may be 0, but no model runs in no time or at no rate.
     pub(crate) fn is_positive(&self) -> bool {
-        !matches!(self, Self::Other(_) | Self::CompileTime)
+        match self {
+            Self::Other(custom) => custom.0.figure.is_some_and(|figure| figure.is_positive),
+            _ => *self != Self::CompileTime,
+        }
     }
 
     /// The metric of a column. Where tt-metal has none of that name, the name tells what it can.

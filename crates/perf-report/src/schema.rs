@@ -33,6 +33,14 @@ impl Schema {
         }
     }
 
+    pub(crate) fn of<'a>(mut metrics: impl Iterator<Item = &'a Metric>) -> Self {
+        if metrics.any(Metric::is_end_to_end) {
+            Self::EndToEnd
+        } else {
+            Self::Device
+        }
+    }
+
     /// The columns of tt-metal's report, in order.
     pub(crate) fn columns(self) -> Vec<Column> {
         let mut columns = Column::KEY.to_vec();

@@ -8,8 +8,10 @@ use accelkit::{Answer, output};
 use anyhow::{Result, anyhow, ensure};
 use perf_report::{Baseline, Direction, Gate, Status, Verdict};
 
+use crate::checkout::Checkout;
 use crate::history::Runs;
-use crate::load::{Checkout, Results};
+use crate::load::Kinds;
+use crate::results::Results;
 use crate::{show, values};
 
 /// Room for some 100,000 targets.
@@ -100,7 +102,7 @@ impl Check {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
         let gate = self.gate(decoding)?;
         // The process ends soon, so no time goes into freeing each row.
-        let run = ManuallyDrop::new(self.results.read(decoding)?);
+        let run = ManuallyDrop::new(self.results.read(Kinds::All, decoding)?);
         let verdict = ManuallyDrop::new(gate.check(&run));
         verdict
             .warnings

@@ -3,17 +3,18 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use accelkit::input::{self, Decoding, Source};
+use accelkit::input::{self, Decoding};
 use accelkit::perf::folder::MAX_REPORT_BYTES;
 use accelkit::{Answer, output};
 use anyhow::{Context, Result, bail, ensure};
-use perf_report::{Comparison, Days, Intake, OpsDiff, OpsQuery, Profile, Run, Samples, Status};
+use perf_report::{Comparison, Days, OpsDiff, OpsQuery, Profile, Run, Samples, Status};
 
-use crate::load::{self, Results};
+use crate::load::{Kinds, Loader};
 use crate::ops::Query;
-use crate::{show, values};
+use crate::results::{self, Results};
+use crate::{file, show, values};
 
-/// Compare two reports, two profiler files or two Google Benchmark files
+/// Compare two runs, or two profiler files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits with 1 if something got worse or is missing.
@@ -23,7 +24,7 @@ Examples:
   perf-report diff ops_before.csv ops_after.csv --devices slowest
   perf-report diff before.json after.json")]
 pub(crate) struct Diff {
-    /// The earlier file, or a folder of shards
+    /// The earlier file, or a folder of results
     old: PathBuf,
     /// The later one
     new: PathBuf,
@@ -33,6 +34,9 @@ pub(crate) struct Diff {
     /// With repetitions, the p below which a change is believed
     #[arg(long, value_name = "P", value_parser = values::share, default_value_t = Comparison::default().significance)]
     significance: f64,
+    /// Compare every metric, and not only the main ones
+    #[arg(long)]
+    all: bool,
     /// In folders, read only the shards of these days: YYYY_MM_DD or FIRST..LAST
     #[arg(long, value_name = "DAYS", value_parser = values::days)]
     date: Option<Days>,
@@ -65,11 +69,15 @@ impl Diff {
                 );
                 Ok(Answer::from(diff.status != Status::Regression))
             }
-            (Side::Samples(old), Side::Samples(new)) => {
+            (Side::Samples(mut old), Side::Samples(new)) => {
                 ensure!(
                     self.query.is_default(),
                     "--devices, --op, --from and --to are for profiler files"
                 );
+                if let Some(keys) = old.pair_with(&new) {
+                    let [old, new] = keys.map(|key| key.to_string());
+                    output::warn(format_args!("comparing {old:?} with {new:?}"));
+                }
                 let diff = comparison.samples(&old, &new);
                 self.format.print(&diff, perf_report::Diff::table)?;
                 show::answer(
@@ -83,40 +91,33 @@ impl Diff {
 
     /// Reads a file once, as it may be a pipe, and knows its kind by how it starts.
     fn side(&self, path: &Path, decoding: Decoding) -> Result<Side> {
+        let results = Results {
+            paths: vec![path.to_owned()],
+            date: self.date.filter(|_| path.is_dir()),
+        };
         if path.is_dir() {
-            return samples(
-                &Results {
-                    paths: vec![path.to_owned()],
-                    date: self.date,
-                }
-                .read(decoding)?,
-            );
+            return self.samples(&results.read(Kinds::All, decoding)?);
         }
-        let (start, stream) = load::peek(path, load::stream(path, decoding)?)?;
+        let (start, stream) = file::peek(path, file::stream(path, decoding)?)?;
         if OpsQuery::recognises(&start) {
             return Ok(Side::Ops(self.query.read(path, stream)?));
         }
-        let source = whole(path, stream)?;
-        if source.text.trim_start().starts_with('{') {
-            let samples = Samples::from_google_benchmark(&source.text);
-            return Ok(Side::Samples(
-                samples.map_err(|error| source.error(&error, error.span()))?,
-            ));
-        }
-        let mut intake = Intake::new(None);
-        intake.read(&source.name, &source.text);
-        let run = intake.finish()?;
-        run.warnings().iter().for_each(output::warn);
-        samples(&run)
+        let mut loader = Loader::new(None, Kinds::All, decoding);
+        loader.text(path, &whole(path, stream)?)?;
+        self.samples(&results.finish(loader)?)
+    }
+
+    fn samples(&self, run: &Run) -> Result<Side> {
+        results::refuse_faults(run, "nothing was compared")?;
+        run.failures().for_each(output::warn);
+        Ok(Side::Samples(match self.all {
+            true => Samples::all_of(run),
+            false => run.into(),
+        }))
     }
 }
 
-fn samples(run: &Run) -> Result<Side> {
-    load::refuse_faults(run, "nothing was compared")?;
-    Ok(Side::Samples(run.into()))
-}
-
-fn whole(path: &Path, stream: impl Read) -> Result<Source> {
+fn whole(path: &Path, stream: impl Read) -> Result<String> {
     let (name, mut bytes) = (input::name(path), Vec::new());
     stream
         .take(MAX_REPORT_BYTES + 1)
@@ -126,6 +127,5 @@ fn whole(path: &Path, stream: impl Read) -> Result<Source> {
         bytes.len() as u64 <= MAX_REPORT_BYTES,
         "{name}: expected at most {MAX_REPORT_BYTES} bytes, found more"
     );
-    let text = Decoding::default().decode(path, &bytes)?.into_owned();
-    Ok(Source { name, text })
+    Ok(Decoding::default().decode(path, &bytes)?.into_owned())
 }

@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use accelkit::input::{self, Decoding};
 use accelkit::perf::environment;
 use accelkit::{Answer, output};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use perf_history::{Selection, Store};
 use perf_report::{
     Baseline, CsvColumns, Detector, Direction, History, Page, Revision, Run, Targets,
 };
 use serde_json::json;
 
-use crate::load::{self, Checkout, Results, UNKNOWN};
-use crate::{show, values};
+use crate::checkout::{Checkout, UNKNOWN};
+use crate::load::Kinds;
+use crate::results::{self, Results};
+use crate::{file, show, values};
 
 /// Which runs of a store to read.
 #[derive(clap::Args)]
@@ -90,7 +92,7 @@ impl Trends {
 
     fn read(&self, decoding: Decoding) -> Result<History> {
         let path = self.path()?;
-        let (start, stream) = load::peek(path, load::stream(path, decoding)?)?;
+        let (start, stream) = file::peek(path, file::stream(path, decoding)?)?;
         if Store::recognises(&start) {
             drop(stream);
             return self.runs.read(path);
@@ -101,7 +103,7 @@ impl Trends {
             (self.series.clone(), self.value.clone(), self.direction);
         columns
             .read(stream)
-            .map_err(|error| load::located(path, &error))
+            .map_err(|error| file::located(path, &error))
     }
 
     fn detector(&self) -> Detector {
@@ -132,8 +134,16 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let run = self.results.read(decoding)?;
-        load::refuse_empty(&run)?;
+        let run = self.results.read(Kinds::All, decoding)?;
+        run.failures().for_each(output::warn);
+        run.duplicates().iter().for_each(output::warn);
+        results::refuse_empty(&run)?;
+        let mut values = run.rows().flat_map(|(row, _)| row.measurements());
+        if !values.any(|measurement| measurement.value().is_finite()) {
+            const NONE: &str = "expected a value to record, found none; nothing was written";
+            results::refuse_faults(&run, NONE)?;
+            bail!(NONE);
+        }
         let revisions = self.revisions(&run)?;
         let rows = run.rows().map(|(row, _)| row).zip(&revisions);
         let recorded = Store::create(&self.history).and_then(|mut store| store.record(rows));
@@ -153,7 +163,7 @@ impl Record {
                 &json!({ "added": added, "known": known, "not_finite": not_finite }),
             )?,
         }
-        load::refuse_faults(&run, "only what could be read was recorded").map(|()| Answer::Yes)
+        results::refuse_faults(&run, "only what could be read was recorded").map(|()| Answer::Yes)
     }
 
     /// The revision of each row. Runs with no commit would all be one, so their day stands for it.
@@ -202,7 +212,7 @@ pub(crate) struct Propose {
 
 impl Propose {
     pub(crate) fn run(self) -> Result<Answer> {
-        load::keep_apart(&self.history, &self.output)?;
+        file::keep_apart(&self.history, &self.output)?;
         let mut baseline = Baseline::default();
         (baseline.window, baseline.margin) = (self.last, self.margin);
         let targets = Targets::propose(&self.runs.read(&self.history)?, &baseline);
@@ -260,7 +270,7 @@ pub(crate) struct Html {
 
 impl Html {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        load::keep_apart(self.trends.path()?, &self.output)?;
+        file::keep_apart(self.trends.path()?, &self.output)?;
         let mut page = Page::default();
         (page.title, page.detector) = (self.title, self.trends.detector());
         page.baseline.margin = self.trends.margin;

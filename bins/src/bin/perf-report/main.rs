@@ -1,11 +1,14 @@
 //! `perf-report`: merge performance results, gate them, and find the commit that changed them.
 
 mod check;
+mod checkout;
 mod diff;
+mod file;
 mod history;
 mod load;
 mod merge;
 mod ops;
+mod results;
 mod show;
 mod values;
 

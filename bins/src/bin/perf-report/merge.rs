@@ -8,7 +8,9 @@ use accelkit::{Answer, output};
 use anyhow::{Result, ensure};
 use perf_report::ShardName;
 
-use crate::load::{self, Checkout, Results};
+use crate::checkout::Checkout;
+use crate::load::Kinds;
+use crate::results::{self, Results};
 use crate::show;
 
 /// Join shards and reports into one report, with columns matched by name
@@ -38,10 +40,10 @@ impl Merge {
             !ShardName::fits(&name),
             "{name}: expected a name for the report, found that of a shard"
         );
-        let run = self.results.read(decoding)?;
+        let run = self.results.read(Kinds::TtMetal, decoding)?;
         run.duplicates().iter().for_each(output::warn);
-        load::refuse_empty(&run)?;
-        let read = load::refuse_faults(
+        results::refuse_empty(&run)?;
+        let read = results::refuse_faults(
             &run,
             "the report marks what could not be read, and will not pass a check",
         );

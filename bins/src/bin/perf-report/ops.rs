@@ -9,7 +9,7 @@ use accelkit::{Answer, output};
 use anyhow::{Context, Result};
 use perf_report::{Date, DeviceRule, Key, Metric, OpsQuery, Profile, Row, Schema};
 
-use crate::{load, show, values};
+use crate::{file, show, values};
 
 const MOST_CORRUPT_ROWS_NAMED: usize = 5;
 
@@ -41,7 +41,7 @@ impl Query {
         let profile = self
             .query()
             .read(stream)
-            .map_err(|error| load::located(path, &error))?;
+            .map_err(|error| file::located(path, &error))?;
         let name = input::name(path);
         for row in profile.corrupt.iter().take(MOST_CORRUPT_ROWS_NAMED) {
             output::warn(format_args!("{name}:{}: {row}", row.line));
@@ -87,7 +87,7 @@ impl Ops {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
         let profile = self
             .query
-            .read(&self.file, load::stream(&self.file, decoding)?)?;
+            .read(&self.file, file::stream(&self.file, decoding)?)?;
         self.format.print(&profile, Profile::table)?;
         Ok(Answer::Yes)
     }
@@ -131,7 +131,7 @@ pub(crate) struct Shard {
 impl Shard {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
         let key = Key::new(&self.model, &self.setting, self.batch)?;
-        let read = |path: &PathBuf| self.query.read(path, load::stream(path, decoding)?);
+        let read = |path: &PathBuf| self.query.read(path, file::stream(path, decoding)?);
         let iterations = self.files.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut row = Row::device(key, &iterations)?;
         for (metric, value) in &self.target {
@@ -149,7 +149,7 @@ impl Shard {
         };
         self.files
             .iter()
-            .try_for_each(|file| load::keep_apart(file, &path))?;
+            .try_for_each(|file| file::keep_apart(file, &path))?;
         show::write(&path, &shard.to_string())?;
         output::print_lines(Some(path.display()).filter(|_| path != Path::new("-")))?;
         Ok(Answer::Yes)

@@ -1,10 +1,10 @@
 //! Two runs side by side.
 
-#[cfg(feature = "serde")]
-mod google_benchmark;
 mod ops;
 mod rank;
 mod samples;
+
+use foldhash::HashSet;
 
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits, Outcome, Status, tally};
@@ -13,6 +13,7 @@ use crate::row::Key;
 use crate::statistics::{median, relative};
 
 pub use ops::{OpDifference, OpsDiff};
+use samples::Sampled;
 pub use samples::Samples;
 
 /// What counts as a change between two runs.
@@ -67,17 +68,33 @@ impl Default for Comparison {
 impl Comparison {
     /// Compares every metric that either side has.
     pub fn samples(&self, old: &Samples, new: &Samples) -> Diff {
-        let added = new.series.iter().filter(|(id, _)| old.get(id).is_empty());
-        let ids = old.series.iter().chain(added).map(|(id, _)| id);
-        let mut differences: Vec<_> = ids
-            .map(|id| self.difference(id, old.get(id), new.get(id)))
-            .collect();
+        let added = new.series.iter().filter(|it| old.get(&it.id).is_none());
+        let (echoes, main): (Vec<_>, Vec<_>) =
+            old.series.iter().chain(added).partition(|it| it.is_echo);
+        let compare = |it: &Sampled| self.difference(&it.id, [old, new].map(|s| s.get(&it.id)));
+        let mut differences: Vec<_> = main.into_iter().map(compare).collect();
+
+        let is_worse = |difference: &Difference| difference.status <= Status::Regression;
+        let worse = differences.iter().filter(|difference| is_worse(difference));
+        let worse: HashSet<_> = worse.map(|difference| difference.key.clone()).collect();
+        let echoes = echoes.into_iter().map(compare);
+        differences.extend(echoes.filter(|echo| is_worse(echo) && !worse.contains(&echo.key)));
+
         let size = |difference: &Difference| difference.change().unwrap_or(0.0).abs();
         differences.sort_by(|a, b| a.status.cmp(&b.status).then(size(b).total_cmp(&size(a))));
         Diff { differences }
     }
 
-    fn difference(&self, (key, metric): &(Key, Metric), old: &[f64], new: &[f64]) -> Difference {
+    fn difference(
+        &self,
+        (key, metric): &(Key, Metric),
+        sides: [Option<&Sampled>; 2],
+    ) -> Difference {
+        let [old, new] = sides.map(|side| side.map_or(&[][..], |side| &side.values));
+        let intervals_meet = match sides.map(|side| side?.interval) {
+            [Some(old), Some(new)] => old[0] <= new[1] && new[0] <= old[1],
+            _ => false,
+        };
         let test = rank::can_tell(old.len(), new.len(), self.significance)
             .then(|| rank::mann_whitney(old, new));
         let (u, p_value) = test.unzip();
@@ -92,7 +109,7 @@ impl Comparison {
             [Some(old), Some(new)] if metric.is_positive() && old > 0.0 && new <= 0.0 => {
                 Status::Invalid
             }
-            _ if p_value.is_some_and(|p| p >= self.significance) => Status::Pass,
+            _ if intervals_meet || p_value.is_some_and(|p| p >= self.significance) => Status::Pass,
             [Some(old), Some(new)] => self.status(old, new, metric.direction()),
         };
         Difference {

@@ -49,6 +49,13 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn row(&mut self, entry: &Entry, commit: Option<&str>) {
+        if let Some(reason) = entry.failure() {
+            let finding = Finding {
+                value: None,
+                ..blank(entry, entry.row.headline())
+            };
+            return self.findings.push(finding.because(Status::Invalid, reason));
+        }
         let before = self.findings.len();
         let aim_for = self.gate.targets.aims(entry.row.key());
         for measurement in entry.row.measurements() {
@@ -188,6 +195,7 @@ impl<'a> Judge<'a> {
         let finding = blank(entry, headline);
         match headline {
             Some(measurement) => self.without_limits(finding, measurement),
+            None if entry.tool().is_some() => finding.because(Status::Unchecked, "not timed"),
             None => finding.because(Status::Invalid, "expected a measurement, found none"),
         }
     }

@@ -120,13 +120,8 @@ impl Header {
         if let Some((index, meant)) = spelling::misspelt_target(&names) {
             return Err(line.refuse(index, format_args!("\"{meant}\"")));
         }
-        let is_end_to_end = metrics.iter().any(|slots| slots.metric.is_end_to_end());
         Ok(Self {
-            schema: if is_end_to_end {
-                Schema::EndToEnd
-            } else {
-                Schema::Device
-            },
+            schema: Schema::of(metrics.iter().map(|slots| &slots.metric)),
             doubts: spelling::doubts(&names),
             separator: line.separator,
             width: line.width,

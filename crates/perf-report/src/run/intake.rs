@@ -1,4 +1,4 @@
-//! Reading files into a run, and the rule that keeps stale shards out of it.
+//! Reading files into a run.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -7,20 +7,20 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use itertools::Itertools;
 
-use super::{Entry, Fault, Origin, Run, shifted};
+use super::stale::{day_before, refuse_stale};
+use super::{Entry, Fault, MAX_FAULTS_IN_FILE, Origin, Run, shifted};
 use crate::date::{Date, Days};
 use crate::error::{Error, some_of};
+use crate::import::{self, Imported, Reading, Tool};
 use crate::read::{Reader, Rows};
 use crate::render::printable;
 use crate::report::Revision;
+use crate::row::Row;
 use crate::schema::Schema;
 use crate::shard::ShardName;
 
-/// A file with more bad lines than this is something else, and is read no further.
-const MAX_FAULTS_IN_FILE: usize = 1000;
-
-/// Reads shards and reports into a [`Run`]. A bad line or file becomes a [`Fault`] of the run and
-/// hides nothing else.
+/// Reads shards, reports and the output of each [`Tool`] into a [`Run`]. A bad line or file becomes a
+/// [`Fault`] of the run and hides nothing else.
 #[derive(Debug, Default)]
 pub struct Intake {
     days: Option<Days>,
@@ -54,12 +54,63 @@ impl Intake {
         other_day.is_none()
     }
 
-    /// Reads `text`, which is a shard, a report or several of them. `file` is its path, for
-    /// messages and for the date in a shard's name.
+    /// Reads `text`, which is a shard, a report, several of them, or the output of a [`Tool`].
+    /// `file` is its path, for messages and for the date in a shard's name.
     pub fn read(&mut self, file: &str, text: &str) {
         if !self.admits(file) {
             return;
         }
+        if let Some(tool) = Tool::of(text) {
+            self.import(file, tool, tool.read(file, text));
+        } else if let Some(error) = import::near_miss(text) {
+            self.fail(file, error);
+        } else {
+            self.read_rows(file, text);
+        }
+    }
+
+    /// Reads the text of criterion's `estimates.json`, which is at the path `file`. The text of the
+    /// `benchmark.json` beside it gives the benchmark's name and throughput.
+    #[cfg(feature = "serde")]
+    pub fn read_criterion(&mut self, file: &str, estimates: &str, benchmark: &str) {
+        let result = import::named_estimates(estimates, benchmark);
+        self.import(file, Tool::Criterion, vec![result]);
+    }
+
+    /// Adds a row that was made and not read. Messages call its place `origin`.
+    pub fn add(&mut self, origin: &str, row: Row) {
+        self.run.entries.push(Entry::bare(row, Origin::of(origin)));
+    }
+
+    fn import(&mut self, file: &str, tool: Tool, reading: Reading) {
+        let (origin, mut faults) = (Origin::of(file), 0);
+        let at = |line| Origin {
+            line,
+            ..origin.clone()
+        };
+        for result in reading {
+            match result {
+                Ok(Imported { row, line, detail }) => {
+                    let warnings = detail.warnings.iter();
+                    let warnings = warnings.map(|warning| format!("{origin}: {warning}"));
+                    self.run.warnings.extend(warnings);
+                    self.run.entries.push(Entry {
+                        import: Some(Box::new((tool, detail))),
+                        ..Entry::bare(row, at(line))
+                    });
+                }
+                Err(error) => {
+                    self.run.faults.push(Fault::of(at(error.line()), error));
+                    faults += 1;
+                }
+            }
+            if faults == MAX_FAULTS_IN_FILE {
+                return self.give_up(file);
+            }
+        }
+    }
+
+    fn read_rows(&mut self, file: &str, text: &str) {
         let (run, date) = (&mut self.run, date_of(file));
         let origin = Origin::of(file);
         let (entries_before, faults_before) = (run.entries.len(), run.faults.len());
@@ -87,14 +138,12 @@ impl Intake {
                     origin,
                     revision: revision.clone(),
                     date,
+                    import: None,
                 }),
                 Err(error) => run.faults.push(fault(origin, text, &rows, &error)),
             }
             if run.faults.len() - faults_before == MAX_FAULTS_IN_FILE {
-                let limit = format_args!(
-                    "expected fewer than {MAX_FAULTS_IN_FILE} bad lines; the rest is not read"
-                );
-                return self.fail(file, limit);
+                return self.give_up(file);
             }
         }
         if (run.entries.len(), run.faults.len()) == (entries_before, faults_before) {
@@ -105,12 +154,13 @@ impl Intake {
 
     /// Notes that `file` could not be turned into text.
     pub fn fail(&mut self, file: &str, cause: impl Display) {
-        self.run.faults.push(Fault {
-            origin: Origin::of(file),
-            message: printable(&cause.to_string()).into_owned(),
-            key: None,
-            metric: None,
-        });
+        self.run.faults.push(Fault::of(Origin::of(file), cause));
+    }
+
+    fn give_up(&mut self, file: &str) {
+        let rest = "the rest is not read";
+        let limit = format_args!("expected fewer than {MAX_FAULTS_IN_FILE} bad lines; {rest}");
+        self.fail(file, limit);
     }
 
     /// The run. Where no days were asked for, it is an error if the shards cannot be of one run:
@@ -145,16 +195,6 @@ impl Intake {
     }
 }
 
-impl Origin {
-    fn of(file: &str) -> Self {
-        Self {
-            file: printable(file).as_ref().into(),
-            line: None,
-            column: None,
-        }
-    }
-}
-
 fn date_of(file: &str) -> Option<Date> {
     let name = file.rsplit(std::path::is_separator).next()?;
     ShardName::split(name).map(|(_, _, date)| date)
@@ -175,40 +215,4 @@ fn fault(origin: Origin, text: &str, rows: &Rows<'_>, error: &Error) -> Fault {
         key,
         metric: metric.flatten(),
     }
-}
-
-/// Names the shards that are either from before midnight or left over from another run.
-fn day_before(run: &Run) -> Option<String> {
-    let first = run.dates.first().filter(|_| run.dates.len() > 1)?;
-    let early = run
-        .entries
-        .iter()
-        .filter(|entry| entry.date == Some(*first));
-    let files = some_of(early.map(|entry| &entry.origin.file).dedup(), 3);
-    Some(format!(
-        "the run is taken to have crossed midnight, so the shards of {first} count: {files}"
-    ))
-}
-
-/// A run may cross midnight, but then each test still leaves one shard.
-fn refuse_stale(run: &Run) -> Result<(), Error> {
-    let (Some(&first), Some(&last)) = (run.dates.first(), run.dates.last()) else {
-        return Ok(());
-    };
-    let found = match last.days_since(first) {
-        0 => return Ok(()),
-        1 => {
-            let on_both_days =
-                |entries: &Vec<&Entry>| !entries.iter().filter_map(|entry| entry.date).all_equal();
-            match run.repeats().into_iter().find(on_both_days) {
-                Some(entries) => format!(
-                    "{:?} on both {first} and {last}",
-                    entries[0].row.key().to_string()
-                ),
-                None => return Ok(()),
-            }
-        }
-        _ => format!("shards of {}", some_of(&run.dates, 10)),
-    };
-    Err(Error::expected("the shards of one run", found))
 }

@@ -3,6 +3,7 @@
 mod intake;
 mod merge;
 mod shifted;
+mod stale;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -11,12 +12,17 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::date::Date;
+use crate::import::{Detail, Scatter, Tool};
 use crate::metric::Metric;
+use crate::render::printable;
 use crate::report::Revision;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
 
 pub use intake::Intake;
+
+/// A file with this many bad lines is something else, and is read no further.
+pub(crate) const MAX_FAULTS_IN_FILE: usize = 1000;
 
 /// Every row that an [`Intake`] read, and everything that it could not.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,36 @@ pub(crate) struct Entry {
     revision: Option<Arc<Revision>>,
     /// A shard's name has one.
     date: Option<Date>,
+    /// Another tool's result has one.
+    import: Option<Box<(Tool, Detail)>>,
+}
+
+impl Entry {
+    /// A row that is from no shard or report.
+    fn bare(row: Row, origin: Origin) -> Self {
+        let metrics = row.measurements().iter().map(|it| it.metric());
+        Self {
+            schema: Schema::of(metrics),
+            row,
+            origin,
+            revision: None,
+            date: None,
+            import: None,
+        }
+    }
+
+    pub(crate) fn tool(&self) -> Option<Tool> {
+        self.import.as_ref().map(|import| import.0)
+    }
+
+    /// Why its tool says that it failed.
+    pub(crate) fn failure(&self) -> Option<&str> {
+        self.import.as_ref()?.1.failure.as_deref()
+    }
+
+    pub(crate) fn scatter(&self) -> &[Scatter] {
+        self.import.as_ref().map_or(&[], |import| &import.1.scatter)
+    }
 }
 
 /// A place in a file. It prints as `file:line:column`, as far as those are known.
@@ -65,7 +101,7 @@ pub struct Fault {
     pub metric: Option<Metric>,
 }
 
-/// A model, setting and batch that several rows of one schema have.
+/// A model, setting and batch that several rows of one schema or tool have.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Duplicate {
@@ -93,6 +129,19 @@ impl Run {
         &self.faults
     }
 
+    /// The cases and benchmarks that failed. Each is a row whose one value is not a number.
+    pub fn failures(&self) -> impl Iterator<Item = Fault> {
+        self.entries.iter().filter_map(|entry| {
+            let (message, key) = (entry.failure()?, entry.row.key());
+            Some(Fault {
+                origin: entry.origin.clone(),
+                message: format!("{}: {message}", printable(&key.to_string())),
+                key: Some(key.clone()),
+                metric: None,
+            })
+        })
+    }
+
     /// The days of the shards that were read, in order.
     pub fn dates(&self) -> impl Iterator<Item = Date> {
         self.dates.iter().copied()
@@ -112,13 +161,13 @@ impl Run {
         self.repeats().into_iter().map(describe).collect()
     }
 
-    /// Each group of entries that share a schema and a key.
+    /// Each group of entries that share a schema, a tool and a key.
     fn repeats(&self) -> Vec<Vec<&Entry>> {
         let mut seen = HashMap::with_capacity(self.entries.len());
         let mut groups: Vec<Vec<&Entry>> = Vec::new();
         for entry in &self.entries {
             let (first, group) = seen
-                .entry((entry.schema, entry.row.key()))
+                .entry((entry.schema, entry.tool(), entry.row.key()))
                 .or_insert((entry, None));
             if !std::ptr::eq(*first, entry) {
                 let group = *group.get_or_insert_with(|| {
@@ -129,6 +178,27 @@ impl Run {
             }
         }
         groups
+    }
+}
+
+impl Origin {
+    fn of(file: &str) -> Self {
+        Self {
+            file: printable(file).as_ref().into(),
+            line: None,
+            column: None,
+        }
+    }
+}
+
+impl Fault {
+    fn of(origin: Origin, cause: impl fmt::Display) -> Self {
+        Self {
+            origin,
+            message: printable(&cause.to_string()).into_owned(),
+            key: None,
+            metric: None,
+        }
     }
 }
 

@@ -212,6 +212,12 @@ impl Header {
             .ok_or_else(|| expected().on_line(self.line))
     }
 
+    /// Whether `record`, which is as wide, has the same names.
+    pub(crate) fn is(&self, record: &Record<'_>) -> bool {
+        let mut names = self.names.iter().enumerate();
+        names.all(|(index, name)| record.names(index, name))
+    }
+
     /// Whether `record` has anything in it. If so, it must be as wide as the header.
     pub(crate) fn admits(&self, record: &Record<'_>) -> Result<bool, Error> {
         let (expected, found) = (self.names.len(), record.width);
@@ -258,6 +264,11 @@ impl<'a> Record<'a> {
             Cow::Owned(cell) => String::from_utf8(cell).ok().map(Cow::Owned),
         };
         text.ok_or_else(|| self.refuse("UTF-8 text", "other bytes; save the file as UTF-8"))
+    }
+
+    /// Whether a cell is the column name `name`.
+    pub(crate) fn names(&self, index: usize, name: &str) -> bool {
+        letters(&self.lossy(index)) == letters(name)
     }
 
     fn lossy(&self, index: usize) -> String {

@@ -3,30 +3,34 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::{Pattern, Target, Targets};
 use crate::gate::{Finding, Status};
+use crate::import::Tool;
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::run::{Entry, Run};
 use crate::schema::Schema;
+
+type Coverage<'a> = BTreeMap<(&'a Key, Option<Tool>), bool>;
 
 impl Targets {
     pub(crate) fn missing(&self, run: &Run) -> Vec<Finding> {
         if self.is_empty() {
             return Vec::new();
         }
-        // For each target, whether each key that it matches has its metric.
-        let mut coverage = vec![BTreeMap::<&Key, bool>::new(); self.targets.len()];
+        // For each target, whether each key that it matches has its metric, by the key's source.
+        let mut coverage = vec![Coverage::new(); self.targets.len()];
         for entry in &run.entries {
             let key = entry.row.key();
-            for place in self
-                .places(key)
-                .filter(|&place| self.targets[place].belongs_in(entry))
-            {
-                let mut metrics = entry.row.measurements().iter().map(|m| m.metric());
-                *coverage[place].entry(key).or_default() |=
-                    metrics.any(|m| self.targets[place].is_for(m));
+            for place in self.places(key) {
+                let target = &self.targets[place];
+                if target.belongs_in(entry) {
+                    let mut metrics = entry.row.measurements().iter().map(|m| m.metric());
+                    *coverage[place].entry((key, entry.tool())).or_default() |=
+                        metrics.any(|metric| target.is_for(metric));
+                }
             }
         }
         let mut missing = self.missing_models(run);
@@ -40,10 +44,8 @@ impl Targets {
             if keys.is_empty() {
                 missing.push(absent(target.key(), "it has a target, and no result"));
             }
-            let lacking = keys.into_iter().filter(|(_, has_metric)| !has_metric);
-            missing.extend(
-                lacking.map(|(key, _)| absent(Some(key.clone()), "its result lacks this metric")),
-            );
+            let lacks = |key: &Key| absent(Some(key.clone()), "its result lacks this metric");
+            missing.extend(lacking(&keys).map(lacks));
         }
         missing
     }
@@ -65,13 +67,25 @@ impl Target {
     /// Whether the metric is of the kind that `entry` holds.
     fn belongs_in(&self, entry: &Entry) -> bool {
         matches!(self.metric, Metric::Other(_))
-            || self.metric.is_end_to_end() == (entry.schema == Schema::EndToEnd)
+            || (entry.tool().is_none()
+                && self.metric.is_end_to_end() == (entry.schema == Schema::EndToEnd))
     }
 
     fn key(&self) -> Option<Key> {
         let setting = self.setting.as_ref().map_or("", |setting| &setting.text);
         Key::with_batch(&self.model.text, setting, self.batch).ok()
     }
+}
+
+/// The keys that should have a metric and do not. Where one tool's results have it, it is not asked
+/// of another's: Vela's cycles are not missing from a shard of the same model.
+fn lacking<'a>(coverage: &Coverage<'a>) -> impl Iterator<Item = &'a Key> {
+    let having = coverage.iter().filter(|(_, has_metric)| **has_metric);
+    let (keys, tools): (HashSet<_>, HashSet<_>) = having.map(|(&source, _)| source).unzip();
+    let lacks = move |(key, tool): &&(&Key, Option<Tool>)| {
+        !keys.contains(key) && (tools.is_empty() || tools.contains(tool))
+    };
+    coverage.keys().filter(lacks).map(|&(key, _)| key).dedup()
 }
 
 fn absent(key: Option<Key>, metric: Option<Metric>, reason: &str) -> Finding {

@@ -28,7 +28,7 @@ impl Targets {
             .filter(|series| is_headline(series.metric()));
         let with_headline: HashSet<&Key> = headlines.map(Series::key).collect();
         let is_wanted = |series: &&Series| match series.metric() {
-            Metric::Other(_) => true,
+            metric @ Metric::Other(_) => metric.is_primary(),
             metric => {
                 is_headline(metric)
                     || (metric.is_primary() && !with_headline.contains(series.key()))
@@ -52,13 +52,16 @@ fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Targe
     let limits = baseline.band(values, metric.direction())?;
     let reach = limits.upper? - limits.target;
     let share = Some(reach / limits.target.abs()).filter(|share| share.is_finite());
+    // An exact count with no margin must not be rounded off itself.
+    let rounded = Some(significant(limits.target, 6));
+    let rounded = rounded.filter(|rounded| (rounded - limits.target).abs() <= reach / 10.0);
     Some(Target {
         model: Pattern::new(key.model()),
         setting: Some(Pattern::new(key.setting())),
         batch: key.batch(),
         metric: metric.clone(),
         aim: Aim {
-            value: Some(significant(limits.target, 6)),
+            value: rounded.or(Some(limits.target)),
             margin: share.map(|share| significant(share, 2).min(0.99)),
             floor: share.is_none().then_some(reach),
             direction: metric.direction(),

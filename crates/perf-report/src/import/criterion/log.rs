@@ -1,0 +1,121 @@
+//! What `cargo bench` prints, in criterion's own layout or in that of libtest.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::{Estimate, add, nanoseconds_in, rate_of, timed};
+use crate::cells::Cursor;
+use crate::error::{Error, excerpt};
+use crate::import::{Imported, MAX_RESULTS, Reading, too_many};
+use crate::run::MAX_FAULTS_IN_FILE;
+
+const PREFIXES: [(&str, f64); 7] = [
+    ("Ki", 1024.0),
+    ("Mi", 1024.0 * 1024.0),
+    ("Gi", 1024.0 * 1024.0 * 1024.0),
+    ("K", 1e3),
+    ("M", 1e6),
+    ("G", 1e9),
+    ("", 1.0),
+];
+
+/// Whether `text` has the time of a benchmark.
+pub(crate) fn is_one(text: &str) -> bool {
+    let is_time = |line: &str| {
+        let times = bracketed(line, "time:").map(|(_, times)| times);
+        times.is_some_and(|times| estimate(times, |_| Ok(1.0)).is_ok()) || libtest(line).is_some()
+    };
+    lines(text).any(|(_, line)| is_time(&line))
+}
+
+pub(super) fn read(text: &str) -> Result<Reading, Error> {
+    let (mut reading, mut above, mut faults) = (Reading::new(), Cow::from(""), 0);
+    for (number, line) in lines(text) {
+        let result = if let Some((name, times)) = bracketed(&line, "time:") {
+            // A long name has a line to itself.
+            let name = if name.is_empty() { &above } else { name };
+            Some(estimate(times, nanoseconds_in).and_then(|time| timed(name, Some(number), time)))
+        } else if let Some((name, time)) = libtest(&line) {
+            Some(timed(name, Some(number), time))
+        } else if let Some((_, rates)) = bracketed(&line, "thrpt:")
+            && let Some(Ok(result)) = reading.last_mut()
+        {
+            add_rate(result, rates).err().map(Err)
+        } else {
+            let has_failed = line.starts_with("error: bench failed")
+                || (line.starts_with("thread '") && line.contains(" panicked at "));
+            has_failed.then(|| Err(Error::expected("benchmarks that ran", excerpt(&line))))
+        };
+        faults += usize::from(matches!(result, Some(Err(_))));
+        reading.extend(result.map(|result| result.map_err(|error| error.on_line(number))));
+        if reading.len() > MAX_RESULTS {
+            return Err(too_many());
+        } else if faults == MAX_FAULTS_IN_FILE {
+            break;
+        }
+        above = line;
+    }
+    Ok(reading)
+}
+
+/// The lines that are not blank, with their numbers and without a terminal's colours.
+fn lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+    let mut cursor = Cursor::new(text);
+    cursor.skip_mark();
+    let lines = std::iter::from_fn(move || cursor.line());
+    let lines = lines.map(|line| (line.place().line, uncoloured(line.rest())));
+    lines.filter(|(_, line)| !line.trim().is_empty())
+}
+
+fn uncoloured(line: &str) -> Cow<'_, str> {
+    let Some((first, rest)) = line.split_once('\x1b') else {
+        return line.into();
+    };
+    let is_final = |c: char| c.is_ascii_alphabetic();
+    let rest = rest.split('\x1b');
+    let rest = rest.map(|part| part.split_once(is_final).map_or("", |(_, text)| text));
+    [first].into_iter().chain(rest).collect()
+}
+
+/// What stands before `label`, and in the brackets after it. A change since the last run, which is
+/// in per cent, gives nothing.
+fn bracketed<'a>(line: &'a str, label: &str) -> Option<(&'a str, &'a str)> {
+    let (before, after) = line.rsplit_once(label)?;
+    let inside = after.trim_start().strip_prefix('[')?;
+    let inside = inside.trim_end().trim_end_matches(']');
+    (!inside.contains('%')).then_some((before.trim(), inside))
+}
+
+/// Reads `1.1 ms 1.2 ms 1.3 ms`. `worth` gives the size of a unit.
+fn estimate(text: &str, worth: impl Fn(&str) -> Result<f64, Error>) -> Result<Estimate, Error> {
+    let refuse = || Error::expected("three numbers with their units", excerpt(text));
+    let mut words = text.split_whitespace().tuples();
+    let mut next = || {
+        let (digits, unit) = words.next().ok_or_else(refuse)?;
+        let number: f64 = digits.parse().map_err(|_| refuse())?;
+        Ok::<_, Error>(number * worth(unit)?)
+    };
+    Ok([next()?, next()?, next()?])
+}
+
+fn add_rate(result: &mut Imported, rates: &str) -> Result<(), Error> {
+    let rate = |unit: &str| {
+        let rate = PREFIXES.iter().find_map(|(prefix, scale)| {
+            let (figure, worth) = rate_of(unit.strip_prefix(prefix)?.strip_suffix("/s")?)?;
+            Some((figure, worth * scale))
+        });
+        rate.ok_or_else(|| Error::expected("a unit of throughput", excerpt(unit)))
+    };
+    let estimate = estimate(rates, |unit| Ok(rate(unit)?.1))?;
+    let (figure, _) = rate(rates.split_whitespace().nth(1).unwrap_or_default())?;
+    add(result, &figure, estimate);
+    Ok(())
+}
+
+/// Reads `test NAME ... bench: 1,234 ns/iter (+/- 56)`, which has no confidence interval.
+fn libtest(line: &str) -> Option<(&str, Estimate)> {
+    let (name, rest) = line.strip_prefix("test ")?.rsplit_once("... bench:")?;
+    let (digits, _) = rest.split_once("ns/iter")?;
+    Some((name, [digits.trim().replace(',', "").parse().ok()?; 3]))
+}

@@ -1,0 +1,112 @@
+//! The metrics of other tools. Each has the name that its tool gives it.
+//!
+//! A history keeps only a metric's name, unit and direction, and the rest is looked up by those. So
+//! none of the three may ever change.
+
+use crate::direction::Direction::{self, Higher, Lower};
+use crate::metric::Metric;
+
+/// A metric that a tool writes.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Figure {
+    pub(crate) name: &'static str,
+    unit: &'static str,
+    direction: Direction,
+    /// Whether it is watched without being asked for.
+    pub(crate) is_primary: bool,
+    /// Whether zero means that nothing was measured.
+    pub(crate) is_positive: bool,
+}
+
+/// In the order of op-test's columns, but with the host's time first, which every timed leg has.
+pub(super) const OP_TEST: &[Figure] = &[
+    time("eager_cpu_perf_us", "us"),
+    time("eager_device_perf_us", "us"),
+    time("graph_cst_cpu_perf_us", "us"),
+    time("graph_cst_device_perf_us", "us"),
+    time("graph_dyn_cpu_perf_us", "us"),
+    time("graph_dyn_device_perf_us", "us"),
+    time("graph_aclgraph_cpu_perf_us", "us"),
+    time("graph_aclgraph_device_perf_us", "us"),
+    amount("npu_memory", "MiB"),
+];
+
+pub(super) const VELA: &[Figure] = &[
+    time("cycles_total", "cycles"),
+    time("inference_time", "s"),
+    amount("sram_memory_used", "KiB"),
+    amount("dram_memory_used", "KiB"),
+    amount("on_chip_flash_memory_used", "KiB"),
+    amount("off_chip_flash_memory_used", "KiB"),
+    rate("inferences_per_second", "inferences/s"),
+    time("cycles_npu", "cycles").on_request(),
+    amount("total_npu_encoded_weights", "bytes").on_request(),
+    amount("nn_macs", "MACs").on_request(),
+];
+
+pub(super) const CONV_COST: &[Figure; 5] = &[
+    time("total_cycles", "cycles"),
+    time("latency_s", "s"),
+    amount("sram_bytes", "bytes"),
+    amount("flash_bytes", "bytes"),
+    amount("operators_on_cpu", "operators"),
+];
+
+pub(crate) const REAL_TIME: Figure = time("real_time", "ns");
+pub(crate) const CPU_TIME: Figure = time("cpu_time", "ns").on_request();
+pub(super) const ITEM_RATE: Figure = rate("items_per_second", "items/s");
+pub(super) const BYTE_RATE: Figure = rate("bytes_per_second", "bytes/s");
+pub(super) const TIME: Figure = time("time", "ns");
+
+const BENCHMARKS: &[Figure] = &[REAL_TIME, CPU_TIME, ITEM_RATE, BYTE_RATE, TIME];
+
+const fn time(name: &'static str, unit: &'static str) -> Figure {
+    Figure {
+        is_positive: true,
+        ..amount(name, unit)
+    }
+}
+
+const fn amount(name: &'static str, unit: &'static str) -> Figure {
+    Figure {
+        name,
+        unit,
+        direction: Lower,
+        is_primary: true,
+        is_positive: false,
+    }
+}
+
+/// A rate repeats a time, so it is not watched as well.
+const fn rate(name: &'static str, unit: &'static str) -> Figure {
+    Figure {
+        direction: Higher,
+        ..time(name, unit).on_request()
+    }
+}
+
+impl Figure {
+    pub(crate) fn find(
+        name: &str,
+        unit: &str,
+        direction: Option<Direction>,
+    ) -> Option<&'static Self> {
+        let mut all = [OP_TEST, VELA, CONV_COST, BENCHMARKS].into_iter().flatten();
+        all.find(|it| (it.name, it.unit, Some(it.direction)) == (name, unit, direction))
+    }
+
+    pub(crate) fn metric(&self) -> Metric {
+        Metric::custom(self.name, self.unit, Some(self.direction))
+    }
+
+    pub(super) fn counts_cycles(&self) -> bool {
+        self.unit == "cycles"
+    }
+
+    const fn on_request(self) -> Self {
+        Self {
+            is_primary: false,
+            ..self
+        }
+    }
+}

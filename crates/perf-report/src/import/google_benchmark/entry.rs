@@ -1,0 +1,141 @@
+//! One item of `benchmarks`: a repetition, or an aggregate of several.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use crate::column::MAX_COLUMNS;
+
+/// The fields that hold a number and are no counter.
+const BOOKKEEPING: [&str; 10] = [
+    "family_index",
+    "per_family_instance_index",
+    "repetitions",
+    "repetition_index",
+    "threads",
+    "iterations",
+    "real_coefficient",
+    "cpu_coefficient",
+    "complexity_n",
+    "rms",
+];
+
+#[derive(Default)]
+pub(super) struct Entry {
+    /// The same for all repetitions and aggregates of a benchmark.
+    pub(super) name: String,
+    pub(super) aggregate: Option<String>,
+    pub(super) has_failed: bool,
+    pub(super) is_skipped: bool,
+    pub(super) error_message: Option<String>,
+    pub(super) real_time: Option<f64>,
+    pub(super) cpu_time: Option<f64>,
+    pub(super) unit: Unit,
+    pub(super) counters: Vec<(String, f64)>,
+}
+
+/// Each is worth so many nanoseconds.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Unit {
+    #[default]
+    Ns = 1,
+    Us = 1_000,
+    Ms = 1_000_000,
+    S = 1_000_000_000,
+}
+
+// Counters stand among the other fields. `serde(flatten)` would hold whatever else stands there in
+// memory, at many times its size.
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Entry {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a benchmark")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Self, A::Error> {
+        let (mut name, mut run_name) = (None, None);
+        while let Some(field) = fields.next_key::<String>()? {
+            match &*field {
+                "name" => name = fields.next_value()?,
+                "run_name" => run_name = fields.next_value()?,
+                "aggregate_name" => self.aggregate = fields.next_value()?,
+                "error_occurred" => self.has_failed = fields.next_value()?,
+                "skipped" => self.is_skipped = fields.next_value()?,
+                "error_message" => self.error_message = fields.next_value()?,
+                "real_time" => self.real_time = fields.next_value()?,
+                "cpu_time" => self.cpu_time = fields.next_value()?,
+                "time_unit" => self.unit = fields.next_value()?,
+                _ => {
+                    let Number(number) = fields.next_value()?;
+                    let counter = number.filter(|_| !BOOKKEEPING.contains(&&*field));
+                    self.counters.extend(counter.map(|number| (field, number)));
+                }
+            }
+            if self.counters.len() > MAX_COLUMNS {
+                let excess = format_args!("over {MAX_COLUMNS} counters");
+                return Err(de::Error::custom(excess));
+            }
+        }
+        let name: Option<String> = run_name.or(name);
+        self.name = name.ok_or_else(|| de::Error::missing_field("name"))?;
+        Ok(self)
+    }
+}
+
+/// Any value, of which only a number is kept.
+struct Number(Option<f64>);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(None))
+    }
+}
+
+impl<'de> Visitor<'de> for Number {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Self, E> {
+        Ok(Self(Some(number)))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
+        Ok(Self(Some(number as f64)))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Self, E> {
+        Ok(Self(Some(number as f64)))
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, array: A) -> Result<Self, A::Error> {
+        IgnoredAny.visit_seq(array).map(|_| self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Self, A::Error> {
+        IgnoredAny.visit_map(object).map(|_| self)
+    }
+}

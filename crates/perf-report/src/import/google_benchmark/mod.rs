@@ -1,0 +1,109 @@
+//! The JSON of Google Benchmark, which `iree-benchmark-module` also writes.
+
+mod entry;
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::figures::{BYTE_RATE, CPU_TIME, ITEM_RATE, REAL_TIME};
+use super::json::{Limited, documents};
+use super::{Imported, Reading, Scatter, Tool, failure};
+use crate::error::Error;
+use crate::metric::Metric;
+use crate::row::Key;
+use crate::statistics::median;
+
+use entry::Entry;
+
+#[derive(Deserialize)]
+struct File {
+    benchmarks: Limited<Entry>,
+}
+
+/// A result for each benchmark: the median of its repetitions, with times in nanoseconds.
+pub(super) fn read(text: &str) -> Result<Reading, Error> {
+    let files: Vec<File> = documents(Tool::GoogleBenchmark, &strict(text))?;
+    let entries = files.iter().flat_map(|file| &file.benchmarks.0);
+    let benchmarks = grouped(entries.map(|entry| (&*entry.name, entry)));
+    let import = |(name, entries): (&str, Vec<&Entry>)| benchmark(name, &entries);
+    Ok(benchmarks.into_iter().map(import).collect())
+}
+
+/// `text` with `null` for the numbers that JSON lacks, such as the `cv` of a counter that is 0.
+fn strict(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::from(text);
+    for word in ["NaN", "-NaN", "Infinity", "-Infinity"] {
+        let field = format!("\": {word}");
+        if text.contains(&field) {
+            // Of the same length, so that errors keep their place.
+            let null = format!("\":{:>1$}", "null", word.len() + 1);
+            text = text.replace(&field, &null).into();
+        }
+    }
+    text
+}
+
+fn benchmark(name: &str, entries: &[&Entry]) -> Result<Imported, Error> {
+    let mut result = Imported::new(Key::with_batch(name, "", None)?, None);
+    let of_kind = |aggregate: Option<&str>| -> Vec<&Entry> {
+        let is_wanted =
+            |entry: &&Entry| !entry.is_skipped && entry.aggregate.as_deref() == aggregate;
+        entries.iter().copied().filter(is_wanted).collect()
+    };
+    // Of the aggregates only the median is like a repetition. `cv` is not even a time.
+    let mut kinds = [None, Some("median")].into_iter().map(of_kind);
+    let runs = kinds.find(|runs| !runs.is_empty()).unwrap_or_default();
+    if let Some(run) = runs
+        .iter()
+        .find(|it| it.has_failed || it.real_time.is_none())
+    {
+        let cause = run.error_message.as_deref().unwrap_or_default();
+        let reason = failure("expected a time, found an error", cause);
+        return Ok(result.failed(REAL_TIME.metric(), reason));
+    }
+    for (name, values) in grouped(runs.into_iter().flat_map(figures)) {
+        if let Some(metric) = metric(name) {
+            result.push(metric, median(&values));
+            result.detail.scatter.push(Scatter::Repetitions(values));
+        }
+    }
+    Ok(result)
+}
+
+fn figures(entry: &Entry) -> impl Iterator<Item = (&str, f64)> {
+    let times = [
+        (REAL_TIME.name, entry.real_time),
+        (CPU_TIME.name, entry.cpu_time),
+    ];
+    let in_ns = |(name, time): (_, Option<f64>)| Some((name, time? * f64::from(entry.unit as u32)));
+    let counters = entry.counters.iter().map(|(name, value)| (&**name, *value));
+    times.into_iter().filter_map(in_ns).chain(counters)
+}
+
+/// A counter of the benchmark's own is like such a column of a shard. One whose name a targets file
+/// would take for something else has no metric.
+fn metric(name: &str) -> Option<Metric> {
+    let known = [REAL_TIME, CPU_TIME, ITEM_RATE, BYTE_RATE];
+    match known.iter().find(|figure| figure.name == name) {
+        Some(figure) => Some(figure.metric()),
+        None => name
+            .parse()
+            .ok()
+            .filter(|it| matches!(it, Metric::Other(_))),
+    }
+}
+
+/// The items of each name, with the names in the order in which they first come.
+fn grouped<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
+    let (mut groups, mut places) = (Vec::new(), HashMap::default());
+    for (name, item) in items {
+        let place = *places.entry(name).or_insert_with(|| {
+            groups.push((name, Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(item);
+    }
+    groups
+}

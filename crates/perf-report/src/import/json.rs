@@ -1,0 +1,65 @@
+//! JSON as tools leave it: below their remarks, and one document after another.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
+
+use super::tool::json_start;
+use super::{MAX_RESULTS, Tool, too_many};
+use crate::error::{Error, Place};
+
+/// Every document in `text`, which `tool` wrote.
+pub(super) fn documents<T: DeserializeOwned>(tool: Tool, text: &str) -> Result<Vec<T>, Error> {
+    let start = json_start(text).unwrap_or(0);
+    let stream = serde_json::Deserializer::from_str(&text[start..]).into_iter();
+    let documents: Result<Vec<T>, _> = stream.take(MAX_RESULTS + 1).collect();
+    match documents {
+        Ok(documents) if documents.len() > MAX_RESULTS => Err(too_many()),
+        Ok(documents) => Ok(documents),
+        Err(error) => Err(misread(tool, text, start, &error)),
+    }
+}
+
+/// `error` is in the JSON that begins at byte `start` of `text`.
+fn misread(tool: Tool, text: &str, start: usize, error: &serde_json::Error) -> Error {
+    let lines_above = text[start..].split_inclusive('\n');
+    let lines_above = lines_above.take(error.line().saturating_sub(1));
+    let at = start + lines_above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let at = text.floor_char_boundary(at);
+    let line = text[..at].matches('\n').count() + 1;
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |m| m.0);
+    let cause: String = cause.chars().take(200).collect();
+    Error::expected(tool, format_args!("a fault: {cause}")).at(&Place { line, span: at..at })
+}
+
+/// An array of no more items than a file may have results.
+pub(super) struct Limited<T>(pub(super) Vec<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Limited<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Items(PhantomData))
+    }
+}
+
+struct Items<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+    type Value = Limited<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Self::Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = array.next_element()? {
+            if items.len() == MAX_RESULTS {
+                return Err(de::Error::custom(format_args!("over {MAX_RESULTS} items")));
+            }
+            items.push(item);
+        }
+        Ok(Limited(items))
+    }
+}

@@ -1,0 +1,128 @@
+//! Reading what other tools write: op-test, Vela, conv-cost, Google Benchmark and criterion.
+
+#[cfg(feature = "serde")]
+mod conv_cost;
+mod criterion;
+pub(crate) mod figures;
+#[cfg(feature = "serde")]
+mod google_benchmark;
+#[cfg(feature = "serde")]
+mod json;
+mod op_test;
+mod table;
+mod tool;
+mod vela;
+
+use crate::error::Error;
+use crate::measurement::Measurement;
+use crate::metric::Metric;
+use crate::render::printable;
+use crate::row::{Key, Row};
+
+#[cfg(feature = "serde")]
+pub(crate) use criterion::saved::named_estimates;
+pub use tool::Tool;
+pub(crate) use tool::near_miss;
+
+/// The most results in one file.
+const MAX_RESULTS: usize = 1_000_000;
+/// Why a model that takes no cycles has failed.
+const ALL_ON_CPU: &str = "expected cycles on the NPU, found none, as if all ran on the CPU";
+
+/// What a reader makes of a file: results, and errors for the parts that it could not read.
+pub(crate) type Reading = Vec<Result<Imported, Error>>;
+
+/// One result of a tool.
+#[derive(Clone, Debug)]
+pub(crate) struct Imported {
+    pub(crate) row: Row,
+    pub(crate) line: Option<usize>,
+    pub(crate) detail: Detail,
+}
+
+/// What a tool says of a result beyond its values.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Detail {
+    /// Why it failed. Its one value is then NaN, which no gate passes and no store keeps.
+    pub(crate) failure: Option<String>,
+    /// For each measurement in turn, as far as it is known.
+    pub(crate) scatter: Vec<Scatter>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// How uncertain a value is.
+#[derive(Clone, Debug)]
+pub(crate) enum Scatter {
+    /// It is the median of these.
+    #[cfg(feature = "serde")]
+    Repetitions(Vec<f64>),
+    /// The ends of its confidence interval.
+    Interval([f64; 2]),
+}
+
+impl Imported {
+    fn new(key: Key, line: Option<usize>) -> Self {
+        Self {
+            row: Row::new(key),
+            line,
+            detail: Detail::default(),
+        }
+    }
+
+    fn push(&mut self, metric: Metric, value: f64) {
+        self.row.measurements.push(Measurement::new(metric, value));
+    }
+
+    fn failed(mut self, metric: Metric, reason: String) -> Self {
+        self.push(metric, f64::NAN);
+        self.detail.failure = Some(reason);
+        self
+    }
+}
+
+impl Tool {
+    /// Reads `text`, which is this tool's. `file` is its path.
+    pub(crate) fn read(self, file: &str, text: &str) -> Reading {
+        let reading = match self {
+            Self::OpTest => op_test::read(text),
+            Self::Vela => vela::read(text),
+            Self::Criterion => criterion::read(file, text),
+            #[cfg(feature = "serde")]
+            Self::ConvCost => conv_cost::read(text),
+            #[cfg(feature = "serde")]
+            Self::GoogleBenchmark => google_benchmark::read(text),
+            #[cfg(not(feature = "serde"))]
+            Self::ConvCost | Self::GoogleBenchmark => Err(needs_serde()),
+        };
+        match reading {
+            Ok(results) if results.is_empty() => {
+                vec![Err(Error::expected("a result", "none"))]
+            }
+            Ok(results) => results,
+            Err(error) => vec![Err(error)],
+        }
+    }
+}
+
+#[cfg(not(feature = "serde"))]
+fn needs_serde() -> Error {
+    Error::expected("no JSON without the feature `serde`", "JSON")
+}
+
+/// `what`, and the start of the `cause` that the tool gave.
+fn failure(what: &str, cause: &str) -> String {
+    let cause = cause.lines().next().unwrap_or_default();
+    let cause: String = cause.chars().take(200).collect();
+    let colon = if cause.is_empty() { "" } else { ": " };
+    format!("{what}{colon}{}", printable(&cause))
+}
+
+fn too_many() -> Error {
+    Error::expected(format_args!("at most {MAX_RESULTS} results"), "more")
+}
+
+/// The key of a model on an Ethos-U, which is the same from Vela and from conv-cost.
+fn ethos_u_key(model: &str, [accelerator, system, memory]: [&str; 3]) -> Result<Key, Error> {
+    let accelerator = accelerator.to_lowercase().replace('_', "-");
+    Key::with_batch(model, &format!("{accelerator}/{system}/{memory}"), None)
+}

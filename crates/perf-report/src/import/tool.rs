@@ -1,0 +1,121 @@
+//! Knowing a tool by what it wrote.
+
+use std::fmt;
+
+use memchr::memmem;
+
+use super::{criterion, op_test, vela};
+use crate::error::Error;
+use crate::scan::Scanner;
+
+/// A tool whose output an [`Intake`](crate::Intake) reads. It prints as the name of that output.
+/// JSON is read only with the feature `serde`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Tool {
+    /// The result CSV of `op-test` or `ttk e2e`.
+    OpTest,
+    /// Vela's summary CSV.
+    Vela,
+    /// The JSON of `conv-cost model`.
+    ConvCost,
+    /// Google Benchmark's JSON, which `iree-benchmark-module` also writes.
+    GoogleBenchmark,
+    /// An `estimates.json`, what `cargo bench` prints, or the messages of cargo-criterion.
+    Criterion,
+}
+
+impl Tool {
+    /// The tool that wrote `text`, which may be only the start of a file. A shard or report has none.
+    pub fn of(text: &str) -> Option<Self> {
+        if is_plainly_tt_metal(text) {
+            return None;
+        }
+        let of_table = || {
+            let tables = [(Self::OpTest, op_test::MARKS), (Self::Vela, vela::MARKS)];
+            let table = tables.iter().find(|(_, marks)| has_columns(text, marks));
+            table.map(|&(tool, _)| tool)
+        };
+        let of_log = || criterion::log::is_one(text).then_some(Self::Criterion);
+        json_start(text)
+            .and_then(|start| Self::of_json(&text[start..]))
+            .or_else(of_table)
+            .or_else(of_log)
+    }
+
+    fn of_json(text: &str) -> Option<Self> {
+        let has = |key| has_key(text, key);
+        if has("benchmarks") && (has("context") || has("real_time") || has("error_occurred")) {
+            Some(Self::GoogleBenchmark)
+        } else if has("total_cycles") && has("peak_layer") {
+            Some(Self::ConvCost)
+        } else {
+            has("median_abs_dev").then_some(Self::Criterion)
+        }
+    }
+}
+
+impl fmt::Display for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OpTest => "op-test's results",
+            Self::Vela => "Vela's summary",
+            Self::ConvCost => "the JSON of conv-cost model",
+            Self::GoogleBenchmark => "Google Benchmark's JSON",
+            Self::Criterion => "criterion's output",
+        })
+    }
+}
+
+/// The error for a file that no tool is known by, if it is one that is easily taken for a tool's.
+pub(crate) fn near_miss(text: &str) -> Option<Error> {
+    if is_plainly_tt_metal(text) {
+        return None;
+    }
+    let is_json = json_start(text) == Some(0);
+    let is_console_header = |line: &str| {
+        let words = line.split_whitespace().take(4);
+        words.eq(["Benchmark", "Time", "CPU", "Iterations"])
+    };
+    let (expected, found) = if is_json && has_key(text, "point_estimate") {
+        ("criterion's new/estimates.json", "its estimate of a change")
+    } else if is_json {
+        let expected = "the JSON of conv-cost model, Google Benchmark or criterion";
+        (expected, "other JSON")
+    } else if text.lines().take(100).any(is_console_header) {
+        let found = "its table; run it with --benchmark_format=json";
+        ("Google Benchmark's JSON", found)
+    } else if has_columns(text, &["NNG Operator"]) {
+        ("Vela's summary", "its file of layers")
+    } else if has_columns(text, &["testcase_name", "api_name"]) {
+        ("op-test's results", "a table of cases")
+    } else {
+        return None;
+    };
+    Some(Error::expected(expected, found))
+}
+
+/// Spares thousands of shards a closer look.
+fn is_plainly_tt_metal(text: &str) -> bool {
+    text.starts_with("Model, Setting,") || text.starts_with("branch: ")
+}
+
+/// Where the first line starts that opens a JSON object. A tool's remarks may stand above it.
+pub(super) fn json_start(text: &str) -> Option<usize> {
+    let opens = |at: &usize| text[at + 1..].trim_start().starts_with('"');
+    let first = text.len() - text.trim_start_matches(['\u{feff}', ' ', '\t']).len();
+    let later = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|end| end + 1);
+    let starts = [first].into_iter().chain(later);
+    starts.filter(|&at| text[at..].starts_with('{')).find(opens)
+}
+
+pub(super) fn has_key(json: &str, key: &str) -> bool {
+    let quoted = format!("\"{key}\"");
+    memmem::find_iter(json.as_bytes(), &quoted)
+        .any(|at| json[at + quoted.len()..].trim_start().starts_with(':'))
+}
+
+fn has_columns(text: &str, names: &[&str]) -> bool {
+    let header = Scanner::new(text.as_bytes()).header(names[0]);
+    header.is_ok_and(|header| names.iter().all(|name| header.find(name) != Ok(None)))
+}
