@@ -53,7 +53,7 @@ fn a_job_that_left_no_shard_does_not_pass_beside_one_that_did() {
     let run = folder.run("check good crashed").exited_with(2);
     assert!(
         run.stderr
-            .contains("crashed: expected shards in this folder"),
+            .contains("crashed: expected results in this folder"),
         "{run:?}"
     );
 }

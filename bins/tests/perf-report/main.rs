@@ -8,6 +8,7 @@ mod check;
 mod formats;
 mod history;
 mod profiles;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

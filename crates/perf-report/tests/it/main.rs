@@ -11,6 +11,8 @@ mod printing;
 mod reading;
 #[cfg(feature = "serde")]
 mod targets;
+#[cfg(feature = "serde")]
+mod tools;
 mod upstream;
 mod with_data;
 
