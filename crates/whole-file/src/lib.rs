@@ -1,0 +1,89 @@
+#![doc = include_str!("../README.md")]
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// Replaces the file at `path`. It keeps its permissions, and a link to it stays a link. A device or
+/// a pipe is simply written to.
+///
+/// # Errors
+/// If the file or its folder is read-only, or the bytes do not fit. The file is then as it was.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let Some((mut file, target)) = stage(path)? else {
+        return fs::write(path, bytes);
+    };
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}
+
+/// Finds out whether [`write`](fn@write) could put a byte at `path`, and changes nothing. A device or
+/// a pipe is taken on trust.
+///
+/// # Errors
+/// With what would go wrong.
+pub fn check(path: &Path) -> io::Result<()> {
+    stage(path)?.map_or(Ok(()), |(file, _)| file.as_file().write_all(b"\n"))
+}
+
+/// The same for files in `folder`, which need not have been made yet.
+///
+/// # Errors
+/// With what would go wrong.
+pub fn check_folder(folder: &Path) -> io::Result<()> {
+    let folder = std::path::absolute(folder)?;
+    let nearest = folder.ancestors().find(|folder| folder.exists());
+    new_in(nearest.unwrap_or(&folder))?
+        .as_file()
+        .write_all(b"\n")
+}
+
+/// An empty file, and the name to give it. There is none for what must not be renamed over.
+fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let old = fs::metadata(path).ok();
+    let target = match &old {
+        Some(old) if !old.is_file() && !old.is_dir() => return Ok(None),
+        Some(_) => {
+            // Renaming asks only the folder for permission.
+            File::options().write(true).open(path)?;
+            fs::canonicalize(path)?
+        }
+        None => std::path::absolute(path)?,
+    };
+    let file = new_in(target.parent().unwrap_or(&target))?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(Some((file, target)))
+}
+
+/// `File::create_new` gives the usual mode, where tempfile's own would be 0600.
+fn new_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_finds_what_is_in_the_way_and_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        write(&at("file"), b"old").unwrap();
+
+        check(&at("file")).unwrap();
+        check(&at("new")).unwrap();
+        check_folder(&at("new/deeper")).unwrap();
+        assert!(check(folder.path()).is_err());
+        assert!(check(&at("absent/new")).is_err());
+        assert!(check_folder(&at("file/deeper")).is_err());
+
+        assert_eq!(fs::read(at("file")).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
