@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod limits;
 mod live;
 mod saved;
 mod selftest;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use accelkit::{Answer, output};
+use accelkit::{Answer, input, output};
 use anyhow::Result;
 use serde::Serialize;
 use vulkan_target::{Choice, Device, baseline_gaps, choose, write_report};
@@ -24,7 +24,7 @@ pub(crate) fn save(cli: &Cli, file: Option<&Path>) -> Result<Answer> {
         Some(_) => vec![load::device(cli)?],
         None => load::devices(cli)?,
     });
-    match file.filter(|&file| file != Path::new("-")) {
+    match file.filter(|&file| !input::is_stdin(file)) {
         Some(file) => output::write_file(file, report.as_bytes())?,
         None => output::print(report)?,
     }

@@ -9,6 +9,7 @@ use crate::ParseError;
 
 /// A version of the Vulkan API, such as `1.3.255`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub struct ApiVersion {
     /// The first number.
     pub major: u32,

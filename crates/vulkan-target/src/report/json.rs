@@ -15,6 +15,8 @@ use crate::{Device, ParseError, Value};
 
 /// The longest value that we read is a name of at most 256 characters.
 const MAX_VALUE_BYTES: usize = 4096;
+/// Published files have at most a few hundred.
+const MAX_SETS: usize = 4096;
 
 /// Gives no device if no line of `report` opens a JSON object.
 pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
@@ -59,6 +61,10 @@ fn read_document<'a>(whole: Node<'a>, document: Document<'a>) -> Result<Vec<Devi
     } else if has("VkPhysicalDeviceProperties") {
         Ok(with_os(vec![devsim::read(top)?], whole.json))
     } else if let Some(sets) = document.sets {
+        if sets.len() > MAX_SETS {
+            let expected = format!("at most {MAX_SETS} sets of capabilities");
+            return Err(whole.error(ParseError::new(expected, &sets.len().to_string())));
+        }
         let sets = sets.into_iter();
         profiles::read(top, sets.map(|(name, set)| (name, whole.with_members(set))))
     } else if has("properties") && has("features") {
@@ -111,9 +117,11 @@ impl<'a> Node<'a> {
         Ok(self.with_members(members))
     }
 
+    /// A member that is `null` counts as absent.
     fn with_members(self, members: Members<'a>) -> Object<'a> {
         let members = members
             .into_iter()
+            .filter(|(_, raw)| raw.get() != "null")
             .map(|(name, raw)| (name, self.part(raw)));
         Object {
             node: self,

@@ -1,12 +1,14 @@
 //! Vulkan Profiles JSON, as `vulkaninfo --json` writes it and the Vulkan Hardware Database exports
 //! it. A profile lists named sets of capabilities, and is read as one device.
 
+use std::collections::BTreeMap;
+
 use super::json::Object;
 use super::{MAX_DEVICES, ReportError, ReportErrorKind};
 use crate::{Device, ParseError};
 
 /// Published profiles have a handful.
-const MAX_SETS: usize = 64;
+const MAX_LISTED: usize = 64;
 
 pub(super) fn read<'a>(
     top: &Object,
@@ -18,7 +20,7 @@ pub(super) fn read<'a>(
         return Err(profiles.error(ReportErrorKind::TooManyDevices));
     }
     // Profiles may share a set, which is read once.
-    let sets: Vec<_> = sets
+    let sets: BTreeMap<_, _> = sets
         .map(|(name, set)| Ok((name, capabilities(&set)?)))
         .collect::<Result<_, ReportError>>()?;
     let profiles = listed
@@ -27,18 +29,18 @@ pub(super) fn read<'a>(
     profiles.collect()
 }
 
-fn device(profile: &Object, sets: &[(String, Device)]) -> Result<Device, ReportError> {
+fn device(profile: &Object, sets: &BTreeMap<String, Device>) -> Result<Device, ReportError> {
     let listed = profile.require("capabilities")?;
     let names = listed.array()?;
-    if names.len() > MAX_SETS {
-        return Err(listed.is_not(&format!("at most {MAX_SETS} sets of capabilities")));
+    if names.len() > MAX_LISTED {
+        return Err(listed.is_not(&format!("at most {MAX_LISTED} sets of capabilities")));
     }
     let mut device = Device::default();
     // An inner list is a choice between sets, none of which is certain.
     for name in names.into_iter().filter(|name| !name.is_array()) {
         let wanted = name.value()?.to_string();
-        let found = sets.iter().find(|(known, _)| *known == wanted);
-        let (_, set) = found.ok_or_else(|| name.is_not("the name of a set in `capabilities`"))?;
+        let found = sets.get(&wanted);
+        let set = found.ok_or_else(|| name.is_not("the name of a set in `capabilities`"))?;
         for (field, value) in set.fields() {
             device
                 .record(field, value)

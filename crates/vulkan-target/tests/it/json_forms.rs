@@ -110,3 +110,19 @@ proptest! {
         prop_assert_eq!(read_report(&write_report(&devices)).unwrap(), devices);
     }
 }
+
+#[test]
+fn null_is_what_was_not_reported() {
+    let read = |members| {
+        vulkan_target::read_report(&format!(
+            r#"{{"vulkan_target_devices": 1, "devices": [{{{members}}}]}}"#
+        ))
+    };
+    let devices = read(r#""deviceName": "a", "vendorID": null, "driverName": null"#).unwrap();
+    assert_eq!(
+        (devices[0].vendor_id, &devices[0].driver_name),
+        (None, &None)
+    );
+    let error = read(r#""deviceName": null"#).unwrap_err().to_string();
+    assert!(error.contains("a member deviceName"), "{error}");
+}
