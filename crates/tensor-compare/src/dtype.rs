@@ -6,8 +6,8 @@ use std::str::FromStr;
 use half::{bf16, f16};
 
 use crate::Error;
-use crate::error::named;
 use crate::minifloat::{self, Minifloat};
+use crate::names::named;
 
 /// What sort of number an element is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -34,18 +34,3 @@ impl Error {
 pub(crate) fn quote(text: &str) -> String {
     format!("{:?}", &text[..text.floor_char_boundary(60)])
 }
-
-/// The one of `values` that is called `text`, in any letter case.
-pub(crate) fn named<T: Copy>(
-    text: &str,
-    values: &[T],
-    name: fn(T) -> &'static str,
-) -> Result<T, Error> {
-    let found = values
-        .iter()
-        .find(|&&value| name(value).eq_ignore_ascii_case(text));
-    found.copied().ok_or_else(|| {
-        let names = Vec::from_iter(values.iter().copied().map(name)).join(", ");
-        Error::expected(format_args!("one of {names}"), quote(text))
-    })
-}

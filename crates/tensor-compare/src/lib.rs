@@ -7,6 +7,7 @@ mod exact;
 #[cfg(feature = "serde")]
 mod json;
 mod minifloat;
+mod names;
 mod npy;
 mod real;
 mod report;

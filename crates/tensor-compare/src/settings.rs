@@ -1,9 +1,6 @@
 //! How tensors are to be judged, and the tolerances that follow for each dtype.
 
-use std::fmt;
-use std::str::FromStr;
-
-use crate::error::named;
+use crate::names::names;
 use crate::{DType, Error, Kind};
 
 /// A way to judge an output `a` against its golden `g`.
@@ -31,6 +28,7 @@ pub enum Method {
 
 /// How much larger than a third party's the errors may be under [`Method::CrossCheck`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Level {
     /// 10 times for the largest relative error; twice for the mean one and for the RMS error.
     L0,
@@ -87,6 +85,27 @@ impl Settings {
             (.., None | Some(Method::Quant)) => Method::Mixed,
             (.., Some(method)) => method,
         }
+    }
+
+    /// The names of the fields that are set and have no effect on an output of `dtype`.
+    pub fn idle_for(&self, dtype: DType) -> Vec<&'static str> {
+        use Method::{Close, Cosine, Mixed, RelativeError, Requant};
+        let used = self.method_for(dtype);
+        let fields = [
+            ("method", self.method.is_some(), self.method == Some(used)),
+            ("rtol", self.rtol.is_some(), matches!(used, Close | Cosine)),
+            ("atol", self.atol.is_some(), used == Close),
+            ("ptol", self.ptol.is_some(), matches!(used, Close | Requant)),
+            (
+                "strict",
+                self.strict,
+                matches!(used, Close | Mixed | RelativeError),
+            ),
+        ];
+        let idle = fields
+            .into_iter()
+            .filter(|&(_, is_set, counts)| is_set && !counts);
+        idle.map(|(name, ..)| name).collect()
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
@@ -175,71 +194,14 @@ impl Settings {
     }
 }
 
-impl Method {
-    /// The name that `ttk` gives it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Mixed => "mixed",
-            Self::Close => "close",
-            Self::RelativeError => "stat_rel_err",
-            Self::Cosine => "cosine",
-            Self::Binary => "binary",
-            Self::Requant => "requant",
-            Self::Quant => "quant",
-            Self::CrossCheck => "cross_check",
-        }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        use Method::{Binary, Close, Cosine, CrossCheck, Mixed, Quant, RelativeError, Requant};
-        named(
-            text,
-            &[
-                Mixed,
-                Close,
-                RelativeError,
-                Cosine,
-                Binary,
-                Requant,
-                Quant,
-                CrossCheck,
-            ],
-            Self::name,
-        )
-    }
-}
-
-impl Level {
-    /// `L0`, `L1` or `L2`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::L0 => "L0",
-            Self::L1 => "L1",
-            Self::L2 => "L2",
-        }
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Level {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        named(text, &[Self::L0, Self::L1, Self::L2], Self::name)
-    }
-}
+names!(Method {
+    Mixed = "mixed",
+    Close = "close",
+    RelativeError = "stat_rel_err",
+    Cosine = "cosine",
+    Binary = "binary",
+    Requant = "requant",
+    Quant = "quant",
+    CrossCheck = "cross_check",
+});
+names!(Level { L0 = "L0", L1 = "L1", L2 = "L2", });

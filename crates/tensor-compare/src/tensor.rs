@@ -1,5 +1,6 @@
 //! A tensor behind a reader, and walking several in step.
 
+use std::collections::TryReserveError;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use crate::{DType, Error};
@@ -94,17 +95,22 @@ impl<R: Read> Tensor<R> {
         let (mut bytes, mut block) = (Vec::new(), Vec::new());
         for start in (0..self.elements).step_by(BLOCK as usize) {
             self.read_block(start, &mut block)?;
+            bytes.try_reserve(block.len()).map_err(out_of_memory)?;
             bytes.extend_from_slice(&block);
         }
         if self.is_column_major {
-            bytes = self.transposed(&bytes);
+            bytes = self.transposed(&bytes)?;
         }
         Tensor::new(self.dtype, self.shape, io::Cursor::new(bytes))
     }
 
-    fn transposed(&self, column_major: &[u8]) -> Vec<u8> {
+    fn transposed(&self, column_major: &[u8]) -> Result<Vec<u8>, Error> {
         let size = self.dtype.bytes();
-        let mut row_major = vec![0; column_major.len()];
+        let mut row_major = Vec::new();
+        row_major
+            .try_reserve_exact(column_major.len())
+            .map_err(out_of_memory)?;
+        row_major.resize(column_major.len(), 0);
         for (index, element) in (0..).zip(column_major.chunks_exact(size)) {
             let step = |(place, rest): (u64, u64), &extent: &u64| {
                 (place * extent + rest % extent, rest / extent)
@@ -112,7 +118,7 @@ impl<R: Read> Tensor<R> {
             let (place, _) = self.shape.iter().fold((0, index), step);
             row_major[place as usize * size..][..size].copy_from_slice(element);
         }
-        row_major
+        Ok(row_major)
     }
 
     fn read_block(&mut self, start: u64, block: &mut Vec<u8>) -> Result<(), Error> {
@@ -135,6 +141,29 @@ impl<R: Read> Tensor<R> {
                 .for_each(<[u8]>::reverse);
         }
         Ok(())
+    }
+}
+
+fn out_of_memory(cause: TryReserveError) -> Error {
+    Error::Read(cause.into())
+}
+
+impl<R: Seek> Tensor<R> {
+    /// Checks, without reading them, that the reader has exactly the elements left.
+    pub fn check_length(&mut self) -> Result<(), Error> {
+        let mut left = || {
+            let start = self.reader.stream_position()?;
+            let end = self.reader.seek(SeekFrom::End(0))?;
+            self.reader.seek(SeekFrom::Start(start))?;
+            Ok(end.saturating_sub(start))
+        };
+        match left().map_err(Error::Read)? {
+            found if found == self.bytes() => Ok(()),
+            found => Err(Error::expected(
+                format_args!("{} bytes of elements", self.bytes()),
+                found,
+            )),
+        }
     }
 }
 
