@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod command;
+mod described;
 mod finding;
 mod groups;
 #[cfg(feature = "serde")]
@@ -14,6 +15,7 @@ mod typed;
 mod values;
 mod words;
 
+pub use described::{OptionHelp, options};
 pub use finding::{Code, Finding, Rejection};
 pub use groups::checking::{Checking, CompareMethod, GoldenMode, InputDistribution};
 pub use groups::data::{Data, DumpFormat, DumpItem};

@@ -179,7 +179,7 @@ fn running(
         )
         .row(
             "time limit",
-            format_args!("{} s a case", machine.timeout.as_secs()),
+            format_args!("{} s a case", machine.timeout.as_secs_f64()),
         )
         .list("memory check", (!machine.check_memory).then_some("off"))
         .list("fill UB with", machine.clear_ub)

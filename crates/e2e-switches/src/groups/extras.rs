@@ -27,6 +27,10 @@ pub(crate) struct ExtraOptions {
     #[arg(long)]
     strict: bool,
 
+    /// Give up on a case after this long, such as 90s or 5m, whatever --proc-timeout says
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<String>,
+
     /// The encoding of CSV files with no byte-order mark, such as gb18030 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -35,7 +39,7 @@ pub(crate) struct ExtraOptions {
     #[arg(long, value_name = "FORMAT", value_parser = ["text", "json"])]
     format: Option<String>,
 
-    /// Also write the results to this file, as JUnit XML
+    /// Also write the results to this file, as JUnit XML (- is standard output)
     #[arg(long, value_name = "FILE")]
     junit: Option<String>,
 
@@ -56,6 +60,9 @@ pub struct Extras {
     pub shard: Option<(u32, u32)>,
     /// Whether the tolerances are those of `torch.testing.assert_close`.
     pub strict: bool,
+    /// A case's time limit with its unit, as typed. The caller reads it, and puts it in the place of
+    /// [`Machine::timeout`](crate::Machine).
+    pub timeout: Option<String>,
     /// The name of the encoding of CSV files.
     pub encoding: Option<String>,
     /// Whether the results are printed as JSON.
@@ -74,6 +81,7 @@ impl ExtraOptions {
             torch_device: self.torch_device.clone(),
             shard: errors.read("--shard", self.shard.as_deref(), shard),
             strict: self.strict,
+            timeout: self.timeout.clone(),
             encoding: self.encoding.clone(),
             json: self.format.as_deref() == Some("json"),
             junit: path(&self.junit),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct FileOptions {
-    /// The case table: .csv, .xlsx, .xlsm, or a .zip of CSV files
+    /// The case table: .csv, .xlsx, .xlsm, or a .zip of CSV files (- is CSV on standard input)
     #[arg(short, long, value_name = "FILE")]
     input: String,
 
@@ -12,11 +12,11 @@ pub(crate) struct FileOptions {
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 
-    /// Write the results to this CSV file [default: the table's name with _result.csv]
+    /// Write the results to this CSV file, or - for standard output [default: TABLE_result.csv]
     #[arg(short, long, value_name = "FILE", conflicts_with = "append")]
     output: Option<String>,
 
-    /// Add the results to this CSV file; one with other columns is replaced, with a warning
+    /// Add the results to this CSV file; one with other columns is moved aside, with a warning
     #[arg(short, long, value_name = "FILE")]
     append: Option<String>,
 

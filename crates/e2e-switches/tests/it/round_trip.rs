@@ -19,7 +19,7 @@ const OPTIONS: [(&str, &str); 14] = [
         "[-=, a-c'é]{0,5}",
         "--sheet --output --progress-output --config --testcase --operator --exclude-operator \
          --rerun --plugin --provider --platform --sim-soc --sim-cores --sim-obj --sim-output \
-         --python --compile-backend --torch-device --encoding --junit --reproducers",
+         --python --compile-backend --torch-device --encoding --junit --timeout --reproducers",
     ),
     (
         "true|No|0|-1|",
