@@ -189,10 +189,6 @@ pub fn folder_name(case: &str) -> String {
         return safe;
     }
     let stem = if trimmed.is_empty() { "case" } else { trimmed };
-    let digest = Sha256::digest(case);
-    let hex: String = digest[..6]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let hex = hex::encode(&Sha256::digest(case)[..6]);
     format!("{stem:.96}-{hex}")
 }

@@ -30,6 +30,7 @@ pub struct Step {
 
 /// An argument in a chain.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Operand {
     /// The slot with this index.
     Slot(usize),
@@ -60,16 +61,18 @@ impl Call {
     }
 
     /// Reads a name, or calls such as `y = torch.neg(x0); torch.cat([y, y], dim=0)`.
-    pub(crate) fn read(text: &str, slots: usize) -> Result<Self, Flaw> {
-        if !text.contains('(') {
-            return api::check(text).map(Self::Operator);
+    /// `.backward` may follow.
+    pub(crate) fn read(parser: &mut Parser, slots: usize) -> Result<Self, Flaw> {
+        parser.drop_ending(".backward");
+        if !parser.rest().contains('(') {
+            return api::check(parser.rest()).map(Self::Operator);
         }
-        let names = (0..slots).map(|slot| (format!("x{slot}"), Operand::Slot(slot)));
         let mut chain = Chain {
-            names: names.collect(),
+            slots,
+            names: HashMap::new(),
             steps: Vec::new(),
         };
-        let read = chain.statements(&mut Parser::new(text));
+        let read = chain.statements(parser);
         read.map_err(|error| Flaw(Reason::Api, error.message))?;
         Ok(Self::Chain(chain.steps))
     }
@@ -85,6 +88,7 @@ impl Operand {
 }
 
 struct Chain {
+    slots: usize,
     names: HashMap<String, Operand>,
     steps: Vec<Step>,
 }
@@ -119,6 +123,14 @@ impl Chain {
         Ok(Operand::Step(self.steps.len() - 1, item(parser)?))
     }
 
+    /// An earlier result, or else a slot.
+    fn named(&self, name: &str) -> Option<Operand> {
+        self.names.get(name).cloned().or_else(|| {
+            let slot = name.strip_prefix('x')?.parse().ok()?;
+            (slot < self.slots && name == format!("x{slot}")).then_some(Operand::Slot(slot))
+        })
+    }
+
     fn operand(&mut self, parser: &mut Parser) -> Result<Operand, CellError> {
         if parser.eat("[") {
             return parser
@@ -127,9 +139,9 @@ impl Chain {
         }
         let start = *parser;
         let name = parser.name().unwrap_or_default();
-        match self.names.get(name) {
-            Some(&Operand::Step(step, None)) => Ok(Operand::Step(step, item(parser)?)),
-            Some(operand) => Ok(operand.clone()),
+        match self.named(name) {
+            Some(Operand::Step(step, None)) => Ok(Operand::Step(step, item(parser)?)),
+            Some(operand) => Ok(operand),
             None if name.contains('.') => self.call(name, parser),
             None => {
                 *parser = start;

@@ -1,6 +1,6 @@
 //! Which rows run, and in what order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
@@ -34,14 +34,15 @@ impl Filter {
     pub fn apply(&self, mut rows: Vec<Row>) -> Vec<Row> {
         let places = self.names.iter().enumerate().rev();
         let places: HashMap<_, _> = places.map(|(place, name)| (name, place)).collect();
-        let listed = |row: &Row| {
-            self.indexes
-                .iter()
-                .position(|range| range.contains(&row.index))
-        };
+        let listings = self.listings(&rows);
+        let listed = |row: &Row| listings.get(&row.index).copied();
+        let [wanted, unwanted] = [&self.operators, &self.excluded_operators]
+            .map(|apis| HashSet::from_iter(apis.iter().map(String::as_str)));
         rows.retain(|row| {
             (places.is_empty() || places.contains_key(&row.name))
                 && (self.indexes.is_empty() || listed(row).is_some())
+                && (wanted.is_empty() || calls(row, &wanted))
+                && !calls(row, &unwanted)
                 && self.admits(row)
         });
         rows.sort_by_cached_key(|row| (places.get(&row.name).copied(), listed(row)));
@@ -60,26 +61,33 @@ impl Filter {
         rows.step_by(step.max(1) as usize).collect()
     }
 
+    /// For the index of each row, the first of [`indexes`](Self::indexes) that holds it.
+    fn listings(&self, rows: &[Row]) -> HashMap<u64, usize> {
+        let mut unlisted: BTreeSet<_> = rows.iter().map(|row| row.index).collect();
+        let mut listings = HashMap::new();
+        for (place, range) in self.indexes.iter().enumerate() {
+            let held = unlisted.extract_if(range.clone(), |_| true);
+            listings.extend(held.map(|index| (index, place)));
+        }
+        listings
+    }
+
     fn admits(&self, row: &Row) -> bool {
-        let calls = |api: &String| {
-            *api == row.api
-                || row
-                    .case
-                    .as_ref()
-                    .is_ok_and(|case| case.call.apis().contains(&api.as_str()))
-        };
         // A row whose priority cannot be read stays, so that its error is reported.
         let has_priority =
             |range: &RangeInclusive<u64>| row.priority.is_none_or(|own| range.contains(&own));
         row.is_enabled
-            && (self.operators.is_empty() || self.operators.iter().any(calls))
-            && !self.excluded_operators.iter().any(calls)
             && (self.priorities.is_empty() || self.priorities.iter().any(has_priority))
             && self
                 .platform
                 .as_ref()
                 .is_none_or(|soc| suits(&row.series, soc))
     }
+}
+
+fn calls(row: &Row, apis: &HashSet<&str>) -> bool {
+    let mut own = row.case.iter().flat_map(|case| case.call.apis());
+    apis.contains(row.api.as_str()) || own.any(|api| apis.contains(api))
 }
 
 /// A series names every SoC whose name starts with it.

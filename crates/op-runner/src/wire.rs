@@ -127,6 +127,7 @@ fn operand(value: &Operand) -> Value {
         Operand::Step(step, item) => json!({ "step": step, "item": item }),
         Operand::List(items) => json!({ "items": Value::from_iter(items.iter().map(operand)) }),
         Operand::Constant(constant) => json!({ "constant": literal(constant) }),
+        _ => Value::Null,
     }
 }
 

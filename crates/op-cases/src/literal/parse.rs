@@ -17,6 +17,8 @@ pub(crate) struct Parser<'a> {
     pub(super) at: usize,
     depth: usize,
     room: usize,
+    /// How many items of lists have been read.
+    items: usize,
 }
 
 type Parsed<T = Literal> = Result<T, CellError>;
@@ -28,15 +30,27 @@ impl<'a> Parser<'a> {
             at: 0,
             depth: 0,
             room: MAX_MADE,
+            items: 0,
         }
     }
 
+    /// How many values it has read or made, whether or not they were kept.
+    pub(crate) fn values(&self) -> usize {
+        self.items + MAX_MADE - self.room
+    }
+
+    /// Leaves `ending` out of the text, if it is there.
+    pub(crate) fn drop_ending(&mut self, ending: &str) {
+        self.text = self.text.strip_suffix(ending).unwrap_or(self.text);
+    }
+
     /// The whole text, in which a tuple needs no brackets.
-    pub(super) fn cell(mut self) -> Parsed {
+    pub(crate) fn cell(&mut self) -> Parsed {
         let mut items = vec![self.expression()?];
         let mut is_tuple = false;
         while self.eat(",") {
             is_tuple = true;
+            self.items += 1;
             if !self.rest().is_empty() {
                 items.push(self.expression()?);
             }
@@ -76,6 +90,7 @@ impl<'a> Parser<'a> {
         let mut items = Vec::new();
         while !self.eat(closing) {
             items.push(self.nested(&mut item)?);
+            self.items += 1;
             if !self.eat(",") && !self.rest().starts_with(closing) {
                 return Err(self.expected(&format!("`,` or `{closing}`")));
             }

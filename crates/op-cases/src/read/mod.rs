@@ -1,55 +1,20 @@
 //! From cells to cases.
 
+mod columns;
 mod slots;
 mod values;
 
 use std::collections::HashMap;
 
+use self::columns::ATTRIBUTE_COLUMNS;
+pub(crate) use self::columns::known_column;
+use crate::literal::Parser;
 use crate::problem::Flaw;
 use crate::table::Record;
 use crate::{Call, Case, Golden, Literal, MAX_CASE_BYTES, Problem, Reason, Slot, Table, api};
 
-const COLUMNS: [&str; 23] = [
-    "testcase_name",
-    "api_name",
-    "tensor_view_shapes",
-    "tensor_dtypes",
-    "tensor_formats",
-    "tensor_storage_shapes",
-    "tensor_view_strides",
-    "tensor_view_offsets",
-    "output_tensor_indexes",
-    "inplace_input_indexes",
-    "golden_api",
-    "input_data_ranges",
-    "precision_tolerances",
-    "absolute_precision",
-    "is_enabled",
-    "priority",
-    "remark",
-    "soc_series",
-    "device_ids",
-    "batch_axis",
-    "batch_slice_info",
-    "batch_seed",
-    "manual_xpu_binaries",
-];
-const ATTRIBUTE_COLUMNS: [&str; 10] = [
-    "attributes",
-    "attributes1",
-    "attributes2",
-    "attributes3",
-    "attributes4",
-    "attributes5",
-    "attributes6",
-    "attributes7",
-    "attributes8",
-    "attributes9",
-];
-
-pub(crate) fn is_known_column(name: &str) -> bool {
-    COLUMNS.contains(&name) || ATTRIBUTE_COLUMNS.contains(&name)
-}
+/// The most values in the cases of all rows. One cell's arithmetic may make a sixteenth of that.
+const MAX_VALUES: usize = 1 << 24;
 
 /// A data row, sound or not.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,16 +38,19 @@ pub struct Row {
 }
 
 impl Row {
-    /// Reads every row of `tables`. Names must differ across all of them.
+    /// Reads every row of `tables`. Names must differ across all of them. Once their cases hold
+    /// 2<sup>24</sup> values, the rows that follow are too large.
     pub fn read_all(tables: &[Table]) -> Vec<Self> {
         let mut rows = Vec::new();
         let mut places: HashMap<String, String> = HashMap::new();
+        let mut used = 0;
         for table in tables {
             for (record, index) in table.records.iter().zip(0..) {
                 let mut reader = Reader {
                     table,
                     record,
                     problems: Vec::new(),
+                    used: &mut used,
                 };
                 let name = reader.name(rows.len() + 1);
                 match places.get(&name) {
@@ -118,6 +86,8 @@ struct Reader<'a> {
     table: &'a Table,
     record: &'a Record,
     problems: Vec<Problem>,
+    /// What all rows so far have used of [`MAX_VALUES`].
+    used: &'a mut usize,
 }
 
 impl<'a> Reader<'a> {
@@ -160,10 +130,22 @@ impl<'a> Reader<'a> {
         column: &str,
         read: impl FnOnce(&Literal) -> Result<T, Flaw>,
     ) -> Option<T> {
-        self.text(column, |text| match text.parse() {
+        self.parsed(column, |_, parser| match parser.cell() {
             Ok(literal) => read(&literal),
             Err(error) => Err(Flaw(Reason::Cell, error.message)),
         })
+    }
+
+    /// The same as [`text`](Self::text), counting the values that the parser reads and makes.
+    fn parsed<T>(
+        &mut self,
+        column: &str,
+        read: impl FnOnce(&str, &mut Parser) -> Result<T, Flaw>,
+    ) -> Option<T> {
+        let mut parser = Parser::new(self.cell(column)?);
+        let value = self.text(column, |text| read(text, &mut parser));
+        *self.used += parser.values();
+        value
     }
 
     fn name(&mut self, number: usize) -> String {
@@ -188,7 +170,11 @@ impl<'a> Reader<'a> {
                 Reason::Cell.expected(expected, surplus),
             );
         }
-        let case = self.case();
+        let has_room = self.has_room();
+        let case = has_room.then(|| self.case()).flatten();
+        let series = self.cell("soc_series").filter(|_| has_room);
+        let series = values::words(series.unwrap_or_default());
+        *self.used += series.len();
         let priority = self
             .cell("priority")
             .map_or(Some(0), |_| self.text("priority", values::priority));
@@ -203,11 +189,21 @@ impl<'a> Reader<'a> {
                 .collect(),
             is_enabled: self.text("is_enabled", values::truth).unwrap_or(true),
             priority,
-            series: values::words(self.cell("soc_series").unwrap_or_default()),
+            series,
             case: case
                 .filter(|_| self.problems.is_empty())
                 .ok_or(self.problems),
         }
+    }
+
+    fn has_room(&mut self) -> bool {
+        let has_room = *self.used <= MAX_VALUES;
+        if !has_room {
+            let message =
+                format!("expected at most {MAX_VALUES} values in the rows before this, found more");
+            self.note("api_name", Flaw(Reason::TooLarge, message));
+        }
+        has_room
     }
 
     fn case(&mut self) -> Option<Case> {
@@ -215,13 +211,11 @@ impl<'a> Reader<'a> {
         let slots = self.slots();
         // If the slots are unknown, a chain may name any.
         let count = slots.as_ref().map_or(slots::MAX_TENSORS, Vec::len);
-        let read_call =
-            |text: &str| Call::read(text.strip_suffix(".backward").unwrap_or(text), count);
-        let call = self.text("api_name", read_call);
-        let golden = self.text("golden_api", |text| {
+        let call = self.parsed("api_name", |_, parser| Call::read(parser, count));
+        let golden = self.parsed("golden_api", |text, parser| {
             match text.eq_ignore_ascii_case("disable") {
                 true => Ok(Golden::Disabled),
-                false => read_call(text).map(Golden::Call),
+                false => Call::read(parser, count).map(Golden::Call),
             }
         });
         let attributes = self.attributes();

@@ -79,8 +79,15 @@ impl Reader<'_> {
                 self.note("tensor_storage_shapes", flaw);
             }
         }
+        let tensors = slots.iter().flatten().flat_map(Slot::tensors);
+        *self.used += tensors.map(weight).sum::<usize>();
         slots
     }
+}
+
+/// How many values a tensor counts as. One entry of a cell is copied to each that it applies to.
+fn weight(tensor: &TensorSpec) -> usize {
+    8 + tensor.shape.len().max(tensor.storage.len()) + tensor.range.extras.len()
 }
 
 impl Column {

@@ -79,6 +79,13 @@ fn a_table_may_be_saved_in_many_ways() {
 }
 
 #[test]
+fn old_line_ends_count_and_a_markdown_fence_is_no_row() {
+    let table = Table::from_csv("t", "```csv\rapi_name,remark\r\ra,\"b\rc\"\rd\r```\r").unwrap();
+    let places = Vec::from_iter(Row::read_all(&[table]).into_iter().map(|row| row.place));
+    assert_eq!(places, ["t:4", "t:6"]);
+}
+
+#[test]
 fn a_workbook_is_read_by_sheet() {
     let cell =
         |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
@@ -105,7 +112,7 @@ fn a_workbook_is_read_by_sheet() {
         Table::from_workbook("w", &workbook, sheet).map(|table| Row::read_all(&[table]).remove(0))
     };
     assert_eq!(read(None).unwrap().api, "torch.abs");
-    let row = read(Some("two")).unwrap();
+    let row = read(Some("Two")).unwrap();
     assert_eq!(
         (row.place.as_str(), row.api.as_str(), row.cell("priority")),
         ("w[two]:3", "torch.neg", Some("2"))

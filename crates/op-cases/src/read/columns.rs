@@ -1,0 +1,47 @@
+//! The columns that have a meaning.
+
+use csv_dialect::same_name;
+
+const COLUMNS: [&str; 23] = [
+    "testcase_name",
+    "api_name",
+    "tensor_view_shapes",
+    "tensor_dtypes",
+    "tensor_formats",
+    "tensor_storage_shapes",
+    "tensor_view_strides",
+    "tensor_view_offsets",
+    "output_tensor_indexes",
+    "inplace_input_indexes",
+    "golden_api",
+    "input_data_ranges",
+    "precision_tolerances",
+    "absolute_precision",
+    "is_enabled",
+    "priority",
+    "remark",
+    "soc_series",
+    "device_ids",
+    "batch_axis",
+    "batch_slice_info",
+    "batch_seed",
+    "manual_xpu_binaries",
+];
+pub(super) const ATTRIBUTE_COLUMNS: [&str; 10] = [
+    "attributes",
+    "attributes1",
+    "attributes2",
+    "attributes3",
+    "attributes4",
+    "attributes5",
+    "attributes6",
+    "attributes7",
+    "attributes8",
+    "attributes9",
+];
+
+/// The usual spelling of the column that `name` means, if it means one.
+pub(crate) fn known_column(name: &str) -> Option<&'static str> {
+    let mut known = COLUMNS.into_iter().chain(ATTRIBUTE_COLUMNS);
+    known.find(|known| same_name(name, known))
+}

@@ -1,0 +1,92 @@
+//! Tables in the sheets of workbooks.
+
+use std::io::Cursor;
+
+use calamine::{Data, Reader, Xlsx};
+use csv_dialect::MAX_TITLE_LINES;
+use itertools::Itertools;
+
+use super::{
+    MAX_TABLE_BYTES, Record, Table, TableError, Used, archive, error, is_key, no_header, set,
+    too_many,
+};
+use crate::problem::quote;
+
+/// How many sheets a message names.
+const MAX_NAMED: usize = 20;
+
+impl Table {
+    /// Reads `sheet`, in any letter case, or else the first, of an `.xlsx` or `.xlsm` workbook.
+    ///
+    /// # Errors
+    /// As [`from_csv`](Self::from_csv), or if there is no such sheet.
+    pub fn from_workbook(
+        name: &str,
+        bytes: &[u8],
+        sheet: Option<&str>,
+    ) -> Result<Self, TableError> {
+        let damaged = |cause| error(name, format_args!("expected an xlsx workbook: {cause}"));
+        // The workbook's reader sets no limit of its own.
+        archive::unpack(name, bytes, |_| false)?;
+        let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+        let sheet = choose(name, workbook.sheet_names(), sheet)?;
+        let mut reader = workbook.worksheet_cells_reader(&sheet).map_err(damaged)?;
+
+        // Any number of cells may stand for one long shared string.
+        let mut room = MAX_TABLE_BYTES;
+        let cells = std::iter::from_fn(|| reader.next_cell().transpose())
+            .fuse()
+            .map(|cell| {
+                let cell = cell.map_err(damaged)?;
+                let text = Data::from(cell.get_value().clone()).to_string();
+                let left = room.checked_sub(text.len() as u64);
+                room = left.ok_or_else(|| too_many(name, MAX_TABLE_BYTES, "bytes of text"))?;
+                Ok((cell.get_position(), text))
+            });
+        cells.process_results(|cells| gather(&format!("{name}[{sheet}]"), records(cells)))?
+    }
+}
+
+fn choose(name: &str, sheets: Vec<String>, wanted: Option<&str>) -> Result<String, TableError> {
+    let lowercase = wanted.map(str::to_lowercase);
+    let is_wanted = |sheet: &&String| {
+        lowercase
+            .as_ref()
+            .is_none_or(|it| *it == sheet.to_lowercase())
+    };
+    sheets.iter().find(is_wanted).cloned().ok_or_else(|| {
+        let names = sheets.iter().take(MAX_NAMED).map(quote).join(", ");
+        let more = if sheets.len() > MAX_NAMED {
+            ", ..."
+        } else {
+            ""
+        };
+        let found = quote(wanted.unwrap_or_default());
+        error(
+            name,
+            format_args!("expected a sheet among {names}{more}, found {found}"),
+        )
+    })
+}
+
+/// The rows that hold anything, from cells that come with their row and column.
+fn records(cells: impl Iterator<Item = ((u32, u32), String)>) -> impl Iterator<Item = Record> {
+    let filled = cells.filter(|(_, text)| !text.trim().is_empty());
+    filled.peekable().batching(|cells| {
+        let &((row, _), _) = cells.peek()?;
+        let mut record = Vec::new();
+        for ((_, column), text) in cells.peeking_take_while(|&((at, _), _)| at == row) {
+            set(&mut record, column as usize, &text);
+        }
+        Some((u64::from(row) + 1, record))
+    })
+}
+
+fn gather(name: &str, mut records: impl Iterator<Item = Record>) -> Result<Table, TableError> {
+    let mut top = records.by_ref().take(MAX_TITLE_LINES + 1);
+    let header = top.find(|(_, cells)| cells.iter().any(|cell| is_key(cell)));
+    let mut table = Table::new(name, header.ok_or_else(|| no_header(name))?)?;
+    let mut used = Used::default();
+    records.try_for_each(|record| table.push(record, &mut used))?;
+    Ok(table)
+}
