@@ -76,6 +76,36 @@ fn raw_elements_need_their_type_and_a_short_file_is_named() {
 }
 
 #[test]
+fn a_tensor_may_come_through_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    save(&folder.join("a.npy"), DType::Float32, [1.0, 2.0, 3.0, 4.5]);
+    save(&folder.join("g.npy"), DType::Float32, [1.0, 2.0, 3.0, 4.0]);
+    let piped = |bytes: Vec<u8>| {
+        let command = Command::new(env!("CARGO_BIN_EXE_op-test")).current_dir(folder);
+        Run::from(
+            command
+                .args(["compare", "-", "g.npy"])
+                .stdin(bytes)
+                .output()
+                .unwrap(),
+        )
+    };
+    let actual = fs::read(folder.join("a.npy")).unwrap();
+    assert!(
+        piped(actual.clone())
+            .exited_with(1)
+            .stdout
+            .contains("at [1, 1]: 4.5 for 4.0")
+    );
+    let twice = piped(actual.repeat(2)).exited_with(2);
+    assert!(
+        twice.stderr.contains("16 bytes of elements, found more"),
+        "{twice:?}"
+    );
+}
+
+#[test]
 #[ignore = "needs Python with NumPy"]
 fn numpys_own_files_agree_in_any_order() {
     let folder = tempfile::tempdir().unwrap();

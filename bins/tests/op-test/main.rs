@@ -5,6 +5,8 @@
 mod compare;
 mod e2e;
 mod explain;
+mod help;
+mod limits;
 mod with_data;
 
 use snapbox::cmd::Command;

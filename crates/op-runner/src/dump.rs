@@ -12,13 +12,10 @@ use tensor_compare::npy_header;
 
 use crate::array::Array;
 use crate::steps::Steps;
-use crate::{Failure, wire};
+use crate::{Error, Failure, wire};
 
 pub(crate) fn unwritten(path: &Path, cause: impl Display) -> Failure {
-    Failure::new(
-        "DUMP_FAILURE",
-        format_args!("cannot write {}: {cause}", path.display()),
-    )
+    Failure::new("DUMP_FAILURE", Error::unwritten(path, cause))
 }
 
 /// Saves `arrays` in the case's dump folder, or adds them to `printed`.
@@ -62,17 +59,17 @@ pub(crate) fn write_all(
         let dtype = array.as_ref().map_or("none", |array| array.dtype.name());
         let path = folder.join(format!("{role}_{index}_{dtype}.{format}"));
         let written = match (array, format) {
-            (None, _) => fs::write(&path, []),
+            (None, _) => whole_file::write(&path, &[]),
             (Some(array), DumpFormat::Pt) => {
                 let request = json!({ "op": "write_pt", "path": path.to_string_lossy(), "tensors": [wire::head(array)] });
                 steps.ask(request, Some(&[&array.bytes]), "DUMP_FAILURE")?;
                 Ok(())
             }
-            (Some(array), DumpFormat::Npy) => fs::write(
+            (Some(array), DumpFormat::Npy) => whole_file::write(
                 &path,
-                [&npy_header(array.dtype, &array.shape)[..], &array.bytes].concat(),
+                &[&npy_header(array.dtype, &array.shape)[..], &array.bytes].concat(),
             ),
-            (Some(array), _) => fs::write(&path, &array.bytes),
+            (Some(array), _) => whole_file::write(&path, &array.bytes),
         };
         written.map_err(|cause| unwritten(&path, cause))?;
     }

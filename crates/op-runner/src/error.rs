@@ -25,4 +25,8 @@ impl Error {
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::File(format!("{}: {cause}", path.display()))
     }
+
+    pub(crate) fn unwritten(path: &Path, cause: impl Display) -> Self {
+        Self::File(format!("cannot write {}: {cause}", path.display()))
+    }
 }

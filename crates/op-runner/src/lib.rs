@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod array;
+mod choice;
 mod dump;
 mod error;
 mod golden;
@@ -19,8 +20,9 @@ mod steps;
 mod trial;
 mod wire;
 
+pub use choice::{Choice, choose};
 pub use error::Error;
 pub use junit::junit;
 pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
-pub use result_file::{Earlier, ResultFile, validation_csv};
+pub use result_file::{Earlier, MAX_RESULT_BYTES, ResultFile, validation_csv};
 pub use runner::{Job, Runner, Task};

@@ -11,6 +11,7 @@ use tensor_compare::Report;
 /// A verdict. It prints as `PASS`, `SKIP`, `FAIL`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum Status {
     /// It ran and agrees with the golden.
     Pass,

@@ -144,7 +144,7 @@ impl Process {
                 Err(_) => return Err(self.crash()),
             }
             if patience.since.elapsed() > patience.limit {
-                let seconds = patience.limit.as_secs();
+                let seconds = patience.limit.as_secs_f64();
                 break Failure::new("TIMEOUT", format_args!("no answer within {seconds} s"));
             }
         };

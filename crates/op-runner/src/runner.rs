@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use e2e_switches::{Backend, LegSettings, Switches, Typed};
+use e2e_switches::{Backend, DumpFormat, DumpItem, LegSettings, Switches, Typed};
 use op_cases::Row;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -84,7 +84,8 @@ impl Runner {
             stop,
             first: None.into(),
             python: python.to_owned(),
-            package: unpack_worker().map_err(|cause| Error::file(&std::env::temp_dir(), cause))?,
+            package: unpack_worker()
+                .map_err(|cause| Error::unwritten(&std::env::temp_dir(), cause))?,
             probe: Value::Null,
             warnings: Vec::new(),
         };
@@ -122,6 +123,29 @@ impl Runner {
     pub fn check_jobs(&self, jobs: &[Job]) -> Result<(), Error> {
         jobs.iter()
             .try_for_each(|job| refusals::of_row(&job.row, &self.switches))
+    }
+
+    /// Sees that the folders for dumps, saved cases and reproducers can be written, if they will be.
+    ///
+    /// # Errors
+    /// For the first that cannot.
+    pub fn check_folders(&self, task: &Task) -> Result<(), Error> {
+        let data = &self.switches.data;
+        let is_saved = |item: &DumpItem| self.store.is_filled() && *item != DumpItem::Output;
+        let dumps = data.dump_on_fail || !data.dump.iter().all(is_saved);
+        let mut folders = Vec::new();
+        if dumps && data.dump_format != DumpFormat::Print {
+            folders.push(&self.dump_folder);
+        }
+        if self.store.is_filled() {
+            folders.extend(self.store.folders());
+        }
+        if let Task::Shrink(folder) = task {
+            folders.push(folder);
+        }
+        folders.into_iter().try_for_each(|folder| {
+            whole_file::check_folder(folder).map_err(|cause| Error::unwritten(folder, cause))
+        })
     }
 
     fn set_up(&mut self) -> Result<(), Error> {

@@ -95,7 +95,8 @@ pub(crate) fn run(
 
     let path = folder.join(format!("{}.py", folder_name(&outcome.testcase_name)));
     let script = reproducer::script(steps, leg, &best);
-    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, script));
+    let written =
+        fs::create_dir_all(folder).and_then(|()| whole_file::write(&path, script.as_bytes()));
     written.map_err(|cause| dump::unwritten(&path, cause))?;
     outcome.reproducer = Some(path);
     Ok(())

@@ -1,13 +1,14 @@
 //! `op-test compare`.
 
-use std::fs::File;
 use std::io::{Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use accelkit::Answer;
 use accelkit::output::{self, Format};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tensor_compare::{DType, Level, Method, Report, Settings, Tensor};
+
+use crate::npy::open;
 
 /// Files in different orders cannot be read side by side, so they are loaded, up to this size each.
 const MAX_LOADED: u64 = 2 << 30;
@@ -20,9 +21,10 @@ Exit codes: 0 it passes; 1 it fails; 2 the files could not be compared.
 Examples:
   op-test compare actual.npy golden.npy
   op-test compare actual.npy golden.npy --method close --rtol 1e-5 --format json
-  op-test compare actual.npy golden.npy --dtype bfloat16 --method cross_check --third gpu.npy")]
+  op-test compare raw.npy golden.npy --dtype bfloat16
+  op-test compare actual.npy golden.npy --method cross_check --third gpu.npy")]
 pub(crate) struct Compare {
-    /// The output under test, as numpy.save writes it
+    /// The output under test, as numpy.save writes it (- is standard input)
     actual: PathBuf,
     /// What it should be, in the same type or a wider one of its kind
     golden: PathBuf,
@@ -117,54 +119,17 @@ impl Compare {
         (settings.rtol, settings.atol, settings.ptol) = (self.rtol, self.atol, self.ptol);
         (settings.level, settings.strict) = (self.level, self.strict);
 
-        use Method::{Close, Cosine, Mixed, RelativeError, Requant};
         let used = settings.method_for(dtype);
-        for (flag, is_idle) in [
-            ("--method", self.method.is_some_and(|asked| asked != used)),
-            (
-                "--rtol",
-                self.rtol.is_some() && !matches!(used, Close | Cosine),
-            ),
-            ("--atol", self.atol.is_some() && used != Close),
-            (
-                "--ptol",
-                self.ptol.is_some() && !matches!(used, Close | Requant),
-            ),
-            (
-                "--strict",
-                self.strict && !matches!(used, Close | Mixed | RelativeError),
-            ),
-        ] {
-            if is_idle {
-                output::warn(format_args!(
-                    "{flag} has no effect: this {dtype} is judged by {used}"
-                ));
-            }
+        if let Some(asked) = self.method.filter(|_| self.method != settings.method) {
+            output::warn(format_args!(
+                "--method has no effect: --third replaces {asked} with cross_check"
+            ));
+        }
+        for name in settings.idle_for(dtype) {
+            output::warn(format_args!(
+                "--{name} has no effect: this {dtype} is judged by {used}"
+            ));
         }
         settings
     }
-}
-
-/// A file of raw bytes has the type `given`, else that in its name, else `fallback`.
-fn open(path: &Path, given: Option<DType>, fallback: Option<DType>) -> Result<Tensor<File>> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let named = DType::ALL
-        .iter()
-        .find(|dtype| stem.ends_with(&format!("_{dtype}")));
-    let open = || {
-        let mut file = File::open(path)?;
-        let tensor = Tensor::from_npy(file.try_clone()?, given.or(named.copied()).or(fallback))?;
-        if file.metadata()?.is_file() {
-            let (expected, found) = (
-                tensor.bytes(),
-                file.metadata()?.len() - file.stream_position()?,
-            );
-            ensure!(
-                found == expected,
-                "expected {expected} bytes of elements, found {found}"
-            );
-        }
-        Ok(tensor)
-    };
-    open().with_context(|| path.display().to_string())
 }

@@ -1,11 +1,12 @@
 //! `op-test explain`.
 
 use accelkit::output::{self, Format};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use e2e_switches::{Finding, LegSettings, Rejection, Remote, Request, Switches, Typed};
-use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
+
+use crate::e2e::words::{refused, with_timeout};
 
 /// Say what a `ttk e2e` command line would do, or why it is refused
 ///
@@ -39,14 +40,14 @@ struct Explanation<'a> {
 pub(crate) fn run(&Explain { format, ref args }: &Explain) -> Result<()> {
     match e2e_switches::parse(args) {
         Ok(Request::Run(typed)) => match typed.resolve(Remote::Absent) {
-            Ok(switches) => accept(&typed, &switches, format),
-            Err(rejection) => refuse(&rejection, format),
+            Ok(switches) => accept(&typed, &with_timeout(switches)?, format),
+            Err(rejection) => refuse(rejection, format),
         },
         Ok(Request::Help(help)) => match format {
             Format::Text => output::print(help),
             Format::Json => output::print_json(&json!({ "help": help })),
         },
-        Err(rejection) => refuse(&rejection, format),
+        Err(rejection) => refuse(rejection, format),
     }
 }
 
@@ -63,9 +64,9 @@ fn accept(typed: &Typed, switches: &Switches, format: Format) -> Result<()> {
     }
 }
 
-fn refuse(rejection: &Rejection, format: Format) -> Result<()> {
+fn refuse(rejection: Rejection, format: Format) -> Result<()> {
     if format == Format::Json {
         output::print_json(&json!({ "errors": rejection.errors() }))?;
     }
-    Err(anyhow!(rejection.errors().iter().join("\nerror: ")))
+    Err(refused(rejection))
 }

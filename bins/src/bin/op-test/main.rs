@@ -3,11 +3,15 @@
 mod compare;
 mod e2e;
 mod explain;
+mod npy;
 
 use std::process::ExitCode;
 
 use accelkit::Answer;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use e2e::Mode;
+use e2e::words::Words;
 
 /// Operator tests for PyTorch backends, with the switches of `ttk e2e`
 #[derive(Parser)]
@@ -29,18 +33,23 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a table of operator tests, eager and compiled
-    E2e(e2e::Words),
-    /// Run them, and cut each that fails down to a small Python script
-    Shrink(e2e::Words),
+    #[command(about = Mode::Test.about(), override_help = Mode::Test.help())]
+    E2e(Words),
+    #[command(about = Mode::Shrink.about(), override_help = Mode::Shrink.help())]
+    Shrink(Words),
     Explain(explain::Explain),
     Compare(compare::Compare),
 }
 
 fn main() -> ExitCode {
-    accelkit::cli::run(|cli: Cli| match cli.command {
-        Command::E2e(words) => e2e::run(&words, e2e::Mode::Test),
-        Command::Shrink(words) => e2e::run(&words, e2e::Mode::Shrink),
+    let description = [Mode::Test, Mode::Shrink]
+        .into_iter()
+        .fold(Cli::command(), |tool, mode| {
+            tool.mut_subcommand(mode.name(), |_| mode.described())
+        });
+    accelkit::cli::run_described(description, |cli: Cli| match cli.command {
+        Command::E2e(words) => e2e::run(&words, Mode::Test),
+        Command::Shrink(words) => e2e::run(&words, Mode::Shrink),
         Command::Explain(arguments) => explain::run(&arguments).map(|()| Answer::Yes),
         Command::Compare(arguments) => compare::run(&arguments),
     })

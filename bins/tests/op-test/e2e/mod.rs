@@ -3,6 +3,7 @@
 mod ascend;
 mod compiled;
 mod files;
+mod outputs;
 mod running;
 mod tables;
 mod with_data;
@@ -16,6 +17,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use test_support::Run;
 
+const TOOL: &str = env!("CARGO_BIN_EXE_op-test");
 const HEADER: &str =
     "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|attributes|input_data_ranges";
 const FAULTS: &str = concat!(
@@ -47,7 +49,11 @@ impl Suite {
 
     /// In `options`, FAULTS stands for the plugin of that name.
     fn command(&self, verb: &str, options: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_op-test"));
+        self.under(Command::new(TOOL), verb, options)
+    }
+
+    /// The same, where `command` starts the tool.
+    fn under(&self, mut command: Command, verb: &str, options: &str) -> Command {
         command.args([verb, "-i", "t.csv", "--backend", "cpu", "--format", "json"]);
         command.args(
             options

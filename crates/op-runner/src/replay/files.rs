@@ -1,11 +1,10 @@
 //! The files of a saved case.
 
 use std::fs::{self, File};
-use std::io::Seek;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use op_cases::MAX_CASE_BYTES;
+use op_cases::{MAX_CASE_BYTES, TensorSpec};
 use serde_json::json;
 use tensor_compare::{DType, Tensor};
 
@@ -16,6 +15,11 @@ use crate::steps::Steps;
 
 /// In the order of preference.
 const FORMATS: [&str; 3] = ["bin", "npy", "pt"];
+const MAX_FILES: usize = 1 << 14;
+/// Room for the inputs, and for goldens that are twice as wide.
+const MAX_BYTES: u64 = 4 * MAX_CASE_BYTES;
+/// More than the header of a `.npy` file may take.
+const HEADER_BYTES: u64 = 1 << 14;
 
 /// `<role>_<index>_<dtype>[__shape_2x3].<format>`.
 pub(super) struct Saved {
@@ -26,11 +30,12 @@ pub(super) struct Saved {
     pub(super) dtype: Option<DType>,
     shape: Option<Vec<u64>>,
     format: usize,
+    bytes: u64,
 }
 
 /// The inputs and the goldens in `folder`, in order and in one format.
 pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
-    let mut files = Vec::new();
+    let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in fs::read_dir(folder).map_err(|cause| damaged(folder, cause))? {
         let path = entry.map_err(|cause| damaged(folder, cause))?.path();
         let stray = || {
@@ -39,7 +44,16 @@ pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
                 "expected a name such as input_0_float32.bin, found a stray file",
             )
         };
-        files.push(Saved::named(&path).ok_or_else(stray)?);
+        let about = fs::metadata(&path).map_err(|cause| damaged(&path, cause))?;
+        let saved = Saved::named(&path, about.len()).filter(|_| about.is_file());
+        files.push(saved.ok_or_else(stray)?);
+        bytes = about.len().saturating_add(bytes);
+        if files.len() > MAX_FILES || bytes > MAX_BYTES {
+            let limits = format_args!(
+                "expected at most {MAX_FILES} files and {MAX_BYTES} bytes, found more"
+            );
+            return Err(damaged(folder, limits));
+        }
     }
     let files = files.into_iter().min_set_by_key(|file| file.format);
     let files = files.into_iter().sorted_by_key(|file| file.index);
@@ -56,7 +70,7 @@ pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
 }
 
 impl Saved {
-    fn named(path: &Path) -> Option<Self> {
+    fn named(path: &Path, bytes: u64) -> Option<Self> {
         let stem = path.file_stem()?.to_str()?;
         let (stem, shape) = stem
             .split_once("__shape_")
@@ -64,6 +78,7 @@ impl Saved {
         let (role, index, dtype) = stem.splitn(3, '_').collect_tuple()?;
         Some(Self {
             path: path.to_owned(),
+            bytes,
             is_golden: ["input", "golden"]
                 .iter()
                 .position(|&known| known == role)?
@@ -81,31 +96,33 @@ impl Saved {
         })
     }
 
+    /// Refuses, unread, a file that is far too large for `tensor`. PyTorch's may hold more than a view.
+    pub(super) fn check_holds(&self, tensor: &TensorSpec) -> Result<(), Failure> {
+        let (expected, found) = (
+            tensor.stored_elements() * tensor.dtype.bytes() as u64,
+            self.bytes,
+        );
+        if FORMATS[self.format] != "pt" && found > expected + HEADER_BYTES {
+            let message =
+                format_args!("expected {expected} bytes of elements, found a file of {found}");
+            return Err(damaged(&self.path, message));
+        }
+        Ok(())
+    }
+
     /// Raw bytes have the shape in their name, else `shape`, else one dimension.
     pub(super) fn read(&self, steps: &mut Steps, shape: Option<&[u64]>) -> Result<Array, Failure> {
         let path = &self.path;
         let dtype = self
             .dtype
             .ok_or_else(|| damaged(path, "expected a tensor, found none"))?;
-        let size = fs::metadata(path)
-            .map_err(|cause| damaged(path, cause))?
-            .len();
-        if size > 2 * MAX_CASE_BYTES {
-            return Err(damaged(
-                path,
-                format_args!(
-                    "expected at most {} bytes, found {size}",
-                    2 * MAX_CASE_BYTES
-                ),
-            ));
-        }
         let array = if FORMATS[self.format] == "pt" {
             let request = json!({ "op": "read_pt", "path": path.to_string_lossy() });
             steps.ask(request, None, super::REASON)?.arrays()?.remove(0)
         } else {
-            let flat = [size / dtype.bytes() as u64];
+            let flat = [self.bytes / dtype.bytes() as u64];
             let shape = self.shape.as_deref().or(shape).unwrap_or(&flat);
-            self.read_plain(dtype, shape, size)
+            self.read_plain(dtype, shape)
                 .map_err(|cause| damaged(path, cause))?
         };
         if array.dtype != dtype {
@@ -117,25 +134,13 @@ impl Saved {
         Ok(array)
     }
 
-    fn read_plain(
-        &self,
-        dtype: DType,
-        shape: &[u64],
-        size: u64,
-    ) -> Result<Array, Box<dyn std::error::Error>> {
-        let mut file = File::open(&self.path)?;
-        let tensor = match FORMATS[self.format] {
-            "npy" => Tensor::from_npy(file.try_clone()?, Some(dtype))?,
-            _ => Tensor::new(dtype, shape.to_vec(), file.try_clone()?)?,
+    fn read_plain(&self, dtype: DType, shape: &[u64]) -> Result<Array, Box<dyn std::error::Error>> {
+        let file = File::open(&self.path)?;
+        let mut tensor = match FORMATS[self.format] {
+            "npy" => Tensor::from_npy(file, Some(dtype))?,
+            _ => Tensor::new(dtype, shape.to_vec(), file)?,
         };
-        let found = size.saturating_sub(file.stream_position()?);
-        if found != tensor.bytes() {
-            return Err(format!(
-                "expected {} bytes of elements, found {found}",
-                tensor.bytes()
-            )
-            .into());
-        }
+        tensor.check_length()?;
         Ok(Array {
             dtype: tensor.dtype(),
             shape: tensor.shape().to_vec(),

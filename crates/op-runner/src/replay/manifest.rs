@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 const VERSION: u32 = 1;
+/// Room for the longest row of a table.
+const MAX_BYTES: u64 = 32 << 20;
 /// The columns that give saved tensors their meaning, besides the attributes.
 const COLUMNS: [&str; 10] = [
     "api_name",
@@ -65,7 +67,13 @@ impl Manifest {
         if !path.exists() {
             return Ok(());
         }
-        let saved: Self = serde_json::from_reader(io::BufReader::new(File::open(path)?))?;
+        let file = File::open(path)?;
+        if file.metadata()?.len() > MAX_BYTES {
+            return Err(io::Error::other(format!(
+                "expected at most {MAX_BYTES} bytes, found more"
+            )));
+        }
+        let saved: Self = serde_json::from_reader(io::BufReader::new(file.take(MAX_BYTES)))?;
         let found = Self::of(row, folder)?;
         let message = if saved.version != VERSION {
             format!("expected version {VERSION}, found {}", saved.version)
@@ -94,9 +102,5 @@ fn checksum(path: &Path) -> io::Result<String> {
     while let read @ 1.. = file.read(&mut block)? {
         hasher.update(&block[..read]);
     }
-    Ok(hasher
-        .finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect())
+    Ok(hex::encode(hasher.finalize()))
 }

@@ -57,7 +57,7 @@ impl Store {
         matches!(self, Self::Filled(_))
     }
 
-    fn folders(&self) -> &[PathBuf] {
+    pub(crate) fn folders(&self) -> &[PathBuf] {
         match self {
             Self::Unused => &[],
             Self::Filled(folder) => std::slice::from_ref(folder),
@@ -87,9 +87,9 @@ pub(crate) fn save(
     dump::write_all(steps, &staged, "input", &sample.stored())?;
     dump::write_all(steps, &staged, "golden", goldens)?;
     let publish = || {
-        fs::write(
+        whole_file::write(
             &manifest,
-            serde_json::to_vec_pretty(&Manifest::of(row, &staged)?)?,
+            &serde_json::to_vec_pretty(&Manifest::of(row, &staged)?)?,
         )?;
         if folder.exists() {
             fs::rename(&folder, scratch.path().join("old"))?;
@@ -180,6 +180,9 @@ fn read_inputs(
         tensors_mut(&mut case).zip(files.iter().filter(|file| file.dtype.is_some()))
     {
         let is_open = !tensor.open_dimensions.is_empty();
+        if !is_open {
+            file.check_holds(tensor)?;
+        }
         let array = file.read(steps, (!is_open).then_some(&tensor.storage))?;
         if is_open && array.shape.len() == tensor.shape.len() {
             tensor.reshape(array.shape);

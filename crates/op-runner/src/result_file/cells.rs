@@ -1,5 +1,6 @@
 //! The columns of the result file: those of `ttk e2e`, the table's others, and then our own.
 
+use csv_dialect::shield;
 use e2e_switches::{Leg, Switches};
 use itertools::Itertools;
 use op_cases::{Literal, Row};
@@ -137,13 +138,10 @@ impl Columns {
 
 /// Keeps a spreadsheet from taking a cell for a formula.
 pub(super) fn as_text(cell: &str) -> String {
-    let is_harmless = cell == NO_TIME || cell.parse::<f64>().is_ok();
-    let mark = if cell.starts_with(['=', '+', '-', '@']) && !is_harmless {
-        "'"
-    } else {
-        ""
-    };
-    format!("{mark}{cell}")
+    match cell {
+        NO_TIME => cell.to_owned(),
+        _ => shield(cell).into_owned(),
+    }
 }
 
 fn of_leg(leg: &LegOutcome) -> [String; 5] {

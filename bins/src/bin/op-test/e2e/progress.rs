@@ -1,6 +1,5 @@
 //! What is shown while the cases run.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -10,6 +9,8 @@ use e2e_switches::Switches;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use op_runner::{Outcome, Status};
 
+use super::outputs::Outputs;
+
 const REFRESH: Duration = Duration::from_millis(250);
 
 /// A bar, if standard error is a terminal, and the file of `--progress-output`.
@@ -17,14 +18,17 @@ pub(super) struct Progress<'a> {
     bar: ProgressBar,
     failed: usize,
     file: Option<&'a Path>,
-    /// Whether standard output is kept for one JSON document.
-    is_json: bool,
+    outputs: &'a Outputs<'a>,
     started: jiff::ZonedDateTime,
     written: Instant,
 }
 
 impl<'a> Progress<'a> {
-    pub(super) fn start(switches: &'a Switches, total: usize) -> Result<Self> {
+    pub(super) fn start(
+        switches: &'a Switches,
+        outputs: &'a Outputs,
+        total: usize,
+    ) -> Result<Self> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")?;
         let bar = ProgressBar::new(total as u64)
             .with_style(style)
@@ -34,7 +38,7 @@ impl<'a> Progress<'a> {
             bar,
             failed: 0,
             file: switches.files.progress_output.as_deref(),
-            is_json: switches.extras.json,
+            outputs,
             started: jiff::ZonedDateTime::now(),
             written: Instant::now(),
         };
@@ -49,13 +53,15 @@ impl<'a> Progress<'a> {
             self.failed += 1;
             self.bar.set_message(format!("({} failed)", self.failed));
         }
-        match std::mem::take(&mut outcome.printed) {
-            tensors if tensors.is_empty() => {}
-            tensors if self.is_json => io::stderr().write_all(tensors.as_bytes())?,
-            tensors => self.bar.suspend(|| output::print(tensors))?,
+        let tensors = std::mem::take(&mut outcome.printed);
+        if !tensors.is_empty() {
+            self.bar.suspend(|| self.outputs.say(&tensors))?;
         }
-        if self.written.elapsed() > REFRESH || Some(self.bar.position()) == self.bar.length() {
-            self.write()?;
+        let is_due =
+            self.written.elapsed() > REFRESH || Some(self.bar.position()) == self.bar.length();
+        if is_due && let Err(why) = self.write() {
+            output::warn(format_args!("{why:#}; the run goes on without it"));
+            self.file = None;
         }
         Ok(())
     }

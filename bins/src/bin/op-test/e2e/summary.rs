@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use accelkit::output;
+use accelkit::{input, output};
 use anyhow::Result;
-use e2e_switches::Switches;
+use e2e_switches::{GoldenMode, Switches};
 use itertools::Itertools;
 use op_runner::{Outcome, Runner, Status};
 use serde::Serialize;
 use serde_json::json;
+
+use super::outputs::Outputs;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -29,21 +31,30 @@ fn count(outcomes: &[Outcome], status: Status) -> usize {
 }
 
 /// A table's text must not steer the terminal.
-fn print(lines: impl IntoIterator<Item = String>) -> Result<()> {
-    output::print_lines(
-        lines
-            .into_iter()
-            .map(|line| line.replace(char::is_control, " ")),
-    )
+fn print(outputs: &Outputs, lines: impl IntoIterator<Item = String>) -> Result<()> {
+    let harmless = |line: String| line.replace(char::is_control, " ") + "\n";
+    outputs.say(&String::from_iter(lines.into_iter().map(harmless)))
+}
+
+/// A case is skipped only where its table disables the golden, so as in `ttk` that is no failure.
+fn warn_if_nothing_was_compared(switches: &Switches, outcomes: &[Outcome]) {
+    let is_asked =
+        switches.data.prepare_only || switches.checking.golden_mode == GoldenMode::Disable;
+    let is_skipped = |outcome: &Outcome| outcome.status == Status::Skip;
+    if !is_asked && !outcomes.is_empty() && outcomes.iter().all(is_skipped) {
+        output::warn("nothing was compared: every case that ran has its golden disabled");
+    }
 }
 
 pub(super) fn run(
     switches: &Switches,
+    outputs: &Outputs,
     runner: &Runner,
     outcomes: &[Outcome],
     results: Option<&Path>,
     complete: bool,
 ) -> Result<()> {
+    warn_if_nothing_was_compared(switches, outcomes);
     let [passed, failed, skipped] =
         [Status::Pass, Status::Fail, Status::Skip].map(|status| count(outcomes, status));
     let (torch_version, device) = (runner.torch_version(), runner.device());
@@ -93,12 +104,14 @@ pub(super) fn run(
             .all_equal_value()
             .map(|seed| format!("Seed: {seed}")),
     );
+    let results = results.filter(|path| !input::is_stdin(path));
     lines.extend(results.map(|path| format!("Results: {}", path.display())));
-    print(lines)
+    print(outputs, lines)
 }
 
 pub(super) fn validation(
     switches: &Switches,
+    outputs: &Outputs,
     outcomes: &[Outcome],
     signatures_checked: bool,
 ) -> Result<()> {
@@ -124,5 +137,8 @@ pub(super) fn validation(
     } else {
         " (without PyTorch, API signatures were not checked)"
     };
-    print(errors.chain([format!("{valid} valid, {invalid} invalid{caveat}")]))
+    print(
+        outputs,
+        errors.chain([format!("{valid} valid, {invalid} invalid{caveat}")]),
+    )
 }
