@@ -59,7 +59,7 @@ impl Schema {
         columns
     }
 
-    fn metrics(self) -> Vec<Metric> {
+    pub(crate) fn metrics(self) -> Vec<Metric> {
         let groups = [Group::Firmware, Group::Kernel, Group::Brisc];
         match self {
             Self::Device => iproduct!(groups, QUANTITIES, STATISTICS)

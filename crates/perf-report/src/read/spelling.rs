@@ -5,11 +5,16 @@ use itertools::{Itertools, iproduct};
 use crate::column::{Column, Role, letters};
 use crate::error::excerpt;
 use crate::metric::Metric;
+use crate::schema::Schema;
 
 /// The first column that is a target with a slip in its first words, and what it should be called.
 /// It would pass for a metric of the test's own, and leave its real metric without that target.
 pub(super) fn misspelt_target(names: &[&str]) -> Option<(usize, Column)> {
-    prefixed(names)
+    // A merge adds tt-metal's own columns, so a slip counts even where its metric is absent.
+    let standard = [Schema::Device, Schema::EndToEnd]
+        .into_iter()
+        .flat_map(Schema::metrics);
+    prefixed(names, standard)
         .into_iter()
         .find_map(|(index, start, metric)| {
             Some((index, Column::Number(Role::resembling(&start)?, metric)))
@@ -30,7 +35,7 @@ pub(super) fn doubts(names: &[&str]) -> Vec<String> {
             )
         })
     });
-    let near_targets = prefixed(names)
+    let near_targets = prefixed(names, [])
         .into_iter()
         .filter(|(_, _, metric)| !matches!(metric, Metric::Other(_)))
         .map(|(index, _, metric)| {
@@ -43,9 +48,12 @@ pub(super) fn doubts(names: &[&str]) -> Vec<String> {
     respelt.into_iter().chain(near_targets).collect()
 }
 
-/// Each custom column whose name ends in another metric's: its index, the letters before that
-/// name, and that metric.
-fn prefixed(names: &[&str]) -> Vec<(usize, String, Metric)> {
+/// Each custom column whose name ends in that of another, or of one of the `absent`: its index, the
+/// letters before that name, and that metric.
+fn prefixed(
+    names: &[&str],
+    absent: impl IntoIterator<Item = Metric>,
+) -> Vec<(usize, String, Metric)> {
     let measured = |(index, name): (usize, &&str)| match Column::named(name)? {
         Column::Number(Role::Measured, metric) => Some((index, letters(name), metric)),
         _ => None,
@@ -54,8 +62,18 @@ fn prefixed(names: &[&str]) -> Vec<(usize, String, Metric)> {
     let custom = metrics
         .iter()
         .filter(|(_, _, metric)| matches!(metric, Metric::Other(_)));
-    iproduct!(custom, &metrics)
-        .filter_map(|((index, name, _), (_, end, metric))| {
+    if custom.clone().next().is_none() {
+        return Vec::new();
+    }
+    let present = metrics
+        .iter()
+        .map(|(_, name, metric)| (name.clone(), metric.clone()));
+    let absent = absent
+        .into_iter()
+        .map(|metric| (letters(&metric.to_string()), metric));
+    let ends = present.chain(absent).collect_vec();
+    iproduct!(custom, &ends)
+        .filter_map(|((index, name, _), (end, metric))| {
             let start = name
                 .strip_suffix(end.as_str())
                 .filter(|start| !start.is_empty())?;
