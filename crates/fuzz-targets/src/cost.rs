@@ -9,6 +9,7 @@ use conv_cost::{
     Comparison, CostModel, DataType, Error, Layer, Pass, PlanEstimates, Profile, Rules, Scope,
     TraceAnalyzer, TraceOptions,
 };
+use layer_table::{Hardware, Table};
 use npu_config::{Options, Setup};
 use tflite_graph::Model;
 
@@ -112,4 +113,15 @@ pub(crate) fn trace(bytes: &[u8]) {
     });
     assert_eq!(whole, in_pieces);
     or_show(whole);
+}
+
+/// Planning for an IPU takes too long for a fuzzer, and `layer` does that on a budget.
+pub(crate) fn layer_table(text: &str) {
+    let table = or_show(Table::parse(text)).filter(|table| table.hardware() != Hardware::Ipu);
+    if let Some(estimates) = table
+        .as_ref()
+        .and_then(|table| or_show(table.estimate(&[])))
+    {
+        show(estimates.csv());
+    }
 }

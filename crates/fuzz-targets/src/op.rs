@@ -37,12 +37,14 @@ pub(crate) fn cases(text: &str) {
     }
 }
 
-/// A literal prints as text that reads back to the same.
+/// A literal prints as text that reads back to the same. As in Python, a zero in a complex number
+/// may lose its sign.
 pub(crate) fn literal(text: &str) {
     if let Some(literal) = or_show(text.parse::<Literal>()) {
         let printed = literal.to_string();
         if let Some(again) = or_show(printed.parse::<Literal>()) {
-            assert_eq!(again.to_string(), printed);
+            let unsigned = |text: &str| text.replace("-0.0j", "+0.0j").replace("(-0.0", "(0.0");
+            assert_eq!(unsigned(&again.to_string()), unsigned(&printed));
         }
     }
 }

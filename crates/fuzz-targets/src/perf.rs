@@ -3,7 +3,8 @@
 use perf_report::upstream::{Merge, Tolerance, check_device, check_end_to_end};
 use perf_report::{
     Baseline, Comparison, CsvColumns, Date, Days, Detector, DeviceRule, Gate, Intake, Key, Metric,
-    OpsQuery, Page, Revision, Row, Rows, Run, Schema, Shard, ShardName, Table, Targets,
+    OpsQuery, Page, Revision, Row, Rows, Run, Samples, Schema, Shard, ShardName, Table, Targets,
+    Tool,
 };
 
 use crate::{check_span, or_show, show};
@@ -37,7 +38,9 @@ pub(crate) fn shard(text: &str) {
     for error in Rows::new(text).filter_map(Result::err) {
         check_span(text, error.span());
     }
-    let Some(read) = run(text) else { return };
+    let Some(read) = run(text).filter(|_| Tool::of(text).is_none()) else {
+        return;
+    };
     judge(&Gate::default(), &read);
     let (rows, is_sound) = (read.rows().len(), read.faults().is_empty());
     let merged = read.merge(&Revision::new("main", "abc")).to_string();
@@ -101,5 +104,17 @@ pub(crate) fn targets(text: &str) {
             check_span(text, error.span());
             show(error);
         }
+    }
+}
+
+/// What op-test, Vela, conv-cost, Google Benchmark and criterion write.
+pub(crate) fn tool_results(text: &str) {
+    let mut intake = Intake::new(None);
+    intake.read("input", text);
+    intake.read_criterion("estimates.json", text, text);
+    if let Some(run) = or_show(intake.finish()) {
+        judge(&Gate::default(), &run);
+        let samples = Samples::all_of(&run);
+        show_table(&Comparison::default().samples(&samples, &samples).table());
     }
 }
