@@ -18,7 +18,10 @@ install_python() {
     python3 -m venv "$1" && "$1/bin/pip" install --quiet --requirement <(echo "$2")
 }
 
-install_pytorch() (
+install_pytorch() { from_conda_forge "$@"; }
+install_linters() { from_conda_forge "$@"; }
+
+from_conda_forge() (
     set -f
     rmdir "$1" && MAMBA_ROOT_PREFIX=$1-packages micromamba create --quiet --yes --prefix "$1" \
         --override-channels --channel conda-forge $2 && rm -r "$1-packages"
@@ -62,8 +65,9 @@ install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulk
 # Debian keeps only the newest Chromium.
 install_once chromium "chromium chromium-common fonts-dejavu-core" || return
 install_once pytorch "python=3.12 pytorch=2.13.0=cpu_generic* numpy=2.*" || return
+install_once linters "actionlint=1.7.12 shellcheck=0.11.0" || return
 
-export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH
+export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

@@ -12,7 +12,7 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - name: Prepare the container
@@ -23,3 +23,13 @@ jobs:
           apt-get install --yes --no-install-recommends python3-venv
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/perf-gate
+        with:
+          results: bins/samples/perf-report
+          targets: bins/samples/perf-report/targets.toml
