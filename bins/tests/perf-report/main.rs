@@ -6,9 +6,15 @@ mod browser;
 mod cases;
 mod check;
 mod formats;
+#[cfg(unix)]
+mod help;
 mod history;
+#[cfg(target_os = "linux")]
+mod limits;
 mod profiles;
 mod tools;
+#[cfg(target_os = "linux")]
+mod writing;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,6 +24,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use test_support::Run;
 
+const TOOL: &str = env!("CARGO_BIN_EXE_perf-report");
 const RATE: &str = "AVG DEVICE KERNEL SAMPLES/S";
 
 /// An empty working directory, with no repository and no CI variable.
@@ -49,6 +56,12 @@ impl Folder {
         self.command(args).output().unwrap().into()
     }
 
+    /// Runs `tool`, which is confined in some way, with `words`.
+    fn run_under(&self, mut tool: Command, words: &str) -> Run {
+        let tool = tool.args(words.split(' ')).current_dir(self.0.path());
+        tool.output().unwrap().into()
+    }
+
     /// Runs the tool with `words`, which are split at spaces.
     fn run(&self, words: &str) -> Run {
         self.run_args(&words.split(' ').collect::<Vec<_>>())
@@ -56,7 +69,7 @@ impl Folder {
 }
 
 fn command(folder: &Path, args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_perf-report"));
+    let mut command = Command::new(TOOL);
     command.args(args).current_dir(folder).env_clear();
     command.env("PATH", env::var_os("PATH").unwrap_or_default());
     command.env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap());

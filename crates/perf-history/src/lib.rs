@@ -12,6 +12,8 @@ use rusqlite::{Connection, OpenFlags};
 
 pub use error::{Error, ErrorKind};
 pub use load::Selection;
+/// The crate whose rows and histories a store takes and gives.
+pub use perf_report;
 pub use record::Recorded;
 
 /// How long to wait for other processes to finish writing.

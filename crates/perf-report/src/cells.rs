@@ -17,6 +17,11 @@ pub(crate) struct Cell<'a> {
     pub(crate) unclosed: bool,
 }
 
+/// `text` as a quoted cell.
+pub(crate) fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
 /// A position in a text, which moves on by lines or by records.
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor<'a> {

@@ -46,9 +46,6 @@ static KNOWN: LazyLock<HashMap<String, Column>> = LazyLock::new(|| {
     columns.map(|c| (letters(&c.to_string()), c)).collect()
 });
 
-/// A header may have this many. tt-metal's widest has 23.
-pub(crate) const MAX_COLUMNS: usize = 256;
-
 /// The letters and digits of `name`, in lower case.
 pub(crate) fn letters(name: &str) -> String {
     name.to_lowercase()
@@ -61,6 +58,10 @@ impl Role {
 
     /// The role whose words `start` is a slip of the pen for. `start` holds only [`letters`].
     pub(crate) fn resembling(start: &str) -> Option<Self> {
+        // No role's words are near so long, and comparing takes time for each letter.
+        if start.len() > 64 {
+            return None;
+        }
         let slips = |(role, name): &(Self, &str)| {
             let name = letters(name);
             let slips = strsim::osa_distance(start, &name);

@@ -11,6 +11,7 @@ mod history;
 #[cfg(feature = "html")]
 mod html;
 mod import;
+mod limits;
 mod measurement;
 mod metric;
 mod number;
@@ -24,7 +25,6 @@ mod run;
 mod scan;
 mod schema;
 mod shard;
-mod spreadsheet;
 mod statistics;
 mod targets;
 pub mod upstream;

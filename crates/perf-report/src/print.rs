@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
+use csv_dialect::shield;
 use itertools::Itertools;
 
-use crate::column::{Column, MAX_COLUMNS, Role};
+use crate::cells::quote;
+use crate::column::{Column, Role};
+use crate::limits::MAX_COLUMNS;
 use crate::metric::Metric;
 use crate::row::Row;
-use crate::spreadsheet::{quote, shield};
 
 /// What stands for a number that was not measured.
 pub(crate) const ABSENT: &str = "unknown";

@@ -9,9 +9,9 @@ use anyhow::{Result, anyhow, ensure};
 use perf_report::{Baseline, Direction, Gate, Status, Verdict};
 
 use crate::checkout::Checkout;
-use crate::history::Runs;
 use crate::load::Kinds;
 use crate::results::Results;
+use crate::store::Runs;
 use crate::{show, values};
 
 /// Room for some 100,000 targets.
@@ -25,6 +25,7 @@ const MOST_RESULTS_LISTED: usize = 50;
 Examples:
   perf-report check results/ --date today
   perf-report check report.csv --targets targets.toml --format junit > junit.xml
+  perf-report check benchmark.json target/criterion --targets targets.toml
   perf-report check results/ --history perf.db --format markdown >> \"$GITHUB_STEP_SUMMARY\"")]
 pub(crate) struct Check {
     #[command(flatten)]
@@ -69,7 +70,7 @@ struct Past {
     /// The least distance from the baseline that fails, as a share of it
     #[arg(long, value_name = "F", requires = "history", value_parser = values::share, default_value_t = Baseline::default().margin)]
     margin: f64,
-    /// The commit that shards are of [default: git's, or else the CI job's]
+    /// The commit that the results are of [default: git's, or else the CI job's]
     #[arg(long, value_name = "ID", requires = "history", value_parser = values::name)]
     commit: Option<String>,
     #[command(flatten)]
@@ -120,6 +121,14 @@ impl Check {
                 .origin
                 .iter()
                 .for_each(|origin| output::error(format_args!("{origin}: {finding}")));
+        }
+        let has_only_unchecked = verdict.count(Status::Unchecked) == verdict.findings.len();
+        if has_only_unchecked
+            && !verdict.findings.is_empty()
+            && self.targets.is_none()
+            && self.past.history.is_none()
+        {
+            output::note("these results have no limits of their own; give --targets or --history");
         }
         show::answer(verdict.outcome(), &verdict.summary())
     }

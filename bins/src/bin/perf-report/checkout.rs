@@ -9,13 +9,13 @@ use crate::values;
 /// What tt-metal writes for a branch or a commit that it cannot find.
 pub(crate) const UNKNOWN: &str = "unknown";
 
-/// The revision that shards are of.
+/// The revision that the results are of.
 #[derive(clap::Args)]
 pub(crate) struct Checkout {
-    /// The commit that shards are of [default: git's, or else the CI job's]
+    /// The commit that the results are of [default: git's, or else the CI job's]
     #[arg(long, value_name = "ID", value_parser = values::name)]
     pub(crate) commit: Option<String>,
-    /// The branch that shards are of [default: git's, or else the CI job's]
+    /// The branch that the results are of [default: git's, or else the CI job's]
     #[arg(long, value_name = "NAME", value_parser = values::name)]
     pub(crate) branch: Option<String>,
 }

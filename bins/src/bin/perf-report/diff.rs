@@ -22,7 +22,7 @@ Exits with 1 if something got worse or is missing.
 Examples:
   perf-report diff yesterday.csv today.csv
   perf-report diff ops_before.csv ops_after.csv --devices slowest
-  perf-report diff before.json after.json")]
+  perf-report diff before.json after.json --all")]
 pub(crate) struct Diff {
     /// The earlier file, or a folder of results
     old: PathBuf,

@@ -4,12 +4,16 @@ mod check;
 mod checkout;
 mod diff;
 mod file;
-mod history;
 mod load;
 mod merge;
 mod ops;
+mod propose;
+mod record;
 mod results;
+mod shard;
 mod show;
+mod store;
+mod trends;
 mod values;
 
 use std::process::ExitCode;
@@ -18,6 +22,9 @@ use accelkit::input::Decoding;
 use clap::{Parser, Subcommand};
 
 const AFTER_HELP: &str = "\
+Results are tt-metal's shards and reports, op-test's result CSV, Vela's summary CSV, the JSON of
+`conv-cost model` or Google Benchmark, and criterion's folders or printed output.
+
 Exit codes: 0 done or passed; 1 a regression, a missing model or an improvement; 2 bad input, or
 nothing to check.
 
@@ -44,12 +51,12 @@ enum Command {
     Merge(merge::Merge),
     Check(check::Check),
     Ops(ops::Ops),
-    Shard(ops::Shard),
+    Shard(shard::Shard),
     Diff(diff::Diff),
-    Record(history::Record),
-    Propose(history::Propose),
-    Changes(history::Changes),
-    Html(history::Html),
+    Record(record::Record),
+    Propose(propose::Propose),
+    Changes(trends::Changes),
+    Html(trends::Html),
 }
 
 fn main() -> ExitCode {

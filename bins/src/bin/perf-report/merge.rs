@@ -1,7 +1,7 @@
 //! `perf-report merge`
 
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use accelkit::input::Decoding;
 use accelkit::{Answer, output};
@@ -11,7 +11,7 @@ use perf_report::ShardName;
 use crate::checkout::Checkout;
 use crate::load::Kinds;
 use crate::results::{self, Results};
-use crate::show;
+use crate::{file, show};
 
 /// Join shards and reports into one report, with columns matched by name
 #[derive(clap::Args)]
@@ -42,7 +42,12 @@ impl Merge {
         );
         let run = self.results.read(Kinds::TtMetal, decoding)?;
         run.duplicates().iter().for_each(output::warn);
-        results::refuse_empty(&run)?;
+        results::refuse_empty(&run, run.rows().len() == 0)?;
+        // The lines that could not be read would be gone.
+        let mut inputs = run.faults().iter().map(|it| Path::new(&*it.origin.file));
+        if let Err(error) = inputs.try_for_each(|it| file::keep_apart(it, &self.output)) {
+            results::refuse_faults(&run, &format!("{error}; nothing was written"))?;
+        }
         let read = results::refuse_faults(
             &run,
             "the report marks what could not be read, and will not pass a check",

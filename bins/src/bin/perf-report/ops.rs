@@ -1,15 +1,14 @@
-//! `perf-report ops` and `perf-report shard`
+//! `perf-report ops`, and the options of every command that reads a profiler file.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use accelkit::input::{self, Decoding};
-use accelkit::perf::environment;
 use accelkit::{Answer, output};
-use anyhow::{Context, Result};
-use perf_report::{Date, DeviceRule, Key, Metric, OpsQuery, Profile, Row, Schema};
+use anyhow::Result;
+use perf_report::{DeviceRule, OpsQuery, Profile};
 
-use crate::{file, show, values};
+use crate::{file, show};
 
 const MOST_CORRUPT_ROWS_NAMED: usize = 5;
 
@@ -89,69 +88,6 @@ impl Ops {
             .query
             .read(&self.file, file::stream(&self.file, decoding)?)?;
         self.format.print(&profile, Profile::table)?;
-        Ok(Answer::Yes)
-    }
-}
-
-/// Write tt-metal's shard from profiler files, and print its path
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  perf-report shard run1.csv run2.csv --model resnet50 --setting bf8 --batch 16 \\
-      --target 'AVG DEVICE KERNEL SAMPLES/S=4800' --margin 0.03")]
-pub(crate) struct Shard {
-    /// One profiler file for each iteration
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The model's name
-    #[arg(long, value_name = "M")]
-    model: String,
-    /// What tells this test from others of the model
-    #[arg(long, value_name = "S", default_value = "", allow_hyphen_values = true)]
-    setting: String,
-    /// The samples in one inference
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    batch: u64,
-    /// Give a metric thresholds round this value; may be repeated
-    #[arg(long, value_name = "METRIC=VALUE", value_parser = values::target)]
-    target: Vec<(Metric, f64)>,
-    /// The thresholds' distance from each target, as a share of it
-    #[arg(long, value_name = "F", value_parser = values::share, default_value_t = 0.03)]
-    margin: f64,
-    /// The day in the shard's name [default: PERF_REPORT_DATE, or else today]
-    #[arg(long, value_name = "YYYY_MM_DD")]
-    date: Option<Date>,
-    /// The folder or file to write, or - for standard output [default: this folder]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    query: Query,
-}
-
-impl Shard {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let key = Key::new(&self.model, &self.setting, self.batch)?;
-        let read = |path: &PathBuf| self.query.read(path, file::stream(path, decoding)?);
-        let iterations = self.files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let mut row = Row::device(key, &iterations)?;
-        for (metric, value) in &self.target {
-            row = row
-                .with_target(metric, *value, self.margin)
-                .context("--target")?;
-        }
-        let shard = perf_report::Shard::new(Schema::Device, row);
-        let name = shard
-            .name(self.date.map_or_else(environment::date, Ok)?)
-            .to_string();
-        let path = match self.output {
-            Some(folder) if folder.is_dir() => folder.join(name),
-            file => file.unwrap_or(name.into()),
-        };
-        self.files
-            .iter()
-            .try_for_each(|file| file::keep_apart(file, &path))?;
-        show::write(&path, &shard.to_string())?;
-        output::print_lines(Some(path.display()).filter(|_| path != Path::new("-")))?;
         Ok(Answer::Yes)
     }
 }

@@ -36,6 +36,9 @@ impl Results {
             .intake
             .finish()
             .map_err(|error| anyhow!("{error}; choose with --date DAY or --date FIRST..LAST"))?;
+        if let Some(fault) = run.faults().last().filter(|_| run.is_cut_short()) {
+            bail!("{fault}");
+        }
         if let Some(last) = run.last_date() {
             let age = environment::today()?.days_since(last);
             let age = if age > 1 && self.date.is_none() {
@@ -60,10 +63,10 @@ pub(crate) fn refuse_faults(run: &Run, consequence: &str) -> Result<()> {
     Ok(())
 }
 
-/// An error if `run` has no row.
-pub(crate) fn refuse_empty(run: &Run) -> Result<()> {
+/// An error if `run` `is_empty` of what is to be written.
+pub(crate) fn refuse_empty(run: &Run, is_empty: bool) -> Result<()> {
     const NONE: &str = "expected results, found none; nothing was written";
-    if run.rows().len() == 0 {
+    if is_empty {
         refuse_faults(run, NONE)?;
         bail!(NONE);
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use accelkit::{Answer, output};
+use accelkit::{Answer, input, output};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use perf_report::{Outcome, Table};
@@ -64,7 +64,7 @@ pub(crate) fn answer(outcome: Outcome, summary: &str) -> Result<Answer> {
 
 /// Writes `text` to a file, or for `-` to standard output.
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
-    if path == Path::new("-") {
+    if input::is_stdin(path) {
         output::print(text)
     } else {
         output::write_file(path, text.as_bytes())

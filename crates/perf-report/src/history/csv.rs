@@ -8,12 +8,14 @@ use foldhash::{HashMap, HashSet};
 use super::{History, Series};
 use crate::direction::Direction;
 use crate::error::Error;
+use crate::limits::check_streamed_name;
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::scan::{Record, Scanner};
 
 const MAX_ROWS: usize = 20_000_000;
-const MAX_NAME_BYTES: usize = 1024;
+/// Of series, and of commits.
+const MAX_NAMES: usize = 1_000_000;
 
 /// How to read a history from CSV. The default reads the columns `series`, `commit` and `value`.
 /// A column `unit` is read if there is one.
@@ -70,12 +72,8 @@ impl CsvColumns {
             }
             join(&record, &parts, &mut name)?;
             rows += 1;
-            if rows > MAX_ROWS || name.len().max(commit.len()) > MAX_NAME_BYTES {
-                return Err(record.refuse(
-                    format_args!("at most {MAX_ROWS} rows, with names of {MAX_NAME_BYTES} bytes"),
-                    "more",
-                ));
-            }
+            let checked = check_streamed_name(&name).and(check_streamed_name(&commit));
+            checked.map_err(|error| error.on_line(record.line))?;
             if !places.contains_key(&name) {
                 places.insert(name.clone(), history.series.len());
                 history.series.push(self.series(&name, &record, unit)?);
@@ -87,6 +85,11 @@ impl CsvColumns {
                 new
             });
             history.series[places[&name]].push(commit, value);
+            if rows > MAX_ROWS || places.len().max(commits.len()) > MAX_NAMES {
+                let limit =
+                    format_args!("at most {MAX_ROWS} rows, of {MAX_NAMES} series or commits");
+                return Err(record.refuse(limit, "more"));
+            }
         }
         if rows == 0 {
             return Err(Error::expected("rows below the header", "none"));
@@ -105,6 +108,7 @@ impl CsvColumns {
             .map(|index| record.text(index))
             .transpose()?
             .unwrap_or_default();
+        check_streamed_name(&unit).map_err(|error| error.on_line(record.line))?;
         Ok(Series::new(
             key,
             Metric::custom("", &unit, Some(self.direction)),

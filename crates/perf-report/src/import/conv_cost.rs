@@ -24,10 +24,10 @@ struct Estimate {
     accelerator: String,
     system_config: String,
     memory_mode: String,
-    total_cycles: u64,
+    total_cycles: f64,
     latency_s: f64,
-    sram_bytes: u64,
-    flash_bytes: u64,
+    sram_bytes: f64,
+    flash_bytes: f64,
     unvalidated: Option<String>,
     layers: Limited<Layer>,
 }
@@ -38,12 +38,12 @@ struct Layer {
 }
 
 pub(super) fn read(text: &str) -> Result<Reading, Error> {
-    let versions = documents::<Versioned>(Tool::ConvCost, text)?;
+    let versions = documents::<Versioned>(Tool::ConvCost, text, |_| 1)?;
     if let Some(other) = versions.iter().find(|it| it.schema_version != VERSION) {
         let expected = format_args!("schema_version {VERSION}");
         return Err(Error::expected(expected, other.schema_version));
     }
-    let estimates = documents(Tool::ConvCost, text)?;
+    let estimates = documents(Tool::ConvCost, text, |_| 1)?;
     Ok(estimates.iter().map(Estimate::import).collect())
 }
 
@@ -52,16 +52,16 @@ impl Estimate {
         let setup = [&self.accelerator, &self.system_config, &self.memory_mode];
         let model = self.model.as_deref().unwrap_or(UNNAMED);
         let mut result = Imported::new(ethos_u_key(model, setup.map(String::as_str))?, None);
-        if self.total_cycles == 0 {
+        if self.total_cycles <= 0.0 {
             return Ok(result.failed(CONV_COST[0].metric(), ALL_ON_CPU.to_owned()));
         }
         // An operator that falls back to the CPU makes every other figure look better.
         let on_cpu = self.layers.0.iter().filter(|layer| layer.on_cpu.is_some());
         let values: [f64; CONV_COST.len()] = [
-            self.total_cycles as f64,
+            self.total_cycles,
             self.latency_s,
-            self.sram_bytes as f64,
-            self.flash_bytes as f64,
+            self.sram_bytes,
+            self.flash_bytes,
             on_cpu.count() as f64,
         ];
         for (figure, value) in CONV_COST.iter().zip(values) {

@@ -5,20 +5,28 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 
+use super::Tool;
 use super::tool::json_start;
-use super::{MAX_RESULTS, Tool, too_many};
 use crate::error::{Error, Place};
+use crate::limits::{MAX_RESULTS, too_many_results};
 
-/// Every document in `text`, which `tool` wrote.
-pub(super) fn documents<T: DeserializeOwned>(tool: Tool, text: &str) -> Result<Vec<T>, Error> {
+/// Every document in `text`, which `tool` wrote. `size` counts the results in one.
+pub(super) fn documents<T: DeserializeOwned>(
+    tool: Tool,
+    text: &str,
+    size: impl Fn(&T) -> usize,
+) -> Result<Vec<T>, Error> {
     let start = json_start(text).unwrap_or(0);
-    let stream = serde_json::Deserializer::from_str(&text[start..]).into_iter();
-    let documents: Result<Vec<T>, _> = stream.take(MAX_RESULTS + 1).collect();
-    match documents {
-        Ok(documents) if documents.len() > MAX_RESULTS => Err(too_many()),
-        Ok(documents) => Ok(documents),
-        Err(error) => Err(misread(tool, text, start, &error)),
+    let (mut documents, mut results) = (Vec::new(), 0);
+    for document in serde_json::Deserializer::from_str(&text[start..]).into_iter() {
+        let document = document.map_err(|error| misread(tool, text, start, &error))?;
+        results += size(&document).max(1);
+        if results > MAX_RESULTS {
+            return Err(too_many_results());
+        }
+        documents.push(document);
     }
+    Ok(documents)
 }
 
 /// `error` is in the JSON that begins at byte `start` of `text`.

@@ -24,8 +24,6 @@ pub(crate) use criterion::saved::named_estimates;
 pub use tool::Tool;
 pub(crate) use tool::near_miss;
 
-/// The most results in one file.
-const MAX_RESULTS: usize = 1_000_000;
 /// Why a model that takes no cycles has failed.
 const ALL_ON_CPU: &str = "expected cycles on the NPU, found none, as if all ran on the CPU";
 
@@ -115,10 +113,6 @@ fn failure(what: &str, cause: &str) -> String {
     let cause: String = cause.chars().take(200).collect();
     let colon = if cause.is_empty() { "" } else { ": " };
     format!("{what}{colon}{}", printable(&cause))
-}
-
-fn too_many() -> Error {
-    Error::expected(format_args!("at most {MAX_RESULTS} results"), "more")
 }
 
 /// The key of a model on an Ethos-U, which is the same from Vela and from conv-cost.

@@ -1,12 +1,13 @@
 //! The result CSV of `op-test`, which has the layout of `ttk e2e`.
 
+use csv_dialect::unshield;
+
 use super::figures::OP_TEST;
 use super::table::{Column, Table};
 use super::{Imported, Reading, failure};
 use crate::error::{Error, excerpt};
 use crate::row::Key;
 use crate::scan::Record;
-use crate::spreadsheet::unshield;
 
 /// The columns that it is known by.
 pub(super) const MARKS: &[&str] = &["precision_status", "testcase_name"];

@@ -1,10 +1,10 @@
 //! The rows of a tool's CSV file.
 
 use super::figures::Figure;
-use super::{Imported, MAX_RESULTS, Reading, too_many};
+use super::{Imported, Reading};
 use crate::error::{Error, excerpt};
+use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};
 use crate::metric::Metric;
-use crate::run::MAX_FAULTS_IN_FILE;
 use crate::scan::{Header, Record, Scanner};
 
 /// A table that has been read as far as its header.
@@ -78,7 +78,7 @@ impl<'a> Table<'a> {
             faults += usize::from(result.is_err());
             reading.push(result);
             if reading.len() > MAX_RESULTS {
-                return Err(too_many());
+                return Err(too_many_results());
             }
         }
         Ok(reading)

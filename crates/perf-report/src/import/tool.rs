@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use csv_dialect::{Header, same_name};
 use memchr::memmem;
 
 use super::{criterion, op_test, vela};
 use crate::error::Error;
-use crate::scan::Scanner;
 
 /// A tool whose output an [`Intake`](crate::Intake) reads. It prints as the name of that output.
 /// JSON is read only with the feature `serde`.
@@ -97,7 +97,8 @@ pub(crate) fn near_miss(text: &str) -> Option<Error> {
 
 /// Spares thousands of shards a closer look.
 fn is_plainly_tt_metal(text: &str) -> bool {
-    text.starts_with("Model, Setting,") || text.starts_with("branch: ")
+    let starts = ["Model, Setting,", "Model,Setting,", "branch: "];
+    starts.iter().any(|start| text.starts_with(start))
 }
 
 /// Where the first line starts that opens a JSON object. A tool's remarks may stand above it.
@@ -116,6 +117,9 @@ pub(super) fn has_key(json: &str, key: &str) -> bool {
 }
 
 fn has_columns(text: &str, names: &[&str]) -> bool {
-    let header = Scanner::new(text.as_bytes()).header(names[0]);
-    header.is_ok_and(|header| names.iter().all(|name| header.find(name) != Ok(None)))
+    let header = Header::find(text, |cell| same_name(cell, names[0]));
+    header.is_some_and(|header| {
+        let has = |name: &&str| header.names.iter().any(|cell| same_name(cell, name));
+        names.iter().all(has)
+    })
 }

@@ -9,11 +9,11 @@ use super::columns::{Columns, LONG_GAP_NS, Op};
 use super::elapsed::Timeline;
 use super::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times, pairing};
 use crate::error::{Error, excerpt, some_of};
+use crate::limits::MAX_STREAMED_NAME_BYTES;
 use crate::scan::Record;
 
 const MAX_ROWS: usize = 50_000_000;
 const MAX_NAMES: usize = 100_000;
-const MAX_NAME_BYTES: usize = 1024;
 const MAX_DEVICES: usize = 1024;
 const MAX_CORRUPT_LISTED: usize = 100;
 const MAX_NAMES_LISTED: usize = 100;
@@ -110,9 +110,9 @@ impl<'a> Totals<'a> {
         if cell.is_empty() {
             return Err(record.refuse("an \"OP CODE\"", "nothing"));
         }
-        if self.names.len() == MAX_NAMES || cell.len() > MAX_NAME_BYTES {
+        if self.names.len() == MAX_NAMES || cell.len() > MAX_STREAMED_NAME_BYTES {
             return Err(record.refuse(
-                format_args!("at most {MAX_NAMES} op names of {MAX_NAME_BYTES} bytes"),
+                format_args!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes"),
                 "more",
             ));
         }

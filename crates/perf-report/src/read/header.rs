@@ -1,16 +1,18 @@
 //! Finding columns by name, and reading a row by them.
 
+use csv_dialect::unshield;
+
 use super::plain::PlainRow;
 use super::spelling;
 use crate::cells::{Cell, Cursor};
-use crate::column::{Column, MAX_COLUMNS, Role};
+use crate::column::{Column, Role};
 use crate::error::{Error, ErrorKind, Place, excerpt};
+use crate::limits::{MAX_COLUMNS, check_name};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::print::ABSENT;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
-use crate::spreadsheet::unshield;
 
 /// Which cell of a row holds what.
 #[derive(Clone, Debug)]
@@ -40,7 +42,7 @@ pub(super) struct Line<'a> {
     /// No more than a header may have.
     cells: Vec<Cell<'a>>,
     width: usize,
-    separator: u8,
+    pub(super) separator: u8,
     place: Place,
 }
 
@@ -92,6 +94,7 @@ impl Header {
         let mut metrics = Vec::with_capacity(line.width);
         let mut unnamed = Vec::new();
         for (index, name) in line.texts().enumerate() {
+            check_name(name).map_err(|error| error.at(&line.cells[index].place))?;
             let slot = match Column::named(unshield(name)) {
                 Some(Column::Model) => &mut model,
                 Some(Column::Setting) => &mut setting,

@@ -8,9 +8,12 @@ mod spelling;
 use std::ops::Range;
 use std::sync::Arc;
 
+use csv_dialect::SEPARATORS;
+
 use crate::cells::Cursor;
 use crate::column::Column;
 use crate::error::{Error, excerpt};
+use crate::limits::check_name;
 use crate::metric::{Metric, Names, split_name};
 use crate::render::printable;
 use crate::report::Revision;
@@ -20,9 +23,10 @@ use crate::schema::Schema;
 use header::{Header, Line};
 pub use reader::Reader;
 
-pub(crate) const SEPARATORS: [u8; 3] = *b",;\t";
 /// What starts the line that a merge leaves in a report in place of a row that it could not read.
 pub(crate) const UNREAD: &str = "not merged: ";
+/// Titles, and rows that have no sound header above them.
+const MAX_HEADLESS_LINES: usize = 100_000;
 const HEADER: &str = "a header with Model, Setting and Batch";
 
 /// The rows of a shard, a report, or several reports one after another.
@@ -30,7 +34,7 @@ const HEADER: &str = "a header with Model, Setting and Batch";
 /// A bad line gives an error and reading goes on, so it hides no other row. Columns are found by
 /// the letters and digits of their names, in any order and letter case. One that tt-metal does not
 /// have gives a [`Metric::Other`](crate::Metric::Other), or [`Row::remarks`] where it holds text.
-/// Cells are separated by commas, semicolons or tabs, as the header's are. A byte-order mark, empty
+/// Cells are separated by commas, semicolons, tabs or bars, as the header's are. A byte-order mark, empty
 /// rows and a title above the header are passed over. A header may have 256 columns.
 #[derive(Debug)]
 pub struct Rows<'a> {
@@ -39,6 +43,7 @@ pub struct Rows<'a> {
     /// The line last read.
     line: Cursor<'a>,
     state: State,
+    headless_lines: usize,
     /// A branch line that waits for its hash line.
     branch: Option<&'a str>,
     revision: Option<Revision>,
@@ -76,6 +81,7 @@ impl<'a> Rows<'a> {
             line: Cursor::new(""),
             cursor,
             state: State::Start,
+            headless_lines: 0,
             branch: None,
             revision: None,
         }
@@ -152,14 +158,19 @@ impl<'a> Rows<'a> {
             State::Start | State::Lost => None,
         };
         if let Some(cause) = line.rest().trim_start_matches('"').strip_prefix(UNREAD) {
-            let cause = cause
-                .trim_end_matches([',', ';', '\t', '"'])
-                .replace("\"\"", "\"");
+            let cause = cause.trim_end_matches(is_padding).replace("\"\"", "\"");
             let found = format!("one that the merge could not read ({})", printable(&cause));
             return Err(self.refuse("a row", &found));
         }
-        if self.read_preamble(line.rest()) || self.read_header(line)? {
+        if self.read_preamble(line.rest())? || self.read_header(line)? {
             return Ok(None);
+        }
+        self.headless_lines += usize::from(not_a_row.is_none());
+        if self.headless_lines > MAX_HEADLESS_LINES {
+            (self.state, self.cursor) = (State::Lost, Cursor::new(""));
+            let found =
+                format!("over {MAX_HEADLESS_LINES} lines without one; the rest is not read");
+            return Err(self.refuse(HEADER, &found));
         }
         if matches!(self.state, State::Start) && !is_title(line) {
             self.state = State::Lost;
@@ -169,13 +180,14 @@ impl<'a> Rows<'a> {
     }
 
     /// Whether `line` is one of a preamble.
-    fn read_preamble(&mut self, line: &'a str) -> bool {
+    fn read_preamble(&mut self, line: &'a str) -> Result<bool, Error> {
         let line = line.trim_start_matches(['\u{feff}', '"', ' ']);
         let Some((kind, value)) = split_name(PREAMBLE, line) else {
-            return false;
+            return Ok(false);
         };
         // This removes a spreadsheet's padding; tt-metal's final space shields the value itself.
-        let value = value.trim_end_matches([',', ';', '\t', '"']).trim();
+        let value = value.trim_end_matches(is_padding).trim();
+        check_name(value).map_err(|error| error.at(&self.line.place()))?;
         match kind {
             Preamble::Branch => self.branch = Some(value),
             Preamble::Hash => {
@@ -184,7 +196,7 @@ impl<'a> Rows<'a> {
                 self.revision = Some(Revision::new(branch, value));
             }
         }
-        true
+        Ok(true)
     }
 
     /// Whether `line` is a header, which is to say that it names two of the key's columns.
@@ -234,11 +246,17 @@ fn splits<'a>(line: &Cursor<'a>) -> impl Iterator<Item = Line<'a>> {
 }
 
 fn is_blank(line: &str) -> bool {
-    line.chars()
-        .all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
+    line.chars().all(|c| c.is_whitespace() || is_padding(c))
 }
 
-/// Whether `line` has too few cells to be a row of results that has lost its header.
+/// Whether a spreadsheet writes `c` for a cell that is empty.
+pub(crate) fn is_padding(c: char) -> bool {
+    c == '"' || u8::try_from(c).is_ok_and(|byte| SEPARATORS.contains(&byte))
+}
+
+/// Whether `line` has too few cells to be a row of results that has lost its header. People
+/// put bars in titles.
 fn is_title(line: &Cursor<'_>) -> bool {
-    splits(line).all(|line| line.texts().filter(|text| !text.is_empty()).count() < 3)
+    let mut splits = splits(line).filter(|line| line.separator != b'|');
+    splits.all(|line| line.texts().filter(|text| !text.is_empty()).count() < 3)
 }

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
+use csv_dialect::shield;
 use itertools::Itertools;
 
 use super::printable;
+use crate::cells::quote;
 use crate::number::{percent, short};
-use crate::spreadsheet::{quote, shield};
 
 /// GitHub refuses a step's summary of over 1 MiB. This leaves room for others in the same step.
 const MAX_MARKDOWN_BYTES: usize = 900_000;

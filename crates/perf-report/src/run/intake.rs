@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::stale::{day_before, refuse_stale};
-use super::{Entry, Fault, MAX_FAULTS_IN_FILE, Origin, Run, shifted};
+use super::{Entry, Fault, Origin, Run, shifted};
 use crate::date::{Date, Days};
 use crate::error::{Error, some_of};
 use crate::import::{self, Imported, Reading, Tool};
@@ -57,7 +57,7 @@ impl Intake {
     /// Reads `text`, which is a shard, a report, several of them, or the output of a [`Tool`].
     /// `file` is its path, for messages and for the date in a shard's name.
     pub fn read(&mut self, file: &str, text: &str) {
-        if !self.admits(file) {
+        if !self.admits(file) || self.run.is_full {
             return;
         }
         if let Some(tool) = Tool::of(text) {
@@ -79,11 +79,11 @@ impl Intake {
 
     /// Adds a row that was made and not read. Messages call its place `origin`.
     pub fn add(&mut self, origin: &str, row: Row) {
-        self.run.entries.push(Entry::bare(row, Origin::of(origin)));
+        self.run.keep(Entry::bare(row, Origin::of(origin)));
     }
 
     fn import(&mut self, file: &str, tool: Tool, reading: Reading) {
-        let (origin, mut faults) = (Origin::of(file), 0);
+        let (origin, faults_before) = (Origin::of(file), self.run.faults.len());
         let at = |line| Origin {
             line,
             ..origin.clone()
@@ -94,18 +94,15 @@ impl Intake {
                     let warnings = detail.warnings.iter();
                     let warnings = warnings.map(|warning| format!("{origin}: {warning}"));
                     self.run.warnings.extend(warnings);
-                    self.run.entries.push(Entry {
+                    self.run.keep(Entry {
                         import: Some(Box::new((tool, detail))),
                         ..Entry::bare(row, at(line))
                     });
                 }
-                Err(error) => {
-                    self.run.faults.push(Fault::of(at(error.line()), error));
-                    faults += 1;
-                }
+                Err(error) => self.run.faults.push(Fault::of(at(error.line()), error)),
             }
-            if faults == MAX_FAULTS_IN_FILE {
-                return self.give_up(file);
+            if !self.run.reads_on(file, faults_before) {
+                return;
             }
         }
     }
@@ -132,7 +129,7 @@ impl Intake {
                 ..origin.clone()
             };
             match row.and_then(|row| shifted::refuse(row, &rows)) {
-                Ok(row) => run.entries.push(Entry {
+                Ok(row) => run.keep(Entry {
                     row,
                     schema: rows.schema().unwrap_or(Schema::Device),
                     origin,
@@ -142,8 +139,8 @@ impl Intake {
                 }),
                 Err(error) => run.faults.push(fault(origin, text, &rows, &error)),
             }
-            if run.faults.len() - faults_before == MAX_FAULTS_IN_FILE {
-                return self.give_up(file);
+            if !run.reads_on(file, faults_before) {
+                return;
             }
         }
         if (run.entries.len(), run.faults.len()) == (entries_before, faults_before) {
@@ -155,12 +152,6 @@ impl Intake {
     /// Notes that `file` could not be turned into text.
     pub fn fail(&mut self, file: &str, cause: impl Display) {
         self.run.faults.push(Fault::of(Origin::of(file), cause));
-    }
-
-    fn give_up(&mut self, file: &str) {
-        let rest = "the rest is not read";
-        let limit = format_args!("expected fewer than {MAX_FAULTS_IN_FILE} bad lines; {rest}");
-        self.fail(file, limit);
     }
 
     /// The run. Where no days were asked for, it is an error if the shards cannot be of one run:

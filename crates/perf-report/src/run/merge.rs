@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 use foldhash::HashMap;
 
 use super::Run;
+use crate::cells::quote;
 use crate::read::UNREAD;
 use crate::report::{Report, Revision};
-use crate::spreadsheet::quote;
 
 impl Run {
     /// The text of one report for each schema and revision, as `cat` would join them. Rows from

@@ -2,6 +2,7 @@
 
 mod intake;
 mod merge;
+mod room;
 mod shifted;
 mod stale;
 
@@ -21,9 +22,6 @@ use crate::schema::Schema;
 
 pub use intake::Intake;
 
-/// A file with this many bad lines is something else, and is read no further.
-pub(crate) const MAX_FAULTS_IN_FILE: usize = 1000;
-
 /// Every row that an [`Intake`] read, and everything that it could not.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
@@ -31,6 +29,9 @@ pub struct Run {
     faults: Vec<Fault>,
     dates: BTreeSet<Date>,
     warnings: Vec<String>,
+    /// How many the rows hold.
+    values: usize,
+    is_full: bool,
 }
 
 /// A row, and where it came from.
@@ -122,6 +123,11 @@ impl Run {
     /// The newest day of the shards.
     pub fn last_date(&self) -> Option<Date> {
         self.dates.last().copied()
+    }
+
+    /// Whether it passed the limit of a million rows or 20 million values, and so is cut short.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_full
     }
 
     /// What could not be read.

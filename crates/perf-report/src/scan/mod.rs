@@ -1,24 +1,24 @@
 //! Streaming a large CSV file. It is cut as the csv crate would cut it, several times as fast.
 
+mod blocks;
+mod header;
 mod record;
 
-use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{self, Read};
 
-use crate::column::letters;
-use crate::error::{Error, ErrorKind, excerpt};
-use crate::number::parse_plain;
-use crate::read::SEPARATORS;
+use crate::error::{Error, ErrorKind};
 
-use record::{BLOCK, Extent};
+use blocks::{BLOCK, Extent};
+pub(crate) use header::Header;
+pub(crate) use record::Record;
 
 /// Small enough to stay in the processor's cache between being read and being scanned.
 const FIRST_CAPACITY: usize = 128 << 10;
 /// Real rows have about 2 KiB.
 const MAX_RECORD_BYTES: usize = 4 << 20;
-/// How many lines may come above a header.
-const MAX_TITLE_LINES: usize = 20;
+/// These end an endless stream of rows that count for nothing.
+const MAX_LINES: usize = 100_000_000;
+const MAX_BYTES: u64 = 128 << 30;
 /// The profiler's widest files have some 140.
 const MAX_WIDTH: usize = 4096;
 
@@ -29,27 +29,13 @@ pub(crate) struct Scanner<R> {
     start: usize,
     end: usize,
     at_end: bool,
+    bytes_read: u64,
     line: usize,
     after_return: bool,
     separator: u8,
     /// How many cells of each record are needed.
     wanted: usize,
     ends: Vec<usize>,
-}
-
-/// One record, of which the wanted cells can be had.
-pub(crate) struct Record<'a> {
-    bytes: &'a [u8],
-    ends: &'a [usize],
-    width: usize,
-    separator: u8,
-    pub(crate) line: usize,
-}
-
-/// The names of the columns, each reduced to its letters and digits.
-pub(crate) struct Header {
-    names: Vec<String>,
-    line: usize,
 }
 
 impl<R: Read> Scanner<R> {
@@ -64,46 +50,13 @@ impl<R: Read> Scanner<R> {
             start: 0,
             end: 0,
             at_end: false,
+            bytes_read: 0,
             line: 1,
             after_return: false,
             separator: b',',
             wanted: MAX_WIDTH,
             ends: Vec::new(),
         }
-    }
-
-    /// Moves past the first record that has a column called `name`, and takes up its separator.
-    pub(crate) fn header(&mut self, name: &str) -> Result<Header, Error> {
-        let (wanted, mut first) = (letters(name), None);
-        for _ in 0..=MAX_TITLE_LINES {
-            for separator in SEPARATORS {
-                self.separator = separator;
-                let Some(extent) = self.locate()? else { break };
-                let record = self.record(self.start, extent, self.line);
-                let names = (0..record.ends.len()).map(|index| letters(&record.lossy(index)));
-                let header = Header {
-                    names: names.collect(),
-                    line: record.line,
-                };
-                first.get_or_insert_with(|| {
-                    (excerpt(&String::from_utf8_lossy(record.bytes)), record.line)
-                });
-                if header.names.contains(&wanted) {
-                    if extent.width > MAX_WIDTH {
-                        return Err(record
-                            .refuse(format_args!("at most {MAX_WIDTH} columns"), extent.width));
-                    }
-                    self.next()?;
-                    return Ok(header);
-                }
-            }
-            self.next()?;
-        }
-        let (found, line) = first.unwrap_or_else(|| (excerpt(""), 1));
-        Err(
-            Error::expected(format_args!("a header with a column named {name:?}"), found)
-                .on_line(line),
-        )
     }
 
     /// Leaves the cells after the one at `index` uncut.
@@ -120,18 +73,13 @@ impl<R: Read> Scanner<R> {
         self.start += extent.length;
         self.line += extent.inner_lines;
         self.after_return = false;
-        Ok(Some(self.record(start, extent, line)))
-    }
-
-    fn record(&self, start: usize, extent: Extent, line: usize) -> Record<'_> {
-        let bytes = &self.buffer[start..start + extent.length];
-        Record {
-            bytes,
+        Ok(Some(Record {
+            bytes: &self.buffer[start..start + extent.length],
             ends: &self.ends,
             width: extent.width,
             separator: self.separator,
             line,
-        }
+        }))
     }
 
     /// Moves to the start of a record, with all of it in the buffer.
@@ -140,7 +88,7 @@ impl<R: Read> Scanner<R> {
             self.skip_line_ends();
             if self.start < self.end {
                 let padded = &self.buffer[self.start..self.end + BLOCK];
-                match record::scan(padded, self.separator, self.wanted, &mut self.ends) {
+                match blocks::scan(padded, self.separator, self.wanted, &mut self.ends) {
                     Some(extent) if self.at_end || self.start + extent.length < self.end => {
                         return Ok(Some(extent));
                     }
@@ -175,6 +123,10 @@ impl<R: Read> Scanner<R> {
                 Error::expected(expected, "a longer one; is a quote left open?").on_line(self.line),
             );
         }
+        if self.line > MAX_LINES || self.bytes_read > MAX_BYTES {
+            let expected = format_args!("at most {MAX_LINES} lines and {MAX_BYTES} bytes");
+            return Err(Error::expected(expected, "more"));
+        }
         if self.end + BLOCK == self.buffer.len() {
             self.buffer.resize(2 * self.end + BLOCK, 0);
         }
@@ -182,7 +134,10 @@ impl<R: Read> Scanner<R> {
         while self.end < capacity && !self.at_end {
             match self.reader.read(&mut self.buffer[self.end..capacity]) {
                 Ok(0) => self.at_end = true,
-                Ok(count) => self.end += count,
+                Ok(count) => {
+                    self.end += count;
+                    self.bytes_read += count as u64;
+                }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(ErrorKind::Io(error.to_string()).into()),
             }
@@ -190,145 +145,6 @@ impl<R: Read> Scanner<R> {
         self.buffer[self.end..][..BLOCK].fill(b'\n');
         Ok(())
     }
-}
-
-impl Header {
-    /// The index of the column called `name`. Two of that name are an error.
-    pub(crate) fn find(&self, name: &str) -> Result<Option<usize>, Error> {
-        let wanted = letters(name);
-        let mut indices = (0..self.names.len()).filter(|&index| self.names[index] == wanted);
-        match (indices.next(), indices.next()) {
-            (index, None) => Ok(index),
-            _ => Err(
-                Error::expected(format_args!("one column named {name:?}"), "more")
-                    .on_line(self.line),
-            ),
-        }
-    }
-
-    pub(crate) fn require(&self, name: &str) -> Result<usize, Error> {
-        let expected = || Error::expected(format_args!("a column named {name:?}"), "none");
-        self.find(name)?
-            .ok_or_else(|| expected().on_line(self.line))
-    }
-
-    /// Whether `record`, which is as wide, has the same names.
-    pub(crate) fn is(&self, record: &Record<'_>) -> bool {
-        let mut names = self.names.iter().enumerate();
-        names.all(|(index, name)| record.names(index, name))
-    }
-
-    /// Whether `record` has anything in it. If so, it must be as wide as the header.
-    pub(crate) fn admits(&self, record: &Record<'_>) -> Result<bool, Error> {
-        let (expected, found) = (self.names.len(), record.width);
-        if record.bytes.iter().all(|byte| b",;\t \"".contains(byte)) {
-            Ok(false)
-        } else if expected == found {
-            Ok(true)
-        } else {
-            Err(Error::from(ErrorKind::Width { expected, found }).on_line(record.line))
-        }
-    }
-}
-
-impl<'a> Record<'a> {
-    #[inline]
-    fn raw(&self, index: usize) -> &'a [u8] {
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |before| self.ends[before] + 1);
-        &self.bytes[start..self.ends[index]]
-    }
-
-    /// A cell, less its quotes.
-    #[inline]
-    fn untrimmed(&self, index: usize) -> Cow<'a, [u8]> {
-        match self.raw(index) {
-            [b'"', quoted @ ..] => unquote(quoted).into(),
-            plain => plain.into(),
-        }
-    }
-
-    /// A cell, less its quotes and the spaces round it.
-    #[inline]
-    pub(crate) fn cell(&self, index: usize) -> Cow<'a, [u8]> {
-        match self.untrimmed(index) {
-            Cow::Borrowed(cell) => cell.trim_ascii().into(),
-            Cow::Owned(cell) => cell.trim_ascii().to_vec().into(),
-        }
-    }
-
-    pub(crate) fn text(&self, index: usize) -> Result<Cow<'a, str>, Error> {
-        let text = match self.cell(index) {
-            Cow::Borrowed(cell) => str::from_utf8(cell).ok().map(Cow::Borrowed),
-            Cow::Owned(cell) => String::from_utf8(cell).ok().map(Cow::Owned),
-        };
-        text.ok_or_else(|| self.refuse("UTF-8 text", "other bytes; save the file as UTF-8"))
-    }
-
-    /// Whether a cell is the column name `name`.
-    pub(crate) fn names(&self, index: usize, name: &str) -> bool {
-        letters(&self.lossy(index)) == letters(name)
-    }
-
-    fn lossy(&self, index: usize) -> String {
-        String::from_utf8_lossy(&self.cell(index)).into_owned()
-    }
-
-    /// Whether a cell is like `3.000` in a file with semicolons, whose writer may mean 3000.
-    #[inline]
-    pub(crate) fn may_group_thousands(&self, index: usize) -> bool {
-        self.separator == b';' && matches!(*self.cell(index), [.., b'.', _, _, _])
-    }
-
-    /// The finite number in the column `name`, or `None` if the cell is empty or `-`.
-    #[inline]
-    pub(crate) fn number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
-        let raw = self.raw(index);
-        match parse_plain(raw) {
-            Some((number, length)) if length == raw.len() => Ok(Some(number)),
-            _ => self.other_number(index, name),
-        }
-    }
-
-    #[cold]
-    fn other_number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
-        let cell = self.cell(index);
-        if matches!(*cell, [] | [b'-']) {
-            return Ok(None);
-        }
-        match str::from_utf8(&cell)
-            .ok()
-            .and_then(|text| text.parse().ok())
-            .filter(|number: &f64| number.is_finite())
-        {
-            None => Err(self.refuse(
-                format_args!("a number like 1234.5 for {name:?}"),
-                excerpt(&self.lossy(index)),
-            )),
-            number => Ok(number),
-        }
-    }
-
-    pub(crate) fn refuse(&self, expected: impl Display, found: impl Display) -> Error {
-        Error::expected(expected, found).on_line(self.line)
-    }
-}
-
-/// What follows an opening quote, with pairs of quotes made single and the closing one gone.
-fn unquote(mut rest: &[u8]) -> Vec<u8> {
-    let mut cell = Vec::with_capacity(rest.len());
-    while let Some(quote) = memchr::memchr(b'"', rest) {
-        cell.extend(&rest[..quote]);
-        rest = &rest[quote + 1..];
-        let Some(after_pair) = rest.strip_prefix(b"\"") else {
-            break;
-        };
-        cell.push(b'"');
-        rest = after_pair;
-    }
-    cell.extend(rest);
-    cell
 }
 
 #[cfg(test)]

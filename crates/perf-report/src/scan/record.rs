@@ -1,136 +1,118 @@
-//! Finding the cells of one CSV record, 64 bytes at a time.
-//!
-//! Each block becomes masks with one bit a byte. A byte is inside quotes if an odd number of them
-//! come before it, so long quoted cells and doubled quotes cost no more than any other text.
+//! The cells of one record.
 
-use wide::u8x16;
+use std::borrow::Cow;
+use std::fmt::Display;
 
-pub(super) const BLOCK: usize = 64;
+use csv_dialect::same_name;
 
-/// How far a record reaches.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    /// Its bytes, without the line end.
-    pub(super) length: usize,
+use crate::error::{Error, excerpt};
+use crate::number::parse_plain;
+
+/// One record, of which the wanted cells can be had.
+pub(crate) struct Record<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) ends: &'a [usize],
     pub(super) width: usize,
-    /// Line feeds inside its quotes.
-    pub(super) inner_lines: usize,
+    pub(super) separator: u8,
+    pub(crate) line: usize,
 }
 
-/// Scans `bytes` up to the first line end outside quotes, and puts the ends of at least the first
-/// `wanted` cells in `ends`. Only whole blocks are looked at.
-pub(super) fn scan(
-    bytes: &[u8],
-    separator: u8,
-    wanted: usize,
-    ends: &mut Vec<usize>,
-) -> Option<Extent> {
-    let mut quoting = Quoting::at_start();
-    let (mut width, mut inner_lines) = (1, 0);
-    ends.clear();
-    for (index, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
-        let (offset, lanes) = (index * BLOCK, lanes(block));
-        let mut separators = mask(&lanes, separator);
-        let mut line_ends = 0;
-        if has_low_byte(&lanes) {
-            let feeds = mask(&lanes, b'\n');
-            let inside = quoting.inside_bits(mask(&lanes, b'"'), separators);
-            line_ends = (feeds | mask(&lanes, b'\r')) & !inside;
-            let before_end = line_ends.wrapping_sub(1) & !line_ends;
-            separators &= !inside & before_end;
-            inner_lines += (feeds & inside & before_end).count_ones() as usize;
-        } else if quoting.inside || has_quote(&lanes) {
-            separators &= !quoting.inside_bits(mask(&lanes, b'"'), separators);
-        } else {
-            quoting.may_open = separators >> 63;
-        }
-        if separators != 0 {
-            width += separators.count_ones() as usize;
-        }
-        while separators != 0 && ends.len() < wanted {
-            ends.push(offset + separators.trailing_zeros() as usize);
-            separators &= separators - 1;
-        }
-        if line_ends != 0 {
-            let length = offset + line_ends.trailing_zeros() as usize;
-            if ends.len() < wanted {
-                ends.push(length);
-            }
-            return Some(Extent {
-                length,
-                width,
-                inner_lines,
-            });
-        }
+impl<'a> Record<'a> {
+    #[inline]
+    fn raw(&self, index: usize) -> &'a [u8] {
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] + 1);
+        &self.bytes[start..self.ends[index]]
     }
-    None
-}
 
-/// What one block leaves to the next.
-struct Quoting {
-    inside: bool,
-    /// 1 if a quote in the next byte would open a cell, or be the second of a pair.
-    may_open: u64,
-}
-
-impl Quoting {
-    fn at_start() -> Self {
-        Self {
-            inside: false,
-            may_open: 1,
+    /// A cell, less its quotes.
+    #[inline]
+    pub(super) fn untrimmed(&self, index: usize) -> Cow<'a, [u8]> {
+        match self.raw(index) {
+            [b'"', quoted @ ..] => unquote(quoted).into(),
+            plain => plain.into(),
         }
     }
 
-    /// The bits of a block that are inside quotes. A quote in the middle of a cell that is not
-    /// quoted is an ordinary character, so such quotes are struck out, from the first on.
-    #[inline(always)]
-    fn inside_bits(&mut self, mut quotes: u64, separators: u64) -> u64 {
-        loop {
-            let inside = running_parity(quotes) ^ if self.inside { u64::MAX } else { 0 };
-            let boundaries = separators | quotes;
-            let strays = quotes & inside & !(boundaries << 1 | self.may_open);
-            if strays == 0 {
-                self.inside = inside >> 63 == 1;
-                self.may_open = boundaries >> 63;
-                return inside;
-            }
-            quotes ^= 1 << strays.trailing_zeros();
+    /// A cell, less its quotes and the spaces round it.
+    #[inline]
+    pub(crate) fn cell(&self, index: usize) -> Cow<'a, [u8]> {
+        match self.untrimmed(index) {
+            Cow::Borrowed(cell) => cell.trim_ascii().into(),
+            Cow::Owned(cell) => cell.trim_ascii().to_vec().into(),
         }
+    }
+
+    pub(crate) fn text(&self, index: usize) -> Result<Cow<'a, str>, Error> {
+        let text = match self.cell(index) {
+            Cow::Borrowed(cell) => str::from_utf8(cell).ok().map(Cow::Borrowed),
+            Cow::Owned(cell) => String::from_utf8(cell).ok().map(Cow::Owned),
+        };
+        text.ok_or_else(|| self.refuse("UTF-8 text", "other bytes; save the file as UTF-8"))
+    }
+
+    /// Whether a cell is the column name `name`.
+    pub(crate) fn names(&self, index: usize, name: &str) -> bool {
+        same_name(&self.lossy(index), name)
+    }
+
+    pub(super) fn lossy(&self, index: usize) -> String {
+        String::from_utf8_lossy(&self.cell(index)).into_owned()
+    }
+
+    /// Whether a cell is like `3.000` in a file with semicolons, whose writer may mean 3000.
+    #[inline]
+    pub(crate) fn may_group_thousands(&self, index: usize) -> bool {
+        self.separator == b';' && matches!(*self.cell(index), [.., b'.', _, _, _])
+    }
+
+    /// The finite number in the column `name`, or `None` if the cell is empty or `-`.
+    #[inline]
+    pub(crate) fn number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
+        let raw = self.raw(index);
+        match parse_plain(raw) {
+            Some((number, length)) if length == raw.len() => Ok(Some(number)),
+            _ => self.other_number(index, name),
+        }
+    }
+
+    #[cold]
+    fn other_number(&self, index: usize, name: &str) -> Result<Option<f64>, Error> {
+        let cell = self.cell(index);
+        if matches!(*cell, [] | [b'-']) {
+            return Ok(None);
+        }
+        match str::from_utf8(&cell)
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .filter(|number: &f64| number.is_finite())
+        {
+            None => Err(self.refuse(
+                format_args!("a number like 1234.5 for {name:?}"),
+                excerpt(&self.lossy(index)),
+            )),
+            number => Ok(number),
+        }
+    }
+
+    pub(crate) fn refuse(&self, expected: impl Display, found: impl Display) -> Error {
+        Error::expected(expected, found).on_line(self.line)
     }
 }
 
-/// Each bit is the exclusive or of itself and all below it.
-fn running_parity(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32]
-        .iter()
-        .fold(bits, |bits, shift| bits ^ bits << shift)
-}
-
-type Lanes = [u8x16; 4];
-
-#[inline]
-fn lanes(block: &[u8; BLOCK]) -> Lanes {
-    let parts = block.as_chunks::<16>().0;
-    std::array::from_fn(|lane| u8x16::from_array(parts[lane]))
-}
-
-#[inline]
-fn mask(lanes: &Lanes, byte: u8) -> u64 {
-    let bits = |lane: usize| {
-        u64::from(lanes[lane].simd_eq(u8x16::splat(byte)).to_bitmask()) << (16 * lane)
-    };
-    bits(0) | bits(1) | bits(2) | bits(3)
-}
-
-#[inline]
-fn has_quote(lanes: &Lanes) -> bool {
-    let is_quote = |lane: usize| lanes[lane].simd_eq(u8x16::splat(b'"'));
-    (is_quote(0) | is_quote(1) | is_quote(2) | is_quote(3)).to_bitmask() != 0
-}
-
-/// Whether the block has a byte as low as a line end's, which is quicker to tell than if it has one.
-#[inline]
-fn has_low_byte(lanes: &Lanes) -> bool {
-    let least = lanes[0].min(lanes[1]).min(lanes[2].min(lanes[3]));
-    least.min(u8x16::splat(b'\r')).simd_eq(least).to_bitmask() != 0
+/// What follows an opening quote, with pairs of quotes made single and the closing one gone.
+fn unquote(mut rest: &[u8]) -> Vec<u8> {
+    let mut cell = Vec::with_capacity(rest.len());
+    while let Some(quote) = memchr::memchr(b'"', rest) {
+        cell.extend(&rest[..quote]);
+        rest = &rest[quote + 1..];
+        let Some(after_pair) = rest.strip_prefix(b"\"") else {
+            break;
+        };
+        cell.push(b'"');
+        rest = after_pair;
+    }
+    cell.extend(rest);
+    cell
 }

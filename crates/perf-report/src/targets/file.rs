@@ -6,11 +6,14 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{Aim, Pattern, Target, Targets};
+use super::{Aim, Pattern, Target, Targets, WILDCARDS};
 use crate::error::{Error, excerpt};
+use crate::limits::check_name;
 use crate::row::Key;
 
 const VERSION: u32 = 1;
+/// Each is tried on every row.
+const MAX_PATTERNS: usize = 10_000;
 
 /// Read first, so that a later version is refused as such and not for its new keys.
 #[derive(Deserialize)]
@@ -34,7 +37,7 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct Table {
     model: Spanned<String>,
-    setting: Option<String>,
+    setting: Option<Spanned<String>>,
     batch: Option<u64>,
     metric: Spanned<String>,
     direction: Option<Spanned<String>>,
@@ -64,7 +67,8 @@ impl Text<'_> {
         text: &Spanned<String>,
         read: impl Fn(&str) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        read(text.get_ref()).map_err(|error| error.within(self.0, text.span()))
+        let result = check_name(text.get_ref()).and_then(|()| read(text.get_ref()));
+        result.map_err(|error| error.within(self.0, text.span()))
     }
 
     fn model(self, text: &Spanned<String>) -> Result<Pattern, Error> {
@@ -107,10 +111,12 @@ impl Text<'_> {
     }
 
     fn target(self, table: &Table) -> Result<Target, Error> {
-        let direction = table.direction.as_ref();
+        let (setting, direction) = (table.setting.as_ref(), table.direction.as_ref());
         Ok(Target {
             model: self.model(&table.model)?,
-            setting: table.setting.as_deref().map(Pattern::new),
+            setting: setting
+                .map(|text| self.read(text, |name| Ok(Pattern::new(name))))
+                .transpose()?,
             batch: table.batch,
             metric: self.read(&table.metric, str::parse)?,
             aim: Aim {
@@ -139,6 +145,15 @@ impl FromStr for Targets {
             return Err(error.within(source, version.span()));
         }
         let file: File = text.toml()?;
+        let models = file
+            .required
+            .iter()
+            .chain(file.target.iter().map(|it| &it.model));
+        let mut patterns = models.filter(|model| model.get_ref().contains(WILDCARDS));
+        if let Some(excess) = patterns.nth(MAX_PATTERNS) {
+            let limit = format_args!("at most {MAX_PATTERNS} models with a wildcard");
+            return Err(Error::expected(limit, "more").within(source, excess.span()));
+        }
         let required = file.required.iter().map(|name| text.model(name));
         let targets = file.target.iter().map(|table| text.target(table));
         Ok(Self::new(
@@ -170,7 +185,7 @@ impl From<&Target> for Table {
     fn from(target: &Target) -> Self {
         Self {
             model: unplaced(target.model.text.clone()),
-            setting: target.setting.as_ref().map(|setting| setting.text.clone()),
+            setting: target.setting.as_ref().map(|it| unplaced(it.text.clone())),
             // TOML has no larger whole numbers.
             batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),
             metric: unplaced(target.metric.to_string()),

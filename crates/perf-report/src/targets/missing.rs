@@ -2,64 +2,98 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Pattern, Target, Targets};
+use crate::error::{excerpt, some_of};
 use crate::gate::{Finding, Status};
 use crate::import::Tool;
+use crate::limits::MAX_RESULTS;
 use crate::metric::Metric;
+use crate::render::printable;
 use crate::row::Key;
 use crate::run::{Entry, Run};
 use crate::schema::Schema;
 
-type Coverage<'a> = BTreeMap<(&'a Key, Option<Tool>), bool>;
+/// How many of the metrics that a result does have are named.
+const METRICS_NAMED: usize = 5;
+
+/// What a run has for one target.
+#[derive(Clone, Default)]
+struct Coverage {
+    has_rows: bool,
+    /// Those whose results have the metric. Shards and reports have no tool.
+    tools: Vec<Option<Tool>>,
+}
 
 impl Targets {
     pub(crate) fn missing(&self, run: &Run) -> Vec<Finding> {
         if self.is_empty() {
             return Vec::new();
         }
-        // For each target, whether each key that it matches has its metric, by the key's source.
-        let mut coverage = vec![Coverage::new(); self.targets.len()];
+        let models = Models::of(run);
+        let gone = self.required.iter().filter(|pattern| !models.has(pattern));
+        let gone = gone.map(|pattern| {
+            let reason = format!("it is required, and has no result{}", models.hint(pattern));
+            absent(Key::with_batch(&pattern.text, "", None).ok(), None, reason)
+        });
+
+        let coverage = self.coverage(run);
+        let unmet = self.targets.iter().enumerate();
+        let unmet = unmet.filter(|(place, target)| target.required && !coverage[*place].has_rows);
+        let unmet = unmet.map(|(place, target)| {
+            let reason = format!(
+                "it has a target, and no result{}",
+                models.hint(&target.model)
+            );
+            (place, absent(target.key(), Some(&target.metric), reason))
+        });
+        let by_target = unmet.chain(self.lacking(run, &coverage));
+        let by_target = by_target.sorted_by_key(|&(place, _)| place);
+        gone.chain(by_target.map(|(_, finding)| finding)).collect()
+    }
+
+    fn coverage(&self, run: &Run) -> Vec<Coverage> {
+        let mut coverage = vec![Coverage::default(); self.targets.len()];
         for entry in &run.entries {
-            let key = entry.row.key();
-            for place in self.places(key) {
-                let target = &self.targets[place];
-                if target.belongs_in(entry) {
-                    let mut metrics = entry.row.measurements().iter().map(|m| m.metric());
-                    *coverage[place].entry((key, entry.tool())).or_default() |=
-                        metrics.any(|metric| target.is_for(metric));
+            for place in self.places(entry.row.key()) {
+                let (target, coverage) = (&self.targets[place], &mut coverage[place]);
+                coverage.has_rows |= target.belongs_in(entry);
+                if !coverage.tools.contains(&entry.tool()) && target.is_met_by(entry) {
+                    coverage.tools.push(entry.tool());
                 }
             }
         }
-        let mut missing = self.missing_models(run);
-        for (target, keys) in self
-            .targets
-            .iter()
-            .zip(coverage)
-            .filter(|(target, _)| target.required)
-        {
-            let absent = |key, reason| absent(key, Some(target.metric.clone()), reason);
-            if keys.is_empty() {
-                missing.push(absent(target.key(), "it has a target, and no result"));
-            }
-            let lacks = |key: &Key| absent(Some(key.clone()), "its result lacks this metric");
-            missing.extend(lacking(&keys).map(lacks));
-        }
-        missing
+        coverage
     }
 
-    fn missing_models(&self, run: &Run) -> Vec<Finding> {
-        let models: HashSet<_> = run.rows().map(|(row, _)| row.key().model()).collect();
-        let is_present = |pattern: &Pattern| match pattern.wild {
-            Some(_) => models.iter().any(|model| pattern.matches(model)),
-            None => models.contains(pattern.text.as_str()),
+    /// The keys that should have a target's metric and do not, each with the target's place. Where
+    /// one tool's results have it, it is not asked of another's: Vela's cycles are not missing from
+    /// a shard of the same model.
+    fn lacking(&self, run: &Run, coverage: &[Coverage]) -> Vec<(usize, Finding)> {
+        let mut by_key = BTreeMap::<&Key, Vec<&Entry>>::new();
+        for entry in &run.entries {
+            by_key.entry(entry.row.key()).or_default().push(entry);
+        }
+        let lack = |place: usize, entries: &[&Entry]| {
+            let (target, tools) = (&self.targets[place], &coverage[place].tools);
+            if !target.required || entries.iter().any(|entry| target.is_met_by(entry)) {
+                return None;
+            }
+            let is_asked = |entry: &&&Entry| {
+                target.belongs_in(entry) && (tools.is_empty() || tools.contains(&entry.tool()))
+            };
+            let entry = entries.iter().find(is_asked)?;
+            let key = Some(entry.row.key().clone());
+            Some((place, absent(key, Some(&target.metric), lacks(entry))))
         };
-        let gone = self.required.iter().filter(|pattern| !is_present(pattern));
-        gone.map(|pattern| Key::with_batch(&pattern.text, "", None).ok())
-            .map(|key| absent(key, None, "it is required, and has no result"))
-            .collect()
+        let all = by_key.iter().flat_map(|(key, entries)| {
+            self.places(key)
+                .filter_map(move |place| lack(place, entries))
+        });
+        // The gate has failed with the first, and patterns times rows has no other bound.
+        all.take(MAX_RESULTS).collect()
     }
 }
 
@@ -71,23 +105,70 @@ impl Target {
                 && self.metric.is_end_to_end() == (entry.schema == Schema::EndToEnd))
     }
 
+    fn is_met_by(&self, entry: &Entry) -> bool {
+        let mut measurements = entry.row.measurements().iter();
+        self.belongs_in(entry) && measurements.any(|it| self.is_for(it.metric()))
+    }
+
     fn key(&self) -> Option<Key> {
         let setting = self.setting.as_ref().map_or("", |setting| &setting.text);
         Key::with_batch(&self.model.text, setting, self.batch).ok()
     }
 }
 
-/// The keys that should have a metric and do not. Where one tool's results have it, it is not asked
-/// of another's: Vela's cycles are not missing from a shard of the same model.
-fn lacking<'a>(coverage: &Coverage<'a>) -> impl Iterator<Item = &'a Key> {
-    let having = coverage.iter().filter(|(_, has_metric)| **has_metric);
-    let (keys, tools): (HashSet<_>, HashSet<_>) = having.map(|(&source, _)| source).unzip();
-    let lacks = move |(key, tool): &&(&Key, Option<Tool>)| {
-        !keys.contains(key) && (tools.is_empty() || tools.contains(tool))
-    };
-    coverage.keys().filter(lacks).map(|&(key, _)| key).dedup()
+/// The models of a run.
+struct Models<'a> {
+    names: HashSet<&'a str>,
+    /// By their names in lower case, and by what stands before a `/` in those.
+    alike: HashMap<String, &'a str>,
 }
 
-fn absent(key: Option<Key>, metric: Option<Metric>, reason: &str) -> Finding {
-    Finding::new(Status::Missing, key, metric).because(Status::Missing, reason)
+impl<'a> Models<'a> {
+    fn of(run: &'a Run) -> Self {
+        let names = || run.entries.iter().map(|entry| entry.row.key().model());
+        let forms = |name: &'a str| {
+            let start = name.split_once('/').map(|(start, _)| start);
+            start
+                .into_iter()
+                .chain([name])
+                .map(move |form| (form.to_lowercase(), name))
+        };
+        Self {
+            names: names().collect(),
+            alike: names().flat_map(forms).collect(),
+        }
+    }
+
+    fn has(&self, pattern: &Pattern) -> bool {
+        match pattern.wild {
+            Some(_) => self.names.iter().any(|name| pattern.matches(name)),
+            None => self.names.contains(&*pattern.text),
+        }
+    }
+
+    /// Names a model that `pattern` may have been meant for.
+    fn hint(&self, pattern: &Pattern) -> String {
+        let alike = self.alike.get(&pattern.text.to_lowercase());
+        let alike = alike.filter(|_| !self.has(pattern));
+        alike.map_or_else(String::new, |name| format!("; there is {}", excerpt(name)))
+    }
+}
+
+/// Another tool's metrics are named, as a target may have guessed at them.
+fn lacks(entry: &Entry) -> String {
+    const LACKS: &str = "its result lacks this metric";
+    let metrics = entry.row.measurements().iter().map(|it| it.metric());
+    match (entry.tool(), entry.failure()) {
+        (Some(_), None) => {
+            format!(
+                "{LACKS}; it has {}",
+                printable(&some_of(metrics, METRICS_NAMED))
+            )
+        }
+        _ => LACKS.to_owned(),
+    }
+}
+
+fn absent(key: Option<Key>, metric: Option<&Metric>, reason: String) -> Finding {
+    Finding::new(Status::Missing, key, metric.cloned()).because(Status::Missing, reason)
 }

@@ -6,13 +6,19 @@ mod file;
 mod missing;
 mod propose;
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use itertools::{Itertools, iproduct};
 use wildmatch::WildMatch;
 
 use crate::metric::Metric;
 use crate::row::Key;
 
 pub(crate) use aim::Aim;
+
+const WILDCARDS: [char; 2] = ['*', '?'];
 
 /// What a targets file holds. With the feature `serde` it parses from TOML and prints as TOML.
 ///
@@ -33,8 +39,8 @@ pub struct Targets {
     targets: Vec<Target>,
     /// The file's margin and floor, for values that get none from any target.
     defaults: Aim,
-    /// Places in `targets`, by the text of their model.
-    by_model: HashMap<String, Vec<usize>>,
+    /// Places in `targets`, by the [`digest`] of what they name in full.
+    named: HashMap<u64, Vec<usize>>,
     /// The places of those whose model has a wildcard.
     wild: Vec<usize>,
 }
@@ -58,16 +64,22 @@ struct Pattern {
 
 impl Targets {
     fn new(required: Vec<Pattern>, targets: Vec<Target>, defaults: Aim) -> Self {
-        let (mut by_model, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-        for (place, Target { model, .. }) in targets.iter().enumerate() {
-            by_model.entry(model.text.clone()).or_default().push(place);
-            wild.extend(model.wild.as_ref().map(|_| place));
+        let (mut named, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+        for (place, target) in targets.iter().enumerate() {
+            let setting = target.setting.as_ref().filter(|it| it.wild.is_none());
+            let digest = digest(
+                &target.model.text,
+                setting.map(|it| &*it.text),
+                target.batch,
+            );
+            named.entry(digest).or_default().push(place);
+            wild.extend(target.model.wild.as_ref().map(|_| place));
         }
         Self {
             required,
             targets,
             defaults,
-            by_model,
+            named,
             wild,
         }
     }
@@ -89,10 +101,21 @@ impl Targets {
 
     /// A model's own name outranks a pattern, and otherwise a later target an earlier one.
     fn places(&self, key: &Key) -> impl Iterator<Item = usize> {
-        let named = self.by_model.get(key.model()).into_iter().flatten();
-        let places = self.wild.iter().chain(named).rev().copied();
+        let mut named: Vec<usize> = Vec::new();
+        if !self.targets.is_empty() {
+            let forms = iproduct!([None, Some(key.setting())], [None, key.batch()]).dedup();
+            let digests = forms.map(|(setting, batch)| digest(key.model(), setting, batch));
+            named.extend(digests.filter_map(|it| self.named.get(&it)).flatten());
+            named.sort_unstable();
+        }
+        let places = self.wild.iter().copied().chain(named).rev();
         places.filter(move |&place| self.targets[place].matches(key))
     }
+}
+
+/// Lets a key find its targets among the thousands that one model may have.
+fn digest(model: &str, setting: Option<&str>, batch: Option<u64>) -> u64 {
+    FixedState::default().hash_one((model, setting, batch))
 }
 
 impl Target {
@@ -118,7 +141,7 @@ impl Target {
 
 impl Pattern {
     fn new(text: &str) -> Self {
-        let wild = text.contains(['*', '?']).then(|| WildMatch::new(text));
+        let wild = text.contains(WILDCARDS).then(|| WildMatch::new(text));
         Self {
             text: text.to_owned(),
             wild,

@@ -117,6 +117,7 @@ fn a_summary_reads_the_same_however_it_was_saved() {
         SUMMARY.to_owned(),
         format!("\u{feff}{}", SUMMARY.replace('\n', "\r\n")),
         format!("Tuesday\n\n{}\n;;;\n", SUMMARY.replace(',', ";")),
+        SUMMARY.replace(',', "|"),
         SUMMARY.replace("cycles_total", "Cycles Total"),
     ] {
         assert_eq!(values(&run(&text)), expected, "{text}");
@@ -366,4 +367,19 @@ fn a_row_made_in_code_is_judged_too() {
         Row::new(Key::new("net", "", 1).unwrap()).with(power),
     );
     assert_eq!(check(&intake.finish().unwrap(), ""), [Status::Regression]);
+}
+
+#[test]
+fn a_target_that_misses_its_name_is_told_what_there_is() {
+    let text = benchmarks(&[r#""real_time": 1, "run_name": "BM_f/real_time""#]);
+    for (model, metric, hint) in [
+        ("bm_f", "real_time", "; there is \"BM_f/real_time\""),
+        ("BM_f/*", "time", "; it has real_time"),
+    ] {
+        let mut gate = Gate::default();
+        let targets = format!("target = [{{model = '{model}', metric = '{metric}', value = 1}}]");
+        gate.targets = targets.parse().unwrap();
+        let finding = gate.check(&run(&text)).findings.remove(0).to_string();
+        assert!(finding.ends_with(hint), "{finding}");
+    }
 }

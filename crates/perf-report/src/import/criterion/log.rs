@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::{Estimate, add, nanoseconds_in, rate_of, timed};
 use crate::cells::Cursor;
 use crate::error::{Error, excerpt};
-use crate::import::{Imported, MAX_RESULTS, Reading, too_many};
-use crate::run::MAX_FAULTS_IN_FILE;
+use crate::import::{Imported, Reading};
+use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};
 
 const PREFIXES: [(&str, f64); 7] = [
     ("Ki", 1024.0),
@@ -50,7 +50,7 @@ pub(super) fn read(text: &str) -> Result<Reading, Error> {
         faults += usize::from(matches!(result, Some(Err(_))));
         reading.extend(result.map(|result| result.map_err(|error| error.on_line(number))));
         if reading.len() > MAX_RESULTS {
-            return Err(too_many());
+            return Err(too_many_results());
         } else if faults == MAX_FAULTS_IN_FILE {
             break;
         }

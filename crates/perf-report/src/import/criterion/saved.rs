@@ -112,7 +112,7 @@ pub(super) fn messages(text: &str) -> Result<Reading, Error> {
         let work = work.iter().map(|work| (&*work.unit, work.per_iteration));
         with_rates(id, time.map(|time| time * unit_ns), work)
     };
-    let messages: Vec<Message> = documents(Tool::Criterion, text)?;
+    let messages: Vec<Message> = documents(Tool::Criterion, text, |_| 1)?;
     let results = messages.iter().filter_map(|message| {
         let work = message.throughput.as_ref().map_or(&[][..], |work| &work.0);
         Some(import(
@@ -135,7 +135,7 @@ fn typical(estimates: &str) -> Result<Estimate, Error> {
 }
 
 fn only<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let documents = documents(Tool::Criterion, text)?.into_iter();
+    let documents = documents(Tool::Criterion, text, |_| 1)?.into_iter();
     let count = documents.len();
     let one = documents.exactly_one();
     one.map_err(|_| Error::expected("one JSON document", count))

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::column::MAX_COLUMNS;
+use crate::limits::MAX_COLUMNS;
 
 /// The fields that hold a number and are no counter.
 const BOOKKEEPING: [&str; 10] = [

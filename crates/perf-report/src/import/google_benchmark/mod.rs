@@ -11,6 +11,7 @@ use super::figures::{BYTE_RATE, CPU_TIME, ITEM_RATE, REAL_TIME};
 use super::json::{Limited, documents};
 use super::{Imported, Reading, Scatter, Tool, failure};
 use crate::error::Error;
+use crate::limits::{MAX_COLUMNS, check_name};
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::statistics::median;
@@ -24,7 +25,8 @@ struct File {
 
 /// A result for each benchmark: the median of its repetitions, with times in nanoseconds.
 pub(super) fn read(text: &str) -> Result<Reading, Error> {
-    let files: Vec<File> = documents(Tool::GoogleBenchmark, &strict(text))?;
+    let size = |file: &File| file.benchmarks.0.len();
+    let files = documents(Tool::GoogleBenchmark, &strict(text), size)?;
     let entries = files.iter().flat_map(|file| &file.benchmarks.0);
     let benchmarks = grouped(entries.map(|entry| (&*entry.name, entry)));
     let import = |(name, entries): (&str, Vec<&Entry>)| benchmark(name, &entries);
@@ -64,6 +66,13 @@ fn benchmark(name: &str, entries: &[&Entry]) -> Result<Imported, Error> {
         return Ok(result.failed(REAL_TIME.metric(), reason));
     }
     for (name, values) in grouped(runs.into_iter().flat_map(figures)) {
+        check_name(name)?;
+        if result.row.measurements().len() == MAX_COLUMNS {
+            return Err(Error::expected(
+                format_args!("at most {MAX_COLUMNS} counters"),
+                "more",
+            ));
+        }
         if let Some(metric) = metric(name) {
             result.push(metric, median(&values));
             result.detail.scatter.push(Scatter::Repetitions(values));

@@ -1,0 +1,34 @@
+//! Keeping a run within its limits.
+
+use super::{Entry, Fault, Origin, Run};
+use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, MAX_VALUES, check_name, too_many_results};
+
+impl Run {
+    /// Adds `entry`, or a fault in its place. The one that overfills the run leaves the last.
+    pub(super) fn keep(&mut self, entry: Entry) {
+        if self.is_full {
+            return;
+        }
+        let (row, key) = (&entry.row, entry.row.key());
+        self.values += row.measurements.len() + row.remarks.len();
+        self.is_full = self.entries.len() == MAX_RESULTS || self.values > MAX_VALUES;
+        match check_name(key.model()).and(check_name(key.setting())) {
+            _ if self.is_full => self
+                .faults
+                .push(Fault::of(entry.origin, too_many_results())),
+            Err(error) => self.faults.push(Fault::of(entry.origin, error)),
+            Ok(()) => self.entries.push(entry),
+        }
+    }
+
+    /// Whether to go on with `file`, before which the run had so many faults.
+    pub(super) fn reads_on(&mut self, file: &str, faults_before: usize) -> bool {
+        if self.faults.len() - faults_before < MAX_FAULTS_IN_FILE {
+            return !self.is_full;
+        }
+        let rest = "the rest is not read";
+        let limit = format_args!("expected fewer than {MAX_FAULTS_IN_FILE} bad lines; {rest}");
+        self.faults.push(Fault::of(Origin::of(file), limit));
+        false
+    }
+}
