@@ -114,12 +114,12 @@ fn a_gzip_bomb_is_cut_off() {
 
 #[test]
 fn a_run_has_at_most_a_million_results() {
-    let rows = RESULTS.to_owned() + &"a,,1,1\n".repeat(5_000_000);
+    let rows = RESULTS.to_owned() + &"a,,1,1\n".repeat(3_000_000);
     assert_refused(
         on_file("check in", 600, rows),
         "in:1000002: expected at most 1000000 results",
     );
-    let entries = BENCHMARKS.to_owned() + &r#"{"name":"a"},"#.repeat(5_000_000);
+    let entries = BENCHMARKS.to_owned() + &r#"{"name":"a"},"#.repeat(1_000_001);
     assert_refused(on_file("check in", 600, entries), "over 1000000 items");
 }
 
@@ -170,7 +170,7 @@ fn wide_deep_and_broken_files_are_refused() {
         ),
         (
             "check in",
-            "x\n".repeat(10_000_000),
+            "x\n".repeat(200_000),
             "over 100000 lines without one",
         ),
         (

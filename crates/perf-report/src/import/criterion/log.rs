@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use memchr::memmem;
 
 use super::{Estimate, add, nanoseconds_in, rate_of, timed};
 use crate::cells::Cursor;
@@ -26,7 +27,8 @@ pub(crate) fn is_one(text: &str) -> bool {
         let times = bracketed(line, "time:").map(|(_, times)| times);
         times.is_some_and(|times| estimate(times, |_| Ok(1.0)).is_ok()) || libtest(line).is_some()
     };
-    lines(text).any(|(_, line)| is_time(&line))
+    let has = |label: &str| memmem::find(text.as_bytes(), label.as_bytes()).is_some();
+    (has("time:") || has("bench:")) && lines(text).any(|(_, line)| is_time(&line))
 }
 
 pub(super) fn read(text: &str) -> Result<Reading, Error> {
