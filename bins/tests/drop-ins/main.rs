@@ -3,6 +3,8 @@
 
 mod arguments;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod limits;
 mod merging;
 mod preamble;
 mod replay;
