@@ -3,7 +3,7 @@
 use conv_cost::ipu::Job;
 
 use crate::estimates::Tally;
-use crate::row::{Column, Row, without_point};
+use crate::row::{Column, Row, as_whole};
 use crate::{Error, ErrorKind, Estimates, Table};
 
 /// The column that marks such a table.
@@ -41,9 +41,10 @@ pub(crate) fn estimate<'a>(table: &'a Table<'a>) -> Result<Estimates<'a>, Error>
 
 /// The line of `row`, and its job.
 fn job(row: &Row, columns: &[Column]) -> Result<(usize, Job), Error> {
+    let cells = Vec::from_iter(columns.iter().map(|&column| as_whole(row.text(column))));
     let job = Job::from_row(|name| {
-        let &column = columns.iter().find(|column| column.name == name)?;
-        Some(without_point(row.text(column)))
+        let index = columns.iter().position(|column| column.name == name)?;
+        Some(&*cells[index])
     });
     let job = job.map_err(|error| ErrorKind::Layer(error).on(row.line))?;
     Ok((row.line, job))

@@ -4,6 +4,7 @@ mod error;
 mod estimates;
 mod ethos_u;
 mod ipu;
+mod records;
 mod row;
 mod table;
 

@@ -1,5 +1,7 @@
 //! Cells, and the values that they spell.
 
+use std::borrow::Cow;
+
 use csv_dialect::unshield;
 
 use crate::Error;
@@ -11,7 +13,7 @@ pub(crate) struct Column {
     pub(crate) index: Option<usize>,
 }
 
-/// It has a cell for each column.
+/// One that a table gives out has a cell for each column.
 pub(crate) struct Row {
     pub(crate) line: usize,
     pub(crate) cells: Vec<String>,
@@ -39,9 +41,7 @@ impl Row {
     }
 
     pub(crate) fn whole(&self, column: Column) -> Result<Option<u32>, Error> {
-        self.parse(column, "a whole number", |text| {
-            without_point(text).parse().ok()
-        })
+        self.parse(column, "a whole number", |text| as_whole(text).parse().ok())
     }
 
     pub(crate) fn required(&self, column: Column) -> Result<u32, Error> {
@@ -49,26 +49,23 @@ impl Row {
             .ok_or_else(|| self.unexpected(column, "a whole number"))
     }
 
-    /// A number with a decimal point or comma.
     pub(crate) fn real(&self, column: Column) -> Result<Option<f64>, Error> {
-        self.parse(column, "a number", |text| {
-            text.replacen(',', ".", 1).parse().ok()
-        })
+        self.parse(column, "a number", real)
     }
 
     /// Whole bytes, or a number with a binary multiple such as `K`.
     pub(crate) fn size(&self, column: Column) -> Result<Option<u64>, Error> {
         self.parse(column, "a size in bytes", |text| {
-            let text = without_point(text);
+            let text = as_whole(text);
             let is_exact = !text.contains('.') || text.contains(['k', 'K', 'm', 'M', 'g', 'G']);
-            let bytes = parse_size::Config::new().with_binary().parse_size(text);
+            let bytes = parse_size::Config::new().with_binary().parse_size(&*text);
             bytes.ok().filter(|_| is_exact)
         })
     }
 
     pub(crate) fn flag(&self, column: Column) -> Result<Option<bool>, Error> {
         self.parse(column, "1 or 0", |text| {
-            match without_point(text).to_ascii_lowercase().as_str() {
+            match as_whole(text).to_ascii_lowercase().as_str() {
                 "1" | "true" | "yes" => Some(true),
                 "0" | "false" | "no" => Some(false),
                 _ => None,
@@ -88,11 +85,20 @@ pub(crate) fn plain(cell: &str) -> &str {
     unshield(cell.trim())
 }
 
-/// `3` for `3.0` or `3,00`, as programs write whole numbers in a column with gaps. Any other text
-/// stays as it is: `3.000` may mean thousands.
-pub(crate) fn without_point(text: &str) -> &str {
+/// `30` for `30.0`, `30,00` or `3.0E+01`, as programs write whole numbers. Any other text stays as
+/// it is: `3.000` may mean thousands.
+pub(crate) fn as_whole(text: &str) -> Cow<'_, str> {
     match text.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if whole.parse::<u64>().is_ok() => whole,
-        _ => text,
+        Some((whole, "0" | "00")) if whole.parse::<u64>().is_ok() => whole.into(),
+        _ if text.contains(['e', 'E']) => match real(text) {
+            Some(number) if number == number as u64 as f64 => number.to_string().into(),
+            _ => text.into(),
+        },
+        _ => text.into(),
     }
+}
+
+/// With a decimal point or comma.
+fn real(text: &str) -> Option<f64> {
+    text.replacen(',', ".", 1).parse().ok()
 }

@@ -1,17 +1,15 @@
 //! A table's header, and its rows one at a time.
 
-use std::iter;
-
-use csv_dialect::{Header, count_line_ends, same_name, split};
+use csv_dialect::{Header, count_line_ends, same_name};
 use npu_config::ConfigFile;
 
+use crate::records::Records;
 use crate::row::{Column, Row};
 use crate::{Error, Estimates, ethos_u, ipu};
 
 /// As many as a spreadsheet has.
 const MOST_LINES: usize = 1 << 20;
 const MOST_COLUMNS: usize = 1000;
-const MOST_ROW_BYTES: usize = 1 << 20;
 
 /// A table of layers. It borrows its text, and holds no row.
 #[derive(Clone, Debug)]
@@ -106,33 +104,22 @@ impl<'a> Table<'a> {
         Error::expected(self.header.line, expected, found)
     }
 
-    /// The rows that are not empty. Whoever meets an error must stop there.
+    /// The rows that are not empty.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Result<Row, Error>> {
-        let (mut rest, mut line) = self.body;
-        let records = iter::from_fn(move || {
-            let text = rest.trim_start_matches(['\r', '\n']);
-            let start = line + count_line_ends(&rest[..rest.len() - text.len()]);
-            // A little more than a row may have shows whether it has more.
-            let window = &text[..text.floor_char_boundary(MOST_ROW_BYTES + 4)];
-            let (cells, length) = split(window, self.header.separator);
-            (rest, line) = (&text[length..], start + count_line_ends(&text[..length]));
-            (length > 0).then(|| self.row(start, cells, length).transpose())
-        });
-        records.flatten()
+        let (text, line) = self.body;
+        let records = Records::new(text, line, self.header.separator);
+        records.filter_map(|record| record.and_then(|row| self.fitted(row)).transpose())
     }
 
-    fn row(&self, line: usize, mut cells: Vec<String>, bytes: usize) -> Result<Option<Row>, Error> {
-        let (columns, used) = (self.header.names.len(), filled(&cells));
-        if bytes > MOST_ROW_BYTES {
-            let expected = format_args!("a row of at most {MOST_ROW_BYTES} bytes");
-            return Err(Error::expected(line, expected, "more"));
-        }
-        if used > columns || (used > 0 && cells.len() < columns) {
+    /// `row` with one cell for each column, unless it is empty.
+    fn fitted(&self, mut row: Row) -> Result<Option<Row>, Error> {
+        let (columns, used) = (self.header.names.len(), filled(&row.cells));
+        if used > columns || (used > 0 && row.cells.len() < columns) {
             let expected = format_args!("{columns} cells as in the header");
-            return Err(Error::expected(line, expected, cells.len()));
+            return Err(Error::expected(row.line, expected, row.cells.len()));
         }
-        cells.truncate(columns);
-        Ok((used > 0).then_some(Row { line, cells }))
+        row.cells.truncate(columns);
+        Ok((used > 0).then_some(row))
     }
 }
 

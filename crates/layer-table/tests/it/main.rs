@@ -25,6 +25,20 @@ fn lines_are_counted_through_titles_empty_rows_and_cells_of_several_lines() {
 }
 
 #[test]
+fn a_whole_number_may_be_spelt_as_a_real_one_unless_that_is_ambiguous() {
+    let cycles = |channels| {
+        let table = csv(&format!("target;in_chans;out_chans\nipu2;{channels};8"));
+        table.map(|table| table.rsplit(',').next().map(String::from))
+    };
+    for same in ["1200.0", "1200,00", "1.2E+03", "1,200e3"] {
+        assert_eq!(cycles(same), cycles("1200"), "{same}");
+    }
+    for unclear in ["1.200", "1,200", "1.25e1", "1e99"] {
+        assert!(cycles(unclear).is_err(), "{unclear}");
+    }
+}
+
+#[test]
 fn a_warning_stands_once_for_all_its_rows() {
     let text = format!("{HEADER}\nipu2,65536,65536,\nipu2,65536,65536,\n");
     let table = Table::parse(&text).unwrap();

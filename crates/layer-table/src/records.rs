@@ -1,0 +1,74 @@
+//! The records of CSV text, read into buffers of a fixed size.
+
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use csv_dialect::count_line_ends;
+
+use crate::Error;
+use crate::row::Row;
+
+const MOST_BYTES: usize = 1 << 20;
+
+/// Gives each record with the line on which it starts, and ends after an error.
+pub(crate) struct Records<'a> {
+    rest: &'a str,
+    line: usize,
+    reader: Reader,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl<'a> Records<'a> {
+    /// `text` starts on `line`.
+    pub(crate) fn new(text: &'a str, line: usize, separator: u8) -> Self {
+        let room = text.len().min(MOST_BYTES) + 1;
+        Self {
+            rest: text,
+            line,
+            reader: ReaderBuilder::new().delimiter(separator).build(),
+            bytes: vec![0; room],
+            ends: vec![0; room],
+        }
+    }
+
+    fn skip(&mut self, bytes: usize) {
+        let (passed, rest) = self.rest.split_at(bytes);
+        // The reader stops between the halves of a CRLF.
+        let rest = match passed.ends_with('\r') {
+            true => rest.strip_prefix('\n').unwrap_or(rest),
+            false => rest,
+        };
+        (self.rest, self.line) = (rest, self.line + count_line_ends(passed));
+    }
+}
+
+impl Iterator for Records<'_> {
+    type Item = Result<Row, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.skip(self.rest.len() - self.rest.trim_start_matches(['\r', '\n']).len());
+        let (line, mut used, mut filled, mut count) = (self.line, 0, 0, 0);
+        loop {
+            let (result, read, written, ended) = self.reader.read_record(
+                &self.rest.as_bytes()[used..],
+                &mut self.bytes[filled..],
+                &mut self.ends[count..],
+            );
+            (used, filled, count) = (used + read, filled + written, count + ended);
+            match result {
+                ReadRecordResult::End => return None,
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::Record if used <= MOST_BYTES => break,
+                _ => {
+                    *self = Self::new("", line, b',');
+                    let expected = format_args!("a row of at most {MOST_BYTES} bytes");
+                    return Some(Err(Error::expected(line, expected, "more")));
+                }
+            }
+        }
+        self.skip(used);
+        let ends = &self.ends[..count];
+        let cell = |(&start, &end)| String::from_utf8_lossy(&self.bytes[start..end]).into_owned();
+        let cells = [0].iter().chain(ends).zip(ends).map(cell).collect();
+        Some(Ok(Row { line, cells }))
+    }
+}
