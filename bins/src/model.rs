@@ -1,25 +1,42 @@
 //! A TensorFlow Lite model from a file.
 
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use tflite_graph::{ErrorKind, Model};
 
 use crate::input;
 
 /// A flatbuffer can hold no more.
 const MAX_BYTES: u64 = 2 << 30;
+const HEAD_BYTES: u64 = 64;
 
-/// The bytes of the model at `path`.
+/// The bytes of the model at `path`. Of any other kind of file, only the first few are read: enough
+/// for its reader to refuse it, and to say what it is.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    input::read_bytes(path, MAX_BYTES)
+    let name = input::name(path);
+    let cannot_read = || format!("cannot read {name}");
+    let too_large = || format!("{name}: expected at most {MAX_BYTES} bytes, found more");
+    let (mut file, mut bytes) = (input::open_bytes(path)?.take(HEAD_BYTES), Vec::new());
+    file.read_to_end(&mut bytes).with_context(cannot_read)?;
+    if Model::parse(&bytes).is_err_and(|error| *error.kind() == ErrorKind::NotAModel) {
+        return Ok(bytes);
+    }
+    if !input::is_stdin(path) && path.is_file() {
+        return input::read_bytes(path, MAX_BYTES);
+    }
+    file.set_limit(MAX_BYTES - HEAD_BYTES + 1);
+    file.read_to_end(&mut bytes).with_context(cannot_read)?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, too_large());
+    Ok(bytes)
 }
 
 /// The model in `bytes`, which came from `path`.
 pub fn parse<'a>(path: &Path, bytes: &'a [u8]) -> Result<Model<'a>> {
     let name = input::name(path);
     Model::parse(bytes).map_err(|error| match error.kind() {
-        ErrorKind::NotAModel => anyhow!("{name}: {error}"),
+        ErrorKind::NotAModel | ErrorKind::TooMany { .. } => anyhow!("{name}: {error}"),
         ErrorKind::Truncated { .. } => anyhow!("{name}: {error}; copy or export it again"),
         _ => anyhow!("{name}: byte {}: {error}", error.offset()),
     })

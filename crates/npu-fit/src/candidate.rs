@@ -32,7 +32,7 @@ pub struct Layer {
     pub index: usize,
     /// Such as `CONV_2D`.
     pub op: String,
-    /// The name of its first output.
+    /// The name of its first output, cut at 1,024 bytes.
     pub name: String,
 }
 

@@ -8,6 +8,9 @@ use tflite_graph::Model;
 
 use crate::{Candidate, Doubt, Error, Layer};
 
+/// Tensors can share one long name, and each candidate has a copy.
+const MOST_NAME_BYTES: usize = 1024;
+
 #[derive(Debug)]
 pub(crate) struct Estimator {
     pub(crate) budget: Budget,
@@ -38,7 +41,9 @@ impl Estimator {
         Ok(Self {
             budget: *budget,
             network,
-            names: names.map(String::from).collect(),
+            names: names
+                .map(|name| name[..name.floor_char_boundary(MOST_NAME_BYTES)].into())
+                .collect(),
             cache: BlockCache::default(),
             known: HashMap::new(),
         })

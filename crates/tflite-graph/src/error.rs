@@ -28,10 +28,13 @@ pub enum ErrorKind {
     #[error("expected a TensorFlow Lite model, with `TFL3` at byte 4, found another kind of file")]
     NotAModel,
     #[error("expected at least {needed} bytes, found {found}; the model is truncated or damaged")]
+    #[non_exhaustive]
     Truncated { needed: usize, found: usize },
     #[error("expected {expected}, found other bytes; the model is damaged")]
+    #[non_exhaustive]
     Damaged { expected: &'static str },
     #[error("expected the index of one of {count} {what}, found {found}; the model is damaged")]
+    #[non_exhaustive]
     BadIndex {
         what: &'static str,
         count: usize,
@@ -39,6 +42,9 @@ pub enum ErrorKind {
     },
     #[error("expected each part to be stored once, found the same bytes used over and over")]
     Overlapping,
+    #[error("expected at most {limit} {what} in a model, found more")]
+    #[non_exhaustive]
+    TooMany { what: &'static str, limit: usize },
 }
 
 impl ErrorKind {

@@ -42,7 +42,7 @@ impl<'a> Model<'a> {
     /// Reads the bytes of a .tflite file.
     ///
     /// # Errors
-    /// If they are another kind of file, or truncated, or damaged.
+    /// If they are another kind of file, or truncated, or damaged, or past a limit.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         if bytes.get(4..8) != Some(b"TFL3") {
             return Err(ErrorKind::NotAModel.at(0));

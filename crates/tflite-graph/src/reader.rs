@@ -11,6 +11,10 @@ use crate::{Error, ErrorKind};
 const SLOTS: usize = 8;
 /// Honest files are visited about twice over, because their tables share layouts.
 const MOST_VISITS_PER_BYTE: usize = 16;
+/// These two bound what is copied out of a file, however large it is. A large network has some ten
+/// thousand tables, and a few hundred thousand numbers in its shapes, indices and scales.
+const MOST_TABLES: usize = 2_000_000;
+const MOST_NUMBERS: usize = 16_000_000;
 
 /// Where a table's fields lie, by their order in the schema.
 #[derive(Clone, Copy, Default)]
@@ -22,12 +26,14 @@ pub(crate) struct Table {
 pub(crate) struct Reader<'limits, 'a> {
     bytes: &'a [u8],
     verifier: Verifier<'limits, 'a>,
+    /// How many more numbers may be copied.
+    room: usize,
 }
 
 /// Limits that keep the work linear in the size of `bytes`.
 pub(crate) fn limits(bytes: &[u8]) -> VerifierOptions {
     VerifierOptions {
-        max_tables: bytes.len() / 4,
+        max_tables: MOST_TABLES.min(bytes.len() / 4),
         max_apparent_size: bytes.len().saturating_mul(MOST_VISITS_PER_BYTE),
         ..VerifierOptions::default()
     }
@@ -36,7 +42,11 @@ pub(crate) fn limits(bytes: &[u8]) -> VerifierOptions {
 impl<'limits, 'a> Reader<'limits, 'a> {
     pub(crate) fn new(bytes: &'a [u8], limits: &'limits VerifierOptions) -> Self {
         let verifier = Verifier::new(limits, bytes);
-        Self { bytes, verifier }
+        Self {
+            bytes,
+            verifier,
+            room: MOST_NUMBERS,
+        }
     }
 
     pub(crate) fn root(&mut self) -> Result<Table, Error> {
@@ -93,6 +103,9 @@ impl<'limits, 'a> Reader<'limits, 'a> {
         decode: fn([u8; N]) -> T,
     ) -> Result<Vec<T>, Error> {
         let (numbers, _) = self.vector(table, slot, N)?.1.as_chunks();
+        let (what, limit) = ("numbers in shapes, indices and scales", MOST_NUMBERS);
+        let room = self.room.checked_sub(numbers.len());
+        self.room = room.ok_or(ErrorKind::TooMany { what, limit }.at(table.offset))?;
         Ok(numbers.iter().copied().map(decode).collect())
     }
 
@@ -172,6 +185,10 @@ impl<'limits, 'a> Reader<'limits, 'a> {
             InvalidFlatbuffer::RangeOutOfBounds { range, .. } => ErrorKind::Truncated {
                 needed: range.end,
                 found,
+            },
+            InvalidFlatbuffer::TooManyTables if found / 4 > MOST_TABLES => ErrorKind::TooMany {
+                what: "tensors, operators and other tables",
+                limit: MOST_TABLES,
             },
             InvalidFlatbuffer::TooManyTables | InvalidFlatbuffer::ApparentSizeTooLarge => {
                 ErrorKind::Overlapping

@@ -58,7 +58,8 @@ pub struct LayerEstimate<'a> {
 }
 
 impl Network {
-    /// Analyses the main subgraph of `model`, which has at most 100,000 operators.
+    /// Analyses the main subgraph of `model`, which has at most 100,000 operators, with 500,000
+    /// inputs and outputs in all.
     ///
     /// # Errors
     /// If the model is already compiled, or has an impossible operator.

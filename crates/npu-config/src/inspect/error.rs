@@ -1,5 +1,6 @@
 //! Why a file is no compiled model, and what to do about it.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 
 use tflite_graph::{ElementType, ErrorKind, Model};
@@ -28,6 +29,11 @@ pub enum ModelError {
     #[error("{reason}; copy or compile it again")]
     #[non_exhaustive]
     Damaged { reason: String },
+
+    /// A file with more parts than any real model has.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    TooLarge { reason: String },
 
     /// A model that Vela has not seen.
     #[error(
@@ -83,7 +89,7 @@ pub enum ModelError {
 
 impl ModelError {
     pub(super) fn damaged(expected: &'static str) -> Self {
-        let reason = ErrorKind::Damaged { expected }.to_string();
+        let reason = format!("expected {expected}, found other bytes; the model is damaged");
         Self::Damaged { reason }
     }
 
@@ -92,9 +98,18 @@ impl ModelError {
         // A zip archive has the name of its first member at byte 30.
         let is_raw = bytes.starts_with(b"PK") && bytes.get(30..42) == Some(b"cmd_data.npy");
         let reason = match (error.kind(), bytes.len()) {
-            (_, found @ ..8) => ErrorKind::Truncated { needed: 8, found }.to_string(),
+            (_, found @ ..8) => {
+                format!(
+                    "expected at least 8 bytes, found {found}; the model is truncated or damaged"
+                )
+            }
             (ErrorKind::NotAModel, _) if is_raw => return Self::Raw,
             (ErrorKind::NotAModel, _) => return Self::NotTflite,
+            (ErrorKind::TooMany { .. }, _) => {
+                return Self::TooLarge {
+                    reason: error.to_string(),
+                };
+            }
             _ => error.to_string(),
         };
         Self::Damaged { reason }

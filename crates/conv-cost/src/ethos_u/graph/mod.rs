@@ -17,6 +17,8 @@ use crate::Error;
 
 /// The most operators in a network.
 const MOST_NODES: usize = 100_000;
+/// The most inputs and outputs of all its operators. Each part of a concatenation is an operation.
+const MOST_OPERANDS: usize = 500_000;
 const MOST_DIMENSIONS: usize = 16;
 /// No tensor has 2 to this power of elements.
 const ELEMENT_BITS: u32 = 36;
@@ -27,6 +29,8 @@ pub(super) struct Graph {
     pub nodes: Vec<Node>,
     /// The tensors that the model returns, in its order. A list of layers has none.
     pub outputs: Vec<usize>,
+    /// How many inputs and outputs the nodes have.
+    operands: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -277,6 +281,11 @@ impl Graph {
                 format_args!("at most {MOST_NODES} operators"),
                 "more",
             ));
+        }
+        self.operands += node.inputs.len() + node.outputs.len();
+        if self.operands > MOST_OPERANDS {
+            let expected = format_args!("at most {MOST_OPERANDS} inputs and outputs so far");
+            return Err(Error::expected(expected, self.operands));
         }
         if node.obstacles.contains(&None) && node.op != Op::Other {
             self.check(&node)?;

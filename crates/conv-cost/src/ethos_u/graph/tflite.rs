@@ -29,8 +29,8 @@ impl Graph {
             source,
             graph: Self {
                 tensors: tensors(source)?,
-                nodes: Vec::new(),
                 outputs: source.outputs.clone(),
+                ..Self::default()
             },
             is_touched: vec![false; source.tensors.len()],
             measured: BTreeMap::new(),
