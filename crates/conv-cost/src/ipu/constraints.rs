@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::plan::PerDimension;
+use super::plan::{PerDimension, parallel_splits};
 use super::shape::Shape;
 use super::{Grouping, Method, Plan, Transform};
 use crate::layer::MAX_RANK;
@@ -81,16 +81,7 @@ impl Constraints {
     }
 
     pub(super) fn parallel(&self) -> PerDimension<Option<u32>> {
-        let Self {
-            groups,
-            in_channels,
-            kernel,
-            out_channels,
-            batch,
-            field,
-            ..
-        } = *self;
-        super::plan::per_dimension(groups, in_channels, kernel, out_channels, batch, field)
+        parallel_splits!(self)
     }
 
     pub(super) const fn serial(&self) -> [Option<u32>; 2] {

@@ -30,85 +30,64 @@ impl Serialize for Plan {
     }
 }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    rename_all = "camelCase",
-    expecting = "an object"
-)]
-struct Document {
-    method: JsonMethod,
-    conv_groups_per_group: Option<u32>,
-    in_chans_per_group: Option<u32>,
-    partial_chans_per_group: Option<u32>,
-    #[serde(rename = "0")]
-    chip: Level,
-    #[serde(rename = "1", skip_serializing)]
-    tile: Level,
+/// Each part is an object with keys in camel case, of which any may be left out and none added.
+macro_rules! objects {
+    ($($object:item)+) => {$(
+        #[derive(Default, Deserialize, Serialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+        $object
+    )+};
 }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    rename_all = "camelCase",
-    expecting = "an object"
-)]
-struct JsonMethod {
-    r#type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    conv_units: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    conv_unit_chains_required: Option<u32>,
-    #[serde(skip_serializing)]
-    window_width: Option<u32>,
-    #[serde(skip_serializing, rename = "useLimitedVersion")]
-    _use_limited_version: bool,
-}
+objects! {
+    struct Document {
+        method: JsonMethod,
+        conv_groups_per_group: Option<u32>,
+        in_chans_per_group: Option<u32>,
+        partial_chans_per_group: Option<u32>,
+        #[serde(rename = "0")]
+        chip: Level,
+        #[serde(rename = "1", skip_serializing)]
+        tile: Level,
+    }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object")]
-struct Level {
-    transform: JsonTransform,
-    partition: Option<JsonPartition>,
-}
+    struct JsonMethod {
+        r#type: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        conv_units: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        conv_unit_chains_required: Option<u32>,
+        #[serde(skip_serializing)]
+        window_width: Option<u32>,
+        #[serde(skip_serializing, rename = "useLimitedVersion")]
+        _use_limited_version: bool,
+    }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    rename_all = "camelCase",
-    expecting = "an object"
-)]
-struct JsonTransform {
-    swap_operands: Option<bool>,
-    expand_dims: Option<Vec<usize>>,
-    out_chan_flatten_dims: Option<Vec<usize>>,
-    combine_conv_groups_factor: Option<Vec<u32>>,
-}
+    struct Level {
+        transform: JsonTransform,
+        partition: Option<JsonPartition>,
+    }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    rename_all = "camelCase",
-    expecting = "an object"
-)]
-struct JsonPartition {
-    field_split: BTreeMap<usize, u32>,
-    kernel_split: BTreeMap<usize, u32>,
-    batch_split: Option<u32>,
-    conv_group_split: Option<u32>,
-    in_chan_split: ChannelSplit,
-    out_chan_split: ChannelSplit,
-}
+    struct JsonTransform {
+        swap_operands: Option<bool>,
+        expand_dims: Option<Vec<usize>>,
+        out_chan_flatten_dims: Option<Vec<usize>>,
+        combine_conv_groups_factor: Option<Vec<u32>>,
+    }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object")]
-struct ChannelSplit {
-    parallel: Option<u32>,
-    serial: Option<u32>,
+    struct JsonPartition {
+        field_split: BTreeMap<usize, u32>,
+        kernel_split: BTreeMap<usize, u32>,
+        batch_split: Option<u32>,
+        conv_group_split: Option<u32>,
+        in_chan_split: ChannelSplit,
+        out_chan_split: ChannelSplit,
+    }
+
+    struct ChannelSplit {
+        parallel: Option<u32>,
+        serial: Option<u32>,
+    }
 }
 
 impl Document {

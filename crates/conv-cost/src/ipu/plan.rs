@@ -122,6 +122,15 @@ pub(super) fn per_dimension<T>(
     ]
 }
 
+/// The parallel splits of a [`Partition`], or of constraints on one, whose fields are named alike.
+macro_rules! parallel_splits {
+    ($of:expr) => {{
+        let (groups, inputs, outputs) = ($of.groups, $of.in_channels, $of.out_channels);
+        super::plan::per_dimension(groups, inputs, $of.kernel, outputs, $of.batch, $of.field)
+    }};
+}
+pub(super) use parallel_splits;
+
 impl Partition {
     /// The number of tiles in use.
     pub fn tiles(&self) -> u64 {
@@ -135,38 +144,17 @@ impl Partition {
     }
 
     pub(super) fn parallel(&self) -> PerDimension<u32> {
-        let Self {
-            groups,
-            in_channels,
-            kernel,
-            out_channels,
-            batch,
-            field,
-            ..
-        } = *self;
-        per_dimension(groups, in_channels, kernel, out_channels, batch, field)
+        parallel_splits!(self)
     }
 
     pub(super) const fn new(parallel: PerDimension<u32>, serial: [u32; 2]) -> Self {
-        let [
-            groups,
-            in_channels,
-            k0,
-            k1,
-            k2,
-            out_channels,
-            batch,
-            f0,
-            f1,
-            f2,
-        ] = parallel;
         Self {
-            groups,
-            in_channels,
-            kernel: [k0, k1, k2],
-            out_channels,
-            batch,
-            field: [f0, f1, f2],
+            groups: parallel[GROUPS],
+            in_channels: parallel[IN_CHANNELS],
+            kernel: [parallel[KERNEL], parallel[KERNEL + 1], parallel[KERNEL + 2]],
+            out_channels: parallel[OUT_CHANNELS],
+            batch: parallel[BATCH],
+            field: [parallel[FIELD], parallel[FIELD + 1], parallel[FIELD + 2]],
             serial_in_channels: serial[0],
             serial_out_channels: serial[1],
         }
