@@ -134,7 +134,7 @@ fn locate(message: impl Display, span: Option<&Span>, options: &Options) -> anyh
 /// The text of `file`, to quote from.
 pub fn source(file: &ConfigFile) -> Source {
     Source {
-        name: file.path().to_owned(),
+        name: input::name(Path::new(file.path())),
         text: String::from_utf8_lossy(file.bytes().unwrap_or_default()).into_owned(),
     }
 }

@@ -118,6 +118,8 @@ fn the_result_is_velas_own_under_the_kits_name() {
         project.read(&output).unwrap(),
         project.read("output/net_vela.tflite").unwrap()
     );
+    let summary = project.read(report["summary"].as_str().unwrap()).unwrap();
+    assert!(summary.ends_with(format!(",{}\r\n", report["cycles"]).as_bytes()));
     assert!(printed.contains(&format!(" {} cycles/batch", report["cycles"])));
     let kib = report["sram_bytes"].as_f64().unwrap() / 1024.0;
     assert!(printed.contains(&format!(" {kib:.2} KiB")));
@@ -162,6 +164,40 @@ fn a_model_on_standard_input_gets_a_name_that_is_no_option() {
     let project = Project::new(Numbers::Int8);
     pipe_in(project.0.path(), "compile -", &convolutions(Numbers::Int8)).exited_with(0);
     assert!(project.read("model_vela_H256.tflite").is_some());
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn a_tensors_name_may_hold_a_newline() {
+    let project = Project::new(Numbers::Int8);
+    let mut model = convolutions(Numbers::Int8);
+    for start in 0..model.len() {
+        if model[start..].starts_with(b"tensor") {
+            model[start + 3] = b'\n';
+        }
+    }
+    project.write("net.tflite", model);
+    let report = project.compile("net.tflite --format json").exited_with(0);
+    let name = report.json()["peak_layer"]["name"].take();
+    assert!(name.as_str().unwrap().starts_with("ten\nor"), "{name}");
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn the_command_that_fit_prints_compiles_its_winner() {
+    let project = Project::new(Numbers::Int8);
+    for narrowed in ["--accelerator-config H64", "--board himax-we2"] {
+        let line = format!("fit net.tflite --sram 1M --latency 0.5s {narrowed} --format json");
+        let fit = run_in(project.0.path(), &line).exited_with(0).json();
+        let words = fit["settings"]["compile"].as_array().unwrap().iter();
+        let line = Vec::from_iter(words.map(|word| word.as_str().unwrap())).join(" ");
+        assert!(line.ends_with("--sram=1048576 --latency=500ms"), "{line}");
+        let built = project.compile(&format!("{line} --format json"));
+        let built = built.exited_with(0).json();
+        for field in ["accelerator", "memory_mode", "optimise", "arena_cache_size"] {
+            assert_eq!(built[field], fit["candidates"][0][field], "{field}");
+        }
+    }
 }
 
 #[test]

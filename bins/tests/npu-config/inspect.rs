@@ -133,7 +133,7 @@ fn a_board_takes_its_own_system_config_and_a_file_needs_both_names() {
     let line = "--board alif-ensemble-he --system-config RTSS_HE_SRAM_MRAM";
     inspect(&shared(), line).exited_with(0);
     let run = inspect(&shared(), "--config board.ini --memory-mode Shared_Sram").exited_with(2);
-    assert!(run.stderr.contains("give both --system-config"), "{run:?}");
+    assert!(run.stderr.contains("expected --system-config"), "{run:?}");
 }
 
 #[test]

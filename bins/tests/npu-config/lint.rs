@@ -70,6 +70,7 @@ fn standard_input_is_checked_but_not_rewritten() -> Result<()> {
     let folder = folder_with(&[])?;
     let run = pipe_in(folder.path(), "lint - --format json", BOARD.as_bytes()).exited_with(1);
     assert_eq!(run.json()["findings"][1]["line"], 14);
+    assert!(!run.stdout.contains("file-name"), "{run:?}");
     let run = run_in(folder.path(), "lint - --fix").exited_with(2);
     assert!(run.stderr.contains("standard input"), "{run:?}");
     Ok(())

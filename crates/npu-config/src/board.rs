@@ -100,4 +100,19 @@ impl Board {
             ..Options::default()
         }
     }
+
+    /// `options` with the board's accelerator and file in place of their own, and its usual
+    /// sections where they name none.
+    pub fn complete(self, options: Options) -> Options {
+        let (own, catalog) = (self.options(), self.catalog());
+        let system = catalog.system_configs().first().map(|it| it.name.clone());
+        let mode = catalog.memory_modes().last().map(|it| it.name.clone());
+        Options {
+            accelerator: own.accelerator,
+            config: own.config,
+            system_config: options.system_config.or(system),
+            memory_mode: options.memory_mode.or(mode),
+            ..options
+        }
+    }
 }

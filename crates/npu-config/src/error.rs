@@ -66,6 +66,20 @@ pub enum ErrorKind {
     #[error("expected {0} as well: with --config, Vela has no default for it")]
     MissingOption(&'static str),
 
+    /// A section was left to the profile, whose choice the files do not have.
+    #[error(
+        "expected {option}, since the files have no {}, which is the {profile} profile's default; {}",
+        Quoted(default),
+        suggest(nearest)
+    )]
+    #[non_exhaustive]
+    NoDefault {
+        option: &'static str,
+        profile: Profile,
+        default: String,
+        nearest: Vec<String>,
+    },
+
     /// A line that the front end cannot parse.
     #[error("expected {expected}, found {found}")]
     #[non_exhaustive]

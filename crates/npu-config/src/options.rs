@@ -96,6 +96,7 @@ pub struct ConfigFile {
 }
 
 const STANDARD_PATH: &str = "Arm/vela.ini";
+pub(crate) const INI_NAME: &str = "a name that ends in `.ini`";
 
 impl ConfigFile {
     /// A file and its bytes. Pass them as they are: a byte-order mark changes Vela's verdict.
@@ -182,9 +183,8 @@ impl ConfigFile {
 
     /// The content, if the path leads Vela to it.
     pub(crate) fn open(&self) -> Result<&[u8], Error> {
-        let name = self.parts().pop().unwrap_or_default();
-        if !name.trim_start_matches('.').ends_with(".ini") {
-            Err(self.error("a name that ends in `.ini`"))
+        if !self.has_ini_name() {
+            Err(self.error(INI_NAME))
         } else if !self.is_built_in() && self.is_in_installation() {
             Err(self.error(
                 "`./` before the path: Vela looks for FOLDER/FILE in its own installation, \
@@ -193,6 +193,11 @@ impl ConfigFile {
         } else {
             self.content()
         }
+    }
+
+    pub(crate) fn has_ini_name(&self) -> bool {
+        let name = self.parts().pop().unwrap_or_default();
+        name.trim_start_matches('.').ends_with(".ini")
     }
 
     /// The content, wherever Vela would look for it.

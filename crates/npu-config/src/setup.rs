@@ -44,7 +44,8 @@ impl Setup {
         let completed = complete(profile, options, &config);
         let size_is_users = completed.arena_cache_size == options.arena_cache_size;
         let resolution = resolve(&completed)?;
-        let (front_end, core) = resolution.accepted().map_err(Error::clone)?;
+        let (front_end, core) = (resolution.accepted())
+            .map_err(|error| blame_default(error, profile, options, &config))?;
         let mut differences = resolution.differences().into_iter();
         if let Some(grave) = differences.find(|any| !matches!(any, Difference::Speed { .. })) {
             return Err(inconsistent(grave, &resolution));
@@ -163,6 +164,32 @@ fn named_config(profile: Profile, options: &Options) -> Result<NpuConfig, Error>
         name(&options.system_config, NpuConfig::system_config)?,
         name(&options.memory_mode, NpuConfig::memory_mode)?,
     ))
+}
+
+/// `error`, unless it would tell the user of finding a section's name that they never gave.
+fn blame_default(error: &Error, profile: Profile, options: &Options, config: &NpuConfig) -> Error {
+    let (ErrorKind::UnknownName { found, nearest, .. }, None) = (error.kind(), error.span()) else {
+        return error.clone();
+    };
+    let sections = [
+        (
+            "--system-config",
+            &options.system_config,
+            config.system_config(),
+        ),
+        ("--memory-mode", &options.memory_mode, config.memory_mode()),
+    ];
+    match sections.into_iter().find(|(_, _, name)| name == found) {
+        Some((option, given, name)) if chosen(given).is_none() => {
+            Error::from(ErrorKind::NoDefault {
+                option,
+                profile,
+                default: name.into(),
+                nearest: nearest.clone(),
+            })
+        }
+        _ => error.clone(),
+    }
 }
 
 /// The options as Vela needs them.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod candidate;
+mod caveat;
 mod confirm;
 mod doubt;
 mod error;
@@ -12,6 +13,7 @@ mod sizes;
 mod space;
 
 pub use candidate::{Candidate, Layer};
+pub use caveat::Caveat;
 pub use doubt::Doubt;
 pub use error::{Error, Skipped};
 pub use fit::Fit;

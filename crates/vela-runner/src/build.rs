@@ -50,6 +50,11 @@ impl Build {
         self.path(ENDINGS[0])
     }
 
+    /// `STEM_vela_CONFIGID_summary.csv`: Vela's summary, as it wrote it.
+    pub fn summary_path(&self) -> PathBuf {
+        self.path(ENDINGS[1])
+    }
+
     /// What is in the folder, if it was built from the same inputs and has not been touched since.
     pub fn load(&self) -> Option<Compiled> {
         let stamp = fs::read(self.path(".stamp")).ok()?;
@@ -86,6 +91,5 @@ fn digest<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    let bytes = hasher.finalize();
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(hasher.finalize())
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -81,9 +82,10 @@ impl Vela {
     /// Asks `program`, a path or a name on `PATH`, for its version.
     ///
     /// # Errors
-    /// If it does not start, or gives no version.
+    /// If it does not start or gives no version, or the temporary folder is full.
     pub fn find(program: impl Into<PathBuf>) -> Result<Self, Error> {
         let program = program.into();
+        check_room().map_err(Error::io("write in the temporary folder"))?;
         let printed = run(&program, ["--version".into()], None)?;
         let version = printed.version().map_err(|found| Error::NotVela {
             program: program.display().to_string(),
@@ -149,6 +151,11 @@ impl Vela {
         }
         Ok(compiled)
     }
+}
+
+/// What Vela prints goes into a temporary file. On a full disk it would seem to print nothing.
+fn check_room() -> io::Result<()> {
+    tempfile::tempfile()?.write_all(b"\n")
 }
 
 /// Vela crashes on other files, and passes its own output through as work for the CPU.

@@ -41,7 +41,8 @@ Examples:
   conv-cost estimate --target ethos-u55-128 --field 56,56 --kernel-size 3 --padding same \\
       --input-channels 32 --output-channels 64
   conv-cost estimate --target ethos-u85-256 --position middle layer.json
-  conv-cost estimate --target ipu2 layer.json --pass fwd --memory-limit 64K --front
+  conv-cost estimate --target ipu2 --field 14,14 --input-channels 64 --output-channels 64 \\
+      --pass fwd --memory-limit 64K --front
   conv-cost estimate --target roofline --macs-per-cycle 512 --bytes-per-cycle 16 layer.json")]
     Estimate(Box<Estimate>),
     /// Estimate every layer of a .tflite model on an Ethos-U, and its peak SRAM
@@ -53,14 +54,14 @@ Examples:
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\
 Examples:
-  conv-cost batch layers.csv -o estimated.csv
-  conv-cost batch layers.csv --config Arm/vela.ini --config board.ini")]
+  conv-cost batch ipu-layers.csv -o estimated.csv
+  conv-cost batch ethos-u-layers.csv --config Arm/vela.ini --config board.ini")]
     Batch(Batch),
     /// Compare the planner's estimates with a profile, stage by stage
     #[command(after_help = "\
 Examples:
   conv-cost compare profile-dir --pass fwd
-  conv-cost compare profile-dir --pass wu --all-tiles --all-splits --format json
+  conv-cost compare profile-dir --pass fwd --all-tiles --all-splits --format json
   conv-cost compare profile-dir --pass fwd --rule AddTo=addInPlace --verbose --print-vars")]
     Compare(Compare),
     /// Break a simulator trace down by context and by loop

@@ -34,14 +34,10 @@ impl BoardArg {
 
     /// The same, and the board's usual sections where none is named.
     pub(crate) fn complete(self, options: Options) -> Options {
-        let mut options = self.narrow(options);
-        if let Some(catalog) = self.board.map(Board::catalog) {
-            let system = catalog.system_configs().first().map(|it| it.name.clone());
-            let mode = catalog.memory_modes().last().map(|it| it.name.clone());
-            options.system_config = options.system_config.or(system);
-            options.memory_mode = options.memory_mode.or(mode);
+        match self.board {
+            Some(board) => board.complete(options),
+            None => options,
         }
-        options
     }
 
     /// The same if `options` name a memory mode. Otherwise a board states only its accelerator.
@@ -69,6 +65,20 @@ impl BoardArg {
             Some(_) => Job::self_contained(name, model, setup),
             None => Job::new(name, model, setup, &options.config),
         }
+    }
+
+    /// Vela's arguments for a setup, with the board in place of its accelerator and its file.
+    pub(crate) fn arguments(self, vela: &[String]) -> Vec<String> {
+        let Some(board) = self.board else {
+            return vela.to_vec();
+        };
+        let is_boards =
+            |it: &str| it.starts_with("--accelerator-config=") || it.starts_with("--config=");
+        let others = vela.iter().filter(|it| !is_boards(it)).cloned();
+        [format!("--board={board}")]
+            .into_iter()
+            .chain(others)
+            .collect()
     }
 
     /// The command that writes the file to which the board's settings refer.

@@ -30,6 +30,17 @@ impl BudgetArgs {
         budget
     }
 
+    /// The options that give this budget again.
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let given = [
+            self.sram.map(|bytes| format!("--sram={bytes}")),
+            self.flash.map(|bytes| format!("--flash={bytes}")),
+            self.latency
+                .map(|time| format!("--latency={}ms", time.as_nanos() as f64 / 1e6)),
+        ];
+        given.into_iter().flatten().collect()
+    }
+
     pub(crate) fn warn_if_idle(&self, setup: &Setup) {
         let constants = setup.core().areas.constants.memory;
         if self.flash.is_some() && matches!(constants, Memory::Sram | Memory::Dram) {

@@ -3,12 +3,11 @@
 use accelkit::output::Format;
 use accelkit::setup::SetupArgs;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use npu_config::Profile;
-use serde::Serialize;
 
-use crate::board::BoardArg;
 use crate::compile::CompileArgs;
+use crate::emit::EmitArgs;
 use crate::fit::FitArgs;
 use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
@@ -60,24 +59,9 @@ Examples:
 Examples:
   npu-config emit vela --accelerator-config ethos-u85-256 --arena-cache-size 256K
   npu-config emit cmake --accelerator-config ethos-u85-256 --arena-cache-size 256K
-  npu-config emit ini --profile kit > kit.ini
+  npu-config emit ini --profile kit -o kit.ini
   npu-config emit vela --profile kit --config kit.ini --accelerator-config H128")]
-    Emit {
-        /// Whom to write for
-        target: Target,
-
-        /// Whose defaults fill in what is not given
-        ///
-        /// With any profile but vela, `emit vela` and `emit executorch` need --config.
-        #[arg(long, default_value_t, ignore_case = true, value_parser = profile())]
-        profile: Profile,
-
-        #[command(flatten)]
-        board: BoardArg,
-
-        #[command(flatten)]
-        setup: SetupArgs,
-    },
+    Emit(EmitArgs),
 
     /// Say whether Vela accepts a setup, what it reports, and what it compiles for
     ///
@@ -105,9 +89,9 @@ Examples:
     /// setup that fits. Setup options narrow the search. Exits 1 if nothing fits.
     #[command(after_help = "\
 Examples:
-  npu-config fit vww.tflite --sram 256K --latency 5ms
-  npu-config fit vww.tflite --sram 64K --board himax-we2 --svg sram.svg --confirm
-  npu-config fit vww.tflite --sram 64K --config board.ini --accelerator-config H128")]
+  npu-config fit model.tflite --sram 256K --latency 5ms
+  npu-config fit model.tflite --sram 64K --board himax-we2 --svg sram.svg --confirm
+  npu-config fit model.tflite --sram 64K --config board.ini --accelerator-config H128")]
     Fit(FitArgs),
 
     /// Say which NPU a compiled model is for and how much memory it needs, and check both
@@ -115,8 +99,8 @@ Examples:
     /// Exits 1 if the model does not match the setup options or the sizes that are given.
     #[command(after_help = "\
 Examples:
-  npu-config inspect kws_vela.tflite
-  npu-config inspect kws_vela.tflite --accelerator-config H128 --memory-mode Shared_Sram --sram 64K")]
+  npu-config inspect model_vela_H128.tflite
+  npu-config inspect model_vela_H128.tflite --accelerator-config H128 --sram 64K")]
     Inspect(InspectArgs),
 
     /// Compile a model with Vela if anything has changed, and hold the result to a budget
@@ -124,24 +108,9 @@ Examples:
     /// Exits 1, and writes nothing, if the model exceeds a budget or its arena size.
     #[command(after_help = "\
 Examples:
-  npu-config compile kws.tflite --accelerator-config ethos-u55-128
-  npu-config compile kws.tflite --accelerator-config H128 --arena-cache-size 48K --latency 5ms")]
+  npu-config compile model.tflite --accelerator-config ethos-u55-128
+  npu-config compile model.tflite --accelerator-config H128 --arena-cache-size 64K --latency 5ms")]
     Compile(CompileArgs),
-}
-
-#[derive(Clone, Copy, ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Target {
-    /// Vela's arguments, one a line, without the model
-    Vela,
-    /// CMake arguments for the ML Embedded Evaluation Kit, one a line
-    Cmake,
-    /// Lines for prj.conf
-    Zephyr,
-    /// Python that makes an EthosUCompileSpec
-    Executorch,
-    /// A file for --config; with no setup options, all of the profile's sections
-    Ini,
 }
 
 pub(crate) fn profile() -> impl TypedValueParser<Value = Profile> {

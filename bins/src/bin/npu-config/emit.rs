@@ -1,13 +1,53 @@
 //! `emit`
 
+use std::path::PathBuf;
+
+use accelkit::input;
 use accelkit::output::{self, Format};
-use accelkit::setup;
+use accelkit::setup::{self, SetupArgs};
 use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
 use npu_config::{Board, Options, Profile};
 use serde::Serialize;
 
 use crate::board::BoardArg;
-use crate::cli::Target;
+
+#[derive(Args)]
+pub(crate) struct EmitArgs {
+    /// Whom to write for
+    target: Target,
+
+    /// Write the settings to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Whose defaults fill in what is not given
+    ///
+    /// With any profile but vela, `emit vela` and `emit executorch` need --config.
+    #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
+    profile: Profile,
+
+    #[command(flatten)]
+    board: BoardArg,
+
+    #[command(flatten)]
+    setup: SetupArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Target {
+    /// Vela's arguments, one a line, without the model
+    Vela,
+    /// CMake arguments for the ML Embedded Evaluation Kit, one a line
+    Cmake,
+    /// Lines for prj.conf
+    Zephyr,
+    /// Python that makes an EthosUCompileSpec
+    Executorch,
+    /// A file for --config; with no setup options, all of the profile's sections
+    Ini,
+}
 
 #[derive(Serialize)]
 struct Emitted {
@@ -15,18 +55,19 @@ struct Emitted {
     lines: Vec<String>,
 }
 
-pub(crate) fn run(
-    target: Target,
-    profile: Profile,
-    board: BoardArg,
-    options: Options,
-    format: Format,
-) -> Result<()> {
-    let lines = settings(target, profile, board, options)?;
-    match format {
-        Format::Text => output::print_lines(lines),
-        Format::Json => output::print_json(&Emitted { target, lines }),
+pub(crate) fn run(args: EmitArgs, format: Format) -> Result<()> {
+    let target = args.target;
+    let lines = settings(target, args.profile, args.board, args.setup.load()?)?;
+    let text = String::from_iter(lines.iter().flat_map(|line| [line, "\n"]));
+    match (format, args.output.filter(|path| !input::is_stdin(path))) {
+        (_, Some(path)) => output::write_file(&path, text.as_bytes())?,
+        (Format::Text, None) => output::print(text)?,
+        (Format::Json, None) => {}
     }
+    if format == Format::Json {
+        output::print_json(&Emitted { target, lines })?;
+    }
+    Ok(())
 }
 
 fn settings(

@@ -83,7 +83,11 @@ impl Report {
         options.config = setup::load_files(paths)?;
         let explain = |error| setup::error(&error, &options);
         if !fix {
-            let findings = linter.check(&options.config).map_err(explain)?;
+            let mut findings = linter.check(&options.config).map_err(explain)?;
+            // Standard input has no name to get wrong.
+            findings.retain(|it| {
+                it.code != Code::FileName || !input::is_stdin(Path::new(&it.span.path))
+            });
             self.show(findings, &options.config);
             return Ok(());
         }
@@ -106,8 +110,9 @@ impl Report {
     }
 
     fn show(&mut self, findings: Vec<Finding>, files: &[ConfigFile]) {
-        for source in files.iter().unique_by(|it| it.path()).map(setup::source) {
-            for found in findings.iter().filter(|it| it.span.path == source.name) {
+        for file in files.iter().unique_by(|it| it.path()) {
+            let source = setup::source(file);
+            for found in findings.iter().filter(|it| it.span.path == file.path()) {
                 let how = match found.fix {
                     Fix::Automatic => " (--fix)".into(),
                     Fix::Offered => format!(" (--fix --accept {})", found.code),

@@ -27,12 +27,7 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
     match command {
         Command::List => show::list(format)?,
         Command::Show { name, profile } => show::show(name.parse()?, profile, format)?,
-        Command::Emit {
-            target,
-            setup,
-            profile,
-            board,
-        } => emit::run(target, profile, board, setup.load()?, format)?,
+        Command::Emit(args) => emit::run(args, format)?,
         Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
         Command::Fit(args) => return fit::run(args, format),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use accelkit::units::parse_time_limit;
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use clap::Args;
-use vela_runner::Vela;
+use vela_runner::{Error, Vela};
 
 #[derive(Args)]
 pub(crate) struct VelaArgs {
@@ -21,7 +21,10 @@ pub(crate) struct VelaArgs {
 
 impl VelaArgs {
     pub(crate) fn find(self) -> Result<Vela> {
-        let vela = Vela::find(self.vela).context("expected Vela on PATH or at --vela")?;
+        let vela = Vela::find(self.vela).map_err(|error| match error {
+            Error::Io { .. } => anyhow!(error),
+            _ => anyhow!(error).context("expected Vela on PATH or at --vela"),
+        })?;
         Ok(match self.timeout {
             Some(limit) => vela.with_time_limit(limit),
             None => vela,

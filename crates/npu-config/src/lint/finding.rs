@@ -85,6 +85,10 @@ named! {
         CoreSection = "core-section",
         /// A section that neither reader reads.
         UnknownSection = "unknown-section",
+        /// A `core_clock` so low that it cannot be meant in hertz.
+        ClockUnit = "clock-unit",
+        /// A file whose name does not end in `.ini`.
+        FileName = "file-name",
     }
     read as "a finding's code"
 }

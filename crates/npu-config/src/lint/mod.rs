@@ -103,6 +103,7 @@ impl Linter {
             let (path, expected) = (sources.names(), "a System_Config or Memory_Mode section");
             return Err(ErrorKind::Path { path, expected }.into());
         }
+        drafts.extend(rules::files::check(&outline));
         // Built-in sections can be neither shown nor edited.
         drafts.retain(|draft| sources.span(&draft.at).is_some());
         for draft in &mut drafts {

@@ -3,6 +3,8 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 
+use csv_dialect::same_name;
+
 use super::table::Table;
 use crate::{Accelerator, Error, Memory};
 
@@ -71,6 +73,7 @@ impl Summary {
     /// The number in any column, such as `nn_macs`, in Vela's own unit: KiB for `arena_cache_size`
     /// and `*_memory_used`, GiB a second for `*_bandwidth`.
     pub fn number(&self, column: &str) -> Option<f64> {
-        self.numbers.get(column).copied()
+        let mut numbers = self.numbers.iter();
+        numbers.find_map(|(name, &number)| same_name(name, column).then_some(number))
     }
 }

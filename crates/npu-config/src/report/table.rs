@@ -2,32 +2,23 @@
 
 use alloc::format;
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
+use csv_dialect::{Header, count_line_ends, same_name, split};
 
 use crate::{Error, ErrorKind, Span, source};
 
-const SEPARATORS: [char; 3] = [',', ';', '\t'];
-
 pub(super) struct Table<'a> {
-    header: Row<'a>,
-    separator: char,
-    /// The lines below the header.
-    rest: Vec<Line<'a>>,
-}
-
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    path: &'a str,
     text: &'a str,
-    number: usize,
-    start: usize,
+    header: Row<'a>,
+    separator: u8,
 }
 
 pub(super) struct Row<'a> {
-    line: Line<'a>,
+    path: &'a str,
+    line: usize,
+    range: Range<usize>,
     cells: Vec<String>,
 }
 
@@ -39,30 +30,21 @@ impl<'a> Table<'a> {
         anchor: &str,
         what: &str,
     ) -> Result<Self, Error> {
-        let numbered = (1..).zip(source::lines(text, 0..text.len()));
-        let mut lines = numbered.map(|(number, (raw, at))| Line {
-            text: raw
-                .trim_end_matches(['\r', '\n'])
-                .trim_start_matches('\u{feff}'),
-            start: at.start,
-            path,
-            number,
-        });
-        let found = lines.by_ref().find_map(|line| {
-            let separator = line.text.chars().find(|c| SEPARATORS.contains(c))?;
-            let header = line.split(separator);
-            header.position(anchor).map(|_| (header, separator))
-        });
-        let (header, separator) = found.ok_or_else(|| ErrorKind::NotAReport {
+        let found = Header::find(text, |cell| same_name(cell, anchor));
+        let found = found.ok_or_else(|| ErrorKind::NotAReport {
             path: path.into(),
             expected: format!("{what}, whose header has the column `{anchor}`"),
         })?;
-        let is_filler = |c: char| c == separator || c.is_whitespace();
-        let rest = lines.filter(|line| !line.text.chars().all(is_filler));
+        let header = Row {
+            path,
+            line: found.line,
+            range: found.range,
+            cells: found.names,
+        };
         Ok(Self {
-            rest: rest.collect(),
+            text,
             header,
-            separator,
+            separator: found.separator,
         })
     }
 
@@ -79,20 +61,52 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// Regor quotes nothing, so cells past the header's last are parts of the last.
+    /// Regor quotes nothing, so a tensor's name, which is the last cell, can run on over further
+    /// cells and further lines.
     pub(super) fn rows(&self) -> impl Iterator<Item = Result<Row<'a>, Error>> {
-        let width = self.header.cells.len();
-        self.rest.iter().map(move |line| {
-            let mut row = line.split(self.separator);
-            if row.cells.len() < width {
-                let found = format!("{} of {width} cells", row.cells.len());
-                return Err(row.error("the row", "complete", &found));
+        let below = self.header.range.end;
+        let first = 1 + count_line_ends(&self.text[..below]);
+        let is_filler = |c: char| c == char::from(self.separator) || c.is_whitespace();
+        let lines = (first..).zip(source::lines(self.text, below..self.text.len()));
+        let lines = lines.filter(move |(_, (text, _))| !text.chars().all(is_filler));
+        let mut lines = lines.peekable();
+        core::iter::from_fn(move || {
+            let (line, (_, mut range)) = lines.next()?;
+            while let Some((_, (_, at))) = lines.next_if(|(_, (text, _))| self.is_run_on(text)) {
+                range.end = at.end;
             }
-            let last = row.cells.split_off(width - 1);
-            row.cells
-                .push(last.join(self.separator.encode_utf8(&mut [0; 4])));
-            Ok(row)
+            Some(self.row(line, range))
         })
+    }
+
+    /// Whether `line` is no row, not even one that was cut short.
+    fn is_run_on(&self, line: &str) -> bool {
+        let (cells, _) = split(line, self.separator);
+        let has_figure = cells.iter().skip(1).any(|it| it.parse::<f64>().is_ok());
+        cells.len() < self.header.cells.len() && !has_figure && line.ends_with(['\r', '\n'])
+    }
+
+    fn row(&self, line: usize, range: Range<usize>) -> Result<Row<'a>, Error> {
+        let text = self.text[range.clone()].trim_end_matches(['\r', '\n']);
+        let (cells, used) = split(text, self.separator);
+        let mut row = Row {
+            path: self.header.path,
+            line,
+            range: range.start..range.start + text.len(),
+            cells,
+        };
+        let width = self.header.cells.len();
+        if row.cells.len() < width {
+            let found = format!("{} of {width} cells", row.cells.len());
+            return Err(row.error("the row", "complete", &found));
+        }
+        let separator = String::from(char::from(self.separator));
+        let mut last = row.cells.split_off(width - 1).join(&separator);
+        if used < text.len() {
+            last.extend(["\n", &text[used..]]);
+        }
+        row.cells.push(last);
+        Ok(row)
     }
 
     /// The cell of `row` in `column`, which must be a finite number that is not negative.
@@ -110,34 +124,11 @@ impl<'a> Table<'a> {
         let (amount, text) = (self.amount(row, column)?, row.cell(column));
         // The spreadsheets that separate cells with no comma also write twelve thousand as 12.000.
         let is_grouped = |(head, tail): (&str, &str)| head.len() <= 3 && tail.len() == 3;
-        if unit == 1 && self.separator != ',' && text.split_once('.').is_some_and(is_grouped) {
+        if unit == 1 && self.separator != b',' && text.split_once('.').is_some_and(is_grouped) {
             let expected = "a number with no mark between its thousands";
             return Err(row.error(self.header.cell(column), expected, text));
         }
         Ok((amount * f64::from(unit) + 0.5) as u64)
-    }
-}
-
-impl<'a> Line<'a> {
-    fn split(self, separator: char) -> Row<'a> {
-        let mut reader = ReaderBuilder::new()
-            .delimiter(separator as u8)
-            .terminator(Terminator::Any(b'\n'))
-            .build();
-        let (mut input, mut buffer) = (self.text.as_bytes(), vec![0; self.text.len() + 1]);
-        let (mut cells, mut filled) = (Vec::new(), 0);
-        loop {
-            let (result, read, written) = reader.read_field(input, &mut buffer[filled..]);
-            (input, filled) = (&input[read..], filled + written);
-            match result {
-                ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::Field { .. } => {
-                    let cell = &buffer[..core::mem::take(&mut filled)];
-                    cells.push(String::from_utf8_lossy(cell).into_owned());
-                }
-                _ => return Row { line: self, cells },
-            }
-        }
     }
 }
 
@@ -151,21 +142,14 @@ impl Row<'_> {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.cells()
-            .position(|cell| cell.eq_ignore_ascii_case(name))
+        self.cells().position(|cell| same_name(cell, name))
     }
 
     pub(super) fn error(&self, what: &str, expected: &'static str, found: &str) -> Error {
-        let Line {
-            path,
-            text,
-            number,
-            start,
-        } = self.line;
         ErrorKind::value(what, expected, found).at(Some(Span {
-            path: path.into(),
-            line: number,
-            range: start..start + text.len(),
+            path: self.path.into(),
+            line: self.line,
+            range: self.range.clone(),
         }))
     }
 }

@@ -48,6 +48,7 @@ fn a_summary_that_went_through_a_spreadsheet_reads_the_same() {
         format!("Results, March\n\n{}\n,,,\n{row}\n", header.to_uppercase()),
         separated(";"),
         separated("\t"),
+        separated("|"),
         SUMMARY.trim_end().into(),
     ] {
         assert_eq!(summary(&text), summary(SUMMARY), "{text}");
@@ -101,6 +102,23 @@ fn a_layers_name_may_hold_unquoted_commas() {
     let access = Memory::ALL.iter().map(|&it| convolution.access_cycles(it));
     assert!(access.eq([1, 2, 3, 90]));
     assert_eq!((convolution.on_cpu, softmax.on_cpu), (false, true));
+}
+
+/// Vela 5.2.0's default core writes such a name bare, and its legacy core in quotes.
+#[test]
+fn a_layers_name_may_hold_line_ends_but_a_row_that_is_cut_short_is_no_name() {
+    let names = |text: &str| {
+        let layers = LayerReport::parse_all("l.csv", text);
+        layers.map(|layers| Vec::from_iter(layers.into_iter().map(|layer| layer.name)))
+    };
+    for written in ["a\n\n1,b", "\"a\n\n1,b\""] {
+        let found = names(&LAYERS.replace("a;b,c", written));
+        assert_eq!(found.unwrap(), ["a\n\n1,b", "out"]);
+    }
+    for cut in ["Add,Add,NPU,4096\n", "Add,Ad"] {
+        let error = names(&format!("{LAYERS}{cut}")).unwrap_err();
+        assert_eq!(error.span().unwrap().line, 4);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use accelkit::Answer;
 use accelkit::output::{self, Format};
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use conv_cost::ipu::{Chip, Constraints, CostedPlan, Ipu, Search, Stop};
 use conv_cost::{DataType, Error, ErrorKind, Layer, Pass};
 
@@ -50,7 +50,10 @@ fn refuse(error: Error, chip: Chip, pass: Pass, format: Format) -> Result<Answer
         needed, allowed, ..
     } = *error.kind()
     else {
-        return Err(error).context(pass);
+        return Err(match error.kind() {
+            ErrorKind::OutOfBudget => anyhow!("{pass}: {error}; raise --budget"),
+            _ => anyhow!("{pass}: {error}"),
+        });
     };
     match format {
         Format::Text => output::print_lines([format_args!("{pass} {error} on each tile")])?,

@@ -2,7 +2,6 @@
 
 mod report;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use accelkit::output::{self, Format};
@@ -20,11 +19,11 @@ use report::Report;
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// A quantised .tflite file
+    /// A quantised .tflite file, or - for standard input
     model: PathBuf,
 
-    /// Where to put the results [default: the model's folder]
-    #[arg(long, value_name = "DIR")]
+    /// Where to put the compiled model and Vela's reports [default: the model's folder]
+    #[arg(short, long, alias = "output", value_name = "DIR")]
     output_dir: Option<PathBuf>,
 
     #[command(flatten)]
@@ -67,9 +66,10 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     let mut report = Report::new(&vela, &setup, &compiled, &budget, rebuilt);
     if report.fits {
         report.output = Some(build.model_path().display().to_string());
+        report.summary = Some(build.summary_path().display().to_string());
     }
     if report.fits && rebuilt {
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        output::create_folder(folder)?;
         for (path, bytes) in build.files(&compiled) {
             output::write_file(&path, &bytes)?;
         }
@@ -84,7 +84,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     if !report.fits && build.model_path().exists() {
         let path = build.model_path();
         output::warn(format_args!(
-            "{} is left from an earlier build",
+            "{} is left from an earlier build, and so are its reports",
             path.display()
         ));
     }

@@ -11,6 +11,8 @@ use vela_runner::{Compiled, Vela};
 pub(super) struct Report<'a> {
     /// Null if the model is over budget.
     pub(super) output: Option<String>,
+    /// The path of Vela's summary, or null likewise.
+    pub(super) summary: Option<String>,
     rebuilt: bool,
     vela_version: &'a str,
     #[serde(flatten)]
@@ -47,6 +49,7 @@ impl<'a> Report<'a> {
         let on_cpu = compiled.layers.iter().filter(|it| it.on_cpu);
         Self {
             output: None,
+            summary: None,
             rebuilt,
             vela_version: vela.version(),
             setup: setup.into(),
@@ -80,6 +83,8 @@ impl<'a> Report<'a> {
             .iter()
             .filter(|_| self.excesses.iter().any(is_sram));
         let peak = peak.map(|it| format!("peak     at {} `{}`\n", it.op, it.name.escape_debug()));
+        let summary = self.summary.iter();
+        let summary = summary.map(|path| format!("summary  {path}, which perf-report reads\n"));
         format!(
             "{verdict}\n\n\
              setup    {names}; Vela {}\n\
@@ -87,7 +92,7 @@ impl<'a> Report<'a> {
             self.vela_version,
             usage.latency_s * 1e3,
             usage.cycles,
-            sizes.chain(excesses).chain(peak).format(""),
+            sizes.chain(excesses).chain(peak).chain(summary).format(""),
         )
     }
 

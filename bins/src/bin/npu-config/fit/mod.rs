@@ -4,7 +4,6 @@ mod confirm;
 mod json;
 mod settings;
 mod text;
-mod warn;
 
 use std::path::PathBuf;
 
@@ -13,7 +12,8 @@ use accelkit::setup::{self, SetupArgs};
 use accelkit::{Answer, input, model};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use npu_fit::{Error, Fit};
+use npu_config::Options;
+use npu_fit::{Candidate, Error, Fit};
 use vela_runner::Vela;
 
 use crate::board::BoardArg;
@@ -25,7 +25,7 @@ use settings::Settings;
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
 #[command(mut_arg("timeout", |timeout| timeout.default_value("10m")))]
 pub(crate) struct FitArgs {
-    /// A quantised .tflite file
+    /// A quantised .tflite file, or - for standard input
     model: PathBuf,
 
     #[command(flatten)]
@@ -61,7 +61,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         Error::Model(_) | Error::NothingOnNpu { .. } => anyhow!("{name}: {error}"),
         other => other.into(),
     })?;
-    warn::of_skipped(&fit, &options);
+    warn_of_skipped(&fit, &options);
 
     let vela = args.confirm.then(|| args.vela.find()).transpose()?;
     if let Some(vela) = &vela {
@@ -70,7 +70,8 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     }
     let picture = output::save_picture(args.svg.as_deref(), || fit.svg())?;
 
-    let settings = fit.winner().map(|it| Settings::new(&it.setup, args.board));
+    let settings = |it: &Candidate| Settings::new(&it.setup, args.board, &args.model, &args.budget);
+    let settings = fit.winner().map(settings);
     let (settings, version) = (settings.transpose()?, vela.as_ref().map(Vela::version));
     match format {
         _ if let Some(svg) = picture => output::print(svg)?,
@@ -81,7 +82,18 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     setup::warn(best.resolution(), &options);
     best.caveats().iter().for_each(output::warn);
     args.budget.warn_if_idle(best);
-    warn::of_reserved_cache(&fit, &budget);
-    warn::of_unknown_family(&fit);
+    fit.caveats().iter().for_each(output::warn);
     Ok(settings.is_some().into())
+}
+
+fn warn_of_skipped(fit: &Fit, options: &Options) {
+    for skipped in fit.skipped() {
+        output::warn(format_args!(
+            "left out {}, {}, {} and every setup with the same fault: {}",
+            skipped.accelerator,
+            skipped.system_config,
+            skipped.memory_mode,
+            setup::error(&skipped.reason, options)
+        ));
+    }
 }

@@ -179,13 +179,20 @@ fn build_settings(settings: &Settings) -> String {
     ];
     let lines = lines.iter().filter(|(_, text)| !text.is_empty());
     let lines = lines.map(|(name, text)| format!("{name:9}{text}\n"));
-    format!("Build settings\n{}", lines.format(""))
+    format!(
+        "Build settings\n{}\nTo compile it, and hold the result to this budget\nnpu-config compile {}\n",
+        lines.format(""),
+        command(&settings.compile)
+    )
 }
 
-/// `NAME=VALUE` for a shell. No setting holds the one character that cannot be quoted.
+/// A path or `-NAME=VALUE` for a shell. None holds the one character that cannot be quoted.
 fn quote(argument: &str) -> String {
-    let (name, value) = argument.split_once('=').unwrap_or_default();
-    format!("{name}={}", shlex::try_quote(value).unwrap_or_default())
+    let quote = |text| shlex::try_quote(text).unwrap_or_default();
+    match argument.split_once('=') {
+        Some((name, value)) => format!("{}={}", quote(name), quote(value)),
+        None => quote(argument).into(),
+    }
 }
 
 /// Rounded up, so that an excess never shows as none.

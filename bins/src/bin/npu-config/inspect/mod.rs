@@ -16,7 +16,7 @@ use report::Report;
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {
-    /// A .tflite file that Vela has written
+    /// A .tflite file that Vela has written, or - for standard input
     #[arg(value_name = "COMPILED")]
     model: PathBuf,
 
@@ -49,14 +49,7 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
     let bytes = model::read(&args.model)?;
     let model = CompiledModel::parse(&bytes).with_context(|| input::name(&args.model))?;
     let firmware = Firmware::stated(args.profile, &options, &model);
-    let mut firmware = firmware.map_err(|error| {
-        let error = setup::error(&error, &options);
-        let lacks_name = options.system_config.is_none() || options.memory_mode.is_none();
-        match lacks_name && !options.config.is_empty() {
-            true => error.context("give both --system-config and --memory-mode with --config"),
-            false => error,
-        }
-    })?;
+    let mut firmware = firmware.map_err(|error| setup::error(&error, &options))?;
     (firmware.sram_bytes, firmware.flash_bytes) = (args.sram, args.flash);
     firmware.arena_bytes = args.arena;
 

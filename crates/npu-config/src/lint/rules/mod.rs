@@ -1,5 +1,6 @@
 //! The rules, from the smallest unit of text to the largest.
 
+pub(super) mod files;
 mod inheritance;
 mod keys;
 mod lines;

@@ -82,6 +82,7 @@ fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
         draft.mend(format_args!("write `{text}`"), [Edit::replace(at, text)])
     };
     match judged {
+        Ok(text) if text == written && key == Key::CoreClock => clock_unit(entry),
         Ok(text) if text == written => None,
         Ok(text) => {
             let message = format_args!("expected `{text}`, found {}", Quoted(written));
@@ -162,6 +163,23 @@ fn clock(text: &str) -> Judged {
         )),
         None => Err(Fault::spelling(expected)),
     }
+}
+
+/// No NPU runs below 1 MHz, not even on an FPGA.
+fn clock_unit(entry: &Entry) -> Option<Draft> {
+    let (at, written) = (entry.value_at(), entry.value.text);
+    let hertz = python::float(written).filter(|&hertz| hertz < 1e6)?;
+    let message = format_args!("expected core_clock in hertz, found a clock of {hertz} Hz");
+    let draft = Code::ClockUnit.at(at, message);
+    let draft =
+        draft.warning("Vela's cycles are right, but every time that it reports is far too long");
+    Some(match (10.0..10_000.0).contains(&hertz) {
+        true => {
+            let repair = format_args!("write `{hertz}e6`, if megahertz are meant");
+            draft.offer(repair, [Edit::replace(at, format_args!("{hertz}e6"))])
+        }
+        false => draft.advise("write the clock in hertz, such as 400e6"),
+    })
 }
 
 fn scale(text: &str) -> Judged {

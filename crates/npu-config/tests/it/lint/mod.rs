@@ -58,6 +58,24 @@ fn each_fault_is_found_on_its_line_and_its_repair_gives_the_clean_setup() {
 }
 
 #[test]
+fn a_clock_in_megahertz_is_repaired_when_that_is_accepted() {
+    let fixed = fix(&edited("=300e6", "=300"), &[Code::ClockUnit]);
+    assert_eq!(text(&fixed.files[0]), clean());
+}
+
+#[test]
+fn a_name_is_a_finding_just_when_vela_would_reject_it() {
+    for name in ["board.txt", "board.INI", "board.ini.txt", ".ini", "a.b.ini"] {
+        let mut options = options(&[]);
+        options.config = vec![ConfigFile::new(name, clean())];
+        let is_rejected = resolve(&options).unwrap().accepted().is_err();
+        assert_eq!(is_rejected, name != "a.b.ini");
+        let expected = Vec::from_iter(is_rejected.then_some((Code::FileName, 1)));
+        assert_eq!(places(&check(&options)), expected, "{name}");
+    }
+}
+
+#[test]
 fn what_only_the_writer_knows_is_left_alone() {
     use Code::*;
     let kid = |parent| options(&[&format!("{}[Memory_Mode.Kid]\ninherit={parent}\n", clean())]);
@@ -66,6 +84,8 @@ fn what_only_the_writer_knows_is_left_alone() {
         (edited("=0.25", "=0"), BadValue, 9, Fix::Manual),
         (edited("=256", "=1.000"), BadValue, 10, Fix::Manual),
         (edited("=300e6", "=300MHz"), BadValue, 2, Fix::Manual),
+        (edited("=300e6", "=300"), ClockUnit, 2, Fix::Offered),
+        (edited("=300e6", "=0.3"), ClockUnit, 2, Fix::Manual),
         (edited("=Sram", "=Tcm"), BadValue, 3, Fix::Manual),
         (edited("=0.25", "=25%"), Substitution, 9, Fix::Manual),
         (extended("Sram_burst_length=32"), Repeated, 13, Fix::Manual),
