@@ -2,12 +2,22 @@
 
 #![cfg(test)]
 
+#[cfg(target_os = "linux")]
+#[path = "../ethos-u-common/claims.rs"]
+mod claims;
 mod compare;
 mod ethos_u;
 mod exporter;
+#[cfg(target_os = "linux")]
+mod help;
 mod ipu;
+#[cfg(target_os = "linux")]
+mod limits;
 mod trace;
 mod with_data;
+#[cfg(target_os = "linux")]
+#[path = "../ethos-u-common/workbench.rs"]
+mod workbench;
 
 use std::path::{Path, PathBuf};
 
@@ -31,14 +41,7 @@ fn run(command: Command, code: i32) -> Run {
 }
 
 #[test]
-fn help_ends_in_examples_and_there_is_a_version() {
-    for args in
-        ["", "estimate", "model", "batch", "compare", "trace"].map(|name| format!("{name} --help"))
-    {
-        let help = run(tool(&samples(), &args), 0).stdout;
-        let last = help.trim_end().rsplit("\n\n").next().unwrap();
-        assert!(last.starts_with("Examples:"), "{help}");
-    }
+fn there_is_a_version() {
     let version = run(tool(&samples(), "--version"), 0).stdout;
     assert_eq!(
         version.trim(),

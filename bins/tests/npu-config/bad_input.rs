@@ -52,28 +52,6 @@ fn other_encodings_are_named_as_the_cause() -> std::io::Result<()> {
 }
 
 #[test]
-fn past_a_limit_there_is_no_answer() -> std::io::Result<()> {
-    for (run, limit) in [
-        (
-            with_file(";".repeat((1 << 20) + 1), "resolve")?,
-            "at most 1048576 bytes",
-        ),
-        (
-            with_file(BOARD.replace("400e6", &"4".repeat(5000)), "resolve")?,
-            "at most 4096 bytes",
-        ),
-        (
-            run(&format!("resolve{}", " --config board.ini".repeat(17))),
-            "at most 16",
-        ),
-    ] {
-        assert_eq!((run.code, run.stdout.as_str()), (2, ""));
-        assert!(run.stderr.contains(limit), "{}", run.stderr);
-    }
-    Ok(())
-}
-
-#[test]
 fn a_wrong_name_gets_the_nearest_right_ones() {
     for (line, code, nearest) in [
         ("show ethos-u55-182", 2, "ethos-u55-128"),
@@ -101,4 +79,14 @@ fn a_missing_section_says_whose_sections_were_searched() {
         let expected = format!("expected a memory mode in {searched}, found `Mine`");
         assert!(run.stderr.contains(&expected), "{}", run.stderr);
     }
+}
+
+#[test]
+fn a_default_that_the_file_lacks_is_not_blamed_on_the_user() {
+    let error = run("emit vela --config board.ini").exited_with(2).stderr;
+    assert_eq!(
+        error,
+        "error: expected --system-config, since the files have no `Ethos_U55_High_End_Embedded`, \
+         which is the vela profile's default; nearest: `Board`\n"
+    );
 }

@@ -1,12 +1,22 @@
 //! The `npu-config` tool, run as users run it.
 
 mod bad_input;
+#[cfg(target_os = "linux")]
+#[path = "../ethos-u-common/claims.rs"]
+mod claims;
 mod commands;
 mod compile;
 mod fit;
+#[cfg(target_os = "linux")]
+mod help;
 mod inspect;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lint;
 mod with_data;
+#[cfg(target_os = "linux")]
+#[path = "../ethos-u-common/workbench.rs"]
+mod workbench;
 
 use std::path::Path;
 
