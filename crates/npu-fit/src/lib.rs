@@ -17,3 +17,4 @@ pub use caveat::Caveat;
 pub use doubt::Doubt;
 pub use error::{Error, Skipped};
 pub use fit::Fit;
+pub use {npu_config, tflite_graph};

@@ -10,4 +10,5 @@ mod vela;
 pub use build::Build;
 pub use compiled::Compiled;
 pub use error::Error;
+pub use npu_config;
 pub use vela::{Job, Vela};
