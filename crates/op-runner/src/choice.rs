@@ -60,6 +60,13 @@ pub fn choose(
     }
     if let Some(earlier) = earlier {
         warnings.extend(keep_unpassed(&mut rows, earlier)?);
+        if let odd @ 1.. = rows
+            .iter()
+            .filter(|row| earlier.has_odd_status(&row.name))
+            .count()
+        {
+            warnings.push(format!("--rerun: {odd} rows have a precision_status other than PASS, FAIL or SKIP, and run again"));
+        }
         if asked.is_none() {
             rows.iter()
                 .try_for_each(|row| earlier.check_seed(&row.name))?;

@@ -163,7 +163,13 @@ impl<'a> Reader<'a> {
 
     fn row(mut self, name: String, index: u64) -> Row {
         let width = self.table.columns.len();
-        if let Some(surplus) = self.record.1.get(width) {
+        if let Some(surplus) = self
+            .record
+            .1
+            .iter()
+            .skip(width)
+            .find(|text| !text.is_empty())
+        {
             let expected = format_args!("{width} cells (put quotes round one with commas)");
             self.note(
                 &format!("column {}", width + 1),

@@ -165,7 +165,12 @@ fn shapes(cell: &Literal) -> Result<Vec<Slot>, Flaw> {
     if count > MAX_TENSORS {
         return Err(Reason::TooLarge.expected(format_args!("at most {MAX_TENSORS} tensors"), count));
     }
-    written.iter().map(slot).collect()
+    // A slot is large, and a vector that grows has room for four.
+    let mut slots = Vec::with_capacity(written.len());
+    for entry in written {
+        slots.push(slot(entry)?);
+    }
+    Ok(slots)
 }
 
 fn slot(entry: &Literal) -> Result<Slot, Flaw> {

@@ -29,7 +29,8 @@ impl Table {
         // The workbook's reader sets no limit of its own.
         archive::unpack(name, bytes, |_| false)?;
         let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-        let sheet = choose(name, workbook.sheet_names(), sheet)?;
+        let sheets = workbook.sheet_names();
+        let sheet = choose(name, &sheets, sheet)?;
         let mut reader = workbook.worksheet_cells_reader(&sheet).map_err(damaged)?;
 
         // Any number of cells may stand for one long shared string.
@@ -43,11 +44,12 @@ impl Table {
                 room = left.ok_or_else(|| too_many(name, MAX_TABLE_BYTES, "bytes of text"))?;
                 Ok((cell.get_position(), text))
             });
-        cells.process_results(|cells| gather(&format!("{name}[{sheet}]"), records(cells)))?
+        cells
+            .process_results(|cells| gather(&format!("{name}[{sheet}]"), records(cells), &sheets))?
     }
 }
 
-fn choose(name: &str, sheets: Vec<String>, wanted: Option<&str>) -> Result<String, TableError> {
+fn choose(name: &str, sheets: &[String], wanted: Option<&str>) -> Result<String, TableError> {
     let lowercase = wanted.map(str::to_lowercase);
     let is_wanted = |sheet: &&String| {
         lowercase
@@ -55,18 +57,22 @@ fn choose(name: &str, sheets: Vec<String>, wanted: Option<&str>) -> Result<Strin
             .is_none_or(|it| *it == sheet.to_lowercase())
     };
     sheets.iter().find(is_wanted).cloned().ok_or_else(|| {
-        let names = sheets.iter().take(MAX_NAMED).map(quote).join(", ");
-        let more = if sheets.len() > MAX_NAMED {
-            ", ..."
-        } else {
-            ""
-        };
-        let found = quote(wanted.unwrap_or_default());
+        let (sheets, found) = (list(sheets), quote(wanted.unwrap_or_default()));
         error(
             name,
-            format_args!("expected a sheet among {names}{more}, found {found}"),
+            format_args!("expected a sheet among {sheets}, found {found}"),
         )
     })
+}
+
+fn list(sheets: &[String]) -> String {
+    let more = (sheets.len() > MAX_NAMED).then(|| "...".to_owned());
+    sheets
+        .iter()
+        .take(MAX_NAMED)
+        .map(quote)
+        .chain(more)
+        .join(", ")
 }
 
 /// The rows that hold anything, from cells that come with their row and column.
@@ -82,10 +88,21 @@ fn records(cells: impl Iterator<Item = ((u32, u32), String)>) -> impl Iterator<I
     })
 }
 
-fn gather(name: &str, mut records: impl Iterator<Item = Record>) -> Result<Table, TableError> {
+fn gather(
+    name: &str,
+    mut records: impl Iterator<Item = Record>,
+    sheets: &[String],
+) -> Result<Table, TableError> {
     let mut top = records.by_ref().take(MAX_TITLE_LINES + 1);
     let header = top.find(|(_, cells)| cells.iter().any(|cell| is_key(cell)));
-    let mut table = Table::new(name, header.ok_or_else(|| no_header(name))?)?;
+    let header = header.ok_or_else(|| {
+        let mut error = no_header(name);
+        if sheets.len() > 1 {
+            error.message += &format!("; --sheet chooses among {}", list(sheets));
+        }
+        error
+    });
+    let mut table = Table::new(name, header?)?;
     let mut used = Used::default();
     records.try_for_each(|record| table.push(record, &mut used))?;
     Ok(table)

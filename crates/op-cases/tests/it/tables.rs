@@ -76,6 +76,11 @@ fn a_table_may_be_saved_in_many_ways() {
         ("t:6", "auto_testcase_name_1")
     );
     assert!(Table::from_csv("t", "api_name,remark,Remark").is_err());
+    let surplus = rows(&["api_name,remark", "torch.abs,,,stray"])
+        .remove(0)
+        .case
+        .unwrap_err();
+    assert!(surplus[0].message.ends_with("found `stray`"), "{surplus:?}");
 }
 
 #[test]
@@ -103,15 +108,21 @@ fn a_workbook_is_read_by_sheet() {
     let relations = |all: String| format!("<Relationships>{all}</Relationships>").into_bytes();
     let workbook = zipped(&[
         ("_rels/.rels", &relations(relation("w", "officeDocument", "xl/workbook.xml"))),
-        ("xl/workbook.xml", br#"<workbook><sheets><sheet name="one" r:id="a"/><sheet name="two" r:id="b"/></sheets></workbook>"#),
-        ("xl/_rels/workbook.xml.rels", &relations(relation("a", "worksheet", "worksheets/a.xml") + &relation("b", "worksheet", "worksheets/b.xml"))),
+        ("xl/workbook.xml", br#"<workbook><sheets><sheet name="one" r:id="a"/><sheet name="two" r:id="b"/><sheet name="notes" r:id="c"/></sheets></workbook>"#),
+        ("xl/_rels/workbook.xml.rels", &relations(relation("a", "worksheet", "worksheets/a.xml") + &relation("b", "worksheet", "worksheets/b.xml") + &relation("c", "worksheet", "worksheets/c.xml"))),
         ("xl/worksheets/a.xml", sheet("torch.abs").as_bytes()),
+        ("xl/worksheets/c.xml", b"<worksheet><sheetData></sheetData></worksheet>"),
         ("xl/worksheets/b.xml", sheet("torch.neg").as_bytes()),
     ]);
     let read = |sheet| {
         Table::from_workbook("w", &workbook, sheet).map(|table| Row::read_all(&[table]).remove(0))
     };
     assert_eq!(read(None).unwrap().api, "torch.abs");
+    let headless = read(Some("notes")).unwrap_err().message;
+    assert!(
+        headless.ends_with("--sheet chooses among `one`, `two`, `notes`"),
+        "{headless}"
+    );
     let row = read(Some("Two")).unwrap();
     assert_eq!(
         (row.place.as_str(), row.api.as_str(), row.cell("priority")),

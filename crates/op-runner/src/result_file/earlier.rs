@@ -38,7 +38,8 @@ pub struct Earlier {
 #[derive(Debug)]
 struct Entry {
     range: Range<usize>,
-    has_passed: bool,
+    /// None for a word that is no status.
+    status: Option<Status>,
     legs: Vec<Leg>,
     seed: String,
 }
@@ -86,7 +87,8 @@ impl Earlier {
 
     /// Whether `case` has a row, and its last did not pass.
     pub fn did_not_pass(&self, case: &str) -> bool {
-        self.row(case).is_some_and(|row| !row.has_passed)
+        self.row(case)
+            .is_some_and(|row| row.status != Some(Status::Pass))
     }
 
     /// The legs that were on when `case` last ran.
@@ -131,6 +133,10 @@ impl Earlier {
             }
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn has_odd_status(&self, case: &str) -> bool {
+        self.row(case).is_some_and(|row| row.status.is_none())
     }
 
     pub(super) fn columns(&self) -> &[String] {
@@ -204,7 +210,9 @@ impl Earlier {
             let on = legs.iter().filter(|&&(_, column)| !cell(column).is_empty());
             self.rows.entry(name.to_owned()).or_default().push(Entry {
                 range,
-                has_passed: status.eq_ignore_ascii_case(&Status::Pass.to_string()),
+                status: [Status::Pass, Status::Skip, Status::Fail]
+                    .into_iter()
+                    .find(|known| status.eq_ignore_ascii_case(&known.to_string())),
                 legs: on.map(|&(leg, _)| leg).collect(),
                 seed: seed.to_owned(),
             });

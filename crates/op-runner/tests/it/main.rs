@@ -87,6 +87,19 @@ fn what_a_spreadsheet_lost_is_named() {
 }
 
 #[test]
+fn a_status_that_was_typed_over_is_rerun_with_a_warning() {
+    let earlier = earlier("testcase_name,precision_status\na,ok\n=b,fail\nc,SKIP").unwrap();
+    let choice = choose(&[table()], &switches("--rerun fail"), None, Some(&earlier)).unwrap();
+    assert!(earlier.did_not_pass("a"));
+    assert!(
+        choice
+            .warnings
+            .concat()
+            .starts_with("--rerun: 1 rows have a precision_status other")
+    );
+}
+
+#[test]
 fn a_rerun_keeps_a_users_title_separator_and_notes() {
     let rerun = switches("--rerun fail");
     let header = String::from_utf8(ResultFile::in_memory(&rerun, &[]).table()).unwrap();
