@@ -7,6 +7,8 @@ mod reference;
 mod tensor;
 mod verdict;
 
+pub use vulkan_target;
+
 pub use iree::Iree;
 pub use kernel::{Kernel, UnknownKernel};
 pub use verdict::{Failure, Mismatch, Verdict};

@@ -20,6 +20,8 @@ mod steps;
 mod trial;
 mod wire;
 
+pub use {e2e_switches, op_cases};
+
 pub use choice::{Choice, choose};
 pub use error::Error;
 pub use junit::junit;
