@@ -110,35 +110,9 @@ pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
 }
 
-/// Writes a file so that readers see the old content or the new, never a part, even after a crash.
-/// An existing file keeps its permissions, and a link to one stays a link. A read-only file is
-/// refused.
+/// Writes a file whole, or leaves it as it was.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    let target = match &old {
-        // A device or a pipe must not be renamed over.
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(_) => {
-            // Renaming asks only the folder for permission.
-            fs::OpenOptions::new().write(true).open(path)?;
-            fs::canonicalize(path)?
-        }
-        None => std::path::absolute(path)?,
-    };
-    let folder = target.parent().unwrap_or(&target);
-    // `File::create_new` gives the usual mode, where tempfile's own would be 0600.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
+    whole_file::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(test)]
@@ -152,29 +126,5 @@ mod tests {
             table(&["stage", "cycles"], &[1], rows),
             "stage    cycles\ncompute    1200\ncast          7\n"
         );
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn a_replaced_file_keeps_its_mode_and_its_links() {
-        use std::os::unix::fs::{PermissionsExt, symlink};
-
-        let folder = tempfile::tempdir().unwrap();
-        let [file, link, plain] = ["file", "link", "plain"].map(|name| folder.path().join(name));
-        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-        write_file(&file, b"old").unwrap();
-        fs::write(&plain, b"").unwrap();
-        assert_eq!(mode(&file), mode(&plain));
-
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
-        symlink(&file, &link).unwrap();
-        let reader = fs::File::open(&file).unwrap();
-        write_file(&link, b"new").unwrap();
-
-        assert_eq!(io::read_to_string(reader).unwrap(), "old");
-        assert_eq!(fs::read(&file).unwrap(), b"new");
-        assert_eq!(mode(&file), 0o640);
-        assert!(link.is_symlink());
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
     }
 }
