@@ -1,6 +1,7 @@
 //! What holds for every tool, and for the tools together.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod action;
 mod help;

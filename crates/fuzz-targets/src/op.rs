@@ -61,7 +61,9 @@ pub(crate) fn results(bytes: &[u8]) {
 
 pub(crate) fn npy(bytes: &[u8]) {
     let read = || or_show(Tensor::from_npy(Cursor::new(bytes), None));
-    if let (Some(mut actual), Some(mut golden)) = (read(), read()) {
-        or_show(compare(&mut actual, &mut golden, &Settings::default())).map(show);
+    if let (Some(mut actual), Some(mut golden)) = (read(), read())
+        && let Some(report) = or_show(compare(&mut actual, &mut golden, &Settings::default()))
+    {
+        show(report);
     }
 }

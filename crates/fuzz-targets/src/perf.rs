@@ -81,7 +81,9 @@ pub(crate) fn ops(bytes: &[u8]) {
         show_table(&last.table());
         show_table(&Comparison::default().profiles(first, last).table());
         let key = Key::new("vit", "base", 8).expect("a sound key");
-        or_show(Row::device(key, &profiles)).map(|row| show(Shard::new(Schema::Device, row)));
+        if let Some(row) = or_show(Row::device(key, &profiles)) {
+            show(Shard::new(Schema::Device, row));
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The inputs that fuzzing starts from, among them every one that has shown a fault.
 
+#![cfg(test)]
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::{fs, panic};
