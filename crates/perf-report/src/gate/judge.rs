@@ -1,11 +1,9 @@
 //! Judging one row.
 
-use foldhash::HashMap;
-
 use super::{Basis, Finding, Gate, Limits, Status};
 use crate::direction::Direction;
 use crate::error::some_of;
-use crate::history::{LEAST_RUNS, Series};
+use crate::history::{LEAST_RUNS, Past};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::render::printable;
@@ -16,7 +14,7 @@ use crate::targets::Aim;
 /// A gate at work.
 pub(super) struct Judge<'a> {
     gate: &'a Gate,
-    series: HashMap<(&'a Key, &'a Metric), &'a Series>,
+    past: Option<Past<'a>>,
     pub(super) findings: Vec<Finding>,
     warnings: Vec<String>,
     /// The results that have too few earlier runs.
@@ -25,12 +23,9 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(gate: &'a Gate) -> Self {
-        let series = gate.history.iter().flat_map(|history| &history.series);
         Self {
             gate,
-            series: series
-                .map(|series| ((series.key(), series.metric()), series))
-                .collect(),
+            past: gate.history.as_ref().map(Past::of),
             findings: Vec::new(),
             warnings: Vec::new(),
             newcomers: Vec::new(),
@@ -45,10 +40,19 @@ impl<'a> Judge<'a> {
                 some_of(self.newcomers, 3)
             ));
         }
+        let commit = self.gate.commit.as_deref();
+        let vanished = self.past.iter().flat_map(|past| past.vanished(commit));
+        let vanished: Vec<_> = vanished.map(|it| name(it.key(), it.metric())).collect();
+        if !vanished.is_empty() {
+            self.warnings.push(format!(
+                "in the last run of the history, and not in this one: {}",
+                some_of(vanished, 3)
+            ));
+        }
         (self.findings, self.warnings)
     }
 
-    pub(super) fn row(&mut self, entry: &Entry, commit: Option<&str>) {
+    pub(super) fn row(&mut self, entry: &'a Entry, commit: Option<&'a str>) {
         if let Some(reason) = entry.failure() {
             let finding = Finding {
                 value: None,
@@ -78,10 +82,10 @@ impl<'a> Judge<'a> {
     /// The gravest of what the fixed limits and the history say, if either has a say.
     fn measurement(
         &mut self,
-        entry: &Entry,
-        measurement: &Measurement,
+        entry: &'a Entry,
+        measurement: &'a Measurement,
         aim: Option<Aim>,
-        commit: Option<&str>,
+        commit: Option<&'a str>,
     ) -> Option<Finding> {
         let mut finding = blank(entry, Some(measurement));
         let asked = aim.unwrap_or_default();
@@ -90,7 +94,7 @@ impl<'a> Judge<'a> {
             let own = self.own_limits(entry, measurement, finding.direction)?;
             Some(asked.tune(own))
         });
-        let past = self.against_history(&finding, asked, commit);
+        let past = self.against_history(entry.row.key(), measurement, asked, commit);
         if limits.is_none() && past.is_none() {
             let is_noted = aim.is_some() || measurement.value().is_nan();
             return is_noted.then(|| self.without_limits(finding, measurement));
@@ -116,26 +120,18 @@ impl<'a> Judge<'a> {
 
     fn against_history(
         &mut self,
-        finding: &Finding,
+        key: &'a Key,
+        measurement: &'a Measurement,
         aim: Aim,
-        commit: Option<&str>,
+        commit: Option<&'a str>,
     ) -> Option<(Status, Limits)> {
-        self.gate.history.as_ref()?;
-        let (key, metric, value) = (
-            finding.key.as_ref()?,
-            finding.metric.as_ref()?,
-            finding.value?,
-        );
-        let series = self.series.get(&(key, metric));
-        let earlier = series.map_or(&[][..], |series| series.before(commit, value));
-        let judged = self
-            .gate
-            .baseline
-            .for_aim(aim)
-            .judge(earlier, value, finding.direction);
+        let (metric, value) = (measurement.metric(), measurement.value());
+        let baseline = self.gate.baseline.for_aim(aim);
+        let direction = aim.direction.or(metric.direction());
+        let track = self.past.as_mut()?.track(key, metric);
+        let judged = track.and_then(|track| track.judge(baseline, commit, value, direction));
         if judged.is_none() && value.is_finite() {
-            self.newcomers
-                .push(printable(&format!("{key} \"{metric}\"")).into_owned());
+            self.newcomers.push(name(key, metric));
         }
         judged
     }
@@ -207,6 +203,10 @@ impl<'a> Judge<'a> {
         });
         finding.because(status, reason)
     }
+}
+
+fn name(key: &Key, metric: &Metric) -> String {
+    printable(&format!("{key} \"{metric}\"")).into_owned()
 }
 
 fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {

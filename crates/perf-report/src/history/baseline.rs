@@ -41,7 +41,7 @@ impl Default for Baseline {
 }
 
 /// The runs since the last step that was large enough to raise an alarm, and so was accepted.
-struct Level<'a> {
+pub(super) struct Level<'a> {
     values: &'a [f64],
     /// Of all the runs that were looked at, which share their noise.
     levels: Levels,
@@ -62,24 +62,20 @@ impl Baseline {
         (!earlier.is_empty()).then(|| self.latest_band(&self.level(earlier, direction)))
     }
 
-    /// How `value` stands after `earlier`, if there are enough of those.
-    pub(crate) fn judge(
+    /// How `value` stands after the runs of `level`.
+    pub(super) fn judge(
         &self,
-        earlier: &[f64],
+        level: &Level<'_>,
         value: f64,
         direction: Option<Direction>,
-    ) -> Option<(Status, Limits)> {
-        if earlier.len() < LEAST_RUNS {
-            return None;
-        }
-        let level = self.level(earlier, direction);
-        let band = self.latest_band(&level);
-        Some(match band.judge(value, direction) {
+    ) -> (Status, Limits) {
+        let band = self.latest_band(level);
+        match band.judge(value, direction) {
             Status::Pass => self
-                .drift(&level, value, direction)
+                .drift(level, value, direction)
                 .map_or((Status::Pass, band), |start| (Status::Regression, start)),
             status => (status, band),
-        })
+        }
     }
 
     /// How far a run may lie from `centre`, where `noise` is known from so many runs.
@@ -94,7 +90,7 @@ impl Baseline {
         scatter.max(self.margin * centre.abs()).max(self.floor)
     }
 
-    fn level<'a>(&self, earlier: &'a [f64], direction: Option<Direction>) -> Level<'a> {
+    pub(super) fn level<'a>(&self, earlier: &'a [f64], direction: Option<Direction>) -> Level<'a> {
         let values = last(earlier, self.window.max(1).saturating_mul(DRIFT_WINDOWS));
         let (levels, runs) = (
             Levels::of(values, direction, self.margin / 2.0),

@@ -5,6 +5,7 @@ mod changes;
 mod csv;
 mod levels;
 mod noise;
+mod past;
 mod posterior;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use baseline::Baseline;
 pub(crate) use baseline::LEAST_RUNS;
 pub use changes::{Change, Changes, Detector};
 pub use csv::CsvColumns;
+pub(crate) use past::Past;
 
 /// Earlier results, by series.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,20 +87,5 @@ impl Series {
 
     pub(crate) fn commit(&self, index: usize) -> &str {
         &self.commits[index]
-    }
-
-    /// What `value` at `commit` is held to: the earlier commits, so that running a slow one again
-    /// and again does not make it the baseline. If those are too few, its own earlier runs count.
-    pub(crate) fn before(&self, commit: Option<&str>, value: f64) -> &[f64] {
-        let is_own = |at: &str| Some(at) == commit;
-        let first_run = self.commits().position(is_own);
-        let this_run = || {
-            let mut points = self.commits().zip(&self.values);
-            points.position(|(at, &known)| is_own(at) && known == value)
-        };
-        let end = first_run
-            .filter(|&runs| runs >= LEAST_RUNS)
-            .or_else(this_run);
-        &self.values[..end.unwrap_or(self.values.len())]
     }
 }

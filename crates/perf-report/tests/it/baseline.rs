@@ -40,6 +40,40 @@ fn exact_counts_have_a_band_of_one_percent() {
 }
 
 #[test]
+fn rows_of_one_series_are_each_held_to_what_came_before_their_commit() {
+    let (mut gate, mut history) = (Gate::default(), History::default());
+    let values = [[1000.0; 5], [2000.0; 5]].concat();
+    history.series.push(series_of(&values));
+    gate.history = Some(history);
+    let report = |commit: &str| {
+        let rows = "Model,Setting,Batch,cycles\nnet,,1,1000\nnet,,1,2000";
+        format!("branch: main\nhash: {commit}\n{rows}\n")
+    };
+    let verdict = gate.check(&run_of(&[("a", &report("c5")), ("b", &report("new"))]));
+    let findings = verdict.findings.iter();
+    let findings = findings.map(|it| format!("{} {}", it.origin.as_ref().unwrap(), it.status));
+    let expected = ["a:5 regression", "b:4 improvement", "a:4 pass", "b:5 pass"];
+    assert_eq!(findings.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_result_that_the_last_run_had_and_this_one_lacks_is_named() {
+    let warnings = |commits: &[&str], model: &str| {
+        let (mut gate, mut history) = (Gate::default(), History::default());
+        history.commits = commits.iter().map(|&commit| commit.into()).collect();
+        history.series.push(series_of(&[5.0; 3]));
+        (gate.history, gate.commit) = (Some(history), Some("new".to_owned()));
+        let shard = format!("Model,Setting,Batch,cycles\n{model},,1,5");
+        gate.check(&run_of(&[("a", &shard)])).warnings.join("\n")
+    };
+    let gone = "not in this one: net (batch 1) \"cycles\"";
+    assert!(warnings(&["c2"], "other").contains(gone));
+    assert!(warnings(&["c2", "new"], "other").contains(gone));
+    assert!(!warnings(&["c2", "c3"], "other").contains(gone));
+    assert!(!warnings(&["c2"], "net").contains(gone));
+}
+
+#[test]
 fn noise_widens_the_band_and_no_more() {
     let mut rng = Rng::with_seed(3);
     let (mut false_alarms, mut caught) = (0, 0);

@@ -1,0 +1,105 @@
+//! A history as a gate consults it. What many rows of one series share is worked out once.
+
+use foldhash::HashMap;
+
+use super::baseline::Level;
+use super::{Baseline, History, LEAST_RUNS, Series};
+use crate::direction::Direction;
+use crate::gate::{Limits, Status};
+use crate::metric::Metric;
+use crate::row::Key;
+
+/// Each series of a history, by its key and metric.
+pub(crate) struct Past<'a> {
+    history: &'a History,
+    tracks: HashMap<(&'a Key, &'a Metric), Track<'a>>,
+}
+
+/// A series, with what was last worked out from it.
+pub(crate) struct Track<'a> {
+    series: &'a Series,
+    cut: Option<Cut<'a>>,
+    level: Option<((usize, Baseline, Option<Direction>), Level<'a>)>,
+}
+
+/// Where the runs end that a value of `commit` is held to. They are those of the earlier commits,
+/// so that running a slow one again and again does not make it the baseline. If those are too few,
+/// its own earlier runs count.
+struct Cut<'a> {
+    commit: Option<&'a str>,
+    end: usize,
+    /// Where its own runs count: the place of each, by the bits of its value.
+    own: HashMap<u64, usize>,
+}
+
+impl<'a> Past<'a> {
+    pub(crate) fn of(history: &'a History) -> Self {
+        let track = |series: &'a Series| {
+            let (cut, level) = (None, None);
+            (
+                (series.key(), series.metric()),
+                Track { series, cut, level },
+            )
+        };
+        let tracks = history.series.iter().map(track).collect();
+        Self { history, tracks }
+    }
+
+    pub(crate) fn track(&mut self, key: &'a Key, metric: &'a Metric) -> Option<&mut Track<'a>> {
+        self.tracks.get_mut(&(key, metric))
+    }
+
+    /// The watched series that no value was held to, though the last run of another commit than
+    /// `commit` has them.
+    pub(crate) fn vanished(&self, commit: Option<&str>) -> impl Iterator<Item = &'a Series> {
+        let is_other = move |at: &&str| Some(*at) != commit;
+        let last = self.history.commits.iter().map(|at| &**at).rfind(is_other);
+        self.history.series.iter().filter(move |series| {
+            series.metric().is_primary()
+                && self.tracks[&(series.key(), series.metric())].cut.is_none()
+                && last.is_some()
+                && series.commits().rfind(is_other) == last
+        })
+    }
+}
+
+impl<'a> Track<'a> {
+    /// How `value`, which is of `commit`, stands after the earlier runs, if there are enough.
+    pub(crate) fn judge(
+        &mut self,
+        baseline: Baseline,
+        commit: Option<&'a str>,
+        value: f64,
+        direction: Option<Direction>,
+    ) -> Option<(Status, Limits)> {
+        let series = self.series;
+        self.cut.take_if(|cut| cut.commit != commit);
+        let cut = self.cut.get_or_insert_with(|| Cut::of(series, commit));
+        let end = cut.own.get(&value.to_bits()).map_or(cut.end, |&own| own);
+        if end < LEAST_RUNS {
+            return None;
+        }
+        let question = (end, baseline, direction);
+        self.level.take_if(|(asked, _)| *asked != question);
+        let find = || (question, baseline.level(&series.values[..end], direction));
+        let (_, level) = self.level.get_or_insert_with(find);
+        Some(baseline.judge(level, value, direction))
+    }
+}
+
+impl<'a> Cut<'a> {
+    fn of(series: &Series, commit: Option<&'a str>) -> Self {
+        let runs = series.commits().enumerate();
+        let mut own_runs = runs.filter(|&(_, at)| Some(at) == commit).peekable();
+        let (end, own) = match own_runs.peek() {
+            Some(&(first, _)) if first >= LEAST_RUNS => (first, HashMap::default()),
+            _ => {
+                // Backwards, so that of equal values the first is kept.
+                let own = own_runs.rev();
+                let own = own.map(|(place, _)| (series.values[place].to_bits(), place));
+                (series.values.len(), own.collect())
+            }
+        };
+        Self { commit, end, own }
+    }
+}
