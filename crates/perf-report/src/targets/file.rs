@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use toml::Spanned;
 
 use super::{Aim, Pattern, Target, Targets, WILDCARDS};
@@ -41,8 +41,11 @@ struct Table {
     batch: Option<u64>,
     metric: Spanned<String>,
     direction: Option<Spanned<String>>,
+    #[serde(serialize_with = "plainly")]
     value: Option<Spanned<f64>>,
+    #[serde(serialize_with = "plainly")]
     margin: Option<Spanned<f64>>,
+    #[serde(serialize_with = "plainly")]
     floor: Option<Spanned<f64>>,
     required: Option<bool>,
 }
@@ -198,6 +201,16 @@ impl From<&Target> for Table {
             floor: target.aim.floor.map(unplaced),
             required: (!target.required).then_some(false),
         }
+    }
+}
+
+/// Writes a whole number as people do, without `.0`.
+fn plainly<S: Serializer>(number: &Option<Spanned<f64>>, out: S) -> Result<S::Ok, S::Error> {
+    match number.as_ref().map(|number| *number.get_ref()) {
+        Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => {
+            out.serialize_i64(whole as i64)
+        }
+        other => other.serialize(out),
     }
 }
 

@@ -3,11 +3,14 @@
 use foldhash::HashSet;
 
 use super::{Aim, Pattern, Target, Targets};
-use crate::history::{Baseline, History, Series};
+use crate::history::{Baseline, History, LEAST_RUNS, Series};
 use crate::metric::Metric;
 use crate::number::significant;
 use crate::row::Key;
 use crate::statistics::last;
+
+/// Rounding the value and the margin takes up to 15% of the reach.
+const ROOM: f64 = 1.2;
 
 impl Targets {
     /// Targets from the last `baseline.window` runs of `history`: the median of each series' latest
@@ -50,7 +53,12 @@ impl Targets {
 fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Target> {
     let (key, metric) = (series.key(), series.metric());
     let limits = baseline.band(values, metric.direction())?;
-    let reach = limits.upper? - limits.target;
+    let mut reach = limits.upper? - limits.target;
+    // Too few runs give no noise, and still each of them must pass.
+    if values.len() < LEAST_RUNS {
+        let distances = values.iter().map(|value| (value - limits.target).abs());
+        reach = reach.max(ROOM * distances.fold(0.0, f64::max));
+    }
     let share = Some(reach / limits.target.abs()).filter(|share| share.is_finite());
     // An exact count with no margin must not be rounded off itself.
     let rounded = Some(significant(limits.target, 6));
@@ -63,7 +71,7 @@ fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Targe
         aim: Aim {
             value: rounded.or(Some(limits.target)),
             margin: share.map(|share| significant(share, 2).min(0.99)),
-            floor: share.is_none().then_some(reach),
+            floor: (share.is_none() && reach > 0.0).then_some(reach),
             direction: metric.direction(),
         },
         required: true,

@@ -120,6 +120,35 @@ fn a_mistake_is_placed() {
     );
 }
 
+fn proposed(values: &[f64]) -> String {
+    let (series, mut history) = (series_of(values), History::default());
+    history.commits = series.commits().map(Into::into).collect();
+    history.series.push(series);
+    Targets::propose(&history, &Baseline::default()).to_string()
+}
+
+#[test]
+fn proposed_numbers_are_written_as_people_write_them() {
+    assert!(proposed(&[145_048.0]).ends_with("\nvalue = 145048\nmargin = 0.01\n"));
+    assert!(proposed(&[0.0]).ends_with("\nvalue = 0\n"));
+}
+
+#[test]
+fn targets_from_one_or_two_runs_pass_them() {
+    for values in [&[0.0][..], &[1000.0, 1200.0], &[0.123_456_7, 0.129]] {
+        let mut gate = Gate::default();
+        gate.targets = proposed(values).parse().unwrap();
+        let status = |value: f64| {
+            let shard = format!("Model,Setting,Batch,cycles\nnet,,1,{value}");
+            gate.check(&run_of(&[("a", &shard)])).findings[0]
+                .status
+                .to_string()
+        };
+        assert!(values.iter().all(|&value| status(value) == "pass"));
+        assert_eq!(status(values[0] * 1.3 + 0.01), "regression");
+    }
+}
+
 proptest! {
     #![proptest_config(test_support::seeded())]
 
