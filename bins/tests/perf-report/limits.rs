@@ -57,7 +57,7 @@ fn a_huge_file_is_refused_unread() {
     let folder = Folder::new();
     folder.write("good", shard("net", "100"));
     folder.write("run/perf_a_b_2026_03_14.csv", "");
-    folder.write("found/big.json", format!("{BENCHMARKS}\n"));
+    folder.write("found/big.json", format!("{BENCHMARKS}{{\"real_time\": 1"));
     for name in ["huge", "run/perf_a_b_2026_03_14.csv", "found/big.json"] {
         let mut file = File::options();
         let file = file.create(true).append(true).open(folder.path(name));

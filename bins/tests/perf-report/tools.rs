@@ -123,6 +123,46 @@ fn a_failed_case_is_left_out_of_the_store_and_fails_the_gate() {
 }
 
 #[test]
+fn files_that_are_no_results_change_no_verdict_and_a_doubt_is_named() {
+    let folder = Folder::new();
+    folder.write("perf_a_s_2026_03_14.csv", shard("a", "100"));
+    let alone = folder.run("check .").exited_with(0).stdout;
+    folder.write("package.json", r#"{"name": "x"}"#);
+    folder.write("labels.csv", "id,label\n1,cat\n");
+    let doubtful = [
+        ("config.json", r#"{"context": 1, "benchmarks": ["a"]}"#),
+        ("stats.json", r#"{"median_abs_dev": 3}"#),
+        ("plan.csv", "network,accelerator_configuration\na,b\n"),
+        ("status.csv", "testcase_name,precision_status\na,PASS\n"),
+        ("train.log", "step time: [1 min 2 min 3 min]\n"),
+        ("empty.json", ""),
+        ("cut.json", r#"{"schema_version": 1, "model": "#),
+    ];
+    for (name, text) in doubtful {
+        folder.write(name, text);
+    }
+    let run = folder.run("check .").exited_with(0);
+    assert_eq!(run.stdout, alone);
+    assert_eq!(run.stderr.matches("passed over").count(), doubtful.len());
+}
+
+#[test]
+fn a_tools_file_that_is_cut_short_is_invalid_in_a_folder_too() {
+    for (name, text) in [
+        ("out.json", r#"{"context": {"mhz_per_cpu": 2000, "#),
+        ("criterion/group/f_x/new/estimates.json", r#"{"mean": {"#),
+        ("bench.log", "Benchmarking f: Warming up for 3.0000 s\n"),
+    ] {
+        let folder = Folder::new();
+        folder.write("perf_a_s_2026_03_14.csv", shard("a", "100"));
+        criterion(&folder, "new", 30.0);
+        folder.write(name, text);
+        let run = folder.run("check .").exited_with(2);
+        assert!(run.stderr.contains(&format!("error: {name}:1: ")), "{name}");
+    }
+}
+
+#[test]
 fn merge_takes_only_shards_and_reports() {
     let folder = Folder::new();
     folder.write("perf_a_s_2026_03_14.csv", shard("a", "100"));

@@ -126,6 +126,14 @@ pub(crate) fn some_of(items: impl IntoIterator<Item: Display>, most: usize) -> S
     }
 }
 
+/// What is expected in place of `cell`, which is in `column` and is no number.
+pub(crate) fn a_number(column: impl Display, cell: &str) -> String {
+    let has_comma = cell.contains(',') && cell.replace([',', '.'], "").parse::<f64>().is_ok();
+    let advice = ", with no decimal comma and no mark between thousands";
+    let advice = if has_comma { advice } else { "" };
+    format!("a number like 1234.5 for \"{column}\"{advice}")
+}
+
 /// The start of a user's text, made safe to show in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(60).collect();

@@ -4,6 +4,7 @@ mod check;
 mod checkout;
 mod diff;
 mod file;
+mod found;
 mod load;
 mod merge;
 mod ops;

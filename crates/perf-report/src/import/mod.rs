@@ -22,7 +22,7 @@ use crate::row::{Key, Row};
 #[cfg(feature = "serde")]
 pub(crate) use criterion::saved::named_estimates;
 pub use tool::Tool;
-pub(crate) use tool::near_miss;
+pub(crate) use tool::{is_velas_layers, near_miss};
 
 /// Why a model that takes no cycles has failed.
 const ALL_ON_CPU: &str = "expected cycles on the NPU, found none, as if all ran on the CPU";

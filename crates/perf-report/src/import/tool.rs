@@ -5,6 +5,7 @@ use std::fmt;
 use csv_dialect::{Header, same_name};
 use memchr::memmem;
 
+use super::figures::{OP_TEST, VELA};
 use super::{criterion, op_test, vela};
 use crate::error::Error;
 
@@ -36,16 +37,33 @@ impl Tool {
             let table = tables.iter().find(|(_, marks)| has_columns(text, marks));
             table.map(|&(tool, _)| tool)
         };
-        let of_log = || criterion::log::is_one(text).then_some(Self::Criterion);
+        let of_log = || criterion::log::is_one(text, true).then_some(Self::Criterion);
         json_start(text)
             .and_then(|start| Self::of_json(&text[start..]))
             .or_else(of_table)
             .or_else(of_log)
     }
 
+    /// Whether `text`, which [`Tool::of`] takes for this tool's, has what no other program would write.
+    /// A search should ask this of the files that it finds, as a few names may agree by chance.
+    pub fn surely_wrote(self, text: &str) -> bool {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| has_key(text, key));
+        match self {
+            Self::OpTest => OP_TEST.iter().any(|it| has_columns(text, &[it.name])),
+            Self::Vela => has_columns(text, &[VELA[0].name]),
+            Self::ConvCost => true,
+            Self::GoogleBenchmark => has_any(&["real_time", "error_occurred", "mhz_per_cpu"]),
+            Self::Criterion => {
+                has_any(&["point_estimate", "typical"]) || criterion::log::is_one(text, false)
+            }
+        }
+    }
+
     fn of_json(text: &str) -> Option<Self> {
         let has = |key| has_key(text, key);
-        if has("benchmarks") && (has("context") || has("real_time") || has("error_occurred")) {
+        let has_results = has("real_time") || has("error_occurred");
+        let has_context = has("context") && (has("benchmarks") || has("mhz_per_cpu"));
+        if has_context || (has("benchmarks") && has_results) {
             Some(Self::GoogleBenchmark)
         } else if has("total_cycles") && has("peak_layer") {
             Some(Self::ConvCost)
@@ -85,7 +103,7 @@ pub(crate) fn near_miss(text: &str) -> Option<Error> {
     } else if text.lines().take(100).any(is_console_header) {
         let found = "its table; run it with --benchmark_format=json";
         ("Google Benchmark's JSON", found)
-    } else if has_columns(text, &["NNG Operator"]) {
+    } else if is_velas_layers(text) {
         ("Vela's summary", "its file of layers")
     } else if has_columns(text, &["testcase_name", "api_name"]) {
         ("op-test's results", "a table of cases")
@@ -93,6 +111,11 @@ pub(crate) fn near_miss(text: &str) -> Option<Error> {
         return None;
     };
     Some(Error::expected(expected, found))
+}
+
+/// Whether `text` is the file of layers that Vela leaves beside its summary.
+pub(crate) fn is_velas_layers(text: &str) -> bool {
+    has_columns(text, &["NNG Operator"])
 }
 
 /// Spares thousands of shards a closer look.

@@ -6,7 +6,7 @@ use super::plain::PlainRow;
 use super::spelling;
 use crate::cells::{Cell, Cursor};
 use crate::column::{Column, Role};
-use crate::error::{Error, ErrorKind, Place, excerpt};
+use crate::error::{Error, ErrorKind, Place, a_number, excerpt};
 use crate::limits::{MAX_COLUMNS, check_name};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
@@ -241,7 +241,7 @@ impl Slots {
         let number = |role: Role, (index, text): (usize, &str)| {
             text.parse().map_err(|_| {
                 let column = Column::Number(role, self.metric.clone());
-                line.refuse(index, format_args!("a number like 1234.5 for \"{column}\""))
+                line.refuse(index, a_number(column, text))
             })
         };
         let target = |role: Role| match cell(role) {

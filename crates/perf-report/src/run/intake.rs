@@ -28,6 +28,8 @@ pub struct Intake {
     run: Run,
     skipped: BTreeMap<Date, Vec<String>>,
     doubts: HashSet<String>,
+    /// Vela's files of layers, which are no fault beside a summary.
+    layers: Vec<Fault>,
 }
 
 impl Intake {
@@ -63,7 +65,11 @@ impl Intake {
         if let Some(tool) = Tool::of(text) {
             self.import(file, tool, tool.read(file, text));
         } else if let Some(error) = import::near_miss(text) {
-            self.fail(file, error);
+            let faults = match import::is_velas_layers(text) {
+                true => &mut self.layers,
+                false => &mut self.run.faults,
+            };
+            faults.push(Fault::of(Origin::of(file), error));
         } else {
             self.read_rows(file, text);
         }
@@ -149,9 +155,20 @@ impl Intake {
         }
     }
 
-    /// Notes that `file` could not be turned into text.
+    /// Notes that `file` could not be turned into text. `cause` may start with `FILE: ` or `FILE:LINE: `.
     pub fn fail(&mut self, file: &str, cause: impl Display) {
-        self.run.faults.push(Fault::of(Origin::of(file), cause));
+        let (mut origin, cause) = (Origin::of(file), cause.to_string());
+        let placed = cause.strip_prefix(file).and_then(|it| it.split_once(": "));
+        let (line, message) = match placed {
+            Some(("", message)) => (None, message),
+            Some((place, message)) => match place.strip_prefix(':').map(str::parse) {
+                Some(Ok(line)) => (Some(line), message),
+                _ => (None, &*cause),
+            },
+            None => (None, &*cause),
+        };
+        origin.line = line;
+        self.run.faults.push(Fault::of(origin, message));
     }
 
     /// The run. Where no days were asked for, it is an error if the shards cannot be of one run:
@@ -161,6 +178,14 @@ impl Intake {
         if self.days.is_none() {
             refuse_stale(&run)?;
             run.warnings.extend(day_before(&run));
+        }
+        let is_summary = |entry: &Entry| entry.tool() == Some(Tool::Vela);
+        if !self.layers.is_empty() && run.entries.iter().any(is_summary) {
+            let files = some_of(self.layers.iter().map(|fault| &fault.origin), 3);
+            let warning = format!("passed over Vela's files of layers: {files}");
+            run.warnings.push(warning);
+        } else {
+            run.faults.extend(self.layers);
         }
         for (date, files) in self.skipped {
             run.warnings.push(format!(

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use csv_dialect::same_name;
 
-use crate::error::{Error, excerpt};
+use crate::error::{Error, a_number, excerpt};
 use crate::number::parse_plain;
 
 /// One record, of which the wanted cells can be had.
@@ -88,10 +88,10 @@ impl<'a> Record<'a> {
             .and_then(|text| text.parse().ok())
             .filter(|number: &f64| number.is_finite())
         {
-            None => Err(self.refuse(
-                format_args!("a number like 1234.5 for {name:?}"),
-                excerpt(&self.lossy(index)),
-            )),
+            None => {
+                let text = self.lossy(index);
+                Err(self.refuse(a_number(name.escape_debug(), &text), excerpt(&text)))
+            }
             number => Ok(number),
         }
     }

@@ -171,3 +171,16 @@ proptest::proptest! {
         proptest::prop_assert_eq!(read(""), read(" "));
     }
 }
+
+#[test]
+fn a_cause_that_names_its_file_is_placed_once() {
+    for (cause, expected) in [
+        ("a.csv:7: bad: very", "a.csv:7: bad: very"),
+        ("a.csv: bad", "a.csv: bad"),
+        ("a.csv.gz: bad", "a.csv: a.csv.gz: bad"),
+    ] {
+        let mut intake = perf_report::Intake::new(None);
+        intake.fail("a.csv", cause);
+        assert_eq!(intake.finish().unwrap().faults()[0].to_string(), expected);
+    }
+}

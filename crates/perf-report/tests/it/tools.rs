@@ -127,6 +127,37 @@ fn a_summary_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_summary_that_is_cut_within_its_cycles_is_no_improvement() {
+    let text = "network,accelerator_configuration,system_config,memory_mode,core_clock,\
+        inference_time,cycles_total\nnet,Ethos_U55_128,Fast,Shared_Sram,5e8,0.0002,100000";
+    assert_eq!(run(text).faults(), []);
+    assert_eq!(
+        fault(&text[..text.len() - 1]),
+        "file:2: expected 100000 cycles, found 10000 and no line end; is the file cut short?"
+    );
+}
+
+#[test]
+fn velas_layers_are_a_fault_only_without_a_summary() {
+    let layers = "Original Operator,NNG Operator\nConv2D,Conv2D\n";
+    assert!(fault(layers).ends_with("found its file of layers"));
+    let both = run_of(&[("layers", layers), ("summary", SUMMARY)]);
+    assert_eq!(values(&both), values(&run(SUMMARY)));
+    assert_eq!(
+        both.warnings(),
+        ["passed over Vela's files of layers: layers"]
+    );
+}
+
+#[test]
+fn joined_benchmark_files_are_each_judged() {
+    let [fast, slow] = [1, 9].map(|ns| benchmarks(&[&format!(r#""real_time": {ns}"#)]));
+    let target = r#"{model = "b", metric = "real_time", value = 1}"#;
+    let statuses = check(&run(&format!("{fast}{slow}{fast}")), target);
+    assert_eq!(statuses, [Status::Regression, Status::Pass, Status::Pass]);
+}
+
+#[test]
 fn a_model_that_never_reaches_the_npu_is_no_improvement() {
     for (text, cycles) in [(SUMMARY, "84604.5"), (ESTIMATE, "900")] {
         assert!(diff(text, &text.replace(cycles, "0"))[0].starts_with("invalid"));
@@ -232,7 +263,7 @@ fn criterions_estimate_is_the_slope_or_else_the_mean() {
 
 #[test]
 fn what_cargo_bench_prints_is_read_among_its_other_lines() {
-    let log = "   Compiling x v0.1.0\nBenchmarking short: Analyzing\n\
+    let log = "   Compiling x v0.1.0\nBenchmarking short: Warming up for 3 s\n\
         \x1b[32mshort\x1b[0m  time:   [1.0 µs \x1b[1m1.5 µs\x1b[0m 2.0 µs]\n\
         \x20 thrpt:  [1.0 KiB/s 2.0 KiB/s 1.0 MiB/s]\n\
         change:\n  time:   [−1.0% +0.5% +2.0%] (p = 0.5 > 0.05)\n  thrpt:  [−2.0% −0.5% +1.0%]\n\
@@ -288,6 +319,11 @@ fn a_file_that_cannot_be_read_names_its_cause() {
             ":2: expected a number from 0",
         ),
         (CASES.to_owned(), "expected a result, found none"),
+        (SUMMARY.replace(',', ";").replace('.', ","), "decimal comma"),
+        (
+            "a time: [1 s 2 s 3 s]\nBenchmarking b: Warming up for 3 s\n".to_owned(),
+            ":2: expected a time for \"b\", found none",
+        ),
         (
             SUMMARY.replace(',', ";").replace("84604.5", "84.604"),
             "between its thousands",

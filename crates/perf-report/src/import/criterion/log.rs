@@ -11,6 +11,7 @@ use crate::error::{Error, excerpt};
 use crate::import::{Imported, Reading};
 use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};
 
+const WARMING: &str = ": Warming up for ";
 const PREFIXES: [(&str, f64); 7] = [
     ("Ki", 1024.0),
     ("Mi", 1024.0 * 1024.0),
@@ -21,18 +22,28 @@ const PREFIXES: [(&str, f64); 7] = [
     ("", 1.0),
 ];
 
-/// Whether `text` has the time of a benchmark.
-pub(crate) fn is_one(text: &str) -> bool {
-    let is_time = |line: &str| {
+/// Whether `text` has the start or the time of a benchmark. With `any_unit`, it need be no time.
+pub(crate) fn is_one(text: &str, any_unit: bool) -> bool {
+    let worth = |unit: &str| {
+        if any_unit {
+            Ok(1.0)
+        } else {
+            nanoseconds_in(unit)
+        }
+    };
+    let is_mark = |line: &str| {
         let times = bracketed(line, "time:").map(|(_, times)| times);
-        times.is_some_and(|times| estimate(times, |_| Ok(1.0)).is_ok()) || libtest(line).is_some()
+        times.is_some_and(|times| estimate(times, worth).is_ok())
+            || libtest(line).is_some()
+            || begun(line).is_some()
     };
     let has = |label: &str| memmem::find(text.as_bytes(), label.as_bytes()).is_some();
-    (has("time:") || has("bench:")) && lines(text).any(|(_, line)| is_time(&line))
+    (has("time:") || has("bench:") || has(WARMING)) && lines(text).any(|(_, line)| is_mark(&line))
 }
 
 pub(super) fn read(text: &str) -> Result<Reading, Error> {
     let (mut reading, mut above, mut faults) = (Reading::new(), Cow::from(""), 0);
+    let mut unfinished = None;
     for (number, line) in lines(text) {
         let result = if let Some((name, times)) = bracketed(&line, "time:") {
             // A long name has a line to itself.
@@ -44,11 +55,16 @@ pub(super) fn read(text: &str) -> Result<Reading, Error> {
             && let Some(Ok(result)) = reading.last_mut()
         {
             add_rate(result, rates).err().map(Err)
+        } else if let Some(name) = begun(&line) {
+            let error = Error::expected(format_args!("a time for {}", excerpt(name)), "none");
+            unfinished = Some(error.on_line(number));
+            None
         } else {
             let has_failed = line.starts_with("error: bench failed")
                 || (line.starts_with("thread '") && line.contains(" panicked at "));
             has_failed.then(|| Err(Error::expected("benchmarks that ran", excerpt(&line))))
         };
+        unfinished.take_if(|_| result.is_some());
         faults += usize::from(matches!(result, Some(Err(_))));
         reading.extend(result.map(|result| result.map_err(|error| error.on_line(number))));
         if reading.len() > MAX_RESULTS {
@@ -58,7 +74,13 @@ pub(super) fn read(text: &str) -> Result<Reading, Error> {
         }
         above = line;
     }
+    reading.extend(unfinished.map(Err));
     Ok(reading)
+}
+
+/// The benchmark that starts on this line.
+fn begun(line: &str) -> Option<&str> {
+    Some(line.strip_prefix("Benchmarking ")?.rsplit_once(WARMING)?.0)
 }
 
 /// The lines that are not blank, with their numbers and without a terminal's colours.

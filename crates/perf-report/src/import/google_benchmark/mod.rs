@@ -27,10 +27,13 @@ struct File {
 pub(super) fn read(text: &str) -> Result<Reading, Error> {
     let size = |file: &File| file.benchmarks.0.len();
     let files = documents(Tool::GoogleBenchmark, &strict(text), size)?;
-    let entries = files.iter().flat_map(|file| &file.benchmarks.0);
-    let benchmarks = grouped(entries.map(|entry| (&*entry.name, entry)));
+    // Files that were joined with `cat` stay apart, so that a median hides no slow run.
+    let benchmarks = files.iter().flat_map(|file| {
+        let entries = file.benchmarks.0.iter();
+        grouped(entries.map(|entry| (&*entry.name, entry)))
+    });
     let import = |(name, entries): (&str, Vec<&Entry>)| benchmark(name, &entries);
-    Ok(benchmarks.into_iter().map(import).collect())
+    Ok(benchmarks.map(import).collect())
 }
 
 /// `text` with `null` for the numbers that JSON lacks, such as the `cv` of a counter that is 0.
