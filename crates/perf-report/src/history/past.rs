@@ -19,8 +19,11 @@ pub(crate) struct Past<'a> {
 pub(crate) struct Track<'a> {
     series: &'a Series,
     cut: Option<Cut<'a>>,
-    level: Option<((usize, Baseline, Option<Direction>), Level<'a>)>,
+    level: Option<(Question, Level<'a>)>,
 }
+
+/// What a level depends on: how many of the runs count, and how they are read.
+type Question = (usize, Baseline, Option<Direction>);
 
 /// Where the runs end that a value of `commit` is held to. They are those of the earlier commits,
 /// so that running a slow one again and again does not make it the baseline. If those are too few,
