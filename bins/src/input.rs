@@ -125,7 +125,10 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let (reader, size) = open(path)?;
     let too_large = || format!("{}: expected at most {limit} bytes, found more", name(path));
     ensure!(size <= limit, too_large());
-    let mut bytes = Vec::with_capacity(usize::try_from(size)?);
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(usize::try_from(size)?)
+        .with_context(|| cannot_read(path))?;
     reader
         .take(limit.saturating_add(1))
         .read_to_end(&mut bytes)
