@@ -29,6 +29,7 @@ declare -A seeds=(
     [vulkan-json]="$samples/vulkan-target/*.json $data/vulkan-target/gpuinfo-reports/warp*"
     [switches]=""
     [cases]="$samples/op-test/*.csv $data/e2e-switches/cases.csv $data/e2e-switches/invalid*.csv"
+    [workbook]=""
     [literal]=""
     [op-results]=""
     [npy]="$data/e2e-switches/manual-data-npy/**/*.npy"
@@ -42,7 +43,7 @@ for parser; do
     for seed in ${seeds[$parser]} "$here/inputs/$parser"/*; do
         [ ! -f "$seed" ] || cat "$seed" >"$work/corpus/$parser/seed-$(cksum <"$seed" | tr ' ' -)"
     done
-    case $parser in *model) longest=65536 ;; vulkan-*) longest=8192 ;; *) longest=2048 ;; esac
+    case $parser in *model) longest=65536 ;; vulkan-* | workbook) longest=8192 ;; *) longest=2048 ;; esac
     # The parsers have no unsafe code, so checked arithmetic does more than a sanitizer would.
     PARSER=$parser cargo fuzz run --fuzz-dir $here/fuzz --target-dir "$work" --sanitizer none \
         --debug-assertions parser "$work/corpus/$parser" -- -max_total_time="${FUZZ_SECONDS:-300}" \

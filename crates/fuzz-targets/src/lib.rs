@@ -36,6 +36,7 @@ pub const PARSERS: &[(&str, Parser)] = &[
     ("vulkan-json", |bytes| as_text(bytes, vulkan::report)),
     ("switches", |bytes| as_text(bytes, op::switches)),
     ("cases", |bytes| as_text(bytes, op::cases)),
+    ("workbook", op::workbook),
     ("literal", |bytes| as_text(bytes, op::literal)),
     ("op-results", op::results),
     ("npy", op::npy),

@@ -37,6 +37,12 @@ pub(crate) fn cases(text: &str) {
     }
 }
 
+/// A workbook, or a zip file of tables.
+pub(crate) fn workbook(bytes: &[u8]) {
+    or_show(Table::unzip("cases.zip", bytes));
+    Row::read_all(or_show(Table::from_workbook("cases.xlsx", bytes, None)).as_slice());
+}
+
 /// A literal prints as text that reads back to the same. As in Python, a zero in a complex number
 /// may lose its sign.
 pub(crate) fn literal(text: &str) {
