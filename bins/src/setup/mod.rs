@@ -102,6 +102,24 @@ pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
     Ok(setup)
 }
 
+/// Refuses an `output` that would replace the `model` or one of the files of `options`.
+pub fn keep_inputs(output: Option<&Path>, model: Option<&Path>, options: &Options) -> Result<()> {
+    let Some((output, Ok(target))) = output.map(|path| (path, path.canonicalize())) else {
+        return Ok(());
+    };
+    let mut inputs = options
+        .config
+        .iter()
+        .map(|it| Path::new(it.path()))
+        .chain(model);
+    ensure!(
+        !inputs.any(|path| path.canonicalize().is_ok_and(|path| path == target)),
+        "{}: expected an output that is not also an input",
+        output.display()
+    );
+    Ok(())
+}
+
 /// `error`, with the line that it is about.
 pub fn error(error: &Error, options: &Options) -> anyhow::Error {
     locate(error, error.span(), options)

@@ -151,3 +151,13 @@ fn output_that_cannot_be_written_is_a_clean_error() {
         "estimate --target ipu2 {LAYER} --write-estimates ."
     ));
 }
+
+#[test]
+fn an_output_does_not_replace_a_model_or_a_config() {
+    for line in [
+        "model model.tflite --svg ./model.tflite",
+        "batch ethos-u-layers.csv --config board.ini -o board.ini",
+    ] {
+        refused(bench().within(64, line), "not also an input");
+    }
+}

@@ -106,3 +106,13 @@ fn a_build_that_cannot_be_written_leaves_the_earlier_one() {
     bench.check_printing("inspect model_vela_H256.tflite", 0);
     bench.check_writing("compile model.tflite --optimise Size");
 }
+
+#[test]
+fn an_output_does_not_replace_an_input() {
+    for line in [
+        "fit model.tflite --svg ./model.tflite",
+        "emit ini --config board.ini --system-config Board -o board.ini",
+    ] {
+        refused(bench().within(64, line), "not also an input");
+    }
+}

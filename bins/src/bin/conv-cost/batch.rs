@@ -15,6 +15,7 @@ pub(crate) fn run(args: &Batch, format: Format) -> Result<()> {
     let source = args.decoding.read(&args.file, MAX_TABLE_BYTES)?;
     let mut options = Options::default();
     options.config = setup::load_files(&args.config)?;
+    setup::keep_inputs(args.output.as_deref(), None, &options)?;
     let locate = |error: Error| match error.kind() {
         ErrorKind::Setup(cause) => {
             let cause = setup::error(cause, &options);

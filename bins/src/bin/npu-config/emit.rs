@@ -57,7 +57,9 @@ struct Emitted {
 
 pub(crate) fn run(args: EmitArgs, format: Format) -> Result<()> {
     let target = args.target;
-    let lines = settings(target, args.profile, args.board, args.setup.load()?)?;
+    let options = args.setup.load()?;
+    setup::keep_inputs(args.output.as_deref(), None, &options)?;
+    let lines = settings(target, args.profile, args.board, options)?;
     let text = String::from_iter(lines.iter().flat_map(|line| [line, "\n"]));
     match (format, args.output.filter(|path| !input::is_stdin(path))) {
         (_, Some(path)) => output::write_file(&path, text.as_bytes())?,

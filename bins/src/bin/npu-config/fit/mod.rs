@@ -51,6 +51,7 @@ pub(crate) struct FitArgs {
 
 pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     let options = args.board.narrow(args.setup.load()?);
+    setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &options)?;
     let name = input::name(&args.model);
     let bytes = model::read(&args.model)?;
     let model = model::parse(&args.model, &bytes)?;

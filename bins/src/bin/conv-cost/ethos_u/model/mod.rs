@@ -6,7 +6,7 @@ mod text;
 use std::path::Path;
 
 use accelkit::output::{self, Format};
-use accelkit::setup::Names;
+use accelkit::setup::{Names, keep_inputs};
 use accelkit::{input, model};
 use anyhow::{Context, Result};
 use conv_cost::ethos_u::{BlockCache, EthosU, Network, NetworkEstimate};
@@ -15,7 +15,9 @@ use npu_config::Setup;
 use crate::{args, explain};
 
 pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
-    let setup = super::load(&args.setup.load()?)?;
+    let options = args.setup.load()?;
+    keep_inputs(args.svg.as_deref(), Some(&args.file), &options)?;
+    let setup = super::load(&options)?;
     let network = read(&args.file)?;
     let estimate = EthosU::as_given(&setup).estimate_network(&network, &mut BlockCache::default());
 
