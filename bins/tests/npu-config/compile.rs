@@ -71,8 +71,15 @@ fn a_missing_vela_is_named_with_the_way_to_get_one() {
 fn a_vela_that_never_ends_is_stopped() {
     let project = Project::new(Numbers::Int8);
     let vela = project.stand_in("5.2.0", "exec sleep 600");
+    let error = project.error(&format!("net.tflite {vela} --timeout 2s"));
+    assert!(error.contains("Vela did not end within 2s"), "{error}");
+
+    let vela = project.stand_in("; exec sleep 600", "");
     let error = project.error(&format!("net.tflite {vela} --timeout 100ms"));
-    assert!(error.contains("did not end within 100ms"), "{error}");
+    assert!(
+        error.contains("--version` did not end within 100ms"),
+        "{error}"
+    );
 }
 
 #[cfg(unix)]

@@ -18,6 +18,11 @@ pub enum Error {
     #[non_exhaustive]
     NotVela { program: String, found: String },
 
+    /// The program was stopped at the time limit before it gave its version.
+    #[error("`{program} --version` did not end within {limit:?}; allow it more time")]
+    #[non_exhaustive]
+    NoAnswer { program: String, limit: Duration },
+
     /// The model is some other kind of file.
     #[error("expected a TensorFlow Lite model, found no `TFL3` mark; convert the model to .tflite")]
     NotTflite,

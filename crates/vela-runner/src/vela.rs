@@ -84,9 +84,27 @@ impl Vela {
     /// # Errors
     /// If it does not start or gives no version, or the temporary folder is full.
     pub fn find(program: impl Into<PathBuf>) -> Result<Self, Error> {
-        let program = program.into();
+        Self::ask(program.into(), None)
+    }
+
+    /// As [`find`](Self::find) and [`with_time_limit`](Self::with_time_limit), but the limit holds
+    /// for the question of the version too.
+    ///
+    /// # Errors
+    /// As for `find`, or if the program does not answer in time.
+    pub fn find_within(program: impl Into<PathBuf>, time_limit: Duration) -> Result<Self, Error> {
+        Self::ask(program.into(), Some(time_limit))
+    }
+
+    fn ask(program: PathBuf, time_limit: Option<Duration>) -> Result<Self, Error> {
         check_room().map_err(Error::io("write in the temporary folder"))?;
-        let printed = run(&program, ["--version".into()], None)?;
+        let printed = match run(&program, ["--version".into()], time_limit) {
+            Err(Error::TimedOut(limit)) => {
+                let program = program.display().to_string();
+                return Err(Error::NoAnswer { program, limit });
+            }
+            printed => printed?,
+        };
         let version = printed.version().map_err(|found| Error::NotVela {
             program: program.display().to_string(),
             found,
@@ -94,7 +112,7 @@ impl Vela {
         Ok(Self {
             program,
             version,
-            time_limit: None,
+            time_limit,
         })
     }
 

@@ -21,13 +21,13 @@ pub(crate) struct VelaArgs {
 
 impl VelaArgs {
     pub(crate) fn find(self) -> Result<Vela> {
-        let vela = Vela::find(self.vela).map_err(|error| match error {
-            Error::Io { .. } => anyhow!(error),
+        let vela = match self.timeout {
+            Some(limit) => Vela::find_within(self.vela, limit),
+            None => Vela::find(self.vela),
+        };
+        vela.map_err(|error| match error {
+            Error::Io { .. } | Error::NoAnswer { .. } => anyhow!(error),
             _ => anyhow!(error).context("expected Vela on PATH or at --vela"),
-        })?;
-        Ok(match self.timeout {
-            Some(limit) => vela.with_time_limit(limit),
-            None => vela,
         })
     }
 }
