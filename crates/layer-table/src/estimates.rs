@@ -8,7 +8,7 @@ use csv_dialect::{same_name, shield};
 use crate::Table;
 use crate::row::plain;
 
-const RESULT_COLUMN: &str = "estimated_cycles";
+pub(crate) const RESULT_COLUMN: &str = "estimated_cycles";
 
 /// The estimates for a [`Table`].
 #[derive(Clone, Debug)]
@@ -18,7 +18,8 @@ pub struct Estimates<'a> {
     pub rows: Vec<RowEstimate>,
     /// Why a row has no estimate, or one that is less sure, in the order of the lines.
     pub warnings: Vec<Warning>,
-    /// The columns that a table for the IPU lacks, and whose defaults were taken.
+    /// The columns that the table lacks, and whose defaults were taken. For Ethos-U they are listed
+    /// only if it also has a column that is not read.
     pub absent_columns: Vec<&'static str>,
     table: &'a Table<'a>,
 }
@@ -86,7 +87,11 @@ impl Tally {
         known.or_insert((line, 0)).1 += 1;
     }
 
-    pub(crate) fn finish<'a>(self, table: &'a Table<'a>) -> Estimates<'a> {
+    pub(crate) fn finish<'a>(
+        self,
+        table: &'a Table<'a>,
+        absent_columns: Vec<&'static str>,
+    ) -> Estimates<'a> {
         let warning = |(message, (line, rows))| Warning {
             line,
             message,
@@ -97,7 +102,7 @@ impl Tally {
         Estimates {
             rows: self.rows,
             warnings,
-            absent_columns: Vec::new(),
+            absent_columns,
             table,
         }
     }

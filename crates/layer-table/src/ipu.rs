@@ -33,10 +33,8 @@ pub(crate) fn estimate<'a>(table: &'a Table<'a>) -> Result<Estimates<'a>, Error>
             Err(error) => return Err(ErrorKind::Layer(error).on(line)),
         }
     }
-    let mut estimates = tally.finish(table);
     let absent = columns.iter().filter(|column| column.index.is_none());
-    estimates.absent_columns = absent.map(|column| column.name).collect();
-    Ok(estimates)
+    Ok(tally.finish(table, absent.map(|column| column.name).collect()))
 }
 
 /// The line of `row`, and its job.

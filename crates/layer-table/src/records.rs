@@ -37,7 +37,12 @@ impl<'a> Records<'a> {
             true => rest.strip_prefix('\n').unwrap_or(rest),
             false => rest,
         };
-        (self.rest, self.line) = (rest, self.line + count_line_ends(passed));
+        // Counting is slow, and only within quotes does a line end before its record does.
+        let ends = match passed.contains('"') {
+            true => passed,
+            false => &passed[passed.trim_end_matches(['\r', '\n']).len()..],
+        };
+        (self.rest, self.line) = (rest, self.line + count_line_ends(ends));
     }
 }
 

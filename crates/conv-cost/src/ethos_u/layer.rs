@@ -112,7 +112,8 @@ impl EthosU {
             Optimise::Size => Some(unvalidated::SIZE),
             _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),
         };
-        estimate.unvalidated = doubt(layer).or(pressure);
+        let size = (whole.input.is_huge() || whole.output.is_huge()).then_some(unvalidated::HUGE);
+        estimate.unvalidated = doubt(layer).or(size).or(pressure);
         Ok(estimate)
     }
 

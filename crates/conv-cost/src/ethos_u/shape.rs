@@ -35,6 +35,11 @@ impl Shape {
         self.area() * self.depth
     }
 
+    /// Whether it is far beyond any map that was compared with Vela.
+    pub(super) fn is_huge(self) -> bool {
+        self.height.max(self.width).max(self.depth) > 1 << 16 || self.elements() > 1 << 32
+    }
+
     pub(super) const fn with_depth(self, depth: u64) -> Self {
         Self { depth, ..self }
     }

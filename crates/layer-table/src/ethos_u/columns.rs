@@ -1,9 +1,11 @@
 //! From a row to a layer and its setup.
 
 use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
+use csv_dialect::same_name;
 use npu_config::{ConfigFile, Options, Profile, Setup};
 
 use super::KEY_COLUMN;
+use crate::estimates::RESULT_COLUMN;
 use crate::row::{Column, Row};
 use crate::{Error, ErrorKind, Table};
 
@@ -60,6 +62,27 @@ impl Columns {
             activation: optional("act")?,
             weights: each(["weight_entropy_bits", "weight_zero_frac"], optional)?,
         })
+    }
+
+    /// The absent columns whose defaults shape an estimate, if `table` has a column that is not
+    /// read, and so may be one of them under another name.
+    pub(super) fn perhaps_misnamed(&self, table: &Table<'_>) -> Vec<&'static str> {
+        let costly = [
+            &self.setup[..],
+            &self.window,
+            &[self.padding, self.activation],
+            &self.weights,
+        ]
+        .concat();
+        let others = [self.model, self.index, self.is_last, self.op];
+        let all = costly.iter().chain(&others).chain(&self.shapes);
+        let read = all.filter(|column| column.index.is_some()).count();
+        let names = table.header.names.iter();
+        let given = names.filter(|name| !same_name(name, RESULT_COLUMN)).count();
+        let absent = costly
+            .iter()
+            .filter(|it| it.index.is_none() && given > read);
+        absent.map(|column| column.name).collect()
     }
 
     pub(super) fn read(&self, row: Row) -> Result<Listed, Error> {

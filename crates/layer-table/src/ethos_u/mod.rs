@@ -42,7 +42,7 @@ pub(crate) fn estimate<'a>(
         }
         run.estimate(npu, &mut cache, &mut tally)?;
     }
-    Ok(tally.finish(table))
+    Ok(tally.finish(table, columns.perhaps_misnamed(table)))
 }
 
 /// The rows of one network.

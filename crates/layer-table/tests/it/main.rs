@@ -87,3 +87,20 @@ fn a_table_needs_rows_and_each_column_once() {
         "1: expected one column in_chans, found more"
     );
 }
+
+#[test]
+fn a_column_that_is_not_read_brings_out_those_that_are_absent() {
+    let lacks_arena = |name: &str| {
+        let text = format!(
+            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,{name}\nH128,ADD,8,8,8,8,8,8,4096"
+        );
+        let table = Table::parse(&text).unwrap();
+        table
+            .estimate(&[])
+            .unwrap()
+            .absent_columns
+            .contains(&"arena")
+    };
+    assert!(lacks_arena("arena_cache_size"));
+    assert!(!lacks_arena("arena") && !lacks_arena("estimated_cycles"));
+}

@@ -74,6 +74,10 @@ impl Builder<'_> {
             operation.window.has_long_stride() || operation.window.kernel != filter.window.kernel;
         self.doubt(is_unusual, unvalidated::WINDOW);
         self.doubt(self.batch > 1, unvalidated::BATCH);
+        self.doubt(
+            input.shape.is_huge() || output.shape.is_huge(),
+            unvalidated::HUGE,
+        );
         let inputs = if operation.is_per_channel() {
             1
         } else {

@@ -121,6 +121,8 @@ fn what_was_not_compared_with_vela_is_flagged() {
         (&usual, plain.batch(2), "batch"),
         (&usual, plain.groups(2), "groups"),
         (&usual, conv(16, 16, &square(16, 4, 4)), "strides"),
+        (&usual, conv(1, 1, &[Axis::new(4_000_000_000, 1)]), "65,536"),
+        (&usual, conv(2, 2, &square(1 << 16, 1, 1)), "65,536"),
         (&tight, plain, "SRAM is short"),
         (&small, plain, "--optimise Size"),
     ] {
