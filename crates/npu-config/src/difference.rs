@@ -40,7 +40,7 @@ pub enum Difference {
 
 impl Difference {
     /// What differs: `accelerator`, an [`Area`], or a name such as `Sram.bytes_per_cycle`.
-    pub fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         match self {
             Self::Accelerator { .. } => "accelerator".into(),
             Self::Placement { area, .. } => area.to_string(),

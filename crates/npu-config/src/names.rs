@@ -2,9 +2,9 @@
 
 use alloc::borrow::ToOwned;
 use alloc::string::String;
-use alloc::vec;
+use alloc::vec::Vec;
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use crate::ErrorKind;
 
@@ -91,23 +91,25 @@ pub(crate) fn comparable(name: &str) -> String {
 /// How many insertions, deletions, replacements and swaps of neighbours turn one text into the
 /// other. It is written out because strsim needs `std`.
 pub(crate) fn edit_distance(from: &[u8], to: &[u8]) -> usize {
-    let mut costs = vec![vec![0; to.len() + 1]; from.len() + 1];
-    for (i, j) in iproduct!(0..=from.len(), 0..=to.len()) {
-        costs[i][j] = match (&from[..i], &to[..j]) {
-            ([], _) | (_, []) => i + j,
-            (from, to) => {
-                let swap = matches!((from, to), ([.., a, b], [.., c, d]) if (a, b) == (d, c));
-                let replace = costs[i - 1][j - 1] + usize::from(from.last() != to.last());
-                let best = replace.min(1 + costs[i - 1][j]).min(1 + costs[i][j - 1]);
-                if swap {
-                    best.min(1 + costs[i - 2][j - 2])
-                } else {
-                    best
-                }
+    // What both start with costs nothing, and is most of a key or a section's name.
+    let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+    let (from, to) = (&from[shared..], &to[shared..]);
+    // The distances to each start of `to` from three successive starts of `from`.
+    let mut row = Vec::from_iter(0..=to.len());
+    let (mut above, mut two_above) = (row.clone(), row.clone());
+    for (i, &letter) in from.iter().enumerate() {
+        (two_above, above, row) = (above, row, two_above);
+        row[0] = i + 1;
+        for (j, &other) in to.iter().enumerate() {
+            let replace = above[j] + usize::from(letter != other);
+            let mut best = replace.min(1 + above[j + 1]).min(1 + row[j]);
+            if i > 0 && j > 0 && letter == to[j - 1] && other == from[i - 1] {
+                best = best.min(1 + two_above[j - 1]);
             }
-        };
+            row[j + 1] = best;
+        }
     }
-    costs[from.len()][to.len()]
+    row[to.len()]
 }
 
 #[cfg(test)]
@@ -120,6 +122,7 @@ mod tests {
         assert_eq!(edit_distance(b"flaw", b"lawn"), 2);
         assert_eq!(edit_distance(b"form", b"from"), 1);
         assert_eq!(edit_distance(b"u65-128", b"u65-512"), 2);
+        assert_eq!(edit_distance(b"abcdef", b"badcfe"), 3);
         assert_eq!(edit_distance(b"", b"abc"), 3);
         assert_eq!(edit_distance(b"abc", b""), 3);
     }

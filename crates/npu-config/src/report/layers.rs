@@ -38,11 +38,18 @@ impl LayerReport {
     pub fn parse_all(path: &str, text: &str) -> Result<Vec<Self>, Error> {
         let table = Table::new(path, text, "NNG Operator", "Vela's per-layer report")?;
         let target = table.column(&["Target"]).ok();
+        let column = |name| table.column(&[name]);
+        let operator = table.column(&["Original Operator", "TFLite_operator"])?;
+        let (operation, name) = (column("NNG Operator")?, column("Name")?);
+        let sram_bytes = table.column(&["Staging Usage", "SRAM Usage"])?;
+        let (cycles, npu_cycles, macs) =
+            (column("Op Cycles")?, column("NPU")?, column("MAC Count")?);
+        let (sram, dram) = (column("SRAM AC")?, column("DRAM AC")?);
+        let (on_flash, off_flash) = (column("OnFlash AC")?, column("OffFlash AC")?);
         let layers = table.rows().map(|row| {
             let row = row?;
-            let text = |names| Ok::<_, Error>(row.cell(table.column(names)?).into());
-            let count = |names| table.count(&row, table.column(names)?, 1);
-            let operation: String = text(&["NNG Operator"])?;
+            let count = |column| table.count(&row, column, 1);
+            let operation = row.cell(operation);
             if operation.is_empty() {
                 return Err(row.error("NNG Operator", "an operation's name", ""));
             }
@@ -52,19 +59,19 @@ impl LayerReport {
                 other => return Err(row.error("Target", "NPU or CPU", other)),
             };
             Ok(Self {
-                operator: text(&["Original Operator", "TFLite_operator"])?,
-                operation,
-                name: text(&["Name"])?,
+                operator: row.cell(operator).into(),
+                operation: operation.into(),
+                name: row.cell(name).into(),
                 on_cpu,
-                sram_bytes: count(&["Staging Usage", "SRAM Usage"])?,
-                cycles: count(&["Op Cycles"])?,
-                npu_cycles: count(&["NPU"])?,
-                macs: count(&["MAC Count"])?,
+                sram_bytes: count(sram_bytes)?,
+                cycles: count(cycles)?,
+                npu_cycles: count(npu_cycles)?,
+                macs: count(macs)?,
                 access_cycles: [
-                    count(&["SRAM AC"])?,
-                    count(&["DRAM AC"])?,
-                    count(&["OnFlash AC"])?,
-                    count(&["OffFlash AC"])?,
+                    count(sram)?,
+                    count(dram)?,
+                    count(on_flash)?,
+                    count(off_flash)?,
                 ],
             })
         });

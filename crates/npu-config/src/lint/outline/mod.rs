@@ -58,8 +58,16 @@ impl<'a> Outline<'a> {
             (lines.iter()).try_for_each(|line| outline.take(file, line.clone(), &all))?;
             outline.files.push(lines);
         }
+        let [system, mode] = Kind::BOTH.map(|kind| Vocabulary::of(&[kind]));
+        let none = Vocabulary::of(&[]);
         for (index, section) in outline.sections.iter_mut().enumerate() {
-            section.interpret(&Vocabulary::of(section.kinds()));
+            section.interpret(match section.kind {
+                Some(Kind::System) => &system,
+                Some(Kind::Mode) => &mode,
+                // `[DEFAULT]` feeds both kinds of section.
+                None if section.is_default() => &all,
+                None => &none,
+            });
             let namesakes = outline.namesakes.entry(section.name.clone());
             namesakes.or_default().push(index);
         }

@@ -76,14 +76,6 @@ impl<'a> Section<'a> {
         })
     }
 
-    /// The keys that it can have. `[DEFAULT]` feeds both kinds of section.
-    pub(super) fn kinds(&self) -> &[Kind] {
-        match self.is_default() {
-            true => &Kind::BOTH,
-            false => self.kind.as_slice(),
-        }
-    }
-
     /// Works out what each key stands for.
     pub(super) fn interpret(&mut self, vocabulary: &Vocabulary) {
         for entry in &mut self.entries {

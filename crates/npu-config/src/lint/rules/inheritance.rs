@@ -1,5 +1,7 @@
 //! `inherit`, which the front end follows anywhere and the core only upwards.
 
+use alloc::format;
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use itertools::Itertools;
@@ -13,15 +15,20 @@ use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::{Entry, Outline, Section};
 use crate::names::unknown;
 
+/// Only so many unknown parents get suggestions, since each is compared with every section's name.
+const MOST_SUGGESTED: usize = 16;
+
 pub(super) fn check(outline: &Outline, lineages: &Lineages) -> Vec<Draft> {
     let mut drafts = Vec::from_iter(outline.sections.iter().filter_map(late));
+    let mut orphans = 0;
     for child in lineages.iter() {
         let Some(link) = child.link().filter(|link| !link.bare().contains('%')) else {
             continue;
         };
         let is_child = |other: &Lineage| other.section.name == child.section.name;
         let Some(parent) = lineages.ancestors(child).next() else {
-            drafts.push(orphan(outline, link));
+            drafts.push(orphan(outline, link, orphans < MOST_SUGGESTED));
+            orphans += 1;
             continue;
         };
         if lineages.ancestors(child).any(is_child) {
@@ -56,9 +63,13 @@ fn late(section: &Section) -> Option<Draft> {
     })
 }
 
-fn orphan(outline: &Outline, link: &Entry) -> Draft {
+fn orphan(outline: &Outline, link: &Entry, suggests: bool) -> Draft {
+    let (what, found) = ("the full name of a section", link.bare());
     let names = outline.selectable().map(|(_, section)| &section.name);
-    let message = unknown("the full name of a section", link.bare(), names);
+    let message = match suggests {
+        true => unknown(what, found, names).to_string(),
+        false => format!("expected {what}, found {}", Quoted(found)),
+    };
     Code::UnknownParent
         .at(link.value_at(), message)
         .error("Vela fails when the section is selected, unless another file has the parent")
