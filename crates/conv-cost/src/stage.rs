@@ -8,6 +8,7 @@ use crate::{Error, name};
 
 /// A stage of a convolution on the IPU. The estimates file fixes the list and its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Stage {
     /// Sending inputs to their tiles once, ahead of the serial loop.
     Broadcast,
@@ -71,7 +72,7 @@ impl Stage {
     }
 
     /// Whether the stage runs once for each serial split.
-    pub const fn in_serial_loop(self) -> bool {
+    pub(crate) const fn in_serial_loop(self) -> bool {
         !matches!(
             self,
             Self::Broadcast | Self::Rearrangement | Self::OutputCast

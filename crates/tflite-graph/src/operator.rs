@@ -45,6 +45,7 @@ pub struct Options {
 
 /// How a window treats the edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Padding {
     /// With a stride of 1, the output is as large as the input.
     Same,

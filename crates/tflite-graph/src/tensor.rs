@@ -88,22 +88,6 @@ impl<'a> Tensor<'a> {
         Some(bits.div_ceil(8))
     }
 
-    /// The values of a constant of 32-bit or 64-bit integers, such as axes or amounts of padding.
-    /// Any other tensor has none.
-    pub fn integers(&self) -> impl Iterator<Item = i64> + use<'a> {
-        let of_type = |element| {
-            if self.element == element {
-                self.data
-            } else {
-                &[]
-            }
-        };
-        let narrow = of_type(ElementType::Int32).as_chunks().0.iter();
-        let wide = of_type(ElementType::Int64).as_chunks().0.iter();
-        let narrow = narrow.map(|&bytes| i32::from_le_bytes(bytes).into());
-        narrow.chain(wide.map(|&bytes| i64::from_le_bytes(bytes)))
-    }
-
     pub(crate) fn read(
         reader: &mut Reader<'_, 'a>,
         table: &Table,

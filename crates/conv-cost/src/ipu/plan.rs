@@ -60,6 +60,7 @@ pub enum Method {
 
 /// The channels that a vertex takes at once. Counts are padded to these, and split in whole units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Grouping {
     /// Convolution groups.
     pub groups: u32,

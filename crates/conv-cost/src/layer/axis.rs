@@ -89,12 +89,12 @@ impl Axis {
     }
 
     /// The input's size once truncated, dilated and padded.
-    pub fn input_span(&self) -> u64 {
+    pub(crate) fn input_span(&self) -> u64 {
         span(self.kept_field(), self.input_dilation, self.input_padding)
     }
 
     /// The kernel's size once truncated, dilated and padded.
-    pub fn kernel_span(&self) -> u64 {
+    pub(crate) fn kernel_span(&self) -> u64 {
         span(self.taps(), self.kernel_dilation, self.kernel_padding)
     }
 

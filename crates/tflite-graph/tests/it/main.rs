@@ -127,7 +127,7 @@ fn what_was_written_is_read() {
         ("in", ElementType::Int8, Some(72))
     );
     assert_eq!(input.quantization.as_ref().unwrap().scales, [0.5]);
-    assert_eq!(axes.integers().collect::<Vec<_>>(), [7, -1]);
+    assert_eq!(axes.data, [7, -1].map(i32::to_le_bytes).as_flattened());
 
     let [conv, custom, gelu] = &model.main().operators[..] else {
         panic!("three operators")
