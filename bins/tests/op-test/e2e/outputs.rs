@@ -33,6 +33,23 @@ fn wordy() -> Suite {
 }
 
 #[test]
+fn validating_replaces_no_file_that_was_to_be_added_to() {
+    let suite = Suite::new(&[ABS]);
+    fs::write(suite.path("all.csv"), "earlier").unwrap();
+    let run = suite.e2e(&format!("{VALIDATE} -a all.csv")).exited_with(2);
+    assert!(run.stderr.contains("adds no rows to all.csv"), "{run:?}");
+    assert_eq!(suite.read("all.csv"), "earlier");
+}
+
+#[test]
+fn an_old_kind_of_workbook_is_named() {
+    let suite = Suite::new(&[ABS]);
+    fs::write(suite.path("t.xls"), b"\xd0\xcf\x11\xe0").unwrap();
+    let run = suite.e2e("-i t.xls").exited_with(2);
+    assert!(run.stderr.contains("workbook, found .xls"), "{run:?}");
+}
+
+#[test]
 fn an_output_that_will_not_do_is_found_before_python_starts() {
     let suite = Suite::new(&[ABS]);
     lock(&suite, "locked");

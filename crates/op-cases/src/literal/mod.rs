@@ -49,7 +49,7 @@ pub struct CellError {
 
 impl Literal {
     /// The items of a tuple or list.
-    pub fn items(&self) -> Option<&[Self]> {
+    pub(crate) fn items(&self) -> Option<&[Self]> {
         match self {
             Self::Tuple(items) | Self::List(items) => Some(items),
             _ => None,

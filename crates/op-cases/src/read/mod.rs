@@ -41,7 +41,7 @@ impl Row {
     /// Reads every row of `tables`. Names must differ across all of them. Once their cases hold
     /// 2<sup>24</sup> values, the rows that follow are too large.
     pub fn read_all(tables: &[Table]) -> Vec<Self> {
-        let mut rows = Vec::new();
+        let mut rows = Vec::with_capacity(tables.iter().map(|table| table.records.len()).sum());
         let mut places: HashMap<String, String> = HashMap::new();
         let mut used = 0;
         for table in tables {

@@ -62,6 +62,8 @@ impl Reader<'_> {
     pub(super) fn slots(&mut self) -> Option<Vec<Slot>> {
         self.require("tensor_view_shapes");
         let mut slots = self.value("tensor_view_shapes", shapes);
+        // A slot is large, and most rows have fewer than a growing list makes room for.
+        slots.iter_mut().for_each(Vec::shrink_to_fit);
         if slots.iter().flatten().any(|slot| *slot != Slot::Omitted) {
             self.require(DTYPES.name);
         }

@@ -14,14 +14,15 @@ impl Table {
     /// `decode` gets a member's name, for messages, and its bytes.
     ///
     /// # Errors
-    /// As [`unzip`](Self::unzip), `decode` and [`from_csv`](Self::from_csv).
+    /// If it is damaged, holds no CSV file, or unpacks to more than 4,096 files or
+    /// [`MAX_TABLE_BYTES`]; and as `decode` and [`from_csv`](Self::from_csv).
     pub fn from_zip<E: From<TableError>>(
         name: &str,
         bytes: &[u8],
         decode: impl Fn(&str, &[u8]) -> Result<String, E>,
     ) -> Result<Vec<Self>, E> {
         let (mut tables, mut used, mut columns) = (Vec::new(), Used::default(), HashSet::new());
-        for (member, bytes) in Self::unzip(name, bytes)? {
+        for (member, bytes) in csv_files(name, bytes)? {
             let member = format!("{name}/{member}");
             let table = delimited::read(&member, &decode(&member, &bytes)?, &mut used)?;
             columns.extend(table.columns.iter().cloned());
@@ -32,21 +33,17 @@ impl Table {
         }
         Ok(tables)
     }
+}
 
-    /// The name and bytes of each CSV file in a zip file.
-    ///
-    /// # Errors
-    /// If it is damaged, holds no CSV file, or unpacks to more than 4,096 files or
-    /// [`MAX_TABLE_BYTES`].
-    pub fn unzip(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, TableError> {
-        let is_table =
-            |path: &str| path.to_lowercase().ends_with(".csv") && !path.starts_with("__MACOSX/");
-        let members = unpack(name, bytes, is_table)?;
-        if members.is_empty() {
-            return Err(error(name, "expected .csv files inside, found none"));
-        }
-        Ok(members)
+/// The name and bytes of each CSV file.
+fn csv_files(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, TableError> {
+    let is_table =
+        |path: &str| path.to_lowercase().ends_with(".csv") && !path.starts_with("__MACOSX/");
+    let members = unpack(name, bytes, is_table)?;
+    if members.is_empty() {
+        return Err(error(name, "expected .csv files inside, found none"));
     }
+    Ok(members)
 }
 
 /// The members that are `wanted`. All count towards the limits, whatever size they claim to have.

@@ -53,10 +53,26 @@ pub(super) fn read(name: &str, text: &str, used: &mut Used) -> Result<Table, Tab
         if !read.map_err(|cause| error(place, cause))? {
             return Ok(table);
         }
+        if !has_closed_quotes(&text[start..offset(reader.position())], &record) {
+            let message = "expected a closing quote at the end of a cell, found none; \
+                           the cell would take in the rows below";
+            return Err(error(place, message));
+        }
         let cells = trimmed(record.iter());
         // A table that was pasted from Markdown ends in a fence.
         if !cells.is_empty() && cells != ["```"] {
             table.push((line, cells), used)?;
         }
     }
+}
+
+/// Whether each cell of several lines stands in `row` between a pair of quotes. The CSV reader
+/// also lets a stray quote run on, to the next one or to the end of the file.
+fn has_closed_quotes(row: &str, cells: &csv::StringRecord) -> bool {
+    let mut long = cells.iter().filter(|cell| cell.contains(['\n', '\r']));
+    let rest = long.try_fold(row, |rest, cell| {
+        let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+        Some(rest.split_once(&quoted)?.1)
+    });
+    rest.is_some()
 }

@@ -112,7 +112,7 @@ impl Table {
         })
     }
 
-    fn push(&mut self, (line, cells): Record, used: &mut Used) -> Result<(), TableError> {
+    fn push(&mut self, (line, mut cells): Record, used: &mut Used) -> Result<(), TableError> {
         let filled = cells
             .iter()
             .enumerate()
@@ -128,6 +128,7 @@ impl Table {
         if used.bytes > MAX_READ_BYTES {
             return Err(too_many(place, MAX_READ_BYTES, "bytes of cells once read"));
         }
+        cells.shrink_to_fit();
         self.records.push((line, cells));
         Ok(())
     }

@@ -1,6 +1,6 @@
 use std::io::{Cursor, Write};
 
-use op_cases::{Filter, MAX_TABLE_BYTES, Reason, Row, Table, folder_name};
+use op_cases::{Filter, MAX_TABLE_BYTES, Reason, Row, Table, TableError, folder_name};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::rows;
@@ -91,6 +91,20 @@ fn old_line_ends_count_and_a_markdown_fence_is_no_row() {
 }
 
 #[test]
+fn a_stray_quote_hides_no_row() {
+    let read = |rows: &str| Table::from_csv("t", &format!("api_name,remark\na,b\n{rows}"));
+    for rows in ["c,\"5 inch\nd,e\n", "c,\"5 inch\nd,\"3 inch\nf,g"] {
+        let message = read(rows).unwrap_err().to_string();
+        assert!(
+            message.starts_with("t:3: expected a closing quote"),
+            "{message}"
+        );
+    }
+    let sound = read("c,\"\"\"5\"\"\r\ninch\" \nd,5\" wide\n").unwrap();
+    assert_eq!(Row::read_all(&[sound]).len(), 3);
+}
+
+#[test]
 fn a_workbook_is_read_by_sheet() {
     let cell =
         |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
@@ -138,22 +152,22 @@ fn a_workbook_is_read_by_sheet() {
 
 #[test]
 fn a_zip_file_gives_its_tables_up_to_a_limit() {
-    let zip = zipped(&[
-        ("a.CSV", b"a"),
+    let read = |members: &[(&str, &[u8])]| {
+        Table::from_zip("z", &zipped(members), |_, bytes| {
+            Ok::<_, TableError>(String::from_utf8_lossy(bytes).into())
+        })
+    };
+    let tables = read(&[
+        ("a.CSV", b"api_name"),
         ("notes.txt", b"n"),
         ("__MACOSX/._a.csv", b"m"),
     ]);
     assert_eq!(
-        Table::unzip("z", &zip).unwrap(),
-        [("a.CSV".to_owned(), b"a".to_vec())]
+        tables,
+        Ok(vec![Table::from_csv("z/a.CSV", "api_name").unwrap()])
     );
-    let large = zipped(&[("a.csv", &vec![0; MAX_TABLE_BYTES as usize + 1])]);
-    assert!(
-        Table::unzip("z", &large)
-            .unwrap_err()
-            .message
-            .contains("at most")
-    );
+    let large = read(&[("a.csv", &vec![0; MAX_TABLE_BYTES as usize + 1])]);
+    assert!(large.unwrap_err().message.contains("bytes unpacked"));
 }
 
 #[test]

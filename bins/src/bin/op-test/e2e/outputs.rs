@@ -27,6 +27,14 @@ impl<'a> Outputs<'a> {
             _ => switches.files.output.is_some(),
         };
         let results = is_written.then(|| results_path(switches));
+        if let Some(path) = &results {
+            // The report of `--validate` would take the place of the rows that `-a` is to keep.
+            ensure!(
+                !(switches.checking.validate_only && switches.files.append && path.is_file()),
+                "--validate adds no rows to {}; leave out -a, or name another file with -o",
+                path.display()
+            );
+        }
         let outputs = Self { switches, results };
         outputs.check_standard_output()?;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use accelkit::input::{self, Decoding};
 use accelkit::output;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use e2e_switches::Switches;
 use op_cases::{MAX_TABLE_BYTES, Table};
 
@@ -30,6 +30,10 @@ pub(super) fn load(switches: &Switches) -> Result<Vec<Table>> {
         Table::from_zip(&name, &bytes, |member, bytes| {
             decoding.decode(member.as_ref(), bytes).map(String::from)
         })?
+    } else if let kind @ ("xls" | "xlsb" | "ods") = extension(path).as_str()
+        && decoding.decode(path, &bytes).is_err()
+    {
+        bail!("{name}: expected CSV or an .xlsx workbook, found .{kind}; save it as one of those");
     } else {
         vec![Table::from_csv(&name, &decoding.decode(path, &bytes)?)?]
     };
