@@ -66,8 +66,17 @@ fn reports_that_hold_too_much() {
             "at most 256 characters",
         ),
         (format!("GPU{}:\ndeviceName = a", u32::MAX), "expected GPU0"),
-        (saved(&named(&nested(128))), "a short array"),
-        (saved(&named(&nested(1 << 19))), "a short array"),
+        (saved(&named(&nested(125))), "text of at most"),
+        (saved(&named(&nested(126))), "at most 128 levels"),
+        (saved(&named(&nested(1 << 19))), "at most 128 levels"),
+        (
+            saved(&named(&format!(r#""\"{}""#, "[".repeat(5000)))),
+            "a short array",
+        ),
+        (
+            saved(&format!(r#"{{"unread": ["\\", {}]}}"#, nested(125))),
+            "at most 128 levels",
+        ),
         (
             format!(r#"{{"a": {}"#, "[".repeat(1 << 20)),
             "the rest of the JSON document",
@@ -100,6 +109,19 @@ fn a_save_that_fails_leaves_the_earlier_file() {
     fs::set_permissions(&folder, Permissions::from_mode(0o555)).unwrap();
     save(unprivileged(TOOL));
     fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn saving_to_a_stream_replaces_no_file_behind_it() {
+    for stream in ["/dev/stdout", "/dev/fd/1"] {
+        let log = NamedTempFile::new().unwrap();
+        fs::write(&log, "earlier\n").unwrap();
+        let mut command = Command::new(TOOL);
+        command.args(["save", "--from", SAMPLE, "-o", stream]);
+        command.stdout(File::options().append(true).open(&log).unwrap());
+        Run::from(command.output().unwrap()).exited_with(0);
+        assert!(fs::read_to_string(&log).unwrap().starts_with("earlier\n{"));
+    }
 }
 
 #[test]

@@ -41,12 +41,17 @@ pub(crate) fn printable(text: &str) -> String {
 /// Whether two names are equal but for letter case and word separators, as `vendorID` and
 /// `vendor_id` are.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes()
-            .filter(|byte| !matches!(byte, b'_' | b'-' | b' '))
-            .map(|byte| byte.to_ascii_lowercase())
+    // Each line of a report is held against some fifty names, so this is most of a reader's time.
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    loop {
+        match (a, b) {
+            ([b'_' | b'-' | b' ', rest @ ..], _) => a = rest,
+            (_, [b'_' | b'-' | b' ', rest @ ..]) => b = rest,
+            ([x, xs @ ..], [y, ys @ ..]) if x.eq_ignore_ascii_case(y) => (a, b) = (xs, ys),
+            ([], []) => return true,
+            _ => return false,
+        }
     }
-    letters(a).eq(letters(b))
 }
 
 /// Defines an enum that prints as, and parses from, the name given to each variant.

@@ -4,7 +4,7 @@
 
 use serde_json::value::RawValue;
 
-use super::document::{Document, Members};
+use super::document::{Document, Members, too_deep};
 use super::{
     MAX_DEVICES, ReportError, ReportErrorKind, devsim, gpuinfo, lines, profiles, saved, span_of,
     with_os,
@@ -30,6 +30,10 @@ pub(super) fn read(report: &str) -> Result<Vec<Device>, ReportError> {
         let document = document.map_err(|error| syntax_error(report, start, &error))?;
         let end = start + documents.byte_offset();
         let json = &report[span_of(report, rest).start..end];
+        if let Some(at) = too_deep(json) {
+            let span = span_of(report, &json[at..=at]);
+            return Err(ReportError::new(ReportErrorKind::TooDeep, span));
+        }
         let whole = Node { report, json };
         devices.extend(read_document(whole, document)?);
         if devices.len() > MAX_DEVICES {

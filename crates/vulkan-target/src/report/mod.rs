@@ -17,14 +17,16 @@ pub use saved::write_report;
 
 /// Far more than any machine has, and few enough to hold and print.
 const MAX_DEVICES: usize = 256;
+/// Real reports nest about ten deep.
+const MAX_DEPTH: usize = 128;
 
 /// Reads the devices in a saved report: the text of `vulkaninfo` or `vulkaninfo --summary`, DevSim
 /// or Profiles JSON, a report of the Hardware Capability Viewer, or what [`write_report`] wrote.
 /// Loader warnings and notes may come first.
 ///
 /// # Errors
-/// If the text is none of these, is cut short, has a wrong value, or holds no device or more than
-/// 256.
+/// If the text is none of these, is cut short, has a wrong value, nests more than 128 deep, or
+/// holds no device or more than 256.
 pub fn read_report(report: &str) -> Result<Vec<Device>, ReportError> {
     // Notes that come before the text may hold braces.
     let is_all_json = report.trim_start().starts_with('{') && report.trim_end().ends_with('}');
@@ -175,4 +177,7 @@ pub enum ReportErrorKind {
     /// There are more devices than any machine has.
     #[error("expected at most {MAX_DEVICES} devices, found more")]
     TooManyDevices,
+    /// The JSON nests deeper than any report does.
+    #[error("expected at most {MAX_DEPTH} levels of nesting, found more")]
+    TooDeep,
 }
