@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-/// Replaces the file at `path`. It keeps its permissions, and a link to it stays a link. A device or
-/// a pipe is simply written to.
+/// Replaces the file at `path`. It keeps its permissions, and a link to it stays a link. A
+/// [stream](is_stream) is simply written to.
 ///
 /// # Errors
 /// If the file or its folder is read-only, or the bytes do not fit. The file is then as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let Some((mut file, target)) = stage(path)? else {
-        return fs::write(path, bytes);
+        return add_to_stream(path, bytes);
     };
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
@@ -21,8 +21,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Finds out whether [`write`](fn@write) could put a byte at `path`, and changes nothing. A device or
-/// a pipe is taken on trust.
+/// Finds out whether [`write`](fn@write) could put a byte at `path`, and changes nothing. A stream is
+/// taken on trust.
 ///
 /// # Errors
 /// With what would go wrong.
@@ -42,20 +42,43 @@ pub fn check_folder(folder: &Path) -> io::Result<()> {
         .write_all(b"\n")
 }
 
-/// An empty file, and the name to give it. There is none for what must not be renamed over.
+/// Whether `path` must not be renamed over: a device, a pipe, or a name such as `/dev/stdout` for
+/// whatever the shell has opened.
+pub fn is_stream(path: &Path) -> bool {
+    let folder = path.parent().and_then(Path::to_str);
+    let is_descriptor = matches!(folder, Some("/dev" | "/dev/fd" | "/proc/self/fd"));
+    (is_descriptor && path.is_symlink())
+        || fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir())
+}
+
+fn add_to_stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Opened anew, a file would have a position of its own, and what is printed next would overlap.
+    if path == Path::new("/dev/stdout") {
+        let mut out = io::stdout().lock();
+        return out.write_all(bytes).and_then(|()| out.flush());
+    }
+    File::options().append(true).open(path)?.write_all(bytes)
+}
+
+/// An empty file, and the name to give it. There is none for a stream.
 fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    let old = fs::metadata(path).ok();
+    if is_stream(path) {
+        return Ok(None);
+    }
+    let old = fs::metadata(path);
     let target = match &old {
-        Some(old) if !old.is_file() && !old.is_dir() => return Ok(None),
-        Some(_) => {
+        Ok(_) => {
             // Renaming asks only the folder for permission.
             File::options().write(true).open(path)?;
             fs::canonicalize(path)?
         }
-        None => std::path::absolute(path)?,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
+            return stage(&path.with_file_name(fs::read_link(path)?));
+        }
+        Err(_) => std::path::absolute(path)?,
     };
     let file = new_in(target.parent().unwrap_or(&target))?;
-    if let Some(old) = old {
+    if let Ok(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok(Some((file, target)))
@@ -109,5 +132,15 @@ mod tests {
         assert_eq!(mode(&file), 0o640);
         assert!(link.is_symlink());
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_may_come_before_its_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("link");
+        std::os::unix::fs::symlink("file", &link).unwrap();
+        write(&link, b"new").unwrap();
+        assert_eq!(fs::read(folder.path().join("file")).unwrap(), b"new");
     }
 }

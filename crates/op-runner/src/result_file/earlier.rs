@@ -97,7 +97,7 @@ impl Earlier {
     }
 
     /// Whether `case` has a row.
-    pub fn has(&self, case: &str) -> bool {
+    pub(crate) fn has(&self, case: &str) -> bool {
         self.row(case).is_some()
     }
 

@@ -32,9 +32,7 @@ impl Log {
         let create = |path: &Path| File::options().append(true).create(true).open(path);
         let mut log = Self::new(create(path)?);
         let old = log.file.metadata()?;
-        // `/dev/stdout` is a link to wherever the shell sends it.
-        let is_stream = path.starts_with("/dev") && path.is_symlink();
-        if old.is_file() && old.len() > 0 && !is_stream {
+        if old.len() > 0 && !whole_file::is_stream(path) {
             let target = fs::canonicalize(path)?;
             log.earlier = Some((move_aside(&target)?, target));
         }

@@ -93,12 +93,7 @@ impl ResultFile {
         }
     }
 
-    /// Whether `--append` found other columns, and so began anew.
-    pub fn was_reset(&self) -> bool {
-        self.moved_aside.is_some()
-    }
-
-    /// Where the file with those other columns is now.
+    /// Where the earlier file is now, if `--append` found other columns in it and so began anew.
     pub fn moved_aside(&self) -> Option<&Path> {
         self.moved_aside.as_deref()
     }

@@ -130,7 +130,7 @@ fn an_earlier_file_goes_only_when_a_row_has_taken_its_place() {
     let mut file = ResultFile::open(&path, &switches(""), &[]).unwrap();
     add(&mut file);
     assert_eq!(file.merged().unwrap(), None);
-    assert!(Earlier::read(&path).unwrap().has("=b"));
+    assert_eq!(Earlier::read(&path).unwrap().seed("=b"), Some(9));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
@@ -142,5 +142,5 @@ fn appending_to_other_columns_keeps_them_aside() {
     let aside = file.moved_aside().unwrap().to_owned();
     file.merged().unwrap();
     assert_eq!(fs::read_to_string(aside).unwrap(), "other,columns\n");
-    assert!(Earlier::read(&path).unwrap().has("=b"));
+    assert_eq!(Earlier::read(&path).unwrap().seed("=b"), Some(9));
 }
