@@ -32,11 +32,19 @@ pub enum Task {
 
 /// A row to run, and the `--seed` of its inputs.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Job {
     /// The row.
     pub row: Row,
     /// The seed.
     pub seed: i128,
+}
+
+impl Job {
+    /// The job of running `row` on inputs drawn from `seed`.
+    pub fn new(row: Row, seed: i128) -> Self {
+        Self { row, seed }
+    }
 }
 
 /// A run that is ready: PyTorch is there, and so is all that the switches need.

@@ -35,24 +35,6 @@ impl Samples {
         Self::of(run, |_, _| Some(false))
     }
 
-    /// The `real_time` of each repetition, in nanoseconds. A benchmark that has only aggregates
-    /// gives its median, and one that failed gives a value that is not a number.
-    #[cfg(feature = "serde")]
-    pub fn from_google_benchmark(text: &str) -> Result<Self, crate::Error> {
-        let mut samples = Self::default();
-        for result in Tool::GoogleBenchmark.read("", text) {
-            let crate::import::Imported { row, detail, .. } = result?;
-            if let Some(time) = row.measurements().first() {
-                let id = (row.key().clone(), time.metric().clone());
-                samples.at(id).add(time.value(), detail.scatter.first());
-            }
-        }
-        if samples.series.is_empty() {
-            return Err(crate::Error::expected("a benchmark's time", "none"));
-        }
-        Ok(samples)
-    }
-
     /// Adds a value. Several of one key and metric are repetitions.
     pub fn push(&mut self, key: Key, metric: Metric, value: f64) {
         self.at((key, metric)).add(value, None);
