@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use e2e_switches::{Remote, Request, parse};
-use op_cases::{Distribution, Generator, Literal, Row, Table};
+use op_cases::{Distribution, Generator, Literal, Row, Table, TableError};
 use op_runner::Earlier;
 use tempfile::NamedTempFile;
 use tensor_compare::{Settings, Tensor, compare};
@@ -39,7 +39,8 @@ pub(crate) fn cases(text: &str) {
 
 /// A workbook, or a zip file of tables.
 pub(crate) fn workbook(bytes: &[u8]) {
-    or_show(Table::unzip("cases.zip", bytes));
+    let decode = |_: &str, text: &[u8]| Ok::<_, TableError>(String::from_utf8_lossy(text).into());
+    Row::read_all(&or_show(Table::from_zip("cases.zip", bytes, decode)).unwrap_or_default());
     Row::read_all(or_show(Table::from_workbook("cases.xlsx", bytes, None)).as_slice());
 }
 
