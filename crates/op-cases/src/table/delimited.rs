@@ -69,10 +69,13 @@ pub(super) fn read(name: &str, text: &str, used: &mut Used) -> Result<Table, Tab
 /// Whether each cell of several lines stands in `row` between a pair of quotes. The CSV reader
 /// also lets a stray quote run on, to the next one or to the end of the file.
 fn has_closed_quotes(row: &str, cells: &csv::StringRecord) -> bool {
+    const BLANKS: [char; 2] = [' ', '\t'];
     let mut long = cells.iter().filter(|cell| cell.contains(['\n', '\r']));
     let rest = long.try_fold(row, |rest, cell| {
-        let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
-        Some(rest.split_once(&quoted)?.1)
+        // Blanks at its end may stand on either side of the closing quote.
+        let text = cell.trim_end_matches(BLANKS).replace('"', "\"\"");
+        let (_, rest) = rest.split_once(&format!("\"{text}"))?;
+        rest.trim_start_matches(BLANKS).strip_prefix('"')
     });
     rest.is_some()
 }
