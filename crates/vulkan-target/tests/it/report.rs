@@ -147,7 +147,8 @@ fn an_error_gives_the_line_and_what_was_expected() {
         ("{\"capabilities\": {}}".into(), 1, "expected a member profiles"),
         ("{\"name\": 1}".into(), 1, "found JSON of another kind"),
         ("{\"vulkan_target_devices\":\n2}".into(), 2, "expected format version 1"),
-        (devsim(&format!("\"vendorID\": {}{}", "[".repeat(1000), "]".repeat(1000))), 3, "or a short array"),
+        (devsim(&format!("\"vendorID\": {}{}", "[".repeat(1000), "]".repeat(1000))), 3, "at most 128 levels of nesting"),
+        (devsim(&format!("\"vendorID\": [{}1]", "1,".repeat(4096))), 3, "or a short array"),
     ];
     for (report, line, expected) in cases {
         let error = read_report(&report).unwrap_err();
