@@ -79,25 +79,16 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// As [`split`], whose reader takes far longer to build than a plain row takes to read.
-    fn split(&self, text: &str) -> (Vec<String>, usize) {
-        if text.contains(['"', '\r', '\n']) {
-            return split(text, self.separator);
-        }
-        let cells = text.split(char::from(self.separator));
-        (cells.map(String::from).collect(), text.len())
-    }
-
     /// Whether `line` is no row, not even one that was cut short.
     fn is_run_on(&self, line: &str) -> bool {
-        let (cells, _) = self.split(line.trim_end_matches(['\r', '\n']));
+        let (cells, _) = split(line, self.separator);
         let has_figure = cells.iter().skip(1).any(|it| it.parse::<f64>().is_ok());
         cells.len() < self.header.cells.len() && !has_figure && line.ends_with(['\r', '\n'])
     }
 
     fn row(&self, line: usize, range: Range<usize>) -> Result<Row<'a>, Error> {
         let text = self.text[range.clone()].trim_end_matches(['\r', '\n']);
-        let (cells, used) = self.split(text);
+        let (cells, used) = split(text, self.separator);
         let mut row = Row {
             path: self.header.path,
             line,
