@@ -1,8 +1,8 @@
 //! Cells and lines.
 
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
+use alloc::{format, vec};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
@@ -44,6 +44,20 @@ fn any(text: &str, separator: u8) -> (Vec<String>, usize) {
         }
     }
     (cells, used)
+}
+
+/// Whether each of `cells` that has several lines stands between a pair of quotes in `record`, the
+/// text that they were read from. A CSV reader also lets a stray quote run on over the rows below.
+pub fn has_closed_quotes<'a>(record: &str, cells: impl IntoIterator<Item = &'a str>) -> bool {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let mut long = cells.into_iter().filter(|cell| cell.contains(['\n', '\r']));
+    let rest = long.try_fold(record, |rest, cell| {
+        // Blanks at its end may stand on either side of the closing quote.
+        let text = cell.trim_end_matches(BLANKS).replace('"', "\"\"");
+        let (_, rest) = rest.split_once(&format!("\"{text}"))?;
+        rest.trim_start_matches(BLANKS).strip_prefix('"')
+    });
+    rest.is_some()
 }
 
 /// How many lines end in `text`, whether as on Unix, on Windows or on an old Mac.

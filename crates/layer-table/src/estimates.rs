@@ -8,7 +8,13 @@ use csv_dialect::{same_name, shield};
 use crate::Table;
 use crate::row::plain;
 
-pub(crate) const RESULT_COLUMN: &str = "estimated_cycles";
+const RESULT_COLUMN: &str = "estimated_cycles";
+
+/// Whether the column `name` holds earlier estimates. `Estimated cycles (%)` is the user's own.
+pub(crate) fn is_result(name: &str) -> bool {
+    let is_plain = |c: char| c.is_alphabetic() || "_- ".contains(c);
+    same_name(name, RESULT_COLUMN) && name.chars().all(is_plain)
+}
 
 /// The estimates for a [`Table`].
 #[derive(Clone, Debug)]
@@ -52,7 +58,7 @@ impl Estimates<'_> {
     pub fn csv(&self) -> String {
         const IN_MEMORY: &str = "rows of text, all of one length, go into memory";
         let names = &self.table.header.names;
-        let is_kept = Vec::from_iter(names.iter().map(|name| !same_name(name, RESULT_COLUMN)));
+        let is_kept = Vec::from_iter(names.iter().map(|name| !is_result(name)));
         let mut writer = csv::Writer::from_writer(Vec::new());
         let mut write = |cells: &[String], last: &str| {
             for (cell, _) in cells.iter().zip(&is_kept).filter(|(_, kept)| **kept) {

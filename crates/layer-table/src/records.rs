@@ -1,7 +1,7 @@
 //! The records of CSV text, read into buffers of a fixed size.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-use csv_dialect::count_line_ends;
+use csv_dialect::{count_line_ends, has_closed_quotes};
 
 use crate::Error;
 use crate::row::Row;
@@ -70,10 +70,16 @@ impl Iterator for Records<'_> {
                 }
             }
         }
+        let record = &self.rest[..used];
         self.skip(used);
         let ends = &self.ends[..count];
         let cell = |(&start, &end)| String::from_utf8_lossy(&self.bytes[start..end]).into_owned();
-        let cells = [0].iter().chain(ends).zip(ends).map(cell).collect();
+        let cells: Vec<_> = [0].iter().chain(ends).zip(ends).map(cell).collect();
+        if record.contains('"') && !has_closed_quotes(record, cells.iter().map(String::as_str)) {
+            self.rest = "";
+            let expected = "a closing quote at the end of a cell";
+            return Some(Err(Error::expected(line, expected, "none")));
+        }
         Some(Ok(Row { line, cells }))
     }
 }

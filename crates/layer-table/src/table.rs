@@ -42,7 +42,7 @@ impl<'a> Table<'a> {
         }
         let is_ethos_u = |cell: &str| same_name(cell, ethos_u::KEY_COLUMN);
         let is_key = |cell: &str| is_ethos_u(cell) || same_name(cell, ipu::KEY_COLUMN);
-        let mut header = Header::find(text, is_key).ok_or_else(|| {
+        let mut header = find_header(text, is_key).ok_or_else(|| {
             let keys = [ethos_u::KEY_COLUMN, ipu::KEY_COLUMN].join(" or ");
             Error::expected(1, format_args!("a header with the column {keys}"), "none")
         })?;
@@ -120,6 +120,24 @@ impl<'a> Table<'a> {
         }
         row.cells.truncate(columns);
         Ok((used > 0).then_some(row))
+    }
+}
+
+/// A name and its value, such as `Target,IPU Mk2`, are a title if a wider header follows.
+fn find_header(text: &str, is_key: impl Fn(&str) -> bool) -> Option<Header> {
+    let is_pair = |header: &Header| filled(&header.names) <= 2;
+    let first = Header::find(text, &is_key)?;
+    let (above, below) = text.split_at(first.range.end);
+    match is_pair(&first)
+        .then(|| Header::find(below, is_key))
+        .flatten()
+    {
+        Some(mut next) if !is_pair(&next) => {
+            next.line += count_line_ends(above);
+            next.range = above.len() + next.range.start..above.len() + next.range.end;
+            Some(next)
+        }
+        _ => Some(first),
     }
 }
 

@@ -1,13 +1,15 @@
 //! From a row to a layer and its setup.
 
 use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
-use csv_dialect::same_name;
 use npu_config::{ConfigFile, Options, Profile, Setup};
 
 use super::KEY_COLUMN;
-use crate::estimates::RESULT_COLUMN;
+use crate::estimates::is_result;
 use crate::row::{Column, Row};
 use crate::{Error, ErrorKind, Table};
+
+/// TensorFlow Lite's fused activations, after the word for none.
+const ACTIVATIONS: [&str; 6] = ["NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT"];
 
 /// A row, read.
 pub(super) struct Listed {
@@ -78,7 +80,7 @@ impl Columns {
         let all = costly.iter().chain(&others).chain(&self.shapes);
         let read = all.filter(|column| column.index.is_some()).count();
         let names = table.header.names.iter();
-        let given = names.filter(|name| !same_name(name, RESULT_COLUMN)).count();
+        let given = names.filter(|name| !is_result(name)).count();
         let absent = costly
             .iter()
             .filter(|it| it.index.is_none() && given > read);
@@ -121,8 +123,11 @@ impl Columns {
                 .position(|word| word.eq_ignore_ascii_case(text))
         })?;
         layer.padded = padded == Some(1);
-        let activation = row.text(self.activation);
-        layer.activated = !activation.is_empty() && !activation.eq_ignore_ascii_case("NONE");
+        let expected = "NONE or a fused activation, such as RELU6";
+        let activation = row.parse(self.activation, expected, |text| {
+            (ACTIVATIONS.iter()).position(|word| word.eq_ignore_ascii_case(text))
+        })?;
+        layer.activated = activation.is_some_and(|index| index > 0);
 
         let [entropy, zeros] = each(self.weights, |column| row.real(column))?;
         let weights = Weights::new(

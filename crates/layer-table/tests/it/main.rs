@@ -104,3 +104,49 @@ fn a_column_that_is_not_read_brings_out_those_that_are_absent() {
     assert!(lacks_arena("arena_cache_size"));
     assert!(!lacks_arena("arena") && !lacks_arena("estimated_cycles"));
 }
+
+#[test]
+fn a_stray_quote_hides_no_row() {
+    for below in ["ipu2,8,8,x", "ipu2,8,8,\"y\nipu2,8,8,z"] {
+        let message = refusal(&format!("{HEADER}\nipu2,8,8,\"big\n{below}"));
+        assert!(
+            message.starts_with("2: expected a closing quote"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_name_and_its_value_may_be_the_title() {
+    let clean = format!("{HEADER}\nipu2,8,8,a\n");
+    for title in ["Target,IPU Mk2\n", "Nightly\nAccelerator:;none;;\n\n"] {
+        assert_eq!(
+            csv(&format!("{title}{clean}")).unwrap(),
+            csv(&clean).unwrap()
+        );
+    }
+    let message = refusal(&format!(
+        "Target,IPU Mk2\n\n{HEADER},in_chans\nipu2,8,8,a,8"
+    ));
+    assert!(message.starts_with("3: expected one column"), "{message}");
+}
+
+#[test]
+fn only_earlier_estimates_are_replaced() {
+    let table = csv(&format!(
+        "{HEADER},Estimated cycles,Estimated cycles (%)\nipu2,8,8,a,1,12"
+    ));
+    let start = format!("{HEADER},Estimated cycles (%),estimated_cycles\nipu2,8,8,a,12,");
+    assert!(table.unwrap().starts_with(&start));
+}
+
+#[test]
+fn an_activation_has_its_name_in_tensorflow_lite() {
+    let table = |act| {
+        format!(
+            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,act\nH128,ADD,8,8,8,8,8,8,{act}"
+        )
+    };
+    assert!(csv(&table("relu6")).is_ok() && csv(&table("None")).is_ok());
+    assert!(refusal(&table("no")).starts_with("2: expected NONE or a fused activation"));
+}

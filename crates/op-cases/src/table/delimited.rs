@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use csv_dialect::{Header, count_line_ends};
+use csv_dialect::{Header, count_line_ends, has_closed_quotes};
 
 use super::{Table, TableError, Used, error, is_key, no_header, too_many, trimmed};
 
@@ -64,18 +64,4 @@ pub(super) fn read(name: &str, text: &str, used: &mut Used) -> Result<Table, Tab
             table.push((line, cells), used)?;
         }
     }
-}
-
-/// Whether each cell of several lines stands in `row` between a pair of quotes. The CSV reader
-/// also lets a stray quote run on, to the next one or to the end of the file.
-fn has_closed_quotes(row: &str, cells: &csv::StringRecord) -> bool {
-    const BLANKS: [char; 2] = [' ', '\t'];
-    let mut long = cells.iter().filter(|cell| cell.contains(['\n', '\r']));
-    let rest = long.try_fold(row, |rest, cell| {
-        // Blanks at its end may stand on either side of the closing quote.
-        let text = cell.trim_end_matches(BLANKS).replace('"', "\"\"");
-        let (_, rest) = rest.split_once(&format!("\"{text}"))?;
-        rest.trim_start_matches(BLANKS).strip_prefix('"')
-    });
-    rest.is_some()
 }
