@@ -16,6 +16,10 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 
 /// Reads a time above 0, with its unit: `5ms`, `800us` or `1.5s`.
 pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    // `1,500us` would be read as 1.5us, where its writer may have meant thousands.
+    if text.contains(',') {
+        return Err("expected a time without a comma, such as 1500us or 1.5ms");
+    }
     let time = text.parse::<jiff::SignedDuration>().ok();
     let time = time.filter(|time| time.is_positive());
     time.map(|time| time.unsigned_abs()).ok_or(EXPECTED_TIME)
@@ -57,7 +61,7 @@ mod tests {
                 "{text}"
             );
         }
-        for text in ["5", "5m", "0ms", "-5ms", "ms", "5 apples"] {
+        for text in ["5", "5m", "0ms", "-5ms", "ms", "5 apples", "1,500us"] {
             assert!(parse_latency(text).is_err(), "{text}");
         }
     }
