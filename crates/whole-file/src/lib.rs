@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-/// Replaces the file at `path`. It keeps its permissions, and a link to it stays a link. A
-/// [stream](is_stream) is simply written to.
+/// Replaces the file at `path`. It keeps its permissions, and its owner if the system allows. A
+/// symbolic link to it stays a link, but a hard one keeps the old content. A [stream](is_stream) is
+/// simply written to.
 ///
 /// # Errors
 /// If the file or its folder is read-only, or the bytes do not fit. The file is then as it was.
@@ -79,6 +80,13 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     };
     let file = new_in(target.parent().unwrap_or(&target))?;
     if let Ok(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and only a member may give it to a group.
+            let _ = fchown(&file, Some(old.uid()), None);
+            let _ = fchown(&file, None, Some(old.gid()));
+        }
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok(Some((file, target)))
