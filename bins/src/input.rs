@@ -42,9 +42,8 @@ impl Decoding {
 
     /// The text in `bytes`, which came from `path`.
     pub fn decode<'a>(self, path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
-        let (text, encoding, malformed) = self.encoding.unwrap_or(UTF_8).decode(bytes);
-        ensure!(!malformed, not_text(&name(path), encoding, &text));
-        Ok(text)
+        let text = decode(path, bytes, self.encoding.unwrap_or(UTF_8));
+        text.map_err(|error| anyhow!("{error}, or name its encoding with --encoding"))
     }
 
     /// Turns `bytes`, too many to hold, into UTF-8 without a byte-order mark. Unless an encoding
@@ -57,6 +56,17 @@ impl Decoding {
             .strip_bom(true)
             .build(bytes)
     }
+}
+
+/// The text in `bytes`, which came from `path`, where no flag can name another encoding.
+pub fn as_text<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    decode(path, bytes, UTF_8)
+}
+
+fn decode<'a>(path: &Path, bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>> {
+    let (text, encoding, malformed) = encoding.decode(bytes);
+    ensure!(!malformed, not_text(&name(path), encoding, &text));
+    Ok(text)
 }
 
 fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -76,7 +86,9 @@ pub struct Source {
 impl Source {
     /// Reads at most `limit` bytes of UTF-8, or of UTF-16 that has a byte-order mark.
     pub fn read(path: &Path, limit: u64) -> Result<Self> {
-        Decoding::default().read(path, limit)
+        let text = as_text(path, &read_bytes(path, limit)?)?.into_owned();
+        let name = name(path);
+        Ok(Self { name, text })
     }
 
     /// An error about this file: `NAME:LINE:COLUMN: MESSAGE` and an excerpt that marks the byte
@@ -173,6 +185,11 @@ fn not_text(name: &str, encoding: &'static Encoding, decoded: &str) -> anyhow::E
 /// Whether `path` is `-`.
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// Whether `path` is a folder. `-` is none, even if one has that name.
+pub fn is_folder(path: &Path) -> bool {
+    !is_stdin(path) && path.is_dir()
 }
 
 fn cannot_read(path: &Path) -> String {

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use comfy_table::{CellAlignment, Table, presets};
 use itertools::Itertools;
 use serde::Serialize;
@@ -97,22 +97,49 @@ fn remark(level: &str, message: impl Display) {
 
 /// Serves `--svg`: writes the picture to `path`, or for `-` returns it, to be printed in place of
 /// the report.
-pub fn save_picture(path: Option<&Path>, draw: impl FnOnce() -> String) -> Result<Option<String>> {
+pub fn save_picture(
+    path: Option<&Path>,
+    format: Format,
+    draw: impl FnOnce() -> String,
+) -> Result<Option<String>> {
     match path {
         None => Ok(None),
-        Some(path) if input::is_stdin(path) => Ok(Some(draw())),
+        Some(path) if input::is_stdin(path) => {
+            let clash = "expected one thing on standard output, found the picture and JSON";
+            ensure!(format != Format::Json, clash);
+            Ok(Some(draw()))
+        }
         Some(path) => write_file(path, draw().as_bytes()).map(|()| None),
     }
 }
 
 /// Makes a folder, and any above it, unless it is there.
 pub fn create_folder(path: &Path) -> Result<()> {
+    ensure!(
+        !input::is_stdin(path),
+        "expected a folder to write into, found -"
+    );
     fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
 }
 
-/// Writes a file whole, or leaves it as it was.
+/// Refuses to write `output` if it is the file at `input`.
+pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+    let is_same =
+        matches!((fs::canonicalize(input), fs::canonicalize(output)), (Ok(a), Ok(b)) if a == b);
+    ensure!(
+        !is_same,
+        "{}: expected an output that is not also an input",
+        output.display()
+    );
+    Ok(())
+}
+
+/// Writes a file whole, or leaves it as it was. As in [`print`](fn@print), a closed pipe is no error.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    whole_file::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    match whole_file::write(path, bytes) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.with_context(|| format!("cannot write {}", path.display())),
+    }
 }
 
 #[cfg(test)]

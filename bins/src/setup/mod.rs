@@ -104,20 +104,11 @@ pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
 
 /// Refuses an `output` that would replace the `model` or one of the files of `options`.
 pub fn keep_inputs(output: Option<&Path>, model: Option<&Path>, options: &Options) -> Result<()> {
-    let Some((output, Ok(target))) = output.map(|path| (path, path.canonicalize())) else {
-        return Ok(());
-    };
-    let mut inputs = options
-        .config
-        .iter()
-        .map(|it| Path::new(it.path()))
-        .chain(model);
-    ensure!(
-        !inputs.any(|path| path.canonicalize().is_ok_and(|path| path == target)),
-        "{}: expected an output that is not also an input",
-        output.display()
-    );
-    Ok(())
+    let files = options.config.iter().map(|file| Path::new(file.path()));
+    let mut inputs = files.chain(model);
+    output.map_or(Ok(()), |path| {
+        inputs.try_for_each(|it| output::keep_apart(it, path))
+    })
 }
 
 /// `error`, with the line that it is about.

@@ -5,6 +5,7 @@
 
 mod action;
 mod help;
+mod paths;
 mod streams;
 mod walk_throughs;
 

@@ -42,10 +42,11 @@ fn json_is_one_versioned_document_whatever_the_answer() {
 
 #[test]
 fn a_closed_pipe_keeps_the_answer() {
-    for (job, code) in JOBS
-        .into_iter()
-        .chain([("npu-config man", 0), ("op-test completions zsh", 0)])
-    {
+    for (job, code) in JOBS.into_iter().chain([
+        ("npu-config man", 0),
+        ("op-test completions zsh", 0),
+        ("conv-cost batch conv-cost/ipu-layers.csv -o /dev/stdout", 0),
+    ]) {
         let (_, closed) = io::pipe().unwrap();
         let ended = run(bash(&checkout("bins/samples"), job).stdout(closed)).exited_with(code);
         assert!(!ended.stderr.contains("pipe"), "{job}: {ended:?}");

@@ -93,9 +93,9 @@ impl Diff {
     fn side(&self, path: &Path, decoding: Decoding) -> Result<Side> {
         let results = Results {
             paths: vec![path.to_owned()],
-            date: self.date.filter(|_| path.is_dir()),
+            date: self.date.filter(|_| input::is_folder(path)),
         };
-        if path.is_dir() {
+        if input::is_folder(path) {
             return self.samples(&results.read(Kinds::All, decoding)?);
         }
         let (start, stream) = file::peek(path, file::stream(path, decoding)?)?;

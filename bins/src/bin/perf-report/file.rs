@@ -1,11 +1,10 @@
-//! Files that are streamed, and files that must not be overwritten.
+//! Files that are streamed.
 
-use std::fs;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use accelkit::input::{self, Decoding};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use flate2::read::MultiGzDecoder;
 use perf_report::Error;
 
@@ -39,16 +38,4 @@ pub(crate) fn located(path: &Path, error: &Error) -> anyhow::Error {
         .map(|line| format!(":{line}"))
         .unwrap_or_default();
     anyhow!("{}{line}: {error}", input::name(path))
-}
-
-/// Refuses to write `output` if it is the file at `input`.
-pub(crate) fn keep_apart(input: &Path, output: &Path) -> Result<()> {
-    let is_same =
-        matches!((fs::canonicalize(input), fs::canonicalize(output)), (Ok(a), Ok(b)) if a == b);
-    ensure!(
-        !is_same,
-        "{}: expected an output that is not also an input",
-        output.display()
-    );
-    Ok(())
 }

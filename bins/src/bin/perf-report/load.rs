@@ -42,7 +42,7 @@ impl Loader {
     pub(crate) fn paths(&mut self, paths: &[PathBuf]) {
         self.seen = (paths.len() > 1).then(HashSet::new);
         for path in paths {
-            if path.is_dir() {
+            if input::is_folder(path) {
                 self.folder(path);
             } else {
                 self.whole(path);

@@ -11,7 +11,7 @@ use perf_report::ShardName;
 use crate::checkout::Checkout;
 use crate::load::Kinds;
 use crate::results::{self, Results};
-use crate::{file, show};
+use crate::show;
 
 /// Join shards and reports into one report, with columns matched by name
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ impl Merge {
         results::refuse_empty(&run, run.rows().len() == 0)?;
         // The lines that could not be read would be gone.
         let mut inputs = run.faults().iter().map(|it| Path::new(&*it.origin.file));
-        if let Err(error) = inputs.try_for_each(|it| file::keep_apart(it, &self.output)) {
+        if let Err(error) = inputs.try_for_each(|it| output::keep_apart(it, &self.output)) {
             results::refuse_faults(&run, &format!("{error}; nothing was written"))?;
         }
         let read = results::refuse_faults(

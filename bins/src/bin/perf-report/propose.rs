@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use accelkit::{Answer, input};
+use accelkit::{Answer, input, output};
 use anyhow::{Result, ensure};
 use perf_report::{Baseline, Targets};
 
 use crate::store::Runs;
-use crate::{file, show, values};
+use crate::{show, values};
 
 /// Write a targets file from the last runs in a history store
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(crate) struct Propose {
 
 impl Propose {
     pub(crate) fn run(self) -> Result<Answer> {
-        file::keep_apart(&self.history, &self.output)?;
+        output::keep_apart(&self.history, &self.output)?;
         let mut baseline = Baseline::default();
         (baseline.window, baseline.margin) = (self.last, self.margin);
         let targets = Targets::propose(&self.runs.read(&self.history)?, &baseline);

@@ -67,7 +67,7 @@ impl Shard {
         };
         self.files
             .iter()
-            .try_for_each(|file| file::keep_apart(file, &path))?;
+            .try_for_each(|file| output::keep_apart(file, &path))?;
         show::write(&path, &shard.to_string())?;
         output::print_lines(Some(path.display()).filter(|_| !input::is_stdin(&path)))?;
         Ok(Answer::Yes)

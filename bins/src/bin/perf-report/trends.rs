@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use accelkit::Answer;
 use accelkit::input::Decoding;
+use accelkit::{Answer, output};
 use anyhow::{Context, Result};
 use perf_history::Store;
 use perf_report::{CsvColumns, Detector, Direction, History, Page};
@@ -111,7 +111,7 @@ pub(crate) struct Html {
 
 impl Html {
     pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        file::keep_apart(self.trends.path()?, &self.output)?;
+        output::keep_apart(self.trends.path()?, &self.output)?;
         let mut page = Page::default();
         (page.title, page.detector) = (self.title, self.trends.detector());
         page.baseline.margin = self.trends.margin;

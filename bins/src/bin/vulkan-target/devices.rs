@@ -25,7 +25,10 @@ pub(crate) fn save(cli: &Cli, file: Option<&Path>) -> Result<Answer> {
         None => load::devices(cli)?,
     });
     match file.filter(|&file| !input::is_stdin(file)) {
-        Some(file) => output::write_file(file, report.as_bytes())?,
+        Some(file) => {
+            (cli.from.iter()).try_for_each(|from| output::keep_apart(from, file))?;
+            output::write_file(file, report.as_bytes())?;
+        }
         None => output::print(report)?,
     }
     Ok(Answer::Yes)

@@ -42,6 +42,19 @@ fn validating_replaces_no_file_that_was_to_be_added_to() {
 }
 
 #[test]
+fn validating_replaces_its_own_report_but_no_results() {
+    let suite = Suite::new(&[ABS]);
+    let validate = || suite.e2e(&format!("{VALIDATE} -o all.csv"));
+    validate().exited_with(0);
+    validate().exited_with(0);
+    let results = "testcase_name,precision_status\nabs,FAIL\n";
+    fs::write(suite.path("all.csv"), results).unwrap();
+    let run = validate().exited_with(2);
+    assert!(run.stderr.contains("would replace the results"), "{run:?}");
+    assert_eq!(suite.read("all.csv"), results);
+}
+
+#[test]
 fn an_old_kind_of_workbook_is_named() {
     let suite = Suite::new(&[ABS]);
     fs::write(suite.path("t.xls"), b"\xd0\xcf\x11\xe0").unwrap();

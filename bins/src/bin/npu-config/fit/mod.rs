@@ -69,7 +69,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         confirm::run(&mut fit, compile).context(name)?;
     }
-    let picture = output::save_picture(args.svg.as_deref(), || fit.svg())?;
+    let picture = output::save_picture(args.svg.as_deref(), format, || fit.svg())?;
 
     let settings = |it: &Candidate| Settings::new(&it.setup, args.board, &args.model, &args.budget);
     let settings = fit.winner().map(settings);

@@ -7,7 +7,7 @@ use accelkit::{input, output};
 use anyhow::{Context, Result, bail, ensure};
 use e2e_switches::Switches;
 use itertools::Itertools;
-use op_runner::Outcome;
+use op_runner::{Earlier, Outcome};
 
 use super::{Mode, tables};
 
@@ -27,12 +27,21 @@ impl<'a> Outputs<'a> {
             _ => switches.files.output.is_some(),
         };
         let results = is_written.then(|| results_path(switches));
-        if let Some(path) = &results {
-            // The report of `--validate` would take the place of the rows that `-a` is to keep.
+        if let Some(path) = &results
+            && switches.checking.validate_only
+            && !input::is_stdin(path)
+            && !whole_file::is_stream(path)
+            && path.is_file()
+        {
+            // The report of `--validate` would take the place of what is there.
+            let shown = path.display();
             ensure!(
-                !(switches.checking.validate_only && switches.files.append && path.is_file()),
-                "--validate adds no rows to {}; leave out -a, or name another file with -o",
-                path.display()
+                !switches.files.append,
+                "--validate adds no rows to {shown}; leave out -a, or name another file with -o"
+            );
+            ensure!(
+                Earlier::read(path).is_err(),
+                "--validate would replace the results in {shown}; name another file with -o"
             );
         }
         let outputs = Self { switches, results };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use accelkit::input::{self, Decoding, Source};
+use accelkit::input::{self, Source};
 use accelkit::output;
 use anyhow::{Result, anyhow};
 use e2e_switches::Switches;
@@ -89,7 +89,7 @@ impl<'a> Results<'a> {
 
 /// Rows are added in UTF-8, and a spreadsheet may have saved the file as UTF-16.
 fn rewrite_as_utf8(path: &Path) -> Result<()> {
-    match Decoding::default().decode(path, &input::read_bytes(path, MAX_RESULT_BYTES)?)? {
+    match input::as_text(path, &input::read_bytes(path, MAX_RESULT_BYTES)?)? {
         Cow::Owned(text) => output::write_file(path, text.as_bytes()),
         Cow::Borrowed(_) => Ok(()),
     }

@@ -23,7 +23,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
 
     let most = if args.top == 0 { usize::MAX } else { args.top };
     let svg = || estimate.svg(&Names::from(&setup).to_string(), most);
-    let picture = output::save_picture(args.svg.as_deref(), svg)?;
+    let picture = output::save_picture(args.svg.as_deref(), format, svg)?;
     warn(&estimate);
     match format {
         _ if let Some(svg) = picture => output::print(svg),
