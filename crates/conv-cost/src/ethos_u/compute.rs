@@ -44,14 +44,8 @@ impl Stages {
 
     /// The time of all blocks: the slower stage for each, and the faster once. The output stage
     /// also waits `bias` cycles for a block's biases. `fill` is the time to read the first block,
-    /// and `drain` to write the last. Work that follows on other work does not `open`, and work
-    /// that more follows does not `close`.
-    pub(super) fn pipeline(
-        &self,
-        bias: f64,
-        [fill, drain]: [f64; 2],
-        [opens, closes]: [bool; 2],
-    ) -> f64 {
+    /// and `drain` to write the last.
+    pub(super) fn pipeline(&self, bias: f64, fill: f64, drain: f64) -> f64 {
         let output = self.output.max(bias);
         let gap = if self.blocks > 1.0 {
             (fill - drain).abs()
@@ -60,14 +54,7 @@ impl Stages {
         };
         let least = (self.mac + output + gap) / 4.0;
         let (mac, output) = (self.mac.max(least), output.max(least));
-        let (slower, faster) = if output >= mac {
-            (output, mac)
-        } else {
-            (mac, output)
-        };
-        let only = |counts: bool, cycles: f64| if counts { cycles } else { 0.0 };
-        let once = only(opens, fill) + only(closes || output >= mac, faster) + only(closes, drain);
-        slower * self.blocks + once
+        mac.max(output) * self.blocks + mac.min(output) + fill + drain
     }
 }
 

@@ -8,8 +8,8 @@ use super::memory::{Channel, Operand, Traffic};
 use super::npu::{Cost, EthosU};
 use super::operation::{Kind, Operation};
 use super::shape::{SUB_KERNEL, Shape};
-use super::slices::Buffer;
-use super::weights::{BIAS_BYTES, Encoded, Weights};
+use super::supply::Supply;
+use super::weights::{BIAS_BYTES, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
@@ -36,55 +36,7 @@ pub(super) struct Run<'a> {
     pub stages: Stages,
 }
 
-/// How a job gets its weights.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Supply {
-    pub encoded: Encoded,
-    pub buffer: Option<Buffer>,
-    /// The cycles at the end of the job before, and of this one, in which the DMA is free.
-    pub slack_before: f64,
-    pub slack: f64,
-}
-
-impl Supply {
-    fn weight_bytes(&self) -> f64 {
-        self.encoded
-            .weights(self.buffer.map_or(1, |buffer| buffer.slices.count()))
-    }
-
-    fn bias_bytes(&self) -> f64 {
-        let Some(Buffer { slices, .. }) = self.buffer else {
-            return self.encoded.biases(self.encoded.depth());
-        };
-        let biases = |(index, count)| self.encoded.biases(slices.channels(index)) * count as f64;
-        slices.kinds().map(biases).sum()
-    }
-}
-
 impl Job {
-    /// A copy of all of `input` into the cache.
-    pub(super) fn staging(input: Operand) -> Self {
-        let mut operation = Operation::copy(input.shape);
-        operation.element_bytes = input.element_bytes;
-        Self {
-            operation,
-            input,
-            second_input: None,
-            output: input.moved_to(Area::Cache),
-            weights: None,
-            chained: 0,
-        }
-    }
-
-    pub(super) fn stages(&self, npu: &EthosU, blocking: &Blocking) -> Stages {
-        Stages::new(
-            &npu.hardware,
-            &self.operation,
-            blocking,
-            self.output_cycles(npu),
-        )
-    }
-
     fn output_cycles(&self, npu: &EthosU) -> f64 {
         output_cycles(&npu.hardware, &self.operation, self.chained)
     }
@@ -96,7 +48,18 @@ impl Job {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    pub(super) fn new(npu: &'a EthosU, job: &'a Job, blocking: &'a Blocking) -> Self {
+        let output_cycles = job.output_cycles(npu);
+        let stages = Stages::new(&npu.hardware, &job.operation, blocking, output_cycles);
+        Self {
+            job,
+            npu,
+            blocking,
+            stages,
+        }
+    }
+
     pub(super) fn cost(&self, supply: &Supply) -> Cost {
         let (job, bus) = (self.job, &self.npu.bus);
         let mut traffic = Traffic::new(bus);
@@ -116,22 +79,11 @@ impl Run<'_> {
     }
 
     /// The NPU's own time, with weights that are ready in `source`.
-    pub(super) fn busy_cycles(&self, source: Area) -> f64 {
-        match self.job.operation.kind {
-            Kind::Elementwise(_) => {
-                self.job.output.stored_elements() as f64 * self.job.output_cycles(self.npu)
-            }
-            _ => self.pipeline(source, [true, true]),
-        }
-    }
-
-    /// `ends` says whether it waits for its first block to arrive, and for its last to leave.
-    pub(super) fn pipeline(&self, source: Area, ends: [bool; 2]) -> f64 {
+    fn pipeline(&self, source: Area) -> f64 {
         let (job, bus) = (self.job, &self.npu.bus);
         let fill = bus.fill(&job.input, self.blocking.input);
         let drain = bus.drain(&job.output, self.blocking.output);
-        self.stages
-            .pipeline(self.bias_cycles(source), [fill, drain], ends)
+        self.stages.pipeline(self.bias_cycles(source), fill, drain)
     }
 
     /// How many blocks make the output, in each direction.
@@ -179,7 +131,7 @@ impl Run<'_> {
             };
             traffic.add(area, Channel::Streamed, bytes);
         }
-        let cycles = self.busy_cycles(Area::Constants);
+        let cycles = job.output.stored_elements() as f64 * job.output_cycles(self.npu);
         Cost {
             total: cycles,
             output: cycles,
@@ -197,7 +149,7 @@ impl Run<'_> {
         let bytes = self.input_reads() * self.npu.bus.read_bytes(&job.input, self.blocking.input);
         traffic.add(job.input.placement.area, Channel::Input, bytes);
 
-        let source = supply.buffer.map_or(Area::Constants, |_| Area::Cache);
+        let source = supply.source();
         let reads = self.blocks().area() as f64;
         traffic.add(source, Channel::Weights, reads * supply.weight_bytes());
         // Vela charges biases to their own memory, even when they are read from the buffer.
@@ -205,15 +157,13 @@ impl Run<'_> {
 
         let stages = self.stages;
         let mut cost = Cost {
-            total: self.pipeline(source, [true, true]),
+            total: self.pipeline(source),
             mac: stages.mac * stages.blocks,
             output: stages.output * stages.blocks,
             bias: self.bias_cycles(source) * stages.blocks,
             ..Cost::default()
         };
-        if let Some(buffer) = &supply.buffer {
-            self.prefetch(&mut cost, traffic, buffer, supply);
-        }
+        supply.add_transfer(&self.npu.bus, &mut cost, traffic);
         cost
     }
 
@@ -222,27 +172,5 @@ impl Run<'_> {
         let block = self.blocking.output.clipped_to(self.job.operation.output);
         let bytes = self.job.weights.map_or(0, |_| BIAS_BYTES * block.depth);
         bytes as f64 / BIAS_FETCH_BYTES * self.npu.bus.read_latency(area)
-    }
-
-    /// Adds the DMA that fills `buffer`. The work waits for the first slice, and cannot end before
-    /// the last has arrived and been used.
-    fn prefetch(
-        &self,
-        cost: &mut Cost,
-        traffic: &mut Traffic<'_>,
-        buffer: &Buffer,
-        supply: &Supply,
-    ) {
-        let (bus, encoded) = (&self.npu.bus, &supply.encoded);
-        let first = encoded.slice(buffer.slices.first);
-        let early = if buffer.is_early { first } else { 0.0 };
-        let late = (supply.weight_bytes() - early).max(0.0);
-        traffic.add(Area::Constants, Channel::Dma, late);
-        traffic.add(Area::Cache, Channel::Output, late);
-
-        let start = (bus.fetch_cycles(first) - supply.slack_before).max(0.0);
-        let arrival = bus.fetch_cycles(encoded.total()) - supply.slack_before;
-        cost.total = (start + cost.total).max(arrival + supply.slack);
-        cost.prefetch = arrival.max(0.0);
     }
 }

@@ -1,15 +1,15 @@
 //! The cost of a single [`Layer`].
 
-use npu_config::{Area, Optimise};
+use npu_config::Optimise;
 
-use super::block::{BlockCache, Blocking};
-use super::buffering::{Link, Site, Wake};
-use super::forecast::Pass;
-use super::job::{Job, Supply};
+use super::block::Blocking;
+use super::cache::BlockCache;
+use super::job::{Job, Run};
 use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation, rows_as_plane};
 use super::shape::{Shape, Window};
+use super::supply::Supply;
 use super::weights::Weights;
 use crate::{Axis, Bytes, CostModel, Cycles, DataType, Error, Estimate, Layer};
 
@@ -74,7 +74,7 @@ impl EthosU {
         &self,
         layer: &Layer,
         context: &Context,
-        choose: impl FnMut(&Operation) -> Blocking,
+        mut choose: impl FnMut(&Operation) -> Blocking,
     ) -> Result<Estimate, Error> {
         let axes = plane(layer)?;
         let window = window(&axes)?;
@@ -104,10 +104,15 @@ impl EthosU {
             .map(|map| (map.stored_elements() * map.element_bytes).next_multiple_of(16))
             .sum();
         let map_bytes = map_bytes.saturating_mul(copies);
-        let room = self.sram_limit.saturating_sub(map_bytes);
-        let (cost, bytes) = self.run_alone(job, context, copies * positions, room, choose);
+        let blocking = choose(&operation);
+        let supply = Supply::new(weights.encode(self, &operation, &blocking));
+        let mut cost = Cost::default();
+        cost.add(
+            &Run::new(self, &job, &blocking).cost(&supply),
+            copies * positions,
+        );
         let mut estimate = self.report(&cost, layer.macs());
-        estimate.memory = Bytes(map_bytes.saturating_add(bytes));
+        estimate.memory = Bytes(map_bytes);
         let pressure = match self.optimise {
             Optimise::Size => Some(unvalidated::SIZE),
             _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),
@@ -115,61 +120,6 @@ impl EthosU {
         let size = (whole.input.is_huge() || whole.output.is_huge()).then_some(unvalidated::HUGE);
         estimate.unvalidated = doubt(layer).or(size).or(pressure);
         Ok(estimate)
-    }
-
-    /// The cost of running `job` so many `times`, and what it takes of `room` for copies of its
-    /// input and its weights.
-    fn run_alone(
-        &self,
-        mut job: Job,
-        context: &Context,
-        times: u64,
-        room: u64,
-        mut choose: impl FnMut(&Operation) -> Blocking,
-    ) -> (Cost, u64) {
-        // The scheduler decides before it moves maps into a dedicated cache.
-        let planned = Job {
-            input: job.input.moved_to(Area::Arena),
-            output: job.output.moved_to(Area::Arena),
-            ..job
-        };
-        let mut pass = Pass::new(self, planned, u64::MAX, &mut choose);
-        let (mut cost, mut staged_bytes) = (Cost::default(), 0);
-        let mut before = context.previous.map(|Cycles(cycles)| cycles as f64);
-        let is_handed_over = context.input == Placement::EXTERNAL && self.is_dedicated();
-        if is_handed_over && times == 1 && pass.input_bytes() <= room {
-            let copy = || Pass::new(self, Job::staging(job.input), u64::MAX, &mut choose);
-            if let Some(copy) = pass.staging(self, copy) {
-                cost = copy.run(self).cost(&Supply::default());
-                before = Some(copy.unbuffered_slack(self));
-                (job.input, pass.job.input) = (copy.job.output, copy.job.output);
-                staged_bytes = pass.input_bytes();
-            }
-        }
-        let room = match self.optimise {
-            Optimise::Size if !self.is_dedicated() || staged_bytes > 0 => 0,
-            _ => room - staged_bytes,
-        };
-        let site = Site {
-            npu: self,
-            pass: &pass,
-            link: Link::Alone,
-            room,
-            before: before.map(|cycles| Wake {
-                cycles,
-                room,
-                is_on_npu: true,
-            }),
-            has_rivals: self.is_dedicated() && context.input.area == Area::Cache,
-            reader: None,
-        };
-        job.operation = pass.job.operation;
-        let supply = site.decide().supply;
-        cost.add(&pass.run_as(self, &job).cost(&supply), times);
-        (
-            cost,
-            staged_bytes + supply.buffer.map_or(0, |buffer| buffer.bytes()),
-        )
     }
 
     /// The layer as an operation, and how many of those it takes.

@@ -27,10 +27,9 @@
 //! setups with [`EthosU::estimate_network`].
 
 mod block;
-mod buffering;
+mod cache;
 mod chart;
 mod compute;
-mod forecast;
 mod graph;
 mod hardware;
 mod job;
@@ -41,12 +40,12 @@ mod npu;
 mod operation;
 mod program;
 mod ranking;
-mod schedule;
+pub mod schedule;
 mod shape;
-mod slices;
+mod supply;
 mod weights;
 
-pub use block::BlockCache;
+pub use cache::BlockCache;
 pub use graph::ListedLayer;
 pub use layer::Context;
 pub use memory::Placement;

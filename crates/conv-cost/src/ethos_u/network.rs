@@ -4,11 +4,11 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::block::BlockCache;
+use super::cache::BlockCache;
 use super::graph::{Graph, ListedLayer};
 use super::npu::{Cost, EthosU};
 use super::program::Program;
-use super::schedule::schedule;
+use super::schedule::{Costed, schedule};
 use crate::{Bytes, Cycles, Error, Estimate};
 
 /// A network as the operations that Vela would make of it, with the statistics of its weights.
@@ -98,10 +98,23 @@ impl EthosU {
         network: &'a Network,
         cache: &mut BlockCache,
     ) -> NetworkEstimate<'a> {
-        let program = &network.programs[usize::from(self.hardware.is_u85())];
+        self.summarise(network, &schedule(self, self.program(network), cache))
+    }
+
+    /// The operations that this NPU makes of `network`.
+    pub(super) fn program<'a>(&self, network: &'a Network) -> &'a Program {
+        &network.programs[usize::from(self.hardware.is_u85())]
+    }
+
+    /// Sums the steps of `schedule` by layer.
+    pub(super) fn summarise<'a>(
+        &self,
+        network: &'a Network,
+        schedule: &Costed,
+    ) -> NetworkEstimate<'a> {
+        let program = self.program(network);
         let mut totals = vec![Total::default(); program.layers.len()];
         let mut constants = program.constant_bytes();
-        let schedule = schedule(self, program, cache);
         for outcome in &schedule.outcomes {
             let total = &mut totals[outcome.layer];
             total.cost.add(&outcome.cost, 1);

@@ -66,11 +66,6 @@ impl Operation {
         Self::new(Kind::Copy, shape, shape, Window::POINT)
     }
 
-    /// How many rows each row of the input counts as.
-    pub(super) const fn upscaling(&self) -> u64 {
-        if self.upscaled { 2 } else { 1 }
-    }
-
     /// The work for the first `rows` of the output.
     pub(super) fn stripe(&self, rows: u64) -> Self {
         let mut stripe = *self;

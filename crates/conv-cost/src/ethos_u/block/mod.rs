@@ -3,27 +3,9 @@
 mod fewest_fetches;
 mod whole_planes;
 
-use alloc::collections::BTreeMap;
-
-use npu_config::Accelerator;
-
 use super::hardware::{Hardware, Ram};
 use super::operation::{Kind, Operation};
 use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
-
-/// The blocks that were searched for so far, which is most of the work of an estimate.
-///
-/// One cache serves any number of accelerators and setups, and never changes a result. It grows by
-/// about 300 bytes for each new shape; drop it to free them.
-#[derive(Clone, Debug, Default)]
-pub struct BlockCache(BTreeMap<(Accelerator, Operation), Blocking>);
-
-impl BlockCache {
-    pub(super) fn blocking(&mut self, hardware: &Hardware, operation: &Operation) -> Blocking {
-        let entry = self.0.entry((hardware.accelerator, *operation));
-        *entry.or_insert_with(|| Blocking::choose(hardware, operation))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Blocking {

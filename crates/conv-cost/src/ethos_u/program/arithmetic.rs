@@ -2,14 +2,12 @@
 
 use super::builder::{Builder, copy};
 use super::{Access, Work};
-use crate::ethos_u::graph::{Op, Role};
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
-use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
+use crate::ethos_u::graph::Role;
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::shape::{Shape, Window};
 
 /// U85's output unit applies up to this many further operations.
 const MOST_CHAINED: u64 = 3;
-/// With fewer channels than this, Vela reshapes elementwise work, which then fuses with nothing.
-const LEAST_DEPTH: u64 = 8;
 /// The operations that make the reciprocal in a softmax.
 const RECIPROCAL_STEPS: u64 = 21;
 
@@ -21,14 +19,6 @@ impl Builder<'_> {
         second: Option<Access>,
         output: Access,
     ) {
-        let is_whole = |input: Access| input.shape == output.shape;
-        if let Some(shape) =
-            deepened(output.shape).filter(|_| is_whole(first) && second.is_none_or(is_whole))
-        {
-            let second = second.map(|second| self.view(second, shape));
-            let [first, output] = [first, output].map(|access| self.view(access, shape));
-            return self.stream(arithmetic, first, second, output, 1);
-        }
         let is_chained = self.chain(first, second, output)
             || second.is_some_and(|second| self.chain(second, Some(first), output));
         if !is_chained {
@@ -82,10 +72,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn look_up(&mut self, input: Access, output: Access) {
-        let maker = self
+        let Some(work) = self
             .maker(input)
-            .filter(|_| deepened(output.shape).is_none());
-        let Some(work) = maker
             .and_then(|step| step.work.as_mut())
             .filter(|work| !work.is_activated)
         else {
@@ -98,34 +86,20 @@ impl Builder<'_> {
 
     /// A function of each element, as an operation of its own.
     pub(super) fn pointwise(&mut self, input: Access, output: Access, lookup: bool) {
-        // A part of a concatenation keeps its shape.
-        let is_part = self.sole_reader(output.map) == Some(Op::Concatenation);
-        let shape = deepened(output.shape)
-            .filter(|_| !is_part)
-            .unwrap_or(output.shape);
-        let mut work = copy(self.view(input, shape), self.view(output, shape));
+        let mut work = copy(input, output);
         work.operation.kind = Kind::AveragePool;
         (work.operation.lookup, work.is_activated, work.may_overwrite) = (lookup, lookup, true);
         self.push(work);
     }
 
-    /// Adds the fused activation of the node that has just made `output`. As a rule it is free.
-    pub(super) fn clamp(&mut self, output: Access) {
-        let last = self.steps.last().filter(|step| step.layer == self.layer);
-        let Some(mut work) = last.and_then(|step| step.work) else {
-            return;
-        };
-        let stands_apart =
-            deepened(work.output.shape).is_some() && work.output.shape == output.shape;
-        match stands_apart {
-            true => work.output = self.new_map(output.shape, output.element_bytes, Role::Inner),
-            false => work.is_activated = true,
-        }
-        if let Some(step) = self.steps.last_mut() {
-            step.work = Some(work);
-        }
-        if stands_apart {
-            self.pointwise(work.output, output, false);
+    /// Adds the fused activation of the node that has just been lowered.
+    pub(super) fn clamp(&mut self) {
+        if self
+            .steps
+            .last()
+            .is_some_and(|step| step.layer == self.layer)
+        {
+            self.amend(|work| work.is_activated = true);
         }
     }
 
@@ -201,22 +175,4 @@ impl Builder<'_> {
         self.stream(Arithmetic::Add, halves, Some(product), rounded, 1);
         self.stream(Arithmetic::Simple, rounded, Some(reciprocals), output, 1);
     }
-}
-
-/// The shape in which Vela does elementwise work on a shallow tensor: its smallest prime factors
-/// go into the depth until that fills a brick.
-fn deepened(shape: Shape) -> Option<Shape> {
-    const LARGEST_TRIAL: u64 = 256;
-    if shape.depth >= LEAST_DEPTH || shape.elements() <= BRICK_DEPTH {
-        return None;
-    }
-    let (mut rest, mut depth) = (shape.elements(), 1);
-    while depth < BRICK_DEPTH {
-        let factor = (2..LARGEST_TRIAL)
-            .find(|&factor| rest.is_multiple_of(factor))
-            .unwrap_or(rest);
-        (rest, depth) = (rest / factor, depth * factor);
-    }
-    let plane = rows_as_plane(rest, depth);
-    Some(Shape::new(plane.width, plane.height, depth))
 }

@@ -6,7 +6,6 @@ mod arithmetic;
 mod builder;
 mod movement;
 mod order;
-mod staging;
 mod storage;
 mod windows;
 
@@ -64,10 +63,8 @@ pub(super) struct Work {
     is_activated: bool,
     /// Whether the output may overwrite an input that is not needed afterwards.
     pub may_overwrite: bool,
-    /// Whether it is a convolution and no matrix product.
-    is_convolution: bool,
-    /// Whether Vela can run this kind of work in stripes.
-    is_stripable: bool,
+    /// Whether this kind of work can run in stripes of rows.
+    pub is_stripable: bool,
 }
 
 /// A feature map, seen as `shape`.
@@ -87,16 +84,11 @@ pub(super) struct Store {
     /// It takes memory from this step on, and up to but not including `until`.
     pub from: usize,
     pub until: usize,
-    /// The store that it overwrites as it is made, unless that happens in a cascade.
+    /// The store that it overwrites as it is made.
     pub replaces: Option<usize>,
-    /// How many steps of the NPU write it, how many steps of any kind read it, and the first.
+    /// How many steps of the NPU write it, and how many steps of any kind read it.
     pub writers: usize,
     pub readers: usize,
-    pub first_reader: Option<usize>,
-    /// Whether a step makes it, and not by a mere copy.
-    pub is_computed: bool,
-    /// Whether only elementwise work reads it.
-    pub is_only_streamed: bool,
     /// Whether the network returns it.
     pub is_result: bool,
 }
@@ -109,8 +101,6 @@ pub(super) enum Residence {
     /// The CPU reads or writes it.
     External,
     Constant,
-    /// A copy in a dedicated cache.
-    Staged,
 }
 
 impl Program {
@@ -171,7 +161,6 @@ impl Work {
             groups: 1,
             is_activated: false,
             may_overwrite: false,
-            is_convolution: false,
             is_stripable: false,
         }
     }
@@ -182,20 +171,6 @@ impl Work {
 
     pub(super) fn maps(&self) -> impl Iterator<Item = Access> + use<> {
         self.inputs().chain([self.output])
-    }
-
-    /// The input through which a cascade can reach it: the first that is not broadcast.
-    pub(super) fn primary(&self) -> Access {
-        let is_whole = |input: &Access| input.shape == self.output.shape;
-        self.inputs().find(is_whole).unwrap_or(self.input)
-    }
-
-    const fn runs_once(&self) -> bool {
-        self.repeats == 1 && self.groups == 1
-    }
-
-    pub(super) const fn may_cascade(&self) -> bool {
-        self.is_stripable && self.chained == 0 && self.runs_once()
     }
 }
 
@@ -253,7 +228,7 @@ impl Builder<'_> {
             Op::Other => self.roughly(node, input, output),
         }
         if node.clamps {
-            self.clamp(output);
+            self.clamp();
         }
     }
 }

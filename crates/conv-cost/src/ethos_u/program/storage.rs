@@ -4,9 +4,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::builder::Map;
-use super::{Residence, Step, Store, Work};
+use super::{Residence, Step, Store};
 use crate::ethos_u::graph::Role;
-use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::BRICK_DEPTH;
 
 pub(super) const ALIGNMENT: u64 = 16;
@@ -23,9 +22,6 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
         replaces: None,
         writers: 0,
         readers: 0,
-        first_reader: None,
-        is_computed: false,
-        is_only_streamed: true,
         is_result: false,
     };
     let mut stores = vec![unused; maps.len()];
@@ -56,25 +52,13 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
 /// Notes what the step at `index` reads and writes.
 fn record(stores: &mut [Store], owners: &[usize], index: usize, step: &Step) {
     let output = step.work.map(|work| work.output.map);
-    for (position, map) in step.inputs().enumerate() {
+    for map in step.inputs() {
         let store = &mut stores[owners[map]];
-        match step.work {
-            // What the CPU meets first and is no input of the network, it makes.
-            None if store.from > index => store.is_computed = true,
-            _ => {
-                let is_window = |work: Work| {
-                    position == 0 && !matches!(work.operation.kind, Kind::Elementwise(_))
-                };
-                store.readers += 1;
-                store.first_reader.get_or_insert(index);
-                store.is_only_streamed &= !step.work.is_none_or(is_window);
-            }
-        }
+        // What the CPU meets first and is no input of the network, it makes.
+        store.readers += usize::from(step.work.is_some() || store.from <= index);
     }
-    if let Some(work) = step.work {
-        let store = &mut stores[owners[work.output.map]];
-        store.is_computed |= store.writers == 0 && work.operation.kind != Kind::Copy;
-        store.writers += 1;
+    if let Some(map) = output {
+        stores[owners[map]].writers += 1;
     }
     for map in step.inputs().chain(output) {
         let store = &mut stores[owners[map]];

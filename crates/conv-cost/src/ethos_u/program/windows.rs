@@ -66,7 +66,7 @@ impl Builder<'_> {
             weights,
         };
         self.convolution(filter, input, output);
-        self.amend(|work| (work.is_convolution, work.is_stripable) = (false, false));
+        self.amend(|work| work.is_stripable = false);
     }
 
     fn filter(&mut self, operation: Operation, filter: Filter, input: Access, output: Access) {
@@ -94,7 +94,6 @@ impl Builder<'_> {
         self.push(Work {
             weights: Some(filter.weights.spread(filter.window, &operation)),
             groups: filter.groups,
-            is_convolution: true,
             is_stripable: !operation.upscaled,
             ..Work::new(operation, input, output)
         });
