@@ -146,8 +146,13 @@ def report(model: Path, arguments: list[str]) -> Report:
         run_forked([str(model), *arguments, *debug])
         summary = next(Path(name).glob("*_summary_*.csv")).read_text()
         database = ElementTree.parse(next(Path(name).glob("*_debug.xml"))).getroot()
-    tables = {table.attrib["name"]: rows(table.text or "") for table in database}
+    tables = {table.attrib["name"]: results(rows(table.text or "")) for table in database}
     return Report(rows(summary)[0], tables)
+
+
+def results(table: Table) -> Table:
+    """Without the `est_` columns: they show how Vela's scheduler works, which ours may not copy."""
+    return [{name: row[name] for name in row if not str(name).startswith("est_")} for row in table]
 
 
 def seconds_per_compile(jobs: list[list[str]]) -> list[float]:
