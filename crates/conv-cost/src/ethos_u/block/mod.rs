@@ -1,6 +1,7 @@
 //! The block in which the NPU makes an operation's output, and its way through the kernel.
 
 mod fewest_fetches;
+mod room;
 mod whole_planes;
 
 use super::hardware::{Hardware, Ram};

@@ -1,0 +1,79 @@
+//! What the NPU's internal RAM has room for.
+
+use super::Problem;
+use crate::ethos_u::hardware::Ram;
+
+const ACCUMULATOR_BYTES: u64 = 4;
+const BANK_BYTES: u64 = 1024;
+
+/// The RAM, as blocks of one depth use it.
+pub(super) struct Room {
+    ram: Ram,
+    /// The bytes for one position of the input block, and of the output block.
+    input_bytes: u64,
+    accumulator_bytes: u64,
+    /// The shared banks that hold output and tables.
+    reserved_banks: u64,
+}
+
+impl Room {
+    pub(super) fn new(problem: &Problem<'_>, depth: u64) -> Self {
+        let (ram, operation) = (problem.hardware.ram, problem.operation);
+        let (depth_step, reserved_banks) = match ram {
+            Ram::Split { .. } => (16, 0),
+            Ram::Shared { banks, .. } => (8, if banks > 16 || operation.lookup { 4 } else { 2 }),
+        };
+        let input_depth = problem.input_depth(depth).next_multiple_of(8);
+        Self {
+            ram,
+            input_bytes: input_depth * operation.element_bytes.min(2),
+            accumulator_bytes: depth.next_multiple_of(depth_step) * ACCUMULATOR_BYTES,
+            reserved_banks,
+        }
+    }
+
+    /// Whether it holds two input blocks and two output blocks, of so many positions each.
+    pub(super) fn holds(&self, inputs: u64, outputs: u64) -> bool {
+        let (input, sums) = (inputs * self.input_bytes, outputs * self.accumulator_bytes);
+        match self.ram {
+            Ram::Split {
+                input_bytes,
+                accumulator_bytes,
+                ..
+            } => 2 * input <= input_bytes && 2 * sums <= accumulator_bytes,
+            Ram::Shared {
+                banks,
+                input_step,
+                accumulator_step,
+            } => {
+                // Steps are powers of two.
+                let taken = |bytes: u64, step: u64| {
+                    (2 * bytes.div_ceil(BANK_BYTES) + step - 1) & !(step - 1)
+                };
+                taken(input, input_step) + taken(sums, accumulator_step) + self.reserved_banks
+                    <= banks
+            }
+        }
+    }
+
+    /// Bounds on the positions of an input block and of an output block.
+    pub(super) fn most_positions(&self) -> [u64; 2] {
+        let [input, sums] = match self.ram {
+            Ram::Split {
+                input_bytes,
+                accumulator_bytes,
+                ..
+            } => [input_bytes, accumulator_bytes],
+            Ram::Shared {
+                banks,
+                input_step,
+                accumulator_step,
+            } => [accumulator_step, input_step]
+                .map(|other| (banks - self.reserved_banks - other) * BANK_BYTES),
+        };
+        [
+            input / (2 * self.input_bytes),
+            sums / (2 * self.accumulator_bytes),
+        ]
+    }
+}
