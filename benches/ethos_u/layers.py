@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .tflite import Fields, Operator, Tensor
+from .tflite import Fields, Operator, Subgraph, Tensor, write
 
 ACTIVATIONS = {"NONE": 0, "RELU": 1, "RELU6": 3}
 Pair = tuple[int, int]
@@ -16,6 +16,11 @@ Pair = tuple[int, int]
 def integers(values: Sequence[int], shape: Sequence[int] | None = None) -> Tensor:
     data = struct.pack(f"<{len(values)}i", *values)
     return Tensor([len(values)] if shape is None else shape, "int32", data=data)
+
+
+def like(source: Tensor, shape: Sequence[int]) -> Tensor:
+    """A new tensor of the same type and quantisation."""
+    return Tensor(shape, source.kind, source.scales, source.zero_point)
 
 
 def slide(source: Tensor, kernel: Pair, stride: int, dilation: int, same: bool) -> list[int]:
@@ -34,6 +39,12 @@ class Network:
         self.values = np.random.default_rng(rng.getrandbits(64))
         self.operators: list[Operator] = []
         self.pruned_share = rng.choice([0, 0, 0.3])
+        # The subgraphs that control flow names, by their position from 1.
+        self.called: list[Subgraph] = []
+
+    def model(self) -> bytes:
+        """The .tflite file."""
+        return write(self.operators, *self.called)
 
     def map(self, *shape: int) -> Tensor:
         return Tensor(shape, scales=[self.rng.uniform(0.02, 0.08)], zero_point=-3)
@@ -46,8 +57,7 @@ class Network:
         self, name: str, inputs: Sequence[Tensor], shape: Sequence[int], options: Fields
     ) -> Tensor:
         """An operator whose output is quantised as its first input is."""
-        output = Tensor(shape, scales=inputs[0].scales, zero_point=inputs[0].zero_point)
-        return self.add(name, inputs, output, options)
+        return self.add(name, inputs, like(inputs[0], shape), options)
 
     def weights(self, source: Tensor, shape: Sequence[int], axis: int | None) -> list[Tensor]:
         """Weights and biases, with a scale for each channel along `axis` if there is one."""
@@ -131,7 +141,7 @@ class Network:
 
     def concatenate(self, parts: Sequence[Tensor], axis: int = 3) -> Tensor:
         """Like the converter, this gives all parts one scale: by requantising, where it must."""
-        makers = {op.outputs[0]: op.name for op in self.operators}
+        makers = {tensor: op.name for op in self.operators for tensor in op.outputs}
         read = {tensor for op in self.operators for tensor in op.inputs}
         inputs = [parts[0]]
         for part in parts[1:]:

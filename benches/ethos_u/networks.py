@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable
 
-from . import tflite
 from .layers import Network
 from .tflite import Tensor
 
@@ -207,4 +206,4 @@ def compose(family: str, seed: str) -> Network:
 
 
 def model(family: str, seed: str) -> bytes:
-    return tflite.write(compose(family, seed).operators)
+    return compose(family, seed).model()
