@@ -9,7 +9,7 @@ use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation, rows_as_plane};
 use super::shape::{Shape, Window};
-use super::supply::Supply;
+use super::supply::{Room, cheapest};
 use super::weights::Weights;
 use crate::{Axis, Bytes, CostModel, Cycles, DataType, Error, Estimate, Layer};
 
@@ -105,14 +105,22 @@ impl EthosU {
             .sum();
         let map_bytes = map_bytes.saturating_mul(copies);
         let blocking = choose(&operation);
-        let supply = Supply::new(weights.encode(self, &operation, &blocking));
+        let free_bytes = match self.wants_least_sram() {
+            true => 0,
+            false => self.sram_limit.saturating_sub(map_bytes),
+        };
+        let room = Room {
+            bytes: free_bytes,
+            bytes_before: free_bytes,
+            idle_cycles: context.previous.map_or(0, |cycles| cycles.0),
+            is_striped: false,
+        };
+        let encoded = weights.encode(self, &operation, &blocking);
+        let supplied = cheapest(&Run::new(self, &job, &blocking), encoded, room);
         let mut cost = Cost::default();
-        cost.add(
-            &Run::new(self, &job, &blocking).cost(&supply),
-            copies * positions,
-        );
+        cost.add(&supplied.cost, copies * positions);
         let mut estimate = self.report(&cost, layer.macs());
-        estimate.memory = Bytes(map_bytes);
+        estimate.memory = Bytes(map_bytes.saturating_add(supplied.buffer_bytes));
         let pressure = match self.optimise {
             Optimise::Size => Some(unvalidated::SIZE),
             _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use npu_config::{Area, Optimise, Setup, SizeOrigin};
+use npu_config::{Area, Memory, Optimise, Setup, SizeOrigin};
 
 use super::hardware::Hardware;
 use super::memory::{Bus, part_name};
@@ -19,9 +19,14 @@ pub struct EthosU {
     /// The cap on a dedicated cache, or the target for a shared arena.
     pub(super) sram_limit: u64,
     pub(super) optimise: Optimise,
+    pub(super) budget: u64,
 }
 
 impl EthosU {
+    /// The operations that the search for a schedule may cost unless told otherwise, which is a few
+    /// seconds' worth.
+    pub const DEFAULT_BUDGET: u64 = 20_000_000;
+
     /// The model of `setup`, with the memory timings that Vela's core reads from it.
     ///
     /// A dedicated cache has the [setup's size](Setup::memory_mode), which is 384 KiB if it was
@@ -33,6 +38,7 @@ impl EthosU {
             hardware,
             sram_limit: setup.memory_mode().arena_cache_size.unwrap_or(u64::MAX),
             optimise: setup.optimise(),
+            budget: Self::DEFAULT_BUDGET,
         }
     }
 
@@ -45,6 +51,25 @@ impl EthosU {
             npu.sram_limit = u64::MAX;
         }
         npu
+    }
+
+    /// Has the search for a schedule finish in the quickest way once it has costed so many
+    /// [operations](super::schedule::Search::steps). The schedule is then still valid.
+    #[must_use]
+    pub const fn with_budget(mut self, steps: u64) -> Self {
+        self.budget = steps;
+        self
+    }
+
+    /// Whether the constants are off the chip, so that a copy in SRAM can be of use.
+    pub(super) fn can_buffer(&self) -> bool {
+        let memory = self.bus.memories[Area::Constants].memory;
+        matches!(memory, Memory::Dram | Memory::OffChipFlash)
+    }
+
+    /// Whether the aim is the least SRAM. A dedicated cache is there to be used, even with `Size`.
+    pub(super) fn wants_least_sram(&self) -> bool {
+        self.optimise == Optimise::Size && !self.is_dedicated()
     }
 
     /// Whether the arena is in DRAM, and SRAM only a cache.

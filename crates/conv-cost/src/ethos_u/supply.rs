@@ -1,35 +1,215 @@
-//! How an operation gets its weights.
+//! How an operation gets its weights: straight from their memory, or through a buffer in SRAM.
 
 use npu_config::Area;
 
-use super::memory::{Bus, Traffic};
+use super::job::Run;
+use super::memory::{Bus, Channel, Traffic};
 use super::npu::Cost;
+use super::schedule::Buffering;
 use super::weights::Encoded;
 
-/// For now, weights are always read where they are stored.
-#[derive(Clone, Copy, Debug, Default)]
+/// A slice that is not the last has a multiple of this many output channels.
+pub(super) const SLICE_UNIT: u64 = 16;
+
+/// What the schedule around an operation leaves for its weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Room {
+    /// The SRAM that is free while it runs.
+    pub bytes: u64,
+    /// The SRAM that is free during the operation before.
+    pub bytes_before: u64,
+    /// The cycles at the end of that one in which the DMA has nothing to do.
+    pub idle_cycles: u64,
+    /// An operation in stripes needs all its weights for each, so slices would save nothing.
+    pub is_striped: bool,
+}
+
+/// One way to supply an operation's weights.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Supply {
     encoded: Encoded,
+    buffering: Option<Buffering>,
+    idle_cycles: u64,
+}
+
+/// What an operation takes with one supply.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Supplied {
+    pub buffering: Option<Buffering>,
+    pub cost: Cost,
+    pub buffer_bytes: u64,
+    /// The part of the buffer that the operation before has to leave free.
+    pub prefetch_bytes: u64,
+    pub constant_bytes: u64,
+    /// The cycles at its end in which the DMA can fetch for the next operation.
+    pub idle_cycles: u64,
 }
 
 impl Supply {
-    pub(super) const fn new(encoded: Encoded) -> Self {
-        Self { encoded }
+    pub(super) const fn new(
+        encoded: Encoded,
+        buffering: Option<Buffering>,
+        idle_cycles: u64,
+    ) -> Self {
+        Self {
+            encoded,
+            buffering,
+            idle_cycles,
+        }
     }
 
     /// The area from which the NPU reads the weights.
     pub(super) const fn source(&self) -> Area {
-        Area::Constants
+        match self.buffering {
+            Some(_) => Area::Cache,
+            None => Area::Constants,
+        }
     }
 
     pub(super) fn weight_bytes(&self) -> f64 {
-        self.encoded.weights(1)
+        let slices = self.buffering.map(|it| it.slices(self.encoded.depth()));
+        self.encoded.weights(slices.unwrap_or(1))
     }
 
     pub(super) fn bias_bytes(&self) -> f64 {
         self.encoded.biases(self.encoded.depth())
     }
 
-    /// Adds what it takes to bring the weights to their source.
-    pub(super) const fn add_transfer(&self, _: &Bus, _: &mut Cost, _: &mut Traffic<'_>) {}
+    /// Adds what it takes to bring the weights to their source. The DMA starts as soon as it is
+    /// idle. The NPU cannot start before the first slice is there, and still has the last one to
+    /// apply when the DMA is done.
+    pub(super) fn add_transfer(&self, bus: &Bus, cost: &mut Cost, traffic: &mut Traffic<'_>) {
+        let Some(buffering) = self.buffering else {
+            return;
+        };
+        let first = self.encoded.slice(buffering.first);
+        let arrival = |bytes| bus.fetch_cycles(bytes) - self.idle_cycles as f64;
+        let all = arrival(self.weight_bytes() + self.bias_bytes());
+        let end = (cost.total + arrival(first).max(0.0)).max(all + cost.total * self.last_share());
+        cost.prefetch = if end > cost.total { all } else { 0.0 };
+        cost.total = end;
+
+        // Vela charges a prefetched slice to neither operation, and counts no biases here.
+        let early = if buffering.prefetch { first } else { 0.0 };
+        let bytes = (self.weight_bytes() - early).max(0.0);
+        traffic.add(Area::Constants, Channel::Dma, bytes);
+        traffic.add(Area::Cache, Channel::Output, bytes);
+    }
+
+    /// The share of the work that follows the last transfer.
+    fn last_share(&self) -> f64 {
+        let depth = self.encoded.depth();
+        self.buffering
+            .map_or(1.0, |it| it.last(depth) as f64 / depth as f64)
+    }
+
+    pub(super) fn apply(&self, run: &Run<'_>) -> Supplied {
+        let cost = run.cost(self);
+        let prefetched = self.buffering.filter(|it| it.prefetch);
+        Supplied {
+            buffering: self.buffering,
+            cost,
+            buffer_bytes: self.buffering.map_or(0, |it| it.bytes(&self.encoded)),
+            prefetch_bytes: prefetched.map_or(0, |it| it.buffers(&self.encoded)[0]),
+            constant_bytes: run.job.constant_bytes(self),
+            idle_cycles: (cost.mac.max(cost.output).max(cost.bias) * self.last_share()) as u64,
+        }
+    }
+}
+
+impl Buffering {
+    fn slices(&self, depth: u64) -> u64 {
+        1 + (depth - self.first).div_ceil(self.rest)
+    }
+
+    /// The channels of the last slice.
+    fn last(&self, depth: u64) -> u64 {
+        match depth - self.first {
+            0 => depth,
+            left => (left - 1) % self.rest + 1,
+        }
+    }
+
+    /// The bytes of the buffer that takes the first slice, and of the other.
+    fn buffers(&self, encoded: &Encoded) -> [u64; 2] {
+        let second = self.rest.min(encoded.depth() - self.first);
+        let third = self.rest.min(encoded.depth() - self.first - second);
+        let channels = match self.double {
+            true => [self.first.max(third), second],
+            false => [self.first.max(second), 0],
+        };
+        channels.map(|channels| match channels {
+            0 => 0,
+            _ => (encoded.slice(channels) as u64).saturating_add(15) & !15,
+        })
+    }
+
+    fn bytes(&self, encoded: &Encoded) -> u64 {
+        let [one, other] = self.buffers(encoded);
+        one.saturating_add(other)
+    }
+}
+
+/// The cheapest way to supply `run` with its weights that fits in `room`.
+pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
+    let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
+    let direct = apply(None);
+    if run.job.weights.is_none() || !run.npu.can_buffer() {
+        return direct;
+    }
+    let mut best: Option<Supplied> = None;
+    for buffering in bufferings(run, &encoded, room) {
+        let supplied = apply(Some(buffering));
+        if best.is_none_or(|best| supplied.cost.total < best.cost.total) {
+            best = Some(supplied);
+        }
+        if supplied.cost.prefetch == 0.0 && buffering.prefetch && buffering.first == encoded.depth()
+        {
+            break;
+        }
+    }
+    let reads = run.blocks().area();
+    best.filter(|best| match reads {
+        1 => best.cost.total < direct.cost.total * 0.8,
+        _ => best.cost.total <= direct.cost.total,
+    })
+    .unwrap_or(direct)
+}
+
+/// The ways to buffer the weights that fit in `room`, from the fewest slices to the most.
+fn bufferings(run: &Run<'_>, encoded: &Encoded, room: Room) -> impl Iterator<Item = Buffering> {
+    let depth = encoded.depth();
+    let channels_in =
+        |share: f64| ((share * depth as f64) as u64).min(depth) / SLICE_UNIT * SLICE_UNIT;
+    let total = encoded.total();
+    // A first slice that arrives during the operation before delays nothing.
+    let early =
+        channels_in(room.idle_cycles as f64 / run.npu.bus.fetch_cycles(total)).max(SLICE_UNIT);
+    let block = run.blocking.output.depth.next_multiple_of(SLICE_UNIT);
+    let half = channels_in(room.bytes as f64 / 2.0 / total);
+    let slice = block.min(half).max(SLICE_UNIT);
+    let cuts = [
+        (depth, depth, false),
+        (early, depth.saturating_sub(early), true),
+        (early.min(slice), slice, true),
+        (SLICE_UNIT, SLICE_UNIT, false),
+    ];
+    let mut found = 0;
+    let cuts = cuts.into_iter().enumerate();
+    cuts.filter_map(move |(index, (first, rest, double))| {
+        if index > 0 && (room.is_striped || first >= depth) || (index == 3 && found > 0) {
+            return None;
+        }
+        let mut buffering = Buffering {
+            first,
+            rest,
+            double,
+            prefetch: false,
+        };
+        let [one, other] = buffering.buffers(encoded);
+        buffering.prefetch = room.idle_cycles > 0 && one <= room.bytes_before;
+        let fits = one.saturating_add(other) <= room.bytes;
+        found += u32::from(fits && index > 0);
+        fits.then_some(buffering)
+    })
 }

@@ -1,20 +1,35 @@
-//! For now nothing is scheduled: each step runs whole, with its maps in the arena.
+//! Schedules: where a network's maps are kept, which operations run as cascades, and how each gets
+//! its weights.
 
-use alloc::vec;
+mod cascade;
+mod plan;
+mod pricing;
+mod search;
+mod space;
+mod usage;
+
 use alloc::vec::Vec;
 
-use npu_config::Area;
+use npu_config::Optimise;
+
+pub use crate::ipu::{Search, Stop};
+pub use plan::{Buffering, Choice, Destination, Schedule};
 
 use super::cache::BlockCache;
-use super::job::{Job, Run};
-use super::memory::{Operand, Placement};
+use super::network::Network;
 use super::npu::{Cost, EthosU};
-use super::program::{Access, Program, Residence};
-use super::supply::Supply;
+use super::program::Program;
+use cascade::Links;
+use pricing::Pricing;
+use search::{Limits, Priced, Searcher};
+use space::Space;
+use usage::Home;
 
+/// What a schedule takes.
 pub(super) struct Costed {
     pub outcomes: Vec<Outcome>,
     pub dram_bytes: u64,
+    /// Whether the schedule is not the one that unlimited SRAM would give, or passes the limit.
     pub is_tight: bool,
 }
 
@@ -26,73 +41,93 @@ pub(super) struct Outcome {
     pub constant_bytes: u64,
 }
 
+impl EthosU {
+    /// The best schedule that the search finds for `network` on this setup.
+    pub fn schedule(&self, network: &Network, cache: &mut BlockCache) -> Search<Schedule> {
+        let mut pricing = Pricing::new(self, self.program(network), cache);
+        let (priced, _, stop) = optimise(&mut pricing);
+        Search {
+            best: priced.schedule,
+            stop,
+            steps: pricing.count,
+        }
+    }
+}
+
+/// What the best schedule of `program` takes.
 pub(super) fn schedule(npu: &EthosU, program: &Program, cache: &mut BlockCache) -> Costed {
-    let mut changes = vec![0_i64; program.steps.len() + 1];
-    for store in program
-        .stores
-        .iter()
-        .filter(|store| store.from < store.until)
-    {
-        if store.residence != Residence::Constant {
-            let from = store.from + usize::from(store.replaces.is_some());
-            changes[from] += store.bytes.cast_signed();
-            changes[store.until] -= store.bytes.cast_signed();
-        }
-    }
-    let operand = |access: Access| {
-        let store = program.store(access);
-        let area = match store.residence {
-            Residence::Constant => Area::Constants,
-            _ => Area::Arena,
-        };
-        Operand {
-            shape: access.shape,
-            element_bytes: access.element_bytes,
-            placement: Placement {
-                area,
-                bricks: store.bricks,
-            },
-        }
+    optimise(&mut Pricing::new(npu, program, cache)).1
+}
+
+/// The schedule with all the SRAM that it wants.
+fn roomy<'a>(pricing: &mut Pricing<'a>, space: &Space<'a>) -> Priced {
+    let limits = Limits {
+        target: u64::MAX,
+        ceiling: u64::MAX,
     };
-    let (mut outcomes, mut alive, mut peak) = (Vec::new(), 0, 0);
-    for (step, change) in program.steps.iter().zip(changes) {
-        alive += change;
-        peak = peak.max(alive.cast_unsigned());
-        let (mut cost, mut constant_bytes) = (Cost::default(), 0);
-        if let Some(work) = step.work {
-            let job = Job {
-                operation: work.operation,
-                input: operand(work.input),
-                second_input: work.second_input.map(operand),
-                output: operand(work.output),
-                weights: work.weights,
-                chained: work.chained,
-            };
-            let blocking = cache.blocking(&npu.hardware, &job.operation);
-            let encoded = job
-                .weights
-                .map(|it| it.encode(npu, &job.operation, &blocking));
-            let supply = Supply::new(encoded.unwrap_or_default());
-            let times = work.repeats.saturating_mul(work.groups);
-            cost.add(&Run::new(npu, &job, &blocking).cost(&supply), times);
-            constant_bytes = job.constant_bytes(&supply).saturating_mul(work.groups);
-        }
-        let sram_bytes = if npu.is_dedicated() {
-            0
-        } else {
-            alive.cast_unsigned()
-        };
-        outcomes.push(Outcome {
-            layer: step.layer,
-            cost,
-            sram_bytes,
-            constant_bytes,
-        });
+    Searcher {
+        pricing,
+        space,
+        limits,
     }
-    let dram_bytes = if npu.is_dedicated() { peak } else { 0 };
-    Costed {
-        outcomes,
-        dram_bytes,
-        is_tight: !npu.is_dedicated() && peak > npu.sram_limit,
+    .step_by_step()
+}
+
+fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
+    let (npu, program) = (pricing.npu, pricing.program);
+    let mut space = Space::roomy(npu, program);
+    let roomy = roomy(pricing, &space);
+    let costed = Costed::new(npu, program, &roomy, &roomy.schedule);
+    if !costed.is_tight && !npu.wants_least_sram() {
+        return (roomy, costed, Stop::Complete);
+    }
+
+    let links = Links::new(program);
+    let mut limits = Limits {
+        target: npu.sram_limit,
+        ceiling: npu.sram_limit,
+    };
+    let mut smallest = None;
+    if npu.is_dedicated() {
+        let wanted: Vec<_> = costed.outcomes.iter().map(|it| it.sram_bytes).collect();
+        space = space.contested(&wanted, npu.sram_limit);
+    } else {
+        let (peak, starts) = space.least_peak(&links);
+        if npu.optimise == Optimise::Size {
+            limits.target = peak;
+        }
+        limits.ceiling = limits.target.max(peak);
+        smallest = Some(starts);
+    }
+    let mut searcher = Searcher {
+        pricing,
+        space: &space,
+        limits,
+    };
+    let (best, stop) = searcher.run(&links, &roomy.supplied, smallest.as_deref());
+    let costed = Costed::new(npu, program, &best, &roomy.schedule);
+    (best, costed, stop)
+}
+
+impl Costed {
+    fn new(npu: &EthosU, program: &Program, priced: &Priced, roomy: &Schedule) -> Self {
+        let Priced { schedule, supplied } = priced;
+        let homes = schedule.homes(npu, program);
+        let sram = schedule.sram_bytes(program, &homes, supplied);
+        let dram = npu
+            .is_dedicated()
+            .then(|| schedule.map_bytes(program, &homes, Home::Dram));
+        let steps = program.steps.iter().zip(supplied).zip(&sram);
+        let outcomes = steps.map(|((step, supplied), &sram_bytes)| Outcome {
+            layer: step.layer,
+            cost: supplied.cost,
+            sram_bytes,
+            constant_bytes: supplied.constant_bytes,
+        });
+        Self {
+            outcomes: outcomes.collect(),
+            dram_bytes: dram.into_iter().flatten().max().unwrap_or(0),
+            is_tight: schedule != roomy || sram.iter().any(|&bytes| bytes > npu.sram_limit),
+        }
     }
 }

@@ -1,0 +1,138 @@
+//! Cascades: which steps can be joined, their stripes, and the rolling buffers between them.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::ethos_u::program::{Program, Residence, Work};
+use crate::ethos_u::shape::BRICK_DEPTH;
+
+/// The search tries no cascade of more steps, which keeps its time linear.
+pub(super) const LONGEST: usize = 24;
+
+/// How many rows the steps of a cascade make at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stripes {
+    /// Each makes what its reader needs to move on by one row. No stripes take less memory.
+    Thinnest,
+    /// The last makes this many, and each other what its reader needs to move on by a stripe.
+    EndingIn(u64),
+}
+
+/// The buffer between the step `reader`, in stripes of `rows`, and the one before it, in stripes of
+/// `rows_before`. It holds a stripe that is written and one that is read, in units of the second.
+pub(super) fn rolling_bytes(program: &Program, reader: usize, rows_before: u64, rows: u64) -> u64 {
+    let (Some(writer), Some(reader)) =
+        (&program.steps[reader - 1].work, &program.steps[reader].work)
+    else {
+        return 0;
+    };
+    let (read, map) = (
+        reader.operation.stripe(rows).input.height.max(1),
+        writer.output,
+    );
+    let row_bytes =
+        map.shape.width * map.shape.depth.next_multiple_of(BRICK_DEPTH) * map.element_bytes;
+    (rows_before + read)
+        .next_multiple_of(read)
+        .saturating_mul(row_bytes)
+}
+
+/// The steps of a program that can pass their output on to the next in stripes.
+pub(super) struct Links<'a> {
+    program: &'a Program,
+    /// For each step that can, the rows by which the next moves on for one row of its own.
+    strides: Vec<Option<u64>>,
+}
+
+impl<'a> Links<'a> {
+    pub(super) fn new(program: &'a Program) -> Self {
+        let strides = (0..program.steps.len())
+            .map(|index| stride(program, index))
+            .collect();
+        Self { program, strides }
+    }
+
+    /// The first steps of the cascades that can end before `end`, from the shortest cascade on.
+    pub(super) fn starts(&self, end: usize) -> impl Iterator<Item = usize> {
+        let starts = (end.saturating_sub(LONGEST)..end - 1).rev();
+        starts.take_while(|&start| self.strides[start].is_some())
+    }
+
+    fn height(&self, index: usize) -> u64 {
+        let work = self.program.steps[index].work.as_ref();
+        work.map_or(1, |work| work.operation.output.height)
+    }
+
+    /// The rows of each step of `steps`, from the last back.
+    pub(super) fn rows(&self, steps: Range<usize>, stripes: Stripes) -> impl Iterator<Item = u64> {
+        steps
+            .rev()
+            .scan(None, move |after: &mut Option<u64>, index| {
+                let stride = self.strides[index].unwrap_or(1);
+                let rows = match (stripes, *after) {
+                    (Stripes::Thinnest, _) => stride,
+                    (Stripes::EndingIn(rows), None) => rows,
+                    (Stripes::EndingIn(_), Some(after)) => after.saturating_mul(stride),
+                };
+                *after = Some(rows.min(self.height(index)));
+                *after
+            })
+    }
+
+    /// All the rolling buffers of a cascade.
+    pub(super) fn bytes(&self, steps: Range<usize>, stripes: Stripes) -> u64 {
+        let mut rows = self.rows(steps.clone(), stripes);
+        let (mut bytes, mut after) = (0_u64, rows.next().unwrap_or(1));
+        for (reader, rows) in steps.rev().zip(rows) {
+            bytes = bytes.saturating_add(rolling_bytes(self.program, reader, rows, after));
+            after = rows;
+        }
+        bytes
+    }
+
+    /// The tallest stripes, at least two of them, whose buffers fit in `room`; or else the thinnest.
+    pub(super) fn tallest(&self, steps: Range<usize>, room: u64) -> Stripes {
+        let (mut fitting, mut too_tall) = (0, self.height(steps.end - 1) / 2 + 1);
+        while fitting + 1 < too_tall {
+            let rows = fitting.midpoint(too_tall);
+            match self.bytes(steps.clone(), Stripes::EndingIn(rows)) <= room {
+                true => fitting = rows,
+                false => too_tall = rows,
+            }
+        }
+        match fitting {
+            0 => Stripes::Thinnest,
+            rows => Stripes::EndingIn(rows),
+        }
+    }
+}
+
+/// The next step's stride, if the one at `index` makes a map for it alone and both can run in stripes.
+fn stride(program: &Program, index: usize) -> Option<u64> {
+    let can_stripe = |work: &&Work| {
+        work.is_stripable
+            && work.repeats == 1
+            && work.groups == 1
+            && work.operation.output.height > 1
+    };
+    let writer = program.steps[index].work.as_ref().filter(can_stripe)?;
+    let reader = program
+        .steps
+        .get(index + 1)?
+        .work
+        .as_ref()
+        .filter(can_stripe)?;
+    let (map, store) = (writer.output, program.store(writer.output));
+    let is_private = store.residence == Residence::Internal
+        && (store.writers, store.readers) == (1, 1)
+        && (store.from, store.until) == (index, index + 2);
+    let reads_it_all = [Some(reader.input), reader.second_input]
+        .into_iter()
+        .flatten()
+        .any(|input| {
+            program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
+        });
+    let is_by_rows = reader.operation.input.height == map.shape.height;
+    (is_private && store.bricks && reads_it_all && is_by_rows)
+        .then_some(reader.operation.window.stride[0])
+}

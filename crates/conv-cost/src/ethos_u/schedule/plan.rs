@@ -1,0 +1,105 @@
+//! A schedule as a value, and its text.
+
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::fmt;
+
+/// How a network runs on one accelerator: what is left to choose once its operations are fixed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Schedule {
+    /// One for each operation, in the order in which they run. A node can have none, or several.
+    pub steps: Vec<Choice>,
+}
+
+/// How one operation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The index of the node that it is a part of.
+    pub node: usize,
+    /// Where its output goes.
+    pub output: Destination,
+    /// The rows of output that it makes at a time, if it is in a cascade.
+    pub stripe: Option<u64>,
+    /// How its weights are copied to SRAM. With `None` they are read where they are stored.
+    pub buffering: Option<Buffering>,
+}
+
+/// Where an operation's output goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Destination {
+    /// All of it, to the arena.
+    #[default]
+    Arena,
+    /// All of it, to the SRAM cache of a dedicated mode.
+    Cache,
+    /// A few rows at a time, through a rolling buffer in SRAM to the next operation. Operations
+    /// that are joined like this make a cascade.
+    Next,
+}
+
+/// How the DMA copies an operation's weights to SRAM, in slices of the output channels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Buffering {
+    /// The channels of the first slice, which may be all of them.
+    pub first: u64,
+    /// The channels of each later slice. The last takes what is left.
+    pub rest: u64,
+    /// Whether the slices alternate between two buffers.
+    pub double: bool,
+    /// Whether the first buffer is filled during the operation before, and takes SRAM there.
+    pub prefetch: bool,
+}
+
+impl Buffering {
+    /// All weights of an operation with `channels` output channels at once, without a prefetch.
+    pub const fn whole(channels: u64) -> Self {
+        Self {
+            first: channels,
+            rest: channels,
+            double: false,
+            prefetch: false,
+        }
+    }
+}
+
+/// A table with a line for each step.
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, " step   node  output  stripe  weight buffer")?;
+        for (step, choice) in self.steps.iter().enumerate() {
+            let Choice { node, output, .. } = choice;
+            let stripe = choice.stripe.map_or("-".into(), |rows| rows.to_string());
+            let buffer = choice.buffering.map_or("-".into(), |it| it.to_string());
+            writeln!(
+                f,
+                "{step:>5}  {node:>5}  {output:<6}  {stripe:>6}  {buffer}"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Arena => "arena",
+            Self::Cache => "cache",
+            Self::Next => "next",
+        })
+    }
+}
+
+impl fmt::Display for Buffering {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.double { "double" } else { "single" };
+        write!(f, "{kind}, {} channels", self.first)?;
+        if self.rest != self.first {
+            write!(f, " then {}", self.rest)?;
+        }
+        f.write_str(if self.prefetch { ", prefetched" } else { "" })
+    }
+}

@@ -1,0 +1,199 @@
+//! What the search can move into SRAM or out of it, and what has to be there.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::cascade::{Links, Stripes};
+use crate::ethos_u::npu::EthosU;
+use crate::ethos_u::program::{Program, Residence};
+
+/// A set of the contested stores that are alive at one time, each under its [bit](Claim::Contested).
+pub(super) type Set = u64;
+
+/// A store's claim to SRAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Claim {
+    Never,
+    Always,
+    /// The search decides. Stores that are never alive together can have the same bit.
+    Contested(Set),
+}
+
+pub(super) struct Space<'a> {
+    program: &'a Program,
+    /// One for each store.
+    pub claims: Vec<Claim>,
+    /// The bytes that are always in SRAM, of the stores made before each step and of those freed
+    /// before it.
+    sums: Vec<[u128; 2]>,
+    /// The contested stores, by the step before which they are freed.
+    contested: Vec<usize>,
+}
+
+impl<'a> Space<'a> {
+    /// With every map in SRAM that can be there.
+    pub(super) fn roomy(npu: &EthosU, program: &'a Program) -> Self {
+        let is_shared = !npu.is_dedicated();
+        let stores = program.stores.iter().enumerate();
+        let claims = stores.map(|(index, store)| {
+            let can_be_cached = || {
+                store.residence == Residence::Internal && program.written(store.from) == Some(index)
+            };
+            match store.takes_memory() && (is_shared || can_be_cached()) {
+                true => Claim::Always,
+                false => Claim::Never,
+            }
+        });
+        Self::new(program, claims.collect(), Vec::new())
+    }
+
+    /// Leaves to the search each store that is alive during a step that would take more than
+    /// `limit`. `wanted` is what each step takes in this space.
+    pub(super) fn contested(self, wanted: &[u64], limit: u64) -> Self {
+        let (program, mut claims) = (self.program, self.claims);
+        let mut crowded_before = vec![0];
+        crowded_before.extend(wanted.iter().scan(0, |count, &bytes| {
+            *count += usize::from(bytes > limit);
+            Some(*count)
+        }));
+        // For each bit, the step from which it is free again.
+        let mut taken_until = [0; Set::BITS as usize];
+        let mut contested = Vec::new();
+        for step in 0..program.steps.len() {
+            let Some(index) = program.written(step) else {
+                continue;
+            };
+            let store = &program.stores[index];
+            let is_crowded = crowded_before[store.until] > crowded_before[step];
+            if claims[index] == Claim::Always && store.from == step && is_crowded {
+                let bit = taken_until.iter().position(|&until| until <= step);
+                claims[index] = bit.map_or(Claim::Never, |bit| {
+                    taken_until[bit] = store.until;
+                    contested.push(index);
+                    Claim::Contested(1 << bit)
+                });
+            }
+        }
+        contested.sort_by_key(|&index| program.stores[index].until);
+        Self::new(program, claims, contested)
+    }
+
+    fn new(program: &'a Program, claims: Vec<Claim>, contested: Vec<usize>) -> Self {
+        let mut sums = vec![[0; 2]; program.steps.len() + 1];
+        let stores = program.stores.iter().zip(&claims);
+        for (store, _) in stores.filter(|&(_, &claim)| claim == Claim::Always) {
+            sums[store.from + 1][0] += u128::from(store.bytes);
+            sums[store.until][1] += u128::from(store.bytes);
+        }
+        for step in 1..sums.len() {
+            sums[step] = [0, 1].map(|side| sums[step][side] + sums[step - 1][side]);
+        }
+        Self {
+            program,
+            claims,
+            sums,
+            contested,
+        }
+    }
+
+    pub(super) fn is_in_sram(&self, store: usize, cached: Set) -> bool {
+        match self.claims[store] {
+            Claim::Never => false,
+            Claim::Always => true,
+            Claim::Contested(bit) => cached & bit != 0,
+        }
+    }
+
+    /// The bit and the bytes of the contested store that the step at `index` starts, if any.
+    pub(super) fn started(&self, index: usize) -> Option<(Set, u64)> {
+        let store = self.program.written(index)?;
+        let is_new = self.program.stores[store].from == index;
+        self.stake(store).filter(|_| is_new)
+    }
+
+    /// The same for those that are last used by `steps`.
+    pub(super) fn ended(&self, steps: Range<usize>) -> impl Iterator<Item = (Set, u64)> {
+        let until = |&store: &usize| self.program.stores[store].until;
+        let first = self
+            .contested
+            .partition_point(|store| until(store) <= steps.start);
+        let stores = self.contested[first..].iter();
+        let stores = stores.take_while(move |store| until(store) <= steps.end);
+        // What a cascade makes for itself is not in the cache, and its bit may be in other use.
+        let is_older = move |&&store: &&usize| {
+            steps.len() == 1 || self.program.stores[store].from < steps.start
+        };
+        stores
+            .filter(is_older)
+            .filter_map(|&store| self.stake(store))
+    }
+
+    fn stake(&self, store: usize) -> Option<(Set, u64)> {
+        match self.claims[store] {
+            Claim::Contested(bit) => Some((bit, self.program.stores[store].bytes)),
+            _ => None,
+        }
+    }
+
+    /// The SRAM of whole maps while `steps` run together. `cached` are the contested ones among
+    /// them, which take `cached_bytes`.
+    pub(super) fn map_bytes(&self, steps: Range<usize>, cached: Set, cached_bytes: u64) -> u64 {
+        let program = self.program;
+        let size = |store: usize| u128::from(program.stores[store].bytes);
+        let all = self.sums[steps.end][0] - self.sums[steps.start][1] + u128::from(cached_bytes);
+        let saved: u128 = match steps.len() {
+            1 => {
+                let is_in_place = |&output: &usize| {
+                    let store = &program.stores[output];
+                    let both = |input| {
+                        [input, output]
+                            .iter()
+                            .all(|&it| self.is_in_sram(it, cached))
+                    };
+                    store.from == steps.start && store.replaces.is_some_and(both)
+                };
+                program
+                    .written(steps.start)
+                    .filter(is_in_place)
+                    .map_or(0, size)
+            }
+            _ => {
+                let rolled = (steps.start..steps.end - 1).filter_map(|step| program.written(step));
+                rolled
+                    .filter(|&store| self.claims[store] == Claim::Always)
+                    .map(size)
+                    .sum()
+            }
+        };
+        u64::try_from(all - saved).unwrap_or(u64::MAX)
+    }
+
+    /// The least peak of any way to cut the program into cascades and single steps. With it, for
+    /// each step, the first of those that run with it in the least of the ways that end there.
+    pub(super) fn least_peak(&self, links: &Links<'_>) -> (u64, Vec<usize>) {
+        let count = self.program.steps.len();
+        let (mut peaks, mut starts) = (vec![0_u64], Vec::with_capacity(count));
+        for end in 1..=count {
+            let mut best = (
+                peaks[end - 1].max(self.map_bytes(end - 1..end, 0, 0)),
+                end - 1,
+            );
+            let mut rolling = 0_u64;
+            for start in links.starts(end) {
+                rolling = rolling.saturating_add(links.bytes(start..start + 2, Stripes::Thinnest));
+                if rolling >= best.0 {
+                    break;
+                }
+                let bytes = self.map_bytes(start..end, 0, 0).saturating_add(rolling);
+                let peak = peaks[start].max(bytes);
+                if peak < best.0 {
+                    best = (peak, start);
+                }
+            }
+            peaks.push(best.0);
+            starts.push(best.1);
+        }
+        (peaks[count], starts)
+    }
+}

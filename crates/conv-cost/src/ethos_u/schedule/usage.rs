@@ -1,0 +1,118 @@
+//! The memory that a schedule takes during each step.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::cascade::rolling_bytes;
+use super::{Destination, Schedule};
+use crate::ethos_u::npu::EthosU;
+use crate::ethos_u::program::{Program, Residence, Store};
+use crate::ethos_u::supply::Supplied;
+
+/// Where a schedule keeps a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Home {
+    Sram,
+    Dram,
+    /// A rolling buffer holds a part of it.
+    Rolling,
+    /// It is a constant, or nothing uses it.
+    Nowhere,
+}
+
+impl Store {
+    pub(super) fn takes_memory(&self) -> bool {
+        self.from < self.until && self.residence != Residence::Constant
+    }
+}
+
+impl Program {
+    /// The store that the step at `index` writes on the NPU.
+    pub(super) fn written(&self, index: usize) -> Option<usize> {
+        let work = self.steps[index].work.as_ref();
+        work.map(|work| self.store_of[work.output.map])
+    }
+}
+
+impl Schedule {
+    /// One for each store.
+    pub(super) fn homes(&self, npu: &EthosU, program: &Program) -> Vec<Home> {
+        let arena = if npu.is_dedicated() {
+            Home::Dram
+        } else {
+            Home::Sram
+        };
+        let home = |store: &Store| {
+            if store.takes_memory() {
+                arena
+            } else {
+                Home::Nowhere
+            }
+        };
+        let mut homes: Vec<_> = program.stores.iter().map(home).collect();
+        for (index, choice) in self.steps.iter().enumerate() {
+            match (program.written(index), choice.output) {
+                (Some(store), Destination::Cache) => homes[store] = Home::Sram,
+                (Some(store), Destination::Next) => homes[store] = Home::Rolling,
+                _ => {}
+            }
+        }
+        homes
+    }
+
+    /// The steps that run together: each cascade, and each step that is in none.
+    fn stages(&self) -> impl Iterator<Item = Range<usize>> {
+        let stages = self
+            .steps
+            .chunk_by(|choice, _| choice.output == Destination::Next);
+        stages.scan(0, |end, stage| {
+            *end += stage.len();
+            Some(*end - stage.len()..*end)
+        })
+    }
+
+    /// For each step, the bytes of whole maps in `home`. A cascade needs all of its maps at once.
+    pub(super) fn map_bytes(&self, program: &Program, homes: &[Home], home: Home) -> Vec<u64> {
+        let mut changes = vec![[0_u128; 2]; self.steps.len() + 1];
+        let stores = program.stores.iter().zip(homes);
+        for (store, _) in stores.filter(|&(_, &its)| its == home) {
+            let is_in_place = store.replaces.is_some_and(|input| homes[input] == home)
+                && self.steps[store.from].stripe.is_none();
+            let from = store.from + usize::from(is_in_place);
+            if from < store.until {
+                changes[from][0] += u128::from(store.bytes);
+                changes[store.until - 1][1] += u128::from(store.bytes);
+            }
+        }
+        let (mut bytes, mut alive) = (Vec::with_capacity(self.steps.len()), 0);
+        for stage in self.stages() {
+            let changes = &changes[stage.clone()];
+            alive += changes.iter().map(|[made, _]| made).sum::<u128>();
+            bytes.resize(stage.end, u64::try_from(alive).unwrap_or(u64::MAX));
+            alive -= changes.iter().map(|[_, freed]| freed).sum::<u128>();
+        }
+        bytes
+    }
+
+    /// For each step, all the SRAM in use: maps, rolling buffers and weight buffers.
+    pub(super) fn sram_bytes(
+        &self,
+        program: &Program,
+        homes: &[Home],
+        supplied: &[Supplied],
+    ) -> Vec<u64> {
+        let mut bytes = self.map_bytes(program, homes, Home::Sram);
+        for stage in self.stages() {
+            let rows = |index: usize| self.steps[index].stripe.unwrap_or(1);
+            let rolling = (stage.start + 1..stage.end)
+                .map(|reader| rolling_bytes(program, reader, rows(reader - 1), rows(reader)));
+            let buffers = supplied[stage.clone()].iter().map(|it| it.buffer_bytes);
+            let prefetch = supplied.get(stage.end).map(|it| it.prefetch_bytes);
+            let all = rolling.chain(buffers).chain(prefetch);
+            let all = all.fold(bytes[stage.start], u64::saturating_add);
+            bytes[stage].fill(all);
+        }
+        bytes
+    }
+}
