@@ -3,6 +3,7 @@
 
 extern crate alloc;
 
+mod convert;
 mod error;
 mod model;
 mod names;

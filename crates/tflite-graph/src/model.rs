@@ -18,6 +18,8 @@ pub struct Model<'a> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Graph<'a> {
+    /// It may be empty.
+    pub name: &'a str,
     /// Feature maps and constants.
     pub tensors: Vec<Tensor<'a>>,
     /// What the caller provides.
@@ -106,6 +108,7 @@ impl<'a> Graph<'a> {
         })?;
         let count = tensors.len();
         Ok(Self {
+            name: reader.text(table, 4)?,
             inputs: tensor_indices(reader, table, 1, count)?,
             outputs: tensor_indices(reader, table, 2, count)?,
             operators: reader.tables(table, 3, |reader, table| {

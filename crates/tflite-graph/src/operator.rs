@@ -20,6 +20,10 @@ pub struct Operator<'a> {
     pub options: Options,
     /// The options of a custom operator, in a format of its own.
     pub custom_options: &'a [u8],
+    /// The first fields of its table of options, for the kinds that [`field_sizes`] knows.
+    pub(crate) fields: [i32; 6],
+    /// The name of the variable that a `VAR_HANDLE` stands for.
+    pub(crate) variable: &'a str,
 }
 
 /// The options that decide how much work an operator is. Those that it lacks are neutral.
@@ -116,13 +120,44 @@ impl<'a> Operator<'a> {
         };
         let inputs = reader.numbers(table, 1, i32::from_le_bytes)?.into_iter();
         let (tag, options) = (reader.byte(table, 3)?, reader.table(table, 4)?);
+        let mut fields = [0; 6];
+        for (slot, (field, &size)) in fields.iter_mut().zip(field_sizes(tag)).enumerate() {
+            *field = match size {
+                1 => reader.byte(&options, slot)?.into(),
+                _ => reader.int(&options, slot, 0)?,
+            };
+        }
         Ok(Self {
+            fields,
+            variable: match tag {
+                VAR_HANDLE => reader.text(&options, 1)?,
+                _ => "",
+            },
             code: codes[code],
             inputs: inputs.map(input).collect::<Result<_, _>>()?,
             outputs: tensor_indices(reader, table, 2, tensors)?,
             options: Options::read(reader, &options, Slots::of(tag))?,
             custom_options: reader.bytes(table, 5)?,
         })
+    }
+}
+
+const VAR_HANDLE: u8 = 111;
+
+/// The bytes of the first fields in a table of options. `tag` is as for [`Slots::of`].
+const fn field_sizes(tag: u8) -> &'static [u8] {
+    match tag {
+        // Concatenation: axis. Leaky ReLU: alpha. Call once: subgraph.
+        10 | 75 | 103 => &[4],
+        // Gather: axis, batch dimensions. Pack, unpack: count, axis. If, while: two subgraphs.
+        23 | 59 | 64 | 92 | 93 => &[4, 4],
+        // Strided slice: the masks for begin, end, ellipsis, new axes and shrinking, and offset.
+        32 => &[4, 4, 4, 4, 4, 1],
+        // Sequence LSTM: activation, two clips, time major.
+        71 => &[1, 4, 4, 1],
+        // Batch matmul: whether each input is transposed.
+        101 => &[1, 1],
+        _ => &[],
     }
 }
 

@@ -19,6 +19,10 @@ pub struct Tensor<'a> {
     pub quantization: Option<Quantization>,
     /// A constant's values as they are stored, else empty. Their count is not checked.
     pub data: &'a [u8],
+    /// Whether it keeps its values from one run to the next.
+    pub is_variable: bool,
+    /// The axes whose sizes may change when the model runs.
+    pub dynamic_axes: Vec<usize>,
 }
 
 /// A real value is `scale * (stored - zero_point)`.
@@ -107,7 +111,11 @@ impl<'a> Tensor<'a> {
             scales: reader.numbers(&parameters, 2, f32::from_le_bytes)?,
             zero_points: reader.numbers(&parameters, 3, i64::from_le_bytes)?,
         };
+        let signature = reader.numbers(table, 7, i32::from_le_bytes)?;
+        let axes = 0..signature.len();
         Ok(Self {
+            is_variable: reader.byte(table, 5)? != 0,
+            dynamic_axes: axes.filter(|&axis| signature[axis] < 0).collect(),
             name: reader.text(table, 3)?,
             shape,
             element: ElementType::from_code(reader.byte(table, 1)?),

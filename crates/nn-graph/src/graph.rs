@@ -1,0 +1,173 @@
+//! A finished graph and its nodes.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::{Index, Range};
+
+use crate::{Op, Tensor, TensorId};
+
+/// The position of a node in [`Graph::nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub usize);
+
+/// A network whose shapes agree and whose nodes are in an order in which they can run. A
+/// [`Builder`](crate::Builder) makes one. Index it by a [`TensorId`] or a [`NodeId`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    pub(crate) tensors: Vec<Tensor>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) subgraphs: Vec<Subgraph>,
+    pub(crate) is_fragment: bool,
+}
+
+/// The main function of a network, or one that its control flow calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subgraph {
+    /// It may be empty.
+    pub name: String,
+    /// Its part of [`Graph::nodes`].
+    pub nodes: Range<usize>,
+    /// Its part of [`Graph::tensors`].
+    pub tensors: Range<usize>,
+    /// What its caller gets.
+    pub outputs: Vec<TensorId>,
+}
+
+/// An operator on its tensors.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// It need not be unique, and may be empty.
+    pub name: String,
+    /// What it does.
+    pub op: Op,
+    /// What its source calls the operator. It starts as [`Op::name`].
+    pub op_name: Cow<'static, str>,
+    /// As its [`Op`] lists them.
+    pub inputs: Vec<TensorId>,
+    /// If they are declared, the builder checks their shapes. If not, it makes them.
+    pub outputs: Vec<TensorId>,
+    /// The tensors from which it takes a setting, such as the shape of a reshape, as the network
+    /// runs. `op` has the setting that the outputs were declared for.
+    pub parameters: Vec<TensorId>,
+    /// Applied to its results.
+    pub activation: Option<Activation>,
+}
+
+/// A function that is fused into a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activation {
+    /// Any ReLU with or without an upper bound.
+    Clamp,
+    /// Any other, such as `tanh`.
+    Other,
+}
+
+impl Node {
+    /// A node without an activation, whose outputs are still to be inferred.
+    pub fn new(name: impl Into<String>, op: Op, inputs: impl Into<Vec<TensorId>>) -> Self {
+        Self {
+            name: name.into(),
+            op_name: op.name().into(),
+            op,
+            inputs: inputs.into(),
+            outputs: Vec::new(),
+            parameters: Vec::new(),
+            activation: None,
+        }
+    }
+
+    /// The same node with a ReLU fused into it.
+    #[must_use]
+    pub fn clamped(mut self) -> Self {
+        self.activation = Some(Activation::Clamp);
+        self
+    }
+
+    /// The same node, writing tensors that were declared before.
+    #[must_use]
+    pub fn with_outputs(mut self, outputs: impl Into<Vec<TensorId>>) -> Self {
+        self.outputs = outputs.into();
+        self
+    }
+
+    /// All that it reads: its inputs, then its parameters.
+    pub fn operands(&self) -> impl Iterator<Item = TensorId> + Clone {
+        self.inputs.iter().chain(&self.parameters).copied()
+    }
+}
+
+impl Graph {
+    /// The tensors of all subgraphs.
+    pub fn tensors(&self) -> &[Tensor] {
+        &self.tensors
+    }
+
+    /// The nodes of all subgraphs, in the order in which they were added.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The main subgraph, then those that control flow calls.
+    pub fn subgraphs(&self) -> &[Subgraph] {
+        &self.subgraphs
+    }
+
+    /// What the main subgraph returns.
+    pub fn outputs(&self) -> &[TensorId] {
+        &self.subgraphs[0].outputs
+    }
+
+    /// The first node called `name`.
+    pub fn node_named(&self, name: &str) -> Option<NodeId> {
+        self.nodes
+            .iter()
+            .position(|node| node.name == name)
+            .map(NodeId)
+    }
+
+    /// The multiply-accumulates of `node`, which is one of this graph. Only convolutions, matrix
+    /// products and LSTMs have any.
+    pub fn macs(&self, node: &Node) -> u64 {
+        let input = |position: usize| &self[node.inputs[position]];
+        let outputs = || self[node.outputs[0]].elements();
+        let per_output = |weights: &Tensor| weights.elements() / u64::from(weights.shape[0]);
+        let (count, each) = match node.op {
+            Op::Conv { .. } | Op::FullyConnected { .. } => (outputs(), per_output(input(1))),
+            Op::Depthwise { window } => (outputs(), crate::tensor::elements(&window.kernel)),
+            Op::TransposedConv { .. } => {
+                let positions = input(0).elements() / u64::from(input(0).shape[3]);
+                (positions, input(1).elements())
+            }
+            Op::MatMul { transposed } => {
+                let shape = &input(0).shape;
+                (
+                    outputs(),
+                    shape[shape.len() - 1 - usize::from(transposed[0])].into(),
+                )
+            }
+            Op::Lstm { .. } => (outputs(), 4 * (per_output(input(1)) + per_output(input(5)))),
+            _ => (0, 0),
+        };
+        count.saturating_mul(each)
+    }
+}
+
+impl Index<TensorId> for Graph {
+    type Output = Tensor;
+
+    fn index(&self, id: TensorId) -> &Tensor {
+        &self.tensors[id.0]
+    }
+}
+
+impl Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+}
