@@ -30,6 +30,9 @@ pub enum ErrorKind {
         /// What is there.
         found: String,
     },
+    /// A graph contradicts itself or passes a limit.
+    #[error(transparent)]
+    Graph(nn_graph::Error),
     /// The input is not JSON, or not of the right shape.
     #[error("expected {expected}: {problem}")]
     #[non_exhaustive]
@@ -120,6 +123,12 @@ impl From<ErrorKind> for Error {
             span: None,
             line: None,
         }
+    }
+}
+
+impl From<nn_graph::Error> for Error {
+    fn from(error: nn_graph::Error) -> Self {
+        ErrorKind::Graph(error).into()
     }
 }
 

@@ -32,6 +32,7 @@ pub use error::{Error, ErrorKind};
 pub use estimate::{CostModel, Estimate, Part, Timing};
 pub use estimates::PlanEstimates;
 pub use layer::{Axis, DataType, Layer, LayerBuilder};
+pub use nn_graph;
 pub use pass::Pass;
 pub use profile::{
     Attribution, Charge, Profile, Program, ProgramKind, Rule, Rules, Step, Variable,

@@ -34,6 +34,7 @@ mod graph;
 mod hardware;
 mod job;
 mod layer;
+mod listing;
 mod memory;
 mod network;
 mod npu;
@@ -46,8 +47,8 @@ mod supply;
 mod weights;
 
 pub use cache::BlockCache;
-pub use graph::ListedLayer;
 pub use layer::Context;
+pub use listing::ListedLayer;
 pub use memory::Placement;
 pub use network::{LayerEstimate, Network, NetworkEstimate};
 pub use npu::EthosU;

@@ -1,11 +1,13 @@
 //! Whole networks: analysed once, and costed on any setup.
 
-use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use nn_graph::Graph;
+
 use super::cache::BlockCache;
-use super::graph::{Graph, ListedLayer};
+use super::graph::Placed;
+use super::listing::ListedLayer;
 use super::npu::{Cost, EthosU};
 use super::program::Program;
 use super::schedule::{Costed, schedule};
@@ -16,7 +18,7 @@ use crate::{Bytes, Cycles, Error, Estimate};
 /// Nothing in it depends on a setup, so a search analyses a model once.
 #[derive(Clone, Debug)]
 pub struct Network {
-    names: Vec<String>,
+    graph: Graph,
     /// For U55 and U65, and for U85.
     programs: [Program; 2],
 }
@@ -58,29 +60,51 @@ pub struct LayerEstimate<'a> {
 }
 
 impl Network {
-    /// Analyses the main subgraph of `model`, which has at most 100,000 operators, with 500,000
-    /// inputs and outputs in all.
+    /// Analyses `graph`.
+    ///
+    /// # Errors
+    /// If the NPU would run an operator that has no model here.
+    pub fn new(graph: Graph) -> Result<Self, Error> {
+        let [older, u85] = [false, true].map(|u85| Program::new(&Placed::new(&graph, u85)));
+        let programs = [older, u85];
+        for (node, summary) in programs
+            .iter()
+            .flat_map(|program| graph.nodes().iter().zip(&program.layers))
+        {
+            if summary.has_no_model {
+                return Err(Error::unsupported(format_args!(
+                    "there is no model of {} on Ethos-U",
+                    node.op_name
+                )));
+            }
+        }
+        Ok(Self { graph, programs })
+    }
+
+    /// Analyses all subgraphs of `model`.
     ///
     /// # Errors
     /// If the model is already compiled, or has an impossible operator.
     pub fn from_tflite(model: &tflite_graph::Model<'_>) -> Result<Self, Error> {
-        Graph::from_tflite(model).map(Self::new)
-    }
-
-    /// Analyses a list of layers. It does not say how they connect, so each is taken to read the
-    /// latest tensor of its input's shape, which is exact for a chain.
-    ///
-    /// # Errors
-    /// If a layer is impossible. The error's [`line`](Error::line) is its position, from 1.
-    pub fn from_listing(layers: &[ListedLayer]) -> Result<Self, Error> {
-        Graph::from_listing(layers).map(Self::new)
-    }
-
-    fn new(graph: Graph) -> Self {
-        Self {
-            programs: [false, true].map(|u85| Program::new(&graph, u85)),
-            names: graph.nodes.into_iter().map(|node| node.name).collect(),
+        let mut operators = model.graphs().iter().flat_map(|graph| &graph.operators);
+        if operators.any(|operator| operator.custom_name() == Some("ethos-u")) {
+            let found = "one that Vela has compiled; give the file that Vela was given";
+            return Err(Error::expected("a model that is not compiled", found));
         }
+        if model.main().operators.is_empty() {
+            return Err(Error::expected("a model with operators", "none"));
+        }
+        Self::new(model.to_graph()?)
+    }
+
+    /// Analyses the [graph of a list of layers](ListedLayer::graph).
+    pub fn from_listing(layers: &[ListedLayer]) -> Result<Self, Error> {
+        Self::new(ListedLayer::graph(layers)?)
+    }
+
+    /// What was analysed.
+    pub const fn graph(&self) -> &Graph {
+        &self.graph
     }
 }
 
@@ -122,16 +146,21 @@ impl EthosU {
             constants = constants.saturating_add(outcome.constant_bytes);
         }
 
-        let described = network.names.iter().zip(&program.layers).zip(&totals);
+        let described = network
+            .graph
+            .nodes()
+            .iter()
+            .zip(&program.layers)
+            .zip(&totals);
         let layers: Vec<_> = described
-            .map(|((op, summary), total)| {
+            .map(|((node, summary), total)| {
                 let estimate = || Estimate {
                     memory: Bytes(total.sram),
                     unvalidated: summary.unvalidated,
-                    ..self.report(&total.cost, summary.macs)
+                    ..self.report(&total.cost, network.graph.macs(node))
                 };
                 LayerEstimate {
-                    op,
+                    op: &node.op_name,
                     on_npu: summary.on_cpu.map_or_else(|| Ok(estimate()), Err),
                 }
             })

@@ -1,6 +1,7 @@
 //! The size of compressed weights, from the statistics of their values.
 
 use libm::{exp2, floor, log2};
+use nn_graph::Statistics;
 use npu_config::{Area, Optimise};
 
 use super::block::{Blocking, Traversal};
@@ -46,6 +47,15 @@ impl Default for Weights {
     }
 }
 
+impl From<Statistics> for Weights {
+    fn from(statistics: Statistics) -> Self {
+        Self {
+            two_of_four: statistics.two_of_four(),
+            ..Self::from_statistics(statistics.entropy_bits(), statistics.zero_share())
+        }
+    }
+}
+
 impl Weights {
     /// The entropy of the default.
     pub const TYPICAL_ENTROPY_BITS: f64 = 7.0;
@@ -61,29 +71,13 @@ impl Weights {
 
     /// Weights whose bytes have this entropy, from 0 to 8 bits, and this share of zeros.
     pub fn new(entropy_bits: f64, zero_share: f64) -> Result<Self, Error> {
-        if !(0.0..=8.0).contains(&entropy_bits) {
-            return Err(Error::expected("an entropy of 0 to 8 bits", entropy_bits));
-        }
-        if !(0.0..=1.0).contains(&zero_share) {
-            return Err(Error::expected("a share of zeros from 0 to 1", zero_share));
-        }
-        Ok(Self::from_statistics(entropy_bits, zero_share))
+        let statistics = Statistics::new(entropy_bits, zero_share)?;
+        Ok(Self::from(statistics))
     }
 
     /// Measures `values`, in which `zero` stands for 0 and input channels come in runs of `depth`.
     pub fn measure(values: &[u8], zero: u8, depth: usize) -> Self {
-        let mut counts = [0_u64; 256];
-        for &value in values {
-            counts[usize::from(value)] += 1;
-        }
-        let share = |count: u64| count as f64 / values.len().max(1) as f64;
-        let entropy = counts.iter().map(|&count| surprise(share(count))).sum();
-        let mut fours = values.chunks(depth.max(1)).flat_map(|run| run.chunks(4));
-        let is_half_zero = |four: &[u8]| four.iter().filter(|&&value| value != zero).count() <= 2;
-        Self {
-            two_of_four: Some(fours.all(is_half_zero)),
-            ..Self::from_statistics(entropy, share(counts[usize::from(zero)]))
-        }
+        Statistics::measure(values, true, zero, depth).into()
     }
 
     fn from_statistics(entropy_bits: f64, zero_share: f64) -> Self {

@@ -1,6 +1,7 @@
 //! From a row to a layer and its setup.
 
 use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
+use conv_cost::nn_graph::{Element, Statistics};
 use npu_config::{ConfigFile, Options, Profile, Setup};
 
 use super::KEY_COLUMN;
@@ -10,6 +11,17 @@ use crate::{Error, ErrorKind, Table};
 
 /// TensorFlow Lite's fused activations, after the word for none.
 const ACTIVATIONS: [&str; 6] = ["NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT"];
+
+const ELEMENTS: [Element; 8] = [
+    Element::Int8,
+    Element::UInt8,
+    Element::Int16,
+    Element::Int32,
+    Element::Int64,
+    Element::Bool,
+    Element::Float16,
+    Element::Float32,
+];
 
 /// A row, read.
 pub(super) struct Listed {
@@ -32,6 +44,8 @@ pub(super) struct Columns {
     padding: Column,
     activation: Column,
     weights: [Column; 2],
+    groups: Column,
+    element: Column,
 }
 
 impl Columns {
@@ -60,6 +74,8 @@ impl Columns {
                 ["k_h", "k_w", "stride_h", "stride_w", "dil_h", "dil_w"],
                 optional,
             )?,
+            groups: optional("groups")?,
+            element: optional("dtype")?,
             padding: optional("padding")?,
             activation: optional("act")?,
             weights: each(["weight_entropy_bits", "weight_zero_frac"], optional)?,
@@ -72,7 +88,7 @@ impl Columns {
         let costly = [
             &self.setup[..],
             &self.window,
-            &[self.padding, self.activation],
+            &[self.padding, self.activation, self.groups, self.element],
             &self.weights,
         ]
         .concat();
@@ -129,12 +145,20 @@ impl Columns {
         })?;
         layer.activated = activation.is_some_and(|index| index > 0);
 
+        layer.groups = row.whole(self.groups)?.unwrap_or(1);
+        let element = row.parse(
+            self.element,
+            "a type such as int8, uint8 or int16",
+            |text| (ELEMENTS.into_iter()).find(|element| element.name().eq_ignore_ascii_case(text)),
+        )?;
+        layer.element = element.unwrap_or(Element::Int8);
+
         let [entropy, zeros] = each(self.weights, |column| row.real(column))?;
-        let weights = Weights::new(
+        let weights = Statistics::new(
             entropy.unwrap_or(Weights::TYPICAL_ENTROPY_BITS),
             zeros.unwrap_or(Weights::TYPICAL_ZERO_SHARE),
         );
-        layer.weights = weights.map_err(|error| ErrorKind::Layer(error).on(row.line))?;
+        layer.weights = Some(weights.map_err(|error| ErrorKind::Layer(error.into()).on(row.line))?);
         Ok(layer)
     }
 

@@ -1,140 +1,306 @@
 //! What Vela leaves on the CPU, after the constraints in its `--supported-ops-report`.
 
-use super::{Op, Tensor};
-use crate::ethos_u::shape::Window;
+use nn_graph::{
+    Binary, Element, Graph, Node, Op, Opaque, Padding, Reduction, Role, Tensor, Unary, Window,
+};
 
-/// Operators that every Ethos-U runs but that have no [`Op`] of their own.
-const ALSO_SUPPORTED: &[&str] = &[
-    "ARG_MAX",
-    "BATCH_MATMUL",
-    "MIRROR_PAD",
-    "PRELU",
-    "REDUCE_MAX",
-    "REDUCE_MIN",
-    "REVERSE_V2",
-    "SQUARED_DIFFERENCE",
-    "SUM",
-    "TILE",
-    "UNIDIRECTIONAL_SEQUENCE_LSTM",
-];
-const SUPPORTED_ON_U85: &[&str] = &[
-    "ASSIGN_VARIABLE",
-    "CAST",
-    "DIV",
-    "EQUAL",
-    "GATHER",
-    "GREATER",
-    "GREATER_EQUAL",
-    "LESS",
-    "LESS_EQUAL",
-    "LOGICAL_AND",
-    "LOGICAL_NOT",
-    "LOGICAL_OR",
-    "NOT_EQUAL",
-    "READ_VARIABLE",
-    "REDUCE_ALL",
-    "REDUCE_ANY",
-    "SCATTER_ND",
-    "SELECT",
-    "SELECT_V2",
-];
-/// Of the operators with an [`Op`], only these take 32-bit data on U55 and U65.
-const WIDE_ON_U55: &[&str] = &[
-    "ADD",
-    "SUB",
-    "MUL",
-    "NEG",
-    "RESHAPE",
-    "SQUEEZE",
-    "EXPAND_DIMS",
-    "TRANSPOSE",
-    "FULLY_CONNECTED",
-];
+/// The most positions along an axis for many operations.
+const MOST_EXTENT: u64 = 1 << 16;
 
-/// An operator, and its first input and output.
-pub(super) struct Candidate<'a> {
-    pub name: &'a str,
-    pub op: Op,
-    pub input: Tensor,
-    pub output: Tensor,
-    pub align_corners: bool,
+/// The reason of the first rule that applies.
+macro_rules! first_reason {
+    ($($applies:expr => $why:expr),+ $(,)?) => {
+        $(if $applies { Some($why) } else)+ { None }
+    };
 }
 
-impl Candidate<'_> {
-    /// Why it stays on the CPU with a U55 or U65, and with a U85.
-    pub(super) fn obstacles(&self) -> [Option<&'static str>; 2] {
-        [false, true].map(|u85| self.obstacle(u85))
+/// Why `node` stays on the CPU, if it does.
+pub(super) fn obstacle(graph: &Graph, node: &Node, u85: bool) -> Option<&'static str> {
+    let candidate = Candidate { graph, node, u85 };
+    let of_kind = candidate.of_kind();
+    of_kind
+        .or_else(|| candidate.of_tensors())
+        .or_else(|| candidate.of_settings())
+}
+
+struct Candidate<'a> {
+    graph: &'a Graph,
+    node: &'a Node,
+    u85: bool,
+}
+
+impl<'a> Candidate<'a> {
+    fn of_kind(&self) -> Option<&'static str> {
+        let needs_u85 = match self.node.op {
+            Op::Opaque(Opaque::VaryingParameters) => {
+                return Some("its parameters are not constant");
+            }
+            Op::Opaque(Opaque::VaryingShape) => return Some("its shape is not constant"),
+            Op::Opaque(Opaque::Variant(_)) => return Some("no Ethos-U runs this variant of it"),
+            Op::Opaque(_)
+            | Op::Call { .. }
+            | Op::Shape
+            | Op::SpaceToBatch { .. }
+            | Op::BatchToSpace { .. }
+            | Op::VariableHandle { .. } => return Some("no Ethos-U runs it"),
+            Op::Binary(function) => {
+                use Binary::{And, Div, Or, Xor};
+                function.compares() || matches!(function, Div | And | Or | Xor)
+            }
+            Op::Reduce { kind, .. } => matches!(kind, Reduction::All | Reduction::Any),
+            Op::Unary(function) => matches!(function, Unary::Not | Unary::BitwiseNot),
+            Op::Cast(_)
+            | Op::Select
+            | Op::Gather { .. }
+            | Op::Scatter { .. }
+            | Op::ReadVariable
+            | Op::AssignVariable => true,
+            _ => false,
+        };
+        (needs_u85 && !self.u85).then_some("only Ethos-U85 runs it")
     }
 
-    fn obstacle(&self, u85: bool) -> Option<&'static str> {
-        let is_wide = self.input.element_bytes.max(self.output.element_bytes) > 2;
-        let refuse = |applies: bool, why| applies.then_some(why);
-        match self.op {
-            Op::Other if ALSO_SUPPORTED.contains(&self.name) => None,
-            Op::Other if SUPPORTED_ON_U85.contains(&self.name) => {
-                refuse(!u85, "only Ethos-U85 runs it")
+    fn of_tensors(&self) -> Option<&'static str> {
+        let op = &self.node.op;
+        let any = |test: fn(&Tensor) -> bool| self.maps().any(test);
+        let is_unscaled = |map: &Tensor| map.quantization.is_none_or(|it| it.scale <= 0.0);
+        let takes_32_bits = matches!(
+            op,
+            Op::Binary(
+                Binary::Add | Binary::Sub | Binary::Mul | Binary::ShiftLeft | Binary::ShiftRight
+            ) | Op::Unary(Unary::Neg | Unary::LeadingZeros)
+                | Op::Reshape { .. }
+                | Op::Transpose { .. }
+                | Op::FullyConnected { .. }
+                | Op::MatMul { .. }
+                | Op::ArgMax { .. }
+                | Op::Pad { mirror: true, .. }
+                | Op::Reduce {
+                    kind: Reduction::Sum,
+                    ..
+                }
+        );
+        first_reason! {
+            any(|map| map.element.is_float()) => "its data is floating-point",
+            any(|map| map.element == Element::Other) => "its data is not numbers",
+            any(|map| map.dynamic_axes.iter().any(|&axis| axis > 0)) => "its shape is not constant",
+            !self.node.parameters.is_empty() => "its shape is not constant",
+            !self.u85 && any(|map| map.element == Element::Bool) => "only Ethos-U85 takes truth values",
+            self.needs_scales() && self.maps().any(is_unscaled) => "its data is not quantised",
+            any(|map| map.role != Role::Constant && map.quantization.is_some_and(|it| it.is_per_channel))
+                => "its data has a scale for each channel",
+            !self.u85 && !matches!(op, Op::ArgMax { .. }) && any(|map| map.element == Element::Int64)
+                => "its data has 64 bits",
+            !self.u85 && !takes_32_bits && any(|map| map.element == Element::Int32) => "its data has 32 bits",
+            op.has_weights() && self.input(1).element.bytes() > 1 => "its weights do not have 8 bits",
+            op.has_weights() && self.node.inputs.len() > 2 && self.input(2).role != Role::Constant
+                => "its biases are not constant",
+        }
+    }
+
+    fn needs_scales(&self) -> bool {
+        match self.node.op {
+            Op::Pad { .. } | Op::Transpose { .. } | Op::ArgMax { .. } | Op::Rescale(_) => false,
+            Op::Reshape { .. } => self.node.op_name != "EXPAND_DIMS",
+            Op::Gather { .. } | Op::Scatter { .. } | Op::Select => false,
+            Op::ReadVariable | Op::AssignVariable => false,
+            Op::Reduce { kind, .. } => !matches!(kind, Reduction::All | Reduction::Any),
+            _ => true,
+        }
+    }
+
+    fn of_settings(&self) -> Option<&'static str> {
+        let (u85, older) = (self.u85, !self.u85);
+        if self.node.inputs.is_empty() || self.node.outputs.is_empty() {
+            return None;
+        }
+        let (input, output) = (self.input(0), self.output());
+        let size = |axis: usize| u64::from(input.shape[axis]);
+        match self.node.op {
+            Op::AveragePool { window } | Op::MaxPool { window } => {
+                let [height, width] = window.kernel.map(u64::from);
+                let averages_edges =
+                    matches!(self.node.op, Op::AveragePool { .. }) && self.overhangs(&window);
+                first_reason! {
+                    height > 256 || height * width > MOST_EXTENT => "its window is too large",
+                    averages_edges && height.max(width) > 8 => "its window is too large",
+                    older && self.has_long_stride(&window) && self.overhangs(&window) => "its stride is above 3",
+                }
             }
-            Op::Other => Some("no Ethos-U runs it"),
-            _ if is_wide && !u85 && !WIDE_ON_U55.contains(&self.name) => {
-                Some("its data has 32 bits")
+            Op::Conv { window, .. } | Op::Depthwise { window } => {
+                let can_be_cut_up = matches!(self.node.op, Op::Conv { .. })
+                    && window.dilation == [1, 1]
+                    && !self.overhangs(&window);
+                (older && self.has_long_stride(&window) && !can_be_cut_up)
+                    .then_some("its stride is above 3")
             }
-            Op::Pool {
-                window,
-                padded,
-                max,
-            } if !pool_fits(window, padded && !max) => Some("its window is too large"),
-            Op::Convolution(_) | Op::Depthwise(_) | Op::Pool { .. } => {
-                refuse(!u85 && !self.stride_fits_u55(), "its stride is above 3")
+            Op::TransposedConv { window, size: made } => {
+                let is_flat = |axis: usize| size(axis + 1) == 1 && window.kernel[axis] == 1;
+                let is_whole = |axis: usize| {
+                    let [kernel, stride] =
+                        [window.kernel[axis], window.stride[axis]].map(u64::from);
+                    let extra = match window.padding {
+                        Padding::Valid => kernel.saturating_sub(stride),
+                        _ => 0,
+                    };
+                    u64::from(made[axis]) == size(axis + 1) * stride + extra
+                };
+                let stride_fits = match window.stride {
+                    [1, 1] | [2, 2] => true,
+                    [1, 2] => is_flat(0),
+                    [2, 1] => is_flat(1),
+                    _ => false,
+                };
+                first_reason! {
+                    older && !stride_fits => "its stride is not 1x1 or 2x2",
+                    !(is_whole(0) && is_whole(1)) => "its output is not its input times its stride",
+                }
             }
-            Op::TransposedConvolution(filter) => refuse(
-                filter.window.stride.iter().any(|&step| step > 2),
-                "its stride is above 2",
-            ),
-            Op::Mean => refuse(self.input.batch > 1, "its batch is above 1"),
-            Op::Softmax => refuse(
-                !u85 && self.input.shape.area() >= 1 << 16,
-                "it has too many rows",
-            ),
+            Op::MatMul { .. } => {
+                (older && input.element != Element::Int8).then_some("its data is not int8")
+            }
+            Op::FullyConnected { .. } => {
+                let varies = self.input(1).role != Role::Constant;
+                (older && varies && input.element != Element::Int8)
+                    .then_some("its data is not int8")
+            }
+            Op::Unary(function) => {
+                let takes = match function {
+                    Unary::Elu => input.element == Element::Int8,
+                    Unary::Gelu => input.element.bytes() == 1,
+                    Unary::Log | Unary::Rsqrt => {
+                        matches!(input.element, Element::Int8 | Element::Int16)
+                    }
+                    _ => true,
+                };
+                (!takes).then_some("the NPU lacks it for this type")
+            }
+            Op::Binary(Binary::Maximum | Binary::Minimum) => {
+                let differs = self
+                    .maps()
+                    .any(|map| map.quantization != output.quantization);
+                differs.then_some("its tensors differ in scale")
+            }
+            Op::Softmax => {
+                let rows = input
+                    .shape
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .take(2)
+                    .map(|&size| u64::from(size));
+                (rows.product::<u64>() >= MOST_EXTENT).then_some("it has too many rows")
+            }
+            Op::Reduce {
+                kind: Reduction::Mean,
+                ref axes,
+                ..
+            } => {
+                let rank = input.shape.len();
+                let count: u64 = axes.iter().map(|&axis| size(axis)).product();
+                let most = match input.element {
+                    Element::Int8 => 1 << 24,
+                    Element::UInt8 => 1 << 23,
+                    _ => 1 << 16,
+                };
+                let is_solid = rank >= 3 && !input.shape[rank - 3..].contains(&1);
+                first_reason! {
+                    input.element.bytes() > 2 => "its data has 32 bits",
+                    rank > 3 && size(0) > 1 => "its batch is above 1",
+                    count > most || axes.iter().any(|&axis| size(axis) > 4096) => "it averages too many elements",
+                    is_solid && axes.last() == Some(&(rank - 1)) => "it averages the channels of a whole image",
+                }
+            }
+            Op::ArgMax { axis } => first_reason! {
+                older && axis + 1 != input.shape.len() => "it is not over the channels",
+                older && size(axis) > 127 => "it has more than 127 channels",
+            },
             Op::Resize {
                 bilinear,
+                align_corners,
                 half_pixel,
-            } => refuse(
-                !self.resize_fits(u85, bilinear, half_pixel),
-                "the NPU cannot resize by this factor",
-            ),
+                ..
+            } => first_reason! {
+                u85 && align_corners && half_pixel => "it has both aligned corners and half-pixel centres",
+                !self.resize_fits(bilinear, align_corners, half_pixel) => "the NPU cannot resize by this factor",
+            },
+            Op::Slice { ref spans, .. } => {
+                let skips = |axis: usize| {
+                    spans
+                        .iter()
+                        .rev()
+                        .nth(axis)
+                        .is_some_and(|span| span.step > 1)
+                };
+                first_reason! {
+                    spans.iter().any(|span| span.step < 0) => "its stride is negative",
+                    (0..spans.len()).any(|axis| !matches!(axis, 1 | 2) && skips(axis))
+                        => "it has a stride on an axis other than height or width",
+                }
+            }
+            Op::Gather { axis, batch_dims } => {
+                (axis != batch_dims).then_some("its axis is not its first after the batch")
+            }
+            Op::Scatter { .. } => first_reason! {
+                input.role != Role::Constant => "its positions are not constant",
+                input.shape.last() != Some(&1) => "its positions have several coordinates",
+            },
+            Op::Transpose { ref order } => {
+                (order.len() > 8).then_some("it has more than 8 dimensions")
+            }
             _ => None,
         }
     }
 
-    fn stride_fits_u55(&self) -> bool {
-        self.op.sliding().is_none_or(|(window, padded)| {
-            let (input, output) = (self.input.shape.plane(), self.output.shape.plane());
-            let reach = |axis: usize| {
-                output[axis].saturating_sub(1) * window.stride[axis] + window.span(axis)
-            };
-            let overhangs = padded && (0..2).any(|axis| reach(axis) > input[axis]);
-            let can_be_cut_up =
-                !overhangs && window.dilation == [1, 1] && !matches!(self.op, Op::Depthwise(_));
-            can_be_cut_up || !window.simplified(self.output.shape).has_long_stride()
-        })
+    fn input(&self, position: usize) -> &'a Tensor {
+        &self.graph[self.node.inputs[position]]
     }
 
-    fn resize_fits(&self, u85: bool, bilinear: bool, half_pixel: bool) -> bool {
-        let (input, output) = (self.input.shape.plane(), self.output.shape.plane());
-        if input == output || input == [1, 1] || (u85 && !bilinear) {
+    fn output(&self) -> &'a Tensor {
+        &self.graph[self.node.outputs[0]]
+    }
+
+    /// Its feature maps: not its weights, biases, state, positions or handles.
+    fn maps(&self) -> impl Iterator<Item = &'a Tensor> {
+        let (op, inputs) = (&self.node.op, &self.node.inputs[..]);
+        let data = match op {
+            Op::Scatter { .. } | Op::ReadVariable | Op::AssignVariable => &inputs[1..],
+            Op::Lstm { .. } | Op::Gather { .. } => &inputs[..1],
+            _ if op.has_weights() => &inputs[..1],
+            _ => inputs,
+        };
+        data.iter()
+            .chain(&self.node.outputs)
+            .map(|&id| &self.graph[id])
+    }
+
+    /// Whether `window` reaches beyond the input.
+    fn overhangs(&self, window: &Window) -> bool {
+        (0..2).any(|axis| window.margins(axis, self.input(0).shape[axis + 1]) != [0, 0])
+    }
+
+    /// A stride that is never taken does not count.
+    fn has_long_stride(&self, window: &Window) -> bool {
+        (0..2).any(|axis| window.stride[axis] > 3 && self.output().shape[axis + 1] > 1)
+    }
+
+    fn resize_fits(&self, bilinear: bool, align_corners: bool, half_pixel: bool) -> bool {
+        let [input, output] =
+            [self.input(0), self.output()].map(|map| [map.shape[1], map.shape[2]]);
+        if input == output || input == [1, 1] || (self.u85 && !bilinear) {
             return true;
         }
         // A direction of size 1 that stays so has no say.
-        let corner = u64::from(self.align_corners);
         let resized = (0..2).filter(|&axis| input[axis] > 1 || output[axis] > 1);
         let mut factors = resized.map(|axis| {
-            let [from, to] = [input[axis], output[axis]].map(|size| size.saturating_sub(corner));
+            let [from, to] =
+                [input[axis], output[axis]].map(|size| size - u32::from(align_corners));
             to.checked_div(from).filter(|_| to.is_multiple_of(from))
         });
-        if u85 {
-            return factors.all(|factor| factor.is_some_and(u64::is_power_of_two));
+        if self.u85 {
+            return factors.all(|factor| factor.is_some_and(u32::is_power_of_two));
         }
-        let allowed: &[u64] = if bilinear && half_pixel {
+        let allowed: &[u32] = if bilinear && half_pixel {
             &[2]
         } else {
             &[2, 4, 8]
@@ -142,12 +308,5 @@ impl Candidate<'_> {
         let first = factors.next().flatten();
         first.is_some_and(|factor| allowed.contains(&factor))
             && factors.all(|factor| factor == first)
-    }
-}
-
-fn pool_fits(window: Window, averages_padding: bool) -> bool {
-    match averages_padding {
-        true => window.kernel.iter().all(|&size| size <= 8),
-        false => window.kernel[0] <= 256 && window.area() <= 256 * 256,
     }
 }

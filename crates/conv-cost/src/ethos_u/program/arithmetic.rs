@@ -1,8 +1,8 @@
 //! The operators that work element by element, and how they fuse into the step before.
 
-use super::builder::{Builder, copy};
+use super::builder::{Builder, Role};
+use super::work::copy;
 use super::{Access, Work};
-use crate::ethos_u::graph::Role;
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
 use crate::ethos_u::shape::{Shape, Window};
 

@@ -2,10 +2,30 @@
 
 use alloc::vec::Vec;
 
-use super::{Access, Residence, Step, Summary, Work};
-use crate::ethos_u::graph::{Graph, Node, Op, Role, Tensor};
-use crate::ethos_u::operation::{Kind, Operation};
-use crate::ethos_u::shape::{Shape, Window};
+use nn_graph::Op;
+
+use super::{Access, Residence, Step, Summary};
+use crate::ethos_u::graph::{Node, Placed};
+use crate::ethos_u::shape::Shape;
+
+/// A tensor as the NPU addresses it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tensor {
+    /// The last three dimensions.
+    pub shape: Shape,
+    /// The product of the others.
+    pub batch: u64,
+    pub element_bytes: u64,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Input,
+    Inner,
+    Output,
+    Constant,
+}
 
 /// A tensor of the graph, under the same index, or one between two steps of a node.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +45,7 @@ pub(super) struct Map {
 }
 
 pub(super) struct Builder<'a> {
-    graph: &'a Graph,
+    pub graph: &'a Placed<'a>,
     pub u85: bool,
     pub maps: Vec<Map>,
     pub steps: Vec<Step>,
@@ -33,6 +53,27 @@ pub(super) struct Builder<'a> {
     pub layer: usize,
     pub batch: u64,
     pub summary: Summary,
+}
+
+impl Tensor {
+    fn new(tensor: &nn_graph::Tensor) -> Self {
+        let mut sizes = tensor.shape.iter().rev().map(|&size| u64::from(size));
+        let [depth, width, height] = [(); 3].map(|()| sizes.next().unwrap_or(1));
+        Self {
+            shape: Shape::new(height, width, depth),
+            batch: sizes.product(),
+            element_bytes: tensor.element.bytes(),
+            role: match tensor.role {
+                nn_graph::Role::Input | nn_graph::Role::State => Role::Input,
+                nn_graph::Role::Computed => Role::Inner,
+                nn_graph::Role::Constant => Role::Constant,
+            },
+        }
+    }
+
+    pub(super) const fn elements(&self) -> u64 {
+        self.batch * self.shape.elements()
+    }
 }
 
 impl Map {
@@ -55,22 +96,28 @@ impl Map {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(graph: &'a Graph, u85: bool) -> Self {
-        let mut maps: Vec<_> = graph.tensors.iter().copied().map(Map::new).collect();
-        for (index, node) in graph.nodes.iter().enumerate() {
-            for &input in &node.inputs {
-                maps[input].readers += 1;
-                maps[input].last_reader = index;
+    pub(super) fn new(graph: &'a Placed<'a>) -> Self {
+        let mut tensors: Vec<_> = graph.graph.tensors().iter().map(Tensor::new).collect();
+        for output in graph.graph.subgraphs().iter().flat_map(|it| &it.outputs) {
+            if tensors[output.0].role == Role::Inner {
+                tensors[output.0].role = Role::Output;
             }
-            if node.obstacles[usize::from(u85)].is_some() {
-                for &map in node.inputs.iter().chain(&node.outputs) {
-                    maps[map].residence = maps[map].residence.max(Residence::External);
+        }
+        let mut maps: Vec<_> = tensors.into_iter().map(Map::new).collect();
+        for (index, node) in graph.nodes.iter().enumerate() {
+            for input in node.inputs.iter() {
+                maps[input.0].readers += 1;
+                maps[input.0].last_reader = index;
+            }
+            if node.on_cpu.is_some() {
+                for map in node.inputs.iter().chain(node.outputs.iter()) {
+                    maps[map.0].residence = maps[map.0].residence.max(Residence::External);
                 }
             }
         }
         Self {
             graph,
-            u85,
+            u85: graph.u85,
             maps,
             steps: Vec::new(),
             layer: 0,
@@ -115,10 +162,10 @@ impl<'a> Builder<'a> {
     }
 
     /// The one operator that reads `map`, if there is no other use of it.
-    pub(super) fn sole_reader(&self, map: usize) -> Option<Op> {
+    pub(super) fn sole_reader(&self, map: usize) -> Option<&'a Op> {
         let map = &self.maps[map];
         let is_private = map.readers == 1 && map.residence == Residence::Internal;
-        is_private.then(|| self.graph.nodes[map.last_reader].op)
+        is_private.then(|| &*self.graph.nodes[map.last_reader].op)
     }
 
     /// The step that has just made all of `access`, if nothing but this node needs the result.
@@ -129,42 +176,13 @@ impl<'a> Builder<'a> {
         (output.map == access.map && output.shape == access.shape).then_some(step)
     }
 
-    /// Appends `work`, once for each sample of the batch.
-    pub(super) fn push(&mut self, mut work: Work) {
-        let (operation, positions) = work.operation.within_stride_limit();
-        if positions > 1 {
-            work.input = self.view(work.input, operation.input);
-            work.output.shape = operation.output;
-        }
-        let sparse = self.u85
-            && work
-                .weights
-                .is_some_and(|weights| weights.are_sparse(&operation));
-        work.operation = Operation {
-            sparse,
-            ..operation
-        };
-        work.repeats = work
-            .repeats
-            .saturating_mul(positions)
-            .saturating_mul(self.batch);
-        self.maps[work.output.map].is_written = true;
-        self.steps.push(Step {
-            layer: self.layer,
-            work: Some(work),
-            held: Vec::new(),
-        });
-    }
-
-    /// Changes the work that was appended last.
-    pub(super) fn amend(&mut self, change: impl FnOnce(&mut Work)) {
-        if let Some(work) = self.steps.last_mut().and_then(|step| step.work.as_mut()) {
-            change(work);
-        }
-    }
-
-    pub(super) fn on_cpu(&mut self, node: &Node) {
-        let held = node.inputs.iter().chain(&node.outputs).copied().collect();
+    pub(super) fn on_cpu(&mut self, node: &Node<'_>) {
+        let held = node
+            .inputs
+            .iter()
+            .chain(node.outputs.iter())
+            .map(|map| map.0)
+            .collect();
         self.steps.push(Step {
             layer: self.layer,
             work: None,
@@ -175,10 +193,4 @@ impl<'a> Builder<'a> {
     pub(super) fn doubt(&mut self, applies: bool, why: &'static str) {
         self.summary.unvalidated = self.summary.unvalidated.or(applies.then_some(why));
     }
-}
-
-/// A pool of one point, which moves each element once.
-pub(super) fn copy(input: Access, output: Access) -> Work {
-    let operation = Operation::new(Kind::Copy, input.shape, output.shape, Window::POINT);
-    Work::new(operation, input, output)
 }

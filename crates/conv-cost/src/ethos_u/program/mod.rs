@@ -4,21 +4,22 @@
 
 mod arithmetic;
 mod builder;
+mod computing;
 mod movement;
 mod order;
 mod storage;
 mod windows;
+mod work;
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use builder::Builder;
+use nn_graph::Op;
 
-use super::graph::{Graph, Node, Op};
-use super::npu::unvalidated;
-use super::operation::Operation;
-use super::shape::Shape;
-use super::weights::Weights;
+use builder::Builder;
+pub(super) use work::{Access, Work};
+
+use super::graph::{Node, Placed};
 
 #[derive(Clone, Debug)]
 pub(super) struct Program {
@@ -33,9 +34,9 @@ pub(super) struct Program {
 /// What is known of a node whatever the setup.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
-    pub macs: u64,
     pub on_cpu: Option<&'static str>,
     pub unvalidated: Option<&'static str>,
+    pub has_no_model: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -46,33 +47,6 @@ pub(super) struct Step {
     pub work: Option<Work>,
     /// The maps that it needs besides those of `work`.
     held: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Work {
-    pub operation: Operation,
-    pub input: Access,
-    pub second_input: Option<Access>,
-    pub output: Access,
-    pub weights: Option<Weights>,
-    pub chained: u64,
-    pub repeats: u64,
-    /// It also runs once for each group of channels, with that group's weights.
-    pub groups: u64,
-    /// Whether the output unit's one activation is taken.
-    is_activated: bool,
-    /// Whether the output may overwrite an input that is not needed afterwards.
-    pub may_overwrite: bool,
-    /// Whether this kind of work can run in stripes of rows.
-    pub is_stripable: bool,
-}
-
-/// A feature map, seen as `shape`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Access {
-    pub map: usize,
-    pub shape: Shape,
-    pub element_bytes: u64,
 }
 
 /// The memory of one or more feature maps, such as a concatenation and its parts.
@@ -104,10 +78,10 @@ pub(super) enum Residence {
 }
 
 impl Program {
-    pub(super) fn new(graph: &Graph, u85: bool) -> Self {
-        let mut builder = Builder::new(graph, u85);
+    pub(super) fn new(graph: &Placed<'_>) -> Self {
+        let mut builder = Builder::new(graph);
         let mut layers = vec![Summary::default(); graph.nodes.len()];
-        for index in builder.order(graph) {
+        for index in builder.order() {
             layers[index] = builder.lower(index, &graph.nodes[index]);
         }
         let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps);
@@ -145,87 +119,42 @@ impl Step {
     }
 }
 
-impl Work {
-    fn new(operation: Operation, input: Access, output: Access) -> Self {
-        Self {
-            operation: Operation {
-                element_bytes: input.element_bytes,
-                ..operation
-            },
-            input,
-            second_input: None,
-            output,
-            weights: None,
-            chained: 0,
-            repeats: 1,
-            groups: 1,
-            is_activated: false,
-            may_overwrite: false,
-            is_stripable: false,
-        }
-    }
-
-    fn inputs(&self) -> impl Iterator<Item = Access> + use<> {
-        [self.input].into_iter().chain(self.second_input)
-    }
-
-    pub(super) fn maps(&self) -> impl Iterator<Item = Access> + use<> {
-        self.inputs().chain([self.output])
-    }
-}
-
-impl Access {
-    const fn seen_as(self, shape: Shape) -> Self {
-        Self { shape, ..self }
-    }
-}
-
 impl Builder<'_> {
     /// Appends the steps of `node`, whose index is `layer`.
-    fn lower(&mut self, layer: usize, node: &Node) -> Summary {
+    fn lower(&mut self, layer: usize, node: &Node<'_>) -> Summary {
         self.layer = layer;
-        let on_cpu = node.obstacles[usize::from(self.u85)];
         self.summary = Summary {
-            on_cpu,
+            on_cpu: node.on_cpu,
             ..Summary::default()
         };
-        match on_cpu {
+        match node.on_cpu {
             Some(_) => self.on_cpu(node),
+            None if node.is_folded() => {}
             None => self.on_npu(node),
         }
-
         self.summary
     }
 
-    fn on_npu(&mut self, node: &Node) {
-        let (input, output) = (self.whole(node.inputs[0]), self.whole(node.outputs[0]));
-        self.batch = self.maps[output.map].tensor.batch;
-        self.doubt(input.element_bytes > 1, unvalidated::WIDE);
-        self.doubt(node.has_varying_weights, unvalidated::VARYING_WEIGHTS);
-        match node.op {
-            Op::Convolution(filter) => self.convolution(filter, input, output),
-            Op::Depthwise(filter) => self.depthwise(filter, input, output),
-            Op::TransposedConvolution(filter) => self.transposed_convolution(filter, input, output),
-            Op::FullyConnected(weights) => self.fully_connected(weights, input, output),
-            Op::Pool { window, max, .. } => self.pool(window, max, input, output),
-            Op::Mean => self.mean(input, output),
-            Op::Elementwise(arithmetic) => {
-                let second = node.inputs.get(1).map(|&map| self.whole(map));
-                self.elementwise(arithmetic, input, second, output);
-            }
-            Op::Lookup => self.look_up(input, output),
-            Op::Rescale => self.pointwise(input, output, false),
-            Op::Softmax => self.softmax(input, output),
-            Op::Pad => self.pad(input, output),
-            Op::Reshape => self.reshape(input, output),
-            Op::Concatenation => self.concatenate(&node.inputs, output),
-            Op::Slice => self.slice(input, &node.outputs),
-            Op::Resize {
-                bilinear,
-                half_pixel,
-            } => self.resize(bilinear, half_pixel, input, output),
-            Op::Transpose => self.transpose(input, output),
-            Op::Other => self.roughly(node, input, output),
+    fn on_npu(&mut self, node: &Node<'_>) {
+        let first = node.outputs.first();
+        self.batch = first.map_or(1, |output| self.maps[output.0].tensor.batch);
+        match *node.op {
+            Op::Resize { .. }
+            | Op::Pad { .. }
+            | Op::Reshape { .. }
+            | Op::Concat { .. }
+            | Op::Stack { .. }
+            | Op::Split { .. }
+            | Op::Unstack { .. }
+            | Op::Slice { .. }
+            | Op::Transpose { .. }
+            | Op::Reverse { .. }
+            | Op::Tile { .. }
+            | Op::Gather { .. }
+            | Op::Scatter { .. }
+            | Op::ReadVariable
+            | Op::AssignVariable => self.moving(node),
+            _ => self.computing(node),
         }
         if node.clamps {
             self.clamp();

@@ -1,14 +1,41 @@
 //! The operators that only move data. Many cost nothing: they change where a map is stored.
 
-use super::builder::{Builder, copy};
+use nn_graph::{Op, Padding, TensorId};
+
+use super::builder::{Builder, Role};
+use super::work::copy;
 use super::{Access, Residence, Work};
-use crate::ethos_u::graph::{Node, Op, Role};
+use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 use crate::ethos_u::weights::Weights;
 
 impl Builder<'_> {
+    pub(super) fn moving(&mut self, node: &Node<'_>) {
+        let input = self.whole(node.inputs[0].0);
+        let output = node.outputs.first().map_or(input, |map| self.whole(map.0));
+        match *node.op {
+            Op::Pad { mirror: false, .. } => self.pad(input, output),
+            Op::Reshape { .. } => self.reshape(input, output),
+            Op::Concat { .. } | Op::Stack { .. } => self.concatenate(&node.inputs, output),
+            Op::Slice { .. } | Op::Split { .. } | Op::Unstack { .. } => {
+                self.slice(input, &node.outputs)
+            }
+            Op::Resize {
+                bilinear,
+                half_pixel,
+                ..
+            } => self.resize(bilinear, half_pixel, input, output),
+            Op::Transpose { .. } => self.transpose(input, output),
+            _ => {
+                // For now.
+                self.doubt(true, unvalidated::ROUGH);
+                self.push(copy(input.seen_as(output.shape), output));
+            }
+        }
+    }
+
     pub(super) fn reshape(&mut self, input: Access, output: Access) {
         let is_external = |access: Access| self.maps[access.map].residence != Residence::Internal;
         if is_external(input) && is_external(output) {
@@ -19,10 +46,10 @@ impl Builder<'_> {
     }
 
     /// Readers take their part straight from the input.
-    pub(super) fn slice(&mut self, input: Access, parts: &[usize]) {
+    pub(super) fn slice(&mut self, input: Access, parts: &[TensorId]) {
         self.maps[input.map].linear = true;
         for &part in parts {
-            let part = self.whole(part);
+            let part = self.whole(part.0);
             match self.maps[part.map].residence {
                 Residence::Internal => self.maps[part.map].home = Some(input.map),
                 _ => self.push(copy(input.seen_as(part.shape), part)),
@@ -30,9 +57,9 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn concatenate(&mut self, parts: &[usize], whole: Access) {
+    pub(super) fn concatenate(&mut self, parts: &[TensorId], whole: Access) {
         for (index, &part) in parts.iter().enumerate() {
-            let part = self.whole(part);
+            let part = self.whole(part.0);
             let is_followed = index + 1 < parts.len() && part.shape.depth != whole.shape.depth;
             // A part has to start on a brick.
             self.maps[whole.map].linear |=
@@ -57,7 +84,7 @@ impl Builder<'_> {
     pub(super) fn pad(&mut self, input: Access, output: Access) {
         let (inner, outer) = (input.shape, output.shape);
         let reader = self.sole_reader(output.map);
-        let is_absorbed = matches!(reader, Some(Op::Convolution(filter) | Op::Depthwise(filter)) if !filter.padded);
+        let is_absorbed = matches!(reader, Some(Op::Conv { window, .. } | Op::Depthwise { window }) if window.padding == Padding::Valid);
         if is_absorbed && inner.depth == outer.depth {
             self.maps[output.map].home = Some(input.map);
             self.maps[output.map].tensor.shape = inner;
@@ -215,17 +242,5 @@ impl Builder<'_> {
             repeats,
             ..Work::new(operation, input, written)
         });
-    }
-
-    /// An operator that the NPU runs but that has no model here: one pass over its largest tensor.
-    pub(super) fn roughly(&mut self, node: &Node, input: Access, output: Access) {
-        self.doubt(true, unvalidated::ROUGH);
-        let larger = core::cmp::max_by_key(input.shape, output.shape, |shape| shape.elements());
-        if larger.elements() > 0 {
-            self.push(copy(input.seen_as(larger), output.seen_as(larger)));
-        }
-        if let Some(step) = self.steps.last_mut() {
-            step.held.extend(node.inputs.iter().chain(&node.outputs));
-        }
     }
 }

@@ -3,9 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::builder::Map;
+use super::builder::{Map, Role};
 use super::{Residence, Step, Store};
-use crate::ethos_u::graph::Role;
 use crate::ethos_u::shape::BRICK_DEPTH;
 
 pub(super) const ALIGNMENT: u64 = 16;

@@ -1,12 +1,19 @@
 //! The operators that slide a window: convolutions, matrix products, pools and means.
 
-use super::builder::Builder;
+use super::builder::{Builder, Role};
 use super::{Access, Work};
-use crate::ethos_u::graph::{Filter, Role};
 use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Filter {
+    pub window: Window,
+    /// They divide the input's channels and the output's. Only an ordinary convolution has several.
+    pub groups: u64,
+    pub weights: Weights,
+}
 
 impl Builder<'_> {
     /// Groups of one input channel make a depthwise convolution. Others run one after the other.
@@ -61,7 +68,6 @@ impl Builder<'_> {
         self.doubt(rows > 1, unvalidated::BATCH);
         let filter = Filter {
             window: Window::POINT,
-            padded: false,
             groups: 1,
             weights,
         };
@@ -78,19 +84,6 @@ impl Builder<'_> {
             input.shape.is_huge() || output.shape.is_huge(),
             unvalidated::HUGE,
         );
-        let inputs = if operation.is_per_channel() {
-            1
-        } else {
-            input.shape.depth
-        };
-        let factors = [
-            self.batch,
-            filter.groups,
-            output.shape.elements(),
-            filter.window.area(),
-            inputs,
-        ];
-        self.summary.macs = factors.into_iter().fold(1, u64::saturating_mul);
         self.push(Work {
             weights: Some(filter.weights.spread(filter.window, &operation)),
             groups: filter.groups,
