@@ -15,7 +15,8 @@ use crate::{Axis, DataType, Layer, Pass};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Violation {
-    /// A stable name for the rule: `transform`, `method`, `split`, `tiles` or `memory`.
+    /// A stable name for the rule: `transform`, `method`, `split`, `tiles` or `memory`. For an
+    /// Ethos-U schedule: `steps`, `output`, `stripe`, `buffer` or `memory`.
     pub code: &'static str,
     /// What was expected, and what was found.
     pub message: String,
@@ -28,7 +29,7 @@ impl fmt::Display for Violation {
 }
 
 impl Violation {
-    pub(super) fn new(
+    pub(crate) fn new(
         code: &'static str,
         expected: impl fmt::Display,
         found: impl fmt::Display,

@@ -2,23 +2,28 @@
 //! its weights.
 
 mod cascade;
+mod check;
+#[cfg(feature = "serde")]
+mod json;
 mod plan;
 mod pricing;
 mod search;
 mod space;
 mod usage;
 
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use npu_config::Optimise;
 
-pub use crate::ipu::{Search, Stop};
+pub use crate::ipu::{Search, Stop, Violation};
 pub use plan::{Buffering, Choice, Destination, Schedule};
 
 use super::cache::BlockCache;
-use super::network::Network;
+use super::network::{Network, NetworkEstimate};
 use super::npu::{Cost, EthosU};
 use super::program::Program;
+use crate::{Error, ErrorKind};
 use cascade::Links;
 use pricing::Pricing;
 use search::{Limits, Priced, Searcher};
@@ -51,6 +56,67 @@ impl EthosU {
             stop,
             steps: pricing.count,
         }
+    }
+
+    /// What `network` costs with `schedule`, which is not searched for again.
+    ///
+    /// # Errors
+    /// If the schedule [breaks a rule](Self::check_schedule). The error names the first.
+    pub fn estimate_scheduled<'a>(
+        &self,
+        network: &'a Network,
+        schedule: &Schedule,
+        cache: &mut BlockCache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        match pin(self, self.program(network), schedule, cache) {
+            Ok(costed) => Ok(self.summarise(network, &costed)),
+            Err(violations) => Err(ErrorKind::InvalidPlan(violations[0].to_string()).into()),
+        }
+    }
+
+    /// The rules that `schedule` breaks for `network` on this setup. Its memory is judged only if
+    /// the rest is sound.
+    pub fn check_schedule(
+        &self,
+        network: &Network,
+        schedule: &Schedule,
+        cache: &mut BlockCache,
+    ) -> Vec<Violation> {
+        pin(self, self.program(network), schedule, cache)
+            .err()
+            .unwrap_or_default()
+    }
+}
+
+/// What `schedule` takes, or at least one rule that it breaks.
+fn pin(
+    npu: &EthosU,
+    program: &Program,
+    schedule: &Schedule,
+    cache: &mut BlockCache,
+) -> Result<Costed, Vec<Violation>> {
+    let violations = check::violations(npu, program, schedule);
+    if !violations.is_empty() {
+        return Err(violations);
+    }
+    let mut pricing = Pricing::new(npu, program, cache);
+    let homes = schedule.homes(npu, program);
+    let in_sram = |store: usize| homes[store] != Home::Dram;
+    let steps = schedule.steps.iter().enumerate();
+    let supplied = steps.scan(0, |idle_cycles, (index, choice)| {
+        let supplied = pricing.pinned(index, choice, in_sram, *idle_cycles);
+        *idle_cycles = supplied.idle_cycles;
+        Some(supplied)
+    });
+    let priced = Priced {
+        supplied: supplied.collect(),
+        schedule: schedule.clone(),
+    };
+    let roomy = roomy(&mut pricing, &Space::roomy(npu, program));
+    let costed = Costed::new(npu, program, &priced, &roomy.schedule);
+    match check::overflow(npu, costed.outcomes.iter().map(|it| it.sram_bytes)) {
+        Some(violation) => Err([violation].into()),
+        None => Ok(costed),
     }
 }
 

@@ -14,6 +14,11 @@ pub struct Schedule {
 
 /// How one operation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(deny_unknown_fields, expecting = "an object for a step")
+)]
 #[non_exhaustive]
 pub struct Choice {
     /// The index of the node that it is a part of.
@@ -21,13 +26,20 @@ pub struct Choice {
     /// Where its output goes.
     pub output: Destination,
     /// The rows of output that it makes at a time, if it is in a cascade.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub stripe: Option<u64>,
     /// How its weights are copied to SRAM. With `None` they are read where they are stored.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub buffering: Option<Buffering>,
 }
 
 /// Where an operation's output goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Destination {
     /// All of it, to the arena.
@@ -42,6 +54,11 @@ pub enum Destination {
 
 /// How the DMA copies an operation's weights to SRAM, in slices of the output channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(deny_unknown_fields, expecting = "an object for a buffer")
+)]
 #[non_exhaustive]
 pub struct Buffering {
     /// The channels of the first slice, which may be all of them.

@@ -1,0 +1,222 @@
+//! Judges a schedule by the hardware's rules, with no use of the search's links or claims.
+
+use alloc::format;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::{Buffering, Choice, Destination, Schedule, Violation};
+use crate::ethos_u::npu::EthosU;
+use crate::ethos_u::program::{Program, Residence, Work};
+use crate::ethos_u::supply::SLICE_UNIT;
+
+/// What the steps do with one store.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// How often steps name it, as an input or an output.
+    count: usize,
+    /// Where the first step that writes it puts it.
+    destination: Option<Destination>,
+}
+
+struct Checker<'a> {
+    npu: &'a EthosU,
+    program: &'a Program,
+    choices: &'a [Choice],
+    uses: Vec<Uses>,
+}
+
+/// Every rule of structure that `schedule` breaks.
+pub(super) fn violations(npu: &EthosU, program: &Program, schedule: &Schedule) -> Vec<Violation> {
+    let choices = schedule.steps.as_slice();
+    if choices.len() != program.steps.len() {
+        let expected = format_args!(
+            "{} steps for this network and accelerator",
+            program.steps.len()
+        );
+        return vec![Violation::new("steps", expected, choices.len())];
+    }
+    let mut uses = vec![Uses::default(); program.stores.len()];
+    for (index, (step, choice)) in program.steps.iter().zip(choices).enumerate() {
+        if step.layer != choice.node {
+            let expected = format_args!("step {index} to be of node {}", step.layer);
+            return vec![Violation::new(
+                "steps",
+                expected,
+                format_args!("node {}", choice.node),
+            )];
+        }
+        for map in step.inputs() {
+            uses[program.store_of[map]].count += 1;
+        }
+        if let Some(work) = &step.work {
+            let uses = &mut uses[program.store_of[work.output.map]];
+            uses.count += 1;
+            uses.destination.get_or_insert(choice.output);
+        }
+    }
+    let checker = Checker {
+        npu,
+        program,
+        choices,
+        uses,
+    };
+    (0..choices.len())
+        .flat_map(|index| checker.step(index))
+        .collect()
+}
+
+/// The first step that overfills a dedicated cache. A shared arena's size is only a target.
+pub(super) fn overflow(npu: &EthosU, sram_bytes: impl Iterator<Item = u64>) -> Option<Violation> {
+    let limit = npu.sram_limit;
+    let (index, bytes) = sram_bytes
+        .enumerate()
+        .find(|&(_, bytes)| npu.is_dedicated() && bytes > limit)?;
+    let expected = format_args!("at most {limit} bytes in the cache at step {index}");
+    Some(Violation::new("memory", expected, bytes))
+}
+
+/// What was expected, of the first rule that does not hold.
+fn first_broken<const N: usize>(rules: [(bool, &'static str); N]) -> Option<&'static str> {
+    rules
+        .into_iter()
+        .find_map(|(holds, expected)| (!holds).then_some(expected))
+}
+
+impl Checker<'_> {
+    fn step(&self, index: usize) -> Vec<Violation> {
+        let choice = &self.choices[index];
+        let at = |expected| format!("{expected} at step {index}");
+        let Some(work) = &self.program.steps[index].work else {
+            let plain = Choice {
+                node: choice.node,
+                ..Choice::default()
+            };
+            let violation = || Violation::new("steps", at("no choices for the CPU"), "some");
+            return (*choice != plain).then(violation).into_iter().collect();
+        };
+        let output = self.output(index, work).map(|expected| {
+            Violation::new(
+                "output",
+                at(expected),
+                format_args!("output to {}", choice.output),
+            )
+        });
+        let stripe = self
+            .stripe(index, work)
+            .map(|expected| match choice.stripe {
+                Some(rows) => Violation::new("stripe", at(expected), format_args!("{rows} rows")),
+                None => Violation::new("stripe", at(expected), "none"),
+            });
+        let buffer = choice.buffering.and_then(|buffering| {
+            let expected = self.buffering(index, work, buffering)?;
+            Some(Violation::new("buffer", at(expected), buffering))
+        });
+        [output, stripe, buffer].into_iter().flatten().collect()
+    }
+
+    fn follows_in_cascade(&self, index: usize) -> bool {
+        index > 0 && self.choices[index - 1].output == Destination::Next
+    }
+
+    fn output(&self, index: usize, work: &Work) -> Option<&'static str> {
+        let (program, destination) = (self.program, self.choices[index].output);
+        let store = program.store_of[work.output.map];
+        let uses = self.uses[store];
+        let whole = first_broken([
+            (
+                uses.destination == Some(destination),
+                "one place for all parts of a map",
+            ),
+            (
+                destination == Destination::Arena
+                    || program.stores[store].residence == Residence::Internal,
+                "the arena for a map that the CPU uses",
+            ),
+            (
+                destination != Destination::Cache || self.npu.is_dedicated(),
+                "no cache outside a dedicated mode",
+            ),
+        ]);
+        if whole.is_some() || destination != Destination::Next {
+            return whole;
+        }
+        let Some(next) = program
+            .steps
+            .get(index + 1)
+            .and_then(|step| step.work.as_ref())
+        else {
+            return Some("a next step on the NPU for a cascade");
+        };
+        let reads = next.maps().filter(|map| program.store_of[map.map] == store);
+        let whole_reads = reads.filter(|map| map.shape == work.output.shape).count();
+        first_broken([
+            (whole_reads > 0, "a next step that reads all of the map"),
+            (
+                uses.count == 1 + whole_reads,
+                "no other use of a map inside a cascade",
+            ),
+            (
+                program.stores[store].bricks,
+                "a map in bricks inside a cascade",
+            ),
+        ])
+    }
+
+    fn stripe(&self, index: usize, work: &Work) -> Option<&'static str> {
+        let choice = &self.choices[index];
+        let is_cascaded = choice.output == Destination::Next || self.follows_in_cascade(index);
+        let Some(rows) = choice.stripe else {
+            return is_cascaded.then_some("a stripe inside a cascade");
+        };
+        first_broken([
+            (is_cascaded, "no stripe outside a cascade"),
+            (
+                work.is_stripable && work.repeats == 1 && work.groups == 1,
+                "no stripe for this kind of operation",
+            ),
+            (
+                (1..=work.operation.output.height).contains(&rows),
+                "a stripe of 1 row up to the output's height",
+            ),
+        ])
+    }
+
+    fn buffering(&self, index: usize, work: &Work, buffering: Buffering) -> Option<&'static str> {
+        let Buffering {
+            first,
+            rest,
+            prefetch,
+            ..
+        } = buffering;
+        let depth = work.operation.output.depth;
+        let is_slice =
+            |channels: u64, left: u64| channels >= left || channels.is_multiple_of(SLICE_UNIT);
+        let follows_npu = index > 0 && self.program.steps[index - 1].work.is_some();
+        first_broken([
+            (
+                work.weights.is_some(),
+                "no buffer for an operation without weights",
+            ),
+            (
+                self.npu.can_buffer(),
+                "no buffer for weights that are on the chip",
+            ),
+            (
+                (1..=depth).contains(&first) && rest > 0,
+                "slices of 1 channel up to the output's depth",
+            ),
+            (
+                is_slice(first, depth) && is_slice(rest, depth.saturating_sub(first)),
+                "a multiple of 16 channels in each slice but the last",
+            ),
+            (
+                first == depth || self.choices[index].stripe.is_none(),
+                "all weights in one slice inside a cascade",
+            ),
+            (
+                !prefetch || (follows_npu && !self.follows_in_cascade(index)),
+                "no prefetch unless another stage on the NPU comes before",
+            ),
+        ])
+    }
+}
