@@ -11,6 +11,12 @@ use super::weights::Encoded;
 /// A slice that is not the last has a multiple of this many output channels.
 pub(super) const SLICE_UNIT: u64 = 16;
 
+/// A way to supply weights has to save this share of the cycles to displace a plainer one.
+const LEAST_GAIN: f64 = 0.05;
+/// Weights that are read once are buffered only if this share of their fetch is hidden. Fitted to
+/// the layers that Vela buffers.
+const LEAST_HEAD_START: f64 = 1.0 / 3.0;
+
 /// What the schedule around an operation leaves for its weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Room {
@@ -153,27 +159,34 @@ impl Buffering {
 /// The cheapest way to supply `run` with its weights that fits in `room`.
 pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
     let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
-    let direct = apply(None);
+    if !has_use_for_a_buffer(run, &encoded, room) {
+        return apply(None);
+    }
+    let ways = bufferings(run, &encoded, room).map(Some).chain([None]);
+    let better = |best: Supplied, next: Supplied| match next.cost.total
+        < best.cost.total * (1.0 - LEAST_GAIN)
+    {
+        true => next,
+        false => best,
+    };
+    ways.map(apply).reduce(better).unwrap_or_default()
+}
+
+/// A buffer saves traffic if the weights are read more than once. Otherwise it can only save time,
+/// by starting early. A shared arena, whose size is the user's cost, is not spent on an operation
+/// that would wait for its weights all the same.
+fn has_use_for_a_buffer(run: &Run<'_>, encoded: &Encoded, room: Room) -> bool {
     if run.job.weights.is_none() || !run.npu.can_buffer() {
-        return direct;
+        return false;
     }
-    let mut best: Option<Supplied> = None;
-    for buffering in bufferings(run, &encoded, room) {
-        let supplied = apply(Some(buffering));
-        if best.is_none_or(|best| supplied.cost.total < best.cost.total) {
-            best = Some(supplied);
-        }
-        if supplied.cost.prefetch == 0.0 && buffering.prefetch && buffering.first == encoded.depth()
-        {
-            break;
-        }
+    if run.blocks().area() > 1 {
+        return true;
     }
-    let reads = run.blocks().area();
-    best.filter(|best| match reads {
-        1 => best.cost.total < direct.cost.total * 0.8,
-        _ => best.cost.total <= direct.cost.total,
-    })
-    .unwrap_or(direct)
+    let fetch = run.npu.bus.fetch_cycles(encoded.total());
+    let compute = run.stages.mac.max(run.stages.output) * run.stages.blocks;
+    let is_bound_by_weights = fetch > compute || run.job.operation.input.area() == 1;
+    room.idle_cycles as f64 >= LEAST_HEAD_START * fetch
+        && (run.npu.is_dedicated() || !is_bound_by_weights)
 }
 
 /// The ways to buffer the weights that fit in `room`, from the fewest slices to the most.

@@ -71,7 +71,7 @@ impl<'a> Links<'a> {
                 let stride = self.strides[index].unwrap_or(1);
                 let rows = match (stripes, *after) {
                     (Stripes::Thinnest, _) => stride,
-                    (Stripes::EndingIn(rows), None) => rows,
+                    (Stripes::EndingIn(rows), None) => rows.max(stride),
                     (Stripes::EndingIn(_), Some(after)) => after.saturating_mul(stride),
                 };
                 *after = Some(rows.min(self.height(index)));
@@ -115,6 +115,12 @@ fn stride(program: &Program, index: usize) -> Option<u64> {
             && work.groups == 1
             && work.operation.output.height > 1
     };
+    let inputs = |index: usize| {
+        let inputs = program.steps[index]
+            .inputs()
+            .map(|map| &program.stores[program.store_of[map]]);
+        inputs.filter(|store| store.takes_memory()).count()
+    };
     let writer = program.steps[index].work.as_ref().filter(can_stripe)?;
     let reader = program
         .steps
@@ -132,6 +138,10 @@ fn stride(program: &Program, index: usize) -> Option<u64> {
         .any(|input| {
             program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
         });
+    // Vela's cascades take in no other map after their first operation.
+    if inputs(index + 1) > 1 || (writer.chained > 0 && inputs(index) > 1) {
+        return None;
+    }
     let is_by_rows = reader.operation.input.height == map.shape.height;
     (is_private && store.bricks && reads_it_all && is_by_rows)
         .then_some(reader.operation.window.stride[0])
