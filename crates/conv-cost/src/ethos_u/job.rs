@@ -16,7 +16,7 @@ const BIAS_FETCH_BYTES: f64 = 256.0;
 const LOOKUP_TABLE_BYTES: f64 = 256.0;
 
 /// An operation and its data.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) struct Job {
     pub operation: Operation,
     pub input: Operand,

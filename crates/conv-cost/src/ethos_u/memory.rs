@@ -6,7 +6,7 @@ use super::hardware::Hardware;
 use super::shape::{BRICK_DEPTH, Shape};
 
 /// Where a feature map is kept, and in which layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Placement {
     /// Its area. The arena and the cache are one memory, except in a dedicated mode.
@@ -29,7 +29,7 @@ impl Placement {
 }
 
 /// A feature map as an operation reads or writes it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) struct Operand {
     pub shape: Shape,
     pub element_bytes: u64,

@@ -2,7 +2,7 @@
 
 use super::shape::{Shape, Window};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Operation {
     pub output: Shape,
     pub input: Shape,
@@ -18,7 +18,7 @@ pub(super) struct Operation {
     pub sparse: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Kind {
     Convolution,
     Depthwise,
@@ -33,7 +33,7 @@ pub(super) enum Kind {
     Elementwise(Arithmetic),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Arithmetic {
     /// A sum or a difference, for which both inputs are rescaled.
     Add,

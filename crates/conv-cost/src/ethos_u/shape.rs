@@ -5,7 +5,7 @@ pub(super) const BRICK_DEPTH: u64 = 16;
 /// A larger kernel is cut into pieces of at most this height and width.
 pub(super) const SUB_KERNEL: u64 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Shape {
     pub height: u64,
     pub width: u64,
@@ -67,7 +67,7 @@ impl Shape {
 }
 
 /// A kernel and its steps. Each pair is height, then width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Window {
     pub kernel: [u64; 2],
     pub stride: [u64; 2],

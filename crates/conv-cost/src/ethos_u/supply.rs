@@ -2,9 +2,9 @@
 
 use npu_config::Area;
 
-use super::job::Run;
+use super::job::{Job, Run};
 use super::memory::{Bus, Channel, Traffic};
-use super::npu::Cost;
+use super::npu::{Cost, EthosU};
 use super::schedule::Buffering;
 use super::weights::Encoded;
 
@@ -28,6 +28,32 @@ pub(super) struct Room {
     pub idle_cycles: u64,
     /// An operation in stripes needs all its weights for each, so slices would save nothing.
     pub is_striped: bool,
+}
+
+impl Room {
+    /// Enough for any way to supply `job`, and to hide all of its fetch.
+    pub(super) fn ample(npu: &EthosU, job: &Job, encoded: &Encoded) -> Self {
+        let depth = encoded.depth();
+        let bytes = 2.0
+            * (encoded.weights(depth / SLICE_UNIT + 2) + encoded.biases(depth + 2 * SLICE_UNIT));
+        let may_buffer = job.weights.is_some() && npu.can_buffer();
+        let ample = |amount: f64| if may_buffer { amount as u64 } else { 0 };
+        Self {
+            bytes: ample(bytes),
+            bytes_before: ample(bytes),
+            idle_cycles: ample(npu.bus.fetch_cycles(bytes) + 1.0),
+            is_striped: false,
+        }
+    }
+
+    pub(super) fn within(self, ample: Self) -> Self {
+        Self {
+            bytes: self.bytes.min(ample.bytes),
+            bytes_before: self.bytes_before.min(ample.bytes_before),
+            idle_cycles: self.idle_cycles.min(ample.idle_cycles),
+            ..self
+        }
+    }
 }
 
 /// One way to supply an operation's weights.

@@ -41,6 +41,15 @@ pub struct Weights {
     two_of_four: Option<bool>,
 }
 
+impl core::hash::Hash for Weights {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        // Adding zero gives both zeros the same bits.
+        [self.density, self.entropy]
+            .map(|it| (it + 0.0).to_bits())
+            .hash(state);
+    }
+}
+
 impl Default for Weights {
     fn default() -> Self {
         Self::from_statistics(Self::TYPICAL_ENTROPY_BITS, Self::TYPICAL_ZERO_SHARE)

@@ -101,7 +101,7 @@ fn pin(
     }
     let mut pricing = Pricing::new(npu, program, cache);
     let homes = schedule.homes(npu, program);
-    let in_sram = |store: usize| homes[store] != Home::Dram;
+    let in_sram = |store: usize| matches!(homes[store], Home::Sram | Home::Rolling);
     let steps = schedule.steps.iter().enumerate();
     let supplied = steps.scan(0, |idle_cycles, (index, choice)| {
         let supplied = pricing.pinned(index, choice, in_sram, *idle_cycles);

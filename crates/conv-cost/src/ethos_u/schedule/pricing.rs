@@ -1,29 +1,37 @@
 //! What one step of a program costs, once the schedule has placed its maps.
 
+use alloc::vec::Vec;
+
 use npu_config::Area;
 
-use crate::ethos_u::cache::BlockCache;
-use crate::ethos_u::job::{Job, Run};
+use super::Choice;
+use crate::ethos_u::cache::{BlockCache, Situation, Task};
+use crate::ethos_u::job::Job;
 use crate::ethos_u::memory::{Operand, Placement};
 use crate::ethos_u::npu::{Cost, EthosU};
 use crate::ethos_u::program::{Access, Program, Residence, Work};
-use crate::ethos_u::supply::{Room, Supplied, Supply, cheapest};
-use crate::ethos_u::weights::Encoded;
-
-use super::Choice;
+use crate::ethos_u::supply::{Room, Supplied, Supply};
 
 /// The cost function of the search and of pinned schedules alike.
 pub(super) struct Pricing<'a> {
     pub npu: &'a EthosU,
     pub program: &'a Program,
     cache: &'a mut BlockCache,
+    /// One for each step. Those on the CPU have none.
+    tasks: Vec<Option<Task>>,
     /// How many steps were costed so far.
     pub count: u64,
 }
 
 impl<'a> Pricing<'a> {
     pub(super) fn new(npu: &'a EthosU, program: &'a Program, cache: &'a mut BlockCache) -> Self {
+        let setup = cache.setup(npu, program.steps.len());
+        let works = program.steps.iter().map(|step| step.work.as_ref());
+        let tasks = works
+            .map(|work| Some(cache.task(npu, setup, job(program, work?))))
+            .collect();
         Self {
+            tasks,
             npu,
             program,
             cache,
@@ -40,8 +48,9 @@ impl<'a> Pricing<'a> {
         in_sram: impl Fn(usize) -> bool,
         room: Room,
     ) -> Supplied {
-        self.price(index, stripe, in_sram, |run, encoded| {
-            cheapest(run, encoded, room)
+        let npu = self.npu;
+        self.price(index, stripe, in_sram, |cache, task, situation| {
+            cache.cheapest(npu, task, situation, room)
         })
     }
 
@@ -53,8 +62,11 @@ impl<'a> Pricing<'a> {
         in_sram: impl Fn(usize) -> bool,
         idle_cycles: u64,
     ) -> Supplied {
-        self.price(index, choice.stripe, in_sram, |run, encoded| {
-            Supply::new(encoded, choice.buffering, idle_cycles).apply(run)
+        let npu = self.npu;
+        self.price(index, choice.stripe, in_sram, |cache, task, situation| {
+            cache.with_run(npu, task, situation, |run, encoded| {
+                Supply::new(encoded, choice.buffering, idle_cycles).apply(run)
+            })
         })
     }
 
@@ -63,20 +75,20 @@ impl<'a> Pricing<'a> {
         index: usize,
         stripe: Option<u64>,
         in_sram: impl Fn(usize) -> bool,
-        supply: impl FnOnce(&Run<'_>, Encoded) -> Supplied,
+        supply: impl FnOnce(&mut BlockCache, Task, Situation) -> Supplied,
     ) -> Supplied {
         self.count += 1;
-        let Some(work) = &self.program.steps[index].work else {
+        let program = self.program;
+        let (Some(work), Some(task)) = (&program.steps[index].work, self.tasks[index]) else {
             return Supplied::default();
         };
-        let (npu, job) = (self.npu, self.job(work, in_sram));
-        // Like Vela, this costs stripes as the whole operation in the block of one stripe.
-        let part = stripe.map_or(job.operation, |rows| job.operation.stripe(rows));
-        let blocking = self.cache.blocking(&npu.hardware, &part);
-        let encoded = job
-            .weights
-            .map(|it| it.encode(npu, &job.operation, &blocking));
-        let once = supply(&Run::new(npu, &job, &blocking), encoded.unwrap_or_default());
+        let in_sram = [
+            Some(&work.input),
+            work.second_input.as_ref(),
+            Some(&work.output),
+        ]
+        .map(|access| access.is_some_and(|access| in_sram(program.store_of[access.map])));
+        let once = supply(self.cache, task, Situation { in_sram, stripe });
         let mut cost = Cost::default();
         cost.add(&once.cost, work.repeats.saturating_mul(work.groups));
         Supplied {
@@ -85,31 +97,31 @@ impl<'a> Pricing<'a> {
             ..once
         }
     }
+}
 
-    fn job(&self, work: &Work, in_sram: impl Fn(usize) -> bool) -> Job {
-        let operand = |access: Access| {
-            let store = self.program.store(access);
-            let area = match store.residence {
-                Residence::Constant => Area::Constants,
-                _ if in_sram(self.program.store_of[access.map]) => Area::Cache,
-                _ => Area::Arena,
-            };
-            Operand {
-                shape: access.shape,
-                element_bytes: access.element_bytes,
-                placement: Placement {
-                    area,
-                    bricks: store.bricks,
-                },
-            }
+/// `work` with its maps in the arena.
+fn job(program: &Program, work: &Work) -> Job {
+    let operand = |access: Access| {
+        let store = program.store(access);
+        let area = match store.residence {
+            Residence::Constant => Area::Constants,
+            _ => Area::Arena,
         };
-        Job {
-            operation: work.operation,
-            input: operand(work.input),
-            second_input: work.second_input.map(operand),
-            output: operand(work.output),
-            weights: work.weights,
-            chained: work.chained,
+        Operand {
+            shape: access.shape,
+            element_bytes: access.element_bytes,
+            placement: Placement {
+                area,
+                bricks: store.bricks,
+            },
         }
+    };
+    Job {
+        operation: work.operation,
+        input: operand(work.input),
+        second_input: work.second_input.map(operand),
+        output: operand(work.output),
+        weights: work.weights,
+        chained: work.chained,
     }
 }
