@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use nn_graph::Op;
+use nn_graph::{Element, Op};
 
+use super::uses::Uses;
 use super::{Access, Residence, Step, Summary};
 use crate::ethos_u::graph::{Node, Placed};
 use crate::ethos_u::shape::Shape;
@@ -24,6 +25,8 @@ pub(super) enum Role {
     Input,
     Inner,
     Output,
+    /// It keeps its values from one run to the next.
+    State,
     Constant,
 }
 
@@ -36,10 +39,14 @@ pub(super) struct Map {
     pub linear: bool,
     /// The map whose memory it is a part or a view of.
     pub home: Option<usize>,
+    /// Whether it is only a part of its home.
+    pub is_part: bool,
+    /// The map that its readers take instead.
+    pub moved_to: Option<usize>,
     /// How often nodes read it.
-    readers: usize,
-    /// The last of those nodes.
-    last_reader: usize,
+    pub readers: usize,
+    /// One of those nodes.
+    pub last_reader: usize,
     /// Whether steps of the NPU write it.
     pub is_written: bool,
 }
@@ -48,6 +55,7 @@ pub(super) struct Builder<'a> {
     pub graph: &'a Placed<'a>,
     pub u85: bool,
     pub maps: Vec<Map>,
+    pub uses: Uses,
     pub steps: Vec<Step>,
     /// The node that is being lowered, its batch, and what is known of it so far.
     pub layer: usize,
@@ -57,14 +65,17 @@ pub(super) struct Builder<'a> {
 
 impl Tensor {
     fn new(tensor: &nn_graph::Tensor) -> Self {
-        let mut sizes = tensor.shape.iter().rev().map(|&size| u64::from(size));
-        let [depth, width, height] = [(); 3].map(|()| sizes.next().unwrap_or(1));
+        let (shape, batch) = fold(tensor.shape.iter().map(|&size| size.into()));
         Self {
-            shape: Shape::new(height, width, depth),
-            batch: sizes.product(),
-            element_bytes: tensor.element.bytes(),
+            shape,
+            batch,
+            element_bytes: match tensor.element {
+                Element::Resource => 0,
+                element => element.bytes(),
+            },
             role: match tensor.role {
-                nn_graph::Role::Input | nn_graph::Role::State => Role::Input,
+                nn_graph::Role::Input => Role::Input,
+                nn_graph::Role::State => Role::State,
                 nn_graph::Role::Computed => Role::Inner,
                 nn_graph::Role::Constant => Role::Constant,
             },
@@ -76,11 +87,18 @@ impl Tensor {
     }
 }
 
+/// The last three of `sizes`, and the product of the others.
+pub(super) fn fold(sizes: impl DoubleEndedIterator<Item = u64>) -> (Shape, u64) {
+    let mut sizes = sizes.rev();
+    let [depth, width, height] = [(); 3].map(|()| sizes.next().unwrap_or(1));
+    (Shape::new(height, width, depth), sizes.product())
+}
+
 impl Map {
-    fn new(tensor: Tensor) -> Self {
+    pub(super) fn new(tensor: Tensor) -> Self {
         let residence = match tensor.role {
             Role::Inner => Residence::Internal,
-            Role::Input | Role::Output => Residence::External,
+            Role::Input | Role::Output | Role::State => Residence::External,
             Role::Constant => Residence::Constant,
         };
         Self {
@@ -88,45 +106,48 @@ impl Map {
             residence,
             linear: false,
             home: None,
+            is_part: false,
+            moved_to: None,
             readers: 0,
             last_reader: 0,
             is_written: false,
         }
     }
+
+    pub(super) fn share_with_cpu(&mut self) {
+        self.residence = self.residence.max(Residence::External);
+    }
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(graph: &'a Placed<'a>) -> Self {
-        let mut tensors: Vec<_> = graph.graph.tensors().iter().map(Tensor::new).collect();
+        let tensors = graph.graph.tensors();
+        let mut maps = Vec::with_capacity(tensors.len() + graph.nodes.len() / 4 + 8);
+        maps.extend(tensors.iter().map(|tensor| Map::new(Tensor::new(tensor))));
         for output in graph.graph.subgraphs().iter().flat_map(|it| &it.outputs) {
-            if tensors[output.0].role == Role::Inner {
-                tensors[output.0].role = Role::Output;
+            let map: &mut Map = &mut maps[output.0];
+            if map.tensor.role == Role::Inner {
+                map.tensor.role = Role::Output;
+                map.share_with_cpu();
             }
         }
-        let mut maps: Vec<_> = tensors.into_iter().map(Map::new).collect();
-        for (index, node) in graph.nodes.iter().enumerate() {
-            for input in node.inputs.iter() {
-                maps[input.0].readers += 1;
-                maps[input.0].last_reader = index;
-            }
-            if node.on_cpu.is_some() {
-                for map in node.inputs.iter().chain(node.outputs.iter()) {
-                    maps[map.0].residence = maps[map.0].residence.max(Residence::External);
-                }
-            }
-        }
-        Self {
+        let mut builder = Self {
             graph,
             u85: graph.u85,
             maps,
-            steps: Vec::new(),
+            uses: Uses::new(tensors.len(), graph.nodes.len()),
+            steps: Vec::with_capacity(graph.nodes.len()),
             layer: 0,
             batch: 1,
             summary: Summary::default(),
-        }
+        };
+        builder.find_uses();
+        builder
     }
 
+    /// All of `map`, where it is now.
     pub(super) fn whole(&self, map: usize) -> Access {
+        let map = self.maps[map].moved_to.unwrap_or(map);
         let Tensor {
             shape,
             element_bytes,
@@ -155,9 +176,9 @@ impl<'a> Builder<'a> {
         self.whole(self.maps.len() - 1)
     }
 
-    /// `access` seen as `shape`, which only NHWC allows.
+    /// `access` seen as `shape`. A part of it needs NHWC, and so do views that disagree.
     pub(super) fn view(&mut self, access: Access, shape: Shape) -> Access {
-        self.maps[access.map].linear |= shape != access.shape;
+        self.maps[access.map].linear |= shape.elements() < access.shape.elements();
         access.seen_as(shape)
     }
 
@@ -177,12 +198,11 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn on_cpu(&mut self, node: &Node<'_>) {
-        let held = node
-            .inputs
-            .iter()
-            .chain(node.outputs.iter())
-            .map(|map| map.0)
-            .collect();
+        let tensors = node.inputs.iter().chain(node.outputs.iter());
+        let held: Vec<_> = tensors.map(|tensor| self.whole(tensor.0).map).collect();
+        for &map in &held {
+            self.maps[map].share_with_cpu();
+        }
         self.steps.push(Step {
             layer: self.layer,
             work: None,

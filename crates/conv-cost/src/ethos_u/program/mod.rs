@@ -7,7 +7,12 @@ mod builder;
 mod computing;
 mod movement;
 mod order;
+mod padding;
+mod resizing;
 mod storage;
+mod transposing;
+mod uses;
+mod variables;
 mod windows;
 mod work;
 
@@ -17,6 +22,8 @@ use alloc::vec::Vec;
 use nn_graph::Op;
 
 use builder::Builder;
+use order::{Piece, Task};
+use storage::Scope;
 pub(super) use work::{Access, Work};
 
 use super::graph::{Node, Placed};
@@ -81,10 +88,19 @@ impl Program {
     pub(super) fn new(graph: &Placed<'_>) -> Self {
         let mut builder = Builder::new(graph);
         let mut layers = vec![Summary::default(); graph.nodes.len()];
-        for index in builder.order() {
-            layers[index] = builder.lower(index, &graph.nodes[index]);
+        let mut scopes = Vec::new();
+        for subgraph in graph.graph.subgraphs() {
+            let start = builder.steps.len();
+            builder.find_variables(subgraph);
+            for task in builder.order(subgraph) {
+                layers[task.node] = builder.lower(task, &graph.nodes[task.node]);
+            }
+            scopes.push(Scope {
+                maps: subgraph.tensors.clone(),
+                steps: start..builder.steps.len(),
+            });
         }
-        let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps);
+        let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps, &scopes);
         Self {
             steps: builder.steps,
             stores,
@@ -120,22 +136,21 @@ impl Step {
 }
 
 impl Builder<'_> {
-    /// Appends the steps of `node`, whose index is `layer`.
-    fn lower(&mut self, layer: usize, node: &Node<'_>) -> Summary {
-        self.layer = layer;
+    /// Appends the steps of `task`, which is one of `node`.
+    fn lower(&mut self, task: Task, node: &Node<'_>) -> Summary {
+        self.layer = task.node;
         self.summary = Summary {
             on_cpu: node.on_cpu,
             ..Summary::default()
         };
         match node.on_cpu {
             Some(_) => self.on_cpu(node),
-            None if node.is_folded() => {}
-            None => self.on_npu(node),
+            None => self.on_npu(node, task.piece),
         }
         self.summary
     }
 
-    fn on_npu(&mut self, node: &Node<'_>) {
+    fn on_npu(&mut self, node: &Node<'_>, piece: Piece) {
         let first = node.outputs.first();
         self.batch = first.map_or(1, |output| self.maps[output.0].tensor.batch);
         match *node.op {
@@ -151,13 +166,16 @@ impl Builder<'_> {
             | Op::Reverse { .. }
             | Op::Tile { .. }
             | Op::Gather { .. }
-            | Op::Scatter { .. }
-            | Op::ReadVariable
-            | Op::AssignVariable => self.moving(node),
-            _ => self.computing(node),
-        }
-        if node.clamps {
-            self.clamp();
+            | Op::Scatter { .. } => self.moving(node, piece),
+            Op::VariableHandle { .. } => {}
+            Op::ReadVariable => self.read_variable(node),
+            Op::AssignVariable => self.assign_variable(node),
+            _ => {
+                self.computing(node);
+                if node.clamps {
+                    self.clamp();
+                }
+            }
         }
     }
 }

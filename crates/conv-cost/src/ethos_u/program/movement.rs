@@ -1,246 +1,218 @@
 //! The operators that only move data. Many cost nothing: they change where a map is stored.
 
-use nn_graph::{Op, Padding, TensorId};
+use nn_graph::{Op, TensorId};
 
-use super::builder::{Builder, Role};
+use super::builder::{Builder, Map, Role, Tensor, fold};
+use super::order::Piece;
 use super::work::copy;
 use super::{Access, Residence, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::npu::unvalidated;
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::operation::{Kind, Operation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
-use crate::ethos_u::weights::Weights;
 
 impl Builder<'_> {
-    pub(super) fn moving(&mut self, node: &Node<'_>) {
-        let input = self.whole(node.inputs[0].0);
-        let output = node.outputs.first().map_or(input, |map| self.whole(map.0));
-        match *node.op {
-            Op::Pad { mirror: false, .. } => self.pad(input, output),
-            Op::Reshape { .. } => self.reshape(input, output),
-            Op::Concat { .. } | Op::Stack { .. } => self.concatenate(&node.inputs, output),
-            Op::Slice { .. } | Op::Split { .. } | Op::Unstack { .. } => {
-                self.slice(input, &node.outputs)
+    pub(super) fn moving(&mut self, node: &Node<'_>, piece: Piece) {
+        let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
+        let sizes = &self.graph.graph[node.inputs[0]].shape;
+        match (&*node.op, piece) {
+            (_, Piece::Copy) => self.copy_for_reshape(node.inputs[0]),
+            _ if self.is_reshape(node) => self.reshape(node.inputs[0], node.outputs[0]),
+            (&(Op::Concat { axis } | Op::Stack { axis }), Piece::Part(position)) => {
+                self.join(node, axis, position);
             }
-            Op::Resize {
-                bilinear,
-                half_pixel,
-                ..
-            } => self.resize(bilinear, half_pixel, input, output),
-            Op::Transpose { .. } => self.transpose(input, output),
-            _ => {
-                // For now.
-                self.doubt(true, unvalidated::ROUGH);
-                self.push(copy(input.seen_as(output.shape), output));
+            (&(Op::Concat { axis } | Op::Stack { axis }), _) => self.finish_joining(node, axis),
+            (&(Op::Split { axis, .. } | Op::Unstack { axis }), Piece::Part(position)) => {
+                let count = match &*node.op {
+                    Op::Split { sizes, .. } => sizes[position],
+                    _ => 1,
+                };
+                let taken = fold(with_size(sizes, axis, count));
+                self.slice(input, taken, false, node.outputs[position]);
             }
-        }
-    }
-
-    pub(super) fn reshape(&mut self, input: Access, output: Access) {
-        let is_external = |access: Access| self.maps[access.map].residence != Residence::Internal;
-        if is_external(input) && is_external(output) {
-            return self.push(copy(input.seen_as(output.shape), output));
-        }
-        self.view(input, output.shape);
-        self.maps[output.map].home = Some(input.map);
-    }
-
-    /// Readers take their part straight from the input.
-    pub(super) fn slice(&mut self, input: Access, parts: &[TensorId]) {
-        self.maps[input.map].linear = true;
-        for &part in parts {
-            let part = self.whole(part.0);
-            match self.maps[part.map].residence {
-                Residence::Internal => self.maps[part.map].home = Some(input.map),
-                _ => self.push(copy(input.seen_as(part.shape), part)),
+            (Op::Slice { spans, .. }, _) => {
+                let taken = fold(spans.iter().map(|span| span.count.into()));
+                let steps = spans.iter().any(|span| span.step != 1 && span.count > 1);
+                self.slice(input, taken, steps, node.outputs[0]);
             }
-        }
-    }
-
-    pub(super) fn concatenate(&mut self, parts: &[TensorId], whole: Access) {
-        for (index, &part) in parts.iter().enumerate() {
-            let part = self.whole(part.0);
-            let is_followed = index + 1 < parts.len() && part.shape.depth != whole.shape.depth;
-            // A part has to start on a brick.
-            self.maps[whole.map].linear |=
-                is_followed && !part.shape.depth.is_multiple_of(BRICK_DEPTH);
-            self.put_into(part, whole);
-        }
-    }
-
-    /// Has `part` written straight into `whole`, or else copies it there.
-    fn put_into(&mut self, part: Access, whole: Access) {
-        let map = self.maps[part.map];
-        if map.is_written && map.home.is_none() && self.sole_reader(part.map).is_some() {
-            self.maps[part.map].home = Some(whole.map);
-            self.maps[whole.map].is_written = true;
-        } else {
-            self.batch = map.tensor.batch;
-            self.push(copy(part, whole.seen_as(part.shape)));
-        }
-    }
-
-    /// A convolution without padding takes it over. Otherwise the borders are copied from zeros.
-    pub(super) fn pad(&mut self, input: Access, output: Access) {
-        let (inner, outer) = (input.shape, output.shape);
-        let reader = self.sole_reader(output.map);
-        let is_absorbed = matches!(reader, Some(Op::Conv { window, .. } | Op::Depthwise { window }) if window.padding == Padding::Valid);
-        if is_absorbed && inner.depth == outer.depth {
-            self.maps[output.map].home = Some(input.map);
-            self.maps[output.map].tensor.shape = inner;
-            return;
-        }
-        self.put_into(input, output);
-        let [rows, columns] =
-            [0, 1].map(|axis| outer.plane()[axis].saturating_sub(inner.plane()[axis]));
-        let channels = outer.depth.saturating_sub(inner.depth);
-        self.maps[output.map].linear |= channels > 0 && !inner.depth.is_multiple_of(BRICK_DEPTH);
-        let borders = [
-            Shape {
-                width: columns / 2,
-                ..outer
-            },
-            Shape {
-                width: columns.div_ceil(2),
-                ..outer
-            },
-            Shape {
-                height: rows / 2,
-                ..outer
-            },
-            Shape {
-                height: rows.div_ceil(2),
-                ..outer
-            },
-            outer.with_depth(channels),
-        ];
-        for border in borders.into_iter().filter(|border| border.elements() > 0) {
-            let zeros = self.new_map(border, output.element_bytes, Role::Constant);
-            self.push(copy(zeros, output.seen_as(border)));
-        }
-    }
-
-    /// U85 has a unit for it. The others double the input until it is large enough, and for a
-    /// bilinear resize the last doubling also averages.
-    pub(super) fn resize(
-        &mut self,
-        bilinear: bool,
-        half_pixel: bool,
-        mut input: Access,
-        output: Access,
-    ) {
-        if self.u85 || input.shape.area() == 1 {
-            self.stream(Arithmetic::Simple, input, None, output, 1);
-            return self.amend(|work| work.is_stripable = false);
-        }
-        if bilinear && half_pixel {
-            return self.resize_between_pixels(input, output);
-        }
-        let grown = |axis: usize| output.shape.plane()[axis].div_ceil(input.shape.plane()[axis]);
-        let factor = grown(0).max(grown(1)).next_power_of_two().min(8);
-        let double = |input: Access, output: Access, kernel| {
-            let operation = Operation::new(
-                Kind::AveragePool,
-                input.shape,
-                output.shape,
-                Window::of([kernel; 2]),
-            );
-            let operation = Operation {
-                upscaled: true,
-                ..operation
-            };
-            Work {
-                is_stripable: true,
-                ..Work::new(operation, input, output)
+            (Op::Pad { amounts, mirror }, _) => self.pad(node, amounts, *mirror),
+            (Op::Transpose { .. }, _) => self.transpose(node),
+            (Op::Reverse { axes }, _) => self.reverse(sizes, axes, input, output),
+            (Op::Tile { multiples }, _) => self.tile(sizes, multiples, input, output),
+            (Op::Gather { axis, .. }, _) => {
+                let row = sizes[axis + 1..].iter().map(|&size| u64::from(size));
+                self.index(row.product(), input, self.whole(node.inputs[1].0), output);
             }
+            (Op::Scatter { .. }, _) => self.scatter(input, self.whole(node.inputs[1].0), output),
+            (op @ Op::Resize { .. }, _) => self.resize(op, input, output),
+            _ => self.summary.has_no_model = true,
+        }
+    }
+
+    /// Appends a copy of `shape`, which is all or a part of each map, for each of `batch`.
+    pub(super) fn copy_part(&mut self, from: Access, to: Access, (shape, batch): (Shape, u64)) {
+        if shape.elements() > 0 && batch > 0 {
+            self.batch = batch;
+            self.push(copy(from.seen_as(shape), to.seen_as(shape)));
+        }
+    }
+
+    /// Appends a copy of all of `from`, in its own shape.
+    pub(super) fn copy_all(&mut self, from: Access, to: Access) {
+        let Tensor { shape, batch, .. } = self.maps[from.map].tensor;
+        let rows = Shape {
+            height: shape.height * batch,
+            ..shape
         };
-        for _ in 1..factor.ilog2() {
-            let Shape {
-                height,
-                width,
-                depth,
-            } = input.shape;
-            let doubled = self.new_map(
-                Shape::new(2 * height, 2 * width, depth),
-                input.element_bytes,
-                Role::Inner,
-            );
-            self.push(double(input, doubled, 1));
-            input = doubled;
-        }
-        self.push(double(input, output, if bilinear { factor } else { 1 }));
+        self.copy_part(from, to, (rows, 1));
     }
 
-    /// A copy of the input with its edges repeated, and a 2x2 depthwise convolution for each of
-    /// four interleaved parts of the output. Vela costs each part as if it were nearly the whole.
-    fn resize_between_pixels(&mut self, input: Access, output: Access) {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = input.shape;
-        let framed = self.new_map(
-            Shape::new(height + 2, width + 2, depth),
-            input.element_bytes,
-            Role::Inner,
-        );
-        for linear in [framed, output] {
-            self.maps[linear.map].linear = true;
-        }
-        self.push(copy(input, framed.seen_as(input.shape)));
-        for edge in [
-            Shape::new(1, width, depth),
-            Shape::new(height + 2, 1, depth),
-        ] {
-            self.push(Work {
-                repeats: 2,
-                ..copy(input.seen_as(edge), framed.seen_as(edge))
-            });
-        }
-        let part = Shape::new(2 * height - 1, 2 * width - 1, depth);
-        let operation = Operation::new(Kind::Depthwise, framed.shape, part, Window::of([2, 2]));
-        let work = Work::new(operation, framed, output.seen_as(part));
-        self.push(Work {
-            weights: Some(Weights::ONES),
-            repeats: 4,
-            ..work
-        });
+    /// A new map between two steps, whatever the node's batch.
+    pub(super) fn new_batch(&mut self, (shape, batch): (Shape, u64), like: Access) -> Access {
+        self.batch = batch;
+        self.new_map(shape, like.element_bytes, Role::Inner)
     }
 
-    /// U85 transposes as it writes. The others swap two axes in a pass.
-    pub(super) fn transpose(&mut self, input: Access, output: Access) {
-        if self.chain(input, None, output) {
+    /// A tensor that is reshaped and also read otherwise is copied first. All readers take the copy.
+    fn copy_for_reshape(&mut self, TensorId(tensor): TensorId) {
+        let original = self.whole(tensor);
+        let Map {
+            tensor: size,
+            readers,
+            ..
+        } = self.maps[original.map];
+        let maker = self.uses.tensors[tensor].maker;
+        let is_from_npu = maker.is_some_and(|(node, _)| self.graph.nodes[node].on_cpu.is_none());
+        if size.role == Role::Constant {
             return;
         }
-        for linear in [input, output] {
+        if is_from_npu && size.role == Role::Inner {
+            self.maps[original.map].residence = Residence::Internal;
+        }
+        let copied = self.new_batch((size.shape, size.batch), original);
+        self.copy_all(original, copied);
+        self.maps[copied.map].readers = readers;
+        self.maps[tensor].moved_to = Some(copied.map);
+    }
+
+    /// Gives the same memory another shape, unless the CPU needs both tensors.
+    pub(super) fn reshape(&mut self, from: TensorId, to: TensorId) {
+        let (input, output) = (self.whole(from.0), self.whole(to.0));
+        let (source, wanted) = (self.maps[input.map], self.maps[output.map]);
+        let is_seen_twice = self.uses.tensors[from.0].reshape.is_some()
+            && source.residence != Residence::Internal
+            && wanted.residence != Residence::Internal;
+        if is_seen_twice {
+            return self.copy_all(input, output);
+        }
+        let map = &mut self.maps[output.map];
+        map.home = Some(input.map);
+        map.residence = map.residence.max(source.residence);
+        if input.shape == output.shape {
+            map.moved_to = Some(input.map);
+        }
+    }
+
+    /// The readers of `part` take it straight from the input if they all can. Otherwise it is
+    /// copied. `taken` is its shape and batch within the input.
+    fn slice(&mut self, input: Access, taken: (Shape, u64), has_steps: bool, part: TensorId) {
+        let (output, (shape, _)) = (self.whole(part.0), taken);
+        let is_read_in_place = self.copying_reshapes(part.0).next().is_some()
+            || self.uses.tensors[part.0].may_be_part
+                && self.maps[part.0].residence == Residence::Internal;
+        // Only whole rows can be taken from bricks.
+        let takes_rows = (shape.width, shape.depth) == (input.shape.width, input.shape.depth);
+        self.maps[input.map].linear |= has_steps || !takes_rows;
+        if is_read_in_place && shape == output.shape && self.maps[part.0].tensor.role == Role::Inner
+        {
+            (self.maps[part.0].home, self.maps[part.0].is_part) = (Some(input.map), true);
+        } else {
+            self.copy_part(input, output, taken);
+        }
+    }
+
+    /// Copies the input of `node` at `position` into its place.
+    fn join(&mut self, node: &Node<'_>, axis: usize, position: usize) {
+        let (part, whole) = (node.inputs[position], node.outputs[0]);
+        let count = match *node.op {
+            Op::Concat { .. } => self.graph.graph[part].shape[axis],
+            _ => 1,
+        };
+        let placed = fold(with_size(&self.graph.graph[whole].shape, axis, count));
+        self.copy_part(self.whole(part.0), self.whole(whole.0), placed);
+    }
+
+    fn finish_joining(&mut self, node: &Node<'_>, axis: usize) {
+        let (graph, whole) = (self.graph.graph, self.whole(node.outputs[0].0));
+        // A part has to start on a brick.
+        let ends_on_brick = |&part: &TensorId| {
+            matches!(*node.op, Op::Concat { .. })
+                && u64::from(graph[part].shape[axis]).is_multiple_of(BRICK_DEPTH)
+        };
+        let joins_channels = axis + 1 == graph[node.outputs[0]].shape.len();
+        let followed = &node.inputs[..node.inputs.len() - 1];
+        self.maps[whole.map].linear |= joins_channels && !followed.iter().all(ends_on_brick);
+        if node.clamps {
+            self.pointwise(whole, whole, false);
+        }
+    }
+
+    /// A concatenation of copies along each axis in turn.
+    fn tile(&mut self, sizes: &[u32], multiples: &[u32], mut input: Access, output: Access) {
+        let grown = |axes: usize| {
+            let factors = multiples[..axes].iter().chain(&[1; 16]);
+            let sizes = sizes.iter().zip(factors);
+            let mut all = [1; 16];
+            for (slot, (&size, &factor)) in all[16 - multiples.len()..].iter_mut().zip(sizes) {
+                *slot = u64::from(size) * u64::from(factor);
+            }
+            fold(all.into_iter())
+        };
+        let last = multiples.iter().rposition(|&count| count > 1);
+        for (axis, &count) in multiples
+            .iter()
+            .enumerate()
+            .filter(|&(_, &count)| count > 1)
+        {
+            let tiled = match Some(axis) == last {
+                true => output,
+                false => self.new_batch(grown(axis + 1), input),
+            };
+            let (shape, batch) = grown(axis);
+            self.maps[tiled.map].linear |=
+                axis + 1 == sizes.len() && !shape.depth.is_multiple_of(BRICK_DEPTH);
+            self.copy_part(input, tiled, (shape, batch * u64::from(count)));
+            input = tiled;
+        }
+    }
+
+    /// The DMA fetches rows of `row` elements from `table`, by their `positions`.
+    fn index(&mut self, row: u64, table: Access, positions: Access, output: Access) {
+        let rows = self.maps[output.map].tensor.elements() / row.max(1);
+        let shape = Shape::new(1, rows, row);
+        for linear in [table, positions, output] {
             self.maps[linear.map].linear = true;
         }
-        let written = output.seen_as(input.shape);
-        if self.u85 {
-            return self.push(Work::new(
-                Operation::new(Kind::AveragePool, input.shape, input.shape, Window::POINT),
-                input,
-                written,
-            ));
-        }
-        let [from, to] =
-            [input.shape, output.shape].map(|shape| [shape.height, shape.width, shape.depth]);
-        let moved = from
-            .iter()
-            .zip(to)
-            .filter(|&(&from, to)| from != to)
-            .count();
-        let keeps_the_middle = from[1] == to[1] && from[2] != to[2];
-        let operation = Operation::new(
-            Kind::Elementwise(Arithmetic::Simple),
-            input.shape,
-            input.shape,
-            Window::POINT,
-        );
-        let repeats = if moved == 3 || keeps_the_middle { 2 } else { 1 };
+        self.batch = 1;
+        let operation = Operation::new(Kind::Copy, shape, shape, Window::POINT);
         self.push(Work {
-            repeats,
-            ..Work::new(operation, input, written)
+            second_input: Some(positions),
+            ..Work::new(operation, table, output.seen_as(shape))
         });
     }
+
+    /// Vela costs it as a gather that fills the whole output from zeros.
+    fn scatter(&mut self, positions: Access, values: Access, output: Access) {
+        let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
+        self.maps[values.map].linear = true;
+        self.index(output.shape.depth, zeros, positions, output);
+        if let Some(step) = self.steps.last_mut() {
+            step.held.push(values.map);
+        }
+    }
+}
+
+/// `sizes`, but with `size` along `axis`.
+fn with_size(sizes: &[u32], axis: usize, size: u32) -> impl DoubleEndedIterator<Item = u64> {
+    let sizes = sizes.iter().enumerate();
+    sizes.map(move |(at, &own)| if at == axis { size } else { own }.into())
 }

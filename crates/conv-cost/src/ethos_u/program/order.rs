@@ -1,68 +1,174 @@
-//! The order in which Vela runs a graph's nodes, which is not that of the file. It decides which
-//! maps are alive together, and so the SRAM.
+//! The order in which a subgraph runs, which is not that of the file. It decides which maps are
+//! alive together, and so the SRAM.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use nn_graph::Op;
+use nn_graph::{Op, Subgraph, TensorId};
 
 use super::builder::Builder;
-use crate::ethos_u::graph::Node;
+use super::uses::has_effects;
+
+/// Some of the work of a node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Task {
+    pub node: usize,
+    pub piece: Piece,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Piece {
+    /// All that no other task does.
+    Rest,
+    /// An input of a concatenation, or an output of a split.
+    Part(usize),
+    /// The copy that a reshape makes of an input that has other readers.
+    Copy,
+}
+
+enum Visit {
+    Tensor(usize),
+    Task(Task),
+}
+
+/// When a tensor is there, compared with the work of the NPU.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    /// Before the NPU starts.
+    Early,
+    /// After this many of the tasks that were put off.
+    After(usize),
+}
 
 impl Builder<'_> {
-    /// Depth first from the last output, each node after its inputs. What leads to no output
-    /// follows in the order of the file.
-    pub(super) fn order(&self) -> Vec<usize> {
-        let graph = self.graph;
-        let mut makers = vec![None; graph.graph.tensors().len()];
-        for (index, node) in graph.nodes.iter().enumerate() {
-            for output in node.outputs.iter() {
-                makers[output.0] = Some(index);
-            }
+    pub(super) fn order(&self, subgraph: &Subgraph) -> Vec<Task> {
+        let tasks = self.depth_first(subgraph);
+        let nodes = &self.graph.nodes[subgraph.nodes.clone()];
+        match nodes.iter().any(|node| node.on_cpu.is_some()) {
+            true => self.gather_cpu_work(subgraph, &tasks),
+            false => tasks,
         }
-        // The stack's top is next. A node is met twice: to ask for its inputs, and to run.
-        let wanted = graph
-            .graph
-            .outputs()
-            .iter()
-            .filter_map(|output| makers[output.0]);
-        let starts = (0..graph.nodes.len()).rev().chain(wanted);
-        let mut stack: Vec<_> = starts.map(|index| (index, false)).collect();
-        let mut is_met = vec![false; graph.nodes.len()];
-        let mut order = Vec::with_capacity(graph.nodes.len());
-        while let Some((index, is_ready)) = stack.pop() {
-            if is_ready {
-                order.push(index);
-            } else if !core::mem::replace(&mut is_met[index], true) {
-                stack.push((index, true));
-                let is_view = |input: usize| {
-                    makers[input].is_some_and(|maker| {
-                        matches!(
-                            *graph.nodes[maker].op,
-                            Op::Reshape { .. }
-                                | Op::Slice { .. }
-                                | Op::Split { .. }
-                                | Op::Unstack { .. }
-                        )
-                    })
-                };
-                let inputs = self
-                    .inputs_last_first(&graph.nodes[index], is_view)
-                    .into_iter();
-                stack.extend(inputs.filter_map(|input| Some((makers[input]?, false))));
-            }
-        }
-        order
     }
 
-    /// A node's last input is made first. A concatenation starts with the parts that are written
-    /// straight into it, in their own order.
-    fn inputs_last_first(&self, node: &Node<'_>, is_view: impl Fn(usize) -> bool) -> Vec<usize> {
-        let mut inputs: Vec<_> = node.inputs.iter().map(|input| input.0).collect();
-        if matches!(*node.op, Op::Concat { .. } | Op::Stack { .. }) {
-            inputs.sort_by_key(|&part| is_view(part) || self.sole_reader(part).is_none());
-            inputs.reverse();
+    /// From the last side effect or output to the first, each tensor when it is first needed.
+    fn depth_first(&self, subgraph: &Subgraph) -> Vec<Task> {
+        // The stack's top is next.
+        let outputs = subgraph.outputs.iter();
+        let mut stack: Vec<_> = outputs.map(|output| Visit::Tensor(output.0)).collect();
+        for node in subgraph.nodes.clone() {
+            if self.uses.is_needed[node] && has_effects(&self.graph.nodes[node]) {
+                self.ask_for(node, 0, &mut stack);
+            }
         }
-        inputs
+        let mut is_met = vec![false; subgraph.tensors.len()];
+        let mut meet =
+            |tensor: usize| !core::mem::replace(&mut is_met[tensor - subgraph.tensors.start], true);
+        let mut tasks = Vec::with_capacity(subgraph.nodes.len());
+        let mut is_asked = vec![false; subgraph.nodes.len()];
+        while let Some(visit) = stack.pop() {
+            match visit {
+                Visit::Task(task) => tasks.push(task),
+                Visit::Tensor(tensor) if meet(tensor) => {
+                    let piece = Piece::Copy;
+                    let copies = self.copying_reshapes(tensor);
+                    stack.extend(copies.map(|node| Visit::Task(Task { node, piece })));
+                    if let Some((node, position)) = self.uses.tensors[tensor].maker {
+                        let is_asked = &mut is_asked[node - subgraph.nodes.start];
+                        if !core::mem::replace(is_asked, true) || self.splits(node) {
+                            self.ask_for(node, position, &mut stack);
+                        }
+                    }
+                }
+                Visit::Tensor(_) => {}
+            }
+        }
+        tasks
+    }
+
+    /// Stacks what makes the output of `node` at `position`. A node's last input is made first,
+    /// but a concatenation starts with the parts that are written straight into it.
+    fn ask_for(&self, node: usize, position: usize, stack: &mut Vec<Visit>) {
+        let task = |piece| Visit::Task(Task { node, piece });
+        let placed = &self.graph.nodes[node];
+        let inputs = placed.inputs.iter().map(|input| input.0);
+        stack.push(task(match self.splits(node) {
+            true => Piece::Part(position),
+            false => Piece::Rest,
+        }));
+        if placed.on_cpu.is_some() || !matches!(*placed.op, Op::Concat { .. } | Op::Stack { .. }) {
+            return stack.extend(inputs.map(Visit::Tensor));
+        }
+        let is_in_place = |&part: &usize| self.is_written_into(part, placed.outputs[0].0);
+        for (position, part) in inputs.clone().enumerate() {
+            if !is_in_place(&part) {
+                stack.extend([task(Piece::Part(position)), Visit::Tensor(part)]);
+            }
+        }
+        stack.extend(inputs.rev().filter(is_in_place).map(Visit::Tensor));
+    }
+
+    fn splits(&self, node: usize) -> bool {
+        let node = &self.graph.nodes[node];
+        node.on_cpu.is_none() && matches!(*node.op, Op::Split { .. } | Op::Unstack { .. })
+    }
+
+    /// The reshapes of `tensor`, if it has several readers.
+    pub(super) fn copying_reshapes(&self, tensor: usize) -> impl Iterator<Item = usize> {
+        let first = self.uses.tensors[tensor].reshape;
+        let first = first.filter(|_| self.maps[tensor].readers > 1);
+        core::iter::successors(first, |&node| self.uses.next_reshape[node])
+    }
+
+    /// The CPU's work comes first if it needs nothing from the NPU, last if nothing needs it, and
+    /// otherwise as late as it can.
+    fn gather_cpu_work(&self, subgraph: &Subgraph, tasks: &[Task]) -> Vec<Task> {
+        let mut arrivals = vec![Arrival::Early; subgraph.tensors.len()];
+        let slot = |tensor: &TensorId| tensor.0 - subgraph.tensors.start;
+        let [mut first, mut middle, mut put_off, mut last] = [const { Vec::new() }; 4];
+        let mut done = 0;
+        for &task in tasks {
+            let node = &self.graph.nodes[task.node];
+            let inputs = match task.piece {
+                Piece::Part(position) if node.inputs.len() > 1 => &node.inputs[position..=position],
+                _ => &node.inputs[..],
+            };
+            let waits = inputs.iter().map(|input| match arrivals[slot(input)] {
+                Arrival::Early => None,
+                Arrival::After(count) => Some(count),
+            });
+            let is_read = |output: &TensorId| self.maps[output.0].readers > 0;
+            let arrival = match (node.on_cpu, waits.max().flatten()) {
+                (None, count) => {
+                    let count = count.unwrap_or(0).max(done);
+                    middle.extend_from_slice(&put_off[done..count]);
+                    middle.push(task);
+                    done = count;
+                    Arrival::After(0)
+                }
+                (Some(_), None) => {
+                    first.push(task);
+                    Arrival::Early
+                }
+                (Some(_), Some(_)) => {
+                    match node.outputs.iter().any(is_read) {
+                        true => put_off.push(task),
+                        false => last.push(task),
+                    }
+                    Arrival::After(put_off.len())
+                }
+            };
+            let made = match task.piece {
+                Piece::Copy => &node.inputs[..1],
+                Piece::Part(position) if self.splits(task.node) => {
+                    &node.outputs[position..=position]
+                }
+                _ => &node.outputs[..],
+            };
+            for tensor in made {
+                arrivals[slot(tensor)] = arrival;
+            }
+        }
+        first.extend(middle.iter().chain(&put_off[done..]).chain(&last));
+        first
     }
 }

@@ -2,15 +2,22 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::builder::{Map, Role};
-use super::{Residence, Step, Store};
-use crate::ethos_u::shape::BRICK_DEPTH;
+use super::{Access, Residence, Step, Store};
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 pub(super) const ALIGNMENT: u64 = 16;
 
+/// The maps of a subgraph's tensors, and its steps. Subgraphs take turns in the same memory.
+pub(super) struct Scope {
+    pub maps: Range<usize>,
+    pub steps: Range<usize>,
+}
+
 /// The stores, and each map's index among them.
-pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>) {
+pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<Store>, Vec<usize>) {
     let owners = owners(maps);
     let unused = Store {
         bytes: 0,
@@ -28,24 +35,46 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step]) -> (Vec<Store>, Vec<usize>)
         let store = &mut stores[owner];
         store.residence = store.residence.max(map.residence);
         store.bricks &= !map.linear && map.residence == Residence::Internal;
-        match map.tensor.role {
-            Role::Input => store.from = 0,
-            Role::Output => (store.until, store.is_result) = (steps.len(), true),
-            _ => {}
+    }
+    for scope in scopes {
+        for map in scope.maps.clone() {
+            let (store, role) = (&mut stores[owners[map]], maps[map].tensor.role);
+            if matches!(role, Role::Input | Role::State) {
+                store.from = scope.steps.start;
+            }
+            if matches!(role, Role::Output | Role::State) {
+                (store.until, store.is_result) = (scope.steps.end, true);
+            }
         }
     }
+    let mut rows = vec![None; maps.len()];
     for (index, step) in steps.iter().enumerate() {
         record(&mut stores, &owners, index, step);
+        // Bricks of one row interleave its columns and channels, so all must agree on those.
+        for access in step.work.iter().flat_map(|work| work.maps()) {
+            let (owner, seen) = (owners[access.map], whole_shape(maps, access));
+            let row = (seen.width, seen.depth);
+            stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
+        }
     }
-    for (store, map) in stores
-        .iter_mut()
-        .zip(maps)
-        .filter(|(store, _)| store.from < store.until)
-    {
-        store.bytes = bytes(map, store.bricks);
+    for ((store, map), row) in stores.iter_mut().zip(maps).zip(rows) {
+        if store.from < store.until {
+            let depth = row.map_or(map.tensor.shape.depth, |(_, depth)| depth);
+            store.bytes = bytes(map, store.bricks.then_some(depth));
+        }
     }
-    overwrite_inputs(&mut stores, &owners, steps);
+    overwrite_inputs(&mut stores, maps, &owners, steps);
     (stores, owners)
+}
+
+/// The shape that `access` takes all of its store to have.
+fn whole_shape(maps: &[Map], access: Access) -> Shape {
+    let map = &maps[access.map];
+    match map.home.filter(|_| map.is_part) {
+        Some(whole) => maps[whole].tensor.shape,
+        None if access.shape.elements() < map.tensor.shape.elements() => map.tensor.shape,
+        None => access.shape,
+    }
 }
 
 /// Notes what the step at `index` reads and writes.
@@ -67,44 +96,52 @@ fn record(stores: &mut [Store], owners: &[usize], index: usize, step: &Step) {
 
 /// For each map, the one that owns its memory.
 fn owners(maps: &[Map]) -> Vec<usize> {
-    let mut owners: Vec<_> = maps
-        .iter()
-        .enumerate()
-        .map(|(own, map)| map.home.unwrap_or(own))
-        .collect();
-    // Each round halves every path, and no path is as long as there are maps.
-    for _ in 0..=maps.len().max(1).ilog2() {
-        for index in 0..owners.len() {
-            owners[index] = owners[owners[index]];
+    let homes = maps.iter().enumerate();
+    let mut owners: Vec<_> = homes.map(|(own, map)| map.home.unwrap_or(own)).collect();
+    for start in 0..owners.len() {
+        let mut owner = start;
+        while owners[owner] != owner {
+            owner = owners[owner];
+        }
+        // The way is never walked again.
+        let mut map = start;
+        while map != owner {
+            map = core::mem::replace(&mut owners[map], owner);
         }
     }
     owners
 }
 
-fn bytes(map: &Map, bricks: bool) -> u64 {
-    let (tensor, unit) = (map.tensor, if bricks { BRICK_DEPTH } else { 1 });
-    let elements = tensor.batch * tensor.shape.area() * tensor.shape.depth.next_multiple_of(unit);
-    (elements * tensor.element_bytes).next_multiple_of(ALIGNMENT)
+/// The memory for `map`, which is in bricks if they have a `depth`.
+fn bytes(map: &Map, depth: Option<u64>) -> u64 {
+    let elements = match depth {
+        Some(depth @ 1..) => {
+            map.tensor.elements().div_ceil(depth) * depth.next_multiple_of(BRICK_DEPTH)
+        }
+        _ => map.tensor.elements(),
+    };
+    (elements * map.tensor.element_bytes).next_multiple_of(ALIGNMENT)
 }
 
 /// An output may take the place of an input that nothing else reads.
-fn overwrite_inputs(stores: &mut [Store], owners: &[usize], steps: &[Step]) {
+fn overwrite_inputs(stores: &mut [Store], maps: &[Map], owners: &[usize], steps: &[Step]) {
     for (index, step) in steps.iter().enumerate() {
-        let Some(work) = step.work.filter(|work| work.may_overwrite) else {
+        let Some(work) = step.work.as_ref().filter(|work| work.may_overwrite) else {
             continue;
         };
         let output = stores[owners[work.output.map]];
-        let can_be_replaced = |&input: &usize| {
-            let input = stores[input];
-            let is_alike = (input.bytes, input.bricks) == (output.bytes, output.bricks);
-            is_alike
-                && input.readers == 1
-                && !input.is_result
-                && input.residence != Residence::Constant
+        let can_be_replaced = |input: &Access| {
+            let store = stores[owners[input.map]];
+            (store.bytes, store.bricks) == (output.bytes, output.bricks)
+                && input.shape == work.output.shape
+                && !maps[input.map].is_part
+                && store.readers == 1
+                && !store.is_result
+                && store.residence != Residence::Constant
         };
         if output.from == index && output.writers == 1 {
-            let mut inputs = work.inputs().map(|input| owners[input.map]);
-            stores[owners[work.output.map]].replaces = inputs.find(can_be_replaced);
+            let input = work.inputs().find(can_be_replaced);
+            stores[owners[work.output.map]].replaces = input.map(|input| owners[input.map]);
         }
     }
 }

@@ -1,0 +1,114 @@
+//! Resizing. U85 has a unit for it. The others can only double a map as they read it.
+
+use nn_graph::Op;
+
+use super::builder::{Builder, Role};
+use super::{Access, Work};
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::shape::{Shape, Window};
+use crate::ethos_u::weights::Weights;
+
+/// The most by which U55 and U65 enlarge a map.
+const MOST_FACTOR: u64 = 8;
+
+impl Builder<'_> {
+    pub(super) fn resize(&mut self, op: &Op, input: Access, output: Access) {
+        let &Op::Resize {
+            bilinear,
+            align_corners,
+            half_pixel,
+            ..
+        } = op
+        else {
+            return;
+        };
+        if input.shape == output.shape {
+            self.copy_part(input, output, (input.shape, self.batch));
+        } else if self.u85 {
+            self.stream(Arithmetic::Simple, input, None, output, 1);
+            self.amend(|work| work.is_stripable = false);
+        } else if input.shape.area() == 1 {
+            let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
+            self.stream(Arithmetic::Add, input, Some(zeros), output, 1);
+        } else if bilinear && half_pixel {
+            self.resize_between_pixels(input, output);
+        } else {
+            self.resize_by_doubling(bilinear, align_corners, input, output);
+        }
+    }
+
+    /// The last doubling also averages, or for aligned corners picks one pixel of its window.
+    fn resize_by_doubling(
+        &mut self,
+        bilinear: bool,
+        align_corners: bool,
+        mut input: Access,
+        output: Access,
+    ) {
+        let grown = |axis: usize| {
+            let [from, to] = [input, output].map(|map| map.shape.plane()[axis]);
+            let corner = u64::from(align_corners && from > 1);
+            let factor = (to - corner).div_ceil(from - corner);
+            factor.next_power_of_two().min(MOST_FACTOR)
+        };
+        let factors = [grown(0), grown(1)];
+        for _ in 1..factors[0].max(factors[1]).ilog2() {
+            let [height, width] =
+                [0, 1].map(|axis| input.shape.plane()[axis] * factors[axis].min(2));
+            let shape = Shape::new(height, width, input.shape.depth);
+            let doubled = self.new_map(shape, input.element_bytes, Role::Inner);
+            self.push(double(Kind::AveragePool, Window::POINT, input, doubled));
+            input = doubled;
+        }
+        self.push(match (bilinear, align_corners) {
+            (false, false) => double(Kind::AveragePool, Window::POINT, input, output),
+            (true, _) => double(Kind::AveragePool, Window::of(factors), input, output),
+            (false, true) => Work {
+                weights: Some(Weights::ONES),
+                ..double(Kind::Depthwise, Window::of(factors), input, output)
+            },
+        });
+    }
+
+    /// A copy of the input with its edges repeated, and a 2x2 depthwise convolution for each of
+    /// four interleaved parts of the output. Vela costs each part as if it were nearly the whole.
+    fn resize_between_pixels(&mut self, input: Access, output: Access) {
+        let Shape {
+            height,
+            width,
+            depth,
+        } = input.shape;
+        let (framed, batch) = (Shape::new(height + 2, width + 2, depth), self.batch);
+        let framed = self.new_map(framed, input.element_bytes, Role::Inner);
+        for linear in [framed, output] {
+            self.maps[linear.map].linear = true;
+        }
+        self.copy_part(input, framed, (input.shape, batch));
+        self.copy_part(input, framed, (Shape::new(1, width, depth), 2 * batch));
+        self.copy_part(
+            framed,
+            framed,
+            (Shape::new(height + 2, 1, depth), 2 * batch),
+        );
+        self.batch = batch;
+        let read = Shape::new(height + 1, width + 1, depth);
+        let part = Shape::new(2 * height - 1, 2 * width - 1, depth);
+        let operation = Operation::new(Kind::Depthwise, read, part, Window::of([2, 2]));
+        self.push(Work {
+            weights: Some(Weights::ONES),
+            repeats: 4,
+            ..Work::new(operation, framed.seen_as(read), output.seen_as(part))
+        });
+    }
+}
+
+fn double(kind: Kind, window: Window, input: Access, output: Access) -> Work {
+    let operation = Operation {
+        upscaled: true,
+        ..Operation::new(kind, input.shape, output.shape, window)
+    };
+    Work {
+        is_stripable: true,
+        ..Work::new(operation, input, output)
+    }
+}

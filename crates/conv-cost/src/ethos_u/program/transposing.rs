@@ -1,0 +1,204 @@
+//! Transposing and reversing axes.
+
+use alloc::vec::Vec;
+
+use nn_graph::{Op, TensorId};
+
+use super::builder::Builder;
+use super::uses::keeps_order;
+use super::work::copy;
+use super::{Access, Work};
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::shape::{Shape, Window};
+
+/// The height, width and depth of a pass's output, as axes of its input.
+type Order = [usize; 3];
+const SWAP_OUTER: Order = [1, 0, 2];
+const SWAP_INNER: Order = [0, 2, 1];
+const SWAP_ENDS: Order = [2, 1, 0];
+
+/// One operation: the shape as which it reads the map, and how it orders the axes.
+type Pass = (Shape, Order);
+
+impl Builder<'_> {
+    pub(super) fn transpose(&mut self, node: &Node<'_>) {
+        if self.is_transposed_again(node) {
+            return;
+        }
+        let (source, order) = self.merged(node);
+        let sizes = &self.graph.graph[source].shape;
+        if keeps_order(sizes, &order) {
+            return self.reshape(source, node.outputs[0]);
+        }
+        let (mut input, output) = (self.whole(source.0), self.whole(node.outputs[0].0));
+        let passes = passes(sizes, &order, self.u85);
+        if let [(shape, order)] = passes[..]
+            && shape == input.shape
+            && self.rearrange_in_maker(input, order == SWAP_INNER, output)
+        {
+            return;
+        }
+        self.batch = 1;
+        for (index, &(shape, order)) in passes.iter().enumerate() {
+            let made = reordered(shape, order);
+            let next = match index + 1 == passes.len() {
+                true => output.seen_as(made),
+                false => self.new_batch((made, 1), input),
+            };
+            let kind = match self.u85 {
+                true => Kind::Copy,
+                false => Kind::Elementwise(Arithmetic::Simple),
+            };
+            for map in [input.map, next.map] {
+                self.maps[map].linear |= !self.u85;
+            }
+            let operation = Operation::new(kind, shape, made, Window::POINT);
+            self.push(Work::new(operation, input.seen_as(shape), next));
+            input = next;
+        }
+    }
+
+    /// Whether `node` is a transposition that leaves its work to the one that follows.
+    fn is_transposed_again(&self, node: &Node<'_>) -> bool {
+        let moves = |node: &Node<'_>| {
+            node.on_cpu.is_none()
+                && matches!(*node.op, Op::Transpose { .. })
+                && !self.is_reshape(node)
+        };
+        let output = node.outputs[0];
+        let reader = &self.graph.nodes[self.maps[output.0].last_reader];
+        moves(node)
+            && self.sole_reader(output.0).is_some()
+            && moves(reader)
+            && reader.inputs[0] == output
+    }
+
+    /// The input and the order of the run of transpositions that ends in `last`.
+    fn merged(&self, last: &Node<'_>) -> (TensorId, Vec<usize>) {
+        let rank = self.graph.graph[last.outputs[0]].shape.len();
+        let (mut node, mut merged) = (last, Vec::from_iter(0..rank));
+        loop {
+            if let Op::Transpose { order } = &*node.op {
+                merged.iter_mut().for_each(|axis| *axis = order[*axis]);
+            }
+            let maker = self.uses.tensors[node.inputs[0].0].maker;
+            match maker.map(|(maker, _)| &self.graph.nodes[maker]) {
+                Some(maker) if self.is_transposed_again(maker) => node = maker,
+                _ => return (node.inputs[0], merged),
+            }
+        }
+    }
+
+    /// U85 transposes or reverses as it writes, so the step that has just made `input` can make
+    /// `output` instead. Elementwise work can only swap its width and depth.
+    fn rearrange_in_maker(&mut self, input: Access, swaps_inner: bool, output: Access) -> bool {
+        let u85 = self.u85;
+        let work = self.maker(input).and_then(|step| step.work.as_mut());
+        let can = |work: &&mut Work| match work.operation.kind {
+            Kind::Elementwise(_) => swaps_inner,
+            _ => work.chained == 0 || swaps_inner,
+        };
+        let Some(work) = work.filter(|work| u85 && can(work)) else {
+            return false;
+        };
+        work.output = output;
+        (work.may_overwrite, work.is_stripable) = (false, false);
+        self.maps[output.map].is_written = true;
+        true
+    }
+
+    /// One copy for each axis.
+    pub(super) fn reverse(
+        &mut self,
+        sizes: &[u32],
+        axes: &[usize],
+        mut input: Access,
+        output: Access,
+    ) {
+        let product = |sizes: &[u32]| sizes.iter().map(|&size| u64::from(size)).product();
+        let batch = self.batch;
+        if axes.is_empty() {
+            return self.copy_all(input, output);
+        }
+        for (index, &axis) in axes.iter().enumerate() {
+            let next = match index + 1 == axes.len() {
+                true => output,
+                false => self.new_batch((input.shape, batch), input),
+            };
+            self.maps[next.map].linear |= axis + 1 == sizes.len();
+            if batch > 1 {
+                let (outer, inner) = (product(&sizes[..axis]), product(&sizes[axis + 1..]));
+                self.copy_part(
+                    input,
+                    next,
+                    (Shape::new(outer, sizes[axis].into(), inner), 1),
+                );
+            } else if !self.rearrange_in_maker(input, false, next) {
+                self.push(copy(input, next));
+            }
+            input = next;
+        }
+    }
+}
+
+fn reordered(shape: Shape, order: Order) -> Shape {
+    let [height, width, depth] = order.map(|axis| [shape.height, shape.width, shape.depth][axis]);
+    Shape::new(height, width, depth)
+}
+
+/// U85 puts three axes in any order in one pass. All else is done by swapping two axes at a time.
+fn passes(sizes: &[u32], order: &[usize], u85: bool) -> Vec<Pass> {
+    let outer = sizes.len().saturating_sub(3);
+    let is_flat = (0..outer).all(|axis| sizes[axis] == 1 && order[axis] == axis);
+    let skipped = if is_flat { outer } else { 0 };
+    let mut sizes: Vec<_> = sizes[skipped..]
+        .iter()
+        .map(|&size| u64::from(size))
+        .collect();
+    let order: Vec<_> = order[skipped..].iter().map(|axis| axis - skipped).collect();
+    if let (true, &[height, width, depth], &[first, second, third]) = (u85, &sizes[..], &order[..])
+    {
+        return Vec::from([(Shape::new(height, width, depth), [first, second, third])]);
+    }
+    let (mut passes, mut axes) = (Vec::new(), Vec::from_iter(0..sizes.len()));
+    for (place, wanted) in order.iter().enumerate() {
+        let found = axes.iter().position(|axis| axis == wanted);
+        if let Some(found) = found.filter(|&found| found != place) {
+            swap(&sizes, place, found, &mut passes);
+            sizes.swap(place, found);
+            axes.swap(place, found);
+        }
+    }
+    passes
+}
+
+/// Appends the passes that swap the axes `one` and `other`, which comes later. A pass sees three
+/// axes, so two that are not neighbours at an end are first brought to the two ends.
+fn swap(sizes: &[u64], one: usize, other: usize, passes: &mut Vec<Pass>) {
+    let [before, between, after] = [&sizes[..one], &sizes[one + 1..other], &sizes[other + 1..]]
+        .map(|sizes| sizes.iter().product::<u64>());
+    let (first, second) = (sizes[one], sizes[other]);
+    let (is_outermost, is_innermost) = (one == 0, other + 1 == sizes.len());
+    let mut pass =
+        |height, width, depth, order| passes.push((Shape::new(height, width, depth), order));
+    if other == one + 1 && is_innermost {
+        return pass(before, first, second, SWAP_INNER);
+    }
+    if other == one + 1 && is_outermost {
+        return pass(first, second, after, SWAP_OUTER);
+    }
+    if !is_outermost {
+        pass(before, first, between * second * after, SWAP_OUTER);
+    }
+    if !is_innermost {
+        pass(first * before * between, second, after, SWAP_INNER);
+    }
+    pass(first, before * between * after, second, SWAP_ENDS);
+    if !is_innermost {
+        pass(second * before * between, after, first, SWAP_INNER);
+    }
+    if !is_outermost {
+        pass(second, before, between * first * after, SWAP_OUTER);
+    }
+}

@@ -1,0 +1,255 @@
+//! What the readers of each tensor allow, which decides whether a move of data costs anything.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use nn_graph::{Op, Padding, Span, TensorId};
+
+use super::Residence;
+use super::builder::{Builder, Role, Tensor};
+use crate::ethos_u::graph::Node;
+
+/// How a tensor of the graph is made and read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    /// The node that makes it, and its position among that node's outputs.
+    pub maker: Option<(usize, usize)>,
+    /// The last reshape that reads it. [`Uses::next_reshape`] leads to the others.
+    pub reshape: Option<usize>,
+    /// Whether all its readers can take it from within a larger map.
+    pub may_be_part: bool,
+    /// Its readers can pad it themselves, by fewer rows above and columns to the left than these.
+    pub padding_limit: [u32; 2],
+}
+
+pub(super) struct Uses {
+    pub tensors: Vec<Use>,
+    /// For each node that reshapes, another that reshapes the same tensor.
+    pub next_reshape: Vec<Option<usize>>,
+    /// For each node, whether a result of the network or a side effect depends on it.
+    pub is_needed: Vec<bool>,
+}
+
+impl Use {
+    const UNREAD: Self = Self {
+        maker: None,
+        reshape: None,
+        may_be_part: true,
+        padding_limit: [u32::MAX; 2],
+    };
+
+    fn restrict(&mut self, may_be_part: bool, limit: [u32; 2]) {
+        self.may_be_part &= may_be_part;
+        self.padding_limit = [0, 1].map(|axis| self.padding_limit[axis].min(limit[axis]));
+    }
+}
+
+impl Uses {
+    pub(super) fn new(tensors: usize, nodes: usize) -> Self {
+        Self {
+            tensors: vec![Use::UNREAD; tensors],
+            next_reshape: vec![None; nodes],
+            is_needed: vec![false; nodes],
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Goes from the last node to the first, so that a tensor's readers are known at its maker.
+    pub(super) fn find_uses(&mut self) {
+        for (index, node) in self.graph.nodes.iter().enumerate().rev() {
+            let is_wanted = |output: &TensorId| {
+                let map = &self.maps[output.0];
+                map.readers > 0 || map.tensor.role == Role::Output
+            };
+            if node.is_folded() || !(has_effects(node) || node.outputs.iter().any(is_wanted)) {
+                continue;
+            }
+            self.uses.is_needed[index] = true;
+            for (position, &TensorId(output)) in node.outputs.iter().enumerate() {
+                self.uses.tensors[output].maker = Some((index, position));
+                self.look_through_reshape(output);
+                match node.on_cpu {
+                    Some(_) => self.maps[output].share_with_cpu(),
+                    None => self.place_in_reader(node, output),
+                }
+            }
+            self.note_reads(index, node);
+        }
+    }
+
+    fn note_reads(&mut self, index: usize, node: &Node<'_>) {
+        let (mut may_be_part, mut limit) = (self.reads_parts(node), padding_limit(node));
+        if self.is_reshape(node) {
+            let (input, output) = (node.inputs[0], node.outputs[0]);
+            let is_the_same = self.graph.graph[input].shape == self.graph.graph[output].shape;
+            if is_the_same && self.maps[output.0].residence == Residence::Internal {
+                return self.pass_readers(output.0, input.0);
+            }
+            let reshape = &mut self.uses.tensors[input.0].reshape;
+            self.uses.next_reshape[index] = reshape.replace(index);
+            may_be_part = false;
+        }
+        if node.on_cpu.is_some() {
+            (may_be_part, limit) = (false, [0; 2]);
+        }
+        for &TensorId(input) in node.inputs.iter() {
+            let map = &mut self.maps[input];
+            (map.readers, map.last_reader) = (map.readers + 1, index);
+            if node.on_cpu.is_some() {
+                map.share_with_cpu();
+            }
+            self.uses.tensors[input].restrict(may_be_part, limit);
+        }
+    }
+
+    /// Counts the readers of `from` as readers of `to`.
+    fn pass_readers(&mut self, from: usize, to: usize) {
+        let (map, uses) = (self.maps[from], self.uses.tensors[from]);
+        let target = &mut self.maps[to];
+        target.readers += map.readers;
+        target.last_reader = map.last_reader;
+        target.residence = target.residence.max(map.residence);
+        self.uses.tensors[to].restrict(uses.may_be_part, uses.padding_limit);
+    }
+
+    /// A reshape that only adds or drops outer axes of 1 does not part `tensor` from its readers.
+    fn look_through_reshape(&mut self, tensor: usize) {
+        let uses = self.uses.tensors[tensor];
+        let Some(reshape) = uses.reshape.filter(|_| self.sole_reader(tensor).is_some()) else {
+            return;
+        };
+        let reshaped = self.graph.nodes[reshape].outputs[0].0;
+        if self.maps[reshaped].tensor.shape == self.maps[tensor].tensor.shape {
+            self.maps[tensor].readers = 0;
+            self.uses.tensors[tensor] = Use {
+                maker: uses.maker,
+                ..Use::UNREAD
+            };
+            self.pass_readers(reshaped, tensor);
+        }
+    }
+
+    /// Lets `maker` write `part` straight into a concatenation or a padded map, if it can.
+    fn place_in_reader(&mut self, maker: &Node<'_>, part: usize) {
+        let is_enclosed = matches!(
+            self.sole_reader(part),
+            Some(Op::Concat { .. } | Op::Pad { .. })
+        );
+        if !is_enclosed || !self.writes_parts(maker) {
+            return;
+        }
+        let reader = &self.graph.nodes[self.maps[part].last_reader];
+        let whole = reader.outputs[0];
+        let can_be_written = match &*reader.op {
+            Op::Concat { .. } => reader.inputs.len() > 1,
+            // Mirrored rows are copied from the input.
+            Op::Pad {
+                amounts,
+                mirror: true,
+            } => amounts
+                .iter()
+                .rev()
+                .nth(2)
+                .is_none_or(|rows| *rows == [0; 2]),
+            _ => !self.is_absorbed(reader),
+        };
+        let [from, to] = [TensorId(part), whole].map(|id| &self.graph.graph[id]);
+        let is_alike = from.quantization == to.quantization && from.element.bytes() < 4;
+        if can_be_written && is_alike && !self.is_reshape(reader) {
+            (self.maps[part].home, self.maps[part].is_part) = (Some(whole.0), true);
+        }
+    }
+
+    /// Whether the maker of `part` writes it straight into `whole`.
+    pub(super) fn is_written_into(&self, mut part: usize, whole: usize) -> bool {
+        while let Some((maker, _)) = self.uses.tensors[part].maker {
+            let maker = &self.graph.nodes[maker];
+            if self.maps[part].readers != 1 || !self.is_reshape(maker) {
+                break;
+            }
+            part = maker.inputs[0].0;
+        }
+        self.maps[part].is_part && self.maps[part].home == Some(whole)
+    }
+
+    /// Whether `node` leaves its input's elements as they are, and in their order.
+    pub(super) fn is_reshape(&self, node: &Node<'_>) -> bool {
+        let elements = |id: TensorId| self.maps[id.0].tensor.elements();
+        node.on_cpu.is_none()
+            && match &*node.op {
+                Op::Reshape { .. } => true,
+                Op::Transpose { order } => {
+                    keeps_order(&self.graph.graph[node.inputs[0]].shape, order)
+                }
+                Op::Slice { spans, .. } if spans.iter().any(|span: &Span| span.step < 0) => false,
+                Op::Slice { .. } | Op::Pad { .. } | Op::Tile { .. } => {
+                    elements(node.inputs[0]) == elements(node.outputs[0])
+                }
+                _ => false,
+            }
+    }
+
+    /// Whether the convolutions that read the result of `pad` do its work.
+    pub(super) fn is_absorbed(&self, pad: &Node<'_>) -> bool {
+        let Op::Pad {
+            amounts,
+            mirror: false,
+        } = &*pad.op
+        else {
+            return false;
+        };
+        let output = pad.outputs[0].0;
+        let [rows, columns] = self.uses.tensors[output].padding_limit;
+        let is_within = |(axis, &[before, after]): (usize, &[u32; 2])| match axis {
+            1 => before < columns,
+            2 => before < rows,
+            _ => before == 0 && after == 0,
+        };
+        self.maps[output].residence == Residence::Internal
+            && amounts.iter().rev().enumerate().all(is_within)
+    }
+
+    fn reads_parts(&self, node: &Node<'_>) -> bool {
+        match *node.op {
+            Op::Concat { .. } | Op::Pad { .. } | Op::Tile { .. } | Op::AssignVariable => true,
+            _ => self.keeps_shapes(node),
+        }
+    }
+
+    fn writes_parts(&self, node: &Node<'_>) -> bool {
+        matches!(*node.op, Op::Resize { .. } | Op::Reduce { .. }) || self.keeps_shapes(node)
+    }
+
+    /// Whether `node` computes on its maps in the shapes that they have.
+    fn keeps_shapes(&self, node: &Node<'_>) -> bool {
+        match *node.op {
+            Op::FullyConnected { .. } => {
+                let output: Tensor = self.maps[node.outputs[0].0].tensor;
+                output.elements() == output.shape.depth
+            }
+            Op::Unary(_) | Op::Binary(_) | Op::Rescale(_) | Op::TransposedConv { .. } => true,
+            ref op => op.window().is_some(),
+        }
+    }
+}
+
+/// Whether `node` has to run even if nothing reads its results.
+pub(super) fn has_effects(node: &Node<'_>) -> bool {
+    node.outputs.is_empty()
+}
+
+/// Whether a transposition of `shape` moves only axes of one element.
+pub(super) fn keeps_order(shape: &[u32], order: &[usize]) -> bool {
+    order.iter().filter(|&&axis| shape[axis] > 1).is_sorted()
+}
+
+/// A convolution without padding of its own can start less than a kernel before its input.
+fn padding_limit(node: &Node<'_>) -> [u32; 2] {
+    match *node.op {
+        Op::Conv { window, .. } | Op::Depthwise { window } if window.padding == Padding::Valid => {
+            [0, 1].map(|axis| u32::try_from(window.span(axis)).unwrap_or(u32::MAX))
+        }
+        _ => [0; 2],
+    }
+}

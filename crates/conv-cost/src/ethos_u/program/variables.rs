@@ -1,0 +1,50 @@
+//! Resource variables, which U85 keeps among the feature maps.
+
+use alloc::vec::Vec;
+
+use nn_graph::{Op, Subgraph, TensorId};
+
+use super::Access;
+use super::builder::{Builder, Role, Tensor};
+use crate::ethos_u::graph::Node;
+
+impl Builder<'_> {
+    /// Lets one map stand for all handles of each variable in `subgraph`.
+    pub(super) fn find_variables(&mut self, subgraph: &Subgraph) {
+        let nodes = self.graph.nodes[subgraph.nodes.clone()].iter();
+        let handles = nodes.filter_map(|node| match (&*node.op, &node.outputs[..]) {
+            (Op::VariableHandle { name }, [handle]) => Some((name, handle.0)),
+            _ => None,
+        });
+        let mut handles: Vec<_> = handles.collect();
+        handles.sort_unstable();
+        for same in handles.chunk_by(|one, other| one.0 == other.0) {
+            for &(_, handle) in &same[1..] {
+                self.maps[handle].moved_to = Some(same[0].1);
+            }
+        }
+    }
+
+    pub(super) fn read_variable(&mut self, node: &Node<'_>) {
+        let value = self.whole(node.outputs[0].0);
+        let variable = self.variable(node.inputs[0], value);
+        self.copy_all(variable, value);
+    }
+
+    pub(super) fn assign_variable(&mut self, node: &Node<'_>) {
+        let value = self.whole(node.inputs[1].0);
+        let variable = self.variable(node.inputs[0], value);
+        self.copy_all(value, variable);
+    }
+
+    /// The variable of `handle`, which holds something like `value`.
+    fn variable(&mut self, handle: TensorId, value: Access) -> Access {
+        let map = self.whole(handle.0).map;
+        self.maps[map].tensor = Tensor {
+            role: Role::State,
+            ..self.maps[value.map].tensor
+        };
+        self.maps[map].share_with_cpu();
+        self.whole(map)
+    }
+}
