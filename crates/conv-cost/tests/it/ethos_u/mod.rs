@@ -2,6 +2,7 @@
 
 mod layers;
 mod networks;
+mod schedules;
 mod tight;
 
 use conv_cost::ethos_u::EthosU;
