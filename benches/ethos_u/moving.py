@@ -14,6 +14,7 @@ KINDS = ["int8"] * 7 + ["int16"] * 2 + ["int32"]
 ELEMENT_BYTES = {"int8": 1, "int16": 2, "int32": 4}
 # How often the operator reads what another has made, and how often another reads its result.
 NEIGHBOUR_SHARE = 0.7
+ONLY_ON_U85 = ("REVERSE_V2", "GATHER", "SCATTER_ND")
 
 
 def any_shape(net: Network, ranks: Sequence[int] = (2, 3, 3, 4, 4, 4, 4, 4, 4, 5)) -> list[int]:
@@ -53,7 +54,11 @@ def made(net: Network, shape: Sequence[int], kind: str | None = None) -> Tensor:
 def use(net: Network, *tensors: Tensor) -> None:
     """Leaves each as an output of the network, or has a cheap operator read it."""
     for tensor in tensors:
-        if net.rng.random() > NEIGHBOUR_SHARE:
+        # Vela reports no memory for a model that stays on the CPU, as some would on their own.
+        may_be_alone = len(net.operators) > 1 or (
+            tensor.kind != "int32" and all(it.name not in ONLY_ON_U85 for it in net.operators)
+        )
+        if net.rng.random() > NEIGHBOUR_SHARE and may_be_alone:
             continue
         if is_image(tensor) and net.rng.random() < 0.7:
             net.conv(tensor, 8)

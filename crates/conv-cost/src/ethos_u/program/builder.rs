@@ -61,6 +61,8 @@ pub(super) struct Builder<'a> {
     pub layer: usize,
     pub batch: u64,
     pub summary: Summary,
+    /// The shape in which it sees all maps of as many elements, if not their own.
+    pub deeper: Option<Shape>,
 }
 
 impl Tensor {
@@ -140,6 +142,7 @@ impl<'a> Builder<'a> {
             layer: 0,
             batch: 1,
             summary: Summary::default(),
+            deeper: None,
         };
         builder.find_uses();
         builder
@@ -148,15 +151,14 @@ impl<'a> Builder<'a> {
     /// All of `map`, where it is now.
     pub(super) fn whole(&self, map: usize) -> Access {
         let map = self.maps[map].moved_to.unwrap_or(map);
-        let Tensor {
-            shape,
-            element_bytes,
-            ..
-        } = self.maps[map].tensor;
+        let tensor = &self.maps[map].tensor;
+        let deeper = self
+            .deeper
+            .filter(|view| view.elements() == tensor.elements());
         Access {
             map,
-            shape,
-            element_bytes,
+            shape: deeper.unwrap_or(tensor.shape),
+            element_bytes: tensor.element_bytes,
         }
     }
 
@@ -173,7 +175,11 @@ impl<'a> Builder<'a> {
             element_bytes,
             role,
         }));
-        self.whole(self.maps.len() - 1)
+        Access {
+            map: self.maps.len() - 1,
+            shape,
+            element_bytes,
+        }
     }
 
     /// `access` seen as `shape`. A part of it needs NHWC, and so do views that disagree.

@@ -9,6 +9,7 @@ mod movement;
 mod order;
 mod padding;
 mod resizing;
+mod shallow;
 mod storage;
 mod transposing;
 mod uses;
@@ -171,8 +172,13 @@ impl Builder<'_> {
             Op::ReadVariable => self.read_variable(node),
             Op::AssignVariable => self.assign_variable(node),
             _ => {
+                self.deeper = self.deeper_view_for(node);
+                if self.deeper.is_some() {
+                    self.batch = 1;
+                }
                 self.computing(node);
-                if node.clamps {
+                self.deeper = None;
+                if node.clamps && !self.clamp_apart(node) {
                     self.clamp();
                 }
             }

@@ -63,7 +63,7 @@ impl Builder<'_> {
             height: shape.height * batch,
             ..shape
         };
-        self.copy_part(from, to, (rows, 1));
+        self.copy_part(from, to, (self.deeper_view(from.map).unwrap_or(rows), 1));
     }
 
     /// A new map between two steps, whatever the node's batch.

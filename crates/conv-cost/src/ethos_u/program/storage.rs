@@ -57,10 +57,9 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
             stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
         }
     }
-    for ((store, map), row) in stores.iter_mut().zip(maps).zip(rows) {
+    for (store, map) in stores.iter_mut().zip(maps) {
         if store.from < store.until {
-            let depth = row.map_or(map.tensor.shape.depth, |(_, depth)| depth);
-            store.bytes = bytes(map, store.bricks.then_some(depth));
+            store.bytes = bytes(map, store.bricks);
         }
     }
     overwrite_inputs(&mut stores, maps, &owners, steps);
@@ -112,15 +111,11 @@ fn owners(maps: &[Map]) -> Vec<usize> {
     owners
 }
 
-/// The memory for `map`, which is in bricks if they have a `depth`.
-fn bytes(map: &Map, depth: Option<u64>) -> u64 {
-    let elements = match depth {
-        Some(depth @ 1..) => {
-            map.tensor.elements().div_ceil(depth) * depth.next_multiple_of(BRICK_DEPTH)
-        }
-        _ => map.tensor.elements(),
-    };
-    (elements * map.tensor.element_bytes).next_multiple_of(ALIGNMENT)
+/// Bricks are counted in the map's own shape, even if all its users see it in another.
+fn bytes(map: &Map, bricks: bool) -> u64 {
+    let (tensor, unit) = (map.tensor, if bricks { BRICK_DEPTH } else { 1 });
+    let elements = tensor.batch * tensor.shape.area() * tensor.shape.depth.next_multiple_of(unit);
+    (elements * tensor.element_bytes).next_multiple_of(ALIGNMENT)
 }
 
 /// An output may take the place of an input that nothing else reads.

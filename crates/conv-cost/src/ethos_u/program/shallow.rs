@@ -1,0 +1,78 @@
+//! Work on each element of a map with few channels, which runs on a deeper view of that map.
+
+use nn_graph::{Op, TensorId};
+
+use super::builder::{Builder, Role};
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
+
+/// With fewer channels, most of each micro-block would be empty.
+const LEAST_DEPTH: u64 = 8;
+/// A size that no smaller number divides is taken to be prime.
+const MOST_DIVISOR: u64 = 256;
+
+impl Builder<'_> {
+    /// The view of all of `map` with at least a brick of channels, if it has too few itself.
+    pub(super) fn deeper_view(&self, map: usize) -> Option<Shape> {
+        let map = &self.maps[self.maps[map].moved_to.unwrap_or(map)];
+        let elements = map.tensor.elements();
+        let is_shallow = map.tensor.shape.depth < LEAST_DEPTH && elements > BRICK_DEPTH;
+        (is_shallow && !map.is_part).then(|| deepened(elements))
+    }
+
+    /// The view on which `node` runs, if it works element by element and only scalars broadcast.
+    pub(super) fn deeper_view_for(&self, node: &Node<'_>) -> Option<Shape> {
+        if !matches!(*node.op, Op::Unary(_) | Op::Binary(_) | Op::Rescale(_)) {
+            return None;
+        }
+        let view = self.deeper_view(node.outputs[0].0)?;
+        let agrees = |&TensorId(input): &TensorId| {
+            let map = &self.maps[self.whole(input).map];
+            !map.is_part && [1, view.elements()].contains(&map.tensor.elements())
+        };
+        node.inputs.iter().all(agrees).then_some(view)
+    }
+
+    /// The activation of a convolution or a pool would run on another view than they do, so it
+    /// becomes an operation of its own. Returns whether it did.
+    pub(super) fn clamp_apart(&mut self, node: &Node<'_>) -> bool {
+        let output = self.whole(node.outputs[0].0);
+        let view = self.deeper_view(output.map);
+        let Some(view) = view.filter(|_| node.op.window().is_some()) else {
+            return false;
+        };
+        let unclamped = self.new_map(output.shape, output.element_bytes, Role::Inner);
+        self.maps[unclamped.map].tensor.batch = self.maps[output.map].tensor.batch;
+        self.maps[unclamped.map].linear = true;
+        let layer = self.layer;
+        let steps = self.steps.iter_mut().rev();
+        for work in steps
+            .take_while(|step| step.layer == layer)
+            .flat_map(|step| &mut step.work)
+        {
+            if work.output.map == output.map {
+                work.output.map = unclamped.map;
+            }
+        }
+        self.batch = 1;
+        self.pointwise(unclamped.seen_as(view), output.seen_as(view), false);
+        true
+    }
+}
+
+/// The smallest factors of `elements` make the depth. The height and width take turns at the rest.
+fn deepened(mut elements: u64) -> Shape {
+    let (mut depth, mut sides, mut factor) = (1, [1, 1], 2);
+    while elements > 1 {
+        while !elements.is_multiple_of(factor) {
+            let is_prime = factor >= MOST_DIVISOR || factor * factor > elements;
+            factor = if is_prime { elements } else { factor + 1 };
+        }
+        elements /= factor;
+        match depth < BRICK_DEPTH {
+            true => depth *= factor,
+            false => sides = [sides[1] * factor, sides[0]],
+        }
+    }
+    Shape::new(sides[0], sides[1], depth)
+}
