@@ -109,6 +109,8 @@ impl EthosU {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cost {
     pub total: f64,
+    /// The NPU's own time for work in blocks, if it never waited for weights or a memory.
+    pub pipeline: f64,
     pub mac: f64,
     pub output: f64,
     pub bias: f64,
@@ -122,6 +124,7 @@ impl Cost {
     pub(super) fn add(&mut self, other: &Self, times: u64) {
         let times = times as f64;
         self.total += other.total * times;
+        self.pipeline += other.pipeline * times;
         self.mac += other.mac * times;
         self.output += other.output * times;
         self.bias += other.bias * times;

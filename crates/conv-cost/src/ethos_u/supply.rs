@@ -15,7 +15,7 @@ pub(super) const SLICE_UNIT: u64 = 16;
 const LEAST_GAIN: f64 = 0.05;
 /// Weights that are read once are buffered only if this share of their fetch is hidden. Fitted to
 /// the layers that Vela buffers.
-const LEAST_HEAD_START: f64 = 1.0 / 3.0;
+const LEAST_HEAD_START: f64 = 2.0 / 3.0;
 
 /// What the schedule around an operation leaves for its weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,6 +111,7 @@ impl Supply {
     /// idle. The NPU cannot start before the first slice is there, and still has the last one to
     /// apply when the DMA is done.
     pub(super) fn add_transfer(&self, bus: &Bus, cost: &mut Cost, traffic: &mut Traffic<'_>) {
+        cost.pipeline = cost.total;
         let Some(buffering) = self.buffering else {
             return;
         };
@@ -144,7 +145,7 @@ impl Supply {
             buffer_bytes: self.buffering.map_or(0, |it| it.bytes(&self.encoded)),
             prefetch_bytes: prefetched.map_or(0, |it| it.buffers(&self.encoded)[0]),
             constant_bytes: run.job.constant_bytes(self),
-            idle_cycles: (cost.mac.max(cost.output).max(cost.bias) * self.last_share()) as u64,
+            idle_cycles: (cost.pipeline.max(cost.output) * self.last_share()) as u64,
         }
     }
 }

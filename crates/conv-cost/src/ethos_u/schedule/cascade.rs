@@ -52,6 +52,31 @@ impl<'a> Links<'a> {
         Self { program, strides }
     }
 
+    /// For a schedule without cascades.
+    pub(super) const fn none(program: &'a Program) -> Self {
+        Self {
+            program,
+            strides: Vec::new(),
+        }
+    }
+
+    /// Whether the step at `index` can follow the one before in a cascade, and has maps that pass
+    /// `limit` by themselves.
+    pub(super) fn relieves(&self, index: usize, limit: u64) -> bool {
+        let program = self.program;
+        let link = index
+            .checked_sub(1)
+            .and_then(|before| *self.strides.get(before)?);
+        link.and(program.steps[index].work.as_ref())
+            .is_some_and(|work| {
+                let stores = work.maps().map(|map| program.store(map));
+                let sizes = stores
+                    .filter(|store| store.takes_memory())
+                    .map(|store| store.bytes);
+                sizes.fold(0, u64::saturating_add) > limit
+            })
+    }
+
     /// The first steps of the cascades that can end before `end`, from the shortest cascade on.
     pub(super) fn starts(&self, end: usize) -> impl Iterator<Item = usize> {
         let starts = (end.saturating_sub(LONGEST)..end - 1).rev();
@@ -77,6 +102,11 @@ impl<'a> Links<'a> {
                 *after = Some(rows.min(self.height(index)));
                 *after
             })
+    }
+
+    /// The least rolling buffer after the step at `index`, in any cascade.
+    pub(super) fn thinnest_bytes(&self, index: usize) -> u64 {
+        self.bytes(index..index + 2, Stripes::Thinnest)
     }
 
     /// All the rolling buffers of a cascade.

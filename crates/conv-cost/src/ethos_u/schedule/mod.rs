@@ -5,6 +5,7 @@ mod cascade;
 mod check;
 #[cfg(feature = "serde")]
 mod json;
+mod moves;
 mod plan;
 mod pricing;
 mod search;
@@ -25,8 +26,9 @@ use super::npu::{Cost, EthosU};
 use super::program::Program;
 use crate::{Error, ErrorKind};
 use cascade::Links;
+use moves::{Limits, Move, Mover, Priced};
 use pricing::Pricing;
-use search::{Limits, Priced, Searcher};
+use search::Searcher;
 use space::Space;
 use usage::Home;
 
@@ -127,16 +129,15 @@ pub(super) fn schedule(npu: &EthosU, program: &Program, cache: &mut BlockCache) 
 
 /// The schedule with all the SRAM that it wants.
 fn roomy<'a>(pricing: &mut Pricing<'a>, space: &Space<'a>) -> Priced {
-    let limits = Limits {
-        target: u64::MAX,
-        ceiling: u64::MAX,
-    };
-    Searcher {
+    let (program, limits) = (pricing.program, Limits::at(u64::MAX));
+    let moves = (1..=program.steps.len()).map(|end| (end, Move::Step { caches: false }));
+    Mover {
         pricing,
         space,
+        links: &Links::none(program),
         limits,
     }
-    .step_by_step()
+    .replay(moves)
 }
 
 fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
@@ -149,10 +150,7 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
     }
 
     let links = Links::new(program);
-    let mut limits = Limits {
-        target: npu.sram_limit,
-        ceiling: npu.sram_limit,
-    };
+    let mut limits = Limits::at(npu.sram_limit);
     let mut smallest = None;
     if npu.is_dedicated() {
         let wanted: Vec<_> = costed.outcomes.iter().map(|it| it.sram_bytes).collect();
@@ -165,12 +163,13 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
         limits.ceiling = limits.target.max(peak);
         smallest = Some(starts);
     }
-    let mut searcher = Searcher {
+    let mover = Mover {
         pricing,
         space: &space,
+        links: &links,
         limits,
     };
-    let (best, stop) = searcher.run(&links, &roomy.supplied, smallest.as_deref());
+    let (best, stop) = Searcher::new(mover, &roomy.supplied, smallest).run();
     let costed = Costed::new(npu, program, &best, &roomy.schedule);
     (best, costed, stop)
 }

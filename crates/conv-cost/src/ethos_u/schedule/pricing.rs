@@ -16,6 +16,7 @@ use crate::ethos_u::supply::{Room, Supplied, Supply};
 pub(super) struct Pricing<'a> {
     pub npu: &'a EthosU,
     pub program: &'a Program,
+    pub is_dedicated: bool,
     cache: &'a mut BlockCache,
     /// One for each step. Those on the CPU have none.
     tasks: Vec<Option<Task>>,
@@ -31,10 +32,11 @@ impl<'a> Pricing<'a> {
             .map(|work| Some(cache.task(npu, setup, job(program, work?))))
             .collect();
         Self {
-            tasks,
             npu,
             program,
+            is_dedicated: npu.is_dedicated(),
             cache,
+            tasks,
             count: 0,
         }
     }

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::cascade::{Links, Stripes};
+use super::cascade::Links;
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Program, Residence};
 
@@ -181,7 +181,7 @@ impl<'a> Space<'a> {
             );
             let mut rolling = 0_u64;
             for start in links.starts(end) {
-                rolling = rolling.saturating_add(links.bytes(start..start + 2, Stripes::Thinnest));
+                rolling = rolling.saturating_add(links.thinnest_bytes(start));
                 if rolling >= best.0 {
                     break;
                 }

@@ -22,15 +22,15 @@ fn within(accelerator: Accelerator, is_shared: bool, optimise: Optimise, size: u
 fn residual() -> Network {
     let mut builder = Builder::new();
     let image = Tensor::input("image", [1, 48, 48, 8], Element::Int8);
-    let mut maps = vec![builder.tensor(image).unwrap()];
+    let mut maps = vec![builder.tensor(image).expect("a valid graph")];
     for index in 0..4 {
         let map = builder.conv(format!("conv {index}"), maps[index], 48, Window::same(3));
-        maps.push(map.unwrap());
+        maps.push(map.expect("a valid graph"));
     }
     builder
         .add("sum", Op::Binary(Binary::Add), &[maps[1], maps[4]])
-        .unwrap();
-    Network::new(builder.finish().unwrap()).unwrap()
+        .expect("a valid graph");
+    Network::new(builder.finish().expect("a valid graph")).expect("a valid graph")
 }
 
 /// A valid schedule of [`residual`] with nothing cached, cascaded or buffered.

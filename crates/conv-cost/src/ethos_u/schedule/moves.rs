@@ -1,0 +1,206 @@
+//! The moves of the search, each of which runs one step or one cascade, and the paths they make.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::cascade::{LONGEST, Links, Stripes};
+use super::pricing::Pricing;
+use super::space::{Claim, Set, Space};
+use super::{Choice, Destination, Schedule};
+use crate::ethos_u::supply::{Room, Supplied};
+
+/// A schedule, with what each of its steps takes.
+pub(super) struct Priced {
+    pub schedule: Schedule,
+    pub supplied: Vec<Supplied>,
+}
+
+/// The SRAM that a schedule may take.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// Only maps go beyond this, and only where they have to.
+    pub target: u64,
+    /// Nothing goes beyond this.
+    pub ceiling: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Move {
+    /// One step, which may start a contested store in the cache.
+    Step {
+        caches: bool,
+    },
+    Cascade(Stripes),
+}
+
+/// All that later moves depend on, of a schedule of the first steps.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Path {
+    /// How many steps it has.
+    pub end: usize,
+    /// How far it is from fitting: see [`Mover::misfit`].
+    pub misfit: u64,
+    pub cycles: f64,
+    /// The contested stores that are in the cache at its end.
+    pub cached: Set,
+    pub cached_bytes: u64,
+    /// What its last step leaves for a prefetch.
+    free_bytes: u64,
+    idle_cycles: u64,
+}
+
+impl Limits {
+    pub(super) const fn at(bytes: u64) -> Self {
+        Self {
+            target: bytes,
+            ceiling: bytes,
+        }
+    }
+}
+
+impl Path {
+    /// The lower, the better.
+    pub(super) const fn rank(&self) -> (u64, u64) {
+        (self.misfit, self.cycles as u64)
+    }
+}
+
+pub(super) struct Mover<'a, 'b> {
+    pub pricing: &'a mut Pricing<'b>,
+    pub space: &'a Space<'b>,
+    pub links: &'a Links<'b>,
+    pub limits: Limits,
+}
+
+impl Mover<'_, '_> {
+    /// That of `path` and then `steps`, whose maps take `bytes`. In an arena it is the bytes beyond
+    /// the target, summed over the steps. With a cache it counts the steps that are too large for it
+    /// and are left out of a cascade that would relieve them.
+    pub(super) fn misfit(&self, path: &Path, steps: Range<usize>, bytes: u64) -> u64 {
+        let target = self.limits.target;
+        path.misfit.saturating_add(match self.pricing.is_dedicated {
+            true => self.links.relieves(steps.start, target).into(),
+            false => bytes
+                .saturating_sub(target)
+                .saturating_mul(steps.len() as u64),
+        })
+    }
+
+    /// `path` and one more move, up to `end`, if that fits. `record` is told of each new step.
+    pub(super) fn extend(
+        &mut self,
+        path: &Path,
+        end: usize,
+        next_move: Move,
+        mut record: impl FnMut(Choice, &Supplied),
+    ) -> Option<Path> {
+        let (space, steps) = (self.space, path.end..end);
+        let mut next = Path { end, ..*path };
+        let mut rolling = 0;
+        match next_move {
+            Move::Cascade(stripes) => rolling = self.links.bytes(steps.clone(), stripes),
+            Move::Step { caches: true } => {
+                let (bit, bytes) = space.started(steps.start)?;
+                next.cached |= bit;
+                next.cached_bytes = next.cached_bytes.checked_add(bytes)?;
+            }
+            Move::Step { caches: false } => {}
+        }
+        let maps = space.map_bytes(steps.clone(), next.cached, next.cached_bytes);
+        let maps = maps.saturating_add(rolling);
+        if maps > self.limits.ceiling {
+            return None;
+        }
+        next.misfit = self.misfit(path, steps.clone(), maps);
+        next.free_bytes = self.limits.target.saturating_sub(maps);
+
+        if let Move::Cascade(stripes) = next_move {
+            let mut rows_from_last = [0; LONGEST];
+            for (slot, rows) in rows_from_last
+                .iter_mut()
+                .zip(self.links.rows(steps.clone(), stripes))
+            {
+                *slot = rows;
+            }
+            for index in steps.clone() {
+                let rows = rows_from_last[end - 1 - index];
+                self.run_step(path, &mut next, index, Some(rows), &mut record);
+            }
+        } else {
+            self.run_step(path, &mut next, steps.start, None, &mut record);
+        }
+
+        let cached = next.cached;
+        for (bit, bytes) in space.ended(steps).filter(|(bit, _)| cached & bit != 0) {
+            next.cached &= !bit;
+            next.cached_bytes -= bytes;
+        }
+        Some(next)
+    }
+
+    /// Adds the step at `index` to `next`, which is `path` with the move that the step is in.
+    fn run_step(
+        &mut self,
+        path: &Path,
+        next: &mut Path,
+        index: usize,
+        stripe: Option<u64>,
+        record: &mut impl FnMut(Choice, &Supplied),
+    ) {
+        let (space, program, cached, end) =
+            (self.space, self.pricing.program, next.cached, next.end);
+        let in_sram = |store: usize| {
+            let from = program.stores[store].from;
+            // A cascade rolls the maps that it makes, and does not cache the last of them.
+            match stripe.is_some() && from >= path.end && program.written(from) == Some(store) {
+                true => from + 1 < end || space.claims[store] == Claim::Always,
+                false => space.is_in_sram(store, cached),
+            }
+        };
+        let room = Room {
+            bytes: next.free_bytes,
+            bytes_before: if index == path.end {
+                path.free_bytes
+            } else {
+                0
+            },
+            idle_cycles: next.idle_cycles,
+            is_striped: stripe.is_some(),
+        };
+        let supplied = self.pricing.cheapest(index, stripe, in_sram, room);
+        next.cycles += supplied.cost.total;
+        next.free_bytes -= supplied.buffer_bytes;
+        next.idle_cycles = supplied.idle_cycles;
+
+        let is_cached = self.pricing.is_dedicated && program.written(index).is_some_and(in_sram);
+        let choice = Choice {
+            node: program.steps[index].layer,
+            output: match (index + 1 < end, is_cached) {
+                (true, _) => Destination::Next,
+                (false, true) => Destination::Cache,
+                (false, false) => Destination::Arena,
+            },
+            stripe,
+            buffering: supplied.buffering,
+        };
+        record(choice, &supplied);
+    }
+
+    /// The schedule of `moves`, which are known to fit. Each comes with the step before which it ends.
+    pub(super) fn replay(&mut self, moves: impl Iterator<Item = (usize, Move)>) -> Priced {
+        let count = self.pricing.program.steps.len();
+        let (mut steps, mut supplied) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut path = Path::default();
+        for (end, next_move) in moves {
+            let next = self.extend(&path, end, next_move, |choice, its| {
+                steps.push(choice);
+                supplied.push(*its);
+            });
+            path = next.expect("the move fits");
+        }
+        Priced {
+            schedule: Schedule { steps },
+            supplied,
+        }
+    }
+}
