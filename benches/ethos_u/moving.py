@@ -198,7 +198,8 @@ def pad(net: Network, name: str) -> None:
     rank = len(source.shape)
     plane = list(range(1, rank - 1)) or [0]
     amounts, most = [(0, 0)] * rank, rng.choice([1, 1, 2, 3])
-    for axis in rng.choice([plane, plane, plane, [rank - 1], [any_axis(net, source.shape)]]):
+    channels = [rank - 1] if source.shape[-1] > 1 else plane
+    for axis in rng.choice([plane, plane, plane, channels, [any_axis(net, source.shape)]]):
         after = rng.choice([most, 8, 16]) if axis == rank - 1 else most
         after = min(after, source.shape[axis] - 1) if name == "MIRROR_PAD" else after
         amounts[axis] = (rng.choice([0, after, after]), after)
@@ -276,6 +277,7 @@ def resize(net: Network, name: str) -> None:
     height, width = rng.choice([[1, 1], *(rng.choices(SIDES[:9], k=2) for _ in range(8))])
     source = made(net, [1, height, width, rng.choice(DEPTHS)], rng.choice(KINDS[:-1]))
     corners, half_pixel = rng.choice([(False, False), (False, True), (False, True), (True, False)])
+    factor = 2 if half_pixel and name == "RESIZE_BILINEAR" else factor
     size = [(side - 1) * factor + 1 if corners else side * factor for side in (height, width)]
     size = [rng.choice(SIDES)] * 2 if height == 1 else size
     slot = 2 if name == "RESIZE_BILINEAR" else 0

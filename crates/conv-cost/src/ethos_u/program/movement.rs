@@ -51,6 +51,12 @@ impl Builder<'_> {
     /// Appends a copy of `shape`, which is all or a part of each map, for each of `batch`.
     pub(super) fn copy_part(&mut self, from: Access, to: Access, (shape, batch): (Shape, u64)) {
         if shape.elements() > 0 && batch > 0 {
+            // U55 and U65 copy 32-bit values as four channels of bytes, which bricks would part.
+            if !self.u85 && from.element_bytes == 4 {
+                for map in [from.map, to.map] {
+                    self.maps[map].linear = true;
+                }
+            }
             self.batch = batch;
             self.push(copy(from.seen_as(shape), to.seen_as(shape)));
         }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::builder::{Map, Role};
-use super::{Access, Residence, Step, Store};
+use super::{Access, Residence, Step, Store, Work};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 pub(super) const ALIGNMENT: u64 = 16;
@@ -31,7 +31,15 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
         is_result: false,
     };
     let mut stores = vec![unused; maps.len()];
-    for (map, &owner) in maps.iter().zip(&owners) {
+    // For each store, the map in whose shape it is measured: its last reshape, if it has one.
+    let mut models: Vec<_> = (0..maps.len()).collect();
+    for (index, (map, &owner)) in maps.iter().zip(&owners).enumerate() {
+        if !map.is_part
+            && map.home == Some(models[owner])
+            && map.tensor.elements() == maps[owner].tensor.elements()
+        {
+            models[owner] = index;
+        }
         let store = &mut stores[owner];
         store.residence = store.residence.max(map.residence);
         store.bricks &= !map.linear && map.residence == Residence::Internal;
@@ -57,12 +65,25 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
             stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
         }
     }
-    for (store, map) in stores.iter_mut().zip(maps) {
+    for (store, &model) in stores.iter_mut().zip(&models) {
         if store.from < store.until {
-            store.bytes = bytes(map, store.bricks);
+            store.bytes = bytes(&maps[model], store.bricks);
         }
     }
-    overwrite_inputs(&mut stores, maps, &owners, steps);
+    for (index, step) in steps.iter().enumerate() {
+        let Some(work) = step.work.as_ref().filter(|work| may_overwrite(work, maps)) else {
+            continue;
+        };
+        let output = owners[work.output.map];
+        let shape = |store: usize| maps[models[store]].tensor.shape;
+        let inputs = work.inputs().filter(|input| !maps[input.map].is_part);
+        let mut inputs = inputs.map(|input| owners[input.map]);
+        if (stores[output].from, stores[output].writers) == (index, 1) {
+            stores[output].replaces = inputs.find(|&input| {
+                shape(input) == shape(output) && can_replace(&stores[output], &stores[input])
+            });
+        }
+    }
     (stores, owners)
 }
 
@@ -111,32 +132,24 @@ fn owners(maps: &[Map]) -> Vec<usize> {
     owners
 }
 
-/// Bricks are counted in the map's own shape, even if all its users see it in another.
+/// Bricks are counted in the shape of `map`, even if all steps see it in another.
 fn bytes(map: &Map, bricks: bool) -> u64 {
     let (tensor, unit) = (map.tensor, if bricks { BRICK_DEPTH } else { 1 });
     let elements = tensor.batch * tensor.shape.area() * tensor.shape.depth.next_multiple_of(unit);
     (elements * tensor.element_bytes).next_multiple_of(ALIGNMENT)
 }
 
-/// An output may take the place of an input that nothing else reads.
-fn overwrite_inputs(stores: &mut [Store], maps: &[Map], owners: &[usize], steps: &[Step]) {
-    for (index, step) in steps.iter().enumerate() {
-        let Some(work) = step.work.as_ref().filter(|work| work.may_overwrite) else {
-            continue;
-        };
-        let output = stores[owners[work.output.map]];
-        let can_be_replaced = |input: &Access| {
-            let store = stores[owners[input.map]];
-            (store.bytes, store.bricks) == (output.bytes, output.bricks)
-                && input.shape == work.output.shape
-                && !maps[input.map].is_part
-                && store.readers == 1
-                && !store.is_result
-                && store.residence != Residence::Constant
-        };
-        if output.from == index && output.writers == 1 {
-            let input = work.inputs().find(can_be_replaced);
-            stores[owners[work.output.map]].replaces = input.map(|input| owners[input.map]);
-        }
-    }
+/// A batch within a larger map takes an operation for each sample, and none can work in place.
+fn may_overwrite(work: &Work, maps: &[Map]) -> bool {
+    let is_batch_within =
+        |access: Access| maps[access.map].is_part && maps[access.map].tensor.batch > 1;
+    work.may_overwrite && !work.maps().any(is_batch_within)
+}
+
+/// An output may take the place of an input like it that nothing else reads.
+fn can_replace(output: &Store, input: &Store) -> bool {
+    (input.bytes, input.bricks) == (output.bytes, output.bricks)
+        && input.readers == 1
+        && !input.is_result
+        && input.residence != Residence::Constant
 }

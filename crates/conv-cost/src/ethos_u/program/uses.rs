@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use nn_graph::{Op, Padding, Span, TensorId};
+use nn_graph::{Op, Padding, TensorId};
 
 use super::Residence;
 use super::builder::{Builder, Role, Tensor};
@@ -176,13 +176,21 @@ impl Builder<'_> {
     /// Whether `node` leaves its input's elements as they are, and in their order.
     pub(super) fn is_reshape(&self, node: &Node<'_>) -> bool {
         let elements = |id: TensorId| self.maps[id.0].tensor.elements();
+        let is_returned = node
+            .outputs
+            .first()
+            .is_some_and(|output| self.maps[output.0].tensor.role == Role::Output);
         node.on_cpu.is_none()
             && match &*node.op {
                 Op::Reshape { .. } => true,
                 Op::Transpose { order } => {
                     keeps_order(&self.graph.graph[node.inputs[0]].shape, order)
                 }
-                Op::Slice { spans, .. } if spans.iter().any(|span: &Span| span.step < 0) => false,
+                Op::Slice { spans, .. }
+                    if is_returned || spans.iter().any(|span| span.step < 0) =>
+                {
+                    false
+                }
                 Op::Slice { .. } | Op::Pad { .. } | Op::Tile { .. } => {
                     elements(node.inputs[0]) == elements(node.outputs[0])
                 }
@@ -206,7 +214,10 @@ impl Builder<'_> {
             2 => before < rows,
             _ => before == 0 && after == 0,
         };
-        self.maps[output].residence == Residence::Internal
+        // A convolution can only pad with zero, and `PADV2` exists to pad with another value.
+        let maker = self.uses.tensors[output].maker;
+        maker.is_some_and(|(node, _)| self.graph.graph.nodes()[node].op_name != "PADV2")
+            && self.maps[output].residence == Residence::Internal
             && amounts.iter().rev().enumerate().all(is_within)
     }
 
