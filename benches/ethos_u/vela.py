@@ -5,6 +5,7 @@ import io
 import multiprocessing
 import os
 import random
+import re
 import sys
 import tempfile
 import time
@@ -90,6 +91,12 @@ class Report:
     summary: dict[str, str]
     # The tables of the debug database, by name.
     tables: dict[str, Table]
+    # What Vela printed.
+    text: str
+
+    def cpu_operators(self) -> int:
+        """Of all subgraphs."""
+        return sum(map(int, re.findall(r"^CPU operators = (\d+)", self.text, re.MULTILINE)))
 
     def cycles_by_operator(self) -> Counter[int]:
         """By the operator's index in the model, summed over all that Vela made of it."""
@@ -104,11 +111,11 @@ class Report:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """Drops all standard output, that of Vela's C++ core too."""
+def diverted(log: str = os.devnull) -> Iterator[None]:
+    """Sends all standard output to `log`, that of Vela's C++ core too."""
     sys.stdout.flush()
-    with open(os.devnull, "wb") as nowhere, open(os.dup(1), "wb") as before:
-        os.dup2(nowhere.fileno(), 1)
+    with open(log, "wb") as file, open(os.dup(1), "wb") as before:
+        os.dup2(file.fileno(), 1)
         try:
             yield
         finally:
@@ -116,8 +123,8 @@ def silenced() -> Iterator[None]:
             os.dup2(before.fileno(), 1)
 
 
-def compile_quietly(arguments: list[str]) -> None:
-    with silenced():
+def compile_quietly(arguments: list[str], log: str) -> None:
+    with diverted(log):
         try:
             sys.exit(vela.main(arguments))
         except RuntimeError as error:
@@ -126,9 +133,9 @@ def compile_quietly(arguments: list[str]) -> None:
             raise
 
 
-def run_forked(arguments: list[str]) -> None:
+def run_forked(arguments: list[str], log: str = os.devnull) -> None:
     """Compiles in a copy of this process, so that no run can affect the next."""
-    child = multiprocessing.get_context("fork").Process(target=compile_quietly, args=[arguments])
+    child = multiprocessing.get_context("fork").Process(target=compile_quietly, args=[arguments, log])
     child.start()
     child.join(PATIENCE_SECONDS)
     if child.is_alive():
@@ -143,11 +150,13 @@ def run_forked(arguments: list[str]) -> None:
 def report(model: Path, arguments: list[str]) -> Report:
     with tempfile.TemporaryDirectory() as name:
         debug = ["--enable-debug-db", "--verbose-performance", f"--output-dir={name}"]
-        run_forked([str(model), *arguments, *debug])
+        raw = ["--output-format=raw"] if model.suffix == ".tosa" else []
+        run_forked([str(model), *arguments, *debug, *raw], f"{name}/log")
+        text = Path(name, "log").read_text(errors="replace")
         summary = next(Path(name).glob("*_summary_*.csv")).read_text()
         database = ElementTree.parse(next(Path(name).glob("*_debug.xml"))).getroot()
     tables = {table.attrib["name"]: results(rows(table.text or "")) for table in database}
-    return Report(rows(summary)[0], tables)
+    return Report(rows(summary)[0], tables, text)
 
 
 def results(table: Table) -> Table:
@@ -158,7 +167,7 @@ def results(table: Table) -> Table:
 def seconds_per_compile(jobs: list[list[str]]) -> list[float]:
     """The CPU time of each compile in this process, which has paid for the start-up."""
     times = []
-    with tempfile.TemporaryDirectory() as name, silenced():
+    with tempfile.TemporaryDirectory() as name, diverted():
         # The first is run twice, to warm up.
         for arguments in [jobs[0], *jobs]:
             start = time.process_time()

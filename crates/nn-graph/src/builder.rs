@@ -7,7 +7,9 @@ use core::ops::Index;
 
 use crate::error::{By, Quoted, ensure};
 use crate::tensor::{check_limits, elements};
-use crate::{Element, Error, Graph, Node, NodeId, Op, Role, Subgraph, Tensor, TensorId, infer};
+use crate::{
+    Dialect, Element, Error, Graph, Node, NodeId, Op, Role, Subgraph, Tensor, TensorId, infer,
+};
 
 const MOST_NODES: usize = 100_000;
 const MOST_OPERANDS: usize = 500_000;
@@ -36,14 +38,20 @@ impl Default for Builder {
 }
 
 impl Builder {
-    /// An empty graph.
+    /// An empty graph of the default dialect.
     pub fn new() -> Self {
+        Self::of(Dialect::default())
+    }
+
+    /// An empty graph of `dialect`.
+    pub fn of(dialect: Dialect) -> Self {
         Self {
             graph: Graph {
                 tensors: Vec::new(),
                 nodes: Vec::new(),
                 subgraphs: vec![Subgraph::default()],
                 is_fragment: false,
+                dialect,
             },
             uses: Vec::new(),
             operands: 0,

@@ -71,7 +71,7 @@ impl Graph {
         let mut copy = Replica {
             source: self,
             changed,
-            builder: Builder::new(),
+            builder: Builder::of(self.dialect),
             ids: vec![None; self.tensors.len()],
         };
         for (number, subgraph) in self.subgraphs.iter().enumerate() {

@@ -19,6 +19,18 @@ pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) subgraphs: Vec<Subgraph>,
     pub(crate) is_fragment: bool,
+    pub(crate) dialect: Dialect,
+}
+
+/// The form in which a graph goes to a vendor's compiler, whose rules differ between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Operators take and give quantised data. What an accelerator cannot run goes to the CPU.
+    #[default]
+    TensorFlowLite,
+    /// Sums have 32 bits until they are rescaled, and there is no CPU to fall back on.
+    Tosa,
 }
 
 /// The main function of a network, or one that its control flow calls.
@@ -119,6 +131,16 @@ impl Graph {
     /// What the main subgraph returns.
     pub fn outputs(&self) -> &[TensorId] {
         &self.subgraphs[0].outputs
+    }
+
+    /// Whose rules apply to it.
+    pub const fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Whether it is [a part of a larger graph](crate::Builder::finish_fragment).
+    pub const fn is_fragment(&self) -> bool {
+        self.is_fragment
     }
 
     /// The first node called `name`.

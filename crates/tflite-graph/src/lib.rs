@@ -4,14 +4,12 @@
 extern crate alloc;
 
 mod convert;
-mod error;
 mod model;
 mod names;
 mod operator;
-mod reader;
 mod tensor;
 
-pub use error::{Error, ErrorKind};
+pub use flat_tables::{Error, ErrorKind};
 pub use model::{Graph, Metadata, Model};
 pub use names::is_builtin;
 pub use operator::{Activation, Operator, Options, Padding};

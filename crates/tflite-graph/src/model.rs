@@ -3,8 +3,13 @@
 use alloc::vec::Vec;
 
 use crate::operator::Code;
-use crate::reader::{Reader, Table, limits};
-use crate::{Error, ErrorKind, Operator, Tensor};
+use crate::{Error, Operator, Tensor};
+use flat_tables::{Format, Reader, Table};
+
+const FORMAT: Format = Format {
+    identifier: *b"TFL3",
+    description: "a TensorFlow Lite model, with `TFL3` at byte 4",
+};
 
 /// A TensorFlow Lite model.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,22 +51,19 @@ impl<'a> Model<'a> {
     /// # Errors
     /// If they are another kind of file, or truncated, or damaged, or past a limit.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
-        if bytes.get(4..8) != Some(b"TFL3") {
-            return Err(ErrorKind::NotAModel.at(0));
-        }
-        let limits = limits(bytes);
-        let mut reader = Reader::new(bytes, &limits);
-        let root = reader.root()?;
-        let codes = reader.tables(&root, 1, Code::read)?;
-        let buffers = reader.tables(&root, 4, |reader, table| reader.payload(table, 0, 1))?;
-        let graphs = reader.tables(&root, 2, |reader, table| {
+        FORMAT.read(bytes, Self::read)
+    }
+
+    fn read(reader: &mut Reader<'_, 'a>, root: &Table) -> Result<Self, Error> {
+        let codes = reader.tables(root, 1, Code::read)?;
+        let buffers = reader.tables(root, 4, |reader, table| reader.payload(table, 0, 1))?;
+        let graphs = reader.tables(root, 2, |reader, table| {
             Graph::read(reader, table, &codes, &buffers)
         })?;
         if graphs.is_empty() {
-            let expected = "at least one subgraph";
-            return Err(ErrorKind::Damaged { expected }.at(root.offset));
+            return Err(root.damaged("at least one subgraph"));
         }
-        let metadata = reader.tables(&root, 6, |reader, table| {
+        let metadata = reader.tables(root, 6, |reader, table| {
             let buffer = table.index(reader.int(table, 1, 0)?, buffers.len(), "buffers")?;
             Ok(Metadata {
                 name: reader.text(table, 0)?,
@@ -69,7 +71,7 @@ impl<'a> Model<'a> {
             })
         })?;
         Ok(Self {
-            description: reader.text(&root, 3)?,
+            description: reader.text(root, 3)?,
             graphs,
             metadata,
         })

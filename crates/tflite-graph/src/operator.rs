@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::Error;
 use crate::model::tensor_indices;
 use crate::names::BUILTIN;
-use crate::reader::{Reader, Table};
+use flat_tables::{Reader, Table};
 
 /// A step of a graph.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::reader::{Reader, Table};
-use crate::{Error, ErrorKind};
+use crate::Error;
+use flat_tables::{Reader, Table};
 
 /// A feature map or a constant.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,8 +99,7 @@ impl<'a> Tensor<'a> {
     ) -> Result<Self, Error> {
         let shape = reader.numbers(table, 0, u32::from_le_bytes)?;
         if shape.iter().any(|size| size.cast_signed() < 0) {
-            let expected = "dimensions that are not negative";
-            return Err(ErrorKind::Damaged { expected }.at(table.offset));
+            return Err(table.damaged("dimensions that are not negative"));
         }
         let data = match reader.int(table, 2, 0)? {
             0 => &[],

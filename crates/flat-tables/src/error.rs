@@ -1,14 +1,23 @@
 //! Why a file is no usable model.
 
 /// A fault in a file, and where it is.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{kind}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     offset: usize,
+    /// What was expected in place of another kind of file.
+    format: &'static str,
 }
 
 impl Error {
+    pub(crate) const fn not_a(format: &'static str) -> Self {
+        Self {
+            kind: ErrorKind::NotAModel,
+            offset: 0,
+            format,
+        }
+    }
+
     /// What is wrong.
     pub fn kind(&self) -> &ErrorKind {
         &self.kind
@@ -20,12 +29,24 @@ impl Error {
     }
 }
 
+impl core::error::Error for Error {}
+
+impl core::fmt::Display for Error {
+    fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let Self { kind, format, .. } = self;
+        match kind {
+            ErrorKind::NotAModel => write!(out, "expected {format}, found {kind}"),
+            _ => kind.fmt(out),
+        }
+    }
+}
+
 /// The kinds of [`Error`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum ErrorKind {
-    #[error("expected a TensorFlow Lite model, with `TFL3` at byte 4, found another kind of file")]
+    #[error("another kind of file")]
     NotAModel,
     #[error("expected at least {needed} bytes, found {found}; the model is truncated or damaged")]
     #[non_exhaustive]
@@ -49,6 +70,10 @@ pub enum ErrorKind {
 
 impl ErrorKind {
     pub(crate) fn at(self, offset: usize) -> Error {
-        Error { kind: self, offset }
+        Error {
+            kind: self,
+            offset,
+            format: "",
+        }
     }
 }

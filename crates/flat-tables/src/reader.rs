@@ -1,5 +1,4 @@
-//! Flatbuffer tables and vectors without `unsafe`. The accessors of the `flatbuffers` crate need
-//! it, so its verifier finds and checks each field, and the bytes are then read from the slice.
+//! Tables, vectors and numbers by their slots.
 
 use alloc::vec::Vec;
 
@@ -8,7 +7,7 @@ use flatbuffers::{InvalidFlatbuffer, Verifier, VerifierOptions, field_index_to_f
 use crate::{Error, ErrorKind};
 
 /// No table has a field that we read beyond this many.
-const SLOTS: usize = 8;
+const SLOTS: usize = 9;
 /// Honest files are visited about twice over, because their tables share layouts.
 const MOST_VISITS_PER_BYTE: usize = 16;
 /// These two bound what is copied out of a file, however large it is. A large network has some ten
@@ -18,43 +17,62 @@ const MOST_NUMBERS: usize = 16_000_000;
 
 /// Where a table's fields lie, by their order in the schema.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Table {
-    pub(crate) offset: usize,
+pub struct Table {
+    offset: usize,
     fields: [Option<usize>; SLOTS],
 }
 
-pub(crate) struct Reader<'limits, 'a> {
+/// A file being read. A field's `slot` is its position in the schema, and is below 9.
+pub struct Reader<'limits, 'a> {
     bytes: &'a [u8],
     verifier: Verifier<'limits, 'a>,
     /// How many more numbers may be copied.
     room: usize,
 }
 
-/// Limits that keep the work linear in the size of `bytes`.
-pub(crate) fn limits(bytes: &[u8]) -> VerifierOptions {
-    VerifierOptions {
-        max_tables: MOST_TABLES.min(bytes.len() / 4),
-        max_apparent_size: bytes.len().saturating_mul(MOST_VISITS_PER_BYTE),
-        ..VerifierOptions::default()
+/// A kind of flatbuffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    /// The bytes at offset 4.
+    pub identifier: [u8; 4],
+    /// What an error says was expected, such as "a TOSA file, with `TOSA` at byte 4".
+    pub description: &'static str,
+}
+
+impl Format {
+    /// Whether `bytes` start as such a file does.
+    pub fn matches(&self, bytes: &[u8]) -> bool {
+        bytes.get(4..8) == Some(&self.identifier)
+    }
+
+    /// What `read` makes of the root table of `bytes`.
+    pub fn read<'a, T>(
+        &self,
+        bytes: &'a [u8],
+        read: impl FnOnce(&mut Reader<'_, 'a>, &Table) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if !self.matches(bytes) {
+            return Err(Error::not_a(self.description));
+        }
+        // These keep the work linear in the size of `bytes`.
+        let limits = VerifierOptions {
+            max_tables: MOST_TABLES.min(bytes.len() / 4),
+            max_apparent_size: bytes.len().saturating_mul(MOST_VISITS_PER_BYTE),
+            ..VerifierOptions::default()
+        };
+        let mut reader = Reader {
+            bytes,
+            verifier: Verifier::new(&limits, bytes),
+            room: MOST_NUMBERS,
+        };
+        let root = reader.table_behind(0)?;
+        read(&mut reader, &root)
     }
 }
 
-impl<'limits, 'a> Reader<'limits, 'a> {
-    pub(crate) fn new(bytes: &'a [u8], limits: &'limits VerifierOptions) -> Self {
-        let verifier = Verifier::new(limits, bytes);
-        Self {
-            bytes,
-            verifier,
-            room: MOST_NUMBERS,
-        }
-    }
-
-    pub(crate) fn root(&mut self) -> Result<Table, Error> {
-        self.table_behind(0)
-    }
-
+impl<'a> Reader<'_, 'a> {
     /// The bytes of a number. An absent one is `None`.
-    pub(crate) fn scalar<const N: usize>(
+    pub fn scalar<const N: usize>(
         &mut self,
         table: &Table,
         slot: usize,
@@ -65,23 +83,25 @@ impl<'limits, 'a> Reader<'limits, 'a> {
         Ok(self.slice(offset, N)?.try_into().ok())
     }
 
-    pub(crate) fn byte(&mut self, table: &Table, slot: usize) -> Result<u8, Error> {
+    /// An absent one is 0.
+    pub fn byte(&mut self, table: &Table, slot: usize) -> Result<u8, Error> {
         Ok(self.scalar(table, slot)?.map_or(0, u8::from_le_bytes))
     }
 
-    pub(crate) fn int(&mut self, table: &Table, slot: usize, default: i32) -> Result<i32, Error> {
+    /// A number of 32 bits.
+    pub fn int(&mut self, table: &Table, slot: usize, default: i32) -> Result<i32, Error> {
         Ok(self
             .scalar(table, slot)?
             .map_or(default, i32::from_le_bytes))
     }
 
     /// An absent table reads as one without fields.
-    pub(crate) fn table(&mut self, table: &Table, slot: usize) -> Result<Table, Error> {
+    pub fn table(&mut self, table: &Table, slot: usize) -> Result<Table, Error> {
         table.fields[slot].map_or(Ok(Table::default()), |link| self.table_behind(link))
     }
 
     /// Reads each table of a vector with `read`.
-    pub(crate) fn tables<T>(
+    pub fn tables<T>(
         &mut self,
         table: &Table,
         slot: usize,
@@ -96,32 +116,52 @@ impl<'limits, 'a> Reader<'limits, 'a> {
         links.map(read_one).collect()
     }
 
-    pub(crate) fn numbers<const N: usize, T>(
+    /// A vector of numbers of `N` bytes.
+    pub fn numbers<const N: usize, T>(
         &mut self,
         table: &Table,
         slot: usize,
         decode: fn([u8; N]) -> T,
     ) -> Result<Vec<T>, Error> {
         let (numbers, _) = self.vector(table, slot, N)?.1.as_chunks();
-        let (what, limit) = ("numbers in shapes, indices and scales", MOST_NUMBERS);
-        let room = self.room.checked_sub(numbers.len());
-        self.room = room.ok_or(ErrorKind::TooMany { what, limit }.at(table.offset))?;
+        self.reserve(numbers.len(), table)?;
         Ok(numbers.iter().copied().map(decode).collect())
     }
 
-    pub(crate) fn bytes(&mut self, table: &Table, slot: usize) -> Result<&'a [u8], Error> {
+    fn reserve(&mut self, numbers: usize, table: &Table) -> Result<(), Error> {
+        let (what, limit) = ("numbers in shapes, indices and scales", MOST_NUMBERS);
+        let room = self.room.checked_sub(numbers);
+        self.room = room.ok_or(ErrorKind::TooMany { what, limit }.at(table.offset))?;
+        Ok(())
+    }
+
+    /// A vector of bytes.
+    pub fn bytes(&mut self, table: &Table, slot: usize) -> Result<&'a [u8], Error> {
         Ok(self.vector(table, slot, 1)?.1)
     }
 
-    pub(crate) fn text(&mut self, table: &Table, slot: usize) -> Result<&'a str, Error> {
-        let (start, bytes) = self.vector(table, slot, 1)?;
+    /// An absent text is empty.
+    pub fn text(&mut self, table: &Table, slot: usize) -> Result<&'a str, Error> {
+        table.fields[slot].map_or(Ok(""), |link| self.text_behind(link))
+    }
+
+    /// A vector of texts.
+    pub fn texts(&mut self, table: &Table, slot: usize) -> Result<Vec<&'a str>, Error> {
+        let (start, links) = self.vector(table, slot, 4)?;
+        self.reserve(links.len() / 4, table)?;
+        let links = (start..start + links.len()).step_by(4);
+        links.map(|link| self.text_behind(link)).collect()
+    }
+
+    fn text_behind(&mut self, link: usize) -> Result<&'a str, Error> {
+        let (start, bytes) = self.vector_behind(link, 1)?;
         let expected = "a name in UTF-8";
         str::from_utf8(bytes).map_err(|_| ErrorKind::Damaged { expected }.at(start))
     }
 
     /// Data that a large model keeps after the flatbuffer, named by an offset in `slot` and a
     /// size in the next; or else the vector in `inline`.
-    pub(crate) fn payload(
+    pub fn payload(
         &mut self,
         table: &Table,
         inline: usize,
@@ -144,9 +184,14 @@ impl<'limits, 'a> Reader<'limits, 'a> {
         slot: usize,
         element_bytes: usize,
     ) -> Result<(usize, &'a [u8]), Error> {
-        let Some(link) = table.fields[slot] else {
-            return Ok((0, &[]));
-        };
+        table.fields[slot].map_or(Ok((0, &[])), |link| self.vector_behind(link, element_bytes))
+    }
+
+    fn vector_behind(
+        &mut self,
+        link: usize,
+        element_bytes: usize,
+    ) -> Result<(usize, &'a [u8]), Error> {
         let header = link.saturating_add(self.word(link)?);
         let size = self.word(header)?.saturating_mul(element_bytes);
         Ok((header + 4, self.slice(header + 4, size)?))
@@ -202,13 +247,13 @@ impl<'limits, 'a> Reader<'limits, 'a> {
 }
 
 impl Table {
+    /// The error for a table that does not hold what is `expected`.
+    pub fn damaged(&self, expected: &'static str) -> Error {
+        ErrorKind::Damaged { expected }.at(self.offset)
+    }
+
     /// Checks that `found`, read from this table, is the index of one of `count` things.
-    pub(crate) fn index(
-        &self,
-        found: i32,
-        count: usize,
-        what: &'static str,
-    ) -> Result<usize, Error> {
+    pub fn index(&self, found: i32, count: usize, what: &'static str) -> Result<usize, Error> {
         let index = usize::try_from(found).ok().filter(|&index| index < count);
         let found = found.into();
         index.ok_or(ErrorKind::BadIndex { what, count, found }.at(self.offset))
