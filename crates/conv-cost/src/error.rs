@@ -6,15 +6,19 @@ use alloc::string::{String, ToString};
 use core::fmt::Display;
 use core::ops::Range;
 
+use nn_graph::{Node, NodeId};
+
 use crate::Bytes;
 
 /// A failure, with its place in the input where it has one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{kind}")]
+#[error("{}{kind}", place.as_ref().map_or("", |place| &place.1))]
 pub struct Error {
     kind: Box<ErrorKind>,
     span: Option<Range<usize>>,
     line: Option<u64>,
+    /// The node at fault, and how a message starts that is about it.
+    place: Option<Box<(NodeId, String)>>,
 }
 
 /// The cause of an [`Error`].
@@ -92,6 +96,24 @@ impl Error {
         self.line
     }
 
+    /// The node at fault, in a graph.
+    pub fn node(&self) -> Option<NodeId> {
+        match &*self.kind {
+            ErrorKind::Graph(error) => error.node(),
+            _ => self.place.as_ref().map(|place| place.0),
+        }
+    }
+
+    pub(crate) fn in_node(mut self, index: usize, node: &Node) -> Self {
+        let op = node.op_name.escape_debug();
+        let start = match node.name.as_str() {
+            "" => format!("operator {index} ({op}): "),
+            name => format!("operator {index} ({op} {}): ", quote(name)),
+        };
+        self.place = Some(Box::new((NodeId(index), start)));
+        self
+    }
+
     pub(crate) fn expected(expected: impl Display, found: impl Display) -> Self {
         Self::from(ErrorKind::Unexpected {
             expected: expected.to_string(),
@@ -122,6 +144,7 @@ impl From<ErrorKind> for Error {
             kind: Box::new(kind),
             span: None,
             line: None,
+            place: None,
         }
     }
 }

@@ -17,12 +17,14 @@ pub mod ipu;
 mod json;
 mod layer;
 mod name;
+mod network;
 mod pass;
 mod profile;
 mod roofline;
 mod scope;
 mod stage;
 mod table;
+mod target;
 mod trace;
 mod warning;
 
@@ -32,6 +34,7 @@ pub use error::{Error, ErrorKind};
 pub use estimate::{CostModel, Estimate, Part, Timing};
 pub use estimates::PlanEstimates;
 pub use layer::{Axis, DataType, Layer, LayerBuilder};
+pub use network::{Cache, LayerEstimate, NetworkEstimate, RankedLayer};
 pub use nn_graph;
 pub use pass::Pass;
 pub use profile::{
@@ -40,6 +43,7 @@ pub use profile::{
 pub use roofline::Roofline;
 pub use scope::Scope;
 pub use stage::{PerStage, Stage};
+pub use target::Target;
 pub use trace::{
     Activity, ContextReport, Counters, Dimension, LoopReport, TileReport, TraceAnalyzer,
     TraceOptions, TraceReport,

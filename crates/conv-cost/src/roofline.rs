@@ -2,7 +2,13 @@
 
 use alloc::vec;
 
-use crate::{Bytes, CostModel, Cycles, Error, Estimate, Layer, Part, Timing};
+use nn_graph::{Graph, Op};
+
+use crate::network::constant_bytes;
+use crate::{
+    Bytes, Cache, CostModel, Cycles, Error, Estimate, Layer, LayerEstimate, NetworkEstimate, Part,
+    Timing,
+};
 
 /// Hardware described by two rates. A layer takes the longer of its MACs at the peak rate and of
 /// moving each tensor once, so the estimate is a lower bound. Its memory is that of the tensors.
@@ -39,21 +45,49 @@ impl Roofline {
             bytes_per_cycle,
         })
     }
-}
 
-impl CostModel for Roofline {
-    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
-        let bytes = layer.tensor_bytes();
-        let compute = layer.macs().div_ceil(self.macs_per_cycle);
+    fn bound(&self, macs: u64, bytes: u64) -> Estimate {
+        let compute = macs.div_ceil(self.macs_per_cycle);
         let memory = libm::ceil(bytes as f64 / self.bytes_per_cycle) as u64;
         let parts = vec![
             Part::new("compute", Cycles(compute)),
             Part::new("memory", Cycles(memory)),
         ];
-        let timing = Timing::Overlapped;
-        let mut estimate = Estimate::new(layer.macs(), self.macs_per_cycle, timing, parts);
+        let mut estimate = Estimate::new(macs, self.macs_per_cycle, Timing::Overlapped, parts);
         estimate.memory = Bytes(bytes);
         estimate.unvalidated = Some("a roofline is only a lower bound");
-        Ok(estimate)
+        estimate
+    }
+}
+
+impl CostModel for Roofline {
+    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
+        Ok(self.bound(layer.macs(), layer.tensor_bytes()))
+    }
+
+    /// Each node moves what it reads and writes once, and fuses with no other. A reshape moves
+    /// nothing, and a slice or a gather reads only what it takes.
+    fn estimate_graph<'a>(
+        &self,
+        graph: &'a Graph,
+        _: &mut Cache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let layers = graph.nodes().iter().map(|node| {
+            let sum = |tensors: &[_]| {
+                tensors
+                    .iter()
+                    .map(|&id: &nn_graph::TensorId| graph[id].bytes())
+                    .fold(0, u64::saturating_add)
+            };
+            let bytes = match node.op {
+                Op::Reshape { .. } | Op::Shape | Op::VariableHandle { .. } => 0,
+                Op::Slice { .. } | Op::Gather { .. } => 2 * sum(&node.outputs),
+                _ => sum(&node.inputs).saturating_add(sum(&node.outputs)),
+            };
+            LayerEstimate::new(graph, node, Ok(self.bound(graph.macs(node), bytes)))
+        });
+        let mut network = NetworkEstimate::new(layers.collect());
+        (network.cycles_range[0], network.constants) = (network.cycles, constant_bytes(graph));
+        Ok(network)
     }
 }

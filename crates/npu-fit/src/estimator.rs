@@ -15,8 +15,6 @@ const MOST_NAME_BYTES: usize = 1024;
 pub(crate) struct Estimator {
     pub(crate) budget: Budget,
     network: Network,
-    /// Of each operator's first output.
-    names: Vec<String>,
     cache: BlockCache,
     /// System configs often differ only in the clock, or in a memory that the mode does not use.
     known: HashMap<ScheduleKey, Vec<Cost>>,
@@ -35,15 +33,9 @@ struct Cost {
 impl Estimator {
     pub(crate) fn new(model: &Model<'_>, budget: &Budget) -> Result<Self, Error> {
         let network = Network::from_tflite(model).map_err(Error::Model)?;
-        let graph = model.main();
-        let outputs = graph.operators.iter().map(|it| it.outputs.first());
-        let names = outputs.map(|output| output.map_or("", |&it| graph.tensors[it].name));
         Ok(Self {
             budget: *budget,
             network,
-            names: names
-                .map(|name| name[..name.floor_char_boundary(MOST_NAME_BYTES)].into())
-                .collect(),
             cache: BlockCache::default(),
             known: HashMap::new(),
         })
@@ -83,6 +75,7 @@ impl Estimator {
             estimate.unvalidated.map(Doubt::Unvalidated),
             estimate.is_tight.then_some(Doubt::Tight),
         ];
+        let name = estimate.layers[estimate.peak_layer].name;
         let cost = Cost {
             areas: setup.core().areas,
             cycles: estimate.cycles.0,
@@ -95,7 +88,7 @@ impl Estimator {
             peak_layer: Layer {
                 index: estimate.peak_layer,
                 op: estimate.layers[estimate.peak_layer].op.into(),
-                name: self.names[estimate.peak_layer].clone(),
+                name: name[..name.floor_char_boundary(MOST_NAME_BYTES)].into(),
             },
         };
         let alike = self.known.entry(schedule_key(setup)).or_default();

@@ -2,14 +2,15 @@
 
 use accelkit::Answer;
 use accelkit::output::Format;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use conv_cost::Target;
 
 use crate::args::Estimate;
 use crate::{ethos_u, ipu, roofline};
 
 pub(crate) fn run(args: Estimate, format: Format) -> Result<Answer> {
-    let target = args.target.to_ascii_lowercase();
-    let (is_ipu, is_roofline) = (target.starts_with("ipu"), target == roofline::TARGET);
+    let target = args.target.parse::<Target>().context("--target")?;
+    let (is_ipu, is_roofline) = (matches!(target, Target::Ipu(_)), target == Target::Roofline);
     let is_ethos_u = !is_ipu && !is_roofline;
     for (group, heading, applies) in [
         ("IpuFlags", "IPU", is_ipu),
@@ -22,11 +23,9 @@ pub(crate) fn run(args: Estimate, format: Format) -> Result<Answer> {
             "the flags under \"{heading}\" in --help do not apply to the target {target}"
         );
     }
-    if is_ipu {
-        ipu::estimate(&args, target.parse()?, format)
-    } else if is_roofline {
-        roofline::estimate(&args, format).map(|()| Answer::Yes)
-    } else {
-        ethos_u::estimate(args, format).map(|()| Answer::Yes)
+    match target {
+        Target::Ipu(chip) => ipu::estimate(&args, chip, format),
+        Target::Roofline => roofline::estimate(&args, format).map(|()| Answer::Yes),
+        _ => ethos_u::estimate(args, format).map(|()| Answer::Yes),
     }
 }

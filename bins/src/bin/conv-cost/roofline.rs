@@ -7,7 +7,7 @@ use conv_cost::{CostModel, DataType, Roofline};
 
 use crate::{args, explain};
 
-pub(crate) const TARGET: &str = "roofline";
+const TARGET: &str = "roofline";
 
 #[derive(Args)]
 #[command(next_help_heading = "Roofline")]

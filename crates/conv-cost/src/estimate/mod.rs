@@ -5,15 +5,32 @@ mod json;
 
 use alloc::vec::Vec;
 
-use crate::{Bytes, Cycles, Error, Layer};
+use nn_graph::Graph;
 
-/// A model of what layers cost on one piece of hardware. It can be used as `dyn CostModel`.
+use crate::network::{Known, estimate_by_layer};
+use crate::{Bytes, Cache, Cycles, Error, Layer, NetworkEstimate};
+
+/// A model of what layers and graphs cost on one piece of hardware. It can be used as `dyn CostModel`.
 ///
 /// A model is deterministic, and does not panic on any [`Layer`]. Cost need not grow with size:
 /// padding to the hardware's blocks can make a larger layer cheaper.
 pub trait CostModel {
     /// What the forward pass of `layer` costs, or why the hardware cannot run it.
     fn estimate(&self, layer: &Layer) -> Result<Estimate, Error>;
+
+    /// What `graph` costs, node by node, or which node the hardware cannot run. Calls that share a
+    /// `cache` repeat little work, which makes "what if?" cheap.
+    ///
+    /// Unless a model knows better, this is the [`estimate`](Self::estimate) of each convolution and
+    /// matrix product. The other nodes are [not counted](NetworkEstimate::on_cpu).
+    fn estimate_graph<'a>(
+        &self,
+        graph: &'a Graph,
+        cache: &mut Cache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let _ = cache;
+        estimate_by_layer(graph, &mut Known::new(), |layer| self.estimate(layer))
+    }
 }
 
 /// What a layer costs, and where the cycles go.

@@ -51,6 +51,14 @@ impl Context {
 }
 
 impl CostModel for EthosU {
+    fn estimate_graph<'a>(
+        &self,
+        graph: &'a nn_graph::Graph,
+        cache: &mut crate::Cache,
+    ) -> Result<crate::NetworkEstimate<'a>, Error> {
+        self.estimate_whole(graph, &mut cache.ethos_u)
+    }
+
     fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
         let choose = |operation: &Operation| Blocking::choose(&self.hardware, operation);
         self.estimate_layer(layer, &Context::default(), choose)

@@ -1,9 +1,8 @@
 //! Whole networks: analysed once, and costed on any setup.
 
 use alloc::vec;
-use alloc::vec::Vec;
 
-use nn_graph::Graph;
+use nn_graph::{Dialect, Graph, Op};
 
 use super::cache::BlockCache;
 use super::graph::Placed;
@@ -11,7 +10,8 @@ use super::listing::ListedLayer;
 use super::npu::{Cost, EthosU};
 use super::program::Program;
 use super::schedule::{Costed, schedule};
-use crate::{Bytes, Cycles, Error, Estimate};
+pub(super) use crate::NetworkEstimate;
+use crate::{Bytes, Error, Estimate, LayerEstimate};
 
 /// A network as the operations that Vela would make of it, with the statistics of its weights.
 ///
@@ -23,61 +23,13 @@ pub struct Network {
     programs: [Program; 2],
 }
 
-/// What a network costs on one setup.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NetworkEstimate<'a> {
-    /// The sum of the layers on the NPU. What stays on the CPU comes on top.
-    pub cycles: Cycles,
-    /// The peak of feature maps and weight buffers in SRAM. Like Vela's figure it leaves out the
-    /// constants, which in an SRAM-only mode need SRAM as well.
-    pub sram: Bytes,
-    /// The index of the first layer during which that peak is reached.
-    pub peak_layer: usize,
-    /// The peak of feature maps in DRAM, which only a dedicated mode has.
-    pub dram: Bytes,
-    /// Whether the SRAM is so short that layers are cascaded, or go without buffers. Such
-    /// estimates are less sure: a few bytes can tip Vela to another schedule.
-    pub is_tight: bool,
-    /// The compressed weights, biases and tables: as a rule, the flash. Like Vela's figure it
-    /// leaves out the command stream.
-    pub constants: Bytes,
-    /// One for each operator, in the order of the model.
-    pub layers: Vec<LayerEstimate<'a>>,
-    /// Why the setup or a layer lies outside what was validated, if one does.
-    pub unvalidated: Option<&'static str>,
-}
-
-/// What one operator of a network costs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LayerEstimate<'a> {
-    /// TensorFlow Lite's name for the operator, or a custom operator's own.
-    pub op: &'a str,
-    /// Its cost on the NPU, or why it stays on the CPU. One that is fused into another, or that
-    /// only renames memory, takes 0 cycles. The memory is all the SRAM in use while it runs.
-    pub on_npu: Result<Estimate, &'static str>,
-}
-
 impl Network {
     /// Analyses `graph`.
     ///
     /// # Errors
-    /// If the NPU would run an operator that has no model here.
+    /// If it has no operators, or one that the NPU would run but that has no model here.
     pub fn new(graph: Graph) -> Result<Self, Error> {
-        let [older, u85] = [false, true].map(|u85| Program::new(&Placed::new(&graph, u85)));
-        let programs = [older, u85];
-        for (node, summary) in programs
-            .iter()
-            .flat_map(|program| graph.nodes().iter().zip(&program.layers))
-        {
-            if summary.has_no_model {
-                return Err(Error::unsupported(format_args!(
-                    "there is no model of {} on Ethos-U",
-                    node.op_name
-                )));
-            }
-        }
+        let programs = [lower(&graph, false)?, lower(&graph, true)?];
         Ok(Self { graph, programs })
     }
 
@@ -91,9 +43,6 @@ impl Network {
             let found = "one that Vela has compiled; give the file that Vela was given";
             return Err(Error::expected("a model that is not compiled", found));
         }
-        if model.main().operators.is_empty() {
-            return Err(Error::expected("a model with operators", "none"));
-        }
         Self::new(model.to_graph()?)
     }
 
@@ -105,6 +54,36 @@ impl Network {
     /// What was analysed.
     pub const fn graph(&self) -> &Graph {
         &self.graph
+    }
+}
+
+fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {
+    if graph.nodes().is_empty() && !graph.is_fragment() {
+        return Err(Error::expected("a model with operators", "none"));
+    }
+    let program = Program::new(&Placed::new(graph, u85));
+    for (index, (node, summary)) in graph.nodes().iter().zip(&program.layers).enumerate() {
+        let is_unknown =
+            graph.dialect() == Dialect::Tosa && matches!(node.op, Op::Opaque(_) | Op::Call { .. });
+        if summary.has_no_model || is_unknown {
+            return Err(
+                Error::unsupported("there is no model of it on Ethos-U").in_node(index, node)
+            );
+        }
+    }
+    Ok(program)
+}
+
+/// TOSA has no CPU to fall back on.
+fn check_fallback(graph: &Graph, program: &Program) -> Result<(), Error> {
+    let mut layers = graph.nodes().iter().zip(&program.layers).enumerate();
+    let refused = layers.find_map(|(index, (node, summary))| Some((index, node, summary.on_cpu?)));
+    match refused.filter(|_| graph.dialect() == Dialect::Tosa) {
+        Some((index, node, why)) => {
+            let reason = format_args!("{why}, and Vela leaves nothing of a TOSA graph to the CPU");
+            Err(Error::unsupported(reason).in_node(index, node))
+        }
+        None => Ok(()),
     }
 }
 
@@ -125,6 +104,12 @@ impl EthosU {
         self.summarise(network, &schedule(self, self.program(network), cache))
     }
 
+    /// Whether Vela would compile `network` for this NPU. It refuses a TOSA graph with an operator
+    /// that [`estimate_network`](Self::estimate_network) puts on the CPU.
+    pub fn accepts(&self, network: &Network) -> Result<(), Error> {
+        check_fallback(&network.graph, self.program(network))
+    }
+
     /// The operations that this NPU makes of `network`.
     pub(super) fn program<'a>(&self, network: &'a Network) -> &'a Program {
         &network.programs[usize::from(self.hardware.is_u85())]
@@ -136,7 +121,25 @@ impl EthosU {
         network: &'a Network,
         schedule: &Costed,
     ) -> NetworkEstimate<'a> {
-        let program = self.program(network);
+        self.total(&network.graph, self.program(network), schedule)
+    }
+
+    pub(super) fn estimate_whole<'a>(
+        &self,
+        graph: &'a Graph,
+        cache: &mut BlockCache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let program = lower(graph, self.hardware.is_u85())?;
+        check_fallback(graph, &program)?;
+        Ok(self.total(graph, &program, &schedule(self, &program, cache)))
+    }
+
+    fn total<'a>(
+        &self,
+        graph: &'a Graph,
+        program: &Program,
+        schedule: &Costed,
+    ) -> NetworkEstimate<'a> {
         let mut totals = vec![Total::default(); program.layers.len()];
         let mut constants = program.constant_bytes();
         for outcome in &schedule.outcomes {
@@ -146,46 +149,28 @@ impl EthosU {
             constants = constants.saturating_add(outcome.constant_bytes);
         }
 
-        let described = network
-            .graph
-            .nodes()
-            .iter()
-            .zip(&program.layers)
-            .zip(&totals);
-        let layers: Vec<_> = described
-            .map(|((node, summary), total)| {
-                let estimate = || Estimate {
-                    memory: Bytes(total.sram),
-                    unvalidated: summary.unvalidated,
-                    ..self.report(&total.cost, network.graph.macs(node))
-                };
-                LayerEstimate {
-                    op: &node.op_name,
-                    on_npu: summary.on_cpu.map_or_else(|| Ok(estimate()), Err),
-                }
-            })
-            .collect();
-        let on_npu = || layers.iter().filter_map(|layer| layer.on_npu.as_ref().ok());
-        let peak = totals
-            .iter()
-            .map(|total| total.sram)
-            .enumerate()
-            .rev()
-            .max_by_key(|&(_, sram)| sram);
-        let (peak_layer, sram) = peak.unwrap_or_default();
-        NetworkEstimate {
-            cycles: Cycles(
-                on_npu()
-                    .map(|layer| layer.cycles.0)
-                    .fold(0, u64::saturating_add),
-            ),
-            sram: Bytes(sram),
-            peak_layer,
-            dram: Bytes(schedule.dram_bytes),
-            is_tight: schedule.is_tight,
-            constants: Bytes(constants),
-            unvalidated: on_npu().find_map(|layer| layer.unvalidated),
-            layers,
+        let described = graph.nodes().iter().zip(&program.layers).zip(&totals);
+        let layers = described.map(|((node, summary), total)| {
+            let estimate = || Estimate {
+                memory: Bytes(total.sram),
+                unvalidated: summary.unvalidated,
+                ..self.report(&total.cost, graph.macs(node))
+            };
+            LayerEstimate::new(
+                graph,
+                node,
+                summary.on_cpu.map_or_else(|| Ok(estimate()), Err),
+            )
+        });
+        let mut estimate = NetworkEstimate::new(layers.collect());
+        // The peak may come while the CPU works.
+        let peaks = totals.iter().map(|total| Bytes(total.sram)).enumerate();
+        if let Some(peak) = peaks.rev().max_by_key(|peak| peak.1) {
+            (estimate.peak_layer, estimate.sram) = peak;
         }
+        (estimate.dram, estimate.constants) = (Bytes(schedule.dram_bytes), Bytes(constants));
+        estimate.is_tight = schedule.is_tight;
+        self.add_ranges(graph, &mut estimate);
+        estimate
     }
 }

@@ -3,6 +3,8 @@
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
+use nn_graph::Graph;
+
 use super::chip::Types;
 use super::goal::{Fastest, Front, Point, Smallest};
 use super::problem::Problem;
@@ -10,7 +12,10 @@ use super::search::search;
 use super::{
     Calibration, Chip, Constraints, CostedPlan, Plan, Search, Stop, Violation, Workload, check,
 };
-use crate::{Bytes, CostModel, DataType, Error, ErrorKind, Estimate, Layer, Pass};
+use crate::network::{Known, estimate_by_layer};
+use crate::{
+    Bytes, Cache, CostModel, DataType, Error, ErrorKind, Estimate, Layer, NetworkEstimate, Pass,
+};
 
 /// PopLibs' default for `availableMemoryProportion`.
 const MEMORY_PROPORTION: f64 = 0.6;
@@ -220,6 +225,19 @@ impl Ipu {
 impl CostModel for Ipu {
     fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
         self.estimate_workload(layer, Workload::Pass(Pass::Forward))
+    }
+
+    fn estimate_graph<'a>(
+        &self,
+        graph: &'a Graph,
+        cache: &mut Cache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let known = cache.ipu.iter().position(|(ipu, _)| ipu == self);
+        let index = known.unwrap_or_else(|| {
+            cache.ipu.push((self.clone(), Known::new()));
+            cache.ipu.len() - 1
+        });
+        estimate_by_layer(graph, &mut cache.ipu[index].1, |layer| self.estimate(layer))
     }
 }
 

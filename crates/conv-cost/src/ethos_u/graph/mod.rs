@@ -1,11 +1,14 @@
 //! A graph as one family of NPUs sees it: which nodes it runs, and what they become.
 
+mod folding;
+mod rescales;
 mod support;
 
 use alloc::borrow::Cow;
+use alloc::vec;
 use alloc::vec::Vec;
 
-use nn_graph::{Graph, Op, TensorId};
+use nn_graph::{Dialect, Graph, Op, TensorId};
 
 /// One node for each of `graph`, under the same index.
 pub(super) struct Placed<'a> {
@@ -18,7 +21,7 @@ pub(super) struct Placed<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Node<'a> {
     pub op: Cow<'a, Op>,
-    /// As [`Op`] lists them. On the CPU, all that it reads.
+    /// As [`Op`] lists them, and then the parameters that have to be computed for it.
     pub inputs: Cow<'a, [TensorId]>,
     pub outputs: Cow<'a, [TensorId]>,
     /// Whether it has a fused activation.
@@ -29,18 +32,35 @@ pub(super) struct Node<'a> {
 
 impl<'a> Placed<'a> {
     pub(super) fn new(graph: &'a Graph, u85: bool) -> Self {
-        let place = |node: &'a nn_graph::Node| Node {
-            op: Cow::Borrowed(&node.op),
-            inputs: match node.parameters[..] {
-                [] => Cow::Borrowed(&node.inputs[..]),
-                _ => node.operands().collect(),
-            },
-            outputs: Cow::Borrowed(&node.outputs),
-            clamps: node.activation.is_some(),
-            on_cpu: support::obstacle(graph, node, u85),
+        let place = |node: &'a nn_graph::Node| {
+            let on_cpu = support::obstacle(graph, node, u85);
+            // These two take their output's shape as it is declared.
+            let is_declared =
+                on_cpu.is_none() && matches!(node.op, Op::Reshape { .. } | Op::Resize { .. });
+            Node {
+                op: Cow::Borrowed(&node.op),
+                inputs: match is_declared || node.parameters.is_empty() {
+                    true => Cow::Borrowed(&node.inputs[..]),
+                    false => node.operands().collect(),
+                },
+                outputs: Cow::Borrowed(&node.outputs),
+                clamps: node.activation.is_some(),
+                on_cpu,
+            }
         };
         let nodes = graph.nodes().iter().map(place).collect();
-        Self { graph, u85, nodes }
+        let mut placed = Self { graph, u85, nodes };
+        if !graph.is_fragment() {
+            placed.drop_unused();
+        }
+        match graph.dialect() {
+            Dialect::Tosa => placed.fuse_rescales(),
+            _ => {
+                placed.restore_dilations();
+                placed.take_over_handles();
+            }
+        }
+        placed
     }
 }
 
@@ -48,5 +68,42 @@ impl Node<'_> {
     /// Whether it leaves nothing to do.
     pub(super) fn is_folded(&self) -> bool {
         self.on_cpu.is_none() && self.inputs.is_empty() && self.outputs.is_empty()
+    }
+
+    fn fold(&mut self) {
+        (self.inputs, self.outputs) = Default::default();
+        (self.clamps, self.on_cpu) = (false, None);
+    }
+}
+
+/// For each tensor, the node that makes it, and how often it is read or returned.
+struct Uses {
+    makers: Vec<Option<usize>>,
+    readers: Vec<usize>,
+}
+
+impl Uses {
+    fn of(placed: &Placed<'_>) -> Self {
+        let count = placed.graph.tensors().len();
+        let (mut makers, mut readers) = (vec![None; count], vec![0; count]);
+        for (index, node) in placed.nodes.iter().enumerate() {
+            node.inputs.iter().for_each(|input| readers[input.0] += 1);
+            node.outputs
+                .iter()
+                .for_each(|output| makers[output.0] = Some(index));
+        }
+        for output in placed.graph.subgraphs().iter().flat_map(|it| &it.outputs) {
+            readers[output.0] += 1;
+        }
+        Self { makers, readers }
+    }
+
+    fn maker(&self, tensor: TensorId) -> Option<usize> {
+        self.makers[tensor.0]
+    }
+
+    /// The node that makes `tensor`, if that is read only once.
+    fn sole_maker(&self, tensor: TensorId) -> Option<usize> {
+        self.maker(tensor).filter(|_| self.readers[tensor.0] == 1)
     }
 }

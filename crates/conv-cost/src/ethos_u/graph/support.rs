@@ -1,7 +1,10 @@
 //! What Vela leaves on the CPU, after the constraints in its `--supported-ops-report`.
 
+use alloc::vec::Vec;
+
 use nn_graph::{
-    Binary, Element, Graph, Node, Op, Opaque, Padding, Reduction, Role, Tensor, Unary, Window,
+    Binary, Dialect, Element, Graph, Node, Op, Opaque, Padding, Reduction, Role, Tensor, Unary,
+    Window,
 };
 
 /// The most positions along an axis for many operations.
@@ -16,7 +19,13 @@ macro_rules! first_reason {
 
 /// Why `node` stays on the CPU, if it does.
 pub(super) fn obstacle(graph: &Graph, node: &Node, u85: bool) -> Option<&'static str> {
-    let candidate = Candidate { graph, node, u85 };
+    let tosa = graph.dialect() == Dialect::Tosa;
+    let candidate = Candidate {
+        graph,
+        node,
+        u85,
+        tosa,
+    };
     let of_kind = candidate.of_kind();
     of_kind
         .or_else(|| candidate.of_tensors())
@@ -27,6 +36,7 @@ struct Candidate<'a> {
     graph: &'a Graph,
     node: &'a Node,
     u85: bool,
+    tosa: bool,
 }
 
 impl<'a> Candidate<'a> {
@@ -49,8 +59,12 @@ impl<'a> Candidate<'a> {
             }
             Op::Reduce { kind, .. } => matches!(kind, Reduction::All | Reduction::Any),
             Op::Unary(function) => matches!(function, Unary::Not | Unary::BitwiseNot),
-            Op::Cast(_)
-            | Op::Select
+            Op::Cast(_) => !self.tosa,
+            Op::Reverse { ref axes } => {
+                let depth = self.input(0).shape.len().saturating_sub(1);
+                !self.tosa || axes.contains(&depth)
+            }
+            Op::Select
             | Op::Gather { .. }
             | Op::Scatter { .. }
             | Op::ReadVariable
@@ -63,28 +77,47 @@ impl<'a> Candidate<'a> {
     fn of_tensors(&self) -> Option<&'static str> {
         let op = &self.node.op;
         let any = |test: fn(&Tensor) -> bool| self.maps().any(test);
-        let is_unscaled = |map: &Tensor| map.quantization.is_none_or(|it| it.scale <= 0.0);
-        let takes_32_bits = matches!(
+        let is_unscaled = |map: &Tensor| {
+            let is_narrow = matches!(map.element, Element::Int8 | Element::UInt8 | Element::Int16);
+            is_narrow && map.quantization.is_none_or(|it| it.scale <= 0.0)
+        };
+        let is_offset = |map: &Tensor| {
+            let zero = map.quantization.map_or(0, |it| it.zero_point);
+            zero != 0
+                && (map.element == Element::Int32 || self.u85 && map.element == Element::Int16)
+        };
+        let takes_offsets = matches!(
             op,
-            Op::Binary(
-                Binary::Add | Binary::Sub | Binary::Mul | Binary::ShiftLeft | Binary::ShiftRight
-            ) | Op::Unary(Unary::Neg | Unary::LeadingZeros)
-                | Op::Reshape { .. }
-                | Op::Transpose { .. }
-                | Op::FullyConnected { .. }
-                | Op::MatMul { .. }
-                | Op::ArgMax { .. }
-                | Op::Pad { mirror: true, .. }
-                | Op::Reduce {
-                    kind: Reduction::Sum,
-                    ..
-                }
+            Op::AveragePool { .. } | Op::Resize { .. } | Op::Lstm { .. } | Op::Binary(Binary::Div)
         );
+        let is_scalar = |map: &Tensor| map.shape.is_empty() && map.role != Role::Constant;
+        let takes_32_bits = self.tosa
+            || matches!(
+                op,
+                Op::Binary(
+                    Binary::Add
+                        | Binary::Sub
+                        | Binary::Mul
+                        | Binary::ShiftLeft
+                        | Binary::ShiftRight
+                ) | Op::Unary(Unary::Neg | Unary::LeadingZeros)
+                    | Op::Reshape { .. }
+                    | Op::Transpose { .. }
+                    | Op::FullyConnected { .. }
+                    | Op::MatMul { .. }
+                    | Op::ArgMax { .. }
+                    | Op::Pad { mirror: true, .. }
+                    | Op::Reduce {
+                        kind: Reduction::Sum,
+                        ..
+                    }
+            );
         first_reason! {
             any(|map| map.element.is_float()) => "its data is floating-point",
-            any(|map| map.element == Element::Other) => "its data is not numbers",
+            any(|map| map.element == Element::Other) => "the NPU lacks its type of data",
             any(|map| map.dynamic_axes.iter().any(|&axis| axis > 0)) => "its shape is not constant",
-            !self.node.parameters.is_empty() => "its shape is not constant",
+            !self.tosa && self.maps().any(is_scalar) => "its shape is not constant",
+            !takes_offsets && self.maps().any(is_offset) => "its wide data has a zero point",
             !self.u85 && any(|map| map.element == Element::Bool) => "only Ethos-U85 takes truth values",
             self.needs_scales() && self.maps().any(is_unscaled) => "its data is not quantised",
             any(|map| map.role != Role::Constant && map.quantization.is_some_and(|it| it.is_per_channel))
@@ -128,11 +161,12 @@ impl<'a> Candidate<'a> {
                 }
             }
             Op::Conv { window, .. } | Op::Depthwise { window } => {
-                let can_be_cut_up = matches!(self.node.op, Op::Conv { .. })
-                    && window.dilation == [1, 1]
-                    && !self.overhangs(&window);
-                (older && self.has_long_stride(&window) && !can_be_cut_up)
-                    .then_some("its stride is above 3")
+                let can_be_cut_up = window.dilation == [1, 1] && !self.overhangs(&window);
+                let is_too_long = match self.node.op {
+                    Op::Conv { .. } => self.has_long_stride(&window) && !can_be_cut_up,
+                    _ => window.stride.iter().any(|&step| step > 3),
+                };
+                (older && is_too_long).then_some("its stride is above 3")
             }
             Op::TransposedConv { window, size: made } => {
                 let is_flat = |axis: usize| size(axis + 1) == 1 && window.kernel[axis] == 1;
@@ -153,7 +187,7 @@ impl<'a> Candidate<'a> {
                 };
                 first_reason! {
                     older && !stride_fits => "its stride is not 1x1 or 2x2",
-                    !(is_whole(0) && is_whole(1)) => "its output is not its input times its stride",
+                    !(self.tosa || is_whole(0) && is_whole(1)) => "its output is not its input times its stride",
                 }
             }
             Op::MatMul { .. } => {
@@ -189,7 +223,7 @@ impl<'a> Candidate<'a> {
                     .skip(1)
                     .take(2)
                     .map(|&size| u64::from(size));
-                (rows.product::<u64>() >= MOST_EXTENT).then_some("it has too many rows")
+                (rows.product::<u64>() > MOST_EXTENT).then_some("it has too many rows")
             }
             Op::Reduce {
                 kind: Reduction::Mean,
@@ -242,12 +276,13 @@ impl<'a> Candidate<'a> {
                 (axis != batch_dims).then_some("its axis is not its first after the batch")
             }
             Op::Scatter { .. } => first_reason! {
-                input.role != Role::Constant => "its positions are not constant",
-                input.shape.last() != Some(&1) => "its positions have several coordinates",
+                !self.tosa && input.role != Role::Constant => "its positions are not constant",
+                !self.tosa && input.shape.last() != Some(&1) => "its positions have several coordinates",
             },
-            Op::Transpose { ref order } => {
-                (order.len() > 8).then_some("it has more than 8 dimensions")
-            }
+            Op::Transpose { ref order } => first_reason! {
+                order.len() > 8 => "it has more than 8 dimensions",
+                older && !transposes_on_older(input, order) => "only Ethos-U85 transposes such a tensor",
+            },
             _ => None,
         }
     }
@@ -287,6 +322,9 @@ impl<'a> Candidate<'a> {
     fn resize_fits(&self, bilinear: bool, align_corners: bool, half_pixel: bool) -> bool {
         let [input, output] =
             [self.input(0), self.output()].map(|map| [map.shape[1], map.shape[2]]);
+        if input == output && !self.u85 && bilinear && half_pixel {
+            return false;
+        }
         if input == output || input == [1, 1] || (self.u85 && !bilinear) {
             return true;
         }
@@ -309,4 +347,33 @@ impl<'a> Candidate<'a> {
         first.is_some_and(|factor| allowed.contains(&factor))
             && factors.all(|factor| factor == first)
     }
+}
+
+/// Whether a U55 or U65 can put the axes of `input` in this `order`.
+fn transposes_on_older(input: &Tensor, order: &[usize]) -> bool {
+    let outer = order.len().saturating_sub(3);
+    let keeps_outer = order[..outer].is_sorted() && order[..outer].iter().all(|&axis| axis < outer);
+    let mut sizes: Vec<_> = input.shape.iter().map(|&size| u64::from(size)).collect();
+    let is_one_image = keeps_outer && sizes[..outer].iter().all(|&size| size == 1);
+    if input.element == Element::Int32 {
+        let moved: Vec<_> = (0..order.len())
+            .filter(|&axis| order[axis] != axis)
+            .collect();
+        return match moved[..] {
+            [] => true,
+            [first, second] => {
+                second == first + 1
+                    && keeps_outer
+                    && order.len() <= 4
+                    && (is_one_image || second + 1 == order.len())
+            }
+            _ => false,
+        };
+    }
+    sizes.sort_unstable();
+    let most = match is_one_image {
+        true => sizes.last().copied().unwrap_or(1),
+        false => sizes.iter().skip(2).product(),
+    };
+    order.is_sorted() || most <= MOST_EXTENT
 }

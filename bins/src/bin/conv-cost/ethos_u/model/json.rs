@@ -24,8 +24,10 @@ pub(super) fn report<'a>(
         #[serde(flatten)]
         names: Names<'a>,
         total_cycles: u64,
+        cycles_range: [u64; 2],
         latency_s: f64,
         sram_bytes: u64,
+        sram_range: [u64; 2],
         peak_layer: usize,
         flash_bytes: u64,
         is_tight: bool,
@@ -36,6 +38,9 @@ pub(super) fn report<'a>(
     struct Layer<'a> {
         index: usize,
         op: &'a str,
+        name: &'a str,
+        input_shape: Option<&'a [u32]>,
+        output_shape: Option<&'a [u32]>,
         on_cpu: Option<&'static str>,
         #[serde(flatten)]
         cost: Cost<'a>,
@@ -54,6 +59,9 @@ pub(super) fn report<'a>(
         .map(|(index, layer)| Layer {
             index,
             op: layer.op,
+            name: layer.name,
+            input_shape: layer.input_shape,
+            output_shape: layer.output_shape,
             on_cpu: layer.on_npu.as_ref().err().copied(),
             cost: match &layer.on_npu {
                 Ok(estimate) => Cost::Known(estimate),
@@ -65,8 +73,10 @@ pub(super) fn report<'a>(
         model: stem.map(|stem| stem.to_string_lossy()),
         names: setup.into(),
         total_cycles: network.cycles.0,
+        cycles_range: network.cycles_range.map(|end| end.0),
         latency_s: seconds(setup, network),
         sram_bytes: network.sram.0,
+        sram_range: network.sram_range.map(|end| end.0),
         peak_layer: network.peak_layer,
         flash_bytes: network.constants.0,
         is_tight: network.is_tight,

@@ -3,13 +3,11 @@
 mod json;
 mod text;
 
-use std::path::Path;
-
 use accelkit::output::{self, Format};
 use accelkit::setup::{Names, keep_inputs};
 use accelkit::{input, model};
 use anyhow::{Context, Result};
-use conv_cost::ethos_u::{BlockCache, EthosU, Network, NetworkEstimate};
+use conv_cost::ethos_u::{BlockCache, EthosU, NetworkEstimate};
 use npu_config::Setup;
 
 use crate::{args, explain};
@@ -18,8 +16,10 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     let options = args.setup.load()?;
     keep_inputs(args.svg.as_deref(), Some(&args.file), &options)?;
     let setup = super::load(&options)?;
-    let network = read(&args.file)?;
-    let estimate = EthosU::as_given(&setup).estimate_network(&network, &mut BlockCache::default());
+    let network = model::network(&args.file)?;
+    let npu = EthosU::as_given(&setup);
+    npu.accepts(&network).context(input::name(&args.file))?;
+    let estimate = npu.estimate_network(&network, &mut BlockCache::default());
 
     let most = if args.top == 0 { usize::MAX } else { args.top };
     let svg = || estimate.svg(&Names::from(&setup).to_string(), most);
@@ -30,11 +30,6 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
         Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate)),
         Format::Text => output::print(text::report(&setup, &estimate, most)),
     }
-}
-
-fn read(path: &Path) -> Result<Network> {
-    let bytes = model::read(path)?;
-    Network::from_tflite(&model::parse(path, &bytes)?).context(input::name(path))
 }
 
 fn warn(estimate: &NetworkEstimate<'_>) {

@@ -12,7 +12,7 @@ use crate::Estimate;
 pub struct RankedLayer<'a> {
     /// Its place in [`NetworkEstimate::layers`].
     pub index: usize,
-    /// TensorFlow Lite's name for the operator.
+    /// What the graph's source calls the operator.
     pub op: &'a str,
     /// What it costs.
     pub estimate: &'a Estimate,
