@@ -205,7 +205,11 @@ impl<'a> Builder<'a> {
 
     pub(super) fn on_cpu(&mut self, node: &Node<'_>) {
         let tensors = node.inputs.iter().chain(node.outputs.iter());
-        let held: Vec<_> = tensors.map(|tensor| self.whole(tensor.0).map).collect();
+        let maps = tensors.map(|tensor| self.whole(tensor.0).map);
+        // The runtime finds memory for the state of its own kernels, outside Vela's plan.
+        let held: Vec<_> = maps
+            .filter(|&map| self.maps[map].tensor.role != Role::State)
+            .collect();
         for &map in &held {
             self.maps[map].share_with_cpu();
         }

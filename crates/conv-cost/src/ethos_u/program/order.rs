@@ -6,8 +6,7 @@ use alloc::vec::Vec;
 
 use nn_graph::{Op, Subgraph, TensorId};
 
-use super::builder::Builder;
-use super::uses::has_effects;
+use super::builder::{Builder, Role};
 
 /// Some of the work of a node.
 #[derive(Clone, Copy, Debug)]
@@ -50,14 +49,23 @@ impl Builder<'_> {
         }
     }
 
-    /// From the last side effect or output to the first, each tensor when it is first needed.
+    /// From the last side effect to the first output, each tensor when it is first needed. What
+    /// leads to neither follows in the order of the file.
     fn depth_first(&self, subgraph: &Subgraph) -> Vec<Task> {
         // The stack's top is next.
-        let outputs = subgraph.outputs.iter();
-        let mut stack: Vec<_> = outputs.map(|output| Visit::Tensor(output.0)).collect();
-        for node in subgraph.nodes.clone() {
-            if self.uses.is_needed[node] && has_effects(&self.graph.nodes[node]) {
-                self.ask_for(node, 0, &mut stack);
+        let nodes = &self.graph.nodes[subgraph.nodes.clone()];
+        let is_loose = |map: &&TensorId| {
+            self.maps[map.0].readers == 0 && self.maps[map.0].tensor.role == Role::Inner
+        };
+        let loose = nodes
+            .iter()
+            .rev()
+            .flat_map(|node| node.outputs.iter().filter(is_loose));
+        let ends = loose.chain(&subgraph.outputs);
+        let mut stack: Vec<_> = ends.map(|output| Visit::Tensor(output.0)).collect();
+        for (index, node) in subgraph.nodes.clone().zip(nodes) {
+            if node.outputs.is_empty() && !node.is_folded() {
+                self.ask_for(index, 0, &mut stack);
             }
         }
         let mut is_met = vec![false; subgraph.tensors.len()];
@@ -114,8 +122,10 @@ impl Builder<'_> {
 
     /// The reshapes of `tensor`, if it has several readers.
     pub(super) fn copying_reshapes(&self, tensor: usize) -> impl Iterator<Item = usize> {
-        let first = self.uses.tensors[tensor].reshape;
-        let first = first.filter(|_| self.maps[tensor].readers > 1);
+        let uses = &self.uses.tensors[tensor];
+        let first = uses
+            .reshape
+            .filter(|_| self.maps[tensor].readers > 1 || uses.is_measured);
         core::iter::successors(first, |&node| self.uses.next_reshape[node])
     }
 

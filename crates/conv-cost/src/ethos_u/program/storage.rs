@@ -46,12 +46,11 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
     }
     for scope in scopes {
         for map in scope.maps.clone() {
-            let (store, role) = (&mut stores[owners[map]], maps[map].tensor.role);
-            if matches!(role, Role::Input | Role::State) {
-                store.from = scope.steps.start;
-            }
-            if matches!(role, Role::Output | Role::State) {
-                (store.until, store.is_result) = (scope.steps.end, true);
+            let store = &mut stores[owners[map]];
+            match maps[map].tensor.role {
+                Role::Input => store.from = scope.steps.start,
+                Role::Output => (store.until, store.is_result) = (scope.steps.end, true),
+                _ => {}
             }
         }
     }
@@ -63,6 +62,19 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
             let (owner, seen) = (owners[access.map], whole_shape(maps, access));
             let row = (seen.width, seen.depth);
             stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
+        }
+    }
+    for scope in scopes {
+        for map in scope
+            .maps
+            .clone()
+            .filter(|&map| maps[map].tensor.role == Role::State)
+        {
+            let store = &mut stores[owners[map]];
+            if store.from < store.until {
+                (store.from, store.until, store.is_result) =
+                    (scope.steps.start, scope.steps.end, true);
+            }
         }
     }
     for (store, &model) in stores.iter_mut().zip(&models) {

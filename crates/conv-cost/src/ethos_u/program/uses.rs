@@ -16,6 +16,8 @@ pub(super) struct Use {
     pub maker: Option<(usize, usize)>,
     /// The last reshape that reads it. [`Uses::next_reshape`] leads to the others.
     pub reshape: Option<usize>,
+    /// Whether a node that is folded away took its shape. To a reshape, that is another reader.
+    pub is_measured: bool,
     /// Whether all its readers can take it from within a larger map.
     pub may_be_part: bool,
     /// Its readers can pad it themselves, by fewer rows above and columns to the left than these.
@@ -26,14 +28,13 @@ pub(super) struct Uses {
     pub tensors: Vec<Use>,
     /// For each node that reshapes, another that reshapes the same tensor.
     pub next_reshape: Vec<Option<usize>>,
-    /// For each node, whether a result of the network or a side effect depends on it.
-    pub is_needed: Vec<bool>,
 }
 
 impl Use {
     const UNREAD: Self = Self {
         maker: None,
         reshape: None,
+        is_measured: false,
         may_be_part: true,
         padding_limit: [u32::MAX; 2],
     };
@@ -49,7 +50,6 @@ impl Uses {
         Self {
             tensors: vec![Use::UNREAD; tensors],
             next_reshape: vec![None; nodes],
-            is_needed: vec![false; nodes],
         }
     }
 }
@@ -58,14 +58,13 @@ impl Builder<'_> {
     /// Goes from the last node to the first, so that a tensor's readers are known at its maker.
     pub(super) fn find_uses(&mut self) {
         for (index, node) in self.graph.nodes.iter().enumerate().rev() {
-            let is_wanted = |output: &TensorId| {
-                let map = &self.maps[output.0];
-                map.readers > 0 || map.tensor.role == Role::Output
-            };
-            if node.is_folded() || !(has_effects(node) || node.outputs.iter().any(is_wanted)) {
+            if node.is_folded() {
+                let original = &self.graph.graph.nodes()[index];
+                if let (Op::Shape, [measured]) = (&original.op, &original.inputs[..]) {
+                    self.uses.tensors[measured.0].is_measured = true;
+                }
                 continue;
             }
-            self.uses.is_needed[index] = true;
             for (position, &TensorId(output)) in node.outputs.iter().enumerate() {
                 self.uses.tensors[output].maker = Some((index, position));
                 self.look_through_reshape(output);
@@ -116,7 +115,8 @@ impl Builder<'_> {
     /// A reshape that only adds or drops outer axes of 1 does not part `tensor` from its readers.
     fn look_through_reshape(&mut self, tensor: usize) {
         let uses = self.uses.tensors[tensor];
-        let Some(reshape) = uses.reshape.filter(|_| self.sole_reader(tensor).is_some()) else {
+        let is_private = || !uses.is_measured && self.sole_reader(tensor).is_some();
+        let Some(reshape) = uses.reshape.filter(|_| is_private()) else {
             return;
         };
         let reshaped = self.graph.nodes[reshape].outputs[0].0;
@@ -243,11 +243,6 @@ impl Builder<'_> {
             ref op => op.window().is_some(),
         }
     }
-}
-
-/// Whether `node` has to run even if nothing reads its results.
-pub(super) fn has_effects(node: &Node<'_>) -> bool {
-    node.outputs.is_empty()
 }
 
 /// Whether a transposition of `shape` moves only axes of one element.
