@@ -18,6 +18,14 @@ install_python() {
     python3 -m venv "$1" && "$1/bin/pip" install --quiet --requirement <(echo "$2")
 }
 
+# Only their programs are used, which need none of the packages that they pin.
+install_tosa() (
+    set -f
+    python3 -m venv "$1" && "$1/bin/pip" install --quiet --no-deps $2 && mkdir "$1/launcher" || return
+    set +f
+    ln -s "$1/bin/tosa-converter-for-tflite" "$1"/lib/python*/site-packages/bin/tosa-opt "$1/launcher"
+)
+
 install_pytorch() { from_conda_forge "$@"; }
 install_linters() { from_conda_forge "$@"; }
 
@@ -60,6 +68,7 @@ END
 }
 
 install_once python "$(cat "$(dirname "${BASH_SOURCE[0]}")/requirements.txt")" || return
+install_once tosa "tosa-tools==2026.2.1 tosa-converter-for-tflite==2026.2.0" || return
 # The upstream versions are pinned. Debian keeps only its newest revision of each.
 install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulkan1=1.3.239.*" || return
 # Debian keeps only the newest Chromium.
@@ -67,7 +76,7 @@ install_once chromium "chromium chromium-common fonts-dejavu-core" || return
 install_once pytorch "python=3.12 pytorch=2.13.0=cpu_generic* numpy=2.*" || return
 install_once linters "actionlint=1.7.12 shellcheck=0.11.0" || return
 
-export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin
+export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin:$accelkit_cache/tosa/launcher
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

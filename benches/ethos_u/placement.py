@@ -7,9 +7,17 @@ from functools import partial
 
 from . import tflite
 from .layers import Network, integers
-from .tflite import Fields, Operator, Tensor
+from .tflite import Fields, Tensor
 
 MAP = (1, 8, 8, 16)
+# The options of an ARG_MAX with 32-bit results.
+INDICES: Fields = {0: ("b", 2)}
+# The operators that TensorFlow Lite has for truth values, and for 32-bit numbers.
+MOVING = {"RESHAPE", "CONCATENATION", "SLICE", "TRANSPOSE", "TILE", "PAD", "CAST"}
+TAKEN = {
+"bool": MOVING | {"LOGICAL_NOT", "LOGICAL_OR", "REDUCE_ANY"},
+"int32": MOVING | {"ABS", "NEG", "ADD", "MUL", "DIV", "MAXIMUM", "SUM", "REDUCE_MAX", "LESS"},
+}
 Case = Callable[[Network], object]
 
 
@@ -40,8 +48,8 @@ def by_type() -> Iterator[tuple[str, Case]]:
     margins = integers([0, 0, 1, 1, 1, 1, 0, 0], [4, 2])
     half, size = (1, 4, 8, 16), integers([16, 16])
     for kind, scaled in [
-        *((kind, True) for kind in ("int16", "uint8", "int32", "int64")),
-        *((kind, False) for kind in ("int8", "int16", "int32", "bool")),
+        *((kind, True) for kind in ("int16", "uint8", "int32")),
+        *((kind, False) for kind in ("int8", "int32", "bool")),
     ]:
         make = partial(alone, scaled=scaled)
         cases = {
@@ -71,19 +79,19 @@ def by_type() -> Iterator[tuple[str, Case]]:
             "TILE": make("TILE", kind, half, MAP, integers([1, 2, 1, 1])),
             "REVERSE_V2": make("REVERSE_V2", kind, MAP, MAP, one),
             "RESIZE": make("RESIZE_NEAREST_NEIGHBOR", kind, MAP, (1, 16, 16, 16), size),
-            "ARG_MAX": make("ARG_MAX", kind, MAP, MAP[:3], integers([3]), gives="int32"),
+            "ARG_MAX": make("ARG_MAX", kind, MAP, MAP[:3], integers([3]), gives="int32", options=INDICES),
             "BATCH_MATMUL": make("BATCH_MATMUL", kind, (2, 8, 8), count=2),
         }
         for name, case in cases.items():
-            if kind == "bool" or not name.startswith(("LOGICAL", "REDUCE_ANY")):
+            if name in TAKEN.get(kind, cases.keys() - TAKEN["bool"] | MOVING):
                 yield f"{name} {kind}{'' if scaled else ' unscaled'}", case
 
 
 def strided(steps: Sequence[int], shape: Sequence[int] = MAP) -> Case:
-    rank, masks = len(shape), {slot: ("i", 15.0) for slot in (0, 1)}
+    rank = len(shape)
     result = [math.ceil(size / abs(step)) for size, step in zip(shape, steps, strict=True)]
     bounds = integers([0] * rank), integers([0] * rank), integers(steps)
-    options: Fields = {slot: (form, int(mask)) for slot, (form, mask) in masks.items()}
+    options: Fields = {0: ("i", 15), 1: ("i", 15)}
     return alone("STRIDED_SLICE", "int8", shape, result, *bounds, options=options)
 
 
@@ -157,7 +165,7 @@ def dynamic(signature: Sequence[int], batch: int = 1) -> Case:
     return case
 
 
-def dilated(channels: int | None, block: int, pad: int, crop: int = 0, between: str = "", shared: bool = False) -> Case:
+def dilated(channels: int | None, block: int, pad: int, crop: int = 0, between: str = "", shared: bool = False, activation: str = "NONE") -> Case:
     """A dilated convolution as TensorFlow writes it, perhaps with an operator in the way."""
 
     def case(net: Network) -> None:
@@ -166,7 +174,7 @@ def dilated(channels: int | None, block: int, pad: int, crop: int = 0, between: 
         source = net.map(1, 12, 12, 16)
         shape = [block * block, side, side, 16]
         folded = net.move("SPACE_TO_BATCH_ND", [source, sizes, margins], shape, {})
-        made = net.conv(folded, channels, 3, same=False)
+        made = net.conv(folded, channels, 3, 1, activation, same=False)
         made.shape = [block * block, *made.shape[1:]]
         if shared:
             net.unary("TANH", folded)
@@ -190,11 +198,6 @@ def unused(net: Network) -> None:
     net.binary("ADD", net.map(*MAP), net.unary("L2_NORMALIZATION", net.unary("TANH", constant)))
 
 
-def split(net: Network) -> None:
-    parts = [typed("int8", (1, 8, 8, 8)) for _ in range(2)]
-    net.operators.append(Operator("SPLIT", [integers([3]), typed("int8")], parts, {0: ("i", 2)}))
-
-
 def by_setting() -> Iterator[tuple[str, Case]]:
     for steps in [(1, 2, 2, 1), (1, 1, 1, 2), (1, 5, 1, 1), (1, -1, 1, 1), (1, 1, 1, -1)]:
         yield f"slice by {steps}", strided(steps)
@@ -212,10 +215,10 @@ def by_setting() -> Iterator[tuple[str, Case]]:
     for axis in range(4):
         yield f"reverse axis {axis}", alone("REVERSE_V2", "int8", (2, 8, 8, 16), None, integers([axis]))
         rest = [*MAP[:axis], *MAP[axis + 1 :]]
-        yield f"arg max {axis}", alone("ARG_MAX", "int8", MAP, rest, integers([axis]), gives="int32")
+        yield f"arg max {axis}", alone("ARG_MAX", "int8", MAP, rest, integers([axis]), gives="int32", options=INDICES)
     yield "reverse two axes", alone("REVERSE_V2", "int8", MAP, None, integers([1, 2]))
     for depth in (127, 128):
-        yield f"arg max of {depth}", alone("ARG_MAX", "int8", (1, depth), (1,), integers([1]), gives="int64")
+        yield f"arg max of {depth}", alone("ARG_MAX", "int8", (1, depth), (1,), integers([1]), gives="int32", options=INDICES)
     for same in (False, True):
         for stride in [(1, 1), (2, 2), (1, 2), (2, 1), (3, 3)]:
             for shape, kernel in [(MAP, (3, 3)), ((1, 1, 8, 16), (1, 3)), ((1, 8, 1, 16), (3, 1))]:
@@ -242,6 +245,7 @@ def by_setting() -> Iterator[tuple[str, Case]]:
         for block, pad, crop in [(2, 2, 0), (2, 0, 0), (4, 4, 0), (5, 5, 3), (2, 1, 0)]:
             yield f"dilated to {channels} {block} {pad} {crop}", dilated(channels, block, pad, crop)
     yield "dilated with a table", dilated(8, 2, 2, between="TANH")
+    yield "dilated and clamped", dilated(8, 2, 2, activation="RELU")
     yield "dilated and shared", dilated(8, 2, 2, shared=True)
     for shape in [(1, 300, 300, 2), (1, 1, 70000, 2), (70000, 2), (1, 70000)]:
         yield f"softmax of {shape}", softmax(shape)
@@ -255,7 +259,6 @@ def by_setting() -> Iterator[tuple[str, Case]]:
         yield f"gather {axis} {batch}", alone("GATHER", "int8", (4, 8, 16), result, Tensor(positions, "int32"), options=options)
     yield "pad by a tensor", alone("PAD", "int8", MAP, None, Tensor([4, 2], "int32"))
     yield "constants alone", unused
-    yield "split", split
 
 
 def pooled(name: str, shape: Sequence[int], side: int, step: int, same: bool, net: Network) -> None:

@@ -57,6 +57,15 @@ pub(crate) struct Known<'a> {
 
 impl<'a> Scope<'a> {
     fn new(region: &'a Region<'a>) -> Result<Self, Error> {
+        let is_dynamic =
+            |tensor: &&file::Tensor<'_>| tensor.shape.iter().any(|size| size.cast_signed() < 0);
+        if let Some(tensor) = region.tensors.iter().find(is_dynamic) {
+            let found = format_args!(
+                "a dynamic one in tensor {}; export the model with a fixed batch",
+                quoted(tensor.name)
+            );
+            return Err(Error::new("fixed sizes", found));
+        }
         let known = |stored: &'a file::Tensor<'a>| {
             let role = match stored.data {
                 _ if stored.is_variable => Role::State,
@@ -93,8 +102,11 @@ impl<'a> Scope<'a> {
 }
 
 fn missing(name: &str) -> Error {
-    let start: alloc::string::String = name.chars().take(60).collect();
-    Error::new("the name of a tensor", format_args!("{start:?}"))
+    Error::new("the name of a tensor", quoted(name))
+}
+
+fn quoted(name: &str) -> alloc::string::String {
+    alloc::format!("{:?}", &name[..name.floor_char_boundary(60)])
 }
 
 impl<'a> Converter<'a> {

@@ -32,6 +32,7 @@ pub(crate) struct Region<'a> {
 
 pub(crate) struct Tensor<'a> {
     pub name: &'a str,
+    /// A size that is not fixed is -1.
     pub shape: Vec<u32>,
     /// The schema's number for its type.
     pub element: i32,
@@ -103,13 +104,9 @@ impl<'a> Region<'a> {
 
 impl<'a> Tensor<'a> {
     fn read(reader: &mut Reader<'_, 'a>, table: &Table) -> Result<Self, Error> {
-        let shape = reader.numbers(table, 1, u32::from_le_bytes)?;
-        if shape.iter().any(|size| size.cast_signed() < 0) {
-            return Err(table.damaged("dimensions that are known and not negative"));
-        }
         Ok(Self {
             name: reader.text(table, 0)?,
-            shape,
+            shape: reader.numbers(table, 1, u32::from_le_bytes)?,
             element: reader.int(table, 2, 0)?,
             data: reader.payload(table, 3, 7)?,
             is_variable: reader.byte(table, 4)? != 0,

@@ -91,7 +91,14 @@ impl<'a> Candidate<'a> {
             Op::AveragePool { .. } | Op::Resize { .. } | Op::Lstm { .. } | Op::Binary(Binary::Div)
         );
         let is_scalar = |map: &Tensor| map.shape.is_empty() && map.role != Role::Constant;
-        let takes_32_bits = self.tosa
+        let is_extreme = matches!(
+            op,
+            Op::Reduce {
+                kind: Reduction::Max | Reduction::Min,
+                ..
+            } | Op::Reverse { .. }
+        );
+        let takes_32_bits = self.tosa && !is_extreme
             || matches!(
                 op,
                 Op::Binary(
@@ -201,6 +208,7 @@ impl<'a> Candidate<'a> {
             Op::Unary(function) => {
                 let takes = match function {
                     Unary::Elu => input.element == Element::Int8,
+                    Unary::Table => u85 || input.element.bytes() == 1,
                     Unary::Gelu => input.element.bytes() == 1,
                     Unary::Log | Unary::Rsqrt => {
                         matches!(input.element, Element::Int8 | Element::Int16)
