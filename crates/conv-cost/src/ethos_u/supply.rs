@@ -17,6 +17,11 @@ const LEAST_GAIN: f64 = 0.05;
 /// the layers that Vela buffers.
 const LEAST_HEAD_START: f64 = 2.0 / 3.0;
 
+/// An operation is bound by its weights if their fetch is this share of its time. Fitted likewise.
+const BOUND_BY_WEIGHTS: f64 = 0.8;
+/// Within this factor of the least head start, Vela's choice is hard to foretell.
+const CLOSE_CALL: f64 = 2.0;
+
 /// What the schedule around an operation leaves for its weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Room {
@@ -73,6 +78,8 @@ pub(super) struct Supplied {
     /// The part of the buffer that the operation before has to leave free.
     pub prefetch_bytes: u64,
     pub constant_bytes: u64,
+    /// Those bytes, if it was a close call whether to buffer them.
+    pub doubtful_bytes: u64,
     /// The cycles at its end in which the DMA can fetch for the next operation.
     pub idle_cycles: u64,
 }
@@ -144,6 +151,7 @@ impl Supply {
             cost,
             buffer_bytes: self.buffering.map_or(0, |it| it.bytes(&self.encoded)),
             prefetch_bytes: prefetched.map_or(0, |it| it.buffers(&self.encoded)[0]),
+            doubtful_bytes: 0,
             constant_bytes: run.job.constant_bytes(self),
             idle_cycles: (cost.pipeline.max(cost.output) * self.last_share()) as u64,
         }
@@ -186,34 +194,51 @@ impl Buffering {
 /// The cheapest way to supply `run` with its weights that fits in `room`.
 pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
     let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
-    if !has_use_for_a_buffer(run, &encoded, room) {
-        return apply(None);
+    let direct = apply(None);
+    let case = case_for_a_buffer(run, &encoded, room, &direct);
+    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&case);
+    let doubtful_bytes = if is_close { direct.constant_bytes } else { 0 };
+    if case < 1.0 {
+        return Supplied {
+            doubtful_bytes,
+            ..direct
+        };
     }
-    let ways = bufferings(run, &encoded, room).map(Some).chain([None]);
+    let ways = bufferings(run, &encoded, room)
+        .map(Some)
+        .map(apply)
+        .chain([direct]);
     let better = |best: Supplied, next: Supplied| match next.cost.total
         < best.cost.total * (1.0 - LEAST_GAIN)
     {
         true => next,
         false => best,
     };
-    ways.map(apply).reduce(better).unwrap_or_default()
+    Supplied {
+        doubtful_bytes,
+        ..ways.reduce(better).unwrap_or(direct)
+    }
 }
 
+/// How strong it is: from 1 on, a buffer is of use.
+///
 /// A buffer saves traffic if the weights are read more than once. Otherwise it can only save time,
 /// by starting early. A shared arena, whose size is the user's cost, is not spent on an operation
 /// that would wait for its weights all the same.
-fn has_use_for_a_buffer(run: &Run<'_>, encoded: &Encoded, room: Room) -> bool {
+fn case_for_a_buffer(run: &Run<'_>, encoded: &Encoded, room: Room, direct: &Supplied) -> f64 {
     if run.job.weights.is_none() || !run.npu.can_buffer() {
-        return false;
+        return 0.0;
     }
     if run.blocks().area() > 1 {
-        return true;
+        return f64::INFINITY;
     }
     let fetch = run.npu.bus.fetch_cycles(encoded.total());
-    let compute = run.stages.mac.max(run.stages.output) * run.stages.blocks;
-    let is_bound_by_weights = fetch > compute || run.job.operation.input.area() == 1;
-    room.idle_cycles as f64 >= LEAST_HEAD_START * fetch
-        && (run.npu.is_dedicated() || !is_bound_by_weights)
+    let is_bound_by_weights =
+        fetch > BOUND_BY_WEIGHTS * direct.cost.total || run.job.operation.input.area() == 1;
+    match is_bound_by_weights && !run.npu.is_dedicated() {
+        true => 0.0,
+        false => room.idle_cycles as f64 / (LEAST_HEAD_START * fetch),
+    }
 }
 
 /// The ways to buffer the weights that fit in `room`, from the fewest slices to the most.

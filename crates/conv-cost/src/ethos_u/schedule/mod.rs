@@ -3,6 +3,7 @@
 
 mod cascade;
 mod check;
+mod costed;
 #[cfg(feature = "serde")]
 mod json;
 mod moves;
@@ -18,11 +19,12 @@ use alloc::vec::Vec;
 use npu_config::Optimise;
 
 pub use crate::ipu::{Search, Stop, Violation};
+pub(super) use costed::Costed;
 pub use plan::{Buffering, Choice, Destination, Schedule};
 
 use super::cache::BlockCache;
 use super::network::{Network, NetworkEstimate};
-use super::npu::{Cost, EthosU};
+use super::npu::EthosU;
 use super::program::Program;
 use crate::{Error, ErrorKind};
 use cascade::Links;
@@ -31,22 +33,6 @@ use pricing::Pricing;
 use search::Searcher;
 use space::Space;
 use usage::Home;
-
-/// What a schedule takes.
-pub(super) struct Costed {
-    pub outcomes: Vec<Outcome>,
-    pub dram_bytes: u64,
-    /// Whether the schedule is not the one that unlimited SRAM would give, or passes the limit.
-    pub is_tight: bool,
-}
-
-/// What one step takes.
-pub(super) struct Outcome {
-    pub layer: usize,
-    pub cost: Cost,
-    pub sram_bytes: u64,
-    pub constant_bytes: u64,
-}
 
 impl EthosU {
     /// The best schedule that the search finds for `network` on this setup.
@@ -115,7 +101,7 @@ fn pin(
         schedule: schedule.clone(),
     };
     let roomy = roomy(&mut pricing, &Space::roomy(npu, program));
-    let costed = Costed::new(npu, program, &priced, &roomy.schedule);
+    let costed = Costed::new(npu, program, &priced, &roomy);
     match check::overflow(npu, costed.outcomes.iter().map(|it| it.sram_bytes)) {
         Some(violation) => Err([violation].into()),
         None => Ok(costed),
@@ -144,7 +130,7 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
     let (npu, program) = (pricing.npu, pricing.program);
     let mut space = Space::roomy(npu, program);
     let roomy = roomy(pricing, &space);
-    let costed = Costed::new(npu, program, &roomy, &roomy.schedule);
+    let costed = Costed::new(npu, program, &roomy, &roomy);
     if !costed.is_tight && !npu.wants_least_sram() {
         return (roomy, costed, Stop::Complete);
     }
@@ -170,29 +156,6 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
         limits,
     };
     let (best, stop) = Searcher::new(mover, &roomy.supplied, smallest).run();
-    let costed = Costed::new(npu, program, &best, &roomy.schedule);
+    let costed = Costed::new(npu, program, &best, &roomy);
     (best, costed, stop)
-}
-
-impl Costed {
-    fn new(npu: &EthosU, program: &Program, priced: &Priced, roomy: &Schedule) -> Self {
-        let Priced { schedule, supplied } = priced;
-        let homes = schedule.homes(npu, program);
-        let sram = schedule.sram_bytes(program, &homes, supplied);
-        let dram = npu
-            .is_dedicated()
-            .then(|| schedule.map_bytes(program, &homes, Home::Dram));
-        let steps = program.steps.iter().zip(supplied).zip(&sram);
-        let outcomes = steps.map(|((step, supplied), &sram_bytes)| Outcome {
-            layer: step.layer,
-            cost: supplied.cost,
-            sram_bytes,
-            constant_bytes: supplied.constant_bytes,
-        });
-        Self {
-            outcomes: outcomes.collect(),
-            dram_bytes: dram.into_iter().flatten().max().unwrap_or(0),
-            is_tight: schedule != roomy || sram.iter().any(|&bytes| bytes > npu.sram_limit),
-        }
-    }
 }
