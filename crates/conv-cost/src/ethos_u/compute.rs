@@ -5,6 +5,9 @@ use super::hardware::Hardware;
 use super::operation::{Arithmetic, Kind, Operation};
 use super::shape::Shape;
 
+/// U85 divides one element at a time, a bit in each cycle.
+const DIVISION_CYCLES: f64 = 33.0;
+
 /// The cycles of each stage for one block.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stages {
@@ -26,11 +29,9 @@ impl Stages {
         let block = blocking.output.clipped_to(operation.output);
         let micro_blocks = block.in_units_of(micro);
         let in_output = operation.output.in_units_of(micro).elements();
-        // The array multiplies 16 bits in two passes.
-        let passes = operation.element_bytes.min(2) as f64;
         let mac = match operation.kind {
-            Kind::Convolution | Kind::Depthwise => {
-                passes * convolve(hardware, operation, blocking, micro_blocks)
+            Kind::Convolution | Kind::Depthwise | Kind::MatMul => {
+                convolve(hardware, operation, blocking, micro_blocks)
             }
             Kind::ReduceSum => reduce(hardware, operation, blocking, micro_blocks),
             _ => pool(hardware, operation, micro_blocks),
@@ -58,25 +59,52 @@ impl Stages {
     }
 }
 
-/// The output unit's time for an element, when `chained` further operations follow in it.
-pub(super) fn output_cycles(hardware: &Hardware, operation: &Operation, chained: u64) -> f64 {
-    let plain = hardware.output_cycles;
-    let is_wide = matches!(operation.kind, Kind::Elementwise(_)) && operation.element_bytes == 4;
-    if hardware.is_u85() {
-        return if is_wide { hardware.wide_cycles } else { plain } * (1 + chained) as f64;
-    }
-    let own = match operation.kind {
-        _ if is_wide => hardware.wide_cycles,
-        Kind::Elementwise(Arithmetic::Add) => 3.0 * plain,
-        Kind::Elementwise(Arithmetic::Multiply) => 1.5 * plain,
-        Kind::Elementwise(Arithmetic::Simple) | Kind::MaxPool => plain / 2.0,
+/// The output unit's time for an element of `result_bytes`, when `chained` further operations follow
+/// in it. They all go at the pace of the slowest.
+pub(super) fn output_cycles(
+    hardware: &Hardware,
+    operation: &Operation,
+    result_bytes: u64,
+    chained: u64,
+) -> f64 {
+    let (plain, wide) = (hardware.output_cycles, hardware.wide_cycles);
+    let read_bytes = match operation.kind {
+        Kind::Elementwise(_) => operation.element_bytes,
+        _ => 0,
+    };
+    let own = match (operation.kind, hardware.is_u85()) {
+        (Kind::Elementwise(Arithmetic::Divide), _) => DIVISION_CYCLES,
+        _ if operation.divides => DIVISION_CYCLES,
+        (Kind::Elementwise(Arithmetic::Count), _) => plain,
+        _ if read_bytes == 4 || operation.has_wide_chain => wide,
+        (_, true) => plain,
+        _ if operation.has_wide_sums() => 1.5 * plain,
+        (Kind::Elementwise(Arithmetic::Add), _) => 3.0 * plain,
+        (Kind::Elementwise(Arithmetic::Multiply), _) => 1.5 * plain,
+        (Kind::Elementwise(Arithmetic::Simple) | Kind::MaxPool, _) => plain / 2.0,
         _ => plain,
     };
+    let widest = match operation.has_wide_chain {
+        true => 4,
+        false if operation.lookup => read_bytes,
+        false => read_bytes.max(result_bytes).min(4),
+    };
+    let moving =
+        match hardware.is_u85() || operation.kind == Kind::Elementwise(Arithmetic::Multiply) {
+            true => widest as f64 * hardware.byte_cycles,
+            false => 0.0,
+        };
     // A table that is fused into another operation gives each core one element a cycle.
-    let only_looks_up = operation.kind == Kind::AveragePool && operation.window.area() == 1;
-    match operation.lookup && !only_looks_up {
-        true => own.max(1.0 / hardware.cores() as f64),
-        false => own,
+    let looking_up = match operation.lookup && !operation.only_looks_up() && !hardware.is_u85() {
+        true => 1.0 / hardware.cores() as f64,
+        false => 0.0,
+    };
+    let links = 1 + chained;
+    match operation.divides {
+        true => own + chained as f64 * wide,
+        false => (own * links as f64)
+            .max(moving * links.div_ceil(2) as f64)
+            .max(looking_up),
     }
 }
 
@@ -99,12 +127,14 @@ fn convolve(
     micro_blocks: Shape,
 ) -> f64 {
     let input_depth = blocking.input.depth.min(operation.input.depth);
+    // The array takes a byte of an element at a time.
+    let bytes = operation.element_bytes.min(4);
     let (positions_per_step, steps_per_position, cycles_per_micro_block) = match blocking.traversal
     {
-        Traversal::DepthFirst if hardware.is_u85() => (1, 1, input_depth / 8),
+        Traversal::DepthFirst if hardware.is_u85() => (1, 1, input_depth / 8 * bytes),
         Traversal::DepthFirst => (1, 1, 4),
-        Traversal::PartKernel => (4, input_depth.div_ceil(8), 4),
-        Traversal::PerChannel => (4, 1, 4),
+        Traversal::PartKernel => (4 / bytes, input_depth.div_ceil(8), 4),
+        Traversal::PerChannel => (4, 1, 4 * bytes),
     };
     let decoding = 4 * blocking.micro.depth / hardware.decoders;
     let step = decoding.max(cycles_per_micro_block * micro_blocks.area());
@@ -140,7 +170,7 @@ fn pool(hardware: &Hardware, operation: &Operation, micro_blocks: Shape) -> f64 
     let step = if hardware.accelerator.macs() == 32 {
         1
     } else {
-        4
+        4 * operation.element_bytes.min(4)
     };
     let sub_kernel = |(area, count): (u64, u64)| {
         let busy = area.max(4) * step * micro_blocks.elements();
@@ -149,19 +179,20 @@ fn pool(hardware: &Hardware, operation: &Operation, micro_blocks: Shape) -> f64 
     operation.window.sub_kernels().map(sub_kernel).sum()
 }
 
-/// A sum of 32-bit channels is a convolution of one point, for which U85 takes a byte at a time.
+/// A sum of channels is a convolution of one point. U85 runs all of it once for each byte.
 fn reduce(
     hardware: &Hardware,
     operation: &Operation,
     blocking: &Blocking,
     micro_blocks: Shape,
 ) -> f64 {
-    let passes = if hardware.is_u85() { 4 } else { 1 };
-    let step = passes
-        * 4
-        * micro_blocks
-            .area()
-            .max(blocking.micro.depth / hardware.decoders);
-    let input_blocks = operation.input.depth.div_ceil(blocking.input.depth);
+    let input_depth = blocking.input.depth.min(operation.input.depth);
+    let (passes, cycles_per_micro_block) = match hardware.is_u85() {
+        true => (operation.element_bytes, input_depth / 8),
+        false => (1, 4),
+    };
+    let decoding = 4 * blocking.micro.depth / hardware.decoders;
+    let step = passes * decoding.max(cycles_per_micro_block * micro_blocks.area());
+    let input_blocks = operation.input.depth.div_ceil(input_depth);
     (step + stalls(hardware, 1, micro_blocks)) as f64 * input_blocks as f64
 }

@@ -16,6 +16,8 @@ pub(super) struct Hardware {
     pub output_cycles: f64,
     /// Its cycles for arithmetic on a 32-bit element.
     pub wide_cycles: f64,
+    /// The least that it takes for a byte that it reads or writes.
+    pub byte_cycles: f64,
     /// Weight decoders in each core.
     pub decoders: u64,
     /// The buffers of U85's DMA, weight and input channels, in 16-byte words. That for the input of
@@ -73,6 +75,7 @@ impl Hardware {
             },
             output_cycles: output_cycles(accelerator),
             wide_cycles: wide_cycles / f64::from(accelerator.cores()),
+            byte_cycles: 0.125 / f64::from(accelerator.cores()),
             decoders: 1,
             channel_words: None,
         }
@@ -113,7 +116,8 @@ impl Hardware {
                 tile,
             },
             output_cycles: output_cycles(accelerator),
-            wide_cycles: output_cycles(accelerator) * if macs < 1024 { 2.0 } else { 4.0 },
+            wide_cycles: 2.0 * output_cycles(accelerator),
+            byte_cycles: 1.0 / if macs < 2048 { 16.0 } else { 32.0 },
             decoders,
             channel_words: Some(channel_words),
         }

@@ -6,14 +6,15 @@ use super::block::Blocking;
 use super::compute::{Stages, output_cycles};
 use super::memory::{Channel, Operand, Traffic};
 use super::npu::{Cost, EthosU};
-use super::operation::{Kind, Operation};
+use super::operation::{Arithmetic, Kind, Operation};
 use super::shape::{SUB_KERNEL, Shape};
 use super::supply::Supply;
 use super::weights::{BIAS_BYTES, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
-const LOOKUP_TABLE_BYTES: f64 = 256.0;
+/// No block of U55 and U65 is deeper.
+const MOST_STREAMED_DEPTH: u64 = 128;
 
 /// An operation and its data.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
@@ -38,13 +39,32 @@ pub(super) struct Run<'a> {
 
 impl Job {
     fn output_cycles(&self, npu: &EthosU) -> f64 {
-        output_cycles(&npu.hardware, &self.operation, self.chained)
+        let result_bytes = self.output.element_bytes;
+        output_cycles(&npu.hardware, &self.operation, result_bytes, self.chained)
+    }
+
+    /// The time to load a table, at most a byte a cycle. Vela counts none for a fused one.
+    pub(super) fn table_cycles(&self, npu: &EthosU) -> f64 {
+        let bytes = self.operation.table_bytes as f64;
+        match self.operation.only_looks_up() && bytes > 0.0 {
+            true => bytes.max(npu.bus.read_cycles(Area::Constants, Channel::Dma, bytes)),
+            false => 0.0,
+        }
+    }
+
+    /// The results as Vela times them. It takes those that enter a chain for bricks in the arena.
+    const fn results(&self) -> Operand {
+        let mut results = self.output;
+        if self.chained > 0 {
+            results = results.moved_to(Area::Arena);
+            results.placement.bricks = true;
+        }
+        results
     }
 
     /// The weights, biases and table as they are stored.
     pub(super) fn constant_bytes(&self, supply: &Supply) -> u64 {
-        let table = f64::from(u8::from(self.operation.lookup)) * LOOKUP_TABLE_BYTES;
-        (supply.weight_bytes() + supply.bias_bytes() + table) as u64
+        (supply.weight_bytes() + supply.bias_bytes() + self.operation.table_bytes as f64) as u64
     }
 }
 
@@ -65,6 +85,7 @@ impl<'a> Run<'a> {
         let mut traffic = Traffic::new(bus);
         let mut cost = match job.operation.kind {
             Kind::Elementwise(_) => self.stream(&mut traffic),
+            Kind::MatMul if !self.npu.hardware.is_u85() => self.by_columns(&mut traffic),
             _ => self.in_blocks(&mut traffic, supply),
         };
         // Vela counts no write for a chain.
@@ -73,6 +94,7 @@ impl<'a> Run<'a> {
             let elements = job.output.stored_elements() as f64;
             traffic.add(job.output.placement.area, Channel::Output, elements * bytes);
         }
+        cost.total += (job.table_cycles(self.npu) - supply.idle_cycles()).max(0.0);
         cost.traffic = traffic.cycles();
         cost.total = cost.traffic.into_iter().fold(cost.total, f64::max);
         cost
@@ -82,7 +104,7 @@ impl<'a> Run<'a> {
     fn pipeline(&self, source: Area) -> f64 {
         let (job, bus) = (self.job, &self.npu.bus);
         let fill = bus.fill(&job.input, self.blocking.input);
-        let drain = bus.drain(&job.output, self.blocking.output);
+        let drain = bus.drain(&job.results(), self.blocking.output);
         self.stages.pipeline(self.bias_cycles(source), fill, drain)
     }
 
@@ -111,27 +133,10 @@ impl<'a> Run<'a> {
 
     /// An elementwise operation, which has no pipeline to fill.
     fn stream(&self, traffic: &mut Traffic<'_>) -> Cost {
-        let (job, u85) = (self.job, self.npu.hardware.is_u85());
-        for input in [Some(&job.input), job.second_input.as_ref()]
-            .into_iter()
-            .flatten()
-        {
-            let area = input.placement.area;
-            let is_scalar = input.shape == Shape::ONE && area == Area::Constants;
-            // Only U85 reads a broadcast input once, and it keeps a scalar in a register.
-            let repeated = Operand {
-                shape: job.output.shape,
-                ..*input
-            };
-            let bytes = match (is_scalar, u85) {
-                (true, true) => 0.0,
-                (true, false) => self.npu.bus.memories[area].burst_length.into(),
-                (false, true) => self.read_once(input),
-                (false, false) => self.read_once(&repeated),
-            };
-            traffic.add(area, Channel::Streamed, bytes);
-        }
-        let cycles = job.output.stored_elements() as f64 * job.output_cycles(self.npu);
+        let job = self.job;
+        self.add_streamed(&job.input, self.blocking.input, traffic);
+        self.add_second_input(traffic);
+        let cycles = job.results().stored_elements() as f64 * job.output_cycles(self.npu);
         Cost {
             total: cycles,
             output: cycles,
@@ -139,8 +144,73 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn read_once(&self, input: &Operand) -> f64 {
-        input.stored_elements() as f64 * self.npu.bus.read_bytes(input, self.blocking.input)
+    fn add_second_input(&self, traffic: &mut Traffic<'_>) {
+        let Some(second) = &self.job.second_input else {
+            return;
+        };
+        let mut block = self.blocking.output;
+        // Beside bricks, U85 reads a shallow input one position at a time.
+        let is_beside_bricks = self.npu.hardware.is_u85() && self.job.input.placement.bricks;
+        if is_beside_bricks && !second.placement.bricks && second.shape.depth < block.depth {
+            block = Shape::ONE.with_depth(second.shape.depth);
+        }
+        self.add_streamed(second, block, traffic);
+    }
+
+    /// Only U85 reads a broadcast input once, and it keeps a scalar in a register.
+    fn add_streamed(&self, input: &Operand, block: Shape, traffic: &mut Traffic<'_>) {
+        let (bus, area) = (&self.npu.bus, input.placement.area);
+        let is_scalar = input.shape == Shape::ONE && area == Area::Constants;
+        let each = bus.read_bytes(input, block);
+        let repeated = Operand {
+            shape: self.job.output.shape,
+            ..self.job.input
+        };
+        let bytes = match (is_scalar, self.npu.hardware.is_u85()) {
+            (true, true) => 0.0,
+            (true, false) => bus.memories[area].burst_length.into(),
+            (false, true) => input.stored_elements() as f64 * each,
+            (false, false) => repeated.stored_elements() as f64 * each,
+        };
+        traffic.add(area, Channel::Streamed, bytes);
+    }
+
+    /// For each column of a product of two maps, U55 and U65 multiply all elements of the first by
+    /// a row of the second and add up the terms. Vela counts no traffic for the terms, but charges
+    /// for the first map twice.
+    fn by_columns(&self, traffic: &mut Traffic<'_>) -> Cost {
+        let (job, bus, hardware) = (self.job, &self.npu.bus, &self.npu.hardware);
+        let (columns, terms) = (
+            job.output.shape.depth as f64,
+            job.input.shape.elements() as f64,
+        );
+        let multiply = Operation {
+            kind: Kind::Elementwise(Arithmetic::Multiply),
+            ..job.operation
+        };
+        let products = terms * output_cycles(hardware, &multiply, 4, 0);
+        let sum = job.operation.column_sum();
+        let stages = Stages::new(hardware, &sum, self.blocking, hardware.output_cycles);
+        let (fill, drain) = (
+            bus.fill(&job.input, self.blocking.input),
+            bus.drain(&job.output, self.blocking.output.with_depth(1)),
+        );
+
+        let rows = self
+            .blocking
+            .input
+            .with_depth(job.input.shape.depth.min(MOST_STREAMED_DEPTH));
+        let reads = [(&job.input, rows), (&job.input, self.blocking.input)].into_iter();
+        for (input, block) in reads.chain(job.second_input.iter().map(|it| (it, rows))) {
+            let bytes = columns * terms * bus.read_bytes(input, block);
+            traffic.add(input.placement.area, Channel::Streamed, bytes);
+        }
+        Cost {
+            total: columns * (products + stages.pipeline(0.0, fill, drain)),
+            mac: columns * stages.mac * stages.blocks,
+            output: columns * products,
+            ..Cost::default()
+        }
     }
 
     /// An operation that passes through the MAC array.
@@ -151,6 +221,17 @@ impl<'a> Run<'a> {
 
         let source = supply.source();
         let reads = self.blocks().area() as f64;
+        match job
+            .second_input
+            .filter(|_| job.operation.kind == Kind::MatMul)
+        {
+            Some(matrix) => {
+                let each = self.npu.bus.read_bytes(&matrix, self.blocking.input);
+                let bytes = reads * matrix.stored_elements() as f64 * each;
+                traffic.add(matrix.placement.area, Channel::Streamed, bytes);
+            }
+            None => self.add_second_input(traffic),
+        }
         traffic.add(source, Channel::Weights, reads * supply.weight_bytes());
         // Vela charges biases to their own memory, even when they are read from the buffer.
         traffic.add(Area::Constants, Channel::Bias, reads * supply.bias_bytes());

@@ -54,23 +54,26 @@ impl Operand {
         self.shape.area() * self.stored_depth()
     }
 
-    /// The contiguous bytes in a read of `block`.
+    /// The contiguous bytes in a read of `block`. Vela joins positions only for 8-bit data.
     fn read_run(&self, block: Shape) -> u64 {
+        let is_whole_depth = block.depth == self.shape.depth && self.element_bytes == 1;
         self.element_bytes
             * match self.placement.bricks {
                 true => BRICK_DEPTH * block.width,
-                false if block.depth == self.shape.depth => block.depth * block.width,
+                false if is_whole_depth => block.depth * block.width,
                 false => block.depth,
             }
     }
 
-    /// The contiguous bytes in a write of `block`. Each core writes at most 16 of a position's.
+    /// The contiguous bytes in a write of `block`. Each core writes at most 16 of a position's
+    /// channels.
     fn write_run(&self, block: Shape, cores: u64) -> u64 {
-        let position = block.depth * self.element_bytes;
         match self.placement.bricks {
             true => self.read_run(block) * cores,
-            false if position <= 16 => self.read_run(block),
-            false => position.min(16 * cores),
+            false if block.depth <= BRICK_DEPTH => self.read_run(block),
+            false => {
+                (self.element_bytes * block.depth.min(BRICK_DEPTH * cores)).min(MOST_WRITE_BYTES)
+            }
         }
     }
 }
@@ -87,6 +90,8 @@ pub(super) enum Channel {
     Output,
 }
 
+/// The longest run that is written for one position of an NHWC map.
+const MOST_WRITE_BYTES: u64 = 64;
 const CHANNELS: usize = 6;
 const BIAS_BUFFER_WORDS: u32 = 16;
 /// The share of its transactions that a U85 keeps in flight, and of each one's burst that it uses.

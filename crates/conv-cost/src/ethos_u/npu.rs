@@ -149,5 +149,4 @@ pub(super) mod unvalidated {
     pub(crate) const WINDOW: &str = "strides above 3 and dilations above 2 were not validated";
     pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
     pub(crate) const VARYING_WEIGHTS: &str = "weights that are not constant are not modelled";
-    pub(crate) const ROUGH: &str = "this operator is costed as a copy of its data";
 }

@@ -14,6 +14,14 @@ pub(super) struct Operation {
     pub upscaled: bool,
     /// Whether the results pass through a look-up table.
     pub lookup: bool,
+    /// The size of that table, unless it is wired in.
+    pub table_bytes: u64,
+    /// The other input of an elementwise operation.
+    pub second: Second,
+    /// Whether one of the operations that U85 chains to this one has 32-bit inputs.
+    pub has_wide_chain: bool,
+    /// Whether one of them is a division.
+    pub divides: bool,
     /// Whether U85 can skip two weights in every four.
     pub sparse: bool,
 }
@@ -23,12 +31,16 @@ pub(super) enum Kind {
     Convolution,
     Depthwise,
     MaxPool,
+    /// The maximum or minimum along an axis, or its position.
+    Extremum,
     /// With a window of one point, this is how the NPU clamps and rescales.
     AveragePool,
     /// A pool of one point that changes nothing.
     Copy,
     /// A sum over the channels.
     ReduceSum,
+    /// A product of two maps. On U85 it is a convolution of one point with the second as weights.
+    MatMul,
     /// Work of the output unit alone.
     Elementwise(Arithmetic),
 }
@@ -38,8 +50,36 @@ pub(super) enum Arithmetic {
     /// A sum or a difference, for which both inputs are rescaled.
     Add,
     Multiply,
-    /// A comparison, or a move.
+    Divide,
+    /// A comparison, a shift or a bitwise function, which rescale nothing.
+    Compare,
+    /// A count of leading zeros.
+    Count,
+    /// A move.
     Simple,
+}
+
+/// How much of the output's shape the smaller input of an elementwise operation has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Second {
+    None,
+    Scalar,
+    /// It is the same for all positions along a row.
+    PerChannel,
+    /// It is the same for all channels.
+    PerPosition,
+    Whole,
+}
+
+impl Second {
+    pub(super) fn of(one: Shape, other: Shape) -> Self {
+        match one.clipped_to(other) {
+            Shape::ONE => Self::Scalar,
+            _ if one.depth != other.depth => Self::PerPosition,
+            _ if one.width != other.width => Self::PerChannel,
+            _ => Self::Whole,
+        }
+    }
 }
 
 impl Operation {
@@ -58,12 +98,12 @@ impl Operation {
             element_bytes: 1,
             upscaled: false,
             lookup: false,
+            table_bytes: 0,
+            second: Second::None,
+            has_wide_chain: false,
+            divides: false,
             sparse: false,
         }
-    }
-
-    pub(super) fn copy(shape: Shape) -> Self {
-        Self::new(Kind::Copy, shape, shape, Window::POINT)
     }
 
     /// The work for the first `rows` of the output.
@@ -80,13 +120,40 @@ impl Operation {
 
     /// Whether each output channel reads only its own input channel.
     pub(super) const fn is_per_channel(&self) -> bool {
-        !matches!(self.kind, Kind::Convolution | Kind::ReduceSum)
+        !matches!(
+            self.kind,
+            Kind::Convolution | Kind::MatMul | Kind::ReduceSum
+        )
+    }
+
+    /// U55 and U65 make a product of two maps column by column. This adds up the terms of one.
+    pub(super) fn column_sum(&self) -> Self {
+        let column = self.output.with_depth(1);
+        Self {
+            element_bytes: 4,
+            ..Self::new(Kind::ReduceSum, self.input, column, Window::POINT)
+        }
+    }
+
+    /// Whether it adds up 16-bit data, which needs accumulators of more than 32 bits.
+    pub(super) fn has_wide_sums(&self) -> bool {
+        let adds = match self.kind {
+            Kind::Convolution | Kind::Depthwise | Kind::MatMul | Kind::ReduceSum => true,
+            Kind::AveragePool => self.window.area() > 1,
+            _ => false,
+        };
+        adds && self.element_bytes == 2
+    }
+
+    /// Whether it is a pool of one point that is there only for its table.
+    pub(super) fn only_looks_up(&self) -> bool {
+        self.lookup && self.kind == Kind::AveragePool && self.window.area() == 1
     }
 
     /// The weights that meet in one output element.
     pub(super) fn weights_per_channel(&self) -> f64 {
         match self.kind {
-            Kind::Convolution => self.window.area() as f64 * self.input.depth as f64,
+            Kind::Convolution | Kind::MatMul => self.window.area() as f64 * self.input.depth as f64,
             Kind::Depthwise => self.window.area() as f64,
             _ => 0.0,
         }
@@ -112,7 +179,7 @@ impl Operation {
 
 /// How the NPU lays out the `rows` of a matrix product, to fill its micro-blocks.
 pub(super) fn rows_as_plane(rows: u64, depth: u64) -> Shape {
-    let heights = (1..=rows.isqrt().min(64)).rev();
+    let heights = (1..=rows.isqrt().min(16)).rev();
     let height = heights
         .into_iter()
         .find(|&height| rows.is_multiple_of(height));

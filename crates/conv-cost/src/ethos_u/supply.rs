@@ -46,7 +46,8 @@ impl Room {
         Self {
             bytes: ample(bytes),
             bytes_before: ample(bytes),
-            idle_cycles: ample(npu.bus.fetch_cycles(bytes) + 1.0),
+            idle_cycles: ample(npu.bus.fetch_cycles(bytes) + 1.0)
+                .max(libm::ceil(job.table_cycles(npu)) as u64),
             is_striped: false,
         }
     }
@@ -103,6 +104,11 @@ impl Supply {
             Some(_) => Area::Cache,
             None => Area::Constants,
         }
+    }
+
+    /// The cycles before the operation in which the DMA can already fetch for it.
+    pub(super) const fn idle_cycles(&self) -> f64 {
+        self.idle_cycles as f64
     }
 
     pub(super) fn weight_bytes(&self) -> f64 {

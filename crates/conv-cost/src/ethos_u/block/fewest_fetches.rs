@@ -11,15 +11,15 @@ use super::Problem;
 use super::room::Room;
 use crate::ethos_u::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
 
-const LARGEST: Shape = Shape::new(32, 64, 128);
+pub(super) const LARGEST: Shape = Shape::new(32, 64, 128);
 const LARGEST_ON_U85: Shape = Shape::new(128, 128, 1024);
 /// Counts that differ by less than this factor are equal but for rounding.
 const ROUNDING: f64 = 1.0 + 1e-9;
-/// A block that is no taller or wider than this has too little work unless it is deep.
+/// A block that is no taller or wider than this is small: it has too little work to spare any.
 const SMALL_SIDE: u64 = 4;
 
 /// Of the blocks with equal counts, the shallowest, then the shortest, then the narrowest; but a
-/// small one is as deep as it can be at that count.
+/// small one is as large as a small one can be at that count.
 pub(super) fn search(problem: &Problem<'_>) -> Shape {
     let search = Search::new(problem);
     let mut best = Best {
@@ -39,13 +39,7 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
     if block.height.max(block.width) > SMALL_SIDE || fetches.is_infinite() {
         return block;
     }
-    let [row, column] = [0, 1].map(|axis| {
-        let index = block.plane()[axis] / problem.micro.plane()[axis] - 1;
-        &search.sides[axis][index as usize]
-    });
-    let deeper = search.depths().filter(|&depth| depth > block.depth);
-    let fitting = deeper.take_while(|&depth| search.fits(&Room::new(problem, depth), row, column));
-    block.with_depth(fitting.last().unwrap_or(block.depth))
+    search.largest_small(fetches).unwrap_or(block)
 }
 
 struct Best {
@@ -174,6 +168,32 @@ impl<'a> Search<'a> {
                 }
             }
         }
+    }
+
+    /// The small block with the most positions, and then depth, of those with so many `fetches`.
+    fn largest_small(&self, fetches: f64) -> Option<Shape> {
+        let [rows, columns] = self
+            .sides
+            .each_ref()
+            .map(|sides| &sides[..sides.partition_point(|side| side.output <= SMALL_SIDE)]);
+        let mut largest: Option<Shape> = None;
+        for level in self.depths().map(|depth| self.level(depth)) {
+            for (row, column) in rows
+                .iter()
+                .flat_map(|row| columns.iter().map(move |it| (row, it)))
+            {
+                let block = Shape::new(row.output, column.output, level.depth);
+                let count = self.weights * row.blocks * column.blocks
+                    + level.per_read * row.reads * column.reads;
+                if level.share(row.input * column.input) * count <= fetches * ROUNDING
+                    && largest.is_none_or(|it| it.area() <= block.area())
+                    && self.fits(&level.room, row, column)
+                {
+                    largest = Some(block);
+                }
+            }
+        }
+        largest
     }
 
     /// No block of this depth fetches less.

@@ -2,6 +2,7 @@
 
 mod fewest_fetches;
 mod room;
+mod streamed;
 mod whole_planes;
 
 use super::hardware::{Hardware, Ram};
@@ -28,10 +29,12 @@ pub(super) enum Traversal {
 
 impl Blocking {
     pub(super) fn choose(hardware: &Hardware, operation: &Operation) -> Self {
+        if operation.kind == Kind::MatMul && !hardware.is_u85() {
+            return Self::choose(hardware, &operation.column_sum());
+        }
         let problem = Problem::new(hardware, operation);
         let output = match (operation.kind, hardware.ram) {
-            // These stream whole rows, so nothing has to fit.
-            (Kind::Elementwise(_), _) => operation.output.padded_to(problem.micro),
+            (Kind::Elementwise(_), _) => streamed::search(&problem),
             (
                 _,
                 Ram::Split {
@@ -39,7 +42,9 @@ impl Blocking {
                     accumulator_bytes,
                     ..
                 },
-            ) if operation.is_per_channel() && operation.kind != Kind::Copy => {
+            ) if operation.kind == Kind::ReduceSum
+                || (operation.is_per_channel() && operation.kind != Kind::Copy) =>
+            {
                 whole_planes::search(&problem, input_bytes, accumulator_bytes)
             }
             _ => fewest_fetches::search(&problem),
@@ -63,7 +68,11 @@ struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     fn new(hardware: &'a Hardware, operation: &'a Operation) -> Self {
-        let allowed = match operation.is_per_channel() {
+        // The smaller parts pool wider data in their ordinary micro-blocks.
+        let is_wide_pool = operation.element_bytes > 1
+            && !matches!(operation.kind, Kind::Depthwise | Kind::Elementwise(_))
+            && hardware.accelerator.macs() <= 256;
+        let allowed = match operation.is_per_channel() && !is_wide_pool {
             true => hardware.per_channel_micro_blocks,
             false => hardware.micro_blocks,
         };
@@ -77,6 +86,23 @@ impl<'a> Problem<'a> {
                 .copied()
                 .min_by_key(padded)
                 .unwrap_or(Shape::ONE),
+        }
+    }
+
+    /// Wide sums have 40 bits on U55 and U65, and on U85 take the room of two ordinary ones.
+    fn accumulator_bytes(&self) -> u64 {
+        match (self.operation.has_wide_sums(), self.hardware.is_u85()) {
+            (false, _) => 4,
+            (true, false) => 5,
+            (true, true) => 8,
+        }
+    }
+
+    /// The banks of a shared RAM that hold the output and tables.
+    const fn reserved_banks(&self) -> u64 {
+        match self.hardware.ram {
+            Ram::Shared { banks, .. } if banks > 16 || self.operation.lookup => 4,
+            _ => 2,
         }
     }
 
@@ -103,6 +129,7 @@ impl<'a> Problem<'a> {
     fn input_depth(&self, output_depth: u64) -> u64 {
         let operation = self.operation;
         let at_most = |most: u64| operation.input.depth.min(most).next_multiple_of(8);
+        let bytes = operation.element_bytes;
         match (self.traversal, self.hardware.is_u85()) {
             (Traversal::PerChannel, true) if output_depth > 32 => match operation.kind {
                 Kind::Elementwise(_) => output_depth,
@@ -110,9 +137,12 @@ impl<'a> Problem<'a> {
             },
             (Traversal::PerChannel, _) => output_depth,
             (Traversal::PartKernel, false) => at_most(16),
+            (Traversal::DepthFirst, false) if bytes == 2 => {
+                operation.input.depth.min(16).next_multiple_of(4)
+            }
             (Traversal::DepthFirst, false) => at_most(32),
             (Traversal::PartKernel, true) => 16,
-            (Traversal::DepthFirst, true) if operation.kind == Kind::ReduceSum => 32,
+            (Traversal::DepthFirst, true) if bytes == 4 => 32,
             (Traversal::DepthFirst, true) if operation.sparse => 128,
             (Traversal::DepthFirst, true) => 64,
         }
@@ -150,7 +180,11 @@ fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
         |channels, positions: u64| depth.next_multiple_of(channels) as f64 * positions as f64;
     let part_kernel_wins = match hardware.is_u85() {
         true => work(16, area / 5 * 5 + (area % 5).max(2)) <= work(64, area),
-        false => depth <= 8 || work(8, area.next_multiple_of(4)) <= work(32, area),
+        false => {
+            depth <= 8
+                || work(8, area.next_multiple_of(4))
+                    <= work(32 / operation.element_bytes.min(2), area)
+        }
     };
     match part_kernel_wins && operation.kind == Kind::Convolution {
         true => Traversal::PartKernel,

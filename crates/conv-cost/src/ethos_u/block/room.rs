@@ -3,8 +3,7 @@
 use super::Problem;
 use crate::ethos_u::hardware::Ram;
 
-const ACCUMULATOR_BYTES: u64 = 4;
-const BANK_BYTES: u64 = 1024;
+pub(super) const BANK_BYTES: u64 = 1024;
 
 /// The RAM, as blocks of one depth use it.
 pub(super) struct Room {
@@ -18,17 +17,21 @@ pub(super) struct Room {
 
 impl Room {
     pub(super) fn new(problem: &Problem<'_>, depth: u64) -> Self {
-        let (ram, operation) = (problem.hardware.ram, problem.operation);
-        let (depth_step, reserved_banks) = match ram {
-            Ram::Split { .. } => (16, 0),
-            Ram::Shared { banks, .. } => (8, if banks > 16 || operation.lookup { 4 } else { 2 }),
-        };
+        let (mut ram, operation) = (problem.hardware.ram, problem.operation);
+        let accumulator = problem.accumulator_bytes();
+        if let Ram::Shared {
+            accumulator_step, ..
+        } = &mut ram
+        {
+            *accumulator_step = (*accumulator_step * accumulator / 4).next_multiple_of(4);
+        }
+        let depth_step = if problem.hardware.is_u85() { 16 } else { 8 };
         let input_depth = problem.input_depth(depth).next_multiple_of(8);
         Self {
             ram,
-            input_bytes: input_depth * operation.element_bytes.min(2),
-            accumulator_bytes: depth.next_multiple_of(depth_step) * ACCUMULATOR_BYTES,
-            reserved_banks,
+            input_bytes: input_depth * operation.element_bytes,
+            accumulator_bytes: depth.next_multiple_of(depth_step) * accumulator,
+            reserved_banks: problem.reserved_banks(),
         }
     }
 
@@ -46,10 +49,8 @@ impl Room {
                 input_step,
                 accumulator_step,
             } => {
-                // Steps are powers of two.
-                let taken = |bytes: u64, step: u64| {
-                    (2 * bytes.div_ceil(BANK_BYTES) + step - 1) & !(step - 1)
-                };
+                let taken =
+                    |bytes: u64, step: u64| (2 * bytes.div_ceil(BANK_BYTES)).next_multiple_of(step);
                 taken(input, input_step) + taken(sums, accumulator_step) + self.reserved_banks
                     <= banks
             }

@@ -7,7 +7,6 @@ use super::Problem;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 const MOST_SIDE: u64 = 128;
-const ACCUMULATOR_BYTES: u64 = 4;
 /// The share of the input RAM that a block fills when its plane is chosen, and at most.
 const USUAL_FILL: f64 = 0.76;
 const MOST_FILL: f64 = 0.88;
@@ -21,7 +20,7 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
     let macs = u64::from(problem.hardware.accelerator.macs());
     let holds = |block: Shape, patch: Shape, share: f64| {
         let patch_bytes = patch.elements() as f64 * operation.element_bytes as f64;
-        block.elements() * ACCUMULATOR_BYTES <= accumulator_bytes
+        block.elements() * problem.accumulator_bytes() <= accumulator_bytes
             && patch_bytes <= share * input_bytes as f64
     };
     let fits = |block, share| holds(block, problem.input_block(block), share);

@@ -1,178 +1,211 @@
-//! The operators that work element by element, and how they fuse into the step before.
+//! The operators that work element by element.
+
+use nn_graph::{Binary, Element, TensorId, Unary};
 
 use super::builder::{Builder, Role};
 use super::work::copy;
-use super::{Access, Work};
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
-use crate::ethos_u::shape::{Shape, Window};
+use super::{Access, Residence};
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::Arithmetic::{self, Add, Compare, Count, Divide, Multiply};
 
-/// U85's output unit applies up to this many further operations.
-const MOST_CHAINED: u64 = 3;
-/// The operations that make the reciprocal in a softmax.
-const RECIPROCAL_STEPS: u64 = 21;
+/// A table has 256 entries for 8-bit data, and 512 bases and slopes for 16-bit data.
+pub(super) const TABLE_BYTES: u64 = 256;
+pub(super) const WIDE_TABLE_BYTES: u64 = 2048;
 
 impl Builder<'_> {
-    pub(super) fn elementwise(
+    pub(super) fn unary(&mut self, node: &Node<'_>, function: Unary) {
+        let (input, output) = (self.operand(node.inputs[0]), self.rows(node.outputs[0]));
+        let is_wide = input.element_bytes > 1;
+        match function {
+            Unary::Abs | Unary::Not | Unary::BitwiseNot => {
+                self.conclude(node, Compare, input, None)
+            }
+            Unary::LeadingZeros => self.conclude(node, Count, input, None),
+            Unary::Neg => {
+                let zero = self.scalar(input.element_bytes);
+                self.conclude(node, Add, input, zero);
+            }
+            Unary::Clamp => self.clamping(node, input, output),
+            Unary::LeakyRelu { .. } if is_wide && (self.u85 || self.keeps_scale(node)) => {
+                self.conclude(node, Compare, input, None);
+            }
+            Unary::LeakyRelu { alpha } if is_wide => {
+                let slope = self.scalar(input.element_bytes);
+                self.leak(node, input, slope, alpha <= 1.0);
+            }
+            Unary::Logistic | Unary::Tanh if is_wide && !self.u85 => self.look_up(input, output, 0),
+            _ if is_wide => self.look_up(input, output, WIDE_TABLE_BYTES),
+            _ => self.look_up(input, output, TABLE_BYTES),
+        }
+    }
+
+    pub(super) fn binary(&mut self, node: &Node<'_>, function: Binary) {
+        let [first, second] = [0, 1].map(|index| self.operand(node.inputs[index]));
+        let arithmetic = match function {
+            Binary::Prelu => return self.prelu(node, first, second),
+            Binary::SquaredDifference => return self.squared_difference(node, first, second),
+            Binary::Add | Binary::Sub => Add,
+            Binary::Mul => Multiply,
+            Binary::Div => Divide,
+            _ => Compare,
+        };
+        self.conclude(node, arithmetic, first, Some(second));
+    }
+
+    /// The condition masks each of the values, and the two are merged.
+    pub(super) fn select(&mut self, node: &Node<'_>) {
+        let output = self.rows(node.outputs[0]);
+        let mask = self.operand(node.inputs[0]);
+        // Two steps read it.
+        self.maps[mask.map].readers += 1;
+        let parts = [2, 1].map(|index| {
+            let part = self.passing(output.shape, output.element_bytes);
+            self.stream(Compare, self.rows(node.inputs[index]), Some(mask), part);
+            part
+        });
+        self.calculate(Compare, parts[1], Some(parts[0]), output);
+    }
+
+    pub(super) fn rescale(&mut self, node: &Node<'_>) {
+        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        if input.element_bytes >= 4 {
+            let factor = self.scalar(4);
+            return self.calculate(Multiply, input, factor, output);
+        }
+        self.pointwise(input, output);
+        let keeps_type =
+            self.tensor(node.inputs[0]).element == self.tensor(node.outputs[0]).element;
+        self.amend(|work| work.may_overwrite = keeps_type);
+    }
+
+    /// A sum with zero, or for truth values a mask.
+    pub(super) fn cast(&mut self, node: &Node<'_>) {
+        let input = self.operand(node.inputs[0]);
+        let zero = self.scalar(input.element_bytes);
+        self.conclude(node, Add, input, zero);
+    }
+
+    /// The tensor as an input. The CPU's truth values are 0 and 1, and the NPU's have all bits alike.
+    pub(super) fn operand(&mut self, id: TensorId) -> Access {
+        let access = self.rows(id);
+        if !self.has_foreign_truth(id) {
+            return access;
+        }
+        let zero = self.scalar(1);
+        self.then(Compare, access, zero)
+    }
+
+    /// Lets `append` make the tensor, or the truth values that are then converted for the CPU.
+    pub(super) fn deliver(&mut self, id: TensorId, append: impl FnOnce(&mut Self, Access)) {
+        let output = self.rows(id);
+        if !self.has_foreign_truth(id) {
+            return append(self, output);
+        }
+        let native = self.passing(output.shape, 1);
+        append(self, native);
+        let one = self.scalar(1);
+        self.calculate(Compare, native, one, output);
+    }
+
+    fn has_foreign_truth(&self, id: TensorId) -> bool {
+        let residence = self.maps[self.whole(id.0).map].residence;
+        self.tensor(id).element == Element::Bool && residence == Residence::External
+    }
+
+    /// The operation that makes the node's output.
+    fn conclude(
         &mut self,
+        node: &Node<'_>,
         arithmetic: Arithmetic,
         first: Access,
         second: Option<Access>,
-        output: Access,
     ) {
-        let is_chained = self.chain(first, second, output)
-            || second.is_some_and(|second| self.chain(second, Some(first), output));
-        if !is_chained {
-            self.stream(arithmetic, first, second, output, 1);
-        }
-    }
-
-    /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
-    pub(super) fn chain(&mut self, input: Access, other: Option<Access>, output: Access) -> bool {
-        let may_chain = self.u85 && input.shape.elements() == output.shape.elements();
-        let Some(step) = self.maker(input).filter(|_| may_chain) else {
-            return false;
-        };
-        let Some(work) = step
-            .work
-            .as_mut()
-            .filter(|work| work.chained < MOST_CHAINED)
-        else {
-            return false;
-        };
-        work.output.map = output.map;
-        work.chained += 1;
-        (work.is_activated, work.may_overwrite) = (false, false);
-        step.held.extend(other.map(|other| other.map));
-        self.maps[output.map].is_written = true;
-        true
-    }
-
-    /// Appends an operation of the output unit alone.
-    pub(super) fn stream(
-        &mut self,
-        arithmetic: Arithmetic,
-        input: Access,
-        second_input: Option<Access>,
-        output: Access,
-        repeats: u64,
-    ) {
-        let operation = Operation::new(
-            Kind::Elementwise(arithmetic),
-            input.shape,
-            output.shape,
-            Window::POINT,
-        );
-        self.push(Work {
-            second_input,
-            repeats,
-            may_overwrite: true,
-            is_stripable: true,
-            ..Work::new(operation, input, output)
+        self.deliver(node.outputs[0], |builder, output| {
+            builder.calculate(arithmetic, first, second, output);
         });
     }
 
-    pub(super) fn look_up(&mut self, input: Access, output: Access) {
-        let Some(work) = self
-            .maker(input)
-            .and_then(|step| step.work.as_mut())
-            .filter(|work| !work.is_activated)
-        else {
-            return self.pointwise(input, output, true);
-        };
-        work.output.map = output.map;
-        (work.is_activated, work.operation.lookup) = (true, true);
-        self.maps[output.map].is_written = true;
+    /// Whether the output is quantised as the first input is.
+    fn keeps_scale(&self, node: &Node<'_>) -> bool {
+        self.tensor(node.inputs[0]).quantization == self.tensor(node.outputs[0]).quantization
     }
 
-    /// A function of each element, as an operation of its own.
-    pub(super) fn pointwise(&mut self, input: Access, output: Access, lookup: bool) {
-        let mut work = copy(input, output);
-        work.operation.kind = Kind::AveragePool;
-        (work.operation.lookup, work.is_activated, work.may_overwrite) = (lookup, lookup, true);
-        self.push(work);
-    }
-
-    /// Adds the fused activation of the node that has just been lowered.
-    pub(super) fn clamp(&mut self) {
-        if self
-            .steps
-            .last()
-            .is_some_and(|step| step.layer == self.layer)
-        {
-            self.amend(|work| work.is_activated = true);
+    /// A ReLU fuses into the step before only if it does not rescale.
+    fn clamping(&mut self, node: &Node<'_>, input: Access, output: Access) {
+        if !(self.keeps_scale(node) && self.activate(input, output)) {
+            self.pointwise(input, output);
+            self.clamp();
         }
     }
 
-    /// In 32-bit fixed point: exponentials of the differences from each row's maximum, their sum,
-    /// its reciprocal by Newton's method, and the rounded product.
-    pub(super) fn softmax(&mut self, input: Access, output: Access) {
-        let (shape, rows) = (input.shape, input.shape.with_depth(1));
-        let packed_rows = match self.u85 {
-            true => Shape::ONE.with_depth(rows.area()),
-            false => Shape::new(rows.height, 1, rows.width),
+    /// Slopes that are all the same make a ReLU or a table.
+    fn prelu(&mut self, node: &Node<'_>, input: Access, slopes: Access) {
+        let (output, tensor) = (self.rows(node.outputs[0]), self.tensor(node.inputs[1]));
+        let (scale, zero) = tensor
+            .quantization
+            .map_or((1.0, 0), |it| (it.scale, it.zero_point));
+        // Of values that were not seen, a converter has given the largest the top of the range.
+        let top: i32 = match tensor.element {
+            Element::Int16 => i16::MAX.into(),
+            Element::UInt8 => u8::MAX.into(),
+            _ => i8::MAX.into(),
         };
-        let [exponentials, shifted, product, rounded] =
-            [shape; 4].map(|shape| self.new_map(shape, 4, Role::Inner));
-        let reciprocals = self.new_map(packed_rows, 4, Role::Inner);
-        let maxima = self.new_map(rows, input.element_bytes, Role::Inner);
-        let sums = self.new_map(rows, 4, Role::Inner);
-        let constant = Some(self.new_map(Shape::ONE, 4, Role::Constant));
-        for linear in [shifted, sums] {
-            self.maps[linear.map].linear = linear.shape != Shape::ONE;
+        let range = tensor.statistics.and_then(|it| it.range());
+        let [least, most] = range.unwrap_or([-top, top]);
+        let steepest = scale * (most as f32 - zero as f32);
+        match least == most && input.shape == output.shape {
+            true if steepest == 0.0 => self.clamping(node, input, output),
+            true => self.look_up(input, output, TABLE_BYTES),
+            false => {
+                let is_gentle = steepest < 1.0 && tensor.role == nn_graph::Role::Constant;
+                self.leak(node, input, Some(slopes), is_gentle);
+            }
         }
+    }
 
-        let by_row = self.view(input, Shape::new(shape.area(), shape.depth, 1));
-        let column = self.view(maxima, Shape::new(shape.area(), 1, 1));
-        self.pool(
-            Window::of([1, shape.depth.min(Window::MOST_EXTENT)]),
-            true,
-            by_row,
-            column,
-        );
-        let subtract = Operation::new(
-            Kind::Elementwise(Arithmetic::Add),
-            shape,
-            shape,
-            Window::POINT,
-        );
-        let subtract = Operation {
-            lookup: true,
-            ..subtract
-        };
-        self.push(Work {
-            second_input: Some(maxima),
-            is_stripable: true,
-            ..Work::new(subtract, input, exponentials)
+    /// With slopes below 1, the greater of the input and its product. With any other, the positive
+    /// part plus the product of the negative part.
+    fn leak(&mut self, node: &Node<'_>, input: Access, slopes: Option<Access>, is_gentle: bool) {
+        let output = self.rows(node.outputs[0]);
+        let (bytes, scalar) = (input.element_bytes, self.scalar(input.element_bytes));
+        let product = self.passing(output.shape, bytes);
+        let mut positive = self.stored(input.shape, bytes);
+        if !is_gentle {
+            self.pointwise(input, positive);
+            let negative = self.passing(input.shape, bytes);
+            self.stream(Compare, input, scalar, negative);
+            self.calculate(Multiply, negative, slopes, product);
+            return self.calculate(Add, product, Some(positive), output);
+        }
+        match self.keeps_scale(node) {
+            true => positive = input,
+            false => self.stream(Multiply, input, scalar, positive),
+        }
+        self.stream(Multiply, input, slopes, product);
+        self.calculate(Compare, product, Some(positive), output);
+    }
+
+    /// In 32 bits, with both inputs brought to one scale.
+    fn squared_difference(&mut self, node: &Node<'_>, first: Access, second: Access) {
+        let output = self.rows(node.outputs[0]);
+        let [second, first] = [second, first].map(|input| {
+            let (wide, factor) = (self.passing(input.shape, 4), self.scalar(4));
+            self.push(copy(input, wide));
+            self.then(Multiply, wide, factor)
         });
-        self.stream(Arithmetic::Simple, exponentials, constant, shifted, 1);
-        let sum = Operation::new(Kind::ReduceSum, shape, rows, Window::POINT);
-        self.push(Work::new(sum, shifted, sums));
+        let [difference, square] = [self.stored(output.shape, 4), self.passing(output.shape, 4)];
+        self.calculate(Add, first, Some(second), difference);
+        self.stream(Multiply, difference, Some(difference), square);
+        let (rounded, factor) = (self.rounded(square), self.scalar(4));
+        self.calculate(Multiply, rounded, factor, output);
+    }
 
-        self.stream(
-            Arithmetic::Multiply,
-            sums.seen_as(packed_rows),
-            None,
-            reciprocals,
-            RECIPROCAL_STEPS,
-        );
+    /// U55 and U65 prepare 32-bit values for rounding by adding a constant as large as they are.
+    pub(super) fn rounded(&mut self, values: Access) -> Access {
         if self.u85 {
-            return self.stream(
-                Arithmetic::Multiply,
-                exponentials,
-                Some(reciprocals),
-                output,
-                2,
-            );
+            return values;
         }
-        self.stream(
-            Arithmetic::Multiply,
-            exponentials,
-            Some(reciprocals),
-            product,
-            1,
-        );
-        let halves = self.new_map(shape, 4, Role::Constant);
-        self.stream(Arithmetic::Add, halves, Some(product), rounded, 1);
-        self.stream(Arithmetic::Simple, rounded, Some(reciprocals), output, 1);
+        let halves = self.new_map(values.shape, 4, Role::Constant);
+        self.then(Add, values, Some(halves))
     }
 }

@@ -1,79 +1,104 @@
 //! Which operations each computing operator becomes.
 
-use nn_graph::{Binary, Op, Reduction, Role, Unary};
+use nn_graph::{Op, Reduction, TensorId};
 
-use super::builder::Builder;
-use super::windows::Filter;
-use super::work::copy;
+use super::Access;
+use super::builder::{Builder, Role};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
-use crate::ethos_u::operation::Arithmetic;
-use crate::ethos_u::shape::Window;
-use crate::ethos_u::weights::Weights;
+use crate::ethos_u::shape::Shape;
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     pub(super) fn computing(&mut self, node: &Node<'_>) {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
-        let second = node.inputs.get(1).map(|map| self.whole(map.0));
-        let constants = node.inputs.get(1).map(|&id| &self.graph.graph[id]);
-        let statistics = constants.and_then(|tensor| tensor.statistics);
-        let weights = statistics.map(Weights::from).unwrap_or_default();
-        let filter = |window, groups: u32| Filter {
-            window: sliding(window),
-            groups: groups.into(),
-            weights,
-        };
-        self.doubt(input.element_bytes > 1, unvalidated::WIDE);
-        let varies = constants.is_some_and(|tensor| tensor.role != Role::Constant);
-        self.doubt(
-            node.op.has_weights() && varies,
-            unvalidated::VARYING_WEIGHTS,
-        );
+        let is_huge = input.shape.is_huge() || output.shape.is_huge();
+        self.doubt(is_huge && node.op.has_weights(), unvalidated::HUGE);
         match *node.op {
-            Op::Conv { window, groups } => self.convolution(filter(window, groups), input, output),
-            Op::Depthwise { window } => self.depthwise(filter(window, 1), input, output),
-            Op::TransposedConv { window, .. } => {
-                self.transposed_convolution(filter(window, 1), input, output)
+            Op::Conv { window, groups } => self.convolution(node, window.into(), groups.into()),
+            Op::Depthwise { window } => self.depthwise(node, window.into()),
+            Op::TransposedConv { window, .. } => self.transposed_convolution(node, window.into()),
+            Op::AveragePool { window } => self.pooling(node, window.into(), false),
+            Op::MaxPool { window } => self.pooling(node, window.into(), true),
+            _ => {
+                // All else sees a batch as more rows.
+                self.batch = 1;
+                self.on_rows(node);
             }
-            Op::FullyConnected { .. } => self.fully_connected(weights, input, output),
-            Op::AveragePool { window } => self.pool(sliding(window), false, input, output),
-            Op::MaxPool { window } => self.pool(sliding(window), true, input, output),
-            Op::Reduce {
-                kind: Reduction::Mean,
-                ..
-            } => self.mean(input, output),
-            Op::Binary(Binary::Add | Binary::Sub) | Op::Unary(Unary::Neg) => {
-                self.elementwise(Arithmetic::Add, input, second, output)
-            }
-            Op::Binary(Binary::Mul) => {
-                self.elementwise(Arithmetic::Multiply, input, second, output)
-            }
-            Op::Binary(Binary::Maximum | Binary::Minimum) | Op::Unary(Unary::Abs) => {
-                self.elementwise(Arithmetic::Simple, input, second, output)
-            }
-            Op::Unary(Unary::Clamp) | Op::Rescale(_) => self.pointwise(input, output, false),
-            Op::Unary(_) => self.look_up(input, output),
-            Op::Softmax => self.softmax(input, output),
-            Op::MatMul { .. }
-            | Op::Lstm { .. }
-            | Op::Binary(_)
-            | Op::Select
-            | Op::Cast(_)
-            | Op::Reduce { .. }
-            | Op::ArgMax { .. } => {
-                // For now.
-                self.doubt(true, unvalidated::ROUGH);
-                self.push(copy(input.seen_as(output.shape), output));
-            }
+        }
+    }
+
+    fn on_rows(&mut self, node: &Node<'_>) {
+        match *node.op {
+            Op::FullyConnected { .. } => self.fully_connected(node),
+            Op::MatMul { transposed } => self.matrix_product(node, transposed),
+            Op::Lstm { time_major } => self.lstm(node, time_major),
+            Op::Unary(function) => self.unary(node, function),
+            Op::Binary(function) => self.binary(node, function),
+            Op::Select => self.select(node),
+            Op::Rescale(_) => self.rescale(node),
+            Op::Cast(_) => self.cast(node),
+            Op::Softmax => self.softmax(self.rows(node.inputs[0]), self.rows(node.outputs[0])),
+            Op::Reduce { kind, ref axes, .. } => match kind {
+                Reduction::Mean => self.mean(node, axes),
+                _ => self.reduce(node, kind, axes),
+            },
+            Op::ArgMax { axis } => self.arg_max(node, axis),
             _ => self.summary.has_no_model = true,
         }
     }
-}
 
-fn sliding(window: nn_graph::Window) -> Window {
-    Window {
-        kernel: window.kernel.map(u64::from),
-        stride: window.stride.map(u64::from),
-        dilation: window.dilation.map(u64::from),
+    pub(super) fn tensor(&self, id: TensorId) -> &'a nn_graph::Tensor {
+        &self.graph.graph[id]
+    }
+
+    /// All of a tensor, with its batch as more rows.
+    pub(super) fn rows(&self, id: TensorId) -> Access {
+        let whole = self.whole(id.0);
+        let Shape { width, depth, .. } = whole.shape;
+        let height = self.tensor(id).elements() / (width * depth).max(1);
+        whole.seen_as(Shape::new(height.max(1), width, depth))
+    }
+
+    /// A new map that one step reads, which may therefore be fused with the step that makes it.
+    pub(super) fn passing(&mut self, shape: Shape, element_bytes: u64) -> Access {
+        let made = self.stored(shape, element_bytes);
+        self.maps[made.map].readers = 1;
+        made
+    }
+
+    /// A new map that is written to memory.
+    pub(super) fn stored(&mut self, shape: Shape, element_bytes: u64) -> Access {
+        let made = self.new_map(shape, element_bytes, Role::Inner);
+        // On a deeper view, it still takes the room of the shape that the node has.
+        if self.deeper == Some(shape) {
+            let own = self.maps[self.graph.nodes[self.layer].outputs[0].0].tensor;
+            let tensor = &mut self.maps[made.map].tensor;
+            (tensor.shape, tensor.batch) = (own.shape, own.batch);
+        }
+        made
+    }
+
+    pub(super) fn scalar(&mut self, element_bytes: u64) -> Option<Access> {
+        Some(self.new_map(Shape::ONE, element_bytes, Role::Constant))
+    }
+
+    /// Runs the steps that `append` adds so many `times`.
+    pub(super) fn repeat(&mut self, times: u64, append: impl FnOnce(&mut Self)) {
+        let first = self.steps.len();
+        append(self);
+        for work in self.steps[first..]
+            .iter_mut()
+            .flat_map(|step| &mut step.work)
+        {
+            work.repeats = work.repeats.saturating_mul(times);
+            work.is_stripable &= times == 1;
+        }
+    }
+
+    /// Keeps `access` in memory during the step that was appended last.
+    pub(super) fn hold(&mut self, access: Access) {
+        if let Some(step) = self.steps.last_mut() {
+            step.held.push(access.map);
+        }
     }
 }

@@ -5,11 +5,16 @@
 mod arithmetic;
 mod builder;
 mod computing;
+mod lstm;
 mod movement;
 mod order;
+mod output_unit;
 mod padding;
+mod products;
+mod reducing;
 mod resizing;
 mod shallow;
+mod softmax;
 mod storage;
 mod transposing;
 mod uses;

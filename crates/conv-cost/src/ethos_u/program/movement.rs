@@ -158,7 +158,7 @@ impl Builder<'_> {
         let followed = &node.inputs[..node.inputs.len() - 1];
         self.maps[whole.map].linear |= joins_channels && !followed.iter().all(ends_on_brick);
         if node.clamps {
-            self.pointwise(whole, whole, false);
+            self.pointwise(whole, whole);
         }
     }
 

@@ -25,11 +25,11 @@ impl Builder<'_> {
         if input.shape == output.shape {
             self.copy_part(input, output, (input.shape, self.batch));
         } else if self.u85 {
-            self.stream(Arithmetic::Simple, input, None, output, 1);
+            self.stream(Arithmetic::Simple, input, None, output);
             self.amend(|work| work.is_stripable = false);
         } else if input.shape.area() == 1 {
             let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
-            self.stream(Arithmetic::Add, input, Some(zeros), output, 1);
+            self.stream(Arithmetic::Add, input, Some(zeros), output);
         } else if bilinear && half_pixel {
             self.resize_between_pixels(input, output);
         } else {

@@ -55,7 +55,7 @@ impl Builder<'_> {
             }
         }
         self.batch = 1;
-        self.pointwise(unclamped.seen_as(view), output.seen_as(view), false);
+        self.pointwise(unclamped.seen_as(view), output.seen_as(view));
         true
     }
 }

@@ -14,9 +14,9 @@ use crate::ethos_u::shape::{Shape, Window};
 
 /// The height, width and depth of a pass's output, as axes of its input.
 type Order = [usize; 3];
-const SWAP_OUTER: Order = [1, 0, 2];
-const SWAP_INNER: Order = [0, 2, 1];
-const SWAP_ENDS: Order = [2, 1, 0];
+pub(super) const SWAP_OUTER: Order = [1, 0, 2];
+pub(super) const SWAP_INNER: Order = [0, 2, 1];
+pub(super) const SWAP_ENDS: Order = [2, 1, 0];
 
 /// One operation: the shape as which it reads the map, and how it orders the axes.
 type Pass = (Shape, Order);
@@ -31,7 +31,7 @@ impl Builder<'_> {
         if keeps_order(sizes, &order) {
             return self.reshape(source, node.outputs[0]);
         }
-        let (mut input, output) = (self.whole(source.0), self.whole(node.outputs[0].0));
+        let (input, output) = (self.whole(source.0), self.whole(node.outputs[0].0));
         let passes = passes(sizes, &order, self.u85);
         if let [(shape, order)] = passes[..]
             && shape == input.shape
@@ -39,6 +39,17 @@ impl Builder<'_> {
         {
             return;
         }
+        self.permute(&passes, input, output);
+    }
+
+    /// A new map that has the axes of `input` in `order`.
+    pub(super) fn transposed(&mut self, input: Access, order: Order) -> Access {
+        let output = self.new_batch((reordered(input.shape, order), 1), input);
+        self.permute(&[(input.shape, order)], input, output);
+        output
+    }
+
+    pub(super) fn permute(&mut self, passes: &[Pass], mut input: Access, output: Access) {
         self.batch = 1;
         for (index, &(shape, order)) in passes.iter().enumerate() {
             let made = reordered(shape, order);

@@ -1,146 +1,240 @@
-//! The operators that slide a window: convolutions, matrix products, pools and means.
+//! The operators that slide a window: convolutions and pools.
 
 use super::builder::{Builder, Role};
+use super::transposing::{SWAP_ENDS, SWAP_INNER, SWAP_OUTER};
+use super::work::copy;
 use super::{Access, Work};
+use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
-use crate::ethos_u::shape::{Shape, Window};
-use crate::ethos_u::weights::Weights;
+use crate::ethos_u::operation::{Kind, Operation, rows_as_plane};
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Filter {
-    pub window: Window,
-    /// They divide the input's channels and the output's. Only an ordinary convolution has several.
-    pub groups: u64,
-    pub weights: Weights,
+impl From<nn_graph::Window> for Window {
+    fn from(window: nn_graph::Window) -> Self {
+        Self {
+            kernel: window.kernel.map(u64::from),
+            stride: window.stride.map(u64::from),
+            dilation: window.dilation.map(u64::from),
+        }
+    }
 }
 
 impl Builder<'_> {
     /// Groups of one input channel make a depthwise convolution. Others run one after the other.
-    pub(super) fn convolution(&mut self, filter: Filter, input: Access, output: Access) {
-        let groups = filter.groups;
+    pub(super) fn convolution(&mut self, node: &Node<'_>, window: Window, groups: u64) {
+        let input = self.whole(node.inputs[0].0);
         if groups > 1 && groups == input.shape.depth {
-            return self.depthwise(
-                Filter {
-                    groups: 1,
-                    ..filter
-                },
-                input,
-                output,
-            );
+            return self.depthwise(node, window);
         }
-        self.doubt(groups > 1, unvalidated::GROUPS);
-        let [input, output] = [input, output]
-            .map(|whole| self.view(whole, whole.shape.with_depth(whole.shape.depth / groups)));
-        let operation = Operation::new(Kind::Convolution, input.shape, output.shape, filter.window);
-        self.filter(operation, filter, input, output);
+        let is_varying = self.weights(node.inputs[1]).is_none();
+        self.in_parts(node, groups > 1 || is_varying, |builder, output| {
+            if is_varying {
+                return builder.convolution_of_maps(node, window, input, output);
+            }
+            let [input, output] = [input, output].map(|whole| {
+                let depth = whole.shape.depth / groups;
+                builder.maps[whole.map].linear |= groups > 1 && !depth.is_multiple_of(BRICK_DEPTH);
+                let mut shape = whole.shape.with_depth(depth);
+                // With a kernel of one point, the samples are only more positions.
+                if builder.batch > 1 && window == Window::POINT {
+                    shape = rows_as_plane(builder.batch * shape.area(), depth);
+                }
+                whole.seen_as(shape)
+            });
+            if window == Window::POINT {
+                builder.batch = 1;
+            }
+            builder.filter(node, Kind::Convolution, window, [input, output], groups);
+        });
     }
 
-    pub(super) fn depthwise(&mut self, filter: Filter, input: Access, output: Access) {
-        let operation = Operation::new(Kind::Depthwise, input.shape, output.shape, filter.window);
-        let multiplies =
-            operation.kind == Kind::Depthwise && input.shape.depth != output.shape.depth;
-        self.doubt(multiplies, unvalidated::GROUPS);
-        self.filter(operation, filter, input, output);
-    }
-
-    /// An ordinary convolution of the input with zeros between its elements. U85 skips the zeros,
-    /// with one small convolution for each position within a stride.
-    pub(super) fn transposed_convolution(&mut self, filter: Filter, input: Access, output: Access) {
-        self.doubt(true, unvalidated::TRANSPOSED);
-        let Window { kernel, stride, .. } = filter.window;
-        let window = match self.u85 {
-            true => Window::of([0, 1].map(|axis| kernel[axis].div_ceil(stride[axis]))),
-            false => Window::of(kernel),
+    /// With a depth multiplier, one runs for each multiple, and their results are interleaved.
+    pub(super) fn depthwise(&mut self, node: &Node<'_>, window: Window) {
+        let input = self.whole(node.inputs[0].0);
+        let multiples = match input.shape.depth {
+            1 => 1,
+            depth => self.whole(node.outputs[0].0).shape.depth / depth,
         };
-        let mut operation = Operation::new(Kind::Convolution, input.shape, output.shape, window);
-        operation.upscaled = stride != [1, 1];
-        self.filter(operation, Filter { window, ..filter }, input, output);
+        self.in_parts(node, multiples > 1, |builder, output| {
+            if multiples == 1 {
+                return builder.filter(node, Kind::Depthwise, window, [input, output], 1);
+            }
+            let one = output.shape.with_depth(input.shape.depth);
+            let stack = Shape::new(multiples * one.height, one.width, one.depth);
+            let stack = builder.stored(stack, output.element_bytes);
+            let maps = [input, stack.seen_as(one)];
+            builder.filter(node, Kind::Depthwise, window, maps, multiples);
+            builder.interleave(stack, one, multiples, output);
+        });
     }
 
-    pub(super) fn fully_connected(&mut self, weights: Weights, input: Access, output: Access) {
-        let units = output.shape.depth;
-        let rows = self.maps[output.map].tensor.elements() / units;
-        let depth = self.maps[input.map].tensor.elements().div_ceil(rows);
-        let input = self.view(input, rows_as_plane(rows, depth));
-        let output = self.view(output, rows_as_plane(rows, units));
-        self.batch = 1;
-        self.doubt(rows > 1, unvalidated::BATCH);
-        let filter = Filter {
-            window: Window::POINT,
-            groups: 1,
-            weights,
-        };
-        self.convolution(filter, input, output);
-        self.amend(|work| work.is_stripable = false);
+    /// Moves the axis of a `stack` of maps like `one` from first to last, two axes at a time.
+    fn interleave(&mut self, stack: Access, one: Shape, count: u64, output: Access) {
+        let Shape {
+            height,
+            width,
+            depth,
+        } = one;
+        let passes = [
+            (Shape::new(count, height, width * depth), SWAP_OUTER),
+            (Shape::new(height, count, width * depth), SWAP_OUTER),
+            (Shape::new(count * height, width, depth), SWAP_INNER),
+            (Shape::new(count, height * depth, width), SWAP_ENDS),
+            (Shape::new(width * height, depth, count), SWAP_INNER),
+            (Shape::new(width, height, depth * count), SWAP_OUTER),
+        ];
+        self.repeat(self.batch, |builder| {
+            builder.permute(&passes, stack, output)
+        });
     }
 
-    fn filter(&mut self, operation: Operation, filter: Filter, input: Access, output: Access) {
-        let is_unusual =
-            operation.window.has_long_stride() || operation.window.kernel != filter.window.kernel;
-        self.doubt(is_unusual, unvalidated::WINDOW);
-        self.doubt(self.batch > 1, unvalidated::BATCH);
-        self.doubt(
-            input.shape.is_huge() || output.shape.is_huge(),
-            unvalidated::HUGE,
-        );
+    /// U55 and U65 convolve the input with zeros between its elements. U85 skips the zeros, with
+    /// one small convolution for each position within a stride. Vela costs each of those as if it
+    /// made the whole output.
+    pub(super) fn transposed_convolution(&mut self, node: &Node<'_>, window: Window) {
+        let input = self.whole(node.inputs[0].0);
+        let Window { kernel, stride, .. } = window;
+        let is_phased = self.u85 && stride != [1, 1];
+        self.in_parts(node, is_phased, |builder, output| {
+            if !is_phased {
+                builder.filter(
+                    node,
+                    Kind::Convolution,
+                    Window::of(kernel),
+                    [input, output],
+                    1,
+                );
+                return builder.amend(|work| {
+                    work.operation.upscaled = stride != [1, 1];
+                    work.is_stripable = stride == [1, 1];
+                });
+            }
+            builder.maps[output.map].linear = true;
+            // Along each axis, the size of a phase's kernel and how many phases have it.
+            let [down, across] = [0, 1].map(|axis| {
+                let (size, longer) = (kernel[axis] / stride[axis], kernel[axis] % stride[axis]);
+                [(size + 1, longer), (size.max(1), stride[axis] - longer)]
+            });
+            for ((height, rows), (width, columns)) in down
+                .into_iter()
+                .flat_map(|row| across.map(|column| (row, column)))
+            {
+                if rows * columns > 0 {
+                    let window = Window::of([height, width]);
+                    builder.filter(
+                        node,
+                        Kind::Convolution,
+                        window,
+                        [input, output],
+                        rows * columns,
+                    );
+                    builder.amend(|work| (work.is_stripable, work.is_activated) = (false, true));
+                }
+            }
+        });
+    }
+
+    /// With weights that are a feature map, each row of the output starts from the biases and adds
+    /// a matrix product for each position in the kernel. Padding has to be there in memory.
+    fn convolution_of_maps(
+        &mut self,
+        node: &Node<'_>,
+        window: Window,
+        mut input: Access,
+        output: Access,
+    ) {
+        let Shape {
+            height,
+            width,
+            depth,
+        } = output.shape;
+        let [tall, wide] = [0, 1]
+            .map(|axis| (output.shape.plane()[axis] - 1) * window.stride[axis] + window.span(axis));
+        if tall > input.shape.height || wide > input.shape.width {
+            let framed = self.stored(
+                Shape::new(tall, wide, input.shape.depth),
+                input.element_bytes,
+            );
+            self.push(copy(input, framed.seen_as(input.shape)));
+            self.maps[framed.map].linear = true;
+            input = framed;
+        }
+        let (row, channels) = (Shape::new(1, width, depth), input.shape.depth);
+        let biases = self.new_map(row, 4, Role::Inner);
+        let weights = self
+            .rows(node.inputs[1])
+            .seen_as(Shape::new(1, depth, channels));
+        let input = input.seen_as(row.with_depth(channels));
+        self.repeat(height, |builder| {
+            builder.pointwise(biases, output.seen_as(row));
+            builder.hold(input);
+            builder.repeat(window.area(), |builder| {
+                builder.multiply(input, weights, output.seen_as(row));
+                builder.hold(biases);
+            });
+        });
+    }
+
+    /// Appends a convolution that runs once for each of `groups`, with that group's weights.
+    fn filter(
+        &mut self,
+        node: &Node<'_>,
+        kind: Kind,
+        window: Window,
+        [input, output]: [Access; 2],
+        groups: u64,
+    ) {
+        let operation = Operation::new(kind, input.shape, output.shape, window);
+        let weights = self.weights(node.inputs[1]);
+        self.doubt(weights.is_none(), unvalidated::VARYING_WEIGHTS);
         self.push(Work {
-            weights: Some(filter.weights.spread(filter.window, &operation)),
-            groups: filter.groups,
-            is_stripable: !operation.upscaled,
+            weights: Some(weights.unwrap_or_default().spread(window, &operation)),
+            groups,
+            is_stripable: true,
             ..Work::new(operation, input, output)
         });
     }
 
-    pub(super) fn pool(&mut self, window: Window, max: bool, input: Access, output: Access) {
+    pub(super) fn pooling(&mut self, node: &Node<'_>, window: Window, max: bool) {
         let kind = if max {
             Kind::MaxPool
         } else {
             Kind::AveragePool
         };
-        let operation = Operation::new(kind, input.shape, output.shape, window);
-        self.doubt(operation.window.has_long_stride(), unvalidated::WINDOW);
-        self.push(Work {
-            is_stripable: true,
-            ..Work::new(operation, input, output)
+        let input = self.whole(node.inputs[0].0);
+        self.in_parts(node, false, |builder, output| {
+            builder.pool(kind, window, input, output)
         });
     }
 
-    /// A depthwise convolution with weights of 1, whose 32-bit sums are then scaled.
-    pub(super) fn mean(&mut self, input: Access, output: Access) {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = input.shape;
-        let kept = output.shape.elements();
-        let (input, kernel) = match kept {
-            _ if kept == depth => (input, [height, width]),
-            _ if kept == width * depth => (input, [height, 1]),
-            _ if kept == height * depth => (input, [1, width]),
-            _ => (
-                self.view(input, Shape::new(height * width, depth, 1)),
-                [1, depth],
-            ),
-        };
-        let window = Window::of(kernel.map(|size| size.min(Window::MOST_EXTENT)));
-        let shape = input.shape.in_units_of(Shape::new(kernel[0], kernel[1], 1));
-        let operation = Operation::new(Kind::Depthwise, input.shape, shape, window);
-        let mut work = Work {
-            weights: Some(Weights::ONES),
-            is_stripable: true,
-            ..Work::new(operation, input, self.view(output, shape))
-        };
-        if self.u85 {
-            work.chained = 1;
-            return self.push(work);
-        }
-        let sums = self.new_map(shape, 4, Role::Inner);
+    pub(super) fn pool(&mut self, kind: Kind, window: Window, input: Access, output: Access) {
         self.push(Work {
-            output: sums,
-            ..work
+            is_stripable: true,
+            ..Work::new(
+                Operation::new(kind, input.shape, output.shape, window),
+                input,
+                output,
+            )
         });
-        let scale = self.new_map(Shape::ONE, 4, Role::Constant);
-        self.stream(Arithmetic::Multiply, sums, Some(scale), work.output, 1);
+    }
+
+    /// Lets `append` make the node's output. If that takes several operations, because it
+    /// `is_cut` or for its batch or its stride, a fused activation follows as one of its own.
+    fn in_parts(&mut self, node: &Node<'_>, is_cut: bool, append: impl FnOnce(&mut Self, Access)) {
+        let output = self.whole(node.outputs[0].0);
+        let window = node
+            .op
+            .window()
+            .map(|&it| Window::from(it).simplified(output.shape));
+        let is_cut = is_cut || self.batch > 1 || window.is_some_and(|it| it.has_long_stride());
+        // On a shallow map it runs apart in any case.
+        if !(node.clamps && is_cut) || self.deeper_view(output.map).is_some() {
+            return append(self, output);
+        }
+        let unclamped = self.stored(output.shape, output.element_bytes);
+        append(self, unclamped);
+        self.batch = 1;
+        let rows = self.rows(node.outputs[0]);
+        self.pointwise(unclamped.seen_as(rows.shape), rows);
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::Step;
 use super::builder::Builder;
-use crate::ethos_u::operation::{Kind, Operation};
+use crate::ethos_u::operation::{Kind, Operation, Second};
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
 
@@ -82,8 +82,10 @@ impl Builder<'_> {
             && work
                 .weights
                 .is_some_and(|weights| weights.are_sparse(&operation));
+        let second = work.second_input.filter(|_| operation.is_per_channel());
         work.operation = Operation {
             sparse,
+            second: second.map_or(Second::None, |it| Second::of(work.input.shape, it.shape)),
             ..operation
         };
         work.repeats = work

@@ -1,0 +1,74 @@
+//! The block of an elementwise operation. It has no accumulators and reads no element twice, so it
+//! only decides how long the runs in memory are.
+//!
+//! These rules are inferred from the blocks that Vela prints.
+
+use super::Problem;
+use super::fewest_fetches::LARGEST;
+use super::room::BANK_BYTES;
+use crate::ethos_u::hardware::Ram;
+use crate::ethos_u::operation::Second;
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
+
+pub(super) fn search(problem: &Problem<'_>) -> Shape {
+    match problem.hardware.ram {
+        Ram::Shared {
+            banks, input_step, ..
+        } => {
+            let operation = problem.operation;
+            let in_register = operation.second == Second::Scalar && operation.element_bytes < 4;
+            let inputs = match operation.second == Second::None || in_register {
+                true => 1,
+                false => 2,
+            };
+            let each = (banks - problem.reserved_banks()) / inputs / input_step * input_step;
+            fullest(problem, each * BANK_BYTES / 2 / operation.element_bytes)
+        }
+        Ram::Split { .. } => rows(problem),
+    }
+}
+
+/// The first block, by depth and then height, that has the most elements up to `capacity`.
+fn fullest(problem: &Problem<'_>, capacity: u64) -> Shape {
+    let micro = problem.micro;
+    let most = problem.operation.output.padded_to(micro);
+    let most = most.clipped_to(LARGEST);
+    let mut best = micro;
+    for bricks in 1..=most.depth.div_ceil(BRICK_DEPTH) {
+        let depth = most.depth.min(bricks * BRICK_DEPTH);
+        let positions = capacity / depth.next_multiple_of(8);
+        for height in (1..=most.height / micro.height).map(|rows| rows * micro.height) {
+            // A micro-block's width is a power of two.
+            let width = most.width.min(positions / height) & !(micro.width - 1);
+            if height * width * depth > best.elements() {
+                best = Shape::new(height, width, depth);
+            }
+        }
+        if best.elements() == capacity {
+            break;
+        }
+    }
+    best
+}
+
+/// U85 streams rows through a buffer: whole ones as deep as they fit, unless an input is broadcast
+/// and has to stay while the other passes.
+fn rows(problem: &Problem<'_>) -> Shape {
+    let operation = problem.operation;
+    let output = operation.output.padded_to(problem.micro);
+    let macs = u64::from(problem.hardware.accelerator.macs());
+    let capacity = 8 * macs / operation.element_bytes;
+    let in_bricks = |depth: u64| (depth / BRICK_DEPTH).max(1) * BRICK_DEPTH;
+    let (width, depth) = match operation.second {
+        Second::PerChannel => (16 / operation.element_bytes, BRICK_DEPTH),
+        Second::PerPosition => {
+            let width = 16 / operation.element_bytes;
+            (width, in_bricks(output.depth.min(capacity / width)))
+        }
+        _ => {
+            let depth = in_bricks(output.depth.min(capacity / output.width));
+            (capacity / depth, depth)
+        }
+    };
+    Shape::new(output.height, width.max(1), depth)
+}

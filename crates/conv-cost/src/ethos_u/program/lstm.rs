@@ -1,0 +1,123 @@
+//! An LSTM, which Vela unrolls. All time steps cost the same, so one is lowered and repeated.
+
+use super::Access;
+use super::arithmetic::WIDE_TABLE_BYTES;
+use super::builder::Builder;
+use super::work::copy;
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
+use crate::ethos_u::operation::rows_as_plane;
+use crate::ethos_u::shape::Shape;
+
+/// The gates, and the cell state, have 16 bits.
+const GATE_BYTES: u64 = 2;
+/// Where the inputs of the node are: the first of four weights each, and the two states.
+const FORWARD_WEIGHTS: usize = 1;
+const RECURRENT_WEIGHTS: usize = 5;
+const HIDDEN: usize = 13;
+const CELL: usize = 14;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gate {
+    Input,
+    Forget,
+    Cell,
+    Output,
+}
+
+/// What one time step reads and writes.
+#[derive(Clone, Copy)]
+struct Moment {
+    input: Access,
+    hidden: Access,
+    cell: Access,
+    output: Access,
+}
+
+impl Builder<'_> {
+    /// With time first, a step takes the whole batch. Otherwise each sample runs on its own.
+    pub(super) fn lstm(&mut self, node: &Node<'_>, time_major: bool) {
+        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        let (rows, times) = match time_major {
+            true => (input.shape.width, input.shape.height),
+            false => (1, input.shape.area()),
+        };
+        let mut part = |access: Access| {
+            self.maps[access.map].linear |= times > 1;
+            access.seen_as(rows_as_plane(rows, access.shape.depth))
+        };
+        let (input_part, output_part) = (part(input), part(output));
+        let [hidden, cell] =
+            [HIDDEN, CELL].map(|at| self.rows(node.inputs[at]).seen_as(output_part.shape));
+        let moment = Moment {
+            input: input_part,
+            hidden,
+            cell,
+            output: output_part,
+        };
+        if !time_major {
+            self.repeat(input.shape.height, |builder| {
+                builder.push(copy(hidden, hidden));
+                builder.push(copy(cell, cell));
+            });
+        }
+        let first = self.steps.len();
+        self.repeat(times, |builder| builder.time_step(node, moment));
+        if times > 1 {
+            self.steps[first].held.push(output.map);
+            self.hold(input);
+        }
+    }
+
+    /// Converters have the cell state clipped, so that is taken for granted.
+    fn time_step(&mut self, node: &Node<'_>, moment: Moment) {
+        let Moment { hidden, cell, .. } = moment;
+        let [shown, admitted, proposed] =
+            [Gate::Output, Gate::Input, Gate::Cell].map(|gate| self.gate(node, moment, gate));
+        let added = self.then(Multiply, proposed, Some(admitted));
+        let share = self.gate(node, moment, Gate::Forget);
+        let [kept, squashed] = [(); 2].map(|()| self.stored(cell.shape, GATE_BYTES));
+        self.stream(Multiply, cell, Some(share), kept);
+        self.stream(Add, kept, Some(added), cell);
+        self.pointwise(cell, cell);
+        self.clamp();
+        self.look_up(cell, squashed, self.wide_table());
+        self.stream(Multiply, squashed, Some(shown), hidden);
+        self.push(copy(hidden, moment.output));
+    }
+
+    /// The cell gate ends in a tanh, and the others in a sigmoid that is then clamped.
+    fn gate(&mut self, node: &Node<'_>, moment: Moment, gate: Gate) -> Access {
+        let shape: Shape = moment.hidden.shape;
+        let sources = [
+            (RECURRENT_WEIGHTS, moment.hidden),
+            (FORWARD_WEIGHTS, moment.input),
+        ];
+        let [recurrent, forward] = sources.map(|(first, source)| {
+            let weights = self.weights(node.inputs[first + gate as usize]);
+            let product = self.passing(shape, GATE_BYTES);
+            self.dense(weights.unwrap_or_default(), source, product);
+            product
+        });
+        let sum = self.then(Add, forward, Some(recurrent));
+        let squashed = self.passing(shape, GATE_BYTES);
+        // Each of the two functions has its table stored once.
+        let table = if gate == Gate::Output {
+            self.wide_table()
+        } else {
+            0
+        };
+        self.look_up(sum, squashed, table);
+        if gate == Gate::Cell {
+            return squashed;
+        }
+        let clamped = self.stored(shape, GATE_BYTES);
+        self.pointwise(squashed, clamped);
+        clamped
+    }
+
+    /// U55 and U65 have both functions wired in.
+    const fn wide_table(&self) -> u64 {
+        if self.u85 { WIDE_TABLE_BYTES } else { 0 }
+    }
+}

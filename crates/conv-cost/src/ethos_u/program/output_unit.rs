@@ -1,0 +1,155 @@
+//! The work of the output unit, and how it fuses into the step before.
+
+use super::builder::Builder;
+use super::work::copy;
+use super::{Access, Residence, Work};
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::shape::{Shape, Window};
+
+/// U85's output unit applies up to this many further operations.
+const MOST_CHAINED: u64 = 3;
+/// An operation and its chain read at most this many maps, besides scalars.
+const MOST_MAPS: usize = 3;
+
+impl Builder<'_> {
+    /// An elementwise operation: a link in the chain of the step before, or a step of its own.
+    pub(super) fn calculate(
+        &mut self,
+        arithmetic: Arithmetic,
+        first: Access,
+        second: Option<Access>,
+        output: Access,
+    ) {
+        let is_chained = self.chain(arithmetic, first, second, output)
+            || second.is_some_and(|second| self.chain(arithmetic, second, Some(first), output));
+        if !is_chained {
+            self.stream(arithmetic, first, second, output);
+        }
+    }
+
+    /// The same into a new map like `first`, which one step reads.
+    pub(super) fn then(
+        &mut self,
+        arithmetic: Arithmetic,
+        first: Access,
+        second: Option<Access>,
+    ) -> Access {
+        let output = self.passing(first.shape, first.element_bytes);
+        self.calculate(arithmetic, first, second, output);
+        output
+    }
+
+    /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
+    fn chain(
+        &mut self,
+        arithmetic: Arithmetic,
+        input: Access,
+        other: Option<Access>,
+        output: Access,
+    ) -> bool {
+        let is_in_register = |access: &Access| {
+            access.shape == Shape::ONE && self.maps[access.map].residence == Residence::Constant
+        };
+        let other = other.filter(|other| !is_in_register(other));
+        let has_register = self.steps.last().and_then(|step| step.work?.second_input);
+        let has_register = has_register.as_ref().is_some_and(is_in_register);
+        let may_chain = self.u85
+            && input.shape == output.shape
+            && other.is_none_or(|other| other.map != input.map);
+        let Some(step) = self.maker(input).filter(|_| may_chain) else {
+            return false;
+        };
+        let Some(work) = step.work.as_mut() else {
+            return false;
+        };
+        let maps = work.inputs().chain(other).count() + step.held.len() - usize::from(has_register);
+        if work.chained == MOST_CHAINED || maps > MOST_MAPS {
+            return false;
+        }
+        // The cost of an operation has a place for the traffic of one more input.
+        match other {
+            Some(_) if has_register || work.second_input.is_none() => work.second_input = other,
+            Some(mut other) => {
+                let smaller = |it: &&mut Access| it.shape.elements() < other.shape.elements();
+                let is_streamed = work.operation.kind != Kind::MatMul;
+                if let Some(second) = work
+                    .second_input
+                    .as_mut()
+                    .filter(smaller)
+                    .filter(|_| is_streamed)
+                {
+                    core::mem::swap(second, &mut other);
+                }
+                step.held.push(other.map);
+            }
+            None => {}
+        }
+        work.output = output;
+        work.chained += 1;
+        work.operation.has_wide_chain |= input.element_bytes >= 4;
+        work.operation.divides |= arithmetic == Arithmetic::Divide;
+        (work.is_activated, work.may_overwrite) = (false, false);
+        self.maps[output.map].is_written = true;
+        true
+    }
+
+    /// Appends an operation of the output unit alone.
+    pub(super) fn stream(
+        &mut self,
+        arithmetic: Arithmetic,
+        first: Access,
+        second: Option<Access>,
+        output: Access,
+    ) {
+        let (input, second_input) = match second {
+            Some(second) if second.shape.elements() > first.shape.elements() => {
+                (second, Some(first))
+            }
+            _ => (first, second),
+        };
+        let kind = Kind::Elementwise(arithmetic);
+        let operation = Operation::new(kind, input.shape, output.shape, Window::POINT);
+        self.push(Work {
+            second_input,
+            may_overwrite: true,
+            is_stripable: true,
+            ..Work::new(operation, input, output)
+        });
+    }
+
+    /// Makes `output` with an activation of the step that has just made `input`, if that has none.
+    pub(super) fn activate(&mut self, input: Access, output: Access) -> bool {
+        let work = self.maker(input).and_then(|step| step.work.as_mut());
+        let Some(work) = work.filter(|work| !work.is_activated) else {
+            return false;
+        };
+        (work.output, work.is_activated) = (output, true);
+        self.maps[output.map].is_written = true;
+        true
+    }
+
+    /// A function by a table of `bytes`, or by one that is wired in if there are none.
+    pub(super) fn look_up(&mut self, input: Access, output: Access, bytes: u64) {
+        if !self.activate(input, output) {
+            self.pointwise(input, output);
+        }
+        self.amend(|work| {
+            work.is_activated = true;
+            work.operation.lookup = true;
+            work.operation.table_bytes += bytes;
+        });
+    }
+
+    /// A pool of one point, which can rescale and clamp.
+    pub(super) fn pointwise(&mut self, input: Access, output: Access) {
+        let mut work = copy(input, output);
+        work.operation.kind = Kind::AveragePool;
+        work.may_overwrite = true;
+        self.push(work);
+    }
+
+    /// Adds the fused activation of the node that has just been lowered.
+    pub(super) fn clamp(&mut self) {
+        self.amend(|work| work.is_activated = true);
+    }
+}

@@ -1,0 +1,84 @@
+//! Products of matrices, of which the second is weights or a feature map.
+
+use nn_graph::TensorId;
+
+use super::builder::Builder;
+use super::transposing::SWAP_INNER;
+use super::{Access, Work};
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::{Kind, Operation, rows_as_plane};
+use crate::ethos_u::shape::{Shape, Window};
+use crate::ethos_u::weights::Weights;
+
+/// Vela copies a second matrix that needs no transposing all the same.
+const AS_IT_IS: [usize; 3] = [0, 1, 2];
+
+impl Builder<'_> {
+    pub(super) fn fully_connected(&mut self, node: &Node<'_>) {
+        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        let (rows, units) = (output.shape.area(), output.shape.depth);
+        let depth = input.shape.elements().div_ceil(rows);
+        let Some(weights) = self.weights(node.inputs[1]) else {
+            let right = self.rows(node.inputs[1]);
+            let right = self.transposed(right.seen_as(Shape::new(1, units, depth)), AS_IT_IS);
+            let [left, output] = [(input, depth), (output, units)]
+                .map(|(access, depth)| access.seen_as(Shape::new(1, rows, depth)));
+            return self.multiply(left, right, output);
+        };
+        let input = input.seen_as(rows_as_plane(rows, depth));
+        self.dense(weights, input, output.seen_as(rows_as_plane(rows, units)));
+    }
+
+    /// A convolution of one point.
+    pub(super) fn dense(&mut self, weights: Weights, input: Access, output: Access) {
+        let operation = Operation::new(Kind::Convolution, input.shape, output.shape, Window::POINT);
+        self.push(Work {
+            weights: Some(weights),
+            ..Work::new(operation, input, output)
+        });
+    }
+
+    /// The statistics of a tensor, unless it is only known when the network runs.
+    pub(super) fn weights(&self, id: TensorId) -> Option<Weights> {
+        let tensor = self.tensor(id);
+        let weights = tensor.statistics.map(Weights::from).unwrap_or_default();
+        (tensor.role == nn_graph::Role::Constant).then_some(weights)
+    }
+
+    /// Both matrices are first arranged with the axis that is summed over as their last.
+    pub(super) fn matrix_product(&mut self, node: &Node<'_>, transposed: [bool; 2]) {
+        let [mut left, right] = [0, 1].map(|index| self.rows(node.inputs[index]));
+        let right = self.transposed(right, if transposed[1] { AS_IT_IS } else { SWAP_INNER });
+        if transposed[0] {
+            left = self.transposed(left, SWAP_INNER);
+        }
+        self.multiply(left, right, self.rows(node.outputs[0]));
+    }
+
+    /// One product for each row of `output`. U85 takes `right` as the weights of a convolution.
+    /// U55 and U65 need room for the products of all elements of `left` with one row of `right`,
+    /// and for their sums.
+    pub(super) fn multiply(&mut self, left: Access, right: Access, output: Access) {
+        let matrices = output.shape.height;
+        let [left, right, output] = [left, right, output].map(|it| {
+            it.seen_as(Shape {
+                height: 1,
+                ..it.shape
+            })
+        });
+        let operation = Operation::new(Kind::MatMul, left.shape, output.shape, Window::POINT);
+        self.push(Work {
+            second_input: Some(right),
+            repeats: matrices,
+            is_activated: !self.u85,
+            ..Work::new(operation, left, output)
+        });
+        if !self.u85 {
+            let scratch = self.stored(left.shape.with_depth(left.shape.depth + 1), 4);
+            self.hold(scratch);
+            for access in [left, right, output, scratch] {
+                self.maps[access.map].linear = true;
+            }
+        }
+    }
+}

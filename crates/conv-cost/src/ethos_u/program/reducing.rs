@@ -1,0 +1,238 @@
+//! The operators that combine all elements along some axes.
+
+use alloc::vec::Vec;
+
+use nn_graph::Reduction;
+
+use super::arithmetic::WIDE_TABLE_BYTES;
+use super::builder::Builder;
+use super::transposing::SWAP_INNER;
+use super::{Access, Work};
+use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
+use crate::ethos_u::operation::{Kind, Operation};
+use crate::ethos_u::shape::{Shape, Window};
+use crate::ethos_u::weights::Weights;
+
+/// The largest kernel with which a mean adds up its input.
+const MOST_KERNEL_HEIGHT: u64 = 64;
+const MOST_KERNEL_AREA: u64 = 4096;
+
+/// One axis of a tensor, between the products of the sizes before and after it.
+#[derive(Clone, Copy)]
+struct Along {
+    outer: u64,
+    size: u64,
+    inner: u64,
+    /// The tensor's last two sizes.
+    row: [u64; 2],
+    /// How many axes follow.
+    later: usize,
+}
+
+impl Along {
+    fn new(sizes: &[u64], axis: usize) -> Self {
+        let from_end = |back: usize| sizes.len().checked_sub(back).map_or(1, |at| sizes[at]);
+        Self {
+            outer: sizes[..axis].iter().product(),
+            size: sizes[axis],
+            inner: sizes[axis + 1..].iter().product(),
+            row: [from_end(2), from_end(1)],
+            later: sizes.len() - 1 - axis,
+        }
+    }
+
+    /// With the axis as the width.
+    const fn across(self) -> Shape {
+        Shape::new(self.outer, self.size, self.inner)
+    }
+}
+
+impl Builder<'_> {
+    /// One axis after the other.
+    pub(super) fn reduce(&mut self, node: &Node<'_>, kind: Reduction, axes: &[usize]) {
+        let mut sizes = self.sizes(node);
+        let mut input = self.operand(node.inputs[0]);
+        self.deliver(node.outputs[0], |builder, output| {
+            if axes.is_empty() {
+                builder.pointwise(input, output);
+            }
+            for (index, &axis) in axes.iter().enumerate() {
+                let along = Along::new(&sizes, axis);
+                sizes[axis] = 1;
+                let (shape, batch) = super::builder::fold(sizes.iter().copied());
+                let shape = Shape::new(shape.height * batch, shape.width, shape.depth);
+                let made = match index + 1 == axes.len() {
+                    true => output,
+                    false => builder.stored(shape, input.element_bytes),
+                };
+                match kind {
+                    Reduction::Sum => builder.sum(node, along, input, made),
+                    Reduction::Min if !builder.u85 => builder.minimum(along, input, made),
+                    _ => builder.extremum(along, input, made),
+                }
+                input = made;
+            }
+        });
+    }
+
+    /// A pool whose window is the axis.
+    fn extremum(&mut self, along: Along, input: Access, output: Access) {
+        let (shape, kernel) = match self.u85 && along.outer == 1 && along.later == 2 {
+            true => (
+                Shape::new(along.size, along.row[0], along.row[1]),
+                [along.size, 1],
+            ),
+            false => (along.across(), [1, along.size]),
+        };
+        let made = output.seen_as(shape.in_units_of(Shape::new(kernel[0], kernel[1], 1)));
+        self.pool(
+            Kind::Extremum,
+            Window::of(kernel),
+            input.seen_as(shape),
+            made,
+        );
+    }
+
+    /// U55 and U65 take the maximum of the negated input, and negate that.
+    fn minimum(&mut self, along: Along, input: Access, output: Access) {
+        let [negated, maxima] = [input, output].map(|it| self.stored(it.shape, it.element_bytes));
+        self.add_scalar(input, negated);
+        self.extremum(along, negated, maxima);
+        self.add_scalar(maxima, output);
+    }
+
+    /// The NPU only sums over channels, so any other axis is first made the last.
+    fn sum(&mut self, node: &Node<'_>, along: Along, input: Access, output: Access) {
+        let input = match along.later {
+            0 => {
+                let [width, depth] = along.row;
+                input.seen_as(Shape::new(along.outer / width, width, depth))
+            }
+            _ => self.transposed(input.seen_as(along.across()), SWAP_INNER),
+        };
+        let (shape, column) = (input.shape, input.shape.with_depth(1));
+        let operation = |kind| Operation::new(kind, shape, column, Window::POINT);
+        let quantization = self.tensor(node.inputs[0]).quantization;
+        let has_offset = quantization.is_some_and(|it| it.zero_point != 0);
+        if !has_offset {
+            return self.push(Work::new(
+                operation(Kind::ReduceSum),
+                input,
+                output.seen_as(column),
+            ));
+        }
+        if !self.u85 {
+            return self.push(Work {
+                weights: Some(Weights::ONES),
+                ..Work::new(operation(Kind::Convolution), input, output.seen_as(column))
+            });
+        }
+        let sums = self.passing(column, 4);
+        self.push(Work::new(operation(Kind::ReduceSum), input, sums));
+        self.add_scalar(sums, output.seen_as(column));
+    }
+
+    fn add_scalar(&mut self, input: Access, output: Access) {
+        let scalar = self.scalar(input.element_bytes);
+        let view = self.deeper_view(input.map).unwrap_or(input.shape);
+        self.calculate(Add, input.seen_as(view), scalar, output.seen_as(view));
+    }
+
+    /// A depthwise convolution with weights of 1, whose 32-bit sums are then scaled. A window that
+    /// is too tall for one becomes a single row, or is added up in bands.
+    pub(super) fn mean(&mut self, node: &Node<'_>, axes: &[usize]) {
+        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        let rank = self.tensor(node.inputs[0]).shape.len();
+        let covered = |back: usize, size: u64| match rank.checked_sub(back) {
+            Some(axis) if axes.contains(&axis) => size,
+            _ => 1,
+        };
+        let mut shape = input.shape;
+        let mut kernel = [covered(3, shape.height), covered(2, shape.width)];
+        if covered(1, shape.depth) > 1 {
+            kernel = [kernel[0] * kernel[1], shape.depth];
+            shape = Shape::new(shape.area(), shape.depth, 1);
+        }
+        let area = kernel[0] * kernel[1];
+        if kernel[0] > MOST_KERNEL_HEIGHT && kernel[1] > 1 && area <= MOST_KERNEL_AREA {
+            (shape, kernel) = (
+                Shape::new(shape.area() / area, area, shape.depth),
+                [1, area],
+            );
+        }
+        let made = shape.in_units_of(Shape::new(kernel[0], kernel[1], 1));
+        let bands = kernel[0].div_ceil((MOST_KERNEL_AREA / kernel[1]).clamp(1, MOST_KERNEL_HEIGHT));
+        let band = Shape {
+            height: shape.height.div_ceil(bands),
+            ..shape
+        };
+        let window = Window::of([kernel[0].div_ceil(bands), kernel[1]]);
+        let mut sums = self.passing(made, 4);
+        let operation = Operation::new(Kind::Depthwise, band, made, window);
+        self.push(Work {
+            weights: Some(Weights::ONES),
+            groups: bands,
+            is_stripable: bands == 1,
+            ..Work::new(operation, input.seen_as(band), sums)
+        });
+        if bands > 1 {
+            let (total, part) = (self.stored(made, 4), sums);
+            self.repeat(bands - 1, |builder| {
+                builder.stream(Add, part, Some(total), total)
+            });
+            sums = total;
+        }
+        let (scale, view) = (self.scalar(4), self.deeper_view(sums.map).unwrap_or(made));
+        self.calculate(Multiply, sums.seen_as(view), scale, output.seen_as(view));
+    }
+
+    /// U85 has a pool for it. U55 and U65 put each channel's number below its value in 16 bits,
+    /// take the maximum, keep the number by a table, and widen that to each 32 bits of the output.
+    pub(super) fn arg_max(&mut self, node: &Node<'_>, axis: usize) {
+        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        let along = Along::new(&self.sizes(node), axis);
+        if self.u85 {
+            return self.extremum(along, input, output);
+        }
+        let numbered = self.stored(input.shape, 2);
+        let operation = Operation::new(Kind::Depthwise, input.shape, input.shape, Window::POINT);
+        self.push(Work {
+            weights: Some(Weights::ONES),
+            ..Work::new(operation, input, numbered)
+        });
+        let column = Shape::new(along.outer, 1, along.inner);
+        let [maxima, numbers] = [self.passing(column, 2), self.stored(column, 2)];
+        let window = Window::of([1, along.size]);
+        self.pool(
+            Kind::MaxPool,
+            window,
+            numbered.seen_as(along.across()),
+            maxima,
+        );
+        let view = self.deeper_view(maxima.map).unwrap_or(column);
+        self.look_up(
+            maxima.seen_as(view),
+            numbers.seen_as(view),
+            WIDE_TABLE_BYTES,
+        );
+        let zero = self.scalar(2);
+        let mut narrow = numbers.seen_as(view);
+        if output.element_bytes > 4 {
+            let wide = self.stored(column, 4).seen_as(view);
+            self.stream(Add, narrow, zero, wide);
+            narrow.map = wide.map;
+            narrow.shape.height *= 2;
+        }
+        let made = Access {
+            element_bytes: 4,
+            ..output.seen_as(narrow.shape)
+        };
+        self.stream(Add, narrow, zero, made);
+    }
+
+    fn sizes(&self, node: &Node<'_>) -> Vec<u64> {
+        let sizes = self.tensor(node.inputs[0]).shape.iter();
+        sizes.map(|&size| size.into()).collect()
+    }
+}

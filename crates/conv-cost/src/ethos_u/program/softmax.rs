@@ -1,0 +1,117 @@
+//! A softmax in 32-bit fixed point: the exponentials of the differences from each row's maximum,
+//! their sum, its reciprocal, and the rounded product.
+
+use super::arithmetic::{TABLE_BYTES, WIDE_TABLE_BYTES};
+use super::builder::Builder;
+use super::{Access, Work};
+use crate::ethos_u::operation::Arithmetic::{Add, Compare, Count, Multiply};
+use crate::ethos_u::operation::{Kind, Operation};
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
+
+/// The rounds of Newton's method that make a reciprocal for 8-bit data.
+const NEWTON_ROUNDS: u64 = 3;
+
+impl Builder<'_> {
+    pub(super) fn softmax(&mut self, input: Access, output: Access) {
+        let (shape, column) = (input.shape, input.shape.with_depth(1));
+        let maxima = self.row_maxima(input);
+        let differences = self.passing(shape, 4);
+        self.stream(Add, input, Some(maxima), differences);
+
+        let is_wide = input.element_bytes > 1;
+        let exponentials = self.stored(shape, if is_wide { 2 } else { 4 });
+        let constant = self.scalar(4);
+        let terms = if is_wide {
+            let scaled = self.then(Multiply, differences, constant);
+            let centred = self.then(Add, scaled, constant);
+            self.look_up(centred, exponentials, WIDE_TABLE_BYTES);
+            exponentials
+        } else {
+            self.look_up(differences, exponentials, 4 * TABLE_BYTES);
+            let view = self.deeper_view(exponentials.map).unwrap_or(shape);
+            let terms = self.stored(shape, 4);
+            self.stream(
+                Compare,
+                exponentials.seen_as(view),
+                constant,
+                terms.seen_as(view),
+            );
+            self.maps[terms.map].linear = shape.area() > 1;
+            terms
+        };
+        let sums = self.stored(column, 4);
+        let sum = Operation::new(Kind::ReduceSum, shape, column, Window::POINT);
+        self.push(Work::new(sum, terms, sums));
+
+        let [reciprocals, shifts] = self.reciprocals(sums, is_wide);
+        let product = self.passing(shape, 4);
+        self.stream(Multiply, exponentials, Some(reciprocals), product);
+        let rounded = self.rounded(product);
+        self.calculate(Compare, rounded, Some(shifts), output);
+    }
+
+    /// A pool along each row. With enough rows, U85 first makes them the channels, so that a
+    /// micro-block takes many at once.
+    fn row_maxima(&mut self, input: Access) -> Access {
+        let Shape {
+            height,
+            width,
+            depth,
+        } = input.shape;
+        let maxima = self.stored(input.shape.with_depth(1), input.element_bytes);
+        let plane = if width == 1 {
+            [1, height]
+        } else {
+            [height, width]
+        };
+        if self.u85 && input.element_bytes == 1 && plane[1] >= BRICK_DEPTH {
+            let rows = input.seen_as(Shape::new(plane[0], plane[1], depth));
+            let turned = self.transposed(rows, [2, 0, 1]);
+            let made = maxima.seen_as(Shape::new(1, plane[0], plane[1]));
+            self.pool(Kind::MaxPool, Window::of([depth, 1]), turned, made);
+        } else {
+            let rows = input.seen_as(Shape::new(height * width, depth, 1));
+            let made = maxima.seen_as(Shape::new(height * width, 1, 1));
+            self.pool(Kind::MaxPool, Window::of([1, depth]), rows, made);
+        }
+        maxima
+    }
+
+    /// The reciprocal of each sum's leading bits, and the shift that goes with it.
+    fn reciprocals(&mut self, sums: Access, by_table: bool) -> [Access; 2] {
+        let view = self.deeper_view(sums.map).unwrap_or(sums.shape);
+        let new = |builder: &mut Self, bytes, readers| {
+            let made = builder.stored(sums.shape, bytes);
+            builder.maps[made.map].readers = readers;
+            made.seen_as(view)
+        };
+        let [zeros, shifts, leading, estimate] = [(); 4].map(|()| new(self, 4, 0));
+        let [one, other, third] = [(); 3].map(|()| new(self, 4, 1));
+        let reciprocals = new(self, if by_table { 2 } else { 4 }, 0);
+        let (packed, constant) = (sums.seen_as(view), self.scalar(4));
+        self.stream(Count, packed, None, zeros);
+        self.stream(Add, zeros, constant, shifts);
+        self.stream(Add, zeros, constant, one);
+        if by_table {
+            self.calculate(Add, one, Some(packed), other);
+            self.calculate(Compare, other, Some(zeros), third);
+            self.calculate(Compare, third, constant, leading);
+            let centred = new(self, 2, 1);
+            self.stream(Add, leading, constant, centred);
+            self.look_up(centred, reciprocals, WIDE_TABLE_BYTES);
+        } else {
+            self.calculate(Compare, one, Some(packed), leading);
+            self.stream(Multiply, leading, constant, other);
+            self.calculate(Add, other, constant, estimate);
+            self.repeat(NEWTON_ROUNDS, |builder| {
+                let [product, error, step, scaled] = [1, 1, 1, 0].map(|it| new(builder, 4, it));
+                builder.stream(Multiply, estimate, Some(leading), product);
+                builder.calculate(Add, product, constant, error);
+                builder.calculate(Multiply, error, Some(estimate), step);
+                builder.calculate(Multiply, step, constant, scaled);
+                builder.stream(Add, estimate, Some(scaled), reciprocals);
+            });
+        }
+        [reciprocals, shifts].map(|it| it.seen_as(sums.shape))
+    }
+}
