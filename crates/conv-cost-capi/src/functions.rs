@@ -1,15 +1,45 @@
 //! The entry points.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
-use conv_cost::Roofline;
+use std::sync::LazyLock;
+
 use conv_cost::ipu::Ipu;
+use conv_cost::{Roofline, Target};
 
 use crate::model::{ConvCostModel, Model};
 use crate::status::{ConvCostStatus, Failure, guarded, last_error};
 use crate::types::{ConvCostAxis, ConvCostEstimate, ConvCostLayer, ConvCostNetwork};
+
+/// The name of the target at `index`, from 0, or null past the last. It lasts for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn conv_cost_target_name(index: usize) -> *const c_char {
+    static NAMES: LazyLock<Vec<CString>> = LazyLock::new(|| {
+        Target::all()
+            .flat_map(|target| CString::new(target.name()))
+            .collect()
+    });
+    NAMES.get(index).map_or(ptr::null(), |name| name.as_ptr())
+}
+
+/// Makes the model of any Ethos-U or IPU, with its vendor's defaults. On failure `*model` is null.
+///
+/// # Safety
+/// Each pointer is null or valid, and the string ends in a zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn conv_cost_target(
+    name: *const c_char,
+    model: *mut *mut ConvCostModel,
+) -> ConvCostStatus {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
+        create(model, "model", || {
+            Model::named(required(string(name)?, "name")?)
+        })
+    }
+}
 
 /// Makes the model of an Ethos-U, such as "ethos-u55-128".
 ///
@@ -28,11 +58,27 @@ pub unsafe extern "C" fn conv_cost_ethos_u(
 ) -> ConvCostStatus {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        create(model, || {
+        create(model, "model", || {
             let names = [string(ini)?, string(system_config)?, string(memory_mode)?];
             Model::ethos_u(required(string(accelerator)?, "accelerator")?, names)
         })
     }
+}
+
+/// Gives an Ethos-U this many `bytes` of SRAM and a `goal`, as Vela's `--arena-cache-size` and
+/// `--optimise` do. With 0 bytes, its memory mode's size holds. On failure it is left as it was.
+///
+/// # Safety
+/// `model` is null or valid, and no other thread is using it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn conv_cost_set_arena(
+    model: *mut ConvCostModel,
+    bytes: u64,
+    goal: u32,
+) -> ConvCostStatus {
+    // SAFETY: the caller vouches for the pointer.
+    let model = unsafe { model.as_mut() };
+    guarded(|| required(model, "model")?.0.set_arena(bytes, goal))
 }
 
 /// Makes the model of an IPU: "ipu1", "ipu2" or "ipu21".
@@ -56,7 +102,7 @@ pub unsafe extern "C" fn conv_cost_ipu(
     };
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        create(model, || {
+        create(model, "model", || {
             let ipu = Ipu::new(required(string(chip)?, "chip")?.parse()?).with_budget(budget);
             Ok(Model::Ipu(
                 ipu.with_options(string(options)?.unwrap_or_default())?
@@ -83,7 +129,7 @@ pub unsafe extern "C" fn conv_cost_roofline(
         )?))
     };
     // SAFETY: the caller vouches for the pointer.
-    unsafe { create(model, roofline) }
+    unsafe { create(model, "model", roofline) }
 }
 
 /// Frees a model. Null is passed over.
@@ -177,18 +223,18 @@ pub extern "C" fn conv_cost_last_error() -> *const c_char {
     last_error()
 }
 
-fn required<T>(argument: Option<T>, name: &str) -> Result<T, Failure> {
+pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T, Failure> {
     argument.ok_or_else(|| Failure::invalid(format_args!("expected {name}, found a null pointer")))
 }
 
 /// `pointer` is null, or can be written.
-unsafe fn slot<'a, T>(pointer: *mut T) -> Option<&'a mut MaybeUninit<T>> {
+pub(crate) unsafe fn slot<'a, T>(pointer: *mut T) -> Option<&'a mut MaybeUninit<T>> {
     // SAFETY: `MaybeUninit<T>` has the layout of `T`, and asks nothing of its content.
     unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }
 }
 
 /// `pointer` is null, or a string that ends in a zero.
-unsafe fn string<'a>(pointer: *const c_char) -> Result<Option<&'a str>, Failure> {
+pub(crate) unsafe fn string<'a>(pointer: *const c_char) -> Result<Option<&'a str>, Failure> {
     // SAFETY: it is not null, so it is such a string.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str());
     text.transpose()
@@ -196,15 +242,16 @@ unsafe fn string<'a>(pointer: *const c_char) -> Result<Option<&'a str>, Failure>
 }
 
 /// `handle` is null, or can be written.
-unsafe fn create(
-    handle: *mut *mut ConvCostModel,
-    model: impl FnOnce() -> Result<Model, Failure>,
+pub(crate) unsafe fn create<T, U: Into<T>>(
+    handle: *mut *mut T,
+    name: &str,
+    make: impl FnOnce() -> Result<U, Failure>,
 ) -> ConvCostStatus {
     // SAFETY: as above.
     let handle = unsafe { slot(handle) };
     guarded(|| {
-        let handle = required(handle, "model")?.write(ptr::null_mut());
-        *handle = Box::into_raw(Box::new(ConvCostModel(model()?)));
+        let handle = required(handle, name)?.write(ptr::null_mut());
+        *handle = Box::into_raw(Box::new(make()?.into()));
         Ok(())
     })
 }

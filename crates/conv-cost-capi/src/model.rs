@@ -2,22 +2,62 @@
 
 use conv_cost::ethos_u::{BlockCache, Context, EthosU, Network};
 use conv_cost::ipu::{Ipu, Workload};
-use conv_cost::{CostModel, Error, Estimate, Layer, Pass, Roofline};
-use npu_config::{ConfigFile, Options, Profile, Setup};
+use conv_cost::nn_graph::Graph;
+use conv_cost::{
+    Cache, CostModel, Error, Estimate, Layer, NetworkEstimate, Pass, Roofline, Target,
+};
+use npu_config::{ConfigFile, Optimise, Options, Profile, Setup};
 
 use crate::status::Failure;
 use crate::types::*;
 
 /// One piece of hardware. Only one thread may use it at a time.
-pub struct ConvCostModel(pub(crate) Model);
+pub struct ConvCostModel(pub(crate) Model, Cache);
 
 pub(crate) enum Model {
-    EthosU(Box<EthosU>, BlockCache),
+    /// With the options that it was made from.
+    EthosU(Box<(EthosU, Options)>, BlockCache),
     Ipu(Box<Ipu>),
     Roofline(Roofline),
 }
 
+impl From<Model> for ConvCostModel {
+    fn from(model: Model) -> Self {
+        Self(model, Cache::default())
+    }
+}
+
+impl ConvCostModel {
+    pub(crate) fn estimate_graph<'a>(
+        &mut self,
+        graph: &'a Graph,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let model: &dyn CostModel = match &self.0 {
+            Model::EthosU(npu, _) => &npu.0,
+            Model::Ipu(ipu) => &**ipu,
+            Model::Roofline(roofline) => roofline,
+        };
+        model.estimate_graph(graph, &mut self.1)
+    }
+}
+
+fn npu(options: Options) -> Result<Box<(EthosU, Options)>, Failure> {
+    let setup = Setup::new(Profile::Vela, &options).map_err(Failure::invalid)?;
+    Ok(Box::new((EthosU::as_given(&setup), options)))
+}
+
 impl Model {
+    pub(crate) fn named(name: &str) -> Result<Self, Failure> {
+        match name.parse()? {
+            Target::EthosU(accelerator) => Self::ethos_u(accelerator.name(), [None; 3]),
+            Target::Ipu(chip) => Ok(Self::Ipu(Ipu::new(chip).into())),
+            _ => Err(Failure::expected(
+                "the two rates of a roofline",
+                "only its name",
+            )),
+        }
+    }
+
     pub(crate) fn ethos_u(
         accelerator: &str,
         [ini, system_config, memory_mode]: [Option<&str>; 3],
@@ -27,11 +67,22 @@ impl Model {
         options.config = Vec::from_iter(ini.map(|text| ConfigFile::new("config.ini", text)));
         options.system_config = system_config.map(Into::into);
         options.memory_mode = memory_mode.map(Into::into);
-        let setup = Setup::new(Profile::Vela, &options).map_err(Failure::invalid)?;
-        Ok(Self::EthosU(
-            EthosU::as_given(&setup).into(),
-            BlockCache::default(),
-        ))
+        Ok(Self::EthosU(npu(options)?, BlockCache::default()))
+    }
+
+    pub(crate) fn set_arena(&mut self, bytes: u64, goal: u32) -> Result<(), Failure> {
+        let Self::EthosU(current, _) = self else {
+            return Err(Error::unsupported("an arena, except on Ethos-U").into());
+        };
+        let mut options = current.1.clone();
+        options.arena_cache_size = (bytes > 0).then_some(bytes.into());
+        options.optimise = Some(match goal {
+            CONV_COST_PERFORMANCE => Optimise::Performance,
+            CONV_COST_SIZE => Optimise::Size,
+            other => return Err(Failure::expected("a goal", other)),
+        });
+        *current = npu(options)?;
+        Ok(())
     }
 
     pub(crate) fn estimate(&mut self, layer: &Layer, work: u32) -> Result<Estimate, Failure> {
@@ -40,16 +91,12 @@ impl Model {
             CONV_COST_FORWARD_INNER => (Pass::Forward, Context::inner()),
             CONV_COST_BACKWARD => (Pass::Backward, Context::default()),
             CONV_COST_WEIGHT_UPDATE => (Pass::WeightUpdate, Context::default()),
-            other => {
-                return Err(Failure::invalid(format_args!(
-                    "expected a kind of work, found {other}"
-                )));
-            }
+            other => return Err(Failure::expected("a kind of work", other)),
         };
         Ok(match self {
             Self::Ipu(ipu) => ipu.estimate_workload(layer, Workload::Pass(pass)),
             _ if pass != Pass::Forward => Err(Error::unsupported("a gradient, except on the IPU")),
-            Self::EthosU(npu, cache) => npu.estimate_in(layer, &context, cache),
+            Self::EthosU(npu, cache) => npu.0.estimate_in(layer, &context, cache),
             Self::Roofline(roofline) => roofline.estimate(layer),
         }?)
     }
@@ -60,15 +107,11 @@ impl Model {
         };
         let network =
             Network::from_tflite(&tflite_graph::Model::parse(bytes).map_err(Failure::invalid)?)?;
-        let estimate = npu.estimate_network(&network, cache);
+        let estimate = npu.0.estimate_network(&network, cache);
         Ok(ConvCostNetwork {
             cycles: estimate.cycles.0,
             sram_bytes: estimate.sram.0,
-            cpu_operators: estimate
-                .layers
-                .iter()
-                .filter(|layer| layer.on_npu.is_err())
-                .count() as u64,
+            cpu_operators: estimate.on_cpu().count() as u64,
             unvalidated: text(estimate.unvalidated),
         })
     }

@@ -32,6 +32,16 @@ impl Failure {
     pub(crate) fn invalid(message: impl Display) -> Self {
         Self(ConvCostStatus::InvalidArgument, message.to_string())
     }
+
+    pub(crate) fn expected(expected: &str, found: impl Display) -> Self {
+        Self::invalid(format_args!("expected {expected}, found {found}"))
+    }
+}
+
+impl From<conv_cost::nn_graph::Error> for Failure {
+    fn from(error: conv_cost::nn_graph::Error) -> Self {
+        Self::invalid(error)
+    }
 }
 
 impl From<conv_cost::Error> for Failure {

@@ -28,6 +28,11 @@ pub const CONV_COST_BACKWARD: u32 = 2;
 /// Work: the gradient of the weights. IPU only.
 pub const CONV_COST_WEIGHT_UPDATE: u32 = 3;
 
+/// Goal: the fewest cycles within the arena.
+pub const CONV_COST_PERFORMANCE: u32 = 0;
+/// Goal: the least SRAM.
+pub const CONV_COST_SIZE: u32 = 1;
+
 /// One spatial dimension.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -118,11 +123,7 @@ impl ConvCostLayer {
             CONV_COST_QUARTER => DataType::Quarter,
             CONV_COST_HALF => DataType::Half,
             CONV_COST_FLOAT => DataType::Float,
-            other => {
-                return Err(Failure::invalid(format_args!(
-                    "expected a data type, found {other}"
-                )));
-            }
+            other => return Err(Failure::expected("a data type", other)),
         };
         let axes = self.axes.map(|each| {
             let mut axis = Axis::new(each.field, each.kernel)
@@ -132,12 +133,7 @@ impl ConvCostLayer {
             axis
         });
         let axes = axes.get(..self.rank as usize);
-        let axes = axes.ok_or_else(|| {
-            Failure::invalid(format_args!(
-                "expected a rank of 1 to 3, found {}",
-                self.rank
-            ))
-        })?;
+        let axes = axes.ok_or_else(|| Failure::expected("a rank of 1 to 3", self.rank))?;
         let layer = Layer::convolution(data_type, self.in_channels, self.out_channels, axes);
         Ok(layer.batch(self.batch).groups(self.groups).build()?)
     }
@@ -170,9 +166,10 @@ impl From<Estimate> for ConvCostEstimate {
 /// As much of `text` as fits before a closing zero.
 pub(crate) fn text<const N: usize>(text: Option<&str>) -> [c_char; N] {
     let mut array = [0; N];
-    for (slot, byte) in array[..N - 1]
+    let text = text.unwrap_or_default();
+    for (slot, byte) in array
         .iter_mut()
-        .zip(text.unwrap_or_default().bytes())
+        .zip(text[..text.floor_char_boundary(N - 1)].bytes())
     {
         *slot = byte as c_char;
     }

@@ -151,6 +151,11 @@ impl Builder {
         self.check_calls()
     }
 
+    /// How many nodes there are so far.
+    pub fn node_count(&self) -> usize {
+        self.graph.nodes.len()
+    }
+
     /// The tensor `id` of the current subgraph.
     pub fn get(&self, id: TensorId) -> Result<&Tensor, Error> {
         let first = self

@@ -13,7 +13,6 @@ use crate::operator::Source;
 pub(crate) fn graph(regions: &[Region<'_>]) -> Result<Graph, Error> {
     let mut converter = Converter {
         builder: Builder::of(Dialect::Tosa),
-        nodes: 0,
         measured: BTreeMap::new(),
         regions: regions
             .iter()
@@ -32,8 +31,6 @@ pub(crate) fn graph(regions: &[Region<'_>]) -> Result<Graph, Error> {
 
 struct Converter<'a> {
     builder: Builder,
-    /// How many nodes there are so far.
-    nodes: usize,
     /// By the address and length of the values, which many tensors may share.
     measured: BTreeMap<(usize, usize), Statistics>,
     regions: BTreeMap<&'a str, usize>,
@@ -123,7 +120,7 @@ impl<'a> Converter<'a> {
                     None => error.in_node(index, operator.name, name),
                 };
                 self.operator(&mut scope, operator, name)
-                    .map_err(|error| placed(error, self.nodes))?;
+                    .map_err(|error| placed(error, self.builder.node_count()))?;
             }
         }
         for output in &region.outputs {
@@ -173,13 +170,7 @@ impl<'a> Converter<'a> {
         for output in &operator.outputs {
             node.outputs.push(self.tensor(scope, output)?);
         }
-        self.push(node)
-    }
-
-    fn push(&mut self, node: Node) -> Result<(), Error> {
-        self.builder.push(node)?;
-        self.nodes += 1;
-        Ok(())
+        self.builder.push(node).map(drop)
     }
 
     /// TOSA has them as height x width x channels x multiplier.
@@ -192,15 +183,14 @@ impl<'a> Converter<'a> {
         if known.role == Role::Constant {
             return self.builder.tensor(weights);
         }
-        let reshape = Node::new(
+        let data = self.tensor(scope, name)?;
+        self.builder.add(
             name,
             Op::Reshape {
                 shape: weights.shape,
             },
-            [self.tensor(scope, name)?],
-        );
-        self.push(reshape)?;
-        Ok(self.builder[nn_graph::NodeId(self.nodes - 1)].outputs[0])
+            &[data],
+        )
     }
 
     fn tensor(&mut self, scope: &mut Scope<'a>, name: &str) -> Result<TensorId, Error> {

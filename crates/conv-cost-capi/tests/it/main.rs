@@ -8,7 +8,8 @@ use std::{env, fs};
 
 use conv_cost::ethos_u::{BlockCache, Context, EthosU, Network};
 use conv_cost::ipu::{Chip, Ipu, Workload};
-use conv_cost::{Axis, DataType, Estimate, Layer, Pass};
+use conv_cost::nn_graph::{Builder, Element, Op, Reduction, Tensor, Window};
+use conv_cost::{Axis, Cache, CostModel, DataType, Estimate, Layer, Pass};
 use npu_config::{Options, Profile, Setup};
 use test_support::Run;
 
@@ -38,10 +39,10 @@ fn the_header_is_what_cbindgen_writes() {
     );
 }
 
-/// Builds the example in `folder` against the library that Cargo left beside this test.
-fn example(folder: &Path, library: &str) -> Command {
+/// Builds an example in `folder` against the library that Cargo left beside this test.
+fn example(folder: &Path, name: &str, library: &str) -> Command {
     let (program, library) = (
-        folder.join("embed"),
+        folder.join(name),
         env::current_exe().unwrap().with_file_name(library),
     );
     let mut compiler = Command::new("c++");
@@ -49,7 +50,7 @@ fn example(folder: &Path, library: &str) -> Command {
         .args(["-std=c++14", "-Wall", "-Wextra", "-Werror", "-I"])
         .arg(own("include"));
     run(compiler
-        .arg(own("examples/embed.cpp"))
+        .arg(own(&format!("examples/{name}.cpp")))
         .arg(library)
         .arg("-o")
         .arg(&program))
@@ -58,7 +59,12 @@ fn example(folder: &Path, library: &str) -> Command {
 }
 
 fn npu() -> EthosU {
+    npu_with(None)
+}
+
+fn npu_with(arena: Option<i128>) -> EthosU {
     let mut options = Options::default();
+    options.arena_cache_size = arena;
     options.accelerator = Some("ethos-u55-128".into());
     options.memory_mode = Some("Shared_Sram".into());
     EthosU::new(&Setup::new(Profile::Vela, &options).unwrap())
@@ -110,7 +116,7 @@ fn a_cpp_program_gets_what_rust_gets() {
     let folder = tempfile::tempdir().unwrap();
     let shared = format!("libconv_cost_capi{}", env::consts::DLL_SUFFIX);
     for library in [&shared, "libconv_cost_capi.a"] {
-        let mut program = example(folder.path(), library);
+        let mut program = example(folder.path(), "embed", library);
         assert_eq!(
             Vec::from_iter(run(&mut program).exited_with(0).stdout.lines()),
             expected
@@ -121,6 +127,43 @@ fn a_cpp_program_gets_what_rust_gets() {
             "{not_a_model:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_cpp_program_builds_the_graph_that_rust_builds() {
+    let mut builder = Builder::new();
+    let image = builder
+        .tensor(Tensor::input("", [1, 48, 48, 8], Element::Int8))
+        .unwrap();
+    let wide = builder.conv("", image, 64, Window::same(3)).unwrap();
+    let narrow = builder.conv("", wide, 8, Window::same(3)).unwrap();
+    let mean = Op::Reduce {
+        kind: Reduction::Mean,
+        axes: vec![1, 2],
+        keep_dims: false,
+    };
+    builder.add("", mean, &[narrow]).unwrap();
+    let graph = builder.finish().unwrap();
+    let [roomy, tight] = [None, Some(100_000)].map(|arena| {
+        npu_with(arena)
+            .estimate_graph(&graph, &mut Cache::default())
+            .unwrap()
+    });
+    assert!(tight.sram.0 <= 100_000 && roomy.sram.0 > 48 * 48 * 64);
+    let cycles = |node: usize| roomy.layers[node].on_npu.as_ref().unwrap().cycles.0;
+    let expected = [
+        r#"expected shapes that broadcast in operator 3 (ADD "mistake"), found 1x48x48x64 and 1x48x48x8"#.into(),
+        format!("expand: 64 channels, {} cycles", cycles(0)),
+        format!("project: 8 channels, {} cycles", cycles(1)),
+        format!("pool: 8 channels, {} cycles", cycles(2)),
+        format!("roomy: {} cycles, {} bytes", roomy.cycles.0, roomy.sram.0),
+        format!("tight: {} cycles, {} bytes", tight.cycles.0, tight.sram.0),
+    ];
+
+    let folder = tempfile::tempdir().unwrap();
+    let printed = run(&mut example(folder.path(), "graph", "libconv_cost_capi.a")).exited_with(0);
+    assert_eq!(Vec::from_iter(printed.stdout.lines()), expected);
 }
 
 mod with_data {
@@ -135,7 +178,7 @@ mod with_data {
         let estimate = npu().estimate_network(&network, &mut BlockCache::default());
 
         let folder = tempfile::tempdir().unwrap();
-        let stdout = run(example(folder.path(), "libconv_cost_capi.a").arg(path))
+        let stdout = run(example(folder.path(), "embed", "libconv_cost_capi.a").arg(path))
             .exited_with(0)
             .stdout;
         let expected = format!(

@@ -50,7 +50,7 @@ pub use cache::BlockCache;
 pub use layer::Context;
 pub use listing::ListedLayer;
 pub use memory::Placement;
-pub use network::Network;
+pub use network::{Network, tflite_to_graph};
 pub use npu::EthosU;
 pub use weights::Weights;
 

@@ -38,12 +38,7 @@ impl Network {
     /// # Errors
     /// If the model is already compiled, or has an impossible operator.
     pub fn from_tflite(model: &tflite_graph::Model<'_>) -> Result<Self, Error> {
-        let mut operators = model.graphs().iter().flat_map(|graph| &graph.operators);
-        if operators.any(|operator| operator.custom_name() == Some("ethos-u")) {
-            let found = "one that Vela has compiled; give the file that Vela was given";
-            return Err(Error::expected("a model that is not compiled", found));
-        }
-        Self::new(model.to_graph()?)
+        Self::new(tflite_to_graph(model)?)
     }
 
     /// Analyses the [graph of a list of layers](ListedLayer::graph).
@@ -55,6 +50,19 @@ impl Network {
     pub const fn graph(&self) -> &Graph {
         &self.graph
     }
+}
+
+/// The graph of `model`.
+///
+/// # Errors
+/// If the model is already compiled, which hides its operators, or has an impossible operator.
+pub fn tflite_to_graph(model: &tflite_graph::Model<'_>) -> Result<Graph, Error> {
+    let mut operators = model.graphs().iter().flat_map(|graph| &graph.operators);
+    if operators.any(|operator| operator.custom_name() == Some("ethos-u")) {
+        let found = "one that Vela has compiled; give the file that Vela was given";
+        return Err(Error::expected("a model that is not compiled", found));
+    }
+    Ok(model.to_graph()?)
 }
 
 fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {

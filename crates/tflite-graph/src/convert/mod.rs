@@ -34,8 +34,6 @@ impl Model<'_> {
 #[derive(Default)]
 struct Converter {
     builder: Builder,
-    /// How many nodes there are so far.
-    nodes: usize,
     /// By the address and length of the values, which many tensors may share.
     measured: BTreeMap<(usize, usize), Statistics>,
 }
@@ -49,7 +47,6 @@ impl Converter {
         }
         for operator in &graph.operators {
             self.operator(&Source { graph, operator }, &ids)?;
-            self.nodes += 1;
         }
         let mut outputs = graph.outputs.iter();
         outputs.try_for_each(|&output| self.builder.output(ids[output]))
@@ -78,7 +75,7 @@ impl Converter {
 
     /// An operator whose tensors contradict it is an error only if an NPU might have run it.
     fn operator(&mut self, source: &Source<'_>, ids: &[TensorId]) -> Result<(), Error> {
-        let operator = source.operator;
+        let (operator, index) = (source.operator, self.builder.node_count());
         let name = operator
             .outputs
             .first()
@@ -94,7 +91,7 @@ impl Converter {
             node.activation = activation(operator);
             self.builder.push(node).map(drop)
         };
-        let placed = |error: Error| error.in_node(self.nodes, operator.name(), name);
+        let placed = |error: Error| error.in_node(index, operator.name(), name);
         let Err(error) = source.typed().map_err(placed).and_then(&mut push) else {
             return Ok(());
         };
