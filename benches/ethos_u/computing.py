@@ -276,7 +276,9 @@ def prelu(net: Network, kind: str) -> None:
     """The slopes are below 1, of either sign, or all the same."""
     rng, source = net.rng, fresh(net, picture(net), kind)
     slopes = Tensor([1, 1, source.shape[3]], kind, [rng.choice([0.004, 0.004, 0.02])])
-    filled(net, slopes, *rng.choice([(1, 127), (-127, 127), (-127, 127), (60, 60)]))
+    top = np.iinfo(kind).max
+    slopes.scales = [slopes.scales[0] * 127 / top]
+    filled(net, slopes, *rng.choice([(1, top), (-top, top), (-top, top), (top // 2, top // 2)]))
     net.add("PRELU", [source, slopes], fresh(net, source.shape, kind), {})
 
 

@@ -84,28 +84,24 @@ pub(super) fn output_cycles(
         (Kind::Elementwise(Arithmetic::Simple) | Kind::MaxPool, _) => plain / 2.0,
         _ => plain,
     };
-    let widest = match operation.has_wide_chain {
-        true => 4,
-        false if operation.lookup => read_bytes,
-        false => read_bytes.max(result_bytes).min(4),
+    // U85 takes two bytes of an input at a time, and only the last link writes.
+    let (own, written) = match hardware.is_u85() {
+        true if operation.lookup => (own, 0),
+        true => (
+            own.max(read_bytes.min(2) as f64 * hardware.byte_cycles),
+            result_bytes.min(4),
+        ),
+        false if operation.kind == Kind::Elementwise(Arithmetic::Multiply) => (own, result_bytes),
+        false => (own, 0),
     };
-    let moving =
-        match hardware.is_u85() || operation.kind == Kind::Elementwise(Arithmetic::Multiply) {
-            true => widest as f64 * hardware.byte_cycles,
-            false => 0.0,
-        };
+    let last = own.max(written as f64 * hardware.byte_cycles);
     // A table that is fused into another operation gives each core one element a cycle.
     let looking_up = match operation.lookup && !operation.only_looks_up() && !hardware.is_u85() {
         true => 1.0 / hardware.cores() as f64,
         false => 0.0,
     };
-    let links = 1 + chained;
-    match operation.divides {
-        true => own + chained as f64 * wide,
-        false => (own * links as f64)
-            .max(moving * links.div_ceil(2) as f64)
-            .max(looking_up),
-    }
+    let link = if operation.divides { wide } else { own };
+    (last + link * chained as f64).max(looking_up)
 }
 
 /// The 2x2 parts of U55 and U65 flatten their micro-block for a single row.

@@ -157,21 +157,22 @@ impl<'a> Run<'a> {
         self.add_streamed(second, block, traffic);
     }
 
-    /// Only U85 reads a broadcast input once, and it keeps a scalar in a register.
+    /// Only U85 reads a broadcast input once, and only it keeps a wide scalar in a register.
     fn add_streamed(&self, input: &Operand, block: Shape, traffic: &mut Traffic<'_>) {
         let (bus, area) = (&self.npu.bus, input.placement.area);
         let is_scalar = input.shape == Shape::ONE && area == Area::Constants;
         let each = bus.read_bytes(input, block);
-        let repeated = Operand {
-            shape: self.job.output.shape,
+        let in_layout = |shape| Operand {
+            shape,
             ..self.job.input
         };
-        let bytes = match (is_scalar, self.npu.hardware.is_u85()) {
-            (true, true) => 0.0,
-            (true, false) => bus.memories[area].burst_length.into(),
-            (false, true) => input.stored_elements() as f64 * each,
-            (false, false) => repeated.stored_elements() as f64 * each,
+        let elements = match (is_scalar, self.npu.hardware.is_u85()) {
+            (true, u85) if u85 || input.element_bytes == 1 => 0,
+            (true, _) => in_layout(Shape::ONE).stored_elements(),
+            (false, true) => input.stored_elements(),
+            (false, false) => in_layout(self.job.output.shape).stored_elements(),
         };
+        let bytes = elements as f64 * each;
         traffic.add(area, Channel::Streamed, bytes);
     }
 

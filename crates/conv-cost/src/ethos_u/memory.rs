@@ -54,9 +54,10 @@ impl Operand {
         self.shape.area() * self.stored_depth()
     }
 
-    /// The contiguous bytes in a read of `block`. Vela joins positions only for 8-bit data.
+    /// The contiguous bytes in a read of `block`. Vela joins positions if the block has as many
+    /// channels as a position has bytes, which is right only for 8-bit data.
     fn read_run(&self, block: Shape) -> u64 {
-        let is_whole_depth = block.depth == self.shape.depth && self.element_bytes == 1;
+        let is_whole_depth = block.depth == self.shape.depth * self.element_bytes;
         self.element_bytes
             * match self.placement.bricks {
                 true => BRICK_DEPTH * block.width,

@@ -37,6 +37,8 @@ pub(super) enum Kind {
     AveragePool,
     /// A pool of one point that changes nothing.
     Copy,
+    /// U85's copy that writes the axes in another order.
+    Transpose,
     /// A sum over the channels.
     ReduceSum,
     /// A product of two maps. On U85 it is a convolution of one point with the second as weights.

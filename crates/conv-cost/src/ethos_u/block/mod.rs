@@ -1,13 +1,14 @@
 //! The block in which the NPU makes an operation's output, and its way through the kernel.
 
 mod fewest_fetches;
+mod points;
 mod room;
 mod streamed;
 mod whole_planes;
 
 use super::hardware::{Hardware, Ram};
 use super::operation::{Kind, Operation};
-use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
+use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Blocking {
@@ -32,22 +33,32 @@ impl Blocking {
         if operation.kind == Kind::MatMul && !hardware.is_u85() {
             return Self::choose(hardware, &operation.column_sum());
         }
+        if operation.kind == Kind::Transpose {
+            // Vela chooses it for the input's shape, and then counts it off against the output's.
+            let (input, window) = (operation.input, operation.window);
+            let unturned = Operation {
+                element_bytes: operation.element_bytes,
+                ..Operation::new(Kind::AveragePool, input, input, window)
+            };
+            return Self::choose(hardware, &unturned);
+        }
         let problem = Problem::new(hardware, operation);
         let output = match (operation.kind, hardware.ram) {
             (Kind::Elementwise(_), _) => streamed::search(&problem),
+            (Kind::Convolution | Kind::MatMul | Kind::Copy, _) | (_, Ram::Shared { .. }) => {
+                fewest_fetches::search(&problem)
+            }
             (
-                _,
+                kind,
                 Ram::Split {
                     input_bytes,
                     accumulator_bytes,
                     ..
                 },
-            ) if operation.kind == Kind::ReduceSum
-                || (operation.is_per_channel() && operation.kind != Kind::Copy) =>
-            {
-                whole_planes::search(&problem, input_bytes, accumulator_bytes)
-            }
-            _ => fewest_fetches::search(&problem),
+            ) => match kind != Kind::Depthwise && operation.window == Window::POINT {
+                true => points::search(&problem, input_bytes, accumulator_bytes),
+                false => whole_planes::search(&problem, input_bytes, accumulator_bytes),
+            },
         };
         Self {
             traversal: problem.traversal,

@@ -62,7 +62,7 @@ fn rows(problem: &Problem<'_>) -> Shape {
     let (width, depth) = match operation.second {
         Second::PerChannel => (16 / operation.element_bytes, BRICK_DEPTH),
         Second::PerPosition => {
-            let width = 16 / operation.element_bytes;
+            let width = macs.clamp(256, 512) / 16 / operation.element_bytes;
             (width, in_bricks(output.depth.min(capacity / width)))
         }
         _ => {

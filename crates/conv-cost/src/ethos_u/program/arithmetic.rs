@@ -26,14 +26,20 @@ impl Builder<'_> {
                 self.conclude(node, Add, input, zero);
             }
             Unary::Clamp => self.clamping(node, input, output),
-            Unary::LeakyRelu { .. } if is_wide && (self.u85 || self.keeps_scale(node)) => {
+            Unary::LeakyRelu { alpha }
+                if is_wide && alpha >= 0.0 && (self.u85 || self.keeps_scale(node)) =>
+            {
                 self.conclude(node, Compare, input, None);
             }
             Unary::LeakyRelu { alpha } if is_wide => {
                 let slope = self.scalar(input.element_bytes);
-                self.leak(node, input, slope, alpha <= 1.0);
+                self.leak(node, input, slope, (0.0..1.0).contains(&alpha));
             }
-            Unary::Logistic | Unary::Tanh if is_wide && !self.u85 => self.look_up(input, output, 0),
+            Unary::Logistic | Unary::Tanh if is_wide => {
+                // These rescale their input, so they cannot be fused.
+                self.pointwise(input, output);
+                self.add_table(self.sigmoid_bytes());
+            }
             _ if is_wide => self.look_up(input, output, WIDE_TABLE_BYTES),
             _ => self.look_up(input, output, TABLE_BYTES),
         }
@@ -73,9 +79,7 @@ impl Builder<'_> {
             return self.calculate(Multiply, input, factor, output);
         }
         self.pointwise(input, output);
-        let keeps_type =
-            self.tensor(node.inputs[0]).element == self.tensor(node.outputs[0]).element;
-        self.amend(|work| work.may_overwrite = keeps_type);
+        self.overwrite_only_its_type(node);
     }
 
     /// A sum with zero, or for truth values a mask.
@@ -91,8 +95,9 @@ impl Builder<'_> {
         if !self.has_foreign_truth(id) {
             return access;
         }
-        let zero = self.scalar(1);
-        self.then(Compare, access, zero)
+        let native = self.passing(access.shape, 1);
+        self.with_scalar(Compare, access, native);
+        native
     }
 
     /// Lets `append` make the tensor, or the truth values that are then converted for the CPU.
@@ -103,8 +108,7 @@ impl Builder<'_> {
         }
         let native = self.passing(output.shape, 1);
         append(self, native);
-        let one = self.scalar(1);
-        self.calculate(Compare, native, one, output);
+        self.with_scalar(Compare, native, output);
     }
 
     fn has_foreign_truth(&self, id: TensorId) -> bool {
@@ -123,6 +127,17 @@ impl Builder<'_> {
         self.deliver(node.outputs[0], |builder, output| {
             builder.calculate(arithmetic, first, second, output);
         });
+        self.overwrite_only_its_type(node);
+    }
+
+    fn overwrite_only_its_type(&mut self, node: &Node<'_>) {
+        let [input, output] = [node.inputs[0], node.outputs[0]].map(|id| self.tensor(id).element);
+        self.amend(|work| work.may_overwrite &= input == output);
+    }
+
+    /// The table of a 16-bit sigmoid or tanh. U55 and U65 have both wired in.
+    pub(super) const fn sigmoid_bytes(&self) -> u64 {
+        if self.u85 { WIDE_TABLE_BYTES } else { 0 }
     }
 
     /// Whether the output is quantised as the first input is.
@@ -196,7 +211,12 @@ impl Builder<'_> {
         let [difference, square] = [self.stored(output.shape, 4), self.passing(output.shape, 4)];
         self.calculate(Add, first, Some(second), difference);
         self.stream(Multiply, difference, Some(difference), square);
-        let (rounded, factor) = (self.rounded(square), self.scalar(4));
+        // Vela adds that constant only below four dimensions.
+        let rounded = match self.tensor(node.outputs[0]).shape.len() < 4 {
+            true => self.rounded(square),
+            false => square,
+        };
+        let factor = self.scalar(4);
         self.calculate(Multiply, rounded, factor, output);
     }
 
@@ -206,6 +226,6 @@ impl Builder<'_> {
             return values;
         }
         let halves = self.new_map(values.shape, 4, Role::Constant);
-        self.then(Add, values, Some(halves))
+        self.then(Add, halves, Some(values))
     }
 }

@@ -1,13 +1,11 @@
 //! An LSTM, which Vela unrolls. All time steps cost the same, so one is lowered and repeated.
 
 use super::Access;
-use super::arithmetic::WIDE_TABLE_BYTES;
 use super::builder::Builder;
 use super::work::copy;
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
 use crate::ethos_u::operation::rows_as_plane;
-use crate::ethos_u::shape::Shape;
 
 /// The gates, and the cell state, have 16 bits.
 const GATE_BYTES: u64 = 2;
@@ -81,14 +79,14 @@ impl Builder<'_> {
         self.stream(Add, kept, Some(added), cell);
         self.pointwise(cell, cell);
         self.clamp();
-        self.look_up(cell, squashed, self.wide_table());
+        self.look_up(cell, squashed, self.sigmoid_bytes());
         self.stream(Multiply, squashed, Some(shown), hidden);
         self.push(copy(hidden, moment.output));
     }
 
     /// The cell gate ends in a tanh, and the others in a sigmoid that is then clamped.
     fn gate(&mut self, node: &Node<'_>, moment: Moment, gate: Gate) -> Access {
-        let shape: Shape = moment.hidden.shape;
+        let shape = moment.hidden.shape;
         let sources = [
             (RECURRENT_WEIGHTS, moment.hidden),
             (FORWARD_WEIGHTS, moment.input),
@@ -103,7 +101,7 @@ impl Builder<'_> {
         let squashed = self.passing(shape, GATE_BYTES);
         // Each of the two functions has its table stored once.
         let table = if gate == Gate::Output {
-            self.wide_table()
+            self.sigmoid_bytes()
         } else {
             0
         };
@@ -114,10 +112,5 @@ impl Builder<'_> {
         let clamped = self.stored(shape, GATE_BYTES);
         self.pointwise(squashed, clamped);
         clamped
-    }
-
-    /// U55 and U65 have both functions wired in.
-    const fn wide_table(&self) -> u64 {
-        if self.u85 { WIDE_TABLE_BYTES } else { 0 }
     }
 }

@@ -39,6 +39,18 @@ impl Builder<'_> {
         output
     }
 
+    /// An operation with a constant scalar, which a shallow map takes on its deeper view.
+    pub(super) fn with_scalar(&mut self, arithmetic: Arithmetic, input: Access, output: Access) {
+        let scalar = self.scalar(input.element_bytes);
+        let view = self.deeper_view(input.map).unwrap_or(input.shape);
+        self.calculate(
+            arithmetic,
+            input.seen_as(view),
+            scalar,
+            output.seen_as(view),
+        );
+    }
+
     /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
     fn chain(
         &mut self,
@@ -88,7 +100,7 @@ impl Builder<'_> {
         work.chained += 1;
         work.operation.has_wide_chain |= input.element_bytes >= 4;
         work.operation.divides |= arithmetic == Arithmetic::Divide;
-        (work.is_activated, work.may_overwrite) = (false, false);
+        work.is_activated = false;
         self.maps[output.map].is_written = true;
         true
     }
@@ -133,6 +145,11 @@ impl Builder<'_> {
         if !self.activate(input, output) {
             self.pointwise(input, output);
         }
+        self.add_table(bytes);
+    }
+
+    /// Passes the results of the last step through a table.
+    pub(super) fn add_table(&mut self, bytes: u64) {
         self.amend(|work| {
             work.is_activated = true;
             work.operation.lookup = true;

@@ -4,6 +4,7 @@ use nn_graph::TensorId;
 
 use super::builder::Builder;
 use super::transposing::SWAP_INNER;
+use super::work::copy;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::{Kind, Operation, rows_as_plane};
@@ -47,22 +48,40 @@ impl Builder<'_> {
 
     /// Both matrices are first arranged with the axis that is summed over as their last.
     pub(super) fn matrix_product(&mut self, node: &Node<'_>, transposed: [bool; 2]) {
-        let [mut left, right] = [0, 1].map(|index| self.rows(node.inputs[index]));
+        let output = self.rows(node.outputs[0]);
+        let [mut left, right] =
+            [0, 1].map(|index| self.stacked(self.rows(node.inputs[index]), output.shape.height));
         let right = self.transposed(right, if transposed[1] { AS_IT_IS } else { SWAP_INNER });
         if transposed[0] {
             left = self.transposed(left, SWAP_INNER);
         }
-        self.multiply(left, right, self.rows(node.outputs[0]));
+        self.multiply(left, right, output);
     }
 
-    /// One product for each row of `output`. U85 takes `right` as the weights of a convolution.
+    /// A stack of matrices that is broadcast is copied until there are `count`.
+    fn stacked(&mut self, matrices: Access, count: u64) -> Access {
+        let shape = Shape {
+            height: count,
+            ..matrices.shape
+        };
+        if matrices.shape.height >= count {
+            return matrices;
+        }
+        let stack = self.stored(shape, matrices.element_bytes);
+        self.repeat(count / matrices.shape.height, |builder| {
+            builder.push(copy(matrices, stack.seen_as(matrices.shape)));
+        });
+        stack
+    }
+
+    /// Of stacks of matrices. U85 takes one at a time, with `right` as the weights of a convolution.
     /// U55 and U65 need room for the products of all elements of `left` with one row of `right`,
     /// and for their sums.
     pub(super) fn multiply(&mut self, left: Access, right: Access, output: Access) {
-        let matrices = output.shape.height;
+        let matrices = if self.u85 { output.shape.height } else { 1 };
         let [left, right, output] = [left, right, output].map(|it| {
             it.seen_as(Shape {
-                height: 1,
+                height: it.shape.height / matrices,
                 ..it.shape
             })
         });

@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::transposing::SWAP_INNER;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
+use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
 use crate::ethos_u::operation::{Kind, Operation};
 use crate::ethos_u::shape::{Shape, Window};
@@ -49,8 +50,11 @@ impl Along {
 }
 
 impl Builder<'_> {
-    /// One axis after the other.
+    /// One axis after the other. Of a sum, Vela compiles only the first.
     pub(super) fn reduce(&mut self, node: &Node<'_>, kind: Reduction, axes: &[usize]) {
+        let is_cut_short = kind == Reduction::Sum && axes.len() > 1;
+        self.doubt(is_cut_short, unvalidated::SUM);
+        let axes = if is_cut_short { &axes[..1] } else { axes };
         let mut sizes = self.sizes(node);
         let mut input = self.operand(node.inputs[0]);
         self.deliver(node.outputs[0], |builder, output| {
@@ -97,9 +101,9 @@ impl Builder<'_> {
     /// U55 and U65 take the maximum of the negated input, and negate that.
     fn minimum(&mut self, along: Along, input: Access, output: Access) {
         let [negated, maxima] = [input, output].map(|it| self.stored(it.shape, it.element_bytes));
-        self.add_scalar(input, negated);
+        self.with_scalar(Add, input, negated);
         self.extremum(along, negated, maxima);
-        self.add_scalar(maxima, output);
+        self.with_scalar(Add, maxima, output);
     }
 
     /// The NPU only sums over channels, so any other axis is first made the last.
@@ -130,13 +134,7 @@ impl Builder<'_> {
         }
         let sums = self.passing(column, 4);
         self.push(Work::new(operation(Kind::ReduceSum), input, sums));
-        self.add_scalar(sums, output.seen_as(column));
-    }
-
-    fn add_scalar(&mut self, input: Access, output: Access) {
-        let scalar = self.scalar(input.element_bytes);
-        let view = self.deeper_view(input.map).unwrap_or(input.shape);
-        self.calculate(Add, input.seen_as(view), scalar, output.seen_as(view));
+        self.with_scalar(Add, sums, output.seen_as(column));
     }
 
     /// A depthwise convolution with weights of 1, whose 32-bit sums are then scaled. A window that
@@ -183,8 +181,7 @@ impl Builder<'_> {
             });
             sums = total;
         }
-        let (scale, view) = (self.scalar(4), self.deeper_view(sums.map).unwrap_or(made));
-        self.calculate(Multiply, sums.seen_as(view), scale, output.seen_as(view));
+        self.with_scalar(Multiply, sums, output);
     }
 
     /// U85 has a pool for it. U55 and U65 put each channel's number below its value in 16 bits,

@@ -22,7 +22,10 @@ impl Builder<'_> {
 
     /// The view on which `node` runs, if it works element by element and only scalars broadcast.
     pub(super) fn deeper_view_for(&self, node: &Node<'_>) -> Option<Shape> {
-        if !matches!(*node.op, Op::Unary(_) | Op::Binary(_) | Op::Rescale(_)) {
+        if !matches!(
+            *node.op,
+            Op::Unary(_) | Op::Binary(_) | Op::Rescale(_) | Op::Cast(_) | Op::Select
+        ) {
             return None;
         }
         let view = self.deeper_view(node.outputs[0].0)?;

@@ -58,7 +58,7 @@ impl Builder<'_> {
                 false => self.new_batch((made, 1), input),
             };
             let kind = match self.u85 {
-                true => Kind::Copy,
+                true => Kind::Transpose,
                 false => Kind::Elementwise(Arithmetic::Simple),
             };
             for map in [input.map, next.map] {

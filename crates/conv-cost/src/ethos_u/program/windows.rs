@@ -6,7 +6,7 @@ use super::work::copy;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
-use crate::ethos_u::operation::{Kind, Operation, rows_as_plane};
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
 impl From<nn_graph::Window> for Window {
@@ -160,7 +160,9 @@ impl Builder<'_> {
             input = framed;
         }
         let (row, channels) = (Shape::new(1, width, depth), input.shape.depth);
-        let biases = self.new_map(row, 4, Role::Inner);
+        let (biases, zero) = (self.stored(row, 4), self.scalar(4));
+        let stated = self.new_map(Shape::ONE.with_depth(depth), 4, Role::Constant);
+        self.stream(Arithmetic::Add, stated, zero, biases);
         let weights = self
             .rows(node.inputs[1])
             .seen_as(Shape::new(1, depth, channels));
