@@ -2,7 +2,7 @@
 
 use super::block::{Blocking, Traversal};
 use super::hardware::Hardware;
-use super::operation::{Arithmetic, Kind, Operation};
+use super::operation::{Arithmetic, Kind, Operation, Turn};
 use super::shape::Shape;
 
 /// U85 divides one element at a time, a bit in each cycle.
@@ -76,6 +76,7 @@ pub(super) fn output_cycles(
         (Kind::Elementwise(Arithmetic::Divide), _) => DIVISION_CYCLES,
         _ if operation.divides => DIVISION_CYCLES,
         (Kind::Elementwise(Arithmetic::Count), _) => plain,
+        (Kind::Elementwise(Arithmetic::Resize), _) => plain * read_bytes as f64,
         _ if read_bytes == 4 || operation.has_wide_chain => wide,
         (_, true) => plain,
         _ if operation.has_wide_sums() => 1.5 * plain,
@@ -94,7 +95,12 @@ pub(super) fn output_cycles(
         false if operation.kind == Kind::Elementwise(Arithmetic::Multiply) => (own, result_bytes),
         false => (own, 0),
     };
-    let last = own.max(written as f64 * hardware.byte_cycles);
+    let passes = if operation.turned == Some(Turn::Apart) {
+        2.0
+    } else {
+        1.0
+    };
+    let last = passes * own.max(written as f64 * hardware.byte_cycles);
     // A table that is fused into another operation gives each core one element a cycle.
     let looking_up = match operation.lookup && !operation.only_looks_up() && !hardware.is_u85() {
         true => 1.0 / hardware.cores() as f64,

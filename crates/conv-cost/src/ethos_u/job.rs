@@ -52,6 +52,15 @@ impl Job {
         }
     }
 
+    /// Vela chooses a block before the results are transposed, and counts blocks after.
+    const fn as_written(&self) -> Operation {
+        let mut operation = self.operation;
+        if operation.turned.is_some() {
+            operation.output = self.output.shape;
+        }
+        operation
+    }
+
     /// The results as Vela times them. It takes those that enter a chain for bricks in the arena.
     const fn results(&self) -> Operand {
         let mut results = self.output;
@@ -71,7 +80,7 @@ impl Job {
 impl<'a> Run<'a> {
     pub(super) fn new(npu: &'a EthosU, job: &'a Job, blocking: &'a Blocking) -> Self {
         let output_cycles = job.output_cycles(npu);
-        let stages = Stages::new(&npu.hardware, &job.operation, blocking, output_cycles);
+        let stages = Stages::new(&npu.hardware, &job.as_written(), blocking, output_cycles);
         Self {
             job,
             npu,
@@ -85,6 +94,11 @@ impl<'a> Run<'a> {
         let mut traffic = Traffic::new(bus);
         let mut cost = match job.operation.kind {
             Kind::Elementwise(_) => self.stream(&mut traffic),
+            Kind::Gather => self.gather(&mut traffic),
+            Kind::Copy if job.operation.turned.is_some() && !self.npu.hardware.is_u85() => {
+                self.add_streamed(&job.input, self.blocking.input, &mut traffic);
+                Cost::default()
+            }
             Kind::MatMul if !self.npu.hardware.is_u85() => self.by_columns(&mut traffic),
             _ => self.in_blocks(&mut traffic, supply),
         };
@@ -110,7 +124,10 @@ impl<'a> Run<'a> {
 
     /// How many blocks make the output, in each direction.
     pub(super) fn blocks(&self) -> Shape {
-        self.job.operation.output.in_units_of(self.blocking.output)
+        self.job
+            .as_written()
+            .output
+            .in_units_of(self.blocking.output)
     }
 
     /// The elements that are read: the input block for each output block and sub-kernel, overlaps
@@ -142,6 +159,20 @@ impl<'a> Run<'a> {
             output: cycles,
             ..Cost::default()
         }
+    }
+
+    /// Each row takes a burst to read its position and one to read the table.
+    fn gather(&self, traffic: &mut Traffic<'_>) -> Cost {
+        let rows = self.job.operation.input.area() as f64;
+        for input in [self.job.input].iter().chain(&self.job.second_input) {
+            let area = input.placement.area;
+            traffic.add(
+                area,
+                Channel::Dma,
+                rows * f64::from(self.npu.bus.memories[area].burst_length),
+            );
+        }
+        Cost::default()
     }
 
     fn add_second_input(&self, traffic: &mut Traffic<'_>) {
@@ -251,7 +282,10 @@ impl<'a> Run<'a> {
 
     /// The time to fetch a block's biases from `area`.
     fn bias_cycles(&self, area: Area) -> f64 {
-        let block = self.blocking.output.clipped_to(self.job.operation.output);
+        let block = self
+            .blocking
+            .output
+            .clipped_to(self.job.as_written().output);
         let bytes = self.job.weights.map_or(0, |_| BIAS_BYTES * block.depth);
         bytes as f64 / BIAS_FETCH_BYTES * self.npu.bus.read_latency(area)
     }

@@ -22,6 +22,8 @@ pub(super) struct Operation {
     pub has_wide_chain: bool,
     /// Whether one of them is a division.
     pub divides: bool,
+    /// How the results are written, if their axes are not as `output` has them.
+    pub turned: Option<Turn>,
     /// Whether U85 can skip two weights in every four.
     pub sparse: bool,
 }
@@ -37,12 +39,13 @@ pub(super) enum Kind {
     AveragePool,
     /// A pool of one point that changes nothing.
     Copy,
-    /// U85's copy that writes the axes in another order.
-    Transpose,
+
     /// A sum over the channels.
     ReduceSum,
     /// A product of two maps. On U85 it is a convolution of one point with the second as weights.
     MatMul,
+    /// U85's DMA, which moves rows by their positions.
+    Gather,
     /// Work of the output unit alone.
     Elementwise(Arithmetic),
 }
@@ -59,6 +62,17 @@ pub(super) enum Arithmetic {
     Count,
     /// A move.
     Simple,
+    /// U85's interpolation between pixels.
+    Resize,
+}
+
+/// A transposition or a reversal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Turn {
+    /// It stays within a micro-block's row: the width becomes the depth, or the depth is reversed.
+    Across,
+    /// Any other, which U85 writes at half its pace.
+    Apart,
 }
 
 /// How much of the output's shape the smaller input of an elementwise operation has.
@@ -104,6 +118,7 @@ impl Operation {
             second: Second::None,
             has_wide_chain: false,
             divides: false,
+            turned: None,
             sparse: false,
         }
     }

@@ -7,7 +7,7 @@ mod streamed;
 mod whole_planes;
 
 use super::hardware::{Hardware, Ram};
-use super::operation::{Kind, Operation};
+use super::operation::{Arithmetic, Kind, Operation};
 use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,17 +33,12 @@ impl Blocking {
         if operation.kind == Kind::MatMul && !hardware.is_u85() {
             return Self::choose(hardware, &operation.column_sum());
         }
-        if operation.kind == Kind::Transpose {
-            // Vela chooses it for the input's shape, and then counts it off against the output's.
-            let (input, window) = (operation.input, operation.window);
-            let unturned = Operation {
-                element_bytes: operation.element_bytes,
-                ..Operation::new(Kind::AveragePool, input, input, window)
-            };
-            return Self::choose(hardware, &unturned);
-        }
         let problem = Problem::new(hardware, operation);
         let output = match (operation.kind, hardware.ram) {
+            (Kind::Gather, _) => Shape::ONE,
+            (Kind::Elementwise(Arithmetic::Resize), _) => {
+                Shape::new(1, operation.output.width, BRICK_DEPTH)
+            }
             (Kind::Elementwise(_), _) => streamed::search(&problem),
             (Kind::Convolution | Kind::MatMul | Kind::Copy, _) | (_, Ram::Shared { .. }) => {
                 fewest_fetches::search(&problem)

@@ -199,20 +199,21 @@ impl Builder<'_> {
             self.maps[linear.map].linear = true;
         }
         self.batch = 1;
-        let operation = Operation::new(Kind::Copy, shape, shape, Window::POINT);
+        let operation = Operation::new(Kind::Gather, shape, shape, Window::POINT);
         self.push(Work {
             second_input: Some(positions),
+            is_activated: true,
             ..Work::new(operation, table, output.seen_as(shape))
         });
     }
 
-    /// Vela costs it as a gather that fills the whole output from zeros.
+    /// Vela counts only the writes, for all of an output that starts as constant zeros.
     fn scatter(&mut self, positions: Access, values: Access, output: Access) {
         let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
-        self.maps[values.map].linear = true;
-        self.index(output.shape.depth, zeros, positions, output);
+        self.index(output.shape.depth, values, positions, output);
+        self.amend(|work| work.operation.input.width = 0);
         if let Some(step) = self.steps.last_mut() {
-            step.held.push(values.map);
+            step.held.push(zeros.map);
         }
     }
 }

@@ -75,7 +75,12 @@ impl Builder<'_> {
             return false;
         };
         let maps = work.inputs().chain(other).count() + step.held.len() - usize::from(has_register);
-        if work.chained == MOST_CHAINED || maps > MOST_MAPS {
+        let ends_chain = work.operation.turned.is_some()
+            || matches!(
+                work.operation.kind,
+                Kind::Gather | Kind::Elementwise(Arithmetic::Resize)
+            );
+        if work.chained == MOST_CHAINED || maps > MOST_MAPS || ends_chain {
             return false;
         }
         // The cost of an operation has a place for the traffic of one more input.

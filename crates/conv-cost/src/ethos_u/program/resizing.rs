@@ -25,8 +25,8 @@ impl Builder<'_> {
         if input.shape == output.shape {
             self.copy_part(input, output, (input.shape, self.batch));
         } else if self.u85 {
-            self.stream(Arithmetic::Simple, input, None, output);
-            self.amend(|work| work.is_stripable = false);
+            self.stream(Arithmetic::Resize, input, None, output);
+            self.amend(|work| (work.is_stripable, work.may_overwrite) = (false, false));
         } else if input.shape.area() == 1 {
             let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
             self.stream(Arithmetic::Add, input, Some(zeros), output);

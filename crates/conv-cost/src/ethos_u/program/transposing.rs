@@ -6,10 +6,10 @@ use nn_graph::{Op, TensorId};
 
 use super::builder::Builder;
 use super::uses::keeps_order;
-use super::work::copy;
+
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation, Turn};
 use crate::ethos_u::shape::{Shape, Window};
 
 /// The height, width and depth of a pass's output, as axes of its input.
@@ -35,7 +35,7 @@ impl Builder<'_> {
         let passes = passes(sizes, &order, self.u85);
         if let [(shape, order)] = passes[..]
             && shape == input.shape
-            && self.rearrange_in_maker(input, order == SWAP_INNER, output)
+            && self.rearrange_in_maker(input, turn(order), output)
         {
             return;
         }
@@ -58,13 +58,16 @@ impl Builder<'_> {
                 false => self.new_batch((made, 1), input),
             };
             let kind = match self.u85 {
-                true => Kind::Transpose,
-                false => Kind::Elementwise(Arithmetic::Simple),
+                true => Kind::AveragePool,
+                false => Kind::Copy,
             };
             for map in [input.map, next.map] {
                 self.maps[map].linear |= !self.u85;
             }
-            let operation = Operation::new(kind, shape, made, Window::POINT);
+            let operation = Operation {
+                turned: Some(turn(order)),
+                ..Operation::new(kind, shape, shape, Window::POINT)
+            };
             self.push(Work::new(operation, input.seen_as(shape), next));
             input = next;
         }
@@ -102,24 +105,26 @@ impl Builder<'_> {
     }
 
     /// U85 transposes or reverses as it writes, so the step that has just made `input` can make
-    /// `output` instead. Elementwise work can only swap its width and depth.
-    fn rearrange_in_maker(&mut self, input: Access, swaps_inner: bool, output: Access) -> bool {
+    /// `output` instead. Elementwise work can only turn across.
+    fn rearrange_in_maker(&mut self, input: Access, turn: Turn, output: Access) -> bool {
         let u85 = self.u85;
         let work = self.maker(input).and_then(|step| step.work.as_mut());
         let can = |work: &&mut Work| match work.operation.kind {
-            Kind::Elementwise(_) => swaps_inner,
-            _ => work.chained == 0 || swaps_inner,
+            _ if work.operation.turned.is_some() || work.chained > 0 => false,
+            Kind::Gather | Kind::Elementwise(Arithmetic::Resize) => false,
+            Kind::Elementwise(_) => turn == Turn::Across,
+            _ => true,
         };
         let Some(work) = work.filter(|work| u85 && can(work)) else {
             return false;
         };
-        work.output = output;
+        (work.output, work.operation.turned) = (output, Some(turn));
         (work.may_overwrite, work.is_stripable) = (false, false);
         self.maps[output.map].is_written = true;
         true
     }
 
-    /// One copy for each axis.
+    /// One operation for each axis.
     pub(super) fn reverse(
         &mut self,
         sizes: &[u32],
@@ -137,19 +142,31 @@ impl Builder<'_> {
                 true => output,
                 false => self.new_batch((input.shape, batch), input),
             };
-            self.maps[next.map].linear |= axis + 1 == sizes.len();
+            let is_depth = axis + 1 == sizes.len();
+            let turn = if is_depth { Turn::Across } else { Turn::Apart };
+            self.maps[next.map].linear |= is_depth;
             if batch > 1 {
                 let (outer, inner) = (product(&sizes[..axis]), product(&sizes[axis + 1..]));
-                self.copy_part(
-                    input,
-                    next,
-                    (Shape::new(outer, sizes[axis].into(), inner), 1),
-                );
-            } else if !self.rearrange_in_maker(input, false, next) {
-                self.push(copy(input, next));
+                let shape = Shape::new(outer, sizes[axis].into(), inner);
+                self.batch = 1;
+                self.reverse_alone(input.seen_as(shape), Turn::Apart, next.seen_as(shape));
+            } else if !self.rearrange_in_maker(input, turn, next) {
+                self.reverse_alone(input, turn, next);
             }
             input = next;
         }
+    }
+
+    fn reverse_alone(&mut self, input: Access, turn: Turn, output: Access) {
+        self.pointwise(input, output);
+        self.amend(|work| (work.operation.turned, work.may_overwrite) = (Some(turn), false));
+    }
+}
+
+const fn turn(order: Order) -> Turn {
+    match order {
+        [_, _, 1] => Turn::Across,
+        _ => Turn::Apart,
     }
 }
 
