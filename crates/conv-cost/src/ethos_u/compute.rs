@@ -100,7 +100,7 @@ pub(super) fn output_cycles(
     } else {
         1.0
     };
-    let last = passes * own.max(written as f64 * hardware.byte_cycles);
+    let last = (passes * own).max(written as f64 * hardware.byte_cycles);
     // A table that is fused into another operation gives each core one element a cycle.
     let looking_up = match operation.lookup && !operation.only_looks_up() && !hardware.is_u85() {
         true => 1.0 / hardware.cores() as f64,

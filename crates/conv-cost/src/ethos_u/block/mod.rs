@@ -74,8 +74,8 @@ struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     fn new(hardware: &'a Hardware, operation: &'a Operation) -> Self {
-        // The smaller parts pool wider data in their ordinary micro-blocks.
-        let is_wide_pool = operation.element_bytes > 1
+        // The smaller parts pool 16-bit data in their ordinary micro-blocks.
+        let is_wide_pool = operation.element_bytes == 2
             && !matches!(operation.kind, Kind::Depthwise | Kind::Elementwise(_))
             && hardware.accelerator.macs() <= 256;
         let allowed = match operation.is_per_channel() && !is_wide_pool {

@@ -8,6 +8,7 @@ use super::Problem;
 use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
+/// Half as much for a transposition.
 const MOST_DEPTH: u64 = 256;
 const MOST_WIDTH: u64 = 128;
 /// A map that is no taller than this is cut into rows, and any other into squares.
@@ -23,7 +24,7 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
     let most_depth = map
         .depth
         .next_multiple_of(BRICK_DEPTH)
-        .min(macs.min(MOST_DEPTH));
+        .min(macs.min(MOST_DEPTH >> u32::from(operation.turned.is_some())));
     let positions = |depth: u64| match operation.kind {
         Kind::ReduceSum => {
             let buffers = if operation.output.height == 1 { 2 } else { 1 };

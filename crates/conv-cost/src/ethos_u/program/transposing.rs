@@ -35,7 +35,7 @@ impl Builder<'_> {
         let passes = passes(sizes, &order, self.u85);
         if let [(shape, order)] = passes[..]
             && shape == input.shape
-            && self.rearrange_in_maker(input, turn(order), output)
+            && self.rearrange_in_maker(input, turn(order), turn(order) == Turn::Across, output)
         {
             return;
         }
@@ -105,14 +105,20 @@ impl Builder<'_> {
     }
 
     /// U85 transposes or reverses as it writes, so the step that has just made `input` can make
-    /// `output` instead. Elementwise work can only turn across.
-    fn rearrange_in_maker(&mut self, input: Access, turn: Turn, output: Access) -> bool {
+    /// `output` instead. Elementwise work can only make its width the depth.
+    fn rearrange_in_maker(
+        &mut self,
+        input: Access,
+        turn: Turn,
+        suits_elementwise: bool,
+        output: Access,
+    ) -> bool {
         let u85 = self.u85;
         let work = self.maker(input).and_then(|step| step.work.as_mut());
         let can = |work: &&mut Work| match work.operation.kind {
             _ if work.operation.turned.is_some() || work.chained > 0 => false,
             Kind::Gather | Kind::Elementwise(Arithmetic::Resize) => false,
-            Kind::Elementwise(_) => turn == Turn::Across,
+            Kind::Elementwise(_) => suits_elementwise,
             _ => true,
         };
         let Some(work) = work.filter(|work| u85 && can(work)) else {
@@ -150,7 +156,7 @@ impl Builder<'_> {
                 let shape = Shape::new(outer, sizes[axis].into(), inner);
                 self.batch = 1;
                 self.reverse_alone(input.seen_as(shape), Turn::Apart, next.seen_as(shape));
-            } else if !self.rearrange_in_maker(input, turn, next) {
+            } else if !self.rearrange_in_maker(input, turn, false, next) {
                 self.reverse_alone(input, turn, next);
             }
             input = next;
