@@ -11,15 +11,14 @@ use super::weights::Encoded;
 /// A slice that is not the last has a multiple of this many output channels.
 pub(super) const SLICE_UNIT: u64 = 16;
 
-/// A way to supply weights has to save this share of the cycles to displace a plainer one.
+/// More slices have to save this share of the cycles to displace fewer.
 const LEAST_GAIN: f64 = 0.05;
-/// Weights that are read once are buffered only if this share of their fetch is hidden. Fitted to
-/// the layers that Vela buffers.
-const LEAST_HEAD_START: f64 = 2.0 / 3.0;
-
-/// An operation is bound by its weights if their fetch is this share of its time. Fitted likewise.
-const BOUND_BY_WEIGHTS: f64 = 0.8;
-/// Within this factor of the least head start, Vela's choice is hard to foretell.
+/// Weights that are read once are buffered only if the DMA can start this share of their transfer
+/// early, and if the transfer takes at most this share of the operation's time without a buffer.
+/// Both are fitted to the layers that Vela buffers.
+const LEAST_HEAD_START: f64 = 0.5;
+const MOST_TRANSFER: f64 = 0.9;
+/// Within this factor of either, Vela's choice is hard to foretell.
 const CLOSE_CALL: f64 = 2.0;
 
 /// What the schedule around an operation leaves for its weights.
@@ -197,78 +196,56 @@ impl Buffering {
     }
 }
 
-/// The cheapest way to supply `run` with its weights that fits in `room`.
+/// The cheapest way to buffer the weights of `run` in `room`, if a buffer is of use and one fits.
+/// Otherwise they are read where they are stored.
 pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
     let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
-    let direct = apply(None);
-    let case = case_for_a_buffer(run, &encoded, room, &direct);
-    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&case);
-    let doubtful_bytes = if is_close { direct.constant_bytes } else { 0 };
-    if case < 1.0 {
-        return Supplied {
-            doubtful_bytes,
-            ..direct
-        };
-    }
-    let ways = bufferings(run, &encoded, room)
-        .map(Some)
-        .map(apply)
-        .chain([direct]);
-    let better = |best: Supplied, next: Supplied| match next.cost.total
-        < best.cost.total * (1.0 - LEAST_GAIN)
-    {
-        true => next,
-        false => best,
+    let buffered = || {
+        let ways = bufferings(run, &encoded, room).map(Some).map(apply);
+        ways.reduce(
+            |best, next| match next.cost.total < best.cost.total * (1.0 - LEAST_GAIN) {
+                true => next,
+                false => best,
+            },
+        )
     };
-    Supplied {
-        doubtful_bytes,
-        ..ways.reduce(better).unwrap_or(direct)
-    }
-}
-
-/// How strong it is: from 1 on, a buffer is of use.
-///
-/// A buffer saves traffic if the weights are read more than once. Otherwise it can only save time,
-/// by starting early. A shared arena, whose size is the user's cost, is not spent on an operation
-/// that would wait for its weights all the same.
-fn case_for_a_buffer(run: &Run<'_>, encoded: &Encoded, room: Room, direct: &Supplied) -> f64 {
     if run.job.weights.is_none() || !run.npu.can_buffer() {
-        return 0.0;
+        return apply(None);
     }
+    // A buffer saves traffic if the weights are read more than once.
     if run.blocks().area() > 1 {
-        return f64::INFINITY;
+        return buffered().unwrap_or_else(|| apply(None));
     }
-    let fetch = run.npu.bus.fetch_cycles(encoded.total());
-    let is_bound_by_weights =
-        fetch > BOUND_BY_WEIGHTS * direct.cost.total || run.job.operation.input.area() == 1;
-    match is_bound_by_weights && !run.npu.is_dedicated() {
-        true => 0.0,
-        false => room.idle_cycles as f64 / (LEAST_HEAD_START * fetch),
+    // Otherwise it can only save time, by starting early. Vela spends no shared arena on that for
+    // a single row of a matrix product.
+    let direct = apply(None);
+    if run.job.operation.input.area() == 1 && !run.npu.is_dedicated() {
+        return direct;
+    }
+    let bus = &run.npu.bus;
+    let transfer = bus.fetch_cycles(encoded.total()) - bus.fetch_cycles(0.0);
+    let head_start = room.idle_cycles as f64 / LEAST_HEAD_START;
+    let margin = head_start.min(MOST_TRANSFER * direct.cost.total) / transfer;
+    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&margin);
+    Supplied {
+        doubtful_bytes: if is_close { direct.constant_bytes } else { 0 },
+        ..(margin >= 1.0).then(buffered).flatten().unwrap_or(direct)
     }
 }
 
 /// The ways to buffer the weights that fit in `room`, from the fewest slices to the most.
 fn bufferings(run: &Run<'_>, encoded: &Encoded, room: Room) -> impl Iterator<Item = Buffering> {
-    let depth = encoded.depth();
-    let channels_in =
-        |share: f64| ((share * depth as f64) as u64).min(depth) / SLICE_UNIT * SLICE_UNIT;
-    let total = encoded.total();
+    let (depth, total) = (encoded.depth(), encoded.total());
+    let channels_in = |share: f64| {
+        let channels = ((share * depth as f64) as u64).min(depth);
+        (channels / SLICE_UNIT * SLICE_UNIT).max(SLICE_UNIT)
+    };
     // A first slice that arrives during the operation before delays nothing.
-    let early =
-        channels_in(room.idle_cycles as f64 / run.npu.bus.fetch_cycles(total)).max(SLICE_UNIT);
+    let early = channels_in(room.idle_cycles as f64 / run.npu.bus.fetch_cycles(total));
     let block = run.blocking.output.depth.next_multiple_of(SLICE_UNIT);
-    let half = channels_in(room.bytes as f64 / 2.0 / total);
-    let slice = block.min(half).max(SLICE_UNIT);
-    let cuts = [
-        (depth, depth, false),
-        (early, depth.saturating_sub(early), true),
-        (early.min(slice), slice, true),
-        (SLICE_UNIT, SLICE_UNIT, false),
-    ];
-    let mut found = 0;
-    let cuts = cuts.into_iter().enumerate();
-    cuts.filter_map(move |(index, (first, rest, double))| {
-        if index > 0 && (room.is_striped || first >= depth) || (index == 3 && found > 0) {
+    let slice = block.min(channels_in(room.bytes as f64 / 2.0 / total));
+    let fitting = move |first: u64, rest, double| {
+        if first > depth || (first < depth && room.is_striped) {
             return None;
         }
         let mut buffering = Buffering {
@@ -279,8 +256,17 @@ fn bufferings(run: &Run<'_>, encoded: &Encoded, room: Room) -> impl Iterator<Ite
         };
         let [one, other] = buffering.buffers(encoded);
         buffering.prefetch = room.idle_cycles > 0 && one <= room.bytes_before;
-        let fits = one.saturating_add(other) <= room.bytes;
-        found += u32::from(fits && index > 0);
-        fits.then_some(buffering)
-    })
+        (one.saturating_add(other) <= room.bytes).then_some(buffering)
+    };
+    let sliced = |first: u64, rest, double| fitting(first, rest, double).filter(|_| first < depth);
+    let in_two = sliced(early, depth.saturating_sub(early).max(1), true);
+    let in_blocks = sliced(early.min(slice), slice, true);
+    let smallest = || sliced(SLICE_UNIT, SLICE_UNIT, false).filter(|_| in_two.is_none());
+    [
+        fitting(depth, depth, false),
+        in_two,
+        in_blocks.or_else(smallest),
+    ]
+    .into_iter()
+    .flatten()
 }

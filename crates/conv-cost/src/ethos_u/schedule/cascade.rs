@@ -80,7 +80,7 @@ impl<'a> Links<'a> {
     /// The first steps of the cascades that can end before `end`, from the shortest cascade on.
     pub(super) fn starts(&self, end: usize) -> impl Iterator<Item = usize> {
         let starts = (end.saturating_sub(LONGEST)..end - 1).rev();
-        starts.take_while(|&start| self.strides[start].is_some())
+        starts.take_while(|&start| matches!(self.strides.get(start), Some(Some(_))))
     }
 
     fn height(&self, index: usize) -> u64 {

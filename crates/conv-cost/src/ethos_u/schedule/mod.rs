@@ -135,7 +135,11 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
         return (roomy, costed, Stop::Complete);
     }
 
-    let links = Links::new(program);
+    // With `Size`, Vela fills a dedicated cache without any cascade.
+    let links = match npu.is_dedicated() && npu.optimise == Optimise::Size {
+        true => Links::none(program),
+        false => Links::new(program),
+    };
     let mut limits = Limits::at(npu.sram_limit);
     let mut smallest = None;
     if npu.is_dedicated() {

@@ -184,19 +184,10 @@ impl<'a, 'b> Searcher<'a, 'b> {
         if least > limits.ceiling || self.front.iter().any(beats_it) {
             return;
         }
-        // The tallest stripes that leave room for all weights, and the tallest of all.
-        let weights = self.roomy[steps.clone()].iter().map(|it| it.constant_bytes);
-        let room = limits.target.saturating_sub(maps);
-        let rooms = [weights.fold(room, u64::saturating_sub), room];
-        let [modest, tallest] =
-            rooms.map(|room| (room >= rolling).then(|| links.tallest(steps.clone(), room)));
-        if let Some(stripes) = modest.filter(|_| modest != tallest) {
-            self.try_move(parent, end, Move::Cascade(stripes));
-        }
-        self.try_move(
-            parent,
-            end,
-            Move::Cascade(tallest.unwrap_or(Stripes::Thinnest)),
-        );
+        let stripes = match limits.target.checked_sub(maps) {
+            Some(room) if room >= rolling => links.tallest(steps, room),
+            _ => Stripes::Thinnest,
+        };
+        self.try_move(parent, end, Move::Cascade(stripes));
     }
 }
