@@ -132,7 +132,7 @@ def any_box(net: Network, shape: Sequence[int]) -> tuple[list[int], list[int]]:
     """The start and the size of a part that is cut along one or two axes."""
     start, size = [0] * len(shape), list(shape)
     for axis in {any_axis(net, shape) for _ in range(net.rng.choice([1, 1, 2]))}:
-        size[axis] = net.rng.choice([max(shape[axis] // 2, 1), net.rng.randint(1, shape[axis])])
+        size[axis] = max(net.rng.choice([shape[axis] // 2, net.rng.randrange(shape[axis])]), 1)
         start[axis] = net.rng.choice([0, shape[axis] - size[axis]])
     return start, size
 

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 
 use super::Problem;
 use super::room::Room;
+use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
 
 pub(super) const LARGEST: Shape = Shape::new(32, 64, 128);
@@ -36,7 +37,9 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
         passes_before = passes;
     }
     let Best { block, fetches } = best;
-    if block.height.max(block.width) > SMALL_SIDE || fetches.is_infinite() {
+    // A copy has no weights to tell its blocks apart, and as a rule takes a small one that ties.
+    let is_small = block.height.max(block.width) <= SMALL_SIDE;
+    if !(is_small || problem.operation.kind == Kind::Copy) || fetches.is_infinite() {
         return block;
     }
     search.largest_small(fetches).unwrap_or(block)

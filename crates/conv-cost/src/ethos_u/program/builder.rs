@@ -197,10 +197,13 @@ impl<'a> Builder<'a> {
 
     /// The step that has just made all of `access`, if nothing but this node needs the result.
     pub(super) fn maker(&mut self, access: Access) -> Option<&mut Step> {
-        self.sole_reader(access.map)?;
+        let Map { home, is_part, .. } = self.maps[access.map];
+        // A reshape parts no two steps that see its map alike.
+        let made = home.filter(|_| !is_part).unwrap_or(access.map);
+        self.sole_reader(access.map).and(self.sole_reader(made))?;
         let step = self.steps.last_mut()?;
-        let output = step.work?.output;
-        (output.map == access.map && output.shape == access.shape).then_some(step)
+        let output = step.work.as_ref()?.output;
+        (output.map == made && output.shape == access.shape).then_some(step)
     }
 
     pub(super) fn on_cpu(&mut self, node: &Node<'_>) {

@@ -131,6 +131,8 @@ impl Builder<'_> {
         if is_read_in_place && shape == output.shape && self.maps[part.0].tensor.role == Role::Inner
         {
             (self.maps[part.0].home, self.maps[part.0].is_part) = (Some(input.map), true);
+        } else if shape == input.shape && taken.1 == self.maps[input.map].tensor.batch {
+            self.copy_all(input, output);
         } else {
             self.copy_part(input, output, taken);
         }
