@@ -273,12 +273,13 @@ def select(net: Network, name: str) -> None:
 
 
 def prelu(net: Network, kind: str) -> None:
-    """The slopes are below 1, of either sign, or all the same."""
+    """The slopes are below 1, of either sign, or in 8 bits all the same."""
     rng, source = net.rng, fresh(net, picture(net), kind)
     slopes = Tensor([1, 1, source.shape[3]], kind, [rng.choice([0.004, 0.004, 0.02])])
     top = np.iinfo(kind).max
     slopes.scales = [slopes.scales[0] * 127 / top]
-    filled(net, slopes, *rng.choice([(1, top), (-top, top), (-top, top), (top // 2, top // 2)]))
+    ranges = [(1, top), (-top, top), (-top, top), *([(60, 60)] if kind == "int8" else [])]
+    filled(net, slopes, *rng.choice(ranges))
     net.add("PRELU", [source, slopes], fresh(net, source.shape, kind), {})
 
 

@@ -148,14 +148,26 @@ impl<'a> Run<'a> {
         patch as f64 * passes as f64 * (down * across) as f64
     }
 
-    /// An elementwise operation, which has no pipeline to fill.
+    /// An elementwise operation. It has no pipeline to fill, but the same floor for each block.
     fn stream(&self, traffic: &mut Traffic<'_>) -> Cost {
         let job = self.job;
         self.add_streamed(&job.input, self.blocking.input, traffic);
         self.add_second_input(traffic);
         let cycles = job.results().stored_elements() as f64 * job.output_cycles(self.npu);
+        let (bus, block) = (&self.npu.bus, self.blocking.output);
+        let input = job
+            .second_input
+            .filter(|_| job.input.shape == Shape::ONE)
+            .unwrap_or(job.input);
+        let gap = bus.fill(&input, self.blocking.input) - bus.drain(&job.results(), block);
+        let blocks = job.output.shape.in_units_of(block).elements() as f64;
+        let waiting = if blocks > 1.0 {
+            self.stages.blocks * gap.abs()
+        } else {
+            0.0
+        };
         Cost {
-            total: cycles,
+            total: cycles.max((cycles + waiting) / 4.0),
             output: cycles,
             ..Cost::default()
         }
@@ -188,20 +200,22 @@ impl<'a> Run<'a> {
         self.add_streamed(second, block, traffic);
     }
 
-    /// Only U85 reads a broadcast input once, and only it keeps a wide scalar in a register.
+    /// U85 reads a broadcast input once, and keeps a scalar in a register. For U55 and
+    /// U65, Vela counts as many elements of the second input as the first has, or one position.
     fn add_streamed(&self, input: &Operand, block: Shape, traffic: &mut Traffic<'_>) {
         let (bus, area) = (&self.npu.bus, input.placement.area);
-        let is_scalar = input.shape == Shape::ONE && area == Area::Constants;
+        let is_scalar = input.shape == Shape::ONE;
         let each = bus.read_bytes(input, block);
         let in_layout = |shape| Operand {
             shape,
             ..self.job.input
         };
+        let is_first_scalar = self.job.input.shape == Shape::ONE;
         let elements = match (is_scalar, self.npu.hardware.is_u85()) {
-            (true, u85) if u85 || input.element_bytes == 1 => 0,
-            (true, _) => in_layout(Shape::ONE).stored_elements(),
+            (true, u85) if u85 || input.element_bytes == 1 || is_first_scalar => 0,
             (false, true) => input.stored_elements(),
-            (false, false) => in_layout(self.job.output.shape).stored_elements(),
+            _ if is_scalar || is_first_scalar => in_layout(Shape::ONE).stored_elements(),
+            _ => in_layout(self.job.output.shape).stored_elements(),
         };
         let bytes = elements as f64 * each;
         traffic.add(area, Channel::Streamed, bytes);

@@ -74,11 +74,15 @@ struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     fn new(hardware: &'a Hardware, operation: &'a Operation) -> Self {
-        // The smaller parts pool 16-bit data in their ordinary micro-blocks.
-        let is_wide_pool = operation.element_bytes == 2
-            && !matches!(operation.kind, Kind::Depthwise | Kind::Elementwise(_))
-            && hardware.accelerator.macs() <= 256;
-        let allowed = match operation.is_per_channel() && !is_wide_pool {
+        // The smaller parts take 16-bit data in their ordinary micro-blocks, and the larger ones
+        // sum over channels in their shallow ones.
+        let is_small = hardware.accelerator.macs() <= 256;
+        let is_per_channel = match operation.kind {
+            Kind::Elementwise(_) => true,
+            Kind::ReduceSum => !is_small,
+            _ => operation.is_per_channel() && !(is_small && operation.element_bytes == 2),
+        };
+        let allowed = match is_per_channel {
             true => hardware.per_channel_micro_blocks,
             false => hardware.micro_blocks,
         };
@@ -142,10 +146,8 @@ impl<'a> Problem<'a> {
                 _ => output_depth.next_multiple_of(64),
             },
             (Traversal::PerChannel, _) => output_depth,
+            (_, false) if bytes == 2 => operation.input.depth.min(16).next_multiple_of(4),
             (Traversal::PartKernel, false) => at_most(16),
-            (Traversal::DepthFirst, false) if bytes == 2 => {
-                operation.input.depth.min(16).next_multiple_of(4)
-            }
             (Traversal::DepthFirst, false) => at_most(32),
             (Traversal::PartKernel, true) => 16,
             (Traversal::DepthFirst, true) if bytes == 4 => 32,

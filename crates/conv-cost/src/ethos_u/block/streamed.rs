@@ -57,18 +57,28 @@ fn rows(problem: &Problem<'_>) -> Shape {
     let operation = problem.operation;
     let output = operation.output.padded_to(problem.micro);
     let macs = u64::from(problem.hardware.accelerator.macs());
-    let capacity = 8 * macs / operation.element_bytes;
+    let bytes = operation.element_bytes.min(4);
+    let capacity = 8 * macs / bytes;
     let in_bricks = |depth: u64| (depth / BRICK_DEPTH).max(1) * BRICK_DEPTH;
-    let (width, depth) = match operation.second {
-        Second::PerChannel => (16 / operation.element_bytes, BRICK_DEPTH),
+    match operation.second {
+        Second::PerChannel if operation.output.height > 1 => {
+            let row = (macs / 2).clamp(macs.min(256), 512) / bytes;
+            let width = output.width.next_power_of_two().min(row / BRICK_DEPTH);
+            Shape::new(
+                output.height,
+                width,
+                in_bricks(output.depth.min(row / width)),
+            )
+        }
         Second::PerPosition => {
-            let width = macs.clamp(256, 512) / 16 / operation.element_bytes;
-            (width, in_bricks(output.depth.min(capacity / width)))
+            let positions = macs / 16 / bytes;
+            let height = problem.micro.height.min(operation.output.height);
+            let depth = in_bricks(output.depth.min(capacity / positions));
+            Shape::new(height, (positions / height).max(1), depth)
         }
         _ => {
             let depth = in_bricks(output.depth.min(capacity / output.width));
-            (capacity / depth, depth)
+            Shape::new(output.height, capacity / depth, depth)
         }
-    };
-    Shape::new(output.height, width.max(1), depth)
+    }
 }

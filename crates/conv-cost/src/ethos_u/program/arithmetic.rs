@@ -7,6 +7,7 @@ use super::work::copy;
 use super::{Access, Residence};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::Arithmetic::{self, Add, Compare, Count, Divide, Multiply};
+use crate::ethos_u::shape::Shape;
 
 /// A table has 256 entries for 8-bit data, and 512 bases and slopes for 16-bit data.
 pub(super) const TABLE_BYTES: u64 = 256;
@@ -22,8 +23,8 @@ impl Builder<'_> {
             }
             Unary::LeadingZeros => self.conclude(node, Count, input, None),
             Unary::Neg => {
-                let zero = self.scalar(input.element_bytes);
-                self.conclude(node, Add, input, zero);
+                let zero = self.new_map(Shape::ONE, input.element_bytes, Role::Constant);
+                self.conclude(node, Add, zero, Some(input));
             }
             Unary::Clamp => self.clamping(node, input, output),
             Unary::LeakyRelu { alpha }
@@ -126,6 +127,12 @@ impl Builder<'_> {
     ) {
         self.deliver(node.outputs[0], |builder, output| {
             builder.calculate(arithmetic, first, second, output);
+            // A chain that has taken in a second map has no place for the mask of truth values.
+            let is_link = builder.steps.last().and_then(|step| step.work);
+            let is_link = is_link.is_some_and(|work| work.chained > 0);
+            if is_link && second.is_some() && builder.has_foreign_truth(node.outputs[0]) {
+                builder.maps[output.map].readers = 0;
+            }
         });
         self.overwrite_only_its_type(node);
     }

@@ -20,6 +20,7 @@ impl Builder<'_> {
         second: Option<Access>,
         output: Access,
     ) {
+        let (first, second, output) = self.viewed(first, second, output);
         let is_chained = self.chain(arithmetic, first, second, output)
             || second.is_some_and(|second| self.chain(arithmetic, second, Some(first), output));
         if !is_chained {
@@ -39,16 +40,30 @@ impl Builder<'_> {
         output
     }
 
-    /// An operation with a constant scalar, which a shallow map takes on its deeper view.
     pub(super) fn with_scalar(&mut self, arithmetic: Arithmetic, input: Access, output: Access) {
         let scalar = self.scalar(input.element_bytes);
-        let view = self.deeper_view(input.map).unwrap_or(input.shape);
-        self.calculate(
-            arithmetic,
-            input.seen_as(view),
-            scalar,
-            output.seen_as(view),
-        );
+        self.calculate(arithmetic, input, scalar, output);
+    }
+
+    /// The maps of work on each element, on the deeper view if they are shallow and only a scalar
+    /// is broadcast.
+    fn viewed(
+        &self,
+        first: Access,
+        second: Option<Access>,
+        output: Access,
+    ) -> (Access, Option<Access>, Access) {
+        let agrees = |it: &Access| {
+            it.shape == Shape::ONE || (it.shape == output.shape && !self.maps[it.map].is_part)
+        };
+        let view = self.deeper_view(output.map).filter(|view| {
+            view.elements() == output.shape.elements() && second.iter().chain([&first]).all(agrees)
+        });
+        let see = |it: Access| match view {
+            Some(view) if it.shape != Shape::ONE => it.seen_as(view),
+            _ => it,
+        };
+        (see(first), second.map(see), see(output))
     }
 
     /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
@@ -118,7 +133,12 @@ impl Builder<'_> {
         second: Option<Access>,
         output: Access,
     ) {
+        let (first, second, output) = self.viewed(first, second, output);
         let (input, second_input) = match second {
+            // On U55 and U65 it matters to Vela's count of the traffic that a wide scalar is first.
+            _ if first.shape == Shape::ONE && first.element_bytes > 1 && !self.u85 => {
+                (first, second)
+            }
             Some(second) if second.shape.elements() > first.shape.elements() => {
                 (second, Some(first))
             }
@@ -136,6 +156,7 @@ impl Builder<'_> {
 
     /// Makes `output` with an activation of the step that has just made `input`, if that has none.
     pub(super) fn activate(&mut self, input: Access, output: Access) -> bool {
+        let (input, _, output) = self.viewed(input, None, output);
         let work = self.maker(input).and_then(|step| step.work.as_mut());
         let Some(work) = work.filter(|work| !work.is_activated) else {
             return false;
@@ -164,6 +185,7 @@ impl Builder<'_> {
 
     /// A pool of one point, which can rescale and clamp.
     pub(super) fn pointwise(&mut self, input: Access, output: Access) {
+        let (input, _, output) = self.viewed(input, None, output);
         let mut work = copy(input, output);
         work.operation.kind = Kind::AveragePool;
         work.may_overwrite = true;

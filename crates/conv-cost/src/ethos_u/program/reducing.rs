@@ -29,6 +29,8 @@ struct Along {
     row: [u64; 2],
     /// How many axes follow.
     later: usize,
+    /// Whether the result is laid out without the axis, and not with a size of 1 for it.
+    is_dropped: bool,
 }
 
 impl Along {
@@ -40,6 +42,7 @@ impl Along {
             inner: sizes[axis + 1..].iter().product(),
             row: [from_end(2), from_end(1)],
             later: sizes.len() - 1 - axis,
+            is_dropped: false,
         }
     }
 
@@ -56,13 +59,17 @@ impl Builder<'_> {
         self.doubt(is_cut_short, unvalidated::SUM);
         let axes = if is_cut_short { &axes[..1] } else { axes };
         let mut sizes = self.sizes(node);
+        let drops = self.tensor(node.outputs[0]).shape.len() < sizes.len();
         let mut input = self.operand(node.inputs[0]);
         self.deliver(node.outputs[0], |builder, output| {
             if axes.is_empty() {
                 builder.pointwise(input, output);
             }
             for (index, &axis) in axes.iter().enumerate() {
-                let along = Along::new(&sizes, axis);
+                let along = Along {
+                    is_dropped: drops && index + 1 == axes.len(),
+                    ..Along::new(&sizes, axis)
+                };
                 sizes[axis] = 1;
                 let (shape, batch) = super::builder::fold(sizes.iter().copied());
                 let shape = Shape::new(shape.height * batch, shape.width, shape.depth);
@@ -89,7 +96,16 @@ impl Builder<'_> {
             ),
             false => (along.across(), [1, along.size]),
         };
-        let made = output.seen_as(shape.in_units_of(Shape::new(kernel[0], kernel[1], 1)));
+        let Shape {
+            height,
+            width,
+            depth,
+        } = output.shape;
+        let made = output.seen_as(match (along.is_dropped, along.later) {
+            (true, 0) => Shape::new(height * width, depth, 1),
+            (true, 1) => output.shape,
+            _ => shape.in_units_of(Shape::new(kernel[0], kernel[1], 1)),
+        });
         self.pool(
             Kind::Extremum,
             Window::of(kernel),
@@ -181,7 +197,7 @@ impl Builder<'_> {
             });
             sums = total;
         }
-        self.with_scalar(Multiply, sums, output);
+        self.with_scalar(Multiply, sums, output.seen_as(made));
     }
 
     /// U85 has a pool for it. U55 and U65 put each channel's number below its value in 16 bits,
@@ -207,25 +223,18 @@ impl Builder<'_> {
             numbered.seen_as(along.across()),
             maxima,
         );
-        let view = self.deeper_view(maxima.map).unwrap_or(column);
-        self.look_up(
-            maxima.seen_as(view),
-            numbers.seen_as(view),
-            WIDE_TABLE_BYTES,
-        );
-        let zero = self.scalar(2);
-        let mut narrow = numbers.seen_as(view);
-        if output.element_bytes > 4 {
-            let wide = self.stored(column, 4).seen_as(view);
-            self.stream(Add, narrow, zero, wide);
-            narrow.map = wide.map;
-            narrow.shape.height *= 2;
+        self.look_up(maxima, numbers, WIDE_TABLE_BYTES);
+        if output.element_bytes <= 4 {
+            return self.with_scalar(Add, numbers, output.seen_as(column));
         }
-        let made = Access {
-            element_bytes: 4,
-            ..output.seen_as(narrow.shape)
-        };
-        self.stream(Add, narrow, zero, made);
+        let wide = self.stored(column, 4);
+        self.with_scalar(Add, numbers, wide);
+        let view = self.deeper_view(wide.map).unwrap_or(column);
+        let [halves, output] = [(wide, 2), (output, 4)].map(|(access, element_bytes)| Access {
+            element_bytes,
+            ..access.seen_as(Shape::new(2 * view.height, view.width, view.depth))
+        });
+        self.with_scalar(Add, halves, output);
     }
 
     fn sizes(&self, node: &Node<'_>) -> Vec<u64> {

@@ -2,7 +2,7 @@
 //! their sum, its reciprocal, and the rounded product.
 
 use super::arithmetic::{TABLE_BYTES, WIDE_TABLE_BYTES};
-use super::builder::Builder;
+use super::builder::{Builder, Role};
 use super::{Access, Work};
 use crate::ethos_u::operation::Arithmetic::{Add, Compare, Count, Multiply};
 use crate::ethos_u::operation::{Kind, Operation};
@@ -28,14 +28,8 @@ impl Builder<'_> {
             exponentials
         } else {
             self.look_up(differences, exponentials, 4 * TABLE_BYTES);
-            let view = self.deeper_view(exponentials.map).unwrap_or(shape);
             let terms = self.stored(shape, 4);
-            self.stream(
-                Compare,
-                exponentials.seen_as(view),
-                constant,
-                terms.seen_as(view),
-            );
+            self.stream(Compare, exponentials, constant, terms);
             self.maps[terms.map].linear = shape.area() > 1;
             terms
         };
@@ -79,39 +73,38 @@ impl Builder<'_> {
 
     /// The reciprocal of each sum's leading bits, and the shift that goes with it.
     fn reciprocals(&mut self, sums: Access, by_table: bool) -> [Access; 2] {
-        let view = self.deeper_view(sums.map).unwrap_or(sums.shape);
         let new = |builder: &mut Self, bytes, readers| {
             let made = builder.stored(sums.shape, bytes);
             builder.maps[made.map].readers = readers;
-            made.seen_as(view)
+            made
         };
         let [zeros, shifts, leading, estimate] = [(); 4].map(|()| new(self, 4, 0));
         let [one, other, third] = [(); 3].map(|()| new(self, 4, 1));
         let reciprocals = new(self, if by_table { 2 } else { 4 }, 0);
-        let (packed, constant) = (sums.seen_as(view), self.scalar(4));
-        self.stream(Count, packed, None, zeros);
-        self.stream(Add, zeros, constant, shifts);
-        self.stream(Add, zeros, constant, one);
+        let constant = self.new_map(Shape::ONE, 4, Role::Constant);
+        self.stream(Count, sums, None, zeros);
+        self.stream(Add, constant, Some(zeros), shifts);
+        self.stream(Add, zeros, Some(constant), one);
         if by_table {
-            self.calculate(Add, one, Some(packed), other);
+            self.calculate(Add, one, Some(sums), other);
             self.calculate(Compare, other, Some(zeros), third);
-            self.calculate(Compare, third, constant, leading);
+            self.calculate(Compare, third, Some(constant), leading);
             let centred = new(self, 2, 1);
-            self.stream(Add, leading, constant, centred);
+            self.stream(Add, leading, Some(constant), centred);
             self.look_up(centred, reciprocals, WIDE_TABLE_BYTES);
         } else {
-            self.calculate(Compare, one, Some(packed), leading);
-            self.stream(Multiply, leading, constant, other);
-            self.calculate(Add, other, constant, estimate);
+            self.calculate(Compare, one, Some(sums), leading);
+            self.stream(Multiply, leading, Some(constant), other);
+            self.calculate(Add, other, Some(constant), estimate);
             self.repeat(NEWTON_ROUNDS, |builder| {
                 let [product, error, step, scaled] = [1, 1, 1, 0].map(|it| new(builder, 4, it));
                 builder.stream(Multiply, estimate, Some(leading), product);
-                builder.calculate(Add, product, constant, error);
+                builder.calculate(Add, constant, Some(product), error);
                 builder.calculate(Multiply, error, Some(estimate), step);
-                builder.calculate(Multiply, step, constant, scaled);
+                builder.calculate(Multiply, step, Some(constant), scaled);
                 builder.stream(Add, estimate, Some(scaled), reciprocals);
             });
         }
-        [reciprocals, shifts].map(|it| it.seen_as(sums.shape))
+        [reciprocals, shifts]
     }
 }
