@@ -155,17 +155,15 @@ impl<'a> Run<'a> {
         self.add_second_input(traffic);
         let cycles = job.results().stored_elements() as f64 * job.output_cycles(self.npu);
         let (bus, block) = (&self.npu.bus, self.blocking.output);
-        let input = job
-            .second_input
-            .filter(|_| job.input.shape == Shape::ONE)
-            .unwrap_or(job.input);
-        let gap = bus.fill(&input, self.blocking.input) - bus.drain(&job.results(), block);
-        let blocks = job.output.shape.in_units_of(block).elements() as f64;
-        let waiting = if blocks > 1.0 {
-            self.stages.blocks * gap.abs()
-        } else {
-            0.0
-        };
+        let inputs = [Some(&job.input), job.second_input.as_ref()]
+            .into_iter()
+            .flatten();
+        let fetched = inputs.filter(|input| !self.is_in_register(input));
+        let fill = fetched
+            .map(|input| bus.fill(input, block))
+            .fold(0.0, f64::max);
+        let gap = fill.max(bus.drain(&job.results(), block));
+        let waiting = gap * job.results().stored_elements() as f64 / block.elements() as f64;
         Cost {
             total: cycles.max((cycles + waiting) / 4.0),
             output: cycles,
@@ -185,6 +183,11 @@ impl<'a> Run<'a> {
             );
         }
         Cost::default()
+    }
+
+    /// Whether `input` is a scalar that the NPU does not have to fetch.
+    fn is_in_register(&self, input: &Operand) -> bool {
+        input.shape == Shape::ONE && (self.npu.hardware.is_u85() || input.element_bytes == 1)
     }
 
     fn add_second_input(&self, traffic: &mut Traffic<'_>) {

@@ -15,22 +15,21 @@ impl Builder<'_> {
     pub(super) fn softmax(&mut self, input: Access, output: Access) {
         let (shape, column) = (input.shape, input.shape.with_depth(1));
         let maxima = self.row_maxima(input);
-        let differences = self.passing(shape, 4);
-        self.stream(Add, input, Some(maxima), differences);
-
         let is_wide = input.element_bytes > 1;
         let exponentials = self.stored(shape, if is_wide { 2 } else { 4 });
-        let constant = self.scalar(4);
         let terms = if is_wide {
-            let scaled = self.then(Multiply, differences, constant);
-            let centred = self.then(Add, scaled, constant);
-            self.look_up(centred, exponentials, WIDE_TABLE_BYTES);
+            let [differences, scaled] = [(); 2].map(|()| self.passing(shape, 4));
+            self.stream(Add, input, Some(maxima), differences);
+            self.with_scalar(Multiply, differences, scaled);
+            self.with_scalar(Add, scaled, exponentials);
+            self.add_table(WIDE_TABLE_BYTES);
             exponentials
         } else {
-            self.look_up(differences, exponentials, 4 * TABLE_BYTES);
+            self.stream(Add, input, Some(maxima), exponentials);
+            self.add_table(4 * TABLE_BYTES);
             let terms = self.stored(shape, 4);
-            self.stream(Compare, exponentials, constant, terms);
-            self.maps[terms.map].linear = shape.area() > 1;
+            self.with_scalar(Compare, exponentials, terms);
+            self.maps[terms.map].linear = true;
             terms
         };
         let sums = self.stored(column, 4);

@@ -82,6 +82,7 @@ impl Builder<'_> {
             (Shape::new(count, height * depth, width), SWAP_ENDS),
             (Shape::new(width * height, depth, count), SWAP_INNER),
             (Shape::new(width, height, depth * count), SWAP_OUTER),
+            (Shape::new(height * width, count, depth), SWAP_INNER),
         ];
         self.repeat(self.batch, |builder| {
             builder.permute(&passes, stack, output)
