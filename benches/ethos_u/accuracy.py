@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import random
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 
 from agreement import Limits, Panel, Series
 
-from . import networks, vela
+from . import networks, runs, vela
 
 U55_LIMITS = Limits(median=0.02, within_a_tenth=0.85)
 U85_LIMITS = Limits(median=0.06, within_a_tenth=0.65)
@@ -87,11 +86,6 @@ def weak_panels(sources: list[Results]) -> list[Panel]:
     ]
 
 
-def estimate_model(tool: Path, model: Path, setup: vela.Setup) -> Any:
-    command = [str(tool), "model", str(model), *setup.arguments(), "--format=json"]
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-
 def estimate_table(tool: Path, rows: vela.Table) -> vela.Table:
     """The tool is shown only the input columns."""
     names = list(rows[0])
@@ -125,7 +119,7 @@ def on_data(tool: Path, data: Path) -> list[Results]:
             names = row["accelerator"], row["system_config"], row["memory_mode"]
             setup = vela.Setup(*names, row["optimise"], int(row["arena"]) if row["arena"] else None)
             results = usual if setup == vela.Setup(*names) else tight
-            results.add_network(row, estimate_model(tool, models[row["model"]], setup))
+            results.add_network(row, runs.estimate(tool, models[row["model"]], setup))
     return [usual, tight]
 
 
@@ -155,7 +149,7 @@ def on_new_models(tool: Path, seed: str, rounds: int) -> list[Results]:
 def add_run(
     results: Results, tool: Path, model: Path, setup: vela.Setup, is_network: bool
 ) -> vela.Report:
-    report, estimate = vela.report(model, setup.arguments()), estimate_model(tool, model, setup)
+    report, estimate = vela.report(model, setup.arguments()), runs.estimate(tool, model, setup)
     cycles = report.cycles_by_operator()
     for layer in estimate["layers"]:
         pair = cycles[layer["index"]], layer["cycles"] or 0

@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from . import tflite
 from .layers import Network, integers
 from .tflite import Fields, Tensor
 
@@ -15,8 +14,8 @@ INDICES: Fields = {0: ("b", 2)}
 # The operators that TensorFlow Lite has for truth values, and for 32-bit numbers.
 MOVING = {"RESHAPE", "CONCATENATION", "SLICE", "TRANSPOSE", "TILE", "PAD", "CAST"}
 TAKEN = {
-"bool": MOVING | {"LOGICAL_NOT", "LOGICAL_OR", "REDUCE_ANY"},
-"int32": MOVING | {"ABS", "NEG", "ADD", "MUL", "DIV", "MAXIMUM", "SUM", "REDUCE_MAX", "LESS"},
+    "bool": MOVING | {"LOGICAL_NOT", "LOGICAL_OR", "REDUCE_ANY"},
+    "int32": MOVING | {"ABS", "NEG", "ADD", "MUL", "DIV", "MAXIMUM", "SUM", "REDUCE_MAX", "LESS"},
 }
 Case = Callable[[Network], object]
 
@@ -54,15 +53,35 @@ def by_type() -> Iterator[tuple[str, Case]]:
         make = partial(alone, scaled=scaled)
         cases = {
             name: make(name, kind)
-            for name in "ABS NEG RELU LOGISTIC HARD_SWISH ELU GELU EXP LOG RSQRT LOGICAL_NOT".split()
+            for name in [
+                "ABS",
+                "NEG",
+                "RELU",
+                "LOGISTIC",
+                "HARD_SWISH",
+                "ELU",
+                "GELU",
+                "EXP",
+                "LOG",
+                "RSQRT",
+                "LOGICAL_NOT",
+            ]
         }
         cases |= {
             name: make(name, kind, count=2)
-            for name in "ADD MUL DIV MAXIMUM SQUARED_DIFFERENCE PRELU LOGICAL_OR".split()
+            for name in [
+                "ADD",
+                "MUL",
+                "DIV",
+                "MAXIMUM",
+                "SQUARED_DIFFERENCE",
+                "PRELU",
+                "LOGICAL_OR",
+            ]
         }
         cases |= {
             name: make(name, kind, MAP, (1, 1, 8, 16), one, options={0: ("b", True)})
-            for name in "SUM MEAN REDUCE_MAX REDUCE_ANY".split()
+            for name in ["SUM", "MEAN", "REDUCE_MAX", "REDUCE_ANY"]
         }
         cases |= {
             name: make(name, kind, MAP, (1, 10, 10, 16), margins) for name in ("PAD", "MIRROR_PAD")
@@ -79,7 +98,9 @@ def by_type() -> Iterator[tuple[str, Case]]:
             "TILE": make("TILE", kind, half, MAP, integers([1, 2, 1, 1])),
             "REVERSE_V2": make("REVERSE_V2", kind, MAP, MAP, one),
             "RESIZE": make("RESIZE_NEAREST_NEIGHBOR", kind, MAP, (1, 16, 16, 16), size),
-            "ARG_MAX": make("ARG_MAX", kind, MAP, MAP[:3], integers([3]), gives="int32", options=INDICES),
+            "ARG_MAX": make(
+                "ARG_MAX", kind, MAP, MAP[:3], integers([3]), gives="int32", options=INDICES
+            ),
             "BATCH_MATMUL": make("BATCH_MATMUL", kind, (2, 8, 8), count=2),
         }
         for name, case in cases.items():
@@ -104,7 +125,9 @@ def transposed(kind: str, shape: Sequence[int], *order: int) -> Case:
     return alone("TRANSPOSE", kind, shape, [shape[axis] for axis in order], integers(order))
 
 
-def upsampled(shape: Sequence[int], kernel: Sequence[int], stride: Sequence[int], same: bool, more: int = 0) -> Case:
+def upsampled(
+    shape: Sequence[int], kernel: Sequence[int], stride: Sequence[int], same: bool, more: int = 0
+) -> Case:
     def case(net: Network) -> None:
         source = net.map(*shape)
         plane = [
@@ -165,7 +188,15 @@ def dynamic(signature: Sequence[int], batch: int = 1) -> Case:
     return case
 
 
-def dilated(channels: int | None, block: int, pad: int, crop: int = 0, between: str = "", shared: bool = False, activation: str = "NONE") -> Case:
+def dilated(
+    channels: int | None,
+    block: int,
+    pad: int,
+    crop: int = 0,
+    between: str = "",
+    shared: bool = False,
+    activation: str = "NONE",
+) -> Case:
     """A dilated convolution as TensorFlow writes it, perhaps with an operator in the way."""
 
     def case(net: Network) -> None:
@@ -204,7 +235,15 @@ def by_setting() -> Iterator[tuple[str, Case]]:
     for few in [(2,), (2, 1), (1, 2), (2, 1, 1), (1, 2, 1), (1, 1, 2)]:
         yield f"slice by {few}", strided(few, MAP[-len(few) :])
     yield "slice of a batch", strided((2, 1, 1, 1), (4, 8, 8, 16))
-    shapes = [MAP, (1, 1, 8, 16), (2, 8, 8, 16), (8, 8, 16), (4, 16), (1, 4096, 2, 4), (1, 5000, 2, 4)]
+    shapes = [
+        MAP,
+        (1, 1, 8, 16),
+        (2, 8, 8, 16),
+        (8, 8, 16),
+        (4, 16),
+        (1, 4096, 2, 4),
+        (1, 5000, 2, 4),
+    ]
     for name in ("MEAN", "SUM", "REDUCE_MAX"):
         for shape in shapes:
             for axes in [(0,), (1,), (len(shape) - 1,)]:
@@ -213,12 +252,23 @@ def by_setting() -> Iterator[tuple[str, Case]]:
         for kind, shape in [("int32", MAP), ("int8", (2, 300, 300, 2)), ("int8", (1, 300, 300, 2))]:
             yield f"transpose {kind} {shape} to {order}", transposed(kind, shape, *order)
     for axis in range(4):
-        yield f"reverse axis {axis}", alone("REVERSE_V2", "int8", (2, 8, 8, 16), None, integers([axis]))
+        yield (
+            f"reverse axis {axis}",
+            alone("REVERSE_V2", "int8", (2, 8, 8, 16), None, integers([axis])),
+        )
         rest = [*MAP[:axis], *MAP[axis + 1 :]]
-        yield f"arg max {axis}", alone("ARG_MAX", "int8", MAP, rest, integers([axis]), gives="int32", options=INDICES)
+        yield (
+            f"arg max {axis}",
+            alone("ARG_MAX", "int8", MAP, rest, integers([axis]), gives="int32", options=INDICES),
+        )
     yield "reverse two axes", alone("REVERSE_V2", "int8", MAP, None, integers([1, 2]))
     for depth in (127, 128):
-        yield f"arg max of {depth}", alone("ARG_MAX", "int8", (1, depth), (1,), integers([1]), gives="int32", options=INDICES)
+        yield (
+            f"arg max of {depth}",
+            alone(
+                "ARG_MAX", "int8", (1, depth), (1,), integers([1]), gives="int32", options=INDICES
+            ),
+        )
     for same in (False, True):
         for stride in [(1, 1), (2, 2), (1, 2), (2, 1), (3, 3)]:
             for shape, kernel in [(MAP, (3, 3)), ((1, 1, 8, 16), (1, 3)), ((1, 8, 1, 16), (3, 1))]:
@@ -229,7 +279,10 @@ def by_setting() -> Iterator[tuple[str, Case]]:
             for name in ("MAX_POOL_2D", "AVERAGE_POOL_2D"):
                 yield f"{name} {title}", partial(pooled, name, source, side, step, same)
             for channels in (8, None):
-                yield f"conv to {channels} {title}", partial(convolved, channels, source, side, step, same)
+                yield (
+                    f"conv to {channels} {title}",
+                    partial(convolved, channels, source, side, step, same),
+                )
     for name in ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"):
         for plane in [(16, 16), (32, 32), (128, 128), (24, 24), (16, 32), (4, 4), (15, 15), (8, 8)]:
             for flags in [(False, False), (True, False), (False, True)]:
@@ -249,14 +302,24 @@ def by_setting() -> Iterator[tuple[str, Case]]:
     yield "dilated and shared", dilated(8, 2, 2, shared=True)
     for shape in [(1, 300, 300, 2), (1, 1, 70000, 2), (70000, 2), (1, 70000)]:
         yield f"softmax of {shape}", softmax(shape)
-    for kind, gives, zero in [("int8", "int16", -32768), ("int8", "int16", 0), ("int16", "", 0), ("uint8", "", 0)]:
+    for kind, gives, zero in [
+        ("int8", "int16", -32768),
+        ("int8", "int16", 0),
+        ("int16", "", 0),
+        ("uint8", "", 0),
+    ]:
         yield f"softmax {kind} to {gives} {zero}", softmax((1, 10), kind, gives, zero)
     for kind in ("int16", "int32"):
         yield f"{kind} with a zero point", partial(offset, kind)
     for axis, batch, positions in [(0, 0, (5,)), (1, 0, (5,)), (1, 1, (4, 5))]:
         result = [*(4, 8, 16)[:axis], 5, *(4, 8, 16)[axis + 1 :]]
         options: Fields = {0: ("i", axis), 1: ("i", batch)}
-        yield f"gather {axis} {batch}", alone("GATHER", "int8", (4, 8, 16), result, Tensor(positions, "int32"), options=options)
+        yield (
+            f"gather {axis} {batch}",
+            alone(
+                "GATHER", "int8", (4, 8, 16), result, Tensor(positions, "int32"), options=options
+            ),
+        )
     yield "pad by a tensor", alone("PAD", "int8", MAP, None, Tensor([4, 2], "int32"))
     yield "constants alone", unused
 
@@ -265,7 +328,9 @@ def pooled(name: str, shape: Sequence[int], side: int, step: int, same: bool, ne
     net.pool(name, net.map(*shape), (side, side), step, same)
 
 
-def convolved(channels: int | None, shape: Sequence[int], side: int, step: int, same: bool, net: Network) -> None:
+def convolved(
+    channels: int | None, shape: Sequence[int], side: int, step: int, same: bool, net: Network
+) -> None:
     net.conv(net.map(*shape), channels, side, step, same=same)
 
 
@@ -277,4 +342,4 @@ def models() -> Iterator[tuple[str, bytes]]:
     for title, case in [*by_type(), *by_setting()]:
         net = Network(random.Random(title))
         case(net)
-        yield title, tflite.write(net.operators)
+        yield title, net.model()

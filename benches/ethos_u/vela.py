@@ -74,6 +74,10 @@ class Setup:
             return replace(self, optimise="Size")
         return replace(self, arena_cache_size=round(roomy_bytes * rng.uniform(*ARENA_SHARES)))
 
+    def __str__(self) -> str:
+        size = "" if self.arena_cache_size is None else f" of {self.arena_cache_size} bytes"
+        return f"{self.accelerator}, {self.memory_mode}{size}, {self.optimise}"
+
     def arguments(self) -> list[str]:
         size = self.arena_cache_size
         return [
@@ -128,14 +132,14 @@ def compile_quietly(arguments: list[str], log: str) -> None:
         try:
             sys.exit(vela.main(arguments))
         except RuntimeError as error:
-            if "Failed to allocate tensors" in str(error):
-                sys.exit(OVERFLOW_EXIT_CODE)
-            raise
+            sys.exit(OVERFLOW_EXIT_CODE if "Failed to allocate tensors" in str(error) else 1)
 
 
 def run_forked(arguments: list[str], log: str = os.devnull) -> None:
     """Compiles in a copy of this process, so that no run can affect the next."""
-    child = multiprocessing.get_context("fork").Process(target=compile_quietly, args=[arguments, log])
+    child = multiprocessing.get_context("fork").Process(
+        target=compile_quietly, args=[arguments, log]
+    )
     child.start()
     child.join(PATIENCE_SECONDS)
     if child.is_alive():
