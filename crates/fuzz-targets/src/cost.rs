@@ -1,13 +1,14 @@
-//! The readers of `conv-cost` and `tflite-graph`.
+//! The readers of `conv-cost`, `tflite-graph` and `tosa-graph`.
 
 use std::fs;
 use std::sync::LazyLock;
 
+use conv_cost::ethos_u::schedule::Schedule;
 use conv_cost::ethos_u::{BlockCache, EthosU, Network};
 use conv_cost::ipu::{Chip, Constraints, Ipu};
 use conv_cost::{
-    Comparison, CostModel, DataType, Error, Layer, Pass, PlanEstimates, Profile, Rules, Scope,
-    TraceAnalyzer, TraceOptions,
+    Cache, Comparison, CostModel, DataType, Error, Layer, Pass, PlanEstimates, Profile, Roofline,
+    Rules, Scope, TraceAnalyzer, TraceOptions,
 };
 use layer_table::{Hardware, Table};
 use npu_config::{Options, Setup};
@@ -41,8 +42,41 @@ fn located<T>(text: &str, result: Result<T, Error>) -> Option<T> {
 pub(crate) fn model(bytes: &[u8]) {
     let model = or_show(Model::parse(bytes));
     if let Some(network) = model.and_then(|model| or_show(Network::from_tflite(&model))) {
+        cost(&network);
+    }
+}
+
+pub(crate) fn tosa_model(bytes: &[u8]) {
+    let graph = or_show(tosa_graph::read(bytes));
+    if let Some(network) = graph.and_then(|graph| or_show(Network::new(graph))) {
+        cost(&network);
+    }
+}
+
+/// Each estimate lies in its ranges.
+fn cost(network: &Network) {
+    for npu in &*NPUS {
+        or_show(npu.accepts(network));
+        let found = npu.estimate_network(network, &mut BlockCache::default());
+        let ([least, most], [smallest, largest]) = (found.cycles_range, found.sram_range);
+        assert!(
+            (least..=most).contains(&found.cycles) && (smallest..=largest).contains(&found.sram)
+        );
+    }
+    let roofline = Roofline::new(256, 16.0).expect("sound rates");
+    or_show(roofline.estimate_graph(network.graph(), &mut Cache::default()));
+}
+
+/// A schedule that is pinned on the sample.
+pub(crate) fn schedule(text: &str) {
+    static SAMPLE: LazyLock<Network> = LazyLock::new(|| {
+        let bytes = fs::read(format!("{SAMPLES}/classifier.tflite")).expect("a sample");
+        Network::from_tflite(&Model::parse(&bytes).expect("a sound file")).expect("a sound model")
+    });
+    if let Some(schedule) = located(text, Schedule::from_json(text)) {
+        show(&schedule);
         for npu in &*NPUS {
-            npu.estimate_network(&network, &mut BlockCache::default());
+            or_show(npu.estimate_scheduled(&SAMPLE, &schedule, &mut BlockCache::default()));
         }
     }
 }

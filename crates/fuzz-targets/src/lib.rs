@@ -27,6 +27,8 @@ pub const PARSERS: &[(&str, Parser)] = &[
     ("vela-report", |bytes| as_text(bytes, npu::report)),
     ("compiled-model", npu::compiled_model),
     ("model", cost::model),
+    ("tosa-model", cost::tosa_model),
+    ("schedule", |bytes| as_text(bytes, cost::schedule)),
     ("estimates", |bytes| as_text(bytes, cost::estimates)),
     ("profile", |bytes| as_text(bytes, cost::profile)),
     ("layer", |bytes| as_text(bytes, cost::layer)),

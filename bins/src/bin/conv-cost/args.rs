@@ -45,11 +45,12 @@ Examples:
       --pass fwd --memory-limit 64K --front
   conv-cost estimate --target roofline --macs-per-cycle 512 --bytes-per-cycle 16 layer.json")]
     Estimate(Box<Estimate>),
-    /// Estimate every layer of a .tflite model on an Ethos-U, and its peak SRAM
+    /// Estimate every layer of a .tflite or .tosa model on an Ethos-U, and its peak SRAM
     #[command(after_help = "\
 Examples:
   conv-cost model model.tflite --accelerator-config ethos-u55-128
-  conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg")]
+  conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg
+  conv-cost model model.tosa --arena-cache-size 256K --save-schedule schedule.json")]
     Model(Model),
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\
@@ -93,8 +94,8 @@ pub(crate) struct Estimate {
 
 #[derive(Args)]
 pub(crate) struct Model {
-    /// A quantised model of at most 2 GiB that Vela has not compiled, or - for standard input
-    #[arg(value_name = "MODEL.tflite")]
+    /// A quantised .tflite or .tosa file of at most 2 GiB that Vela has not compiled, or - for standard input
+    #[arg(value_name = "MODEL")]
     pub(crate) file: PathBuf,
     /// Show this many of the costliest layers; 0 shows all
     #[arg(long, value_name = "N", default_value_t = 20)]
@@ -102,6 +103,15 @@ pub(crate) struct Model {
     /// Also draw those layers as a chart; - prints the chart in place of the report
     #[arg(long, value_name = "FILE")]
     pub(crate) svg: Option<PathBuf>,
+    /// Also print the schedule: each operation's stripes, weight buffers and memory
+    #[arg(long)]
+    pub(crate) show_schedule: bool,
+    /// Write the schedule to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub(crate) save_schedule: Option<PathBuf>,
+    /// Check and cost the schedule in this file instead of searching for one
+    #[arg(long, value_name = "FILE")]
+    pub(crate) schedule: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) setup: SetupArgs,
 }

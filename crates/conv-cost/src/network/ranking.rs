@@ -14,6 +14,8 @@ pub struct RankedLayer<'a> {
     pub index: usize,
     /// What the graph's source calls the operator.
     pub op: &'a str,
+    /// The shape of its first output, if it has one.
+    pub output_shape: Option<&'a [u32]>,
     /// What it costs.
     pub estimate: &'a Estimate,
     /// Its share of the network's cycles, from 0 to 1.
@@ -28,6 +30,7 @@ impl NetworkEstimate<'_> {
             Some(RankedLayer {
                 index,
                 op: layer.op,
+                output_shape: layer.output_shape,
                 estimate,
                 share: estimate.cycles.0 as f64 / self.cycles.0 as f64,
             })

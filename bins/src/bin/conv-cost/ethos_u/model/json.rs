@@ -7,6 +7,7 @@ use accelkit::input;
 use accelkit::setup::Names;
 use conv_cost::Estimate;
 use conv_cost::ethos_u::NetworkEstimate;
+use conv_cost::ethos_u::schedule::Schedule;
 use npu_config::Setup;
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ pub(super) fn report<'a>(
     file: &'a Path,
     setup: &'a Setup,
     network: &'a NetworkEstimate<'a>,
+    schedule: Option<&'a Schedule>,
 ) -> impl Serialize + use<'a> {
     #[derive(Serialize)]
     struct Json<'a> {
@@ -33,6 +35,8 @@ pub(super) fn report<'a>(
         is_tight: bool,
         unvalidated: Option<&'static str>,
         layers: Vec<Layer<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        schedule: Option<&'a Schedule>,
     }
     #[derive(Serialize)]
     struct Layer<'a> {
@@ -82,5 +86,6 @@ pub(super) fn report<'a>(
         is_tight: network.is_tight,
         unvalidated: network.unvalidated,
         layers: layers.collect(),
+        schedule,
     }
 }

@@ -6,29 +6,69 @@ mod text;
 use accelkit::output::{self, Format};
 use accelkit::setup::{Names, keep_inputs};
 use accelkit::{input, model};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use conv_cost::ethos_u::schedule::Schedule;
 use conv_cost::ethos_u::{BlockCache, EthosU, NetworkEstimate};
 use npu_config::Setup;
 
-use crate::{args, explain};
+use crate::{args, explain, load};
+
+/// A step takes some hundred bytes.
+const MAX_SCHEDULE_BYTES: u64 = 256 << 20;
 
 pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     let options = args.setup.load()?;
-    keep_inputs(args.svg.as_deref(), Some(&args.file), &options)?;
+    for written in [&args.svg, &args.save_schedule] {
+        keep_inputs(written.as_deref(), Some(&args.file), &options)?;
+    }
+    for (schedule, svg) in [&args.schedule, &args.save_schedule]
+        .into_iter()
+        .flatten()
+        .zip(args.svg.iter().cycle())
+    {
+        ensure!(
+            schedule != svg,
+            "expected one file for the chart and another for the schedule"
+        );
+        output::keep_apart(schedule, svg)?;
+    }
     let setup = super::load(&options)?;
-    let network = model::network(&args.file)?;
-    let npu = EthosU::as_given(&setup);
+    let (network, npu) = (model::network(&args.file)?, EthosU::as_given(&setup));
     npu.accepts(&network).context(input::name(&args.file))?;
-    let estimate = npu.estimate_network(&network, &mut BlockCache::default());
+    let cache = &mut BlockCache::default();
+    let schedule = match &args.schedule {
+        Some(path) => Some(load::file(path, MAX_SCHEDULE_BYTES, Schedule::from_json)?),
+        None if args.show_schedule || args.save_schedule.is_some() => {
+            Some(npu.schedule(&network, cache).best)
+        }
+        None => None,
+    };
+    let estimate = match args.schedule.as_ref().zip(schedule.as_ref()) {
+        Some((path, pinned)) => npu
+            .estimate_scheduled(&network, pinned, cache)
+            .context(input::name(path))?,
+        None => npu.estimate_network(&network, cache),
+    };
+    if let Some((path, schedule)) = args.save_schedule.as_ref().zip(schedule.as_ref()) {
+        ensure!(
+            !input::is_stdin(path),
+            "expected a file for --save-schedule, found -; --show-schedule prints it"
+        );
+        output::write_file(
+            path,
+            (serde_json::to_string_pretty(schedule)? + "\n").as_bytes(),
+        )?;
+    }
 
     let most = if args.top == 0 { usize::MAX } else { args.top };
     let svg = || estimate.svg(&Names::from(&setup).to_string(), most);
     let picture = output::save_picture(args.svg.as_deref(), format, svg)?;
+    let shown = schedule.as_ref().filter(|_| args.show_schedule);
     warn(&estimate);
     match format {
         _ if let Some(svg) = picture => output::print(svg),
-        Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate)),
-        Format::Text => output::print(text::report(&setup, &estimate, most)),
+        Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate, shown)),
+        Format::Text => output::print(text::report(&setup, &estimate, most, shown)),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use accelkit::output;
 use accelkit::setup::Names;
+use conv_cost::ethos_u::schedule::Schedule;
 use conv_cost::ethos_u::{NetworkEstimate, RankedLayer};
+use itertools::Itertools;
 use npu_config::{Layout, Setup};
 
 use super::seconds;
@@ -10,10 +12,18 @@ use crate::ethos_u::DISCLAIMER;
 use crate::explain::{bottleneck, kibibytes, percent};
 
 /// With the `most` costliest layers.
-pub(super) fn report(setup: &Setup, network: &NetworkEstimate<'_>, most: usize) -> String {
+pub(super) fn report(
+    setup: &Setup,
+    network: &NetworkEstimate<'_>,
+    most: usize,
+    schedule: Option<&Schedule>,
+) -> String {
+    let schedule = schedule
+        .map(|schedule| format!("{schedule}\n"))
+        .unwrap_or_default();
     let (totals, on_cpu) = (totals(setup, network), on_cpu(network));
     let layers = layers(&network.ranking(), most);
-    format!("{totals}\n{layers}{on_cpu}{DISCLAIMER}")
+    format!("{totals}\n{layers}{on_cpu}{schedule}{DISCLAIMER}")
 }
 
 fn totals(setup: &Setup, network: &NetworkEstimate<'_>) -> String {
@@ -24,12 +34,16 @@ fn totals(setup: &Setup, network: &NetworkEstimate<'_>) -> String {
         _ => "",
     };
     format!(
-        "{}\n\ncycles     {} ({milliseconds:.3} ms at {megahertz} MHz)\npeak SRAM  {}, at layer {} ({})\nconstants  {}{stored}\n",
+        "{}\n\ncycles     {} ({milliseconds:.3} ms at {megahertz} MHz), likely {} to {}\npeak SRAM  {} at layer {} ({}), likely {} to {}\nconstants  {}{stored}\n",
         Names::from(setup),
         network.cycles.0,
+        network.cycles_range[0].0,
+        network.cycles_range[1].0,
         kibibytes(network.sram),
         network.peak_layer,
         network.layers[network.peak_layer].op,
+        kibibytes(network.sram_range[0]),
+        kibibytes(network.sram_range[1]),
         kibibytes(network.constants),
     )
 }
@@ -42,13 +56,14 @@ fn layers(ranking: &[RankedLayer<'_>], most: usize) -> String {
     let header = [
         "layer",
         "op",
+        "output",
         "cycles",
         "share",
         "utilisation",
         "SRAM",
         "bottleneck",
     ];
-    let table = output::table(&header, &[0, 2, 3, 4, 5], shown.iter().map(row));
+    let table = output::table(&header, &[0, 3, 4, 5, 6], shown.iter().map(row));
     match rest.len() {
         0 => table + "\n",
         more => format!(
@@ -64,6 +79,7 @@ fn row(layer: &RankedLayer<'_>) -> Vec<String> {
     vec![
         layer.index.to_string(),
         layer.op.into(),
+        layer.output_shape.unwrap_or_default().iter().join("x"),
         estimate.cycles.0.to_string(),
         percent(layer.share),
         utilisation.unwrap_or_default(),
