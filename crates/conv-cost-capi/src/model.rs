@@ -16,7 +16,7 @@ pub struct ConvCostModel(pub(crate) Model, Cache);
 
 pub(crate) enum Model {
     /// With the options that it was made from.
-    EthosU(Box<(EthosU, Options)>, BlockCache),
+    EthosU(Box<(EthosU, Options)>, Box<BlockCache>),
     Ipu(Box<Ipu>),
     Roofline(Roofline),
 }
@@ -67,7 +67,7 @@ impl Model {
         options.config = Vec::from_iter(ini.map(|text| ConfigFile::new("config.ini", text)));
         options.system_config = system_config.map(Into::into);
         options.memory_mode = memory_mode.map(Into::into);
-        Ok(Self::EthosU(npu(options)?, BlockCache::default()))
+        Ok(Self::EthosU(npu(options)?, Box::default()))
     }
 
     pub(crate) fn set_arena(&mut self, bytes: u64, goal: u32) -> Result<(), Failure> {

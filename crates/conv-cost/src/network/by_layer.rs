@@ -1,6 +1,7 @@
 //! A graph's cost from a model that knows only convolutions and matrix products.
 
 use alloc::collections::BTreeMap;
+use alloc::collections::btree_map::Entry;
 use alloc::vec::Vec;
 
 use nn_graph::{Element, Graph, Node, Op, Role, Window};
@@ -19,10 +20,10 @@ pub(crate) fn estimate_by_layer<'a>(
 ) -> Result<NetworkEstimate<'a>, Error> {
     let mut cost = |layer: Result<LayerBuilder, Error>| {
         let layer = layer?.build()?;
-        if !known.contains_key(&layer) {
-            known.insert(layer, estimate(&layer)?);
-        }
-        Ok(known[&layer].clone())
+        Ok(match known.entry(layer) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(estimate(&layer)?).clone(),
+        })
     };
     let mut layers = Vec::with_capacity(graph.nodes().len());
     for (index, node) in graph.nodes().iter().enumerate() {

@@ -104,3 +104,49 @@ fn span(whole: u32, begin: Option<i64>, end: Option<i64>, step: i64) -> Result<S
         step: narrow,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+
+    use super::*;
+
+    /// The start, count and step on each axis, and the shape if that is not the counts.
+    fn of(bounds: [&[i64]; 3], masks: [i32; 6]) -> (Vec<(u32, u32, i32)>, Option<Vec<u32>>) {
+        let Ok(Op::Slice { spans, reshaped }) = strided(&[4, 10, 6], &bounds.map(Vec::from), masks)
+        else {
+            panic!("{bounds:?}");
+        };
+        (
+            spans
+                .iter()
+                .map(|it| (it.start, it.count, it.step))
+                .collect(),
+            reshaped,
+        )
+    }
+
+    #[test]
+    fn bounds_and_masks_mean_what_they_do_in_numpy() {
+        // [1:100, -4::3]
+        let expected = vec![(1, 3, 1), (6, 2, 3), (0, 6, 1)];
+        assert_eq!(
+            of([&[1, -4], &[100, 0], &[1, 3]], [0, 2, 0, 0, 0, 0]),
+            (expected, None)
+        );
+        // [::-1, 8:2:-4]
+        let expected = vec![(3, 4, -1), (8, 2, -4), (0, 6, 1)];
+        assert_eq!(
+            of([&[0, 8], &[0, 2], &[-1, -4]], [1, 1, 0, 0, 0, 0]),
+            (expected, None)
+        );
+        // [None, ..., -1]
+        let expected = (vec![(0, 4, 1), (0, 10, 1), (5, 1, 1)], Some(vec![1, 4, 10]));
+        assert_eq!(
+            of([&[0, 0, -1], &[0; 3], &[1; 3]], [0, 0, 2, 1, 4, 0]),
+            expected
+        );
+        // [1:3], with its end as an offset from its start
+        assert_eq!(of([&[1], &[2], &[1]], [0, 0, 0, 0, 0, 1]).0[0], (1, 2, 1));
+    }
+}

@@ -1,7 +1,9 @@
 //! The Ethos-U model. Models in .tflite files are tested with the tool.
 
+mod any_graph;
 mod layers;
 mod networks;
+mod placement;
 mod schedules;
 mod tight;
 

@@ -153,7 +153,7 @@ fn an_impossible_layer_is_refused_with_its_position() {
     insta::assert_snapshot!(messages.join("\n"), @r#"
     expected sizes of at least 1, found 0
     expected a kernel that fits the 12x12 input, found 13x1
-    expected the output that the window makes, 10x10, found 12x12
+    expected the output that its inputs make, 1x10x10x32, found 1x12x12x32
     expected a stride from 1 to 65536, found 0x1
     expected fewer than 2^36 elements in a tensor, found more
     expected the name of a TensorFlow Lite operator, such as CONV_2D, found "CONV2D"
