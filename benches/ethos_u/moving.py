@@ -37,6 +37,12 @@ def fresh(net: Network, shape: Sequence[int], kind: str) -> Tensor:
     return tensor
 
 
+def scalar_like(source: Tensor) -> Tensor:
+    scalar = like(source, [1])
+    scalar.data = (5).to_bytes(ELEMENT_BYTES[source.kind], "little")
+    return scalar
+
+
 def is_image(tensor: Tensor) -> bool:
     return tensor.kind == "int8" and len(tensor.shape) == 4 and tensor.shape[0] == 1
 
@@ -63,7 +69,7 @@ def use(net: Network, *tensors: Tensor) -> None:
         if is_image(tensor) and net.rng.random() < 0.7:
             net.conv(tensor, 8)
         else:
-            net.move("ADD", [tensor, like(tensor, tensor.shape)], tensor.shape, {})
+            net.move("ADD", [tensor, scalar_like(tensor)], tensor.shape, {})
 
 
 def changed(shape: Sequence[int], axis: int, size: int) -> list[int]:
@@ -205,8 +211,7 @@ def pad(net: Network, name: str) -> None:
         amounts[axis] = (rng.choice([0, after, after]), after)
     inputs = [source, integers([size for pair in amounts for size in pair], [rank, 2])]
     if name == "PADV2":
-        inputs.append(like(source, [1]))
-        inputs[2].data = b"\x05".ljust(ELEMENT_BYTES[source.kind], b"\0")
+        inputs.append(scalar_like(source))
     shape = [size + sum(pair) for size, pair in zip(source.shape, amounts, strict=True)]
     options: Fields = {0: ("b", rng.randint(0, 1))} if name == "MIRROR_PAD" else {}
     padded = net.move(name, inputs, shape, options)

@@ -82,7 +82,7 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
             store.bytes = bytes(&maps[model], store.bricks);
         }
     }
-    for (index, step) in steps.iter().enumerate().rev() {
+    for (index, step) in steps.iter().enumerate() {
         let Some(work) = step.work.as_ref().filter(|work| may_overwrite(work, maps)) else {
             continue;
         };
@@ -91,15 +91,9 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
         let inputs = work.inputs().filter(|input| !maps[input.map].is_part);
         let mut inputs = inputs.map(|input| owners[input.map]);
         let made = stores[output];
-        let is_like =
-            |&input: &usize| shape(input) == shape(output) && can_replace(&made, &stores[input]);
-        if let Some(input) = inputs
-            .find(is_like)
-            .filter(|_| (made.from, made.writers) == (index, 1))
-        {
-            stores[output].replaces = Some(input);
-            // It has to be in the same memory, so no cache can hold it if the CPU needs the result.
-            stores[input].residence = stores[input].residence.max(made.residence);
+        if (made.from, made.writers) == (index, 1) {
+            stores[output].replaces = inputs
+                .find(|&input| shape(input) == shape(output) && can_replace(&made, &stores[input]));
         }
     }
     (stores, owners)
