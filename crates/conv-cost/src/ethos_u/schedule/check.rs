@@ -16,6 +16,8 @@ struct Uses {
     count: usize,
     /// Where the first step that writes it puts it.
     destination: Option<Destination>,
+    /// How many steps of the CPU came before its first use, and before its last.
+    after_cpu: [usize; 2],
 }
 
 struct Checker<'a> {
@@ -36,6 +38,7 @@ pub(super) fn violations(npu: &EthosU, program: &Program, schedule: &Schedule) -
         return vec![Violation::new("steps", expected, choices.len())];
     }
     let mut uses = vec![Uses::default(); program.stores.len()];
+    let mut on_cpu = 0;
     for (index, (step, choice)) in program.steps.iter().zip(choices).enumerate() {
         if step.layer != choice.node {
             let expected = format_args!("step {index} to be of node {}", step.layer);
@@ -45,13 +48,23 @@ pub(super) fn violations(npu: &EthosU, program: &Program, schedule: &Schedule) -
                 format_args!("node {}", choice.node),
             )];
         }
-        for map in step.inputs() {
-            uses[program.store_of[map]].count += 1;
+        let output = step.work.as_ref().map(|work| work.output.map);
+        for map in step.inputs().chain(output) {
+            let uses = &mut uses[program.store_of[map]];
+            let first = if uses.count == 0 {
+                on_cpu
+            } else {
+                uses.after_cpu[0]
+            };
+            (uses.count, uses.after_cpu) = (uses.count + 1, [first, on_cpu]);
         }
-        if let Some(work) = &step.work {
-            let uses = &mut uses[program.store_of[work.output.map]];
-            uses.count += 1;
-            uses.destination.get_or_insert(choice.output);
+        match output {
+            Some(map) => {
+                _ = uses[program.store_of[map]]
+                    .destination
+                    .get_or_insert(choice.output)
+            }
+            None => on_cpu += 1,
         }
     }
     let checker = Checker {
@@ -135,6 +148,10 @@ impl Checker<'_> {
             (
                 destination != Destination::Cache || self.npu.is_dedicated(),
                 "no cache outside a dedicated mode",
+            ),
+            (
+                destination != Destination::Cache || uses.after_cpu[0] == uses.after_cpu[1],
+                "the arena for a map that outlasts a step of the CPU",
             ),
         ]);
         if whole.is_some() || destination != Destination::Next {

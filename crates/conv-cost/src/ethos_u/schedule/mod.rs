@@ -1,5 +1,28 @@
 //! Schedules: where a network's maps are kept, which operations run as cascades, and how each gets
 //! its weights.
+//!
+//! ```
+//! use conv_cost::ethos_u::{BlockCache, EthosU, Network};
+//! use conv_cost::nn_graph::{Builder, Element, Tensor, Window};
+//! use npu_config::{Options, Profile, Setup};
+//!
+//! let mut builder = Builder::new();
+//! let image = builder.tensor(Tensor::input("image", [1, 32, 32, 16], Element::Int8))?;
+//! builder.conv("conv", image, 64, Window::same(3))?;
+//! let network = Network::new(builder.finish()?)?;
+//! let mut options = Options::default();
+//! options.accelerator = Some("ethos-u55-256".into());
+//! let npu = EthosU::new(&Setup::new(Profile::Vela, &options)?);
+//!
+//! // What would it take without a buffer for the weights?
+//! let mut cache = BlockCache::default();
+//! let mut schedule = npu.schedule(&network, &mut cache).best;
+//! let best = npu.estimate_scheduled(&network, &schedule, &mut cache)?;
+//! schedule.steps[0].buffering = None;
+//! let bare = npu.estimate_scheduled(&network, &schedule, &mut cache)?;
+//! assert!(bare.sram < best.sram && bare.cycles > best.cycles);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cascade;
 mod check;
@@ -122,6 +145,7 @@ fn roomy<'a>(pricing: &mut Pricing<'a>, space: &Space<'a>) -> Priced {
         space,
         links: &Links::none(program),
         limits,
+        roomy: &[],
     }
     .replay(moves)
 }
@@ -158,8 +182,9 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
         space: &space,
         links: &links,
         limits,
+        roomy: &roomy.supplied,
     };
-    let (best, stop) = Searcher::new(mover, &roomy.supplied, smallest).run();
+    let (best, stop) = Searcher::new(mover, smallest).run();
     let costed = Costed::new(npu, program, &best, &roomy);
     (best, costed, stop)
 }

@@ -70,6 +70,8 @@ pub(super) struct Mover<'a, 'b> {
     pub space: &'a Space<'b>,
     pub links: &'a Links<'b>,
     pub limits: Limits,
+    /// What each step takes with all the SRAM that it wants, once that is known.
+    pub roomy: &'a [Supplied],
 }
 
 impl Mover<'_, '_> {
@@ -84,6 +86,20 @@ impl Mover<'_, '_> {
                 .saturating_sub(target)
                 .saturating_mul(steps.len() as u64),
         })
+    }
+
+    /// The cache that weights take during the step at `index`, before any contested map gets some:
+    /// its own buffer and the next step's prefetch, as far as they fit.
+    fn weight_bytes(&self, index: usize) -> u64 {
+        let prefetch = self.roomy.get(index + 1).map_or(0, |it| it.prefetch_bytes);
+        let add = |sum: u64, bytes| {
+            Some(sum.saturating_add(bytes))
+                .filter(|&more| more <= self.limits.target)
+                .unwrap_or(sum)
+        };
+        [self.roomy[index].buffer_bytes, prefetch]
+            .into_iter()
+            .fold(0, add)
     }
 
     /// `path` and one more move, up to `end`, if that fits. `record` is told of each new step.
@@ -108,7 +124,13 @@ impl Mover<'_, '_> {
         }
         let maps = space.map_bytes(steps.clone(), next.cached, next.cached_bytes);
         let maps = maps.saturating_add(rolling);
-        if maps > self.limits.ceiling {
+        let is_contested = next.cached_bytes > 0 && steps.len() == 1;
+        let reserved = if is_contested {
+            self.weight_bytes(steps.start)
+        } else {
+            0
+        };
+        if maps > self.limits.ceiling - reserved {
             return None;
         }
         next.misfit = self.misfit(path, steps.clone(), maps);

@@ -11,7 +11,6 @@ use super::Stop;
 use super::cascade::Stripes;
 use super::moves::{Move, Mover, Path, Priced};
 use super::space::Claim;
-use crate::ethos_u::supply::Supplied;
 
 /// The most paths that are kept to one boundary. They differ in the maps that they have cached.
 const WIDTH: usize = 4;
@@ -27,8 +26,6 @@ struct Trail {
 
 pub(super) struct Searcher<'a, 'b> {
     mover: Mover<'a, 'b>,
-    /// What each step takes with all the SRAM that it wants.
-    roomy: &'a [Supplied],
     /// For each step, where the move starts that ends with it in a schedule of the least peak.
     /// Those moves are tried even beyond the budget. With a cache, single steps always fit.
     smallest: Option<Vec<usize>>,
@@ -40,30 +37,26 @@ pub(super) struct Searcher<'a, 'b> {
 }
 
 impl<'a, 'b> Searcher<'a, 'b> {
-    pub(super) fn new(
-        mover: Mover<'a, 'b>,
-        roomy: &'a [Supplied],
-        smallest: Option<Vec<usize>>,
-    ) -> Self {
+    pub(super) fn new(mover: Mover<'a, 'b>, smallest: Option<Vec<usize>>) -> Self {
         let start = Trail {
             path: Path::default(),
             last_move: Move::Step { caches: false },
             parent: 0,
         };
+        let boundaries = mover.roomy.len() + 1;
         Self {
             mover,
-            roomy,
             smallest,
             stop: Stop::Complete,
-            trails: Vec::with_capacity(roomy.len() + 1),
-            fronts: Vec::with_capacity(roomy.len() + 1),
+            trails: Vec::with_capacity(boundaries),
+            fronts: Vec::with_capacity(boundaries),
             front: vec![start],
         }
     }
 
     pub(super) fn run(mut self) -> (Priced, Stop) {
         self.close_front();
-        for end in 1..=self.roomy.len() {
+        for end in 1..=self.mover.roomy.len() {
             if self.mover.pricing.count >= self.mover.pricing.npu.budget {
                 self.stop = Stop::Budget;
             }
@@ -134,10 +127,10 @@ impl<'a, 'b> Searcher<'a, 'b> {
                 .written(step)
                 .is_some_and(|it| space.claims[it] == Claim::Always)
         };
-        let (mut cycles, mut rolling) = (self.roomy[end - 1].cost.total, 0_u64);
+        let (mut cycles, mut rolling) = (self.mover.roomy[end - 1].cost.total, 0_u64);
         let mut is_needed = is_dedicated || is_crowded(end - 1);
         for start in links.starts(end) {
-            cycles += self.roomy[start].cost.total;
+            cycles += self.mover.roomy[start].cost.total;
             rolling = rolling.saturating_add(links.thinnest_bytes(start));
             let is_of_use = || {
                 links.relieves(start + 1, limits.target)

@@ -35,10 +35,14 @@ impl<'a> Space<'a> {
     /// With every map in SRAM that can be there.
     pub(super) fn roomy(npu: &EthosU, program: &'a Program) -> Self {
         let is_shared = !npu.is_dedicated();
+        // The cache is scratch memory, whose contents do not outlast a step of the CPU.
+        let on_cpu_before = counts_before(program.steps.iter().map(|step| step.work.is_none()));
         let stores = program.stores.iter().enumerate();
         let claims = stores.map(|(index, store)| {
             let can_be_cached = || {
-                store.residence == Residence::Internal && program.written(store.from) == Some(index)
+                store.residence == Residence::Internal
+                    && program.written(store.from) == Some(index)
+                    && on_cpu_before[store.from] == on_cpu_before[store.until]
             };
             match store.takes_memory() && (is_shared || can_be_cached()) {
                 true => Claim::Always,
@@ -52,11 +56,7 @@ impl<'a> Space<'a> {
     /// `limit`. `wanted` is what each step takes in this space.
     pub(super) fn contested(self, wanted: &[u64], limit: u64) -> Self {
         let (program, mut claims) = (self.program, self.claims);
-        let mut crowded_before = vec![0];
-        crowded_before.extend(wanted.iter().scan(0, |count, &bytes| {
-            *count += usize::from(bytes > limit);
-            Some(*count)
-        }));
+        let crowded_before = counts_before(wanted.iter().map(|&bytes| bytes > limit));
         // For each bit, the step from which it is free again.
         let mut taken_until = [0; Set::BITS as usize];
         let mut contested = Vec::new();
@@ -196,4 +196,13 @@ impl<'a> Space<'a> {
         }
         (peaks[count], starts)
     }
+}
+
+/// For each boundary between steps, how many of the steps before it are marked.
+fn counts_before(marks: impl Iterator<Item = bool>) -> Vec<usize> {
+    let counts = marks.scan(0, |count, is_marked| {
+        *count += usize::from(is_marked);
+        Some(*count)
+    });
+    [0].into_iter().chain(counts).collect()
 }

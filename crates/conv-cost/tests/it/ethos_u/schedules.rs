@@ -10,6 +10,11 @@ use proptest::prelude::*;
 
 use super::npu_with;
 
+/// No NPU has a pool as large as this.
+const ON_CPU: Op = Op::MaxPool {
+    window: Window::same(300),
+};
+
 /// On U55 the arena is shared, and on U65 and U85 the cache is dedicated unless `is_shared`.
 fn within(accelerator: Accelerator, is_shared: bool, optimise: Optimise, size: u64) -> EthosU {
     npu_with(accelerator, |options| {
@@ -35,7 +40,10 @@ fn residual() -> Network {
 
 /// A valid schedule of [`residual`] with nothing cached, cascaded or buffered.
 fn plain(npu: &EthosU) -> Schedule {
-    let mut schedule = npu.schedule(&residual(), &mut BlockCache::default()).best;
+    bare(npu.schedule(&residual(), &mut BlockCache::default()).best)
+}
+
+fn bare(mut schedule: Schedule) -> Schedule {
     for step in &mut schedule.steps {
         (step.output, step.stripe, step.buffering) = (Destination::Arena, None, None);
     }
@@ -107,6 +115,34 @@ fn the_checker_names_the_rule_that_a_schedule_breaks() {
             .unwrap_err();
         assert!(matches!(error.kind(), ErrorKind::InvalidPlan(why) if why.contains(words)));
     }
+}
+
+#[test]
+fn no_map_stays_in_the_cache_while_the_cpu_runs() {
+    let mut builder = Builder::new();
+    let image = builder
+        .tensor(Tensor::input("image", [1, 8, 8, 16], Element::Int8))
+        .unwrap();
+    let kept = builder.conv("kept", image, 16, Window::same(1)).unwrap();
+    let passed = builder.conv("passed", kept, 16, Window::same(1)).unwrap();
+    let back = builder.add("back", ON_CPU, &[passed]).unwrap();
+    builder
+        .add("sum", Op::Binary(Binary::Add), &[kept, back])
+        .unwrap();
+    let network = Network::new(builder.finish().unwrap()).unwrap();
+
+    let (npu, mut cache) = (
+        within(U65_256, false, Performance, 1 << 20),
+        BlockCache::default(),
+    );
+    let mut schedule = npu.schedule(&network, &mut cache).best;
+    assert_eq!(schedule.steps[0].output, Destination::Arena);
+    schedule.steps[0].output = Destination::Cache;
+    let found = npu.check_schedule(&network, &schedule, &mut cache);
+    assert!(
+        found[0].message.contains("outlasts a step of the CPU"),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -195,7 +231,7 @@ fn any_network() -> impl Strategy<Value = Network> {
     let depth = || prop::sample::select(vec![1_u32, 3, 16, 16, 40, 200]);
     let back = || prop_oneof![4 => Just(0), 1 => 0..4_usize];
     let node = (
-        0..14_u8,
+        0..15_u8,
         [back(), back()],
         depth(),
         1..6_u32,
@@ -228,7 +264,8 @@ fn any_network() -> impl Strategy<Value = Network> {
                         },
                         &[near],
                     ),
-                    _ => builder.add("", Op::Softmax, &[near]),
+                    13 => builder.add("", Op::Softmax, &[near]),
+                    _ => builder.add("", ON_CPU, &[near]),
                 });
             }
             Network::new(builder.finish().ok()?).ok()
@@ -269,6 +306,30 @@ proptest! {
             let allowed = if is_shared { least..=least.max(size) } else { 0..=size };
             prop_assert!(allowed.contains(&bytes), "{bytes} in {size}, not {allowed:?}");
         }
+    }
+
+    #[test]
+    fn size_finds_the_least_peak_of_all_ways_to_cascade_a_chain(
+        layers in prop::collection::vec((1..100_u32, prop::sample::select(vec![1_u32, 3, 7])), 2..6),
+        side in 2..40_u32,
+    ) {
+        let mut builder = Builder::new();
+        let mut map = builder.tensor(Tensor::input("", [1, side, side, 3], Element::Int8)).unwrap();
+        for &(channels, kernel) in &layers {
+            map = builder.conv("", map, channels, Window::same(kernel)).unwrap();
+        }
+        let network = Network::new(builder.finish().unwrap()).unwrap();
+        let (npu, mut cache) = (within(U55_128, true, Size, 1 << 30), BlockCache::default());
+        let searched = npu.estimate_network(&network, &mut cache).sram;
+        let bare = bare(npu.schedule(&network, &mut cache).best);
+        let peaks = (0..1 << (layers.len() - 1)).map(|joins: u32| {
+            let mut schedule = bare.clone();
+            for index in (0..layers.len()).filter(|index| joins >> index & 1 == 1) {
+                join(&mut schedule, index, 1);
+            }
+            npu.estimate_scheduled(&network, &schedule, &mut cache).unwrap().sram
+        });
+        prop_assert_eq!(Some(searched), peaks.min());
     }
 
     #[test]
