@@ -6,15 +6,13 @@ use super::block::Blocking;
 use super::compute::{Stages, output_cycles};
 use super::memory::{Channel, Operand, Traffic};
 use super::npu::{Cost, EthosU};
-use super::operation::{Arithmetic, Kind, Operation};
+use super::operation::{Kind, Operation};
 use super::shape::{SUB_KERNEL, Shape};
 use super::supply::Supply;
 use super::weights::{BIAS_BYTES, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
 const BIAS_FETCH_BYTES: f64 = 256.0;
-/// No block of U55 and U65 is deeper.
-const MOST_STREAMED_DEPTH: u64 = 128;
 
 /// An operation and its data.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
@@ -38,7 +36,7 @@ pub(super) struct Run<'a> {
 }
 
 impl Job {
-    fn output_cycles(&self, npu: &EthosU) -> f64 {
+    pub(super) fn output_cycles(&self, npu: &EthosU) -> f64 {
         let result_bytes = self.output.element_bytes;
         output_cycles(&npu.hardware, &self.operation, result_bytes, self.chained)
     }
@@ -62,7 +60,7 @@ impl Job {
     }
 
     /// The results as Vela times them. It takes those that enter a chain for bricks in the arena.
-    const fn results(&self) -> Operand {
+    pub(super) const fn results(&self) -> Operand {
         let mut results = self.output;
         if self.chained > 0 {
             results = results.moved_to(Area::Arena);
@@ -146,120 +144,6 @@ impl<'a> Run<'a> {
             .map(|size| size.div_ceil(SUB_KERNEL));
         let patch = self.blocking.input.clipped_to(input.shape).area() * input.stored_depth();
         patch as f64 * passes as f64 * (down * across) as f64
-    }
-
-    /// An elementwise operation. It has no pipeline to fill, but the same floor for each block.
-    fn stream(&self, traffic: &mut Traffic<'_>) -> Cost {
-        let job = self.job;
-        self.add_streamed(&job.input, self.blocking.input, traffic);
-        self.add_second_input(traffic);
-        let cycles = job.results().stored_elements() as f64 * job.output_cycles(self.npu);
-        let (bus, block) = (&self.npu.bus, self.blocking.output);
-        let inputs = [Some(&job.input), job.second_input.as_ref()]
-            .into_iter()
-            .flatten();
-        let fetched = inputs.filter(|input| !self.is_in_register(input));
-        let fill = fetched
-            .map(|input| bus.fill(input, block))
-            .fold(0.0, f64::max);
-        let gap = fill.max(bus.drain(&job.results(), block));
-        let waiting = gap * job.results().stored_elements() as f64 / block.elements() as f64;
-        Cost {
-            total: cycles.max((cycles + waiting) / 4.0),
-            output: cycles,
-            ..Cost::default()
-        }
-    }
-
-    /// Each row takes a burst to read its position and one to read the table.
-    fn gather(&self, traffic: &mut Traffic<'_>) -> Cost {
-        let rows = self.job.operation.input.area() as f64;
-        for input in [self.job.input].iter().chain(&self.job.second_input) {
-            let area = input.placement.area;
-            traffic.add(
-                area,
-                Channel::Dma,
-                rows * f64::from(self.npu.bus.memories[area].burst_length),
-            );
-        }
-        Cost::default()
-    }
-
-    /// Whether `input` is a scalar that the NPU does not have to fetch.
-    fn is_in_register(&self, input: &Operand) -> bool {
-        input.shape == Shape::ONE && (self.npu.hardware.is_u85() || input.element_bytes == 1)
-    }
-
-    fn add_second_input(&self, traffic: &mut Traffic<'_>) {
-        let Some(second) = &self.job.second_input else {
-            return;
-        };
-        let mut block = self.blocking.output;
-        // Beside bricks, U85 reads a shallow input one position at a time.
-        let is_beside_bricks = self.npu.hardware.is_u85() && self.job.input.placement.bricks;
-        if is_beside_bricks && !second.placement.bricks && second.shape.depth < block.depth {
-            block = Shape::ONE.with_depth(second.shape.depth);
-        }
-        self.add_streamed(second, block, traffic);
-    }
-
-    /// U85 reads a broadcast input once, and keeps a scalar in a register. For U55 and
-    /// U65, Vela counts as many elements of the second input as the first has, or one position.
-    fn add_streamed(&self, input: &Operand, block: Shape, traffic: &mut Traffic<'_>) {
-        let (bus, area) = (&self.npu.bus, input.placement.area);
-        let is_scalar = input.shape == Shape::ONE;
-        let each = bus.read_bytes(input, block);
-        let in_layout = |shape| Operand {
-            shape,
-            ..self.job.input
-        };
-        let is_first_scalar = self.job.input.shape == Shape::ONE;
-        let elements = match (is_scalar, self.npu.hardware.is_u85()) {
-            (true, u85) if u85 || input.element_bytes == 1 || is_first_scalar => 0,
-            (false, true) => input.stored_elements(),
-            _ if is_scalar || is_first_scalar => in_layout(Shape::ONE).stored_elements(),
-            _ => in_layout(self.job.output.shape).stored_elements(),
-        };
-        let bytes = elements as f64 * each;
-        traffic.add(area, Channel::Streamed, bytes);
-    }
-
-    /// For each column of a product of two maps, U55 and U65 multiply all elements of the first by
-    /// a row of the second and add up the terms. Vela counts no traffic for the terms, but charges
-    /// for the first map twice.
-    fn by_columns(&self, traffic: &mut Traffic<'_>) -> Cost {
-        let (job, bus, hardware) = (self.job, &self.npu.bus, &self.npu.hardware);
-        let (columns, terms) = (
-            job.output.shape.depth as f64,
-            job.input.shape.elements() as f64,
-        );
-        let multiply = Operation {
-            kind: Kind::Elementwise(Arithmetic::Multiply),
-            ..job.operation
-        };
-        let products = terms * output_cycles(hardware, &multiply, 4, 0);
-        let sum = job.operation.column_sum();
-        let stages = Stages::new(hardware, &sum, self.blocking, hardware.output_cycles);
-        let (fill, drain) = (
-            bus.fill(&job.input, self.blocking.input),
-            bus.drain(&job.output, self.blocking.output.with_depth(1)),
-        );
-
-        let rows = self
-            .blocking
-            .input
-            .with_depth(job.input.shape.depth.min(MOST_STREAMED_DEPTH));
-        let reads = [(&job.input, rows), (&job.input, self.blocking.input)].into_iter();
-        for (input, block) in reads.chain(job.second_input.iter().map(|it| (it, rows))) {
-            let bytes = columns * terms * bus.read_bytes(input, block);
-            traffic.add(input.placement.area, Channel::Streamed, bytes);
-        }
-        Cost {
-            total: columns * (products + stages.pipeline(0.0, fill, drain)),
-            mac: columns * stages.mac * stages.blocks,
-            output: columns * products,
-            ..Cost::default()
-        }
     }
 
     /// An operation that passes through the MAC array.

@@ -43,6 +43,7 @@ mod program;
 mod range;
 pub mod schedule;
 mod shape;
+mod streaming;
 mod supply;
 mod weights;
 

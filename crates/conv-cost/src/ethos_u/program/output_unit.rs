@@ -47,7 +47,7 @@ impl Builder<'_> {
 
     /// The maps of work on each element, on the deeper view if they are shallow and only a scalar
     /// is broadcast.
-    fn viewed(
+    pub(super) fn viewed(
         &self,
         first: Access,
         second: Option<Access>,
@@ -157,11 +157,21 @@ impl Builder<'_> {
     /// Makes `output` with an activation of the step that has just made `input`, if that has none.
     pub(super) fn activate(&mut self, input: Access, output: Access) -> bool {
         let (input, _, output) = self.viewed(input, None, output);
-        let work = self.maker(input).and_then(|step| step.work.as_mut());
+        // The step may have its positions in other rows, as a matrix product does.
+        let made = self.steps.last().and_then(|step| step.work.as_ref());
+        let is_alike =
+            |it: &Shape| (it.area(), it.depth) == (input.shape.area(), input.shape.depth);
+        let shape = made
+            .map(|work| work.output.shape)
+            .filter(is_alike)
+            .unwrap_or(input.shape);
+        let work = self
+            .maker(input.seen_as(shape))
+            .and_then(|step| step.work.as_mut());
         let Some(work) = work.filter(|work| !work.is_activated) else {
             return false;
         };
-        (work.output, work.is_activated) = (output, true);
+        (work.output, work.is_activated) = (output.seen_as(shape), true);
         self.maps[output.map].is_written = true;
         true
     }

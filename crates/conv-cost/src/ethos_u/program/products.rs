@@ -49,12 +49,18 @@ impl Builder<'_> {
     /// Both matrices are first arranged with the axis that is summed over as their last.
     pub(super) fn matrix_product(&mut self, node: &Node<'_>, transposed: [bool; 2]) {
         let output = self.rows(node.outputs[0]);
-        let [mut left, right] =
-            [0, 1].map(|index| self.stacked(self.rows(node.inputs[index]), output.shape.height));
-        let right = self.transposed(right, if transposed[1] { AS_IT_IS } else { SWAP_INNER });
-        if transposed[0] {
-            left = self.transposed(left, SWAP_INNER);
-        }
+        let mut arranged = |index: usize, swaps: bool| {
+            let at_once = self.transposed_at_once(node.inputs[index], swaps);
+            let matrices = at_once.unwrap_or_else(|| self.rows(node.inputs[index]));
+            let stack = self.stacked(matrices, output.shape.height);
+            match (at_once, swaps, index) {
+                (None, true, _) => self.transposed(stack, SWAP_INNER),
+                (None, false, 1) => self.transposed(stack, AS_IT_IS),
+                _ => stack,
+            }
+        };
+        let right = arranged(1, !transposed[1]);
+        let left = arranged(0, transposed[0]);
         self.multiply(left, right, output);
     }
 

@@ -32,14 +32,17 @@ impl Builder<'_> {
             return self.reshape(source, node.outputs[0]);
         }
         let (input, output) = (self.whole(source.0), self.whole(node.outputs[0].0));
-        let passes = passes(sizes, &order, self.u85);
-        if let [(shape, order)] = passes[..]
+        self.reorder(input, &passes(sizes, &order, self.u85), output);
+    }
+
+    fn reorder(&mut self, input: Access, passes: &[Pass], output: Access) {
+        if let [(shape, order)] = *passes
             && shape == input.shape
             && self.rearrange_in_maker(input, turn(order), turn(order) == Turn::Across, output)
         {
             return;
         }
-        self.permute(&passes, input, output);
+        self.permute(passes, input, output);
     }
 
     /// A new map that has the axes of `input` in `order`.
@@ -47,6 +50,28 @@ impl Builder<'_> {
         let output = self.new_batch((reordered(input.shape, order), 1), input);
         self.permute(&[(input.shape, order)], input, output);
         output
+    }
+
+    /// An input of a matrix product, with its last two axes swapped if it `swaps`, when the
+    /// transposition that makes it has left its work to the product.
+    pub(super) fn transposed_at_once(&mut self, id: TensorId, swaps: bool) -> Option<Access> {
+        let maker = &self.graph.nodes[self.uses.tensors[id.0].maker?.0];
+        if !self.is_transposed_again(maker) {
+            return None;
+        }
+        let (source, mut order) = self.merged(maker);
+        let mut shape = self.rows(id).shape;
+        if let (true, [.., one, other]) = (swaps, &mut order[..]) {
+            core::mem::swap(one, other);
+            shape = reordered(shape, SWAP_INNER);
+        }
+        let (input, sizes) = (self.whole(source.0), &self.tensor(source).shape);
+        if keeps_order(sizes, &order) {
+            return Some(input.seen_as(shape));
+        }
+        let output = self.new_batch((shape, 1), input);
+        self.reorder(input, &passes(sizes, &order, self.u85), output);
+        Some(output)
     }
 
     pub(super) fn permute(&mut self, passes: &[Pass], mut input: Access, output: Access) {
@@ -82,10 +107,13 @@ impl Builder<'_> {
         };
         let output = node.outputs[0];
         let reader = &self.graph.nodes[self.maps[output.0].last_reader];
-        moves(node)
-            && self.sole_reader(output.0).is_some()
-            && moves(reader)
-            && reader.inputs[0] == output
+        let goes_on = || match *reader.op {
+            Op::MatMul { transposed } => {
+                reader.on_cpu.is_none() && (transposed[0] || reader.inputs[1] == output)
+            }
+            _ => moves(reader) && reader.inputs[0] == output,
+        };
+        moves(node) && self.sole_reader(output.0).is_some() && goes_on()
     }
 
     /// The input and the order of the run of transpositions that ends in `last`.

@@ -45,6 +45,7 @@ impl Builder<'_> {
                 builder.batch = 1;
             }
             builder.filter(node, Kind::Convolution, window, [input, output], groups);
+            builder.set_first_apart();
         });
     }
 
@@ -57,7 +58,8 @@ impl Builder<'_> {
         };
         self.in_parts(node, multiples > 1, |builder, output| {
             if multiples == 1 {
-                return builder.filter(node, Kind::Depthwise, window, [input, output], 1);
+                builder.filter(node, Kind::Depthwise, window, [input, output], 1);
+                return builder.set_first_apart();
             }
             let one = output.shape.with_depth(input.shape.depth);
             let stack = Shape::new(multiples * one.height, one.width, one.depth);
@@ -196,6 +198,30 @@ impl Builder<'_> {
             is_stripable: true,
             ..Work::new(operation, input, output)
         });
+    }
+
+    /// Makes the first run of the last step a step of its own, because the others can fetch their
+    /// weights during the run before.
+    fn set_first_apart(&mut self) {
+        let Some(mut rest) = self.steps.last().cloned() else {
+            return;
+        };
+        let Some(work) = rest
+            .work
+            .as_mut()
+            .filter(|it| it.repeats > 1 || it.groups > 1)
+        else {
+            return;
+        };
+        work.is_stripable = false;
+        let mut first = *work;
+        if work.repeats > 1 {
+            (first.repeats, work.repeats, work.shares_constants) = (1, work.repeats - 1, true);
+        } else {
+            (first.groups, work.groups) = (1, work.groups - 1);
+        }
+        self.amend(|work| *work = first);
+        self.steps.push(rest);
     }
 
     pub(super) fn pooling(&mut self, node: &Node<'_>, window: Window, max: bool) {

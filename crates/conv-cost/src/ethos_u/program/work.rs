@@ -19,6 +19,8 @@ pub(in crate::ethos_u) struct Work {
     pub repeats: u64,
     /// It also runs once for each group of channels, with that group's weights.
     pub groups: u64,
+    /// Whether its constants are those of the step before.
+    pub shares_constants: bool,
     /// Whether the output unit's one activation is taken.
     pub(super) is_activated: bool,
     /// Whether the output may overwrite an input that is not needed afterwards.
@@ -49,6 +51,7 @@ impl Work {
             chained: 0,
             repeats: 1,
             groups: 1,
+            shares_constants: false,
             is_activated: false,
             may_overwrite: false,
             is_stripable: false,

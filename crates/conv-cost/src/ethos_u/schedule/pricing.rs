@@ -95,7 +95,9 @@ impl<'a> Pricing<'a> {
         cost.add(&once.cost, work.repeats.saturating_mul(work.groups));
         Supplied {
             cost,
-            constant_bytes: once.constant_bytes.saturating_mul(work.groups),
+            constant_bytes: once
+                .constant_bytes
+                .saturating_mul(work.groups * u64::from(!work.shares_constants)),
             ..once
         }
     }
