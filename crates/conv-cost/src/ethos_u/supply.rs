@@ -11,7 +11,7 @@ use super::weights::Encoded;
 /// A slice that is not the last has a multiple of this many output channels.
 pub(super) const SLICE_UNIT: u64 = 16;
 
-/// More slices have to save this share of the cycles to displace fewer.
+/// A way to supply weights has to save this share of the cycles to displace a more usual one.
 const LEAST_GAIN: f64 = 0.05;
 /// Weights that are read once are buffered only if the DMA can start this share of their transfer
 /// early, and if the transfer takes at most this share of the operation's time without a buffer.
@@ -196,29 +196,31 @@ impl Buffering {
     }
 }
 
-/// The cheapest way to buffer the weights of `run` in `room`, if a buffer is of use and one fits.
-/// Otherwise they are read where they are stored.
+/// The cheapest way to supply the weights of `run` in `room`.
 pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
     let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
-    let buffered = || {
-        let ways = bufferings(run, &encoded, room).map(Some).map(apply);
-        ways.reduce(
-            |best, next| match next.cost.total < best.cost.total * (1.0 - LEAST_GAIN) {
-                true => next,
-                false => best,
-            },
-        )
+    let or_cheaper = |usual: Supplied, other: Supplied| match other.cost.total
+        < usual.cost.total * (1.0 - LEAST_GAIN)
+    {
+        true => other,
+        false => usual,
     };
+    let buffered = || {
+        bufferings(run, &encoded, room)
+            .map(Some)
+            .map(apply)
+            .reduce(or_cheaper)
+    };
+    let direct = apply(None);
     if run.job.weights.is_none() || !run.npu.can_buffer() {
-        return apply(None);
+        return direct;
     }
     // A buffer saves traffic if the weights are read more than once.
     if run.blocks().area() > 1 {
-        return buffered().unwrap_or_else(|| apply(None));
+        return buffered().map_or(direct, |buffered| or_cheaper(buffered, direct));
     }
     // Otherwise it can only save time, by starting early. Vela spends no shared arena on that for
     // a single row of a matrix product.
-    let direct = apply(None);
     if run.job.operation.input.area() == 1 && !run.npu.is_dedicated() {
         return direct;
     }
@@ -227,9 +229,14 @@ pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied 
     let head_start = room.idle_cycles as f64 / LEAST_HEAD_START;
     let margin = head_start.min(MOST_TRANSFER * direct.cost.total) / transfer;
     let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&margin);
+    let best = match (margin >= 1.0).then(buffered).flatten() {
+        Some(buffered) if transfer < room.idle_cycles as f64 => buffered,
+        Some(buffered) => or_cheaper(direct, buffered),
+        None => direct,
+    };
     Supplied {
         doubtful_bytes: if is_close { direct.constant_bytes } else { 0 },
-        ..(margin >= 1.0).then(buffered).flatten().unwrap_or(direct)
+        ..best
     }
 }
 
