@@ -19,15 +19,12 @@ impl Placed<'_> {
     /// were. One that was rescaled again in 32 bits keeps the others wide as well.
     fn read_narrow(&mut self, index: usize, uses: &mut Uses) {
         use Binary::{Add, Maximum, Minimum, Mul, Sub};
-        let scales_inputs = matches!(
-            *self.nodes[index].op,
-            Op::Binary(Add | Sub | Mul | Maximum | Minimum)
-                | Op::Reduce {
-                    kind: Reduction::Sum,
-                    ..
-                }
-                | Op::Unary(Unary::Abs | Unary::Neg)
-        );
+        let scales_inputs = match *self.nodes[index].op {
+            Op::Binary(Maximum | Minimum) => self.u85,
+            Op::Binary(Add | Sub | Mul) | Op::Unary(Unary::Abs | Unary::Neg) => true,
+            Op::Reduce { kind, .. } => kind == Reduction::Sum,
+            _ => false,
+        };
         let is_ready = |&input: &TensorId| {
             self.graph[input].role == Role::Constant || self.widening(input, uses).is_some()
         };
@@ -98,7 +95,14 @@ impl Placed<'_> {
         let clamps = *node.op == Op::Unary(Unary::Clamp);
         let narrows =
             matches!(*node.op, Op::Rescale(_)) && self.graph[node.inputs[0]].element.bytes() > 2;
-        let joins = computes && narrows || (computes || rescales) && clamps;
+        // U55 and U65 do not scale a sum of 32-bit data.
+        let is_wide_sum = matches!(*before.op, Op::Binary(Binary::Add | Binary::Sub))
+            && before
+                .inputs
+                .iter()
+                .all(|&input| self.graph[input].element.bytes() > 2);
+        let joins =
+            computes && narrows && (self.u85 || !is_wide_sum) || (computes || rescales) && clamps;
         if joins && before.on_cpu.is_none() && !before.clamps {
             let outputs = node.outputs.clone();
             uses.makers[outputs[0].0] = Some(maker);

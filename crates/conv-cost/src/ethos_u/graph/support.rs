@@ -264,6 +264,7 @@ impl<'a> Candidate<'a> {
                 ..
             } => first_reason! {
                 u85 && align_corners && half_pixel => "it has both aligned corners and half-pixel centres",
+                older && self.tosa && !bilinear && !half_pixel => "it lacks half-pixel centres",
                 !self.resize_fits(bilinear, align_corners, half_pixel) => "the NPU cannot resize by this factor",
             },
             Op::Slice { ref spans, .. } => {
@@ -333,7 +334,7 @@ impl<'a> Candidate<'a> {
         if input == output && !self.u85 && bilinear && half_pixel {
             return false;
         }
-        if input == output || input == [1, 1] || (self.u85 && !bilinear) {
+        if input == output || input == [1, 1] || (self.u85 && (self.tosa || !bilinear)) {
             return true;
         }
         // A direction of size 1 that stays so has no say.
