@@ -14,6 +14,8 @@ KINDS = ["int8"] * 7 + ["int16"] * 2 + ["int32"]
 ELEMENT_BYTES = {"int8": 1, "int16": 2, "int32": 4}
 # How often the operator reads what another has made, and how often another reads its result.
 NEIGHBOUR_SHARE = 0.7
+# The cost of a smaller tensor is a few cycles of rounding.
+LEAST_ELEMENTS = 128
 ONLY_ON_U85 = ("REVERSE_V2", "GATHER", "SCATTER_ND")
 
 
@@ -22,12 +24,13 @@ def any_shape(net: Network, ranks: Sequence[int] = (2, 3, 3, 4, 4, 4, 4, 4, 4, 5
     rng = net.rng
     height, depth = rng.choice(SIDES), rng.choice(DEPTHS)
     width = rng.choice([height, height, rng.choice(SIDES)])
-    return {
+    shape = {
         2: [rng.choice([1, *LENGTHS]), max(depth, 4)],
         3: [1, rng.choice(LENGTHS), depth],
         4: [rng.choice([1] * 11 + [2]), height, width, depth],
         5: [1, height, width, rng.randint(2, 4), min(depth, 32)],
     }[rng.choice(ranks)]
+    return shape if math.prod(shape) >= LEAST_ELEMENTS else any_shape(net, ranks)
 
 
 def fresh(net: Network, shape: Sequence[int], kind: str) -> Tensor:
@@ -255,7 +258,7 @@ def tile(net: Network) -> None:
 def gather(net: Network) -> None:
     """Rows of an embedding table, or of a map, by indices that are constant or an input."""
     rng, batch = net.rng, [net.rng.randint(1, 3)] * net.rng.choice([0, 0, 1])
-    rows, depth, count = rng.choice(LENGTHS), rng.choice(DEPTHS), rng.choice([1, *LENGTHS[:6]])
+    rows, depth, count = rng.choice(LENGTHS), rng.choice(DEPTHS[4:]), rng.choice([1, *LENGTHS[:6]])
     if rng.random() < 0.5:
         table = fresh(net, [*batch, rows, depth], rng.choice(KINDS))
         table.data = rng.randbytes(math.prod(table.shape) * ELEMENT_BYTES[table.kind])

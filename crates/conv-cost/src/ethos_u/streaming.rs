@@ -43,7 +43,7 @@ impl Run<'_> {
             let area = input.placement.area;
             traffic.add(
                 area,
-                Channel::Dma,
+                Channel::Input,
                 rows * f64::from(self.npu.bus.memories[area].burst_length),
             );
         }

@@ -36,9 +36,7 @@ impl Blocking {
         let problem = Problem::new(hardware, operation);
         let output = match (operation.kind, hardware.ram) {
             (Kind::Gather, _) => Shape::ONE,
-            (Kind::Elementwise(Arithmetic::Resize), _) => {
-                Shape::new(1, operation.output.width, BRICK_DEPTH)
-            }
+            (Kind::Elementwise(Arithmetic::Resize), _) => resized_row(hardware, operation),
             (Kind::Elementwise(_), _) => streamed::search(&problem),
             (Kind::Convolution | Kind::MatMul | Kind::Copy, _) | (_, Ram::Shared { .. }) => {
                 fewest_fetches::search(&problem)
@@ -62,6 +60,14 @@ impl Blocking {
             input: problem.input_block(output),
         }
     }
+}
+
+/// U85 resizes a brick's depth of one row at a time, from as many pixels as it has room for.
+fn resized_row(hardware: &Hardware, operation: &Operation) -> Shape {
+    let pixels =
+        u64::from(hardware.accelerator.macs()) / 16 / operation.element_bytes.clamp(1, 2) - 2;
+    let factor = operation.output.width.div_ceil(operation.input.width);
+    Shape::new(1, (pixels * factor).min(128), BRICK_DEPTH)
 }
 
 /// An operation with the choices that come before its block's.

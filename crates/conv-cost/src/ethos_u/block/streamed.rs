@@ -10,6 +10,10 @@ use crate::ethos_u::hardware::Ram;
 use crate::ethos_u::operation::Second;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
+/// U85's buffer for rows, and the width beyond which a row is cut before its depth is.
+const LEAST_BUFFER_BYTES: u64 = 2048;
+const MOST_ROW_WIDTH: u64 = 128;
+
 pub(super) fn search(problem: &Problem<'_>) -> Shape {
     match problem.hardware.ram {
         Ram::Shared {
@@ -77,7 +81,9 @@ fn rows(problem: &Problem<'_>) -> Shape {
             Shape::new(height, (positions / height).max(1), depth)
         }
         _ => {
-            let depth = in_bricks(output.depth.min(capacity / output.width));
+            let capacity = capacity.max(LEAST_BUFFER_BYTES / bytes);
+            let room = in_bricks(capacity / output.width.min(MOST_ROW_WIDTH));
+            let depth = room.min(output.depth.next_multiple_of(BRICK_DEPTH));
             Shape::new(output.height, capacity / depth, depth)
         }
     }

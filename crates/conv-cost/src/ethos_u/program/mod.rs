@@ -183,6 +183,7 @@ impl Builder<'_> {
                 }
                 self.computing(node);
                 self.deeper = None;
+                self.read_through_steps();
                 if node.clamps && !self.clamp_apart(node) {
                     self.clamp();
                 }

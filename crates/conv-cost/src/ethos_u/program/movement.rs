@@ -1,6 +1,6 @@
 //! The operators that only move data. Many cost nothing: they change where a map is stored.
 
-use nn_graph::{Op, TensorId};
+use nn_graph::{Op, Span, TensorId};
 
 use super::builder::{Builder, Map, Role, Tensor, fold};
 use super::order::Piece;
@@ -135,6 +135,33 @@ impl Builder<'_> {
             self.copy_all(input, output);
         } else {
             self.copy_part(input, output, taken);
+        }
+    }
+
+    /// U85's elementwise work also reads the elements that the steps of a slice leave out.
+    pub(super) fn read_through_steps(&mut self) {
+        let work = self
+            .steps
+            .last_mut()
+            .filter(|step| self.u85 && step.layer == self.layer)
+            .and_then(|step| step.work.as_mut());
+        let Some(work) = work.filter(|work| matches!(work.operation.kind, Kind::Elementwise(_)))
+        else {
+            return;
+        };
+        let maker = self
+            .uses
+            .tensors
+            .get(work.input.map)
+            .and_then(|uses| uses.maker);
+        if let Some((maker, _)) = maker.filter(|_| self.maps[work.input.map].is_part)
+            && let Op::Slice { spans, .. } = &*self.graph.nodes[maker].op
+            && spans.iter().any(|span| span.step > 1)
+        {
+            let reach = |span: &Span| {
+                u64::from(span.count.saturating_sub(1)) * u64::from(span.step.unsigned_abs()) + 1
+            };
+            work.input.shape = fold(spans.iter().map(reach)).0;
         }
     }
 

@@ -192,8 +192,11 @@ impl Builder<'_> {
     }
 
     fn reverse_alone(&mut self, input: Access, turn: Turn, output: Access) {
-        self.pointwise(input, output);
-        self.amend(|work| (work.operation.turned, work.may_overwrite) = (Some(turn), false));
+        let operation = Operation {
+            turned: Some(turn),
+            ..Operation::new(Kind::AveragePool, input.shape, input.shape, Window::POINT)
+        };
+        self.push(Work::new(operation, input, output));
     }
 }
 
