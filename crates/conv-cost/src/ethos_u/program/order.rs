@@ -94,7 +94,8 @@ impl Builder<'_> {
     }
 
     /// Stacks what makes the output of `node` at `position`. A node's last input is made first,
-    /// but a concatenation starts with the parts that are written straight into it.
+    /// but a concatenation starts with U85's variables, and then the parts that are written
+    /// straight into it.
     fn ask_for(&self, node: usize, position: usize, stack: &mut Vec<Visit>) {
         let task = |piece| Visit::Task(Task { node, piece });
         let placed = &self.graph.nodes[node];
@@ -107,12 +108,24 @@ impl Builder<'_> {
             return stack.extend(inputs.map(Visit::Tensor));
         }
         let is_in_place = |&part: &usize| self.is_written_into(part, placed.outputs[0].0);
-        for (position, part) in inputs.clone().enumerate() {
-            if !is_in_place(&part) {
-                stack.extend([task(Piece::Part(position)), Visit::Tensor(part)]);
-            }
-        }
+        let is_variable = |part: usize| {
+            let maker = self.uses.tensors[part]
+                .maker
+                .map(|(maker, _)| &self.graph.nodes[maker]);
+            maker.is_some_and(|maker| maker.on_cpu.is_none() && *maker.op == Op::ReadVariable)
+        };
+        let copied = |(position, part)| [task(Piece::Part(position)), Visit::Tensor(part)];
+        let parts = inputs.clone().enumerate();
+        let others = parts
+            .clone()
+            .filter(|&(_, part)| !is_in_place(&part) && !is_variable(part));
+        stack.extend(others.flat_map(copied));
         stack.extend(inputs.rev().filter(is_in_place).map(Visit::Tensor));
+        stack.extend(
+            parts
+                .filter(|&(_, part)| is_variable(part))
+                .flat_map(copied),
+        );
     }
 
     fn splits(&self, node: usize) -> bool {
