@@ -217,7 +217,7 @@ pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied 
     }
     // A buffer saves traffic if the weights are read more than once.
     if run.blocks().area() > 1 {
-        return buffered().map_or(direct, |buffered| or_cheaper(buffered, direct));
+        return buffered().unwrap_or(direct);
     }
     // Otherwise it can only save time, by starting early. Vela spends no shared arena on that for
     // a single row of a matrix product.
