@@ -104,6 +104,8 @@ impl Builder<'_> {
                 builder.stream(Add, estimate, Some(scaled), reciprocals);
             });
         }
+        // They are made on a deeper view than the one on which they are broadcast.
+        self.maps[shifts.map].linear = self.deeper_view(shifts.map).is_some();
         [reciprocals, shifts]
     }
 }

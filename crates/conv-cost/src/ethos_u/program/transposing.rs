@@ -10,7 +10,7 @@ use super::uses::keeps_order;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation, Turn};
-use crate::ethos_u::shape::{Shape, Window};
+use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
 /// The height, width and depth of a pass's output, as axes of its input.
 type Order = [usize; 3];
@@ -49,6 +49,11 @@ impl Builder<'_> {
     pub(super) fn transposed(&mut self, input: Access, order: Order) -> Access {
         let output = self.new_batch((reordered(input.shape, order), 1), input);
         self.permute(&[(input.shape, order)], input, output);
+        // The block of U85 covers whole bricks of the new map.
+        if self.u85 && turn(order) == Turn::Across {
+            let width = input.shape.width.next_multiple_of(BRICK_DEPTH);
+            self.amend(|work| work.operation.output.width = width);
+        }
         output
     }
 
