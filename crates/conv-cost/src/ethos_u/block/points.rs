@@ -46,5 +46,10 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
     };
     let within = |size: u64, most: u64, step: u64| (size.min(most) / step).max(1) * step;
     let width = within(width, map.width.min(MOST_WIDTH), micro.width);
+    // The columns of blocks share the width evenly.
+    let width = map
+        .width
+        .div_ceil(map.width.div_ceil(width))
+        .next_multiple_of(micro.width);
     Shape::new(within(area / width, map.height, micro.height), width, depth)
 }

@@ -212,6 +212,7 @@ impl Builder<'_> {
         let output = self.rows(node.outputs[0]);
         let [second, first] = [second, first].map(|input| {
             let (wide, factor) = (self.passing(input.shape, 4), self.scalar(4));
+            self.maps[wide.map].linear = true;
             let (from, _, to) = self.viewed(input, None, wide);
             self.push(copy(from, to));
             self.then(Multiply, wide, factor)

@@ -1,6 +1,7 @@
 //! The Ethos-U model. Models in .tflite files are tested with the tool.
 
 mod any_graph;
+mod computing;
 mod layers;
 mod networks;
 mod placement;
