@@ -14,6 +14,7 @@ mod products;
 mod reducing;
 mod resizing;
 mod shallow;
+mod slicing;
 mod softmax;
 mod storage;
 mod transposing;
@@ -176,18 +177,17 @@ impl Builder<'_> {
             Op::VariableHandle { .. } => {}
             Op::ReadVariable => self.read_variable(node),
             Op::AssignVariable => self.assign_variable(node),
-            _ => {
-                self.deeper = self.deeper_view_for(node);
-                if self.deeper.is_some() {
-                    self.batch = 1;
+            _ => self.reading_slices(node, |builder| {
+                builder.deeper = builder.deeper_view_for(node);
+                if builder.deeper.is_some() {
+                    builder.batch = 1;
                 }
-                self.computing(node);
-                self.deeper = None;
-                self.read_through_steps();
-                if node.clamps && !self.clamp_apart(node) {
-                    self.clamp();
+                builder.computing(node);
+                builder.deeper = None;
+                if node.clamps && !builder.clamp_apart(node) {
+                    builder.clamp();
                 }
-            }
+            }),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The operators that only move data. Many cost nothing: they change where a map is stored.
 
-use nn_graph::{Op, Span, TensorId};
+use nn_graph::{Op, TensorId};
 
 use super::builder::{Builder, Map, Role, Tensor, fold};
 use super::order::Piece;
@@ -118,53 +118,6 @@ impl Builder<'_> {
         }
     }
 
-    /// The readers of `part` take it straight from the input if they all can. Otherwise it is
-    /// copied. `taken` is its shape and batch within the input.
-    fn slice(&mut self, input: Access, taken: (Shape, u64), has_steps: bool, part: TensorId) {
-        let (output, (shape, _)) = (self.whole(part.0), taken);
-        let is_read_in_place = self.copying_reshapes(part.0).next().is_some()
-            || self.uses.tensors[part.0].may_be_part
-                && self.maps[part.0].residence == Residence::Internal;
-        // Only whole rows can be taken from bricks.
-        let takes_rows = (shape.width, shape.depth) == (input.shape.width, input.shape.depth);
-        self.maps[input.map].linear |= has_steps || !takes_rows;
-        if is_read_in_place && shape == output.shape && self.maps[part.0].tensor.role == Role::Inner
-        {
-            (self.maps[part.0].home, self.maps[part.0].is_part) = (Some(input.map), true);
-        } else if shape == input.shape && taken.1 == self.maps[input.map].tensor.batch {
-            self.copy_all(input, output);
-        } else {
-            self.copy_part(input, output, taken);
-        }
-    }
-
-    /// U85's elementwise work also reads the elements that the steps of a slice leave out.
-    pub(super) fn read_through_steps(&mut self) {
-        let work = self
-            .steps
-            .last_mut()
-            .filter(|step| self.u85 && step.layer == self.layer)
-            .and_then(|step| step.work.as_mut());
-        let Some(work) = work.filter(|work| matches!(work.operation.kind, Kind::Elementwise(_)))
-        else {
-            return;
-        };
-        let maker = self
-            .uses
-            .tensors
-            .get(work.input.map)
-            .and_then(|uses| uses.maker);
-        if let Some((maker, _)) = maker.filter(|_| self.maps[work.input.map].is_part)
-            && let Op::Slice { spans, .. } = &*self.graph.nodes[maker].op
-            && spans.iter().any(|span| span.step > 1)
-        {
-            let reach = |span: &Span| {
-                u64::from(span.count.saturating_sub(1)) * u64::from(span.step.unsigned_abs()) + 1
-            };
-            work.input.shape = fold(spans.iter().map(reach)).0;
-        }
-    }
-
     /// Copies the input of `node` at `position` into its place.
     fn join(&mut self, node: &Node<'_>, axis: usize, position: usize) {
         let (part, whole) = (node.inputs[position], node.outputs[0]);
@@ -173,7 +126,8 @@ impl Builder<'_> {
             _ => 1,
         };
         let placed = fold(with_size(&self.graph.graph[whole].shape, axis, count));
-        self.copy_part(self.whole(part.0), self.whole(whole.0), placed);
+        let part = self.unsliced(part).unwrap_or(part.0);
+        self.copy_part(self.whole(part), self.whole(whole.0), placed);
     }
 
     fn finish_joining(&mut self, node: &Node<'_>, axis: usize) {

@@ -152,7 +152,9 @@ impl Builder<'_> {
         for &task in tasks {
             let node = &self.graph.nodes[task.node];
             let inputs = match task.piece {
-                Piece::Part(position) if node.inputs.len() > 1 => &node.inputs[position..=position],
+                Piece::Part(position) if !self.splits(task.node) => {
+                    &node.inputs[position..=position]
+                }
                 _ => &node.inputs[..],
             };
             let waits = inputs.iter().map(|input| match arrivals[slot(input)] {

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use nn_graph::{Op, Padding, TensorId};
+use nn_graph::{Op, Padding, Reduction, TensorId};
 
 use super::Residence;
 use super::builder::{Builder, Role, Tensor};
@@ -20,6 +20,8 @@ pub(super) struct Use {
     pub is_measured: bool,
     /// Whether all its readers can take it from within a larger map.
     pub may_be_part: bool,
+    /// If it is a slice and they cannot, the map from which those that can take it.
+    pub unsliced: Option<usize>,
     /// Its readers can pad it themselves, by fewer rows above and columns to the left than these.
     pub padding_limit: [u32; 2],
 }
@@ -36,6 +38,7 @@ impl Use {
         reshape: None,
         is_measured: false,
         may_be_part: true,
+        unsliced: None,
         padding_limit: [u32::MAX; 2],
     };
 
@@ -82,7 +85,8 @@ impl Builder<'_> {
         if self.is_reshape(node) {
             let (input, output) = (node.inputs[0], node.outputs[0]);
             let is_the_same = self.graph.graph[input].shape == self.graph.graph[output].shape;
-            if is_the_same && self.maps[output.0].residence == Residence::Internal {
+            let stays_on_npu = self.maps[output.0].residence == Residence::Internal;
+            if is_the_same && (stays_on_npu || self.maps[input.0].tensor.role == Role::Inner) {
                 return self.pass_readers(output.0, input.0);
             }
             let reshape = &mut self.uses.tensors[input.0].reshape;
@@ -107,7 +111,9 @@ impl Builder<'_> {
         let (map, uses) = (self.maps[from], self.uses.tensors[from]);
         let target = &mut self.maps[to];
         target.readers += map.readers;
-        target.last_reader = map.last_reader;
+        if map.readers > 0 {
+            target.last_reader = map.last_reader;
+        }
         target.residence = target.residence.max(map.residence);
         self.uses.tensors[to].restrict(uses.may_be_part, uses.padding_limit);
     }
@@ -221,7 +227,7 @@ impl Builder<'_> {
             && amounts.iter().rev().enumerate().all(is_within)
     }
 
-    fn reads_parts(&self, node: &Node<'_>) -> bool {
+    pub(super) fn reads_parts(&self, node: &Node<'_>) -> bool {
         match *node.op {
             Op::Concat { .. } | Op::Pad { .. } | Op::Tile { .. } | Op::AssignVariable => true,
             _ => self.keeps_shapes(node),
@@ -256,6 +262,12 @@ fn padding_limit(node: &Node<'_>) -> [u32; 2] {
         Op::Conv { window, .. } | Op::Depthwise { window } if window.padding == Padding::Valid => {
             [0, 1].map(|axis| u32::try_from(window.span(axis)).unwrap_or(u32::MAX))
         }
+        // It becomes a depthwise convolution.
+        Op::Reduce {
+            kind: Reduction::Mean,
+            ref axes,
+            ..
+        } if axes[..] == [1, 2] => [u32::MAX; 2],
         _ => [0; 2],
     }
 }

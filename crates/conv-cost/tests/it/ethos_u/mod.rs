@@ -3,6 +3,7 @@
 mod any_graph;
 mod computing;
 mod layers;
+mod moving;
 mod networks;
 mod placement;
 mod schedules;
