@@ -82,7 +82,7 @@ pub(super) fn output_cycles(
         _ if operation.has_wide_sums() => 1.5 * plain,
         (Kind::Elementwise(Arithmetic::Add), _) => 3.0 * plain,
         (Kind::Elementwise(Arithmetic::Multiply), _) => 1.5 * plain,
-        (Kind::Elementwise(Arithmetic::Simple) | Kind::MaxPool, _) => plain / 2.0,
+        (Kind::MaxPool, _) => plain / 2.0,
         _ => plain,
     };
     // U85 takes two bytes of an input at a time, and only the last link writes.

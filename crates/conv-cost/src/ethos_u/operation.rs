@@ -60,8 +60,7 @@ pub(super) enum Arithmetic {
     Compare,
     /// A count of leading zeros.
     Count,
-    /// A move.
-    Simple,
+
     /// U85's interpolation between pixels.
     Resize,
 }
