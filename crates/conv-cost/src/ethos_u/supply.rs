@@ -11,13 +11,13 @@ use super::weights::Encoded;
 /// A slice that is not the last has a multiple of this many output channels.
 pub(super) const SLICE_UNIT: u64 = 16;
 
-/// A way to supply weights has to save this share of the cycles to displace a more usual one.
+/// More slices have to save this share of the cycles to displace fewer.
 const LEAST_GAIN: f64 = 0.05;
 /// Weights that are read once are buffered only if the DMA can start this share of their transfer
-/// early, and if the transfer takes at most this share of the operation's time without a buffer.
+/// early, and if reading them takes at most this share of the operation's time without a buffer.
 /// Both are fitted to the layers that Vela buffers.
 const LEAST_HEAD_START: f64 = 0.5;
-const MOST_TRANSFER: f64 = 0.9;
+const MOST_READING: f64 = 0.9;
 /// Within this factor of either, Vela's choice is hard to foretell.
 const CLOSE_CALL: f64 = 2.0;
 
@@ -226,14 +226,22 @@ pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied 
     }
     let bus = &run.npu.bus;
     let transfer = bus.fetch_cycles(encoded.total()) - bus.fetch_cycles(0.0);
-    let head_start = room.idle_cycles as f64 / LEAST_HEAD_START;
-    let margin = head_start.min(MOST_TRANSFER * direct.cost.total) / transfer;
-    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&margin);
-    let best = match (margin >= 1.0).then(buffered).flatten() {
-        Some(buffered) if transfer < room.idle_cycles as f64 => buffered,
-        Some(buffered) => or_cheaper(direct, buffered),
-        None => direct,
+    let read = |bytes| bus.read_cycles(Area::Constants, Channel::Weights, bytes);
+    // U85's DMA is slower than its own reads, which matters unless it starts long before.
+    let reading = match room.idle_cycles as f64 > 2.0 * transfer {
+        true => read(encoded.total()) - read(0.0),
+        false => transfer,
     };
+    let head_start = room.idle_cycles as f64 / (LEAST_HEAD_START * transfer);
+    let margin = head_start.min(MOST_READING * direct.cost.total / reading);
+    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&margin);
+    let pays =
+        |it: &Supplied| transfer < room.idle_cycles as f64 || it.cost.total < direct.cost.total;
+    let best = (margin >= 1.0)
+        .then(buffered)
+        .flatten()
+        .filter(pays)
+        .unwrap_or(direct);
     Supplied {
         doubtful_bytes: if is_close { direct.constant_bytes } else { 0 },
         ..best
