@@ -122,11 +122,13 @@ def dilated(net: Network, depthwise: bool) -> None:
     convolve(net, source, weights, 1, rng.choice([3, 4, 6, 8, 12]), depthwise=depthwise)
 
 
-def convolution_of_maps(net: Network) -> None:
+def convolution_of_maps(net: Network, depthwise: bool) -> None:
     """The correlation of a tracker, whose weights are an input."""
     source, kernel = fresh(net, picture(net, DEPTHS[1:9])), net.rng.choice([1, 1, 3])
     weights = [net.rng.choice(DEPTHS[:6]), kernel, kernel, source.shape[3]]
-    vary(convolve(net, source, weights).inputs)
+    if depthwise:
+        source.shape, weights = [1, 8, 8, source.shape[3]], [1, 3, 3, source.shape[3]]
+    vary(convolve(net, source, weights, depthwise=depthwise).inputs)
 
 
 def vary(inputs: Sequence[Tensor | None]) -> None:
@@ -320,10 +322,11 @@ FAMILIES: dict[str, Callable[[Network], None]] = {
     "CONV_2D grouped": grouped,
     "CONV_2D strided": strided,
     "CONV_2D dilated": partial(dilated, depthwise=False),
-    "CONV_2D varying": convolution_of_maps,
+    "CONV_2D varying": partial(convolution_of_maps, depthwise=False),
     **typed("DEPTHWISE_CONV_2D", depthwise),
     "DEPTHWISE_CONV_2D multiplied": multiplied,
     "DEPTHWISE_CONV_2D dilated": partial(dilated, depthwise=True),
+    "DEPTHWISE_CONV_2D varying": partial(convolution_of_maps, depthwise=True),
     **typed("TRANSPOSE_CONV", transposed),
     **typed("FULLY_CONNECTED", partial(dense, rows=[1, 1, 2, 4, *LENGTHS])),
     "FULLY_CONNECTED varying": partial(dense, kind="int8", rows=[1, *LENGTHS], varies=True),

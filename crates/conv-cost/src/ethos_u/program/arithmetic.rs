@@ -65,6 +65,7 @@ impl Builder<'_> {
         let mask = self.operand(node.inputs[0]);
         // Two steps read it.
         self.maps[mask.map].readers += 1;
+        self.keep_beside(mask, self.rows(node.inputs[1]));
         let parts = [2, 1].map(|index| {
             let part = self.passing(output.shape, output.element_bytes);
             self.stream(Compare, self.rows(node.inputs[index]), Some(mask), part);

@@ -37,6 +37,8 @@ pub(super) struct Map {
     pub residence: Residence,
     /// Whether it has to be NHWC.
     pub linear: bool,
+    /// Whether Vela keeps it out of a dedicated cache.
+    pub is_uncached: bool,
     /// The map whose memory it is a part or a view of.
     pub home: Option<usize>,
     /// Whether it is only a part of its home.
@@ -107,6 +109,7 @@ impl Map {
             tensor,
             residence,
             linear: false,
+            is_uncached: false,
             home: None,
             is_part: false,
             moved_to: None,

@@ -6,6 +6,7 @@ use super::work::copy;
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
 use crate::ethos_u::operation::rows_as_plane;
+use crate::ethos_u::shape::Shape;
 
 /// The gates, and the cell state, have 16 bits.
 const GATE_BYTES: u64 = 2;
@@ -23,13 +24,12 @@ enum Gate {
     Output,
 }
 
-/// What one time step reads and writes.
+/// What one time step works on.
 #[derive(Clone, Copy)]
 struct Moment {
     input: Access,
     hidden: Access,
     cell: Access,
-    output: Access,
 }
 
 impl Builder<'_> {
@@ -42,7 +42,7 @@ impl Builder<'_> {
         };
         let mut part = |access: Access| {
             self.maps[access.map].linear |= times > 1;
-            access.seen_as(rows_as_plane(rows, access.shape.depth))
+            access.seen_as(Shape::new(1, rows, access.shape.depth))
         };
         let (input_part, output_part) = (part(input), part(output));
         let [hidden, cell] =
@@ -51,7 +51,6 @@ impl Builder<'_> {
             input: input_part,
             hidden,
             cell,
-            output: output_part,
         };
         if !time_major {
             self.repeat(input.shape.height, |builder| {
@@ -59,11 +58,17 @@ impl Builder<'_> {
                 builder.push(copy(cell, cell));
             });
         }
-        let first = self.steps.len();
-        self.repeat(times, |builder| builder.time_step(node, moment));
-        if times > 1 {
-            self.steps[first].held.push(output.map);
-            self.hold(input);
+        // In a loop the copy of the result may come first, and then the output is there throughout.
+        let keep = copy(hidden, output_part);
+        self.repeat(times, |builder| {
+            if times > 1 {
+                builder.push(keep);
+            }
+            builder.time_step(node, moment);
+        });
+        match times {
+            1 => self.push(keep),
+            _ => self.hold(input),
         }
     }
 
@@ -81,7 +86,6 @@ impl Builder<'_> {
         self.clamp();
         self.look_up(cell, squashed, self.sigmoid_bytes());
         self.stream(Multiply, squashed, Some(shown), hidden);
-        self.push(copy(hidden, moment.output));
     }
 
     /// The cell gate ends in a tanh, and the others in a sigmoid that is then clamped.
@@ -94,7 +98,9 @@ impl Builder<'_> {
         let [recurrent, forward] = sources.map(|(first, source)| {
             let weights = self.weights(node.inputs[first + gate as usize]);
             let product = self.passing(shape, GATE_BYTES);
-            self.dense(weights.unwrap_or_default(), source, product);
+            let [source, made] =
+                [source, product].map(|it| it.seen_as(rows_as_plane(shape.width, it.shape.depth)));
+            self.dense(weights.unwrap_or_default(), source, made);
             product
         });
         let sum = self.then(Add, forward, Some(recurrent));

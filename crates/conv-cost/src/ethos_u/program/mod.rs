@@ -79,6 +79,8 @@ pub(super) struct Store {
     pub readers: usize,
     /// Whether the network returns it.
     pub is_result: bool,
+    /// Whether Vela keeps it out of a dedicated cache.
+    pub is_uncached: bool,
 }
 
 /// Ordered by precedence, for maps that share a store.

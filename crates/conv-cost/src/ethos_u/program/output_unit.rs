@@ -121,8 +121,18 @@ impl Builder<'_> {
         work.operation.has_wide_chain |= input.element_bytes >= 4;
         work.operation.divides |= arithmetic == Arithmetic::Divide;
         work.is_activated = false;
+        work.may_overwrite &= other.is_none();
+        let head = work.input;
         self.maps[output.map].is_written = true;
+        if let Some(other) = other.filter(|other| self.maps[other.map].readers <= 1) {
+            self.keep_beside(other, head);
+        }
         true
+    }
+
+    /// What a chain reads beside an input of the network stays in the arena with it.
+    pub(super) fn keep_beside(&mut self, side: Access, head: Access) {
+        self.maps[side.map].is_uncached |= self.maps[head.map].residence == Residence::External;
     }
 
     /// Appends an operation of the output unit alone.

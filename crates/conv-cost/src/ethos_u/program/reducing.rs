@@ -205,8 +205,11 @@ impl Builder<'_> {
     pub(super) fn arg_max(&mut self, node: &Node<'_>, axis: usize) {
         let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
         let along = Along::new(&self.sizes(node), axis);
+        let column = Shape::new(along.outer, 1, along.inner);
+        let window = Window::of([1, along.size]);
         if self.u85 {
-            return self.extremum(along, input, output);
+            let input = input.seen_as(along.across());
+            return self.pool(Kind::Extremum, window, input, output.seen_as(column));
         }
         let numbered = self.stored(input.shape, 2);
         let operation = Operation::new(Kind::Depthwise, input.shape, input.shape, Window::POINT);
@@ -214,9 +217,7 @@ impl Builder<'_> {
             weights: Some(Weights::ONES),
             ..Work::new(operation, input, numbered)
         });
-        let column = Shape::new(along.outer, 1, along.inner);
         let [maxima, numbers] = [self.passing(column, 2), self.stored(column, 2)];
-        let window = Window::of([1, along.size]);
         self.pool(
             Kind::MaxPool,
             window,

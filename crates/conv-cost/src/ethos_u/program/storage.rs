@@ -29,6 +29,7 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
         writers: 0,
         readers: 0,
         is_result: false,
+        is_uncached: false,
     };
     let mut stores = vec![unused; maps.len()];
     // For each store, the map in whose shape it is measured: its last reshape, if it has one.
@@ -42,6 +43,7 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
         }
         let store = &mut stores[owner];
         store.residence = store.residence.max(map.residence);
+        store.is_uncached |= map.is_uncached;
         store.bricks &= !map.linear && map.residence == Residence::Internal;
     }
     for scope in scopes {

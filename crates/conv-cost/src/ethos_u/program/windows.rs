@@ -29,7 +29,7 @@ impl Builder<'_> {
         let is_varying = self.weights(node.inputs[1]).is_none();
         self.in_parts(node, groups > 1 || is_varying, |builder, output| {
             if is_varying {
-                return builder.convolution_of_maps(node, window, input, output);
+                return builder.convolution_of_maps(node, window, groups, output);
             }
             let [input, output] = [input, output].map(|whole| {
                 let depth = whole.shape.depth / groups;
@@ -56,6 +56,11 @@ impl Builder<'_> {
             1 => 1,
             depth => self.whole(node.outputs[0].0).shape.depth / depth,
         };
+        if self.weights(node.inputs[1]).is_none() {
+            return self.in_parts(node, true, |builder, output| {
+                builder.convolution_of_maps(node, window, input.shape.depth, output);
+            });
+        }
         self.in_parts(node, multiples > 1, |builder, output| {
             if multiples == 1 {
                 builder.filter(node, Kind::Depthwise, window, [input, output], 1);
@@ -137,20 +142,17 @@ impl Builder<'_> {
         });
     }
 
-    /// With weights that are a feature map, each row of the output starts from the biases and adds
+    /// With weights that are a feature map, each row of each group starts from the biases and adds
     /// a matrix product for each position in the kernel. Padding has to be there in memory.
     fn convolution_of_maps(
         &mut self,
         node: &Node<'_>,
         window: Window,
-        mut input: Access,
+        groups: u64,
         output: Access,
     ) {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = output.shape;
+        let mut input = self.whole(node.inputs[0].0);
+        let ([height, width], depth) = (output.shape.plane(), output.shape.depth / groups);
         let [tall, wide] = [0, 1]
             .map(|axis| (output.shape.plane()[axis] - 1) * window.stride[axis] + window.span(axis));
         if tall > input.shape.height || wide > input.shape.width {
@@ -162,7 +164,7 @@ impl Builder<'_> {
             self.maps[framed.map].linear = true;
             input = framed;
         }
-        let (row, channels) = (Shape::new(1, width, depth), input.shape.depth);
+        let (row, channels) = (Shape::new(1, width, depth), input.shape.depth / groups);
         let (biases, zero) = (self.stored(row, 4), self.scalar(4));
         let stated = self.new_map(Shape::ONE.with_depth(depth), 4, Role::Constant);
         self.stream(Arithmetic::Add, stated, zero, biases);
@@ -170,7 +172,7 @@ impl Builder<'_> {
             .rows(node.inputs[1])
             .seen_as(Shape::new(1, depth, channels));
         let input = input.seen_as(row.with_depth(channels));
-        self.repeat(height, |builder| {
+        self.repeat(height * groups, |builder| {
             builder.pointwise(biases, output.seen_as(row));
             builder.hold(input);
             builder.repeat(window.area(), |builder| {

@@ -41,6 +41,7 @@ impl<'a> Space<'a> {
         let claims = stores.map(|(index, store)| {
             let can_be_cached = || {
                 store.residence == Residence::Internal
+                    && !store.is_uncached
                     && program.written(store.from) == Some(index)
                     && on_cpu_before[store.from] == on_cpu_before[store.until]
             };
