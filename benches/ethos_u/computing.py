@@ -40,7 +40,7 @@ def any_shape(net: Network) -> list[int]:
     """A picture, a sequence of vectors, one for each head of attention, or a vector."""
     rng = net.rng
     length, depth = rng.choice(LENGTHS), rng.choice(DEPTHS)
-    others = [[1, length, depth], [1, rng.randint(2, 4), length, length], [1, 4 * depth]]
+    others = [[1, length, depth], [1, rng.randint(2, 4), length, length], [1, 16 * depth]]
     return rng.choice([picture(net), picture(net), picture(net, [1, 2, 3, 17]), *others])
 
 

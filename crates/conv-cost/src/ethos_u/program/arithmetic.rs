@@ -74,14 +74,19 @@ impl Builder<'_> {
         self.calculate(Compare, parts[1], Some(parts[0]), output);
     }
 
+    /// A pool of one point. U55 and U65 multiply 32-bit data instead, after a sum that widens it.
     pub(super) fn rescale(&mut self, node: &Node<'_>) {
-        let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
-        if input.element_bytes >= 4 {
-            let factor = self.scalar(4);
-            return self.calculate(Multiply, input, factor, output);
+        let (mut input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
+        if self.u85 || input.element_bytes.max(output.element_bytes) < 4 {
+            self.pointwise(input, output);
+            return self.overwrite_only_its_type(node);
         }
-        self.pointwise(input, output);
-        self.overwrite_only_its_type(node);
+        if input.element_bytes < 4 {
+            let wide = self.stored(input.shape, 4);
+            self.with_scalar(Add, input, wide);
+            input = wide;
+        }
+        self.with_scalar(Multiply, input, output);
     }
 
     /// A sum with zero, or for truth values a mask.

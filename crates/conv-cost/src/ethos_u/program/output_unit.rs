@@ -98,6 +98,7 @@ impl Builder<'_> {
         if work.chained == MOST_CHAINED || maps > MOST_MAPS || ends_chain {
             return false;
         }
+        let is_first_side = work.chained == 0 || work.second_input.is_none() || has_register;
         // The cost of an operation has a place for the traffic of one more input.
         match other {
             Some(_) if has_register || work.second_input.is_none() => work.second_input = other,
@@ -124,13 +125,13 @@ impl Builder<'_> {
         work.may_overwrite &= other.is_none();
         let head = work.input;
         self.maps[output.map].is_written = true;
-        if let Some(other) = other.filter(|other| self.maps[other.map].readers <= 1) {
+        if let Some(other) = other.filter(|it| is_first_side && self.maps[it.map].readers <= 1) {
             self.keep_beside(other, head);
         }
         true
     }
 
-    /// What a chain reads beside an input of the network stays in the arena with it.
+    /// The first map that a chain reads beside an input of the network stays in the arena with it.
     pub(super) fn keep_beside(&mut self, side: Access, head: Access) {
         self.maps[side.map].is_uncached |= self.maps[head.map].residence == Residence::External;
     }

@@ -134,7 +134,8 @@ impl Builder<'_> {
         let (shape, column) = (input.shape, input.shape.with_depth(1));
         let operation = |kind| Operation::new(kind, shape, column, Window::POINT);
         let quantization = self.tensor(node.inputs[0]).quantization;
-        let has_offset = quantization.is_some_and(|it| it.zero_point != 0);
+        let has_offset =
+            input.element_bytes == 1 && quantization.is_some_and(|it| it.zero_point != 0);
         if !has_offset {
             return self.push(Work::new(
                 operation(Kind::ReduceSum),
