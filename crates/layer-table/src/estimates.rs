@@ -60,16 +60,19 @@ impl Estimates<'_> {
         let names = &self.table.header.names;
         let is_kept = Vec::from_iter(names.iter().map(|name| !is_result(name)));
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let mut write = |cells: &[String], last: &str| {
-            for (cell, _) in cells.iter().zip(&is_kept).filter(|(_, kept)| **kept) {
-                writer.write_field(&*shield(plain(cell))).expect(IN_MEMORY);
+        let mut record = csv::ByteRecord::new();
+        let mut write = |cells: &mut dyn Iterator<Item = &str>, last: &str| {
+            record.clear();
+            for (cell, _) in cells.zip(&is_kept).filter(|(_, kept)| **kept) {
+                record.push_field(shield(plain(cell)).as_bytes());
             }
-            writer.write_record([last]).expect(IN_MEMORY);
+            record.push_field(last.as_bytes());
+            writer.write_byte_record(&record).expect(IN_MEMORY);
         };
-        write(names, RESULT_COLUMN);
+        write(&mut names.iter().map(String::as_str), RESULT_COLUMN);
         for (row, estimate) in self.table.rows().flatten().zip(&self.rows) {
             let cycles = estimate.cycles.map(|cycles| cycles.0.to_string());
-            write(&row.cells, &cycles.unwrap_or_default());
+            write(&mut row.cells(), &cycles.unwrap_or_default());
         }
         String::from_utf8(writer.into_inner().expect(IN_MEMORY)).expect(IN_MEMORY)
     }

@@ -72,14 +72,18 @@ impl Iterator for Records<'_> {
         }
         let record = &self.rest[..used];
         self.skip(used);
-        let ends = &self.ends[..count];
-        let cell = |(&start, &end)| String::from_utf8_lossy(&self.bytes[start..end]).into_owned();
-        let cells: Vec<_> = [0].iter().chain(ends).zip(ends).map(cell).collect();
-        if record.contains('"') && !has_closed_quotes(record, cells.iter().map(String::as_str)) {
+        // Only ASCII was taken out of the text.
+        let joined = str::from_utf8(&self.bytes[..filled]).ok()?.into();
+        let row = Row {
+            line,
+            joined,
+            ends: self.ends[..count].into(),
+        };
+        if record.contains('"') && !has_closed_quotes(record, row.cells()) {
             self.rest = "";
             let expected = "a closing quote at the end of a cell";
             return Some(Err(Error::expected(line, expected, "none")));
         }
-        Some(Ok(Row { line, cells }))
+        Some(Ok(row))
     }
 }

@@ -16,13 +16,27 @@ pub(crate) struct Column {
 /// One that a table gives out has a cell for each column.
 pub(crate) struct Row {
     pub(crate) line: usize,
-    pub(crate) cells: Vec<String>,
+    /// Its cells, one after the other.
+    pub(crate) joined: String,
+    /// Where each of them ends.
+    pub(crate) ends: Vec<usize>,
 }
 
 impl Row {
+    pub(crate) fn cells(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
+        (0..self.ends.len()).map(|index| self.cell(index))
+    }
+
+    fn cell(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.joined[start..self.ends[index]]
+    }
+
     /// The cell, which is empty if the table lacks the column.
     pub(crate) fn text(&self, column: Column) -> &str {
-        column.index.map_or("", |index| plain(&self.cells[index]))
+        column.index.map_or("", |index| plain(self.cell(index)))
     }
 
     /// The cell as `parse` reads it, unless it is empty.
@@ -41,7 +55,9 @@ impl Row {
     }
 
     pub(crate) fn whole(&self, column: Column) -> Result<Option<u32>, Error> {
-        self.parse(column, "a whole number", |text| as_whole(text).parse().ok())
+        self.parse(column, "a whole number", |text| {
+            text.parse().or_else(|_| as_whole(text).parse()).ok()
+        })
     }
 
     pub(crate) fn required(&self, column: Column) -> Result<u32, Error> {
@@ -82,7 +98,11 @@ impl Row {
 
 /// A cell without the blanks round it, or the apostrophe that kept it from being a formula.
 pub(crate) fn plain(cell: &str) -> &str {
-    unshield(cell.trim())
+    let is_bare = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric());
+    match is_bare(cell.bytes().next()) && is_bare(cell.bytes().next_back()) {
+        true => cell,
+        false => unshield(cell.trim()),
+    }
 }
 
 /// `30` for `30.0`, `30,00` or `3.0E+01`, as programs write whole numbers. Any other text stays as
@@ -100,5 +120,7 @@ pub(crate) fn as_whole(text: &str) -> Cow<'_, str> {
 
 /// With a decimal point or comma.
 fn real(text: &str) -> Option<f64> {
-    text.replacen(',', ".", 1).parse().ok()
+    text.parse()
+        .or_else(|_| text.replacen(',', ".", 1).parse())
+        .ok()
 }

@@ -46,7 +46,7 @@ impl<'a> Table<'a> {
             let keys = [ethos_u::KEY_COLUMN, ipu::KEY_COLUMN].join(" or ");
             Error::expected(1, format_args!("a header with the column {keys}"), "none")
         })?;
-        let columns = filled(&header.names);
+        let columns = filled(header.names.iter());
         if columns > MOST_COLUMNS {
             let expected = format_args!("at most {MOST_COLUMNS} columns");
             return Err(Error::expected(header.line, expected, columns));
@@ -113,19 +113,19 @@ impl<'a> Table<'a> {
 
     /// `row` with one cell for each column, unless it is empty.
     fn fitted(&self, mut row: Row) -> Result<Option<Row>, Error> {
-        let (columns, used) = (self.header.names.len(), filled(&row.cells));
-        if used > columns || (used > 0 && row.cells.len() < columns) {
+        let (columns, used) = (self.header.names.len(), filled(row.cells()));
+        if used > columns || (used > 0 && row.ends.len() < columns) {
             let expected = format_args!("{columns} cells as in the header");
-            return Err(Error::expected(row.line, expected, row.cells.len()));
+            return Err(Error::expected(row.line, expected, row.ends.len()));
         }
-        row.cells.truncate(columns);
+        row.ends.truncate(columns);
         Ok((used > 0).then_some(row))
     }
 }
 
 /// A name and its value, such as `Target,IPU Mk2`, are a title if a wider header follows.
 fn find_header(text: &str, is_key: impl Fn(&str) -> bool) -> Option<Header> {
-    let is_pair = |header: &Header| filled(&header.names) <= 2;
+    let is_pair = |header: &Header| filled(header.names.iter()) <= 2;
     let first = Header::find(text, &is_key)?;
     let (above, below) = text.split_at(first.range.end);
     match is_pair(&first)
@@ -142,7 +142,7 @@ fn find_header(text: &str, is_key: impl Fn(&str) -> bool) -> Option<Header> {
 }
 
 /// How many `cells` there are, without the empty ones at the end.
-fn filled(cells: &[String]) -> usize {
-    let last = cells.iter().rposition(|cell| !cell.trim().is_empty());
+fn filled(mut cells: impl DoubleEndedIterator<Item: AsRef<str>> + ExactSizeIterator) -> usize {
+    let last = cells.rposition(|cell| !cell.as_ref().trim().is_empty());
     last.map_or(0, |index| index + 1)
 }

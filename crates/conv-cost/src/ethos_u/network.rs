@@ -176,6 +176,10 @@ impl EthosU {
         if let Some(peak) = peaks.rev().max_by_key(|peak| peak.1) {
             (estimate.peak_layer, estimate.sram) = peak;
         }
+        // Vela lays out no arena for a network that leaves the NPU idle.
+        if estimate.cycles.0 == 0 {
+            estimate.sram = Bytes(0);
+        }
         (estimate.dram, estimate.constants) = (Bytes(schedule.dram_bytes), Bytes(constants));
         estimate.is_tight = schedule.is_tight;
         self.add_ranges(graph, &mut estimate);

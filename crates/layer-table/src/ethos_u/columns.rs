@@ -26,8 +26,6 @@ const ELEMENTS: [Element; 8] = [
 /// A row, read.
 pub(super) struct Listed {
     pub(super) row: Row,
-    pub(super) model: String,
-    pub(super) setup: [String; 5],
     pub(super) index: Option<u32>,
     pub(super) is_last: Option<bool>,
     pub(super) layer: ListedLayer,
@@ -109,13 +107,23 @@ impl Columns {
         layer.is_first = index == Some(0);
         layer.is_last = is_last == Some(true);
         Ok(Listed {
-            model: row.text(self.model).into(),
-            setup: self.setup.map(|column| row.text(column).into()),
             row,
             index,
             is_last,
             layer,
         })
+    }
+
+    /// The cells that name the setup.
+    pub(super) fn setup<'a>(&self, row: &'a Row) -> [&'a str; 5] {
+        self.setup.map(|column| row.text(column))
+    }
+
+    /// Whether two rows name one model and one setup.
+    pub(super) fn are_alike(&self, one: &Row, other: &Row) -> bool {
+        one.text(self.model)
+            .eq_ignore_ascii_case(other.text(self.model))
+            && self.setup(one) == self.setup(other)
     }
 
     fn layer(&self, row: &Row) -> Result<ListedLayer, Error> {

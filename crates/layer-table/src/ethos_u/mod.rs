@@ -5,7 +5,8 @@ mod columns;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network};
+use conv_cost::ethos_u::{EthosU, ListedLayer};
+use conv_cost::{Cache, CostModel};
 use npu_config::ConfigFile;
 
 use crate::estimates::Tally;
@@ -20,22 +21,25 @@ pub(crate) fn estimate<'a>(
     config: &[ConfigFile],
 ) -> Result<Estimates<'a>, Error> {
     let columns = Columns::find(table)?;
-    let (mut npus, mut cache) = (BTreeMap::new(), BlockCache::default());
+    let (mut npus, mut cache) = (BTreeMap::new(), Cache::default());
     let mut tally = Tally::default();
     let mut rows = table.rows().map(|row| columns.read(row?));
     let mut next = rows.next().transpose()?;
     while let Some(first) = next {
-        let npu = match npus.entry(first.setup.clone()) {
+        let npu = match npus.entry(columns.setup(&first.row).join("\0")) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(columns.npu(&first.row, config)?),
         };
         let mut run = Run::new(first);
         next = rows.next().transpose()?;
-        while let Some(listed) = next.take_if(|next| next.continues(&run.last)) {
+        while let Some(listed) = next.take_if(|next| next.continues(&run.last, &columns)) {
             run.push(listed);
             next = rows.next().transpose()?;
         }
-        if let Some(next) = next.as_ref().filter(|next| next.is_cut_from(&run.last)) {
+        if let Some(next) = next
+            .as_ref()
+            .filter(|next| next.is_cut_from(&run.last, &columns))
+        {
             let message =
                 "the layers count on, but another model or setup starts a new network here";
             tally.warn(next.row.line, message);
@@ -70,18 +74,15 @@ impl Run {
         self.last = listed;
     }
 
-    fn estimate(
-        mut self,
-        npu: &EthosU,
-        cache: &mut BlockCache,
-        tally: &mut Tally,
-    ) -> Result<(), Error> {
+    fn estimate(mut self, npu: &EthosU, cache: &mut Cache, tally: &mut Tally) -> Result<(), Error> {
         self.layers[self.lines.len() - 1].is_last |= self.last.is_last.is_none();
-        let network = Network::from_listing(&self.layers).map_err(|error| {
-            let position = error.line().map_or(0, |line| line as usize - 1);
-            ErrorKind::Layer(error).on(self.lines[position])
-        })?;
-        let estimate = npu.estimate_network(&network, cache);
+        let locate = |error: conv_cost::Error| {
+            let listed = error.line().map(|line| line as usize - 1);
+            let position = listed.or(error.node().map(|node| node.0));
+            ErrorKind::Layer(error).on(self.lines[position.unwrap_or(0)])
+        };
+        let graph = ListedLayer::graph(&self.layers).map_err(locate)?;
+        let estimate = npu.estimate_graph(&graph, cache).map_err(locate)?;
         if let Some(why) = estimate.unvalidated {
             let message = format_args!("the network is outside what was validated: {why}");
             tally.warn(self.lines[0], message);
@@ -103,20 +104,16 @@ impl Run {
 }
 
 impl Listed {
-    fn continues(&self, before: &Self) -> bool {
+    fn continues(&self, before: &Self, columns: &Columns) -> bool {
         let indices = self.index.zip(before.index);
         let counts_on = indices.is_none_or(|(own, earlier)| own > earlier);
-        self.is_named_as(before) && counts_on && !before.layer.is_last
+        counts_on && !before.layer.is_last && columns.are_alike(&self.row, &before.row)
     }
 
     /// Whether only a name, which may be mistyped, keeps this from being the next layer.
-    fn is_cut_from(&self, before: &Self) -> bool {
+    fn is_cut_from(&self, before: &Self, columns: &Columns) -> bool {
         let indices = self.index.zip(before.index);
         let is_next = indices.is_some_and(|(own, earlier)| own.checked_sub(1) == Some(earlier));
-        is_next && !before.layer.is_last && !self.is_named_as(before)
-    }
-
-    fn is_named_as(&self, other: &Self) -> bool {
-        self.model.eq_ignore_ascii_case(&other.model) && self.setup == other.setup
+        is_next && !before.layer.is_last && !columns.are_alike(&self.row, &before.row)
     }
 }

@@ -78,7 +78,9 @@ fn warn(estimate: &NetworkEstimate<'_>) {
         output::warn("SRAM is tight for the network, so its estimates are less sure");
     }
     let on_cpu = estimate.on_cpu().count();
-    if on_cpu > 0 {
+    if on_cpu > 0 && estimate.cycles.0 == 0 {
+        output::warn("nothing would run on the NPU, so neither time nor memory is counted");
+    } else if on_cpu > 0 {
         let all = estimate.layers.len();
         output::warn(format_args!(
             "{on_cpu} of {all} operators would stay on the CPU, and their time is not counted"
