@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use nn_graph::{Element, Op};
+use nn_graph::{Element, Op, TensorId};
 
 use super::uses::Uses;
 use super::{Access, Residence, Step, Summary};
@@ -73,10 +73,7 @@ impl Tensor {
         Self {
             shape,
             batch,
-            element_bytes: match tensor.element {
-                Element::Resource => 0,
-                element => element.bytes(),
-            },
+            element_bytes: tensor.element.bytes(),
             role: match tensor.role {
                 nn_graph::Role::Input => Role::Input,
                 nn_graph::Role::State => Role::State,
@@ -210,12 +207,17 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn on_cpu(&mut self, node: &Node<'_>) {
-        let tensors = node.inputs.iter().chain(node.outputs.iter());
-        let maps = tensors.map(|tensor| self.whole(tensor.0).map);
-        // The runtime finds memory for the state of its own kernels, outside Vela's plan.
-        let held: Vec<_> = maps
-            .filter(|&map| self.maps[map].tensor.role != Role::State)
-            .collect();
+        // The runtime finds memory for its own kernels' state and variables, outside Vela's plan.
+        let is_planned = |&&id: &&TensorId| {
+            let tensor = &self.graph.graph[id];
+            tensor.role != nn_graph::Role::State && tensor.element != Element::Resource
+        };
+        let tensors = node
+            .inputs
+            .iter()
+            .chain(node.outputs.iter())
+            .filter(is_planned);
+        let held: Vec<_> = tensors.map(|tensor| self.whole(tensor.0).map).collect();
         for &map in &held {
             self.maps[map].share_with_cpu();
         }

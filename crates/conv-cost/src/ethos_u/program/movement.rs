@@ -64,12 +64,17 @@ impl Builder<'_> {
 
     /// Appends a copy of all of `from`, in its own shape.
     pub(super) fn copy_all(&mut self, from: Access, to: Access) {
-        let Tensor { shape, batch, .. } = self.maps[from.map].tensor;
+        self.copy_as(from.map, from, to);
+    }
+
+    /// Appends a copy in the shape of all of `map`.
+    pub(super) fn copy_as(&mut self, map: usize, from: Access, to: Access) {
+        let Tensor { shape, batch, .. } = self.maps[map].tensor;
         let rows = Shape {
             height: shape.height * batch,
             ..shape
         };
-        self.copy_part(from, to, (self.deeper_view(from.map).unwrap_or(rows), 1));
+        self.copy_part(from, to, (self.deeper_view(map).unwrap_or(rows), 1));
     }
 
     /// A new map between two steps, whatever the node's batch.

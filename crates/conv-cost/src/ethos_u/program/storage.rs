@@ -16,89 +16,146 @@ pub(super) struct Scope {
     pub steps: Range<usize>,
 }
 
+const UNUSED: Store = Store {
+    bytes: 0,
+    bricks: true,
+    residence: Residence::Internal,
+    from: usize::MAX,
+    until: 0,
+    replaces: None,
+    writers: 0,
+    readers: 0,
+    is_result: false,
+    is_uncached: false,
+};
+
+/// One store for each map, of which those that own no memory stay unused.
+struct Storage<'a> {
+    maps: &'a [Map],
+    owners: Vec<usize>,
+    stores: Vec<Store>,
+    /// For each store, the map in whose shape it is measured: its last reshape, if it has one.
+    models: Vec<usize>,
+}
+
 /// The stores, and each map's index among them.
 pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<Store>, Vec<usize>) {
-    let owners = owners(maps);
-    let unused = Store {
-        bytes: 0,
-        bricks: true,
-        residence: Residence::Internal,
-        from: usize::MAX,
-        until: 0,
-        replaces: None,
-        writers: 0,
-        readers: 0,
-        is_result: false,
-        is_uncached: false,
-    };
-    let mut stores = vec![unused; maps.len()];
-    // For each store, the map in whose shape it is measured: its last reshape, if it has one.
-    let mut models: Vec<_> = (0..maps.len()).collect();
-    for (index, (map, &owner)) in maps.iter().zip(&owners).enumerate() {
-        if !map.is_part
-            && map.home == Some(models[owner])
-            && map.tensor.elements() == maps[owner].tensor.elements()
-        {
-            models[owner] = index;
-        }
-        let store = &mut stores[owner];
-        store.residence = store.residence.max(map.residence);
-        store.is_uncached |= map.is_uncached;
-        store.bricks &= !map.linear && map.residence == Residence::Internal;
-    }
+    let mut storage = Storage::new(maps);
     for scope in scopes {
+        storage.hold_inputs_and_outputs(scope);
+    }
+    for (index, step) in steps.iter().enumerate() {
+        storage.record(index, step);
+    }
+    storage.hold_state(scopes);
+    storage.lay_out(steps);
+    for (index, step) in steps.iter().enumerate() {
+        if let Some(work) = step.work.as_ref().filter(|work| may_overwrite(work, maps)) {
+            storage.overwrite_input(index, work);
+        }
+    }
+    (storage.stores, storage.owners)
+}
+
+impl<'a> Storage<'a> {
+    fn new(maps: &'a [Map]) -> Self {
+        let owners = owners(maps);
+        let mut stores = vec![UNUSED; maps.len()];
+        let mut models: Vec<_> = (0..maps.len()).collect();
+        for (index, (map, &owner)) in maps.iter().zip(&owners).enumerate() {
+            let is_reshape = !map.is_part && map.home == Some(models[owner]);
+            if is_reshape && map.tensor.elements() == maps[owner].tensor.elements() {
+                models[owner] = index;
+            }
+            let store = &mut stores[owner];
+            store.residence = store.residence.max(map.residence);
+            store.is_uncached |= map.is_uncached;
+            store.bricks &= !map.linear && map.residence == Residence::Internal;
+        }
+        Self {
+            maps,
+            owners,
+            stores,
+            models,
+        }
+    }
+
+    fn hold_inputs_and_outputs(&mut self, scope: &Scope) {
         for map in scope.maps.clone() {
-            let store = &mut stores[owners[map]];
-            match maps[map].tensor.role {
+            let store = &mut self.stores[self.owners[map]];
+            match self.maps[map].tensor.role {
                 Role::Input => store.from = scope.steps.start,
                 Role::Output => (store.until, store.is_result) = (scope.steps.end, true),
                 _ => {}
             }
         }
     }
-    let mut rows = vec![None; maps.len()];
-    for (index, step) in steps.iter().enumerate() {
-        record(&mut stores, &owners, index, step);
-        // Bricks of one row interleave its columns and channels, so all must agree on those.
-        for access in step.work.iter().flat_map(|work| work.maps()) {
-            let (owner, seen) = (owners[access.map], whole_shape(maps, access));
-            let row = (seen.width, seen.depth);
-            stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
+
+    /// Notes what the step at `index` reads and writes.
+    fn record(&mut self, index: usize, step: &Step) {
+        let output = step.work.as_ref().map(|work| work.output.map);
+        for map in step.inputs() {
+            let store = &mut self.stores[self.owners[map]];
+            // What the CPU meets first and is no input of the network, it makes.
+            store.readers += usize::from(step.work.is_some() || store.from <= index);
+        }
+        if let Some(map) = output {
+            self.stores[self.owners[map]].writers += 1;
+        }
+        for map in step.inputs().chain(output) {
+            let store = &mut self.stores[self.owners[map]];
+            (store.from, store.until) = (store.from.min(index), store.until.max(index + 1));
         }
     }
-    for scope in scopes {
-        for map in scope
-            .maps
-            .clone()
-            .filter(|&map| maps[map].tensor.role == Role::State)
-        {
-            let store = &mut stores[owners[map]];
-            if store.from < store.until {
-                (store.from, store.until, store.is_result) =
-                    (scope.steps.start, scope.steps.end, true);
+
+    /// State that any step uses stays for all of its subgraph.
+    fn hold_state(&mut self, scopes: &[Scope]) {
+        for (map, &owner) in self.maps.iter().zip(&self.owners) {
+            let store = &mut self.stores[owner];
+            if map.tensor.role == Role::State && store.from < store.until {
+                let scope = scopes.partition_point(|scope| scope.steps.end <= store.from);
+                let Range { start, end } = scopes[scope].steps;
+                (store.from, store.until, store.is_result) = (start, end, true);
             }
         }
     }
-    for (store, &model) in stores.iter_mut().zip(&models) {
-        if store.from < store.until {
-            store.bytes = bytes(&maps[model], store.bricks);
+
+    /// Bricks interleave a row's columns and channels, so all steps have to agree on those.
+    fn lay_out(&mut self, steps: &[Step]) {
+        let mut rows = vec![None; self.maps.len()];
+        for access in steps
+            .iter()
+            .flat_map(|step| &step.work)
+            .flat_map(Work::maps)
+        {
+            let (owner, seen) = (self.owners[access.map], whole_shape(self.maps, access));
+            let row = (seen.width, seen.depth);
+            self.stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
+        }
+        for (store, &model) in self.stores.iter_mut().zip(&self.models) {
+            if store.from < store.until {
+                store.bytes = bytes(&self.maps[model], store.bricks);
+            }
         }
     }
-    for (index, step) in steps.iter().enumerate() {
-        let Some(work) = step.work.as_ref().filter(|work| may_overwrite(work, maps)) else {
-            continue;
+
+    /// An output may take the place of an input like it that nothing else reads.
+    fn overwrite_input(&mut self, index: usize, work: &Work) {
+        let output = self.owners[work.output.map];
+        let form = |store: usize| {
+            let Store { bytes, bricks, .. } = self.stores[store];
+            (self.maps[self.models[store]].tensor.shape, bytes, bricks)
         };
-        let output = owners[work.output.map];
-        let shape = |store: usize| maps[models[store]].tensor.shape;
-        let inputs = work.inputs().filter(|input| !maps[input.map].is_part);
-        let mut inputs = inputs.map(|input| owners[input.map]);
-        let made = stores[output];
-        if (made.from, made.writers) == (index, 1) {
-            stores[output].replaces = inputs
-                .find(|&input| shape(input) == shape(output) && can_replace(&made, &stores[input]));
-        }
+        let is_spent = |store: &Store| {
+            store.readers == 1 && !store.is_result && store.residence != Residence::Constant
+        };
+        let inputs = work.inputs().filter(|input| !self.maps[input.map].is_part);
+        let mut inputs = inputs.map(|input| self.owners[input.map]);
+        let input =
+            inputs.find(|&input| form(input) == form(output) && is_spent(&self.stores[input]));
+        let made = &mut self.stores[output];
+        made.replaces = input.filter(|_| (made.from, made.writers) == (index, 1));
     }
-    (stores, owners)
 }
 
 /// The shape that `access` takes all of its store to have.
@@ -108,23 +165,6 @@ fn whole_shape(maps: &[Map], access: Access) -> Shape {
         Some(whole) => maps[whole].tensor.shape,
         None if access.shape.elements() < map.tensor.shape.elements() => map.tensor.shape,
         None => access.shape,
-    }
-}
-
-/// Notes what the step at `index` reads and writes.
-fn record(stores: &mut [Store], owners: &[usize], index: usize, step: &Step) {
-    let output = step.work.map(|work| work.output.map);
-    for map in step.inputs() {
-        let store = &mut stores[owners[map]];
-        // What the CPU meets first and is no input of the network, it makes.
-        store.readers += usize::from(step.work.is_some() || store.from <= index);
-    }
-    if let Some(map) = output {
-        stores[owners[map]].writers += 1;
-    }
-    for map in step.inputs().chain(output) {
-        let store = &mut stores[owners[map]];
-        (store.from, store.until) = (store.from.min(index), store.until.max(index + 1));
     }
 }
 
@@ -158,12 +198,4 @@ fn may_overwrite(work: &Work, maps: &[Map]) -> bool {
     let is_batch_within =
         |access: Access| maps[access.map].is_part && maps[access.map].tensor.batch > 1;
     work.may_overwrite && !work.maps().any(is_batch_within)
-}
-
-/// An output may take the place of an input like it that nothing else reads.
-fn can_replace(output: &Store, input: &Store) -> bool {
-    (input.bytes, input.bricks) == (output.bytes, output.bricks)
-        && input.readers == 1
-        && !input.is_result
-        && input.residence != Residence::Constant
 }

@@ -22,6 +22,8 @@ pub(super) struct Use {
     pub may_be_part: bool,
     /// If it is a slice and they cannot, the map from which those that can take it.
     pub unsliced: Option<usize>,
+    /// If it is a handle, the map of its variable.
+    pub variable: Option<usize>,
     /// Its readers can pad it themselves, by fewer rows above and columns to the left than these.
     pub padding_limit: [u32; 2],
 }
@@ -39,6 +41,7 @@ impl Use {
         is_measured: false,
         may_be_part: true,
         unsliced: None,
+        variable: None,
         padding_limit: [u32::MAX; 2],
     };
 

@@ -7,6 +7,7 @@ use nn_graph::{Op, Subgraph, TensorId};
 use super::Access;
 use super::builder::{Builder, Role, Tensor};
 use crate::ethos_u::graph::Node;
+use crate::ethos_u::shape::Shape;
 
 impl Builder<'_> {
     /// Lets one map stand for all handles of each variable in `subgraph`.
@@ -19,8 +20,9 @@ impl Builder<'_> {
         let mut handles: Vec<_> = handles.collect();
         handles.sort_unstable();
         for same in handles.chunk_by(|one, other| one.0 == other.0) {
-            for &(_, handle) in &same[1..] {
-                self.maps[handle].moved_to = Some(same[0].1);
+            let variable = self.new_variable();
+            for &(_, handle) in same {
+                self.uses.tensors[handle].variable = Some(variable);
             }
         }
     }
@@ -28,7 +30,7 @@ impl Builder<'_> {
     pub(super) fn read_variable(&mut self, node: &Node<'_>) {
         let value = self.whole(node.outputs[0].0);
         let variable = self.variable(node.inputs[0], value);
-        self.copy_all(variable, value);
+        self.copy_as(value.map, variable, value);
     }
 
     pub(super) fn assign_variable(&mut self, node: &Node<'_>) {
@@ -39,12 +41,20 @@ impl Builder<'_> {
 
     /// The variable of `handle`, which holds something like `value`.
     fn variable(&mut self, handle: TensorId, value: Access) -> Access {
-        let map = self.whole(handle.0).map;
-        self.maps[map].tensor = Tensor {
-            role: Role::State,
-            ..self.maps[value.map].tensor
-        };
-        self.maps[map].share_with_cpu();
+        let known = self.uses.tensors[handle.0].variable;
+        let map = known.unwrap_or_else(|| self.new_variable());
+        self.uses.tensors[handle.0].variable = Some(map);
+        let value = self.maps[value.map].tensor;
+        if value.elements() >= self.maps[map].tensor.elements() {
+            self.maps[map].tensor = Tensor {
+                role: Role::State,
+                ..value
+            };
+        }
         self.whole(map)
+    }
+
+    fn new_variable(&mut self) -> usize {
+        self.new_map(Shape::ONE.with_depth(0), 1, Role::State).map
     }
 }
