@@ -58,7 +58,10 @@ impl Builder<'_> {
                 }
             }
             self.batch = batch;
-            self.push(copy(from.seen_as(shape), to.seen_as(shape)));
+            self.push(Work {
+                may_overwrite: true,
+                ..copy(from.seen_as(shape), to.seen_as(shape))
+            });
         }
     }
 

@@ -65,6 +65,7 @@ impl Builder<'_> {
             (true, _) => double(Kind::AveragePool, Window::of(factors), input, output),
             (false, true) => Work {
                 weights: Some(Weights::ONES),
+                is_stripable: false,
                 ..double(Kind::Depthwise, Window::of(factors), input, output)
             },
         });
