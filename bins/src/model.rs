@@ -49,7 +49,7 @@ pub fn network(path: &Path) -> Result<Network> {
         }
         Err(tosa_graph::Error::File(_)) => match Model::parse(&bytes) {
             Err(error) if *error.kind() == ErrorKind::NotAModel => bail!(
-                "{name}: expected a TensorFlow Lite or TOSA model, with `TFL3` or `TOSA` at byte 4, found another kind of file"
+                "{name}: expected a TensorFlow Lite model or a TOSA file, with `TFL3` or `TOSA` at byte 4, found another kind of file"
             ),
             model => Network::from_tflite(&model.map_err(|error| explain(path, &error))?),
         },

@@ -254,6 +254,7 @@ impl Builder {
         for (shape, &id) in shapes.iter().zip(&node.outputs) {
             let expected = format_args!("the output that its inputs make, {}", By(shape));
             let found = &self[id].shape;
+            ensure(!found.contains(&0), "sizes of at least 1", 0)?;
             // Converters group the rows of a fully connected layer in any way.
             let is_regrouped = matches!(node.op, Op::FullyConnected { .. })
                 && (shape.last(), elements(shape)) == (found.last(), elements(found));

@@ -50,7 +50,7 @@ Examples:
 Examples:
   conv-cost model model.tflite --accelerator-config ethos-u55-128
   conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg
-  conv-cost model model.tosa --arena-cache-size 256K --save-schedule schedule.json")]
+  conv-cost model block.tosa --arena-cache-size 256K --save-schedule schedule.json")]
     Model(Model),
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\

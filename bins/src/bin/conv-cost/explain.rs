@@ -23,6 +23,10 @@ pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
             bar,
         ]
     });
+    let likely = estimate
+        .cycles_range
+        .map(|[low, high]| format!(", likely {} to {}", low.0, high.0));
+    let likely = likely.unwrap_or_default();
     let how = match estimate.timing {
         Timing::Overlapped => {
             "The parts work at once: the layer takes as long as the slowest, plus the time to start and end."
@@ -30,7 +34,7 @@ pub(crate) fn text(estimate: &Estimate, memory: &str) -> String {
         _ => "The parts follow one another: the layer takes their sum.",
     };
     format!(
-        "cycles       {}\nbottleneck   {}\nutilisation  {} ({macs} MACs, at most {peak_macs_per_cycle} a cycle)\nmemory       {} {memory}\n\n{}\n{how}\n",
+        "cycles       {}{likely}\nbottleneck   {}\nutilisation  {} ({macs} MACs, at most {peak_macs_per_cycle} a cycle)\nmemory       {} {memory}\n\n{}\n{how}\n",
         cycles.0,
         bottleneck(estimate).unwrap_or("none"),
         percent(estimate.utilisation()),

@@ -96,6 +96,41 @@ fn a_network_that_is_short_of_sram_is_pointed_out() {
 }
 
 #[test]
+fn groups_and_the_type_of_data_count() {
+    let table = |groups, dtype| {
+        format!(
+            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding,groups,dtype
+             H128,CONV_2D,32,32,64,32,32,64,3,3,SAME,{groups},{dtype}"
+        )
+    };
+    // Vela 5.2.0's cycles.
+    for (groups, dtype, vela) in [
+        ("", "", 305_972),
+        ("8", "int8", 60144),
+        ("1", "INT16", 593_462),
+        ("8", "int16", 101_056),
+    ] {
+        let ours: u64 = estimates(&table(groups, dtype))[1].parse().unwrap();
+        assert!(ours.abs_diff(vela) < vela / 10, "{ours}, not {vela}");
+    }
+    assert!(
+        batch(&table("5", ""), 2)
+            .stderr
+            .contains("groups that divide the input channels")
+    );
+    assert!(
+        batch(&table("", "int7"), 2)
+            .stderr
+            .contains("for dtype, found \"int7\"")
+    );
+    assert!(
+        batch(&table("", "float32"), 0)
+            .stderr
+            .contains("its data is floating-point")
+    );
+}
+
+#[test]
 fn a_bad_table_is_traced_to_its_line() {
     let messages = [
         ("accelerator", "npu"),

@@ -123,8 +123,7 @@ fn a_convolution_whose_weights_span_fewer_channels_has_groups() {
     let [plain, grouped] = [3, 6].map(|channels| with_channels(channels, 0).json());
     // Each output still reads 3 channels.
     assert_eq!(grouped["layers"][0]["macs"], plain["layers"][0]["macs"]);
-    assert!(plain["unvalidated"].is_null());
-    assert!(grouped["unvalidated"].as_str().unwrap().contains("groups"));
+    assert_eq!(grouped["layers"][0]["input_shape"][3], 6);
     let error = with_channels(4, 2).stderr;
     assert!(
         error.contains("a multiple of the weights' 3 input channels"),
@@ -145,10 +144,9 @@ fn weights_or_biases_that_are_not_constant_are_not_taken_for_constants() {
         run(tool(&samples(), "model - --format json").stdin(bytes), 0).json()["layers"][0].take()
     };
     // Vela 5.2.0 rewrites the first, and leaves the second on the CPU.
-    assert_eq!(
-        first_layer_without_values_of(1)["unvalidated"],
-        "weights that are not constant are not modelled"
-    );
+    let constant = run(tool(&samples(), &format!("{MODEL} --format json")), 0).json();
+    let varying = first_layer_without_values_of(1);
+    assert!(varying["on_cpu"].is_null() && varying["cycles"] != constant["layers"][0]["cycles"]);
     assert_eq!(
         first_layer_without_values_of(2)["on_cpu"],
         "its biases are not constant"
@@ -196,4 +194,75 @@ fn a_tight_arena_is_flagged() {
         assert_eq!(run.json()["is_tight"], is_tight);
         assert_eq!(run.stderr.contains("SRAM is tight"), is_tight);
     }
+}
+
+#[test]
+fn a_tosa_file_costs_what_vela_says() {
+    // Vela 5.2.0's cycles and SRAM.
+    for (setup, cycles, sram) in [
+        (
+            "H128 --system-config Ethos_U55_High_End_Embedded",
+            29048,
+            21712,
+        ),
+        ("Z256 --system-config Ethos_U85_SYS_DRAM_Mid", 24584, 22176),
+    ] {
+        let args = format!(
+            "model block.tosa --format json --memory-mode Shared_Sram --accelerator-config {setup}"
+        );
+        let json = run(tool(&samples(), &args), 0).json();
+        for (range, vela) in [("cycles_range", cycles), ("sram_range", sram)] {
+            let [low, high] = [0, 1].map(|end| json[range][end].as_u64().unwrap());
+            assert!((low..=high).contains(&vela) && high < low * 4 / 3, "{json}");
+        }
+        assert_eq!(json["layers"][1]["op"], "CONV2D");
+    }
+}
+
+#[test]
+fn a_damaged_tosa_file_gets_a_clear_error() {
+    let bytes = fs::read(samples().join("block.tosa")).unwrap();
+    let error = run(tool(&samples(), "model -").stdin(&bytes[..9000]), 2).stderr;
+    assert!(
+        error.contains("found 9000; the model is truncated or damaged"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_saved_schedule_is_checked_and_costed_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = |flags: &str, code| {
+        let args = format!("model - --accelerator-config H128 --format json {flags}");
+        run(tool(folder.path(), &args).stdin(sample()), code)
+    };
+    let tight = model(
+        "--arena-cache-size 30K --save-schedule s.json --show-schedule",
+        0,
+    )
+    .json();
+    let saved = fs::read_to_string(folder.path().join("s.json")).unwrap();
+    assert_eq!(
+        tight["schedule"],
+        serde_json::from_str::<serde_json::Value>(&saved).unwrap()
+    );
+    // With room to spare the search would find another.
+    let pinned = model("--schedule s.json", 0).json();
+    assert_ne!(model("", 0).json()["sram_bytes"], tight["sram_bytes"]);
+    for figure in ["total_cycles", "sram_bytes"] {
+        assert_eq!(pinned[figure], tight[figure]);
+    }
+
+    fs::write(
+        folder.path().join("s.json"),
+        saved.replacen("arena", "next", 1),
+    )
+    .unwrap();
+    let error = model("--schedule s.json", 2).stderr;
+    assert!(error.starts_with("error: s.json: invalid plan"), "{error}");
+    assert!(
+        model("--schedule s.json --svg s.json", 2)
+            .stderr
+            .contains("another for the schedule")
+    );
 }

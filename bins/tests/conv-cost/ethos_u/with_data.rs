@@ -126,6 +126,32 @@ fn networks_in_a_tight_arena_meet_the_limits() {
 }
 
 #[test]
+#[ignore = "needs the data folder, and Vela's Python on the PATH"]
+fn published_models_meet_the_targets() {
+    let folder = data("zoo").join("..");
+    let table = super::script(
+        "published_accuracy.py",
+        &["--data", folder.to_str().unwrap()],
+    );
+    assert_eq!(table.matches("| met |").count(), 3, "{table}");
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn attention_and_a_computed_reshape_are_on_the_npu_at_velas_cost() {
+    // Vela 5.2.0's cycles. It leaves nothing of either on the CPU.
+    for (model, vela) in [("attention", "2213633"), ("dynamic_reshape", "13936")] {
+        let args = format!("model {model}.tflite --accelerator-config H128 --format json");
+        let done = run(tool(&data("verdicts/npu-config"), &args), 0);
+        assert!(
+            error(done.json()["total_cycles"].as_f64().unwrap(), vela) < 0.1,
+            "{done:?}"
+        );
+        assert_eq!(done.stderr, "");
+    }
+}
+
+#[test]
 #[ignore = "needs the data folder"]
 fn a_compiled_model_is_refused() {
     let command = tool(

@@ -6,9 +6,14 @@ use super::{Estimate, Part, Timing};
 
 impl Serialize for Estimate {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let mut fields = to.serialize_struct("Estimate", 8)?;
+        let ranges = self.cycles_range.zip(self.sram_range);
+        let mut fields = to.serialize_struct("Estimate", 8 + 2 * usize::from(ranges.is_some()))?;
         fields.serialize_field("cycles", &self.cycles.0)?;
         fields.serialize_field("memory_bytes", &self.memory.0)?;
+        if let Some((cycles, sram)) = ranges {
+            fields.serialize_field("cycles_range", &cycles.map(|end| end.0))?;
+            fields.serialize_field("sram_range", &sram.map(|end| end.0))?;
+        }
         fields.serialize_field("macs", &self.macs)?;
         fields.serialize_field("utilisation", &self.utilisation())?;
         fields.serialize_field("bottleneck", &self.bottleneck().map(|part| part.name))?;

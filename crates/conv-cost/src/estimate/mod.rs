@@ -41,6 +41,11 @@ pub struct Estimate {
     pub cycles: Cycles,
     /// The working memory that it needs, as the model defines it.
     pub memory: Bytes,
+    /// Where the vendor's figure for the cycles is likely to lie, if the model's errors were
+    /// measured. A layer inside a network has none: the [network](NetworkEstimate) has.
+    pub cycles_range: Option<[Cycles; 2]>,
+    /// The same for its memory.
+    pub sram_range: Option<[Bytes; 2]>,
     /// The multiply-accumulates that the layer asks for.
     pub macs: u64,
     /// The most multiply-accumulates that the hardware does in a cycle, for these types.
@@ -91,6 +96,8 @@ impl Estimate {
         Self {
             cycles: Cycles(parts.iter().map(|part| part.cycles.0).fold(0, combine)),
             memory: Bytes(0),
+            cycles_range: None,
+            sram_range: None,
             macs,
             peak_macs_per_cycle,
             parts,

@@ -135,6 +135,7 @@ impl EthosU {
         };
         let size = (whole.input.is_huge() || whole.output.is_huge()).then_some(unvalidated::HUGE);
         estimate.unvalidated = doubt(layer).or(size).or(pressure);
+        self.add_layer_ranges(&mut estimate);
         Ok(estimate)
     }
 

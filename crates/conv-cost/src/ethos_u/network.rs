@@ -182,7 +182,7 @@ impl EthosU {
         }
         (estimate.dram, estimate.constants) = (Bytes(schedule.dram_bytes), Bytes(constants));
         estimate.is_tight = schedule.is_tight;
-        self.add_ranges(graph, &mut estimate);
+        self.add_ranges(graph, schedule, &mut estimate);
         estimate
     }
 }

@@ -1,50 +1,110 @@
 //! How far Vela's figures may lie from an estimate.
+//!
+//! Each spread is the least and the greatest ratio of Vela's figure to ours that runs of its kind
+//! showed, apart from their rarest. `benches/published_accuracy.py` counts how often they hold.
 
 use nn_graph::{Graph, Op};
 
 use super::npu::EthosU;
-use crate::{Bytes, Cycles, NetworkEstimate};
+use super::schedule::Costed;
+use crate::{Bytes, Cycles, Estimate, NetworkEstimate};
 
-/// The least and the greatest ratio of Vela's figure to the estimate.
 type Spread = [f64; 2];
 
-/// Layers whose errors are alike.
-#[derive(Clone, Copy)]
-enum Kind {
-    Convolution,
-    Simple,
-    Composite,
+const EXACT: Spread = [1.0, 1.0];
+/// On top of a layer's own, if the limit on SRAM changed how it runs.
+const SQUEEZED: Spread = [0.85, 1.2];
+/// On top of that with a dedicated cache, where one map more or less in it changes much.
+const CACHED: Spread = [0.92, 1.12];
+/// A layer alone has no others to even its error out.
+const ALONE: Spread = [0.92, 1.1];
+/// The peak in a shared arena with room to spare, in a tight one, and in a dedicated cache.
+const ROOMY_SRAM: Spread = [0.94, 1.14];
+const TIGHT_SRAM: Spread = [0.92, 1.14];
+const CACHE_SRAM: Spread = [0.75, 1.4];
+/// What alignment and a small buffer add to any peak.
+const SLACK_BYTES: f64 = 128.0;
+
+/// By the kind of layer.
+const fn spread(op: &Op) -> Spread {
+    match op {
+        Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.93, 1.08],
+        Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.9, 1.12],
+        Op::AveragePool { .. } | Op::MaxPool { .. } => [0.9, 1.12],
+        _ => [0.85, 1.2],
+    }
 }
 
-impl Kind {
-    const fn of(op: &Op) -> Self {
-        match op {
-            Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => Self::Convolution,
-            Op::Lstm { .. } | Op::Softmax | Op::MatMul { .. } => Self::Composite,
-            _ => Self::Simple,
-        }
-    }
+fn scaled(value: f64, spreads: &[Spread]) -> [f64; 2] {
+    [0, 1].map(|end| {
+        spreads
+            .iter()
+            .fold(value, |value, spread| value * spread[end])
+    })
+}
 
-    const fn spread(self) -> Spread {
-        match self {
-            Self::Convolution => [0.93, 1.07],
-            Self::Simple => [0.85, 1.15],
-            Self::Composite => [0.8, 1.25],
-        }
-    }
+/// Whole numbers that include `estimate`.
+fn around(estimate: u64, [low, high]: [f64; 2]) -> [u64; 2] {
+    [
+        estimate.min(low as u64),
+        estimate.max(libm::ceil(high) as u64),
+    ]
 }
 
 impl EthosU {
-    /// Sets the ranges of `estimate`, which is that of `graph`.
-    pub(super) fn add_ranges(&self, graph: &Graph, estimate: &mut NetworkEstimate<'_>) {
-        let mut cycles = [0.0; 2];
-        for (node, layer) in graph.nodes().iter().zip(&estimate.layers) {
-            let own = layer.on_npu.as_ref().map_or(0, |layer| layer.cycles.0) as f64;
-            let spread = Kind::of(&node.op).spread();
-            cycles = [0, 1].map(|end| cycles[end] + own * spread[end]);
+    /// Sets the ranges of `estimate`, which is that of `graph` with `schedule`.
+    pub(super) fn add_ranges(
+        &self,
+        graph: &Graph,
+        schedule: &Costed,
+        estimate: &mut NetworkEstimate<'_>,
+    ) {
+        if estimate.cycles.0 == 0 {
+            (estimate.cycles_range, estimate.sram_range) = ([Cycles(0); 2], [Bytes(0); 2]);
+            return;
         }
-        estimate.cycles_range = cycles.map(|end| Cycles(end as u64));
+        let (mut cycles, mut sram) = ([0.0; 2], [0; 2]);
+        for step in &schedule.outcomes {
+            let squeezed = if step.is_squeezed { SQUEEZED } else { EXACT };
+            let spreads = [
+                spread(&graph.nodes()[step.layer].op),
+                squeezed,
+                self.cached(),
+            ];
+            let own = scaled(step.cost.total, &spreads);
+            cycles = [0, 1].map(|end| cycles[end] + own[end]);
+            sram = [0, 1].map(|end| sram[end].max(step.sram_bounds[end]));
+        }
+        estimate.cycles_range = around(estimate.cycles.0, cycles).map(Cycles);
+        estimate.sram_range = self.sram_range(estimate.sram, sram, schedule.is_tight);
+    }
+
+    /// Sets the ranges of the `estimate` of one convolution.
+    pub(super) fn add_layer_ranges(&self, estimate: &mut Estimate) {
+        let is_tight = estimate.unvalidated.is_some();
+        let spreads = [
+            spread(&Op::FullyConnected { keep_dims: false }),
+            ALONE,
+            self.cached(),
+        ];
+        let cycles = scaled(estimate.cycles.0 as f64, &spreads);
+        estimate.cycles_range = Some(around(estimate.cycles.0, cycles).map(Cycles));
         estimate.sram_range =
-            [0.9, 1.1].map(|ratio| Bytes((estimate.sram.0 as f64 * ratio) as u64));
+            Some(self.sram_range(estimate.memory, [estimate.memory.0; 2], is_tight));
+    }
+
+    fn cached(&self) -> Spread {
+        if self.is_dedicated() { CACHED } else { EXACT }
+    }
+
+    /// `bounds` are the peaks without and with what was a close call. A cache is never overfull.
+    fn sram_range(&self, peak: Bytes, bounds: [u64; 2], is_tight: bool) -> [Bytes; 2] {
+        let (spread, most) = match (self.is_dedicated(), is_tight) {
+            (true, _) => (CACHE_SRAM, self.sram_limit as f64),
+            (false, true) => (TIGHT_SRAM, f64::MAX),
+            (false, false) => (ROOMY_SRAM, f64::MAX),
+        };
+        let [low, high] = [0, 1].map(|end| bounds[end] as f64 * spread[end]);
+        around(peak.0, [low - SLACK_BYTES, most.min(high + SLACK_BYTES)]).map(Bytes)
     }
 }

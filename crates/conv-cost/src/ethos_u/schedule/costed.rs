@@ -21,10 +21,8 @@ pub(in crate::ethos_u) struct Outcome {
     pub sram_bytes: u64,
     pub constant_bytes: u64,
     /// The SRAM without a buffer for its weights and with one, if that was a close call.
-    #[expect(dead_code)]
     pub sram_bounds: [u64; 2],
     /// Whether it is in a cascade, or takes other cycles than it would with unlimited SRAM.
-    #[expect(dead_code)]
     pub is_squeezed: bool,
 }
 
