@@ -40,6 +40,8 @@ pub(super) enum Kind {
     /// A pool of one point that changes nothing.
     Copy,
 
+    /// U85's load of 32-bit values into the accumulators, for a product to add to.
+    Preload,
     /// A sum over the channels.
     ReduceSum,
     /// A product of two maps. On U85 it is a convolution of one point with the second as weights.

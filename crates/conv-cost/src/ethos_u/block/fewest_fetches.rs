@@ -7,17 +7,13 @@
 
 use alloc::vec::Vec;
 
-use super::Problem;
 use super::room::Room;
+use super::{Problem, SMALL_SIDE};
 use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
 
-pub(super) const LARGEST: Shape = Shape::new(32, 64, 128);
-const LARGEST_ON_U85: Shape = Shape::new(128, 128, 1024);
 /// Counts that differ by less than this factor are equal but for rounding.
 const ROUNDING: f64 = 1.0 + 1e-9;
-/// A block that is no taller or wider than this is small: it has too little work to spare any.
-const SMALL_SIDE: u64 = 4;
 
 /// Of the blocks with equal counts, the shallowest, then the shortest, then the narrowest; but a
 /// small one is as large as a small one can be at that count.
@@ -90,9 +86,12 @@ impl<'a> Search<'a> {
     fn new(problem: &'a Problem<'a>) -> Self {
         let (operation, micro) = (problem.operation, problem.micro);
         let is_u85 = problem.hardware.is_u85();
-        let largest = if is_u85 { LARGEST_ON_U85 } else { LARGEST };
-        let most = operation.output.padded_to(micro).clipped_to(largest);
-        let depth_step = micro.depth.max(BRICK_DEPTH);
+        let most = problem.largest_block();
+        // A transposition of U55 and U65 takes all the depth that it may.
+        let depth_step = match operation.turned.is_some() && !is_u85 {
+            true => most.depth,
+            false => micro.depth.max(BRICK_DEPTH),
+        };
         let shallowest = depth_step.min(most.depth);
         let input_depth = problem.input_depth(shallowest);
         let tile = problem.input_tile(input_depth);

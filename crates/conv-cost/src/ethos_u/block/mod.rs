@@ -10,6 +10,11 @@ use super::hardware::{Hardware, Ram};
 use super::operation::{Arithmetic, Kind, Operation};
 use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape, Window};
 
+const LARGEST: Shape = Shape::new(32, 64, 128);
+const LARGEST_ON_U85: Shape = Shape::new(128, 128, 1024);
+/// A block that is no taller or wider than this is small: it has too little work to spare any.
+const SMALL_SIDE: u64 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Blocking {
     pub traversal: Traversal,
@@ -86,6 +91,7 @@ impl<'a> Problem<'a> {
         let is_per_channel = match operation.kind {
             Kind::Elementwise(_) => true,
             Kind::ReduceSum => !is_small,
+            Kind::Preload => false,
             _ => operation.is_per_channel() && !(is_small && operation.element_bytes == 2),
         };
         let allowed = match is_per_channel {
@@ -102,6 +108,25 @@ impl<'a> Problem<'a> {
                 .copied()
                 .min_by_key(padded)
                 .unwrap_or(Shape::ONE),
+        }
+    }
+
+    /// No block is larger. Past a multiple of 16 channels, it has at most one more micro-block.
+    fn largest_block(&self) -> Shape {
+        let limit = if self.hardware.is_u85() {
+            LARGEST_ON_U85
+        } else {
+            LARGEST
+        };
+        let most = self
+            .operation
+            .output
+            .padded_to(self.micro)
+            .clipped_to(limit);
+        let rest = most.depth % BRICK_DEPTH;
+        match most.depth > BRICK_DEPTH && rest > self.micro.depth {
+            true => most.with_depth(most.depth - rest),
+            false => most,
         }
     }
 

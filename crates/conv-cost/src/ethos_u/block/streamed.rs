@@ -3,9 +3,8 @@
 //!
 //! These rules are inferred from the blocks that Vela prints.
 
-use super::Problem;
-use super::fewest_fetches::LARGEST;
 use super::room::BANK_BYTES;
+use super::{Problem, SMALL_SIDE};
 use crate::ethos_u::hardware::Ram;
 use crate::ethos_u::operation::Second;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
@@ -32,11 +31,11 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
     }
 }
 
-/// The first block, by depth and then height, that has the most elements up to `capacity`.
+/// The first block, by depth and then height, that has the most elements up to `capacity`; but a
+/// small one if it has as many.
 fn fullest(problem: &Problem<'_>, capacity: u64) -> Shape {
     let micro = problem.micro;
-    let most = problem.operation.output.padded_to(micro);
-    let most = most.clipped_to(LARGEST);
+    let most = problem.largest_block();
     let mut best = micro;
     for bricks in 1..=most.depth.div_ceil(BRICK_DEPTH) {
         let depth = most.depth.min(bricks * BRICK_DEPTH);
@@ -52,7 +51,13 @@ fn fullest(problem: &Problem<'_>, capacity: u64) -> Shape {
             break;
         }
     }
-    best
+    let small = most.clipped_to(Shape::new(SMALL_SIDE, SMALL_SIDE, most.depth));
+    let depth = best.elements() / small.area();
+    let is_allowed = depth <= most.depth && depth.is_multiple_of(BRICK_DEPTH);
+    match is_allowed && depth * small.area() == best.elements() {
+        true => small.with_depth(depth),
+        false => best,
+    }
 }
 
 /// U85 streams rows through a buffer: whole ones as deep as they fit, unless an input is broadcast

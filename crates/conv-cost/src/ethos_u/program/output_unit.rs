@@ -56,8 +56,14 @@ impl Builder<'_> {
         let agrees = |it: &Access| {
             it.shape == Shape::ONE || (it.shape == output.shape && !self.maps[it.map].is_part)
         };
-        let view = self.deeper_view(output.map).filter(|view| {
-            view.elements() == output.shape.elements() && second.iter().chain([&first]).all(agrees)
+        let view = self
+            .deeper_view(output.map)
+            .or_else(|| self.deeper_view(first.map));
+        let view = view.filter(|view| {
+            output.shape.depth < view.depth
+                && !self.maps[output.map].is_part
+                && view.elements() == output.shape.elements()
+                && second.iter().chain([&first]).all(agrees)
         });
         let see = |it: Access| match view {
             Some(view) if it.shape != Shape::ONE => it.seen_as(view),
@@ -78,8 +84,9 @@ impl Builder<'_> {
             access.shape == Shape::ONE && self.maps[access.map].residence == Residence::Constant
         };
         let other = other.filter(|other| !is_in_register(other));
-        let has_register = self.steps.last().and_then(|step| step.work?.second_input);
-        let has_register = has_register.as_ref().is_some_and(is_in_register);
+        let second = self.steps.last().and_then(|step| step.work?.second_input);
+        let has_register = second.as_ref().is_some_and(is_in_register);
+        let has_side = second.is_some_and(|it| self.maps[it.map].residence != Residence::Constant);
         let may_chain = self.u85
             && input.shape == output.shape
             && other.is_none_or(|other| other.map != input.map);
@@ -98,7 +105,7 @@ impl Builder<'_> {
         if work.chained == MOST_CHAINED || maps > MOST_MAPS || ends_chain {
             return false;
         }
-        let is_first_side = work.chained == 0 || work.second_input.is_none() || has_register;
+        let is_first_side = work.chained == 0 || !has_side;
         // The cost of an operation has a place for the traffic of one more input.
         match other {
             Some(_) if has_register || work.second_input.is_none() => work.second_input = other,

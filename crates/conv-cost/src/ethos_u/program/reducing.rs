@@ -218,18 +218,21 @@ impl Builder<'_> {
             weights: Some(Weights::ONES),
             ..Work::new(operation, input, numbered)
         });
-        let [maxima, numbers] = [self.passing(column, 2), self.stored(column, 2)];
+        let [maxima, numbers] = [
+            self.passing(column, 2),
+            self.stored(input.shape.with_depth(1), 2),
+        ];
         self.pool(
             Kind::MaxPool,
             window,
             numbered.seen_as(along.across()),
             maxima,
         );
-        self.look_up(maxima, numbers, WIDE_TABLE_BYTES);
+        self.look_up(maxima.seen_as(numbers.shape), numbers, WIDE_TABLE_BYTES);
         if output.element_bytes <= 4 {
-            return self.with_scalar(Add, numbers, output.seen_as(column));
+            return self.with_scalar(Add, numbers, output.seen_as(numbers.shape));
         }
-        let wide = self.stored(column, 4);
+        let wide = self.stored(numbers.shape, 4);
         self.with_scalar(Add, numbers, wide);
         let view = self.deeper_view(wide.map).unwrap_or(column);
         let [halves, output] = [(wide, 2), (output, 4)].map(|(access, element_bytes)| Access {

@@ -61,7 +61,7 @@ impl Builder<'_> {
                 builder.convolution_of_maps(node, window, input.shape.depth, output);
             });
         }
-        self.in_parts(node, multiples > 1, |builder, output| {
+        self.in_parts(node, false, |builder, output| {
             if multiples == 1 {
                 builder.filter(node, Kind::Depthwise, window, [input, output], 1);
                 return builder.set_first_apart();
@@ -137,6 +137,7 @@ impl Builder<'_> {
                         rows * columns,
                     );
                     builder.amend(|work| (work.is_stripable, work.is_activated) = (false, true));
+                    builder.set_first_apart();
                 }
             }
         });
@@ -161,6 +162,22 @@ impl Builder<'_> {
                 input.element_bytes,
             );
             self.push(copy(input, framed.seen_as(input.shape)));
+            let Shape {
+                height,
+                width,
+                depth,
+            } = input.shape;
+            let borders = [(tall > height, [1, wide]), (wide > width, [tall, 1])];
+            for (_, [rows, columns]) in borders.into_iter().filter(|&(is_there, _)| is_there) {
+                let zeros = self.new_map(
+                    Shape::new(rows, columns, depth),
+                    input.element_bytes,
+                    Role::Constant,
+                );
+                self.repeat(2, |builder| {
+                    builder.push(copy(zeros, framed.seen_as(zeros.shape)))
+                });
+            }
             self.maps[framed.map].linear = true;
             input = framed;
         }
@@ -173,7 +190,7 @@ impl Builder<'_> {
             .seen_as(Shape::new(1, depth, channels));
         let input = input.seen_as(row.with_depth(channels));
         self.repeat(height * groups, |builder| {
-            builder.pointwise(biases, output.seen_as(row));
+            builder.pool(Kind::Preload, Window::POINT, biases, output.seen_as(row));
             builder.hold(input);
             builder.repeat(window.area(), |builder| {
                 builder.multiply(input, weights, output.seen_as(row));
