@@ -231,6 +231,13 @@ impl<'a> Reader<'_, 'a> {
                 needed: range.end,
                 found,
             },
+            // A table whose layout lies past the end.
+            InvalidFlatbuffer::SignedOffsetOutOfBounds {
+                soffset, position, ..
+            } if *soffset < 0 => ErrorKind::Truncated {
+                needed: position.saturating_add(soffset.unsigned_abs() as usize),
+                found,
+            },
             InvalidFlatbuffer::TooManyTables if found / 4 > MOST_TABLES => ErrorKind::TooMany {
                 what: "tensors, operators and other tables",
                 limit: MOST_TABLES,

@@ -151,6 +151,21 @@ impl Builder {
         self.check_calls()
     }
 
+    /// Whether a graph may have so many nodes, with so many inputs and outputs in all. A reader can
+    /// ask before it builds anything.
+    pub fn check_size(nodes: usize, operands: usize) -> Result<(), Error> {
+        ensure(
+            nodes <= MOST_NODES,
+            format_args!("at most {MOST_NODES} operators"),
+            "more",
+        )?;
+        ensure(
+            operands <= MOST_OPERANDS,
+            format_args!("at most {MOST_OPERANDS} inputs and outputs"),
+            operands,
+        )
+    }
+
     /// How many nodes there are so far.
     pub fn node_count(&self) -> usize {
         self.graph.nodes.len()
@@ -221,17 +236,8 @@ impl Builder {
 
     /// Returns the outputs that `node` leaves to be made.
     fn check(&self, node: &Node) -> Result<Vec<Tensor>, Error> {
-        let expected = format_args!("at most {MOST_NODES} operators");
-        ensure(self.graph.nodes.len() < MOST_NODES, expected, "more")?;
         let operands = self.operands + node.operands().count();
-        let room = |outputs: usize| {
-            let expected = format_args!("at most {MOST_OPERANDS} inputs and outputs so far");
-            ensure(
-                operands + outputs <= MOST_OPERANDS,
-                expected,
-                operands + outputs,
-            )
-        };
+        let room = |outputs: usize| Self::check_size(self.node_count() + 1, operands + outputs);
         room(node.outputs.len())?;
         for id in node.operands().chain(node.outputs.iter().copied()) {
             self.get(id)?;

@@ -21,8 +21,8 @@ pub struct Tensor<'a> {
     pub data: &'a [u8],
     /// Whether it keeps its values from one run to the next.
     pub is_variable: bool,
-    /// The axes whose sizes may change when the model runs.
-    pub dynamic_axes: Vec<usize>,
+    /// A bit for each axis whose size may change when the model runs.
+    pub(crate) dynamic_axes: u32,
 }
 
 /// A real value is `scale * (stored - zero_point)`.
@@ -111,10 +111,10 @@ impl<'a> Tensor<'a> {
             zero_points: reader.numbers(&parameters, 3, i64::from_le_bytes)?,
         };
         let signature = reader.numbers(table, 7, i32::from_le_bytes)?;
-        let axes = 0..signature.len();
+        let axes = (0..32).zip(signature);
         Ok(Self {
             is_variable: reader.byte(table, 5)? != 0,
-            dynamic_axes: axes.filter(|&axis| signature[axis] < 0).collect(),
+            dynamic_axes: axes.map(|(axis, size)| u32::from(size < 0) << axis).sum(),
             name: reader.text(table, 3)?,
             shape,
             element: ElementType::from_code(reader.byte(table, 1)?),

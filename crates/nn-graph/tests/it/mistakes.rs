@@ -37,7 +37,7 @@ fn a_shape_that_does_not_match_says_what_was_expected() {
         (Op::Transpose { order: vec![0, 1, 1, 3] }, &[MAP], "an order of 4 axes", "[0, 1, 1, 3]"),
         (past_the_end, &[&[6]], "a slice within 6 positions", "2 to 6 in steps of 2"),
         (Op::Tile { multiples: vec![1 << 20, 1 << 20] }, &[&[1, 1]], "fewer than 2^36 elements in a tensor", "more"),
-        (Op::Unstack { axis: 0 }, &[&[1 << 30]], "at most 500000 inputs and outputs so far", "1073741825"),
+        (Op::Unstack { axis: 0 }, &[&[1 << 30]], "at most 500000 inputs and outputs", "1073741825"),
         (TANH, &[&[4, 0]], "sizes of at least 1", "0"),
     ];
     for (op, inputs, expected, found) in cases {

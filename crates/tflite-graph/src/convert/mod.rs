@@ -20,6 +20,9 @@ impl Model<'_> {
     /// # Errors
     /// If an operator is impossible, or runs before its inputs are made.
     pub fn to_graph(&self) -> Result<nn_graph::Graph, Error> {
+        let operators = || self.graphs().iter().flat_map(|graph| &graph.operators);
+        let operands = operators().map(|it| it.inputs.len() + it.outputs.len());
+        Builder::check_size(operators().count(), operands.sum())?;
         let mut converter = Converter::default();
         for (number, graph) in self.graphs().iter().enumerate() {
             if number > 0 {
@@ -55,7 +58,9 @@ impl Converter {
     fn tensor(&mut self, source: &Tensor<'_>, role: Role) -> nn_graph::Tensor {
         let element = element(source.element);
         let mut tensor = nn_graph::Tensor::new(role, source.name, &*source.shape, element);
-        tensor.dynamic_axes.clone_from(&source.dynamic_axes);
+        tensor.dynamic_axes = (0..32)
+            .filter(|&axis| source.dynamic_axes >> axis & 1 == 1)
+            .collect();
         tensor.quantization = source.quantization.as_ref().map(|given| {
             let zero_point = given.zero_points.first().copied().unwrap_or(0);
             let mut quantization = nn_graph::Quantization::new(given.scales[0], zero_point);
@@ -95,7 +100,7 @@ impl Converter {
         let Err(error) = source.typed().map_err(placed).and_then(&mut push) else {
             return Ok(());
         };
-        let is_unsized = |tensor: &Tensor<'_>| !tensor.dynamic_axes.is_empty();
+        let is_unsized = |tensor: &Tensor<'_>| tensor.dynamic_axes != 0;
         let why = match () {
             () if source.tensors().any(is_unsized) => Opaque::VaryingShape,
             () if source
