@@ -95,7 +95,7 @@ pub(super) fn output_cycles(
         false if operation.kind == Kind::Elementwise(Arithmetic::Multiply) => (own, result_bytes),
         false => (own, 0),
     };
-    let passes = if operation.turned == Some(Turn::Apart) {
+    let passes = if operation.turned.is_some_and(|turn| turn != Turn::Across) {
         2.0
     } else {
         1.0

@@ -72,7 +72,11 @@ pub(super) enum Arithmetic {
 pub(super) enum Turn {
     /// It stays within a micro-block's row: the width becomes the depth, or the depth is reversed.
     Across,
-    /// Any other, which U85 writes at half its pace.
+    /// The height becomes the depth. U85 writes this and the following at half its pace.
+    Down,
+    /// The same into bricks, each of which one block has to fill.
+    DownIntoBricks,
+    /// Any other.
     Apart,
 }
 

@@ -5,12 +5,12 @@
 //! volume, which is what the cost depends on, and seldom its exact sides.
 
 use super::Problem;
-use crate::ethos_u::operation::Kind;
+use crate::ethos_u::operation::{Kind, Turn};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 /// Half as much for a transposition.
 const MOST_DEPTH: u64 = 256;
-const MOST_WIDTH: u64 = 128;
+const MOST_SIDE: u64 = 128;
 /// A map that is no taller than this is cut into rows, and any other into squares.
 const FLAT_HEIGHT: u64 = 4;
 
@@ -34,22 +34,35 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
         _ => elements / depth,
     };
 
-    let planes = elements / map.area() / BRICK_DEPTH * BRICK_DEPTH;
+    let (rows, step) = match operation.turned {
+        Some(Turn::DownIntoBricks) => (map.height.next_multiple_of(BRICK_DEPTH), BRICK_DEPTH),
+        _ => (map.height, micro.height),
+    };
+    let planes = elements / (rows * map.width) / BRICK_DEPTH * BRICK_DEPTH;
     let depth = match planes > BRICK_DEPTH && 2 * planes >= most_depth {
         true => planes.min(most_depth),
         false => most_depth,
     };
     let area = positions(depth);
-    let width = match map.height <= FLAT_HEIGHT {
-        true => area / micro.height,
-        false => area.isqrt().max(area / map.height),
+    let width = match operation.turned {
+        // A transposition's block has about the proportions of its map.
+        Some(_) => (area * map.width / rows)
+            .isqrt()
+            .max(area / rows)
+            .min(area / step),
+        None if rows <= FLAT_HEIGHT => area / step,
+        None => area.isqrt().max(area / rows),
     };
     let within = |size: u64, most: u64, step: u64| (size.min(most) / step).max(1) * step;
-    let width = within(width, map.width.min(MOST_WIDTH), micro.width);
+    let width = within(width, map.width.min(MOST_SIDE), micro.width);
     // The columns of blocks share the width evenly.
     let width = map
         .width
         .div_ceil(map.width.div_ceil(width))
         .next_multiple_of(micro.width);
-    Shape::new(within(area / width, map.height, micro.height), width, depth)
+    Shape::new(
+        within(area / width, rows.min(MOST_SIDE), step),
+        width,
+        depth,
+    )
 }

@@ -34,6 +34,7 @@ use storage::Scope;
 pub(super) use work::{Access, Work};
 
 use super::graph::{Node, Placed};
+use super::operation::Turn;
 
 #[derive(Clone, Debug)]
 pub(super) struct Program {
@@ -110,6 +111,12 @@ impl Program {
             });
         }
         let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps, &scopes);
+        for work in builder.steps.iter_mut().flat_map(|step| &mut step.work) {
+            if work.operation.turned == Some(Turn::Down) && stores[store_of[work.output.map]].bricks
+            {
+                work.operation.turned = Some(Turn::DownIntoBricks);
+            }
+        }
         Self {
             steps: builder.steps,
             stores,

@@ -2,7 +2,7 @@
 
 use nn_graph::Op;
 
-use super::builder::{Builder, Role};
+use super::builder::{Builder, Map, Role};
 use super::{Access, Work};
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
 use crate::ethos_u::shape::{Shape, Window};
@@ -72,7 +72,8 @@ impl Builder<'_> {
     }
 
     /// A copy of the input with its edges repeated, and a 2x2 depthwise convolution for each of
-    /// four interleaved parts of the output. Vela costs each part as if it were nearly the whole.
+    /// four interleaved parts of the output. Vela costs each part as if it were nearly the whole,
+    /// even of a concatenation that it is written into.
     fn resize_between_pixels(&mut self, input: Access, output: Access) {
         let Shape {
             height,
@@ -92,8 +93,16 @@ impl Builder<'_> {
             (Shape::new(height + 2, 1, depth), 2 * batch),
         );
         self.batch = batch;
+        let Map { home, is_part, .. } = self.maps[output.map];
+        let whole = home
+            .filter(|_| is_part)
+            .map_or(output.shape, |home| self.maps[home].tensor.shape);
         let read = Shape::new(height + 1, width + 1, depth);
-        let part = Shape::new(2 * height - 1, 2 * width - 1, depth);
+        let part = Shape::new(
+            (whole.height - 1).max(1),
+            (whole.width - 1).max(1),
+            whole.depth,
+        );
         let operation = Operation::new(Kind::Depthwise, read, part, Window::of([2, 2]));
         self.push(Work {
             weights: Some(Weights::ONES),

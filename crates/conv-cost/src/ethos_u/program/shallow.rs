@@ -2,6 +2,7 @@
 
 use nn_graph::{Op, TensorId};
 
+use super::Work;
 use super::builder::{Builder, Role};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
@@ -33,7 +34,13 @@ impl Builder<'_> {
             let map = &self.maps[self.whole(input).map];
             !map.is_part && [1, view.elements()].contains(&map.tensor.elements())
         };
-        node.inputs.iter().all(agrees).then_some(view)
+        // An activation joins a transposition before any view is chosen.
+        let last = self.steps.last().and_then(|step| step.work.as_ref());
+        let is_turned = |work: &Work| {
+            work.operation.turned.is_some() && work.output.map == self.whole(node.inputs[0].0).map
+        };
+        let joins = matches!(*node.op, Op::Unary(_)) && last.is_some_and(is_turned);
+        (!joins && node.inputs.iter().all(agrees)).then_some(view)
     }
 
     /// The activation of a convolution or a pool would run on another view than they do, so it

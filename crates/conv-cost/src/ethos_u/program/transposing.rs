@@ -207,6 +207,7 @@ impl Builder<'_> {
 
 const fn turn(order: Order) -> Turn {
     match order {
+        [_, _, 0] => Turn::Down,
         [_, _, 1] => Turn::Across,
         _ => Turn::Apart,
     }
