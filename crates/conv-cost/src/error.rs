@@ -34,9 +34,6 @@ pub enum ErrorKind {
         /// What is there.
         found: String,
     },
-    /// A graph contradicts itself or passes a limit.
-    #[error(transparent)]
-    Graph(nn_graph::Error),
     /// The input is not JSON, or not of the right shape.
     #[error("expected {expected}: {problem}")]
     #[non_exhaustive]
@@ -98,10 +95,7 @@ impl Error {
 
     /// The node at fault, in a graph.
     pub fn node(&self) -> Option<NodeId> {
-        match &*self.kind {
-            ErrorKind::Graph(error) => error.node(),
-            _ => self.place.as_ref().map(|place| place.0),
-        }
+        self.place.as_ref().map(|place| place.0)
     }
 
     pub(crate) fn in_node(mut self, index: usize, node: &Node) -> Self {
@@ -151,7 +145,13 @@ impl From<ErrorKind> for Error {
 
 impl From<nn_graph::Error> for Error {
     fn from(error: nn_graph::Error) -> Self {
-        ErrorKind::Graph(error).into()
+        Self {
+            place: error.node().map(|node| Box::new((node, String::new()))),
+            ..Self::expected(
+                format_args!("{}{}", error.expected(), error.place()),
+                error.found(),
+            )
+        }
     }
 }
 

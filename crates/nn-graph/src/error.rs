@@ -53,6 +53,11 @@ impl Error {
         &self.0.expected
     }
 
+    /// What follows that in the message, such as ` in operator 3 (ADD)`. It may be empty.
+    pub fn place(&self) -> &str {
+        &self.0.place
+    }
+
     /// What is there.
     pub fn found(&self) -> &str {
         &self.0.found

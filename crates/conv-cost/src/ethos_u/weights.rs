@@ -89,6 +89,11 @@ impl Weights {
         Statistics::measure(values, true, zero, depth).into()
     }
 
+    pub(super) fn statistics(&self) -> Option<Statistics> {
+        let entropy_bits = mask_entropy(self.density) + self.density * self.entropy;
+        Statistics::new(entropy_bits.min(8.0), 1.0 - self.density).ok()
+    }
+
     fn from_statistics(entropy_bits: f64, zero_share: f64) -> Self {
         let density = 1.0 - zero_share;
         let of_values = (entropy_bits - mask_entropy(density)) / density.max(f64::EPSILON);

@@ -1,7 +1,7 @@
 //! From a row to a layer and its setup.
 
 use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
-use conv_cost::nn_graph::{Element, Statistics};
+use conv_cost::nn_graph::Element;
 use npu_config::{ConfigFile, Options, Profile, Setup};
 
 use super::KEY_COLUMN;
@@ -162,11 +162,11 @@ impl Columns {
         layer.element = element.unwrap_or(Element::Int8);
 
         let [entropy, zeros] = each(self.weights, |column| row.real(column))?;
-        let weights = Statistics::new(
+        let weights = Weights::new(
             entropy.unwrap_or(Weights::TYPICAL_ENTROPY_BITS),
             zeros.unwrap_or(Weights::TYPICAL_ZERO_SHARE),
         );
-        layer.weights = Some(weights.map_err(|error| ErrorKind::Layer(error.into()).on(row.line))?);
+        layer.weights = weights.map_err(|error| ErrorKind::Layer(error).on(row.line))?;
         Ok(layer)
     }
 

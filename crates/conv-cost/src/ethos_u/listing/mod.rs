@@ -5,8 +5,9 @@ mod wiring;
 
 use alloc::string::String;
 
-use nn_graph::{Element, Graph, Statistics};
+use nn_graph::{Element, Graph};
 
+use super::weights::Weights;
 use crate::Error;
 use wiring::Wiring;
 
@@ -34,8 +35,8 @@ pub struct ListedLayer {
     pub groups: u32,
     /// The type of its input and output.
     pub element: Element,
-    /// The statistics of its weights, if it has any that are not typical.
-    pub weights: Option<Statistics>,
+    /// The statistics of its weights, if it has any.
+    pub weights: Weights,
     /// Whether it reads the network's input.
     pub is_first: bool,
     /// Whether it writes the network's output.
@@ -56,7 +57,7 @@ impl ListedLayer {
             activated: false,
             groups: 1,
             element: Element::Int8,
-            weights: None,
+            weights: Weights::default(),
             is_first: false,
             is_last: false,
         }

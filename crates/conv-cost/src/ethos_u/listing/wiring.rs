@@ -70,12 +70,12 @@ impl Wiring {
     ) -> Result<Vec<TensorId>, Error> {
         let ([height, width, depth], [rows, columns, channels]) = (layer.input, layer.output);
         let [tall, wide] = layer.kernel;
-        let element = layer.element;
+        let (element, statistics) = (layer.element, layer.weights.statistics());
         let elements = self.builder[first].elements();
         let per = |count: u64| u32::try_from(elements / count.max(1)).unwrap_or(u32::MAX);
         let mut other = |role, shape: &[u32], element| {
             let mut tensor = Tensor::new(role, "", shape, element);
-            tensor.statistics = layer.weights.filter(|_| role == Role::Constant);
+            tensor.statistics = statistics.filter(|_| role == Role::Constant);
             self.builder.tensor(tensor)
         };
         let mut weights = |shape: &[u32]| other(Role::Constant, shape, Element::Int8);
