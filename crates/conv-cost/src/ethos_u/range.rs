@@ -4,6 +4,7 @@
 //! showed, apart from their rarest. `benches/published_accuracy.py` counts how often they hold.
 
 use nn_graph::{Graph, Op};
+use npu_config::Optimise;
 
 use super::npu::EthosU;
 use super::schedule::Costed;
@@ -12,15 +13,16 @@ use crate::{Bytes, Cycles, Estimate, NetworkEstimate};
 type Spread = [f64; 2];
 
 const EXACT: Spread = [1.0, 1.0];
-/// On top of a layer's own, if the limit on SRAM changed how it runs.
-const SQUEEZED: Spread = [0.85, 1.2];
+/// On top of a layer's own, if a limit on SRAM changed how it runs, or else `Size` did.
+const SQUEEZED: Spread = [0.88, 1.3];
+const SHRUNK: Spread = [0.98, 1.05];
 /// On top of that with a dedicated cache, where one map more or less in it changes much.
-const CACHED: Spread = [0.92, 1.12];
+const CACHED: Spread = [0.92, 1.14];
 /// A layer alone has no others to even its error out.
-const ALONE: Spread = [0.92, 1.1];
+const ALONE: Spread = [0.95, 1.08];
 /// The peak in a shared arena with room to spare, in a tight one, and in a dedicated cache.
-const ROOMY_SRAM: Spread = [0.94, 1.14];
-const TIGHT_SRAM: Spread = [0.92, 1.14];
+const ROOMY_SRAM: Spread = [0.95, 1.14];
+const TIGHT_SRAM: Spread = [0.96, 1.16];
 const CACHE_SRAM: Spread = [0.75, 1.4];
 /// What alignment and a small buffer add to any peak.
 const SLACK_BYTES: f64 = 128.0;
@@ -28,10 +30,10 @@ const SLACK_BYTES: f64 = 128.0;
 /// By the kind of layer.
 const fn spread(op: &Op) -> Spread {
     match op {
-        Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.93, 1.08],
-        Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.9, 1.12],
-        Op::AveragePool { .. } | Op::MaxPool { .. } => [0.9, 1.12],
-        _ => [0.85, 1.2],
+        Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.95, 1.08],
+        Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.95, 1.08],
+        Op::AveragePool { .. } | Op::MaxPool { .. } => [0.93, 1.08],
+        _ => [0.9, 1.15],
     }
 }
 
@@ -65,7 +67,11 @@ impl EthosU {
         }
         let (mut cycles, mut sram) = ([0.0; 2], [0; 2]);
         for step in &schedule.outcomes {
-            let squeezed = if step.is_squeezed { SQUEEZED } else { EXACT };
+            let squeezed = match (step.is_squeezed, self.optimise) {
+                (false, _) => EXACT,
+                (true, Optimise::Size) => SHRUNK,
+                (true, _) => SQUEEZED,
+            };
             let spreads = [
                 spread(&graph.nodes()[step.layer].op),
                 squeezed,
