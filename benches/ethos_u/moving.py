@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from .layers import Network, integers, like
+from .networks import POOLS
 from .tflite import Fields, Operator, Subgraph, Tensor
 
 SIDES = [2, 3, 4, 6, 7, 8, 10, 13, 14, 16, 20, 24, 28, 32, 40]
@@ -218,14 +219,13 @@ def pad(net: Network, name: str) -> None:
     shape = [size + sum(pair) for size, pair in zip(source.shape, amounts, strict=True)]
     options: Fields = {0: ("b", rng.randint(0, 1))} if name == "MIRROR_PAD" else {}
     padded = net.move(name, inputs, shape, options)
+    kernel, stride = min(rng.choice([3, 2 * most + 1]), *shape[1:3]), rng.randint(1, 2)
     if not is_image(padded) or rng.random() < 0.5:
-        return use(net, padded)
-    kernel = min(rng.choice([3, 2 * most + 1]), *shape[1:3])
-    if (reader := rng.choice(["MAX_POOL_2D", "AVERAGE_POOL_2D", 8, 8, None])) in (8, None):
-        net.conv(padded, 8 if reader else None, kernel, rng.randint(1, 2), same=False)
+        use(net, padded)
+    elif rng.random() < 0.6:
+        net.conv(padded, rng.choice([8, 8, None]), kernel, stride, same=False)
     else:
-        net.pool(str(reader), padded, (kernel, kernel), rng.randint(1, 2), same=False)
-    return None
+        net.pool(rng.choice(POOLS), padded, (kernel, kernel), stride, same=False)
 
 
 def transpose(net: Network) -> None:
