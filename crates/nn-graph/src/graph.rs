@@ -66,6 +66,17 @@ pub struct Node {
     pub parameters: Vec<TensorId>,
     /// Applied to its results.
     pub activation: Option<Activation>,
+    /// Of a [`Rescale`](Op::Rescale) in TOSA, whose tensors have no scales.
+    pub rescaling: Option<Rescaling>,
+}
+
+/// How a TOSA `RESCALE` computes, which decides whether its neighbour can do that for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rescaling {
+    /// Whether its factor is 1, so that it only moves the zero point.
+    pub keeps_scale: bool,
+    /// Whether it rounds twice, as TensorFlow Lite does.
+    pub rounds_twice: bool,
 }
 
 /// A function that is fused into a node.
@@ -89,6 +100,7 @@ impl Node {
             outputs: Vec::new(),
             parameters: Vec::new(),
             activation: None,
+            rescaling: None,
         }
     }
 

@@ -17,7 +17,7 @@ mod window;
 
 pub use builder::Builder;
 pub use error::Error;
-pub use graph::{Activation, Dialect, Graph, Node, NodeId, Subgraph};
+pub use graph::{Activation, Dialect, Graph, Node, NodeId, Rescaling, Subgraph};
 pub use op::{Binary, Op, Opaque, Reduction, Span, Unary};
 pub use statistics::Statistics;
 pub use tensor::{Element, Quantization, Role, Tensor, TensorId};

@@ -4,7 +4,8 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use nn_graph::{
-    Builder, Dialect, Element, Error, Graph, Node, Op, Role, Statistics, Tensor, TensorId,
+    Builder, Dialect, Element, Error, Graph, Node, Op, Rescaling, Role, Statistics, Tensor,
+    TensorId,
 };
 
 use crate::file::{self, Operator, Region};
@@ -46,6 +47,7 @@ pub(crate) struct Scope<'a> {
 pub(crate) struct Known<'a> {
     pub stored: &'a file::Tensor<'a>,
     pub role: Role,
+    pub element: Element,
     /// A constant's values, in any order.
     pub values: &'a [u8],
     /// It joins the graph when it is first used.
@@ -74,6 +76,7 @@ impl<'a> Scope<'a> {
                 Known {
                     stored,
                     role,
+                    element: element(stored.element),
                     values: stored.data,
                     id: None,
                 },
@@ -93,6 +96,32 @@ impl<'a> Scope<'a> {
         self.tensors.get(name).copied().ok_or_else(|| missing(name))
     }
 
+    /// Makes `output` a constant if `operator` only rearranges or widens one. It keeps the type in
+    /// which its values are stored.
+    fn fold_constant(&mut self, operator: &Operator<'_>, output: &str) -> Result<bool, Error> {
+        let (name, Some(input)) = (operator.name, operator.inputs.first()) else {
+            return Ok(false);
+        };
+        if !matches!(
+            name,
+            "RESHAPE" | "TRANSPOSE" | "IDENTITY" | "RESCALE" | "CAST"
+        ) {
+            return Ok(false);
+        }
+        let (input, output) = (self.get(input)?, self.entry(output)?);
+        let is_rescaled_again = name == "RESCALE" && element(input.stored.element).bytes() > 2;
+        let folds = (input.role, output.role, output.id) == (Role::Constant, Role::Computed, None)
+            && !is_rescaled_again;
+        if folds {
+            *output = Known {
+                stored: output.stored,
+                id: None,
+                ..input
+            };
+        }
+        Ok(folds)
+    }
+
     fn entry(&mut self, name: &str) -> Result<&mut Known<'a>, Error> {
         self.tensors.get_mut(name).ok_or_else(|| missing(name))
     }
@@ -104,6 +133,17 @@ fn missing(name: &str) -> Error {
 
 fn quoted(name: &str) -> alloc::string::String {
     alloc::format!("{:?}", &name[..name.floor_char_boundary(60)])
+}
+
+/// Whether a `RESCALE` multiplies its first channel by 1, if its factors are constant.
+fn keeps_scale(scope: &Scope<'_>, rescale: &Operator<'_>) -> Option<bool> {
+    let input = |position: usize| scope.get(rescale.inputs.get(position)?).ok();
+    let (multipliers, shift) = (input(1)?, *input(2)?.values.first()?);
+    let multiplier = match element(multipliers.stored.element) {
+        Element::Int16 => i16::from_le_bytes(*multipliers.values.first_chunk()?).into(),
+        _ => i32::from_le_bytes(*multipliers.values.first_chunk()?),
+    };
+    Some(i64::from(multiplier) == 1_i64.checked_shl(shift.into())?)
 }
 
 impl<'a> Converter<'a> {
@@ -136,20 +176,7 @@ impl<'a> Converter<'a> {
         operator: &Operator<'a>,
         name: &str,
     ) -> Result<(), Error> {
-        if let ("RESHAPE" | "TRANSPOSE" | "IDENTITY", [input, ..]) =
-            (operator.name, &operator.inputs[..])
-            && let Known {
-                role: Role::Constant,
-                values,
-                ..
-            } = scope.get(input)?
-            && let output @ Known {
-                role: Role::Computed,
-                id: None,
-                ..
-            } = scope.entry(name)?
-        {
-            (output.role, output.values) = (Role::Constant, values);
+        if scope.fold_constant(operator, name)? {
             return Ok(());
         }
         let (op, data) = Source {
@@ -167,6 +194,13 @@ impl<'a> Converter<'a> {
         }
         let mut node = Node::new(name, op, inputs);
         node.op_name = operator.name.into();
+        if let Op::Rescale(_) = node.op {
+            const DOUBLE_ROUND: i32 = 3;
+            node.rescaling = Some(Rescaling {
+                keeps_scale: keeps_scale(scope, operator) == Some(true),
+                rounds_twice: operator.attributes.number == DOUBLE_ROUND,
+            });
+        }
         for output in &operator.outputs {
             node.outputs.push(self.tensor(scope, output)?);
         }
@@ -207,11 +241,12 @@ impl<'a> Converter<'a> {
         Known {
             stored,
             role,
+            element,
             values,
             ..
         }: Known<'_>,
     ) -> Tensor {
-        let mut tensor = Tensor::new(role, stored.name, &*stored.shape, element(stored.element));
+        let mut tensor = Tensor::new(role, stored.name, &*stored.shape, element);
         if tensor.element == Element::Int8 && role == Role::Constant {
             // The values may be padded.
             let count = usize::try_from(tensor.elements()).unwrap_or(usize::MAX);

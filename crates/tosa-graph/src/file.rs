@@ -50,7 +50,7 @@ pub(crate) struct Operator<'a> {
 /// The first fields of an operator's table of attributes, as far as they decide its work.
 #[derive(Default)]
 pub(crate) struct Attributes<'a> {
-    /// An axis, or the mode of a resize.
+    /// An axis, the mode of a resize, or the rounding of a rescale.
     pub number: i32,
     pub lists: Vec<Vec<i32>>,
     /// The regions that control flow runs.
@@ -136,6 +136,9 @@ impl<'a> Operator<'a> {
         if matches!(name, "ARGMAX" | "CONCAT" | "REVERSE" | "RESIZE") || name.starts_with("REDUCE")
         {
             attributes.number = reader.int(&fields, 0, 0)?;
+        }
+        if name == "RESCALE" {
+            attributes.number = reader.int(&fields, 1, 0)?;
         }
         if matches!(name, "COND_IF" | "WHILE_LOOP") {
             attributes.regions = [reader.text(&fields, 0)?, reader.text(&fields, 1)?].into();

@@ -19,16 +19,30 @@ impl Placed<'_> {
     /// were. One that was rescaled again in 32 bits keeps the others wide as well.
     fn read_narrow(&mut self, index: usize, uses: &mut Uses) {
         use Binary::{Add, Maximum, Minimum, Mul, Sub};
-        let scales_inputs = match *self.nodes[index].op {
-            Op::Binary(Maximum | Minimum) => self.u85,
-            Op::Binary(Add | Sub | Mul) | Op::Unary(Unary::Abs | Unary::Neg) => true,
-            Op::Reduce { kind, .. } => kind == Reduction::Sum,
+        let op = &*self.nodes[index].op;
+        // All of these take off a zero point. Only some also scale.
+        let scales = |rounds_bytes_twice: bool| match op {
+            Op::Binary(Add | Sub) => self.u85 || !rounds_bytes_twice,
+            Op::Binary(Maximum | Minimum) | Op::Unary(Unary::Abs | Unary::Neg) => self.u85,
             _ => false,
         };
-        let is_ready = |&input: &TensorId| {
-            self.graph[input].role == Role::Constant || self.widening(input, uses).is_some()
+        let widens = matches!(
+            op,
+            Op::Binary(Add | Sub | Mul | Maximum | Minimum)
+                | Op::Unary(Unary::Abs | Unary::Neg)
+                | Op::Reduce {
+                    kind: Reduction::Sum,
+                    ..
+                }
+        );
+        let is_ready = |&input: &TensorId| match self.widening(input, uses) {
+            Some((maker, narrow)) => self.graph.nodes()[maker].rescaling.is_none_or(|how| {
+                how.keeps_scale
+                    || scales(how.rounds_twice && self.graph[narrow].element.bytes() == 1)
+            }),
+            None => self.graph[input].role == Role::Constant,
         };
-        if !scales_inputs || !self.nodes[index].inputs.iter().all(is_ready) {
+        if !widens || !self.nodes[index].inputs.iter().all(is_ready) {
             return;
         }
         for position in 0..self.nodes[index].inputs.len() {
@@ -69,6 +83,26 @@ impl Placed<'_> {
             .filter(|_| shape.ends_with(&self.graph[input].shape))
     }
 
+    /// Whether the operation of the node at `index` can scale and clamp what it writes.
+    fn scales_output(&self, index: usize) -> bool {
+        let node = &self.nodes[index];
+        let bytes = |&tensor: &TensorId| self.graph[tensor].element.bytes();
+        match *node.op {
+            // U55 and U65 do not scale a sum of 32-bit data.
+            Op::Binary(Binary::Add | Binary::Sub) => {
+                self.u85 || node.inputs.iter().any(|it| bytes(it) <= 2)
+            }
+            Op::Binary(function) => {
+                matches!(function, Binary::Mul | Binary::Maximum | Binary::Minimum)
+            }
+            Op::Unary(function) => matches!(function, Unary::Abs | Unary::Neg | Unary::Table),
+            Op::TransposedConv { window, .. } => window.stride == [1, 1],
+            Op::Resize { .. } => node.outputs.iter().all(|it| bytes(it) <= 4),
+            Op::MatMul { .. } | Op::Reduce { .. } => true,
+            ref op => op.has_weights() || op.window().is_some(),
+        }
+    }
+
     /// Has the operation that makes the input of a rescale or a clamp do that as well.
     fn join_maker(&mut self, index: usize, uses: &mut Uses) {
         let node = &self.nodes[index];
@@ -81,28 +115,16 @@ impl Placed<'_> {
         };
         let maker = self.product_behind(nearest, uses).unwrap_or(nearest);
         let before = &self.nodes[maker];
-        let computes = before.op.has_weights()
-            || before.op.window().is_some()
-            || matches!(
-                *before.op,
-                Op::MatMul { .. }
-                    | Op::Binary(_)
-                    | Op::Reduce { .. }
-                    | Op::Resize { .. }
-                    | Op::Unary(Unary::Abs | Unary::Neg)
-            );
-        let rescales = matches!(*before.op, Op::Rescale(_));
+        let joins = match *node.op {
+            Op::Unary(Unary::Clamp) => {
+                self.scales_output(maker) || matches!(*before.op, Op::Rescale(_))
+            }
+            Op::Rescale(_) => {
+                self.graph[node.inputs[0]].element.bytes() > 2 && self.scales_output(maker)
+            }
+            _ => false,
+        };
         let clamps = *node.op == Op::Unary(Unary::Clamp);
-        let narrows =
-            matches!(*node.op, Op::Rescale(_)) && self.graph[node.inputs[0]].element.bytes() > 2;
-        // U55 and U65 do not scale a sum of 32-bit data.
-        let is_wide_sum = matches!(*before.op, Op::Binary(Binary::Add | Binary::Sub))
-            && before
-                .inputs
-                .iter()
-                .all(|&input| self.graph[input].element.bytes() > 2);
-        let joins =
-            computes && narrows && (self.u85 || !is_wide_sum) || (computes || rescales) && clamps;
         if joins && before.on_cpu.is_none() && !before.clamps {
             let outputs = node.outputs.clone();
             uses.makers[outputs[0].0] = Some(maker);

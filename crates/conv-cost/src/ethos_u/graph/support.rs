@@ -208,7 +208,6 @@ impl<'a> Candidate<'a> {
             Op::Unary(function) => {
                 let takes = match function {
                     Unary::Elu => input.element == Element::Int8,
-                    Unary::Table => u85 || input.element.bytes() == 1,
                     Unary::Gelu => input.element.bytes() == 1,
                     Unary::Log | Unary::Rsqrt => {
                         matches!(input.element, Element::Int8 | Element::Int16)

@@ -114,7 +114,10 @@ impl Builder<'_> {
         let reader = &self.graph.nodes[self.maps[output.0].last_reader];
         let goes_on = || match *reader.op {
             Op::MatMul { transposed } => {
-                reader.on_cpu.is_none() && (transposed[0] || reader.inputs[1] == output)
+                let is_tosa = self.graph.graph.dialect() == nn_graph::Dialect::Tosa;
+                !(is_tosa && self.u85)
+                    && reader.on_cpu.is_none()
+                    && (transposed[0] || reader.inputs[1] == output)
             }
             _ => moves(reader) && reader.inputs[0] == output,
         };
