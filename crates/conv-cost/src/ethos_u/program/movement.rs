@@ -116,13 +116,19 @@ impl Builder<'_> {
             && source.residence != Residence::Internal
             && wanted.residence != Residence::Internal;
         if is_seen_twice {
-            return self.copy_all(input, output);
+            self.copy_all(input, output);
+            return self.amend(|work| work.may_overwrite = false);
         }
+        let keeps_axes = self.keeps_axes(from, to);
         let map = &mut self.maps[output.map];
         map.home = Some(input.map);
         map.residence = map.residence.max(source.residence);
         if input.shape == output.shape {
-            map.moved_to = Some(input.map);
+            match keeps_axes {
+                true => map.moved_to = Some(input.map),
+                // As with a second reader, nothing fuses across it.
+                false => map.readers += 1,
+            }
         }
     }
 

@@ -61,7 +61,7 @@ impl Builder<'_> {
             counts.map(|&count| u64::from(count))
         };
         let batch = self.maps[input.map].tensor.batch;
-        self.maps[output.map].linear = true;
+        self.maps[output.map].linear |= counts(1).chain(counts(2)).any(|count| count > 0);
         for height in counts(2) {
             let rows = Shape {
                 height,
