@@ -16,6 +16,8 @@ pub(super) struct Tensor {
     pub shape: Shape,
     /// The product of the others.
     pub batch: u64,
+    /// How many dimensions there are, once outer ones of 1 have made up at least four.
+    pub rank: u8,
     pub element_bytes: u64,
     pub role: Role,
 }
@@ -73,6 +75,7 @@ impl Tensor {
         Self {
             shape,
             batch,
+            rank: tensor.shape.len().max(4) as u8,
             element_bytes: tensor.element.bytes(),
             role: match tensor.role {
                 nn_graph::Role::Input => Role::Input,
@@ -81,6 +84,11 @@ impl Tensor {
                 nn_graph::Role::Constant => Role::Constant,
             },
         }
+    }
+
+    /// What two tensors share if one can stand for the other.
+    pub(super) const fn form(&self) -> (Shape, u8) {
+        (self.shape, self.rank)
     }
 
     pub(super) const fn elements(&self) -> u64 {
@@ -172,6 +180,7 @@ impl<'a> Builder<'a> {
         self.maps.push(Map::new(Tensor {
             shape,
             batch,
+            rank: 4,
             element_bytes,
             role,
         }));

@@ -116,15 +116,14 @@ impl Builder<'_> {
             && source.residence != Residence::Internal
             && wanted.residence != Residence::Internal;
         if is_seen_twice {
-            self.copy_all(input, output);
-            return self.amend(|work| work.may_overwrite = false);
+            return self.copy_all(input, output);
         }
-        let keeps_axes = self.keeps_axes(from, to);
+
         let map = &mut self.maps[output.map];
         map.home = Some(input.map);
         map.residence = map.residence.max(source.residence);
         if input.shape == output.shape {
-            match keeps_axes {
+            match source.tensor.rank == wanted.tensor.rank {
                 true => map.moved_to = Some(input.map),
                 // As with a second reader, nothing fuses across it.
                 false => map.readers += 1,

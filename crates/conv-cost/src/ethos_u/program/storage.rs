@@ -144,7 +144,7 @@ impl<'a> Storage<'a> {
         let output = self.owners[work.output.map];
         let form = |store: usize| {
             let Store { bytes, bricks, .. } = self.stores[store];
-            (self.maps[self.models[store]].tensor.shape, bytes, bricks)
+            (self.maps[self.models[store]].tensor.form(), bytes, bricks)
         };
         let is_spent = |store: &Store| {
             store.readers == 1 && !store.is_result && store.residence != Residence::Constant

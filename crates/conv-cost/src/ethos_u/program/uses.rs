@@ -129,7 +129,7 @@ impl Builder<'_> {
             return;
         };
         let reshaped = self.graph.nodes[reshape].outputs[0].0;
-        if self.keeps_axes(TensorId(tensor), TensorId(reshaped)) {
+        if self.maps[tensor].tensor.form() == self.maps[reshaped].tensor.form() {
             self.maps[tensor].readers = 0;
             self.uses.tensors[tensor] = Use {
                 maker: uses.maker,
@@ -137,17 +137,6 @@ impl Builder<'_> {
             };
             self.pass_readers(reshaped, tensor);
         }
-    }
-
-    /// Whether two tensors have one shape, once outer axes of 1 have made up at least four.
-    pub(super) fn keeps_axes(&self, from: TensorId, to: TensorId) -> bool {
-        let form = |id: TensorId| {
-            (
-                self.maps[id.0].tensor.shape,
-                self.graph.graph[id].shape.len().max(4),
-            )
-        };
-        form(from) == form(to)
     }
 
     /// Lets `maker` write `part` straight into a concatenation or a padded map, if it can.
