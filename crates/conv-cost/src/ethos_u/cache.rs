@@ -118,8 +118,10 @@ impl BlockCache {
         if let Some(index) = self.costs.find(hash, &key) {
             return self.costs.entries[index].1;
         }
-        let supplied = self.with_run(npu, task, situation, |run, encoded| {
-            cheapest(run, encoded, room)
+        let supplied = self.with_run(npu, task, situation, |run, encoded, cache| {
+            cheapest(run, encoded, room, |copy| {
+                cache.blocking(&npu.hardware, copy)
+            })
         });
         if self.costs.entries.len() >= MOST_COSTS {
             self.costs.clear();
@@ -128,13 +130,13 @@ impl BlockCache {
         supplied
     }
 
-    /// Calls `supply` with `task` as it runs in `situation`, and with its weights.
+    /// Calls `supply` with `task` as it runs in `situation`, with its weights and with this cache.
     pub(super) fn with_run(
         &mut self,
         npu: &EthosU,
         task: Task,
         situation: Situation,
-        supply: impl FnOnce(&Run<'_>, Encoded) -> Supplied,
+        supply: impl FnOnce(&Run<'_>, Encoded, &mut Self) -> Supplied,
     ) -> Supplied {
         let (
             (_, mut job),
@@ -159,7 +161,7 @@ impl BlockCache {
             blocking = self.blocking(&npu.hardware, &job.operation.stripe(rows));
             encoded = encode(npu, &job, &blocking);
         }
-        supply(&Run::new(npu, &job, &blocking), encoded)
+        supply(&Run::new(npu, &job, &blocking), encoded, self)
     }
 }
 

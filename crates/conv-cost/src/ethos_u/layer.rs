@@ -122,9 +122,10 @@ impl EthosU {
             bytes_before: free_bytes,
             idle_cycles: context.previous.map_or(0, |cycles| cycles.0),
             is_striped: false,
+            may_copy_input: context.input == Placement::EXTERNAL && self.is_dedicated(),
         };
         let encoded = weights.encode(self, &operation, &blocking);
-        let supplied = cheapest(&Run::new(self, &job, &blocking), encoded, room);
+        let supplied = cheapest(&Run::new(self, &job, &blocking), encoded, room, choose);
         let mut cost = Cost::default();
         cost.add(&supplied.cost, copies * positions);
         let mut estimate = self.report(&cost, layer.macs());

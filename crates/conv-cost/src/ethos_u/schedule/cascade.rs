@@ -45,9 +45,9 @@ pub(super) struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub(super) fn new(program: &'a Program) -> Self {
+    pub(super) fn new(program: &'a Program, is_dedicated: bool) -> Self {
         let strides = (0..program.steps.len())
-            .map(|index| stride(program, index))
+            .map(|index| stride(program, index, is_dedicated))
             .collect();
         Self { program, strides }
     }
@@ -138,7 +138,7 @@ impl<'a> Links<'a> {
 }
 
 /// The next step's stride, if the one at `index` makes a map for it alone and both can run in stripes.
-fn stride(program: &Program, index: usize) -> Option<u64> {
+fn stride(program: &Program, index: usize, is_dedicated: bool) -> Option<u64> {
     let can_stripe = |work: &&Work| {
         work.is_stripable
             && work.repeats == 1
@@ -168,8 +168,12 @@ fn stride(program: &Program, index: usize) -> Option<u64> {
         .any(|input| {
             program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
         });
-    // Vela's cascades take in no other map after their first operation.
-    if inputs(index + 1) > 1 || (writer.chained > 0 && inputs(index) > 1) {
+    // After their first operation, Vela's cascades take in no map that has other readers, and
+    // with a cache no other map at all.
+    let mut taken = program.steps[index + 1].inputs();
+    let may_take =
+        !is_dedicated && taken.all(|map| program.stores[program.store_of[map]].readers == 1);
+    if (inputs(index + 1) > 1 && !may_take) || (writer.chained > 0 && inputs(index) > 1) {
         return None;
     }
     let is_by_rows = reader.operation.input.height == map.shape.height;

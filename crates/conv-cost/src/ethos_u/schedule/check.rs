@@ -124,7 +124,13 @@ impl Checker<'_> {
             let expected = self.buffering(index, work, buffering)?;
             Some(Violation::new("buffer", at(expected), buffering))
         });
-        [output, stripe, buffer].into_iter().flatten().collect()
+        let copy = self
+            .copy(index, work)
+            .map(|expected| Violation::new("copy", at(expected), "a copy"));
+        [output, stripe, buffer, copy]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn follows_in_cascade(&self, index: usize) -> bool {
@@ -198,6 +204,22 @@ impl Checker<'_> {
         ])
     }
 
+    fn copy(&self, index: usize, work: &Work) -> Option<&'static str> {
+        let choice = &self.choices[index];
+        let broken = first_broken([
+            (self.npu.is_dedicated(), "no copy outside a dedicated mode"),
+            (
+                self.program.store(work.input).residence == Residence::External,
+                "no copy of a map that the CPU does not use",
+            ),
+            (
+                choice.stripe.is_none() && work.repeats == 1 && work.groups == 1,
+                "no copy for an operation that runs in parts",
+            ),
+        ]);
+        broken.filter(|_| choice.copies_input)
+    }
+
     fn buffering(&self, index: usize, work: &Work, buffering: Buffering) -> Option<&'static str> {
         let Buffering {
             first,
@@ -208,7 +230,8 @@ impl Checker<'_> {
         let depth = work.operation.output.depth;
         let is_slice =
             |channels: u64, left: u64| channels >= left || channels.is_multiple_of(SLICE_UNIT);
-        let follows_npu = index > 0 && self.program.steps[index - 1].work.is_some();
+        let follows_npu = self.choices[index].copies_input
+            || (index > 0 && self.program.steps[index - 1].work.is_some());
         first_broken([
             (
                 work.weights.is_some(),

@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use super::moves::Priced;
-use super::usage::Home;
 use crate::ethos_u::npu::{Cost, EthosU};
 use crate::ethos_u::program::Program;
 
@@ -20,7 +19,7 @@ pub(in crate::ethos_u) struct Outcome {
     pub cost: Cost,
     pub sram_bytes: u64,
     pub constant_bytes: u64,
-    /// The SRAM without a buffer for its weights and with one, if that was a close call.
+    /// The SRAM without the buffers that were close calls, for weights or an input, and with them.
     pub sram_bounds: [u64; 2],
     /// Whether it is in a cascade, or takes other cycles than it would with unlimited SRAM.
     pub is_squeezed: bool,
@@ -34,32 +33,41 @@ impl Costed {
         let sram = schedule.sram_bytes(program, &homes, supplied);
         let dram = npu
             .is_dedicated()
-            .then(|| schedule.map_bytes(program, &homes, Home::Dram));
+            .then(|| schedule.dram_bytes(program, &homes));
+        let doubt = |index: usize| {
+            let bytes = roomy.supplied.get(index).map(|it| it.doubtful_bytes);
+            bytes.filter(|&bytes| bytes > 0)
+        };
         let outcomes = sram.iter().enumerate().map(|(index, &sram_bytes)| {
             let (choice, supplied, roomy) = (
                 &schedule.steps[index],
                 &supplied[index],
                 &roomy.supplied[index],
             );
-            let without = sram_bytes - supplied.buffer_bytes.min(sram_bytes);
-            let with = without
-                .saturating_add(roomy.doubtful_bytes)
-                .min(npu.sram_limit);
+            // A buffer that is in doubt takes SRAM in its own step, and in the one that prefetches.
+            let (own, next) = (doubt(index), doubt(index + 1));
+            let taken = [
+                own.map(|_| supplied.buffer_bytes),
+                next.map(|_| priced.supplied[index + 1].prefetch_bytes),
+            ];
+            let least = taken
+                .into_iter()
+                .flatten()
+                .fold(sram_bytes, u64::saturating_sub);
+            let more = own.map_or(0, |bytes| bytes.saturating_sub(supplied.buffer_bytes));
+            let most = sram_bytes.saturating_add(more).min(npu.sram_limit);
             Outcome {
                 layer: choice.node,
                 cost: supplied.cost,
                 sram_bytes,
                 constant_bytes: supplied.constant_bytes,
-                sram_bounds: match roomy.doubtful_bytes {
-                    0 => [sram_bytes; 2],
-                    _ => [without, with.max(sram_bytes)],
-                },
+                sram_bounds: [least, most.max(sram_bytes)],
                 is_squeezed: choice.stripe.is_some() || supplied.cost.total != roomy.cost.total,
             }
         });
         Self {
             outcomes: outcomes.collect(),
-            dram_bytes: dram.into_iter().flatten().max().unwrap_or(0),
+            dram_bytes: dram.unwrap_or(0),
             is_tight: *schedule != roomy.schedule
                 || sram.iter().any(|&bytes| bytes > npu.sram_limit),
         }

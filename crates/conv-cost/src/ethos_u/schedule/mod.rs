@@ -162,7 +162,7 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
     // With `Size`, Vela fills a dedicated cache without any cascade.
     let links = match npu.is_dedicated() && npu.optimise == Optimise::Size {
         true => Links::none(program),
-        false => Links::new(program),
+        false => Links::new(program, npu.is_dedicated()),
     };
     let mut limits = Limits::at(npu.sram_limit);
     let mut smallest = None;

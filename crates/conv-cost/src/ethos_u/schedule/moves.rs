@@ -7,6 +7,7 @@ use super::cascade::{LONGEST, Links, Stripes};
 use super::pricing::Pricing;
 use super::space::{Claim, Set, Space};
 use super::{Choice, Destination, Schedule};
+use crate::ethos_u::program::{Residence, Work};
 use crate::ethos_u::supply::{Room, Supplied};
 
 /// A schedule, with what each of its steps takes.
@@ -179,6 +180,11 @@ impl Mover<'_, '_> {
                 false => space.is_in_sram(store, cached),
             }
         };
+        let is_fed = |work: &Work| {
+            program.store(work.input).residence == Residence::External
+                && work.repeats == 1
+                && work.groups == 1
+        };
         let room = Room {
             bytes: next.free_bytes,
             bytes_before: if index == path.end {
@@ -188,6 +194,8 @@ impl Mover<'_, '_> {
             },
             idle_cycles: next.idle_cycles,
             is_striped: stripe.is_some(),
+            may_copy_input: stripe.is_none()
+                && program.steps[index].work.as_ref().is_some_and(is_fed),
         };
         let supplied = self.pricing.cheapest(index, stripe, in_sram, room);
         next.cycles += supplied.cost.total;
@@ -204,6 +212,7 @@ impl Mover<'_, '_> {
             },
             stripe,
             buffering: supplied.buffering,
+            copies_input: supplied.copies_input,
         };
         record(choice, &supplied);
     }

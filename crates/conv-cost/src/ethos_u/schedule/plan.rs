@@ -31,6 +31,12 @@ pub struct Choice {
     /// How its weights are copied to SRAM. With `None` they are read where they are stored.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub buffering: Option<Buffering>,
+    /// Whether its input is first copied from DRAM to a dedicated cache, for its own use.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "core::ops::Not::not")
+    )]
+    pub copies_input: bool,
 }
 
 /// Where an operation's output goes.
@@ -91,9 +97,14 @@ impl fmt::Display for Schedule {
             let Choice { node, output, .. } = choice;
             let stripe = choice.stripe.map_or("-".into(), |rows| rows.to_string());
             let buffer = choice.buffering.map_or("-".into(), |it| it.to_string());
+            let copy = if choice.copies_input {
+                "; input copied"
+            } else {
+                ""
+            };
             writeln!(
                 f,
-                "{step:>5}  {node:>5}  {output:<6}  {stripe:>6}  {buffer}"
+                "{step:>5}  {node:>5}  {output:<6}  {stripe:>6}  {buffer}{copy}"
             )?;
         }
         Ok(())

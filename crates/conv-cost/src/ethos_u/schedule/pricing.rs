@@ -6,11 +6,11 @@ use npu_config::Area;
 
 use super::Choice;
 use crate::ethos_u::cache::{BlockCache, Situation, Task};
-use crate::ethos_u::job::Job;
+use crate::ethos_u::job::{Job, Run};
 use crate::ethos_u::memory::{Operand, Placement};
 use crate::ethos_u::npu::{Cost, EthosU};
 use crate::ethos_u::program::{Access, Program, Residence, Work};
-use crate::ethos_u::supply::{Room, Supplied, Supply};
+use crate::ethos_u::supply::{Room, Supplied, Supply, after_copy};
 
 /// The cost function of the search and of pinned schedules alike.
 pub(super) struct Pricing<'a> {
@@ -66,8 +66,14 @@ impl<'a> Pricing<'a> {
     ) -> Supplied {
         let npu = self.npu;
         self.price(index, choice.stripe, in_sram, |cache, task, situation| {
-            cache.with_run(npu, task, situation, |run, encoded| {
-                Supply::new(encoded, choice.buffering, idle_cycles).apply(run)
+            cache.with_run(npu, task, situation, |run, encoded, cache| {
+                let supply = |run: &Run<'_>, idle_cycles| {
+                    Supply::new(encoded, choice.buffering, idle_cycles).apply(run)
+                };
+                match choice.copies_input {
+                    true => after_copy(run, |copy| cache.blocking(&npu.hardware, copy), supply),
+                    false => supply(run, idle_cycles),
+                }
             })
         })
     }

@@ -95,7 +95,28 @@ impl Schedule {
         bytes
     }
 
-    /// For each step, all the SRAM in use: maps, rolling buffers and weight buffers.
+    /// The most DRAM that maps take at one time.
+    pub(super) fn dram_bytes(&self, program: &Program, homes: &[Home]) -> u64 {
+        let steps = self.map_bytes(program, homes, Home::Dram).into_iter();
+        let bytes = steps.enumerate().map(|(index, bytes)| {
+            // After its copy, an input that is read no more makes way for the output.
+            let work = program.steps[index].work.as_ref();
+            let shared = work
+                .filter(|_| self.steps[index].copies_input)
+                .and_then(|work| {
+                    let [input, output] = [work.input, work.output].map(|map| program.store(map));
+                    let is_apart = input.until == index + 1
+                        && output.from == index
+                        && output.replaces.is_none()
+                        && self.steps[index].output == Destination::Arena;
+                    is_apart.then_some(input.bytes.min(output.bytes))
+                });
+            bytes - shared.unwrap_or(0)
+        });
+        bytes.max().unwrap_or(0)
+    }
+
+    /// For each step, all the SRAM in use: maps, rolling buffers, weight buffers and a copied input.
     pub(super) fn sram_bytes(
         &self,
         program: &Program,

@@ -135,21 +135,24 @@ fn what_was_not_compared_with_vela_is_flagged() {
 }
 
 #[test]
-fn an_input_in_dram_is_read_again_for_each_block() {
-    // Vela 5.2.0's cycles. For some other layers it first copies the input to SRAM, which the model
-    // never does. In the second case it goes without a weight buffer that would save 7%.
-    for (accelerator, system_config, inputs, cycles, percent) in [
-        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 128, 1_599_999, 5),
-        (U65_512, "Ethos_U65_High_End", 16, 146_065, 8),
+fn an_input_in_dram_is_copied_to_sram_where_vela_copies_it() {
+    // Vela 5.2.0's cycles, and whether its run starts with a MemoryCopy. In the last case it goes
+    // without a weight buffer that would save 7%.
+    for (accelerator, system_config, inputs, cycles, percent, is_copied) in [
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 128, 1_599_999, 5, false),
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 16, 47_571, 5, true),
+        (U65_512, "Ethos_U65_High_End", 16, 146_065, 8, false),
     ] {
         let npu = npu_with(accelerator, |options| {
             options.system_config = Some(system_config.into());
         });
         let layer = conv(inputs, 128, &square(20, 3, 1)).build().unwrap();
         let estimate = npu.estimate(&layer).unwrap();
+        let (input, weights) = (u64::from(20 * 20 * inputs), u64::from(9 * inputs * 128));
         assert!(
-            estimate.cycles.0.abs_diff(cycles) <= cycles * percent / 100,
-            "{accelerator}: {estimate:?}"
+            estimate.cycles.0.abs_diff(cycles) <= cycles * percent / 100
+                && (estimate.memory.0 > input + weights) == is_copied,
+            "{inputs} channels on {accelerator}: {estimate:?}"
         );
     }
 }

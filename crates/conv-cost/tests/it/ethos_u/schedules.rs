@@ -46,6 +46,7 @@ fn plain(npu: &EthosU) -> Schedule {
 fn bare(mut schedule: Schedule) -> Schedule {
     for step in &mut schedule.steps {
         (step.output, step.stripe, step.buffering) = (Destination::Arena, None, None);
+        step.copies_input = false;
     }
     schedule
 }
@@ -73,12 +74,13 @@ fn prefetched() -> Option<Buffering> {
 fn the_checker_names_the_rule_that_a_schedule_breaks() {
     let shared = within(U55_128, true, Performance, 1 << 20);
     let dedicated = within(U65_256, false, Performance, 200_000);
+    let tiny = within(U65_256, false, Performance, 18_000);
     let on_chip = npu_with(U55_128, |options| {
         options.memory_mode = Some("Sram_Only".into())
     });
     type Damage = fn(&mut Schedule);
     #[rustfmt::skip]
-    let cases: [(&EthosU, Damage, &str, &str); 18] = [
+    let cases: [(&EthosU, Damage, &str, &str); 21] = [
         (&shared, |it| it.steps.truncate(4), "steps", "5 steps"),
         (&shared, |it| it.steps.swap(1, 2), "steps", "step 1 to be of node 1"),
         (&shared, |it| it.steps[1].output = Destination::Cache, "output", "outside a dedicated"),
@@ -96,6 +98,10 @@ fn the_checker_names_the_rule_that_a_schedule_breaks() {
         (&shared, |it| it.steps[0].buffering = prefetched(), "buffer", "no prefetch"),
         (&shared, |it| { join(it, 1, 2); it.steps[2].buffering = prefetched() }, "buffer", "no prefetch"),
         (&shared, |it| { join(it, 1, 2); it.steps[2].buffering = sliced(16, 16) }, "buffer", "one slice"),
+        (&shared, |it| it.steps[0].copies_input = true, "copy", "outside a dedicated"),
+        (&dedicated, |it| it.steps[1].copies_input = true, "copy", "the CPU does not use"),
+        // The image has 48 x 48 x 8 bytes.
+        (&tiny, |it| it.steps[0].copies_input = true, "memory", "at step 0, found 18432"),
         // Two maps of 48 x 48 x 48 bytes.
         (&dedicated, |it| it.steps[..2].iter_mut().for_each(|it| it.output = Destination::Cache),
          "memory", "200000 bytes in the cache at step 1, found 221184"),
@@ -172,8 +178,9 @@ fn a_schedule_prints_as_a_table() {
     let mut schedule = plain(&within(U55_128, true, Performance, 1 << 20));
     join(&mut schedule, 1, 2);
     (schedule.steps[0].buffering, schedule.steps[1].buffering) = (sliced(16, 32), prefetched());
+    schedule.steps[0].copies_input = true;
     let table = " step   node  output  stripe  weight buffer
-    0      0  arena        -  double, 16 channels then 32
+    0      0  arena        -  double, 16 channels then 32; input copied
     1      1  next         2  single, 48 channels, prefetched
     2      2  arena        2  -
     3      3  arena        -  -
@@ -337,7 +344,7 @@ proptest! {
         network in any_network(),
         is_shared in any::<bool>(),
         changes in prop::collection::vec(
-            (any::<prop::sample::Index>(), 0..5_u8, prop::sample::select(vec![0, 1, 2, 16, 40, u64::MAX])),
+            (any::<prop::sample::Index>(), 0..6_u8, prop::sample::select(vec![0, 1, 2, 16, 40, u64::MAX])),
             1..4,
         ),
     ) {
@@ -350,6 +357,7 @@ proptest! {
                 0 => schedule.steps[index].output = Destination::Cache,
                 1 => schedule.steps[index].buffering = sliced(16, number),
                 2 => schedule.steps[index].buffering = sliced(number, 16),
+                3 => schedule.steps[index].copies_input = true,
                 _ => join(&mut schedule, index, number),
             }
         }

@@ -1,7 +1,7 @@
 //! Networks that are short of SRAM, against Vela 5.2.0's figures, and on any chain.
 
 use conv_cost::ethos_u::{BlockCache, ListedLayer, Network};
-use npu_config::Accelerator::{self, U55_128, U65_256};
+use npu_config::Accelerator::{self, U55_128, U65_256, U85_256};
 use npu_config::Optimise::{Performance, Size};
 use proptest::prelude::*;
 
@@ -73,19 +73,57 @@ fn what_a_dedicated_cache_cannot_hold_goes_to_dram() {
     assert!((40_816..=60_000).contains(&ours.sram.0), "{ours:?}");
 }
 
+/// A convolution to 128 channels that reads `channels` of the network's input.
+fn first_layer(input: [u32; 3], channels: u32, kernel: u32) -> Network {
+    let [height, width, depth] = input;
+    let part = [height, width, channels];
+    let mut conv = ListedLayer::new("CONV_2D", part, [height, width, 128]);
+    (conv.kernel, conv.padded, conv.is_last) = ([kernel; 2], true, true);
+    let mut layers = vec![ListedLayer::new("STRIDED_SLICE", input, part), conv];
+    layers.drain(..usize::from(channels == depth));
+    layers[0].is_first = true;
+    Network::from_listing(&layers).expect("valid layers")
+}
+
 #[test]
-fn a_cache_is_tight_if_it_costs_a_buffer() {
-    let mut conv = ListedLayer::new("CONV_2D", [12, 12, 64], [12, 12, 128]);
-    (conv.is_first, conv.is_last) = (true, true);
-    let network = Network::from_listing(&[conv]).unwrap();
-    for (size, cycles, is_tight) in [(393_216, 61_956, false), (1000, 65_843, true)] {
-        let npu = npu_with(U65_256, |options| {
-            options.system_config = Some("Ethos_U65_High_End".into());
+fn a_copy_of_an_input_holds_what_is_read_and_frees_its_source() {
+    for (depth, size, sram, dram) in [
+        (16, 393_216, 23_840, 71_136),
+        (256, 30_000, 23_856, 122_352),
+    ] {
+        let npu = npu_with(U85_256, |options| {
+            options.system_config = Some("Ethos_U85_SYS_DRAM_Mid".into());
             options.arena_cache_size = Some(size);
         });
+        // Vela cuts the weights into three slices, two of which share a buffer.
+        let network = first_layer([20, 20, depth], 16, 3);
         let ours = npu.estimate_network(&network, &mut BlockCache::default());
-        assert!(is_near(ours.cycles.0, cycles), "{size}: {ours:?}");
-        assert_eq!(ours.is_tight, is_tight);
+        assert!(
+            is_near(ours.cycles.0, 47_565)
+                && (sram..sram + sram / 10).contains(&ours.sram.0)
+                && is_near(ours.dram.0 + ours.constants.0, dram),
+            "{depth}: {ours:?}"
+        );
+    }
+}
+
+#[test]
+fn a_cache_is_tight_if_it_costs_a_buffer_or_the_copy_of_an_input() {
+    let network = first_layer([12, 12, 64], 64, 1);
+    // With room, Vela buffers the weights on the first and copies the input on the second.
+    for (accelerator, system_config, roomy, tight) in [
+        (U65_256, "Ethos_U65_High_End", 61_956, 65_843),
+        (U85_256, "Ethos_U85_SYS_DRAM_Mid", 19_713, 26_249),
+    ] {
+        for (size, cycles) in [(393_216, roomy), (1000, tight)] {
+            let npu = npu_with(accelerator, |options| {
+                options.system_config = Some(system_config.into());
+                options.arena_cache_size = Some(size);
+            });
+            let ours = npu.estimate_network(&network, &mut BlockCache::default());
+            assert!(is_near(ours.cycles.0, cycles), "{accelerator}: {ours:?}");
+            assert_eq!(ours.is_tight, cycles == tight, "{accelerator}: {ours:?}");
+        }
     }
 }
 

@@ -1,6 +1,13 @@
-//! How an operation gets its weights: straight from their memory, or through a buffer in SRAM.
+//! How an operation gets its weights and its input: straight from their memory, or through a buffer
+//! in SRAM.
+
+mod choice;
+mod input;
 
 use npu_config::Area;
+
+pub(super) use choice::cheapest;
+pub(super) use input::after_copy;
 
 use super::job::{Job, Run};
 use super::memory::{Bus, Channel, Traffic};
@@ -10,16 +17,6 @@ use super::weights::Encoded;
 
 /// A slice that is not the last has a multiple of this many output channels.
 pub(super) const SLICE_UNIT: u64 = 16;
-
-/// More slices have to save this share of the cycles to displace fewer.
-const LEAST_GAIN: f64 = 0.05;
-/// Weights that are read once are buffered only if the DMA can start this share of their transfer
-/// early, and if reading them takes at most this share of the operation's time without a buffer.
-/// Both are fitted to the layers that Vela buffers.
-const LEAST_HEAD_START: f64 = 0.5;
-const MOST_READING: f64 = 0.9;
-/// Within this factor of either, Vela's choice is hard to foretell.
-const CLOSE_CALL: f64 = 2.0;
 
 /// What the schedule around an operation leaves for its weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +29,8 @@ pub(super) struct Room {
     pub idle_cycles: u64,
     /// An operation in stripes needs all its weights for each, so slices would save nothing.
     pub is_striped: bool,
+    /// Whether its input is one in DRAM that may be copied to the cache first.
+    pub may_copy_input: bool,
 }
 
 impl Room {
@@ -41,19 +40,28 @@ impl Room {
         let bytes = 2.0
             * (encoded.weights(depth / SLICE_UNIT + 2) + encoded.biases(depth + 2 * SLICE_UNIT));
         let may_buffer = job.weights.is_some() && npu.can_buffer();
+        let may_copy_input = job.weights.is_some() && npu.is_dedicated();
+        let copy_bytes = if may_copy_input { input::bytes(job) } else { 0 };
         let ample = |amount: f64| if may_buffer { amount as u64 } else { 0 };
         Self {
-            bytes: ample(bytes),
+            bytes: ample(bytes).saturating_add(copy_bytes),
             bytes_before: ample(bytes),
             idle_cycles: ample(npu.bus.fetch_cycles(bytes) + 1.0)
                 .max(libm::ceil(job.table_cycles(npu)) as u64),
             is_striped: false,
+            may_copy_input,
         }
     }
 
     pub(super) fn within(self, ample: Self) -> Self {
+        let may_copy_input = self.may_copy_input && ample.may_copy_input;
         Self {
-            bytes: self.bytes.min(ample.bytes),
+            may_copy_input,
+            bytes: self.bytes.min(if may_copy_input {
+                ample.bytes
+            } else {
+                ample.bytes_before
+            }),
             bytes_before: self.bytes_before.min(ample.bytes_before),
             idle_cycles: self.idle_cycles.min(ample.idle_cycles),
             ..self
@@ -73,12 +81,14 @@ pub(super) struct Supply {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Supplied {
     pub buffering: Option<Buffering>,
+    pub copies_input: bool,
     pub cost: Cost,
+    /// Those for the weights and for the copy of the input.
     pub buffer_bytes: u64,
     /// The part of the buffer that the operation before has to leave free.
     pub prefetch_bytes: u64,
     pub constant_bytes: u64,
-    /// Those bytes, if it was a close call whether to buffer them.
+    /// What its buffers would take, if it was a close call whether to have one. Otherwise 0.
     pub doubtful_bytes: u64,
     /// The cycles at its end in which the DMA can fetch for the next operation.
     pub idle_cycles: u64,
@@ -153,6 +163,7 @@ impl Supply {
         let prefetched = self.buffering.filter(|it| it.prefetch);
         Supplied {
             buffering: self.buffering,
+            copies_input: false,
             cost,
             buffer_bytes: self.buffering.map_or(0, |it| it.bytes(&self.encoded)),
             prefetch_bytes: prefetched.map_or(0, |it| it.buffers(&self.encoded)[0]),
@@ -194,94 +205,4 @@ impl Buffering {
         let [one, other] = self.buffers(encoded);
         one.saturating_add(other)
     }
-}
-
-/// The cheapest way to supply the weights of `run` in `room`.
-pub(super) fn cheapest(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
-    let apply = |buffering| Supply::new(encoded, buffering, room.idle_cycles).apply(run);
-    let or_cheaper = |usual: Supplied, other: Supplied| match other.cost.total
-        < usual.cost.total * (1.0 - LEAST_GAIN)
-    {
-        true => other,
-        false => usual,
-    };
-    let buffered = || {
-        bufferings(run, &encoded, room)
-            .map(Some)
-            .map(apply)
-            .reduce(or_cheaper)
-    };
-    let direct = apply(None);
-    if run.job.weights.is_none() || !run.npu.can_buffer() {
-        return direct;
-    }
-    // A buffer saves traffic if the weights are read more than once.
-    if run.blocks().area() > 1 {
-        return buffered().unwrap_or(direct);
-    }
-    // Otherwise it can only save time, by starting early. Vela spends no shared arena on that for
-    // a single row of a matrix product.
-    if run.job.operation.input.area() == 1 && !run.npu.is_dedicated() {
-        return direct;
-    }
-    let bus = &run.npu.bus;
-    let transfer = bus.fetch_cycles(encoded.total()) - bus.fetch_cycles(0.0);
-    let read = |bytes| bus.read_cycles(Area::Constants, Channel::Weights, bytes);
-    // U85's DMA is slower than its own reads, which matters unless it starts long before.
-    let reading = match room.idle_cycles as f64 > 2.0 * transfer {
-        true => read(encoded.total()) - read(0.0),
-        false => transfer,
-    };
-    let head_start = room.idle_cycles as f64 / (LEAST_HEAD_START * transfer);
-    let margin = head_start.min(MOST_READING * direct.cost.total / reading);
-    let is_close = (1.0 / CLOSE_CALL..CLOSE_CALL).contains(&margin);
-    let pays =
-        |it: &Supplied| transfer < room.idle_cycles as f64 || it.cost.total < direct.cost.total;
-    let best = (margin >= 1.0)
-        .then(buffered)
-        .flatten()
-        .filter(pays)
-        .unwrap_or(direct);
-    Supplied {
-        doubtful_bytes: if is_close { direct.constant_bytes } else { 0 },
-        ..best
-    }
-}
-
-/// The ways to buffer the weights that fit in `room`, from the fewest slices to the most.
-fn bufferings(run: &Run<'_>, encoded: &Encoded, room: Room) -> impl Iterator<Item = Buffering> {
-    let (depth, total) = (encoded.depth(), encoded.total());
-    let channels_in = |share: f64| {
-        let channels = ((share * depth as f64) as u64).min(depth);
-        (channels / SLICE_UNIT * SLICE_UNIT).max(SLICE_UNIT)
-    };
-    // A first slice that arrives during the operation before delays nothing.
-    let early = channels_in(room.idle_cycles as f64 / run.npu.bus.fetch_cycles(total));
-    let block = run.blocking.output.depth.next_multiple_of(SLICE_UNIT);
-    let slice = block.min(channels_in(room.bytes as f64 / 2.0 / total));
-    let fitting = move |first: u64, rest, double| {
-        if first > depth || (first < depth && room.is_striped) {
-            return None;
-        }
-        let mut buffering = Buffering {
-            first,
-            rest,
-            double,
-            prefetch: false,
-        };
-        let [one, other] = buffering.buffers(encoded);
-        buffering.prefetch = room.idle_cycles > 0 && one <= room.bytes_before;
-        (one.saturating_add(other) <= room.bytes).then_some(buffering)
-    };
-    let sliced = |first: u64, rest, double| fitting(first, rest, double).filter(|_| first < depth);
-    let in_two = sliced(early, depth.saturating_sub(early).max(1), true);
-    let in_blocks = sliced(early.min(slice), slice, true);
-    let smallest = || sliced(SLICE_UNIT, SLICE_UNIT, false).filter(|_| in_two.is_none());
-    [
-        fitting(depth, depth, false),
-        in_two,
-        in_blocks.or_else(smallest),
-    ]
-    .into_iter()
-    .flatten()
 }
