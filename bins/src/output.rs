@@ -124,6 +124,12 @@ pub fn create_folder(path: &Path) -> Result<()> {
 
 /// Refuses to write `output` if it is the file at `input`.
 pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+    // Standard input may be redirected from a file.
+    let input = if crate::input::is_stdin(input) {
+        Path::new("/dev/stdin")
+    } else {
+        input
+    };
     let is_same =
         matches!((fs::canonicalize(input), fs::canonicalize(output)), (Ok(a), Ok(b)) if a == b);
     ensure!(

@@ -201,12 +201,12 @@ impl Builder {
         })
     }
 
-    /// Gives the tensor `id` all that `model` has but its shape.
-    pub(crate) fn describe_as(&mut self, id: TensorId, model: &Tensor) {
-        let tensor = &mut self.graph.tensors[id.0];
-        tensor.name.clone_from(&model.name);
-        tensor.dynamic_axes.clone_from(&model.dynamic_axes);
-        (tensor.element, tensor.quantization) = (model.element, model.quantization);
+    pub(crate) fn tensor_mut(&mut self, id: TensorId) -> &mut Tensor {
+        &mut self.graph.tensors[id.0]
+    }
+
+    pub(crate) fn is_read(&self, id: TensorId) -> bool {
+        self.uses[id.0].first_reader.is_some()
     }
 
     fn current(&mut self) -> &mut Subgraph {
@@ -235,7 +235,7 @@ impl Builder {
     }
 
     /// Returns the outputs that `node` leaves to be made.
-    fn check(&self, node: &Node) -> Result<Vec<Tensor>, Error> {
+    pub(crate) fn check(&self, node: &Node) -> Result<Vec<Tensor>, Error> {
         let operands = self.operands + node.operands().count();
         let room = |outputs: usize| Self::check_size(self.node_count() + 1, operands + outputs);
         room(node.outputs.len())?;

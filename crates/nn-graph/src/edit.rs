@@ -4,24 +4,26 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::error::ensure;
-use crate::{Builder, Error, Graph, Node, NodeId, Op, Role, Tensor, TensorId};
+use crate::tensor::check_limits;
+use crate::{Builder, Error, Graph, Node, NodeId, Op, Role, Tensor, TensorId, follow};
 
 impl Graph {
-    /// This graph with another shape for an input or a constant, and all others inferred again.
+    /// This graph with another shape for an input or a constant. To give a layer more channels,
+    /// change the shape of its weights. The rest follows, as in [`rewrite`](Self::rewrite).
     pub fn with_shape(&self, id: TensorId, shape: impl Into<Vec<u32>>) -> Result<Self, Error> {
-        let given = self
+        let is_given = self
             .tensors
             .get(id.0)
-            .filter(|tensor| tensor.role != Role::Computed);
-        let expected = "an input, a constant or state to reshape";
-        let mut tensor = given
-            .ok_or_else(|| Error::new(expected, format_args!("tensor {}", id.0)))?
-            .clone();
-        tensor.shape = shape.into();
-        self.rebuild(Some((id, &tensor)), |_, _, _| Ok(None))
+            .is_some_and(|tensor| tensor.role != Role::Computed);
+        ensure(
+            is_given,
+            "an input, a constant or state to reshape",
+            format_args!("tensor {}", id.0),
+        )?;
+        self.rebuild(Some((id, &shape.into())), |_, _, _| Ok(None))
     }
 
-    /// This graph with `op` in the node `id`, and all shapes inferred again.
+    /// This graph with `op` in the node `id`. The rest follows, as in [`rewrite`](Self::rewrite).
     pub fn with_op(&self, id: NodeId, op: Op) -> Result<Self, Error> {
         let count = self.nodes.len();
         ensure(id.0 < count, format_args!("one of {count} nodes"), id.0)?;
@@ -38,6 +40,13 @@ impl Graph {
     /// `visit` sees each node, with its position here and its inputs in the new builder. It may
     /// change the node and return `None` to have it added, or add what it likes itself and return
     /// the tensor that stands for the node's one output. Returning an input drops the node.
+    ///
+    /// Weights and biases follow their layer's kernel and channels. Slices of whole axes, resizes
+    /// and transposed convolutions follow their input's size. A setting that cannot follow, such
+    /// as the shape of a reshape, is an error that names the node.
+    ///
+    /// Tensors keep their ids, unless tensors are added to an earlier subgraph. Nodes keep their
+    /// order.
     ///
     /// ```
     /// use nn_graph::{Builder, Element, Op, Tensor, Unary, Window};
@@ -65,44 +74,49 @@ impl Graph {
 
     fn rebuild(
         &self,
-        changed: Option<(TensorId, &Tensor)>,
+        changed: Option<(TensorId, &[u32])>,
         mut visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<TensorId>, Error>,
     ) -> Result<Self, Error> {
         let mut copy = Replica {
             source: self,
-            changed,
             builder: Builder::of(self.dialect),
-            ids: vec![None; self.tensors.len()],
+            ids: Vec::with_capacity(self.tensors.len()),
         };
         for (number, subgraph) in self.subgraphs.iter().enumerate() {
             if number > 0 {
                 copy.builder.next_subgraph(subgraph.name.clone());
             }
-            let is_input = |&id: &TensorId| self[id].role == Role::Input;
-            for input in subgraph.tensors.clone().map(TensorId).filter(is_input) {
-                copy.tensor(input)?;
+            for id in subgraph.tensors.clone().map(TensorId) {
+                let mut tensor = self[id].clone();
+                if let Some((_, shape)) = changed.filter(|changed| changed.0 == id) {
+                    tensor.shape = shape.into();
+                }
+                copy.ids.push(copy.builder.tensor(tensor)?);
             }
             for id in subgraph.nodes.clone().map(NodeId) {
                 let mut node = self[id].clone();
                 for operand in node.inputs.iter_mut().chain(&mut node.parameters) {
-                    *operand = copy.tensor(*operand)?;
+                    *operand = copy.ids[operand.0];
                 }
                 node.outputs.clear();
                 match (
                     visit(&mut copy.builder, id, &mut node)?,
                     &self[id].outputs[..],
                 ) {
-                    (Some(made), [output]) => copy.ids[output.0] = Some(made),
+                    (Some(made), [output]) => copy.ids[output.0] = made,
                     (Some(_), outputs) => {
                         let error = Error::new("a node with 1 output to replace", outputs.len());
-                        return Err(error.in_node(id.0, &node.op_name, &node.name));
+                        return Err(copy.builder.place(error, &node));
                     }
-                    (None, _) => copy.node(&self[id], node)?,
+                    (None, _) => {
+                        let fitted = copy.fit(&self[id], &mut node, changed.map(|it| it.0));
+                        fitted.map_err(|error| copy.builder.place(error, &node))?;
+                        copy.builder.push(node)?;
+                    }
                 }
             }
-            for &output in &subgraph.outputs {
-                let output = copy.tensor(output)?;
-                copy.builder.output(output)?;
+            for output in &subgraph.outputs {
+                copy.builder.output(copy.ids[output.0])?;
             }
         }
         match self.is_fragment {
@@ -114,47 +128,134 @@ impl Graph {
 
 struct Replica<'a> {
     source: &'a Graph,
-    changed: Option<(TensorId, &'a Tensor)>,
     builder: Builder,
     /// What each tensor of the source has become.
-    ids: Vec<Option<TensorId>>,
+    ids: Vec<TensorId>,
 }
 
 impl Replica<'_> {
-    /// The copy of `id`, which is made now if there is none.
-    fn tensor(&mut self, id: TensorId) -> Result<TensorId, Error> {
-        if let Some(copied) = self.ids[id.0] {
-            return Ok(copied);
+    /// Readies `node` to stand for `old`. The tensor that is `pinned` has the shape that it must.
+    fn fit(&mut self, old: &Node, node: &mut Node, pinned: Option<TensorId>) -> Result<(), Error> {
+        for operand in node.operands() {
+            self.builder.get(operand)?;
         }
-        let changed = self.changed.filter(|changed| changed.0 == id);
-        let tensor = changed.map_or(&self.source[id], |changed| changed.1);
-        Ok(*self.ids[id.0].insert(self.builder.tensor(tensor.clone())?))
+        if let Some((&before, &now)) = old.inputs.first().zip(node.inputs.first()) {
+            let (before, now) = (&self.source[before].shape, self.builder[now].shape.clone());
+            if node.op == old.op {
+                follow::settings(&mut node.op, before, &now)?;
+            }
+            let depths = [before, &now].map(|shape| shape.last().copied().unwrap_or(1));
+            self.fit_constants(old, node, depths, pinned)?;
+        }
+        self.fit_outputs(old, node)
     }
 
-    /// Adds `node` for `old`. If it is the same kind of operator, its outputs keep all but their
-    /// shapes.
-    fn node(&mut self, old: &Node, mut node: Node) -> Result<(), Error> {
-        if matches!(node.op, Op::ReadVariable | Op::Call { .. } | Op::Opaque(_)) {
-            let outputs = old.outputs.iter().map(|&output| self.tensor(output));
-            node.outputs = outputs.collect::<Result<_, _>>()?;
+    /// Only the constants that `old` had follow: others were chosen for `node`.
+    fn fit_constants(
+        &mut self,
+        old: &Node,
+        node: &mut Node,
+        [before, now]: [u32; 2],
+        pinned: Option<TensorId>,
+    ) -> Result<(), Error> {
+        for position in 1..node.inputs.len().min(old.inputs.len()) {
+            let (original, id) = (old.inputs[position], node.inputs[position]);
+            if id != self.ids[original.0]
+                || Some(original) == pinned
+                || self.builder[id].role != Role::Constant
+            {
+                continue;
+            }
+            let mut shape = self.source[original].shape.clone();
+            match (position, &mut shape[..]) {
+                (1, weights) if node.op.has_weights() => {
+                    follow::weights(&node.op, weights, before, now)
+                }
+                (_, [biases @ (2..)]) if node.op.has_weights() => {
+                    let weights = &self.builder[node.inputs[1]].shape;
+                    *biases = follow::channels(&node.op, weights).unwrap_or(*biases);
+                }
+                (_, [.., depth @ (2..)])
+                    if matches!(node.op, Op::Binary(_)) && *depth == before =>
+                {
+                    *depth = now
+                }
+                _ => {}
+            }
+            if shape == self.builder[id].shape {
+                continue;
+            }
+            check_limits(&shape)?;
+            if self.builder.is_read(id) {
+                node.inputs[position] = self.builder.tensor(self.builder[id].clone())?;
+            }
+            self.builder.tensor_mut(node.inputs[position]).shape = shape;
         }
-        let keeps_types =
-            node.op == old.op || (node.op_name == old.op_name && node.op.window().is_some());
-        let id = self.builder.push(node)?;
-        let (count, made) = (old.outputs.len(), &self.builder[id]);
-        ensure(
-            made.outputs.len() == count,
-            format_args!("{count} outputs"),
-            made.outputs.len(),
-        )
-        .map_err(|error| error.in_node(id.0, &made.op_name, &made.name))?;
-        for (position, &output) in old.outputs.iter().enumerate() {
-            let new = self.builder[id].outputs[position];
-            self.ids[output.0] = Some(new);
-            if keeps_types {
-                self.builder.describe_as(new, &self.source[output]);
+        Ok(())
+    }
+
+    /// Has `node` write the outputs of `old`. They keep their types unless its operator's kind or
+    /// its inputs' types changed.
+    fn fit_outputs(&mut self, old: &Node, node: &mut Node) -> Result<(), Error> {
+        let outputs = Vec::from_iter(old.outputs.iter().map(|output| self.ids[output.0]));
+        let pairs = || {
+            old.inputs
+                .iter()
+                .zip(&node.inputs)
+                .map(|(&before, &now)| (&self.source[before], &self.builder[now]))
+        };
+        let is_alike = pairs().all(|(before, now)| before.shape == now.shape);
+        let keeps_kind = node.op == old.op
+            || node.op.name() == old.op.name() && !matches!(node.op, Op::Rescale(_) | Op::Cast(_));
+        let keeps_types = keeps_kind && pairs().all(|(before, now)| before.element == now.element);
+        let made = match (&node.op, &node.inputs[..], &old.outputs[..]) {
+            (op, ..)
+                if is_alike
+                    && keeps_types
+                    && *op == old.op
+                    && node.inputs.len() == old.inputs.len() =>
+            {
+                Vec::new()
+            }
+            // One that kept the shape of its only input, as a change of type does, goes on doing so.
+            (Op::Opaque(_), &[input], &[output])
+                if old
+                    .inputs
+                    .first()
+                    .is_some_and(|&it| self.source[it].shape == self.source[output].shape) =>
+            {
+                let shape = self.builder[input].shape.clone();
+                vec![Tensor {
+                    shape,
+                    ..self.source[output].clone()
+                }]
+            }
+            (Op::Opaque(_) | Op::Call { .. } | Op::ReadVariable, ..) => {
+                ensure(
+                    is_alike,
+                    "the inputs that its outputs were declared for",
+                    "other shapes",
+                )?;
+                Vec::new()
+            }
+            _ => {
+                let made = self.builder.check(node)?;
+                ensure(
+                    made.len() == outputs.len(),
+                    format_args!("{} outputs", outputs.len()),
+                    made.len(),
+                )?;
+                made
+            }
+        };
+        for (made, &id) in made.into_iter().zip(&outputs) {
+            let tensor = self.builder.tensor_mut(id);
+            tensor.shape = made.shape;
+            if !keeps_types {
+                (tensor.element, tensor.quantization) = (made.element, made.quantization);
             }
         }
+        node.outputs = outputs;
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ extern crate alloc;
 mod builder;
 mod edit;
 mod error;
+mod follow;
 mod graph;
 mod infer;
 mod layers;

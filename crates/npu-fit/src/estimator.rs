@@ -63,7 +63,9 @@ impl Estimator {
     }
 
     fn cost(&mut self, setup: &Setup) -> Result<Cost, Error> {
-        let estimate = EthosU::new(setup).estimate_network(&self.network, &mut self.cache);
+        let npu = EthosU::new(setup);
+        npu.accepts(&self.network).map_err(Error::Model)?;
+        let estimate = npu.estimate_network(&self.network, &mut self.cache);
         let layers = estimate.layers.iter();
         let mut on_cpu = layers.filter_map(|layer| layer.on_npu.as_ref().err().copied());
         if estimate.cycles.0 == 0 {

@@ -135,20 +135,33 @@ fn a_convolution_whose_weights_span_fewer_channels_has_groups() {
 fn weights_or_biases_that_are_not_constant_are_not_taken_for_constants() {
     let original = sample();
     let model = Model::parse(&original).unwrap();
-    let first_layer_without_values_of = |position| {
+    let first_layer_without_values_of = |position, npu, code| {
         let tensor = model.main().operators[0].input(position).unwrap();
         let start = model.main().tensors[tensor].data.as_ptr().addr() - original.as_ptr().addr();
         let mut bytes = original.clone();
         // A vector's length stands before it.
         bytes[start - 4..start].fill(0);
-        run(tool(&samples(), "model - --format json").stdin(bytes), 0).json()["layers"][0].take()
+        let args = format!("model - --format json --accelerator-config {npu}");
+        run(tool(&samples(), &args).stdin(bytes), code)
     };
-    // Vela 5.2.0 rewrites the first, and leaves the second on the CPU.
-    let constant = run(tool(&samples(), &format!("{MODEL} --format json")), 0).json();
-    let varying = first_layer_without_values_of(1);
-    assert!(varying["on_cpu"].is_null() && varying["cycles"] != constant["layers"][0]["cycles"]);
+    // Vela 5.2.0 rewrites the first for U85 and fails on it otherwise. It leaves the second on the CPU.
+    let first_layer = |done: test_support::Run| done.json()["layers"][0].take();
+    let constant = first_layer(run(
+        tool(
+            &samples(),
+            &format!("{MODEL} --format json --accelerator-config Z256"),
+        ),
+        0,
+    ));
+    let varying = first_layer(first_layer_without_values_of(1, "Z256", 0));
+    assert!(varying["on_cpu"].is_null() && varying["cycles"] != constant["cycles"]);
+    let error = first_layer_without_values_of(1, "H128", 2).stderr;
+    assert!(
+        error.contains("operator 0 (CONV_2D \"t") && error.contains("Vela fails on its weights"),
+        "{error}"
+    );
     assert_eq!(
-        first_layer_without_values_of(2)["on_cpu"],
+        first_layer(first_layer_without_values_of(2, "H128", 0))["on_cpu"],
         "its biases are not constant"
     );
 }

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use conv_cost::nn_graph::{Node, TensorId};
+use conv_cost::nn_graph::{Node, Op, Role, Tensor, TensorId};
 
 use super::types::*;
 use super::{ConvCostGraph, operators};
@@ -101,6 +101,16 @@ pub unsafe extern "C" fn conv_cost_graph_node(
         let op = operators::op(op_name, node, settings, weights.map_or(&[], |it| &it.shape));
         let op = op.map_err(|error| error.in_node(builder.node_count(), op_name, name))?;
         let mut added = Node::new(name, op, inputs);
+        if let Op::Opaque(_) = added.op {
+            let data = builder.get(*required(added.inputs.first(), "an input")?)?;
+            let shape = if settings.is_empty() {
+                &data.shape
+            } else {
+                settings
+            };
+            let made = Tensor::new(Role::Computed, name, shape, data.element);
+            added.outputs.push(builder.tensor(made)?);
+        }
         added.op_name = op_name.to_owned().into();
         let id = builder.push(if node.flags & CONV_COST_CLAMPED == 0 {
             added

@@ -1,6 +1,6 @@
 //! From an operator's name and its list of settings to an [`Op`].
 
-use conv_cost::nn_graph::{Error, Op, Padding, Reduction, Span, Window};
+use conv_cost::nn_graph::{Error, Op, Opaque, Padding, Reduction, Span, Window};
 
 use super::types::*;
 
@@ -57,6 +57,7 @@ pub(super) fn op(
         },
         ("QUANTIZE", &[data_type]) => Op::Rescale(typed(data_type)?),
         ("CAST", &[data_type]) => Op::Cast(typed(data_type)?),
+        ("CUSTOM", _) => Op::Opaque(Opaque::Unknown),
         ("SOFTMAX", []) => Op::Softmax,
         ("ARG_MAX", &[axis]) => Op::ArgMax {
             axis: axis as usize,
@@ -122,7 +123,7 @@ pub(super) fn op(
             },
             (_, Some(op)) if settings.is_empty() => op,
             _ => {
-                let found = format_args!("another, or {} settings", settings.len());
+                let found = format_args!("{name:?} with {} settings", settings.len());
                 return Err(Error::new(
                     "an operator and settings that the README lists",
                     found,

@@ -163,6 +163,9 @@ impl ConvCostTensor {
             .ok_or_else(|| Failure::expected("a rank of at most 16", rank))?;
         let mut tensor = Tensor::new(role, "", shape, element(self.data_type)?);
         if (self.entropy_bits, self.zero_share) != (0.0, 0.0) {
+            if self.entropy_bits == 0.0 && self.zero_share < 1.0 {
+                return Err(Failure::expected("an entropy with a share of zeros", 0));
+            }
             tensor.statistics = Some(Statistics::new(self.entropy_bits, self.zero_share)?);
         }
         Ok(tensor)

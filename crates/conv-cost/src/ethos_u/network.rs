@@ -5,7 +5,7 @@ use alloc::vec;
 use nn_graph::{Dialect, Graph, Op};
 
 use super::cache::BlockCache;
-use super::graph::Placed;
+use super::graph::{Placed, is_fatal};
 use super::listing::ListedLayer;
 use super::npu::{Cost, EthosU};
 use super::program::Program;
@@ -82,17 +82,19 @@ fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {
     Ok(program)
 }
 
-/// TOSA has no CPU to fall back on.
+/// TOSA has no CPU to fall back on, and some operators make Vela fail.
 fn check_fallback(graph: &Graph, program: &Program) -> Result<(), Error> {
-    let mut layers = graph.nodes().iter().zip(&program.layers).enumerate();
-    let refused = layers.find_map(|(index, (node, summary))| Some((index, node, summary.on_cpu?)));
-    match refused.filter(|_| graph.dialect() == Dialect::Tosa) {
-        Some((index, node, why)) => {
-            let reason = format_args!("{why}, and Vela leaves nothing of a TOSA graph to the CPU");
-            Err(Error::unsupported(reason).in_node(index, node))
-        }
-        None => Ok(()),
+    for (index, (node, summary)) in graph.nodes().iter().zip(&program.layers).enumerate() {
+        let error = match summary.on_cpu {
+            Some(why) if is_fatal(why) => Error::unsupported(why),
+            Some(why) if graph.dialect() == Dialect::Tosa => Error::unsupported(format_args!(
+                "{why}, and Vela leaves nothing of a TOSA graph to the CPU"
+            )),
+            _ => continue,
+        };
+        return Err(error.in_node(index, node));
     }
+    Ok(())
 }
 
 /// The steps of one layer, together.
@@ -112,8 +114,8 @@ impl EthosU {
         self.summarise(network, &schedule(self, self.program(network), cache))
     }
 
-    /// Whether Vela would compile `network` for this NPU. It refuses a TOSA graph with an operator
-    /// that [`estimate_network`](Self::estimate_network) puts on the CPU.
+    /// Whether Vela would compile `network` for this NPU. It fails on a few operators that
+    /// [`estimate_network`](Self::estimate_network) puts on the CPU, and in TOSA on all of those.
     pub fn accepts(&self, network: &Network) -> Result<(), Error> {
         check_fallback(&network.graph, self.program(network))
     }

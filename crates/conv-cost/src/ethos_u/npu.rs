@@ -150,5 +150,4 @@ pub(super) mod unvalidated {
     pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
     pub(crate) const SUM: &str =
         "Vela 5.2.0 sums over only the first of these axes, so its result is wrong";
-    pub(crate) const VARYING_WEIGHTS: &str = "weights that are not constant are not modelled";
 }

@@ -3,11 +3,14 @@
 //! Each spread is the least and the greatest ratio of Vela's figure to ours that runs of its kind
 //! showed, apart from their rarest. `benches/published_accuracy.py` counts how often they hold.
 
+use alloc::vec::Vec;
+
 use nn_graph::{Graph, Op};
-use npu_config::Optimise;
+use npu_config::{Area, Optimise};
 
 use super::npu::EthosU;
 use super::schedule::Costed;
+use super::weights::BIAS_BYTES;
 use crate::{Bytes, Cycles, Estimate, NetworkEstimate};
 
 type Spread = [f64; 2];
@@ -43,6 +46,19 @@ fn scaled(value: f64, spreads: &[Spread]) -> [f64; 2] {
             .iter()
             .fold(value, |value, spread| value * spread[end])
     })
+}
+
+/// The bytes of the weights that several layers read, and of their biases.
+fn shared_weight_bytes(graph: &Graph) -> u64 {
+    let layers = graph.nodes().iter().filter(|node| node.op.has_weights());
+    let mut read = Vec::from_iter(layers.map(|node| node.inputs[1]));
+    read.sort_unstable();
+    let shared = read
+        .chunk_by(PartialEq::eq)
+        .filter(|same| same.len() > 1)
+        .map(|same| &graph[same[0]]);
+    let bytes = shared.map(|weights| weights.bytes() + BIAS_BYTES * u64::from(weights.shape[0]));
+    bytes.fold(0, u64::saturating_add)
 }
 
 /// Whole numbers that include `estimate`.
@@ -81,6 +97,16 @@ impl EthosU {
             cycles = [0, 1].map(|end| cycles[end] + own[end]);
             sram = [0, 1].map(|end| sram[end].max(step.sram_bounds[end]));
         }
+        // Vela may keep one buffer of such weights for all their layers, which no schedule here does.
+        let shared = if self.bus.shares(Area::Constants, Area::Cache) {
+            0
+        } else {
+            shared_weight_bytes(graph)
+        };
+        sram = [
+            sram[0].saturating_sub(shared),
+            sram[1].saturating_add(shared),
+        ];
         estimate.cycles_range = around(estimate.cycles.0, cycles).map(Cycles);
         estimate.sram_range = self.sram_range(estimate.sram, sram, schedule.is_tight);
     }

@@ -1,7 +1,7 @@
 //! A graph's cost from a model that knows only convolutions and matrix products.
 
-use alloc::collections::BTreeMap;
 use alloc::collections::btree_map::Entry;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use nn_graph::{Element, Graph, Node, Op, Role, Window};
@@ -41,9 +41,10 @@ pub(crate) fn estimate_by_layer<'a>(
 }
 
 pub(crate) fn constant_bytes(graph: &Graph) -> Bytes {
-    let constants = graph
-        .tensors()
-        .iter()
+    let read: BTreeSet<_> = graph.nodes().iter().flat_map(Node::operands).collect();
+    let constants = read
+        .into_iter()
+        .map(|id| &graph[id])
         .filter(|tensor| tensor.role == Role::Constant);
     Bytes(
         constants

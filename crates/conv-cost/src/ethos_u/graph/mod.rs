@@ -10,6 +10,8 @@ use alloc::vec::Vec;
 
 use nn_graph::{Dialect, Graph, Op, TensorId};
 
+pub(super) use support::is_fatal;
+
 /// One node for each of `graph`, under the same index.
 pub(super) struct Placed<'a> {
     pub graph: &'a Graph,

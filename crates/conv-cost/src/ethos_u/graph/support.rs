@@ -17,6 +17,14 @@ macro_rules! first_reason {
     };
 }
 
+const MIXED_TYPES: &str = "Vela fails on inputs of different types";
+const VARYING_WEIGHTS: &str = "Vela fails on its weights, which are not constant";
+
+/// Whether Vela gives up on the whole model for this obstacle.
+pub(in crate::ethos_u) fn is_fatal(obstacle: &str) -> bool {
+    [MIXED_TYPES, VARYING_WEIGHTS].contains(&obstacle)
+}
+
 /// Why `node` stays on the CPU, if it does.
 pub(super) fn obstacle(graph: &Graph, node: &Node, u85: bool) -> Option<&'static str> {
     let tosa = graph.dialect() == Dialect::Tosa;
@@ -30,6 +38,7 @@ pub(super) fn obstacle(graph: &Graph, node: &Node, u85: bool) -> Option<&'static
     of_kind
         .or_else(|| candidate.of_tensors())
         .or_else(|| candidate.of_settings())
+        .or_else(|| candidate.failure())
 }
 
 struct Candidate<'a> {
@@ -132,9 +141,24 @@ impl<'a> Candidate<'a> {
             !self.u85 && !matches!(op, Op::ArgMax { .. }) && any(|map| map.element == Element::Int64)
                 => "its data has 64 bits",
             !self.u85 && !takes_32_bits && any(|map| map.element == Element::Int32) => "its data has 32 bits",
+            op.has_weights() && is_unscaled(self.input(1)) => "its weights are not quantised",
             op.has_weights() && self.input(1).element.bytes() > 1 => "its weights do not have 8 bits",
             op.has_weights() && self.node.inputs.len() > 2 && self.input(2).role != Role::Constant
                 => "its biases are not constant",
+        }
+    }
+
+    fn failure(&self) -> Option<&'static str> {
+        let varies = || self.input(1).role != Role::Constant;
+        match self.node.op {
+            Op::Conv { .. } | Op::Depthwise { .. } => {
+                (!self.u85 && varies()).then_some(VARYING_WEIGHTS)
+            }
+            Op::TransposedConv { .. } => varies().then_some(VARYING_WEIGHTS),
+            Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if !self.tosa => {
+                (self.input(0).element != self.input(1).element).then_some(MIXED_TYPES)
+            }
+            _ => None,
         }
     }
 

@@ -39,7 +39,7 @@ pub(super) fn op(layer: &ListedLayer) -> Result<Op, Error> {
     if groups != 1 && !is_depthwise && (name != "CONV_2D" || groups == 0 || input[3] % groups != 0)
     {
         return Err(Error::new(
-            "groups that divide the input channels of a CONV_2D",
+            "groups that divide the input channels of a CONV_2D, or else 1",
             groups,
         ));
     }

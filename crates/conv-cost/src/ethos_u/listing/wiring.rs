@@ -50,6 +50,21 @@ impl Wiring {
                 .push(self.map(Role::Computed, layer.output, layer.element)?);
         }
         let id = self.builder.push(node)?;
+        let listed: u64 = layer
+            .output
+            .iter()
+            .fold(1, |count, &size| count.saturating_mul(size.into()));
+        if let Some(made) = self.builder[id]
+            .outputs
+            .first()
+            .map(|&it| self.builder[it].elements())
+            .filter(|&made| made != listed)
+        {
+            return Err(Error::new(
+                format_args!("an output of {made} elements"),
+                listed,
+            ));
+        }
         let Some(&output) = self.builder[id].outputs.first() else {
             return Ok(());
         };
@@ -158,7 +173,13 @@ impl Wiring {
             _ if layer.input != layer.output => {
                 alike.map_or_else(|| self.map(Role::Computed, layer.output, layer.element), Ok)
             }
-            Some(&(shape, id)) if id != first && shape == [1, 1, layer.input[2]] => Ok(id),
+            Some(&(shape, id))
+                if id != first
+                    && shape == [1, 1, layer.input[2]]
+                    && self.builder[id].element == layer.element =>
+            {
+                Ok(id)
+            }
             _ => Ok(alike.unwrap_or(first)),
         }
     }

@@ -5,7 +5,6 @@ use super::transposing::{SWAP_ENDS, SWAP_INNER, SWAP_OUTER};
 use super::work::copy;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::{Arithmetic, Kind, Operation, rows_as_plane};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
@@ -210,7 +209,6 @@ impl Builder<'_> {
     ) {
         let operation = Operation::new(kind, input.shape, output.shape, window);
         let weights = self.weights(node.inputs[1]);
-        self.doubt(weights.is_none(), unvalidated::VARYING_WEIGHTS);
         self.push(Work {
             weights: Some(weights.unwrap_or_default().spread(window, &operation)),
             groups,

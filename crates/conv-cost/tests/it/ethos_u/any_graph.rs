@@ -266,7 +266,9 @@ fn any_graph_is_costed_within_its_ranges_and_the_cache_changes_nothing() {
                     costed += 1;
                 }
                 Err(error) => assert!(
-                    error.to_string().ends_with("of a TOSA graph to the CPU"),
+                    ["of a TOSA graph to the CPU", "Vela fails on"]
+                        .iter()
+                        .any(|it| error.to_string().contains(it)),
                     "{seed}: {error}"
                 ),
             }

@@ -9,7 +9,7 @@ use accelkit::{input, model};
 use anyhow::{Context, Result, ensure};
 use conv_cost::ethos_u::schedule::Schedule;
 use conv_cost::ethos_u::{BlockCache, EthosU, NetworkEstimate};
-use npu_config::Setup;
+use npu_config::{Layout, Setup};
 
 use crate::{args, explain, load};
 
@@ -64,7 +64,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     let svg = || estimate.svg(&Names::from(&setup).to_string(), most);
     let picture = output::save_picture(args.svg.as_deref(), format, svg)?;
     let shown = schedule.as_ref().filter(|_| args.show_schedule);
-    warn(&estimate);
+    warn(&estimate, args.schedule.is_some(), &setup);
     match format {
         _ if let Some(svg) = picture => output::print(svg),
         Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate, shown)),
@@ -72,9 +72,21 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     }
 }
 
-fn warn(estimate: &NetworkEstimate<'_>) {
+fn warn(estimate: &NetworkEstimate<'_>, is_pinned: bool, setup: &Setup) {
     explain::warn_if_unvalidated(estimate.unvalidated);
-    if estimate.is_tight {
+    let arena = setup
+        .memory_mode()
+        .arena_cache_size
+        .filter(|_| setup.layout() != Layout::Dedicated);
+    if let Some(arena) = arena.filter(|&arena| estimate.sram.0 > arena) {
+        output::warn(format_args!(
+            "the peak of {} bytes is over the arena's {arena}",
+            estimate.sram.0
+        ));
+    }
+    if is_pinned {
+        output::note("the figures and their ranges are this schedule's; Vela chooses its own");
+    } else if estimate.is_tight {
         output::warn("SRAM is tight for the network, so its estimates are less sure");
     }
     let on_cpu = estimate.on_cpu().count();
