@@ -13,6 +13,10 @@ use crate::ethos_u::weights::Encoded;
 /// A copy reads the input once itself, so it is for an input that is read at least this often.
 const LEAST_READS: f64 = 2.0;
 
+/// All blocks tie for a copy. On a U85 of this size and above, where many fit, Vela's is more often
+/// than not one brick deep, and slow.
+const LEAST_MACS_FOR_THIN_BLOCKS: u32 = 512;
+
 /// The SRAM that a copy of the input of `job` takes.
 pub(super) fn bytes(job: &Job) -> u64 {
     (job.input.stored_elements() * job.input.element_bytes).next_multiple_of(16)
@@ -49,9 +53,9 @@ pub(in crate::ethos_u) fn after_copy(
         weights: None,
         chained: 0,
     };
-    // All blocks tie for a copy. On U85 Vela's is more often than not one brick deep, and slow.
     let mut part = copy.operation;
-    if run.npu.hardware.is_u85() {
+    let hardware = &run.npu.hardware;
+    if hardware.is_u85() && hardware.accelerator.macs() >= LEAST_MACS_FOR_THIN_BLOCKS {
         part.input.depth = part.input.depth.min(BRICK_DEPTH);
         part.output = part.input;
     }
