@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time conv-cost's estimates on Ethos-U against Vela's compiles. Exits with 1 if a target is missed.
+"""Time conv-cost on Ethos-U against Vela's compiles. Exits with 1 if a target is missed.
 
 Layers are those of ethos_u/timed-layers.csv on all eleven accelerators with Vela's default setups,
 and both times are means over those. Ours is criterion's median of a pass over all of them.
