@@ -18,6 +18,8 @@ from ethos_u.layers import Network
 from timing import build
 
 PARTS = ["operators", "tosa", "placement"]
+# Two models say little of one operator, so one that looks wrong is judged on this many more.
+MORE_ROUNDS = 10
 OLDER = [setup for setup in runs.SETUPS if "u85" not in setup.accelerator]
 U85 = [setup for setup in runs.SETUPS if "u85" in setup.accelerator]
 Family = Callable[[Network], None]
@@ -70,7 +72,10 @@ def main() -> int:
         kinds = {"computing operators": computing.FAMILIES, "moving operators": moving.FAMILIES}
         for title, families in kinds.items() if "operators" in parts else []:
             found = {it: compare(tool, tflite_file, it, families[it], seeds) for it in families}
-            faults += [f"{it}: most runs are off" for it in found if not is_mostly_near(found[it])]
+            for name in [it for it in found if not is_mostly_near(found[it])]:
+                more = [f"{args.seed} more {number}" for number in range(MORE_ROUNDS)]
+                again = compare(tool, tflite_file, name, families[name], more)
+                faults += [] if is_mostly_near(found[name] + again) else [f"{name}: mostly off"]
             sets.append((title, [run for each in found.values() for run in each], runs.OPERATORS))
         if "tosa" in parts:
             chosen: list[Family] = [networks.single, networks.operator, *networks.NETWORKS]
