@@ -9,8 +9,6 @@ use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 /// With fewer channels, most of each micro-block would be empty.
 const LEAST_DEPTH: u64 = 8;
-/// A size that no smaller number divides is taken to be prime.
-const MOST_DIVISOR: u64 = 256;
 
 impl Builder<'_> {
     /// The view of all of `map` with at least a brick of channels, if it has too few itself.
@@ -18,7 +16,7 @@ impl Builder<'_> {
         let map = &self.maps[self.maps[map].moved_to.unwrap_or(map)];
         let elements = map.tensor.elements();
         let is_shallow = map.tensor.shape.depth < LEAST_DEPTH && elements > BRICK_DEPTH;
-        (is_shallow && !map.is_part).then(|| deepened(elements))
+        (is_shallow && !map.is_part).then(|| Shape::new(1, 1, elements))
     }
 
     /// The view on which `node` runs, if it works element by element and only scalars broadcast.
@@ -68,21 +66,4 @@ impl Builder<'_> {
         self.pointwise(unclamped.seen_as(view), output.seen_as(view));
         true
     }
-}
-
-/// The smallest factors of `elements` make the depth. The height and width take turns at the rest.
-fn deepened(mut elements: u64) -> Shape {
-    let (mut depth, mut sides, mut factor) = (1, [1, 1], 2);
-    while elements > 1 {
-        while !elements.is_multiple_of(factor) {
-            let is_prime = factor >= MOST_DIVISOR || factor * factor > elements;
-            factor = if is_prime { elements } else { factor + 1 };
-        }
-        elements /= factor;
-        match depth < BRICK_DEPTH {
-            true => depth *= factor,
-            false => sides = [sides[1] * factor, sides[0]],
-        }
-    }
-    Shape::new(sides[0], sides[1], depth)
 }
