@@ -5,18 +5,30 @@ use nn_graph::{Op, TensorId};
 use super::Work;
 use super::builder::{Builder, Role};
 use crate::ethos_u::graph::Node;
+use crate::ethos_u::operation::rows_as_plane;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 /// With fewer channels, most of each micro-block would be empty.
 const LEAST_DEPTH: u64 = 8;
+/// No block of U55 or U65 is deeper.
+const MOST_DEPTH: u64 = 128;
+
+/// A shape of `elements` whose channels leave the least of their last brick empty, and whose
+/// positions make a plane. A count that no block's depth divides is all channels.
+fn in_full_bricks(elements: u64) -> Shape {
+    let depths = (LEAST_DEPTH..=MOST_DEPTH).filter(|&depth| elements.is_multiple_of(depth));
+    let bricks = |depth: &u64| elements / depth * depth.div_ceil(BRICK_DEPTH);
+    let depth = depths.min_by_key(bricks).unwrap_or(elements);
+    rows_as_plane(elements / depth, depth)
+}
 
 impl Builder<'_> {
-    /// The view of all of `map` with at least a brick of channels, if it has too few itself.
+    /// The view of all of `map` with more channels, if it has too few itself.
     pub(super) fn deeper_view(&self, map: usize) -> Option<Shape> {
         let map = &self.maps[self.maps[map].moved_to.unwrap_or(map)];
         let elements = map.tensor.elements();
         let is_shallow = map.tensor.shape.depth < LEAST_DEPTH && elements > BRICK_DEPTH;
-        (is_shallow && !map.is_part).then(|| Shape::new(1, 1, elements))
+        (is_shallow && !map.is_part).then(|| in_full_bricks(elements))
     }
 
     /// The view on which `node` runs, if it works element by element and only scalars broadcast.
