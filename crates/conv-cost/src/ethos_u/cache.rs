@@ -52,6 +52,8 @@ struct Prepared {
     encoded: Encoded,
     /// More room than this changes nothing.
     ample: Room,
+    /// The index of the cost that it was last asked for. A search mostly asks for the same again.
+    last_cost: usize,
 }
 
 impl BlockCache {
@@ -99,6 +101,7 @@ impl BlockCache {
                     blocking,
                     encoded,
                     ample,
+                    last_cost: 0,
                 },
             )
         }))
@@ -111,23 +114,31 @@ impl BlockCache {
         task: Task,
         situation: Situation,
         room: Room,
-    ) -> Supplied {
-        let room = room.within(self.tasks.entries[task.0].1.ample);
-        let key = (task, situation, room);
+    ) -> &Supplied {
+        let prepared = &self.tasks.entries[task.0].1;
+        let key = (task, situation, room.within(prepared.ample));
+        let mut index = prepared.last_cost;
+        if self.costs.entries.get(index).is_none_or(|it| it.0 != key) {
+            index = self.cost_index(npu, key);
+            self.tasks.entries[task.0].1.last_cost = index;
+        }
+        &self.costs.entries[index].1
+    }
+
+    fn cost_index(&mut self, npu: &EthosU, key: (Task, Situation, Room)) -> usize {
+        let (task, situation, room) = key;
         let hash = self.costs.hasher.hash_one(key);
-        if let Some(index) = self.costs.find(hash, &key) {
-            return self.costs.entries[index].1;
-        }
-        let supplied = self.with_run(npu, task, situation, |run, encoded, cache| {
-            cheapest(run, encoded, room, |copy| {
-                cache.blocking(&npu.hardware, copy)
-            })
-        });
-        if self.costs.entries.len() >= MOST_COSTS {
-            self.costs.clear();
-        }
-        self.costs.insert(hash, key, supplied);
-        supplied
+        self.costs.find(hash, &key).unwrap_or_else(|| {
+            let supplied = self.with_run(npu, task, situation, |run, encoded, cache| {
+                cheapest(run, encoded, room, |copy| {
+                    cache.blocking(&npu.hardware, copy)
+                })
+            });
+            if self.costs.entries.len() >= MOST_COSTS {
+                self.costs.clear();
+            }
+            self.costs.insert(hash, key, supplied)
+        })
     }
 
     /// Calls `supply` with `task` as it runs in `situation`, with its weights and with this cache.

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::moves::Priced;
+use super::usage::Home;
 use crate::ethos_u::npu::{Cost, EthosU};
 use crate::ethos_u::program::Program;
 
@@ -28,12 +29,26 @@ pub(in crate::ethos_u) struct Outcome {
 impl Costed {
     /// `roomy` is the schedule with unlimited SRAM.
     pub(super) fn new(npu: &EthosU, program: &Program, priced: &Priced, roomy: &Priced) -> Self {
+        let homes = priced.schedule.homes(npu, program);
+        let sram = priced
+            .schedule
+            .sram_bytes(program, &homes, &priced.supplied);
+        Self::placed(npu, program, priced, roomy, &homes, &sram)
+    }
+
+    /// The same, given the `homes` of the stores and the `sram` of the steps.
+    pub(super) fn placed(
+        npu: &EthosU,
+        program: &Program,
+        priced: &Priced,
+        roomy: &Priced,
+        homes: &[Home],
+        sram: &[u64],
+    ) -> Self {
         let Priced { schedule, supplied } = priced;
-        let homes = schedule.homes(npu, program);
-        let sram = schedule.sram_bytes(program, &homes, supplied);
         let dram = npu
             .is_dedicated()
-            .then(|| schedule.dram_bytes(program, &homes));
+            .then(|| schedule.dram_bytes(program, homes));
         let doubt = |index: usize| {
             let bytes = roomy.supplied.get(index).map(|it| it.doubtful_bytes);
             bytes.filter(|&bytes| bytes > 0)

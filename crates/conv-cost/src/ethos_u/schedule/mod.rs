@@ -154,9 +154,14 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
     let (npu, program) = (pricing.npu, pricing.program);
     let mut space = Space::roomy(npu, program);
     let roomy = roomy(pricing, &space);
-    let costed = Costed::new(npu, program, &roomy, &roomy);
-    if !costed.is_tight && !npu.wants_least_sram() {
-        return (roomy, costed, Stop::Complete);
+    let mut wanted = Vec::new();
+    if !npu.wants_least_sram() {
+        let homes = roomy.schedule.homes(npu, program);
+        wanted = roomy.schedule.sram_bytes(program, &homes, &roomy.supplied);
+        if wanted.iter().all(|&bytes| bytes <= npu.sram_limit) {
+            let costed = Costed::placed(npu, program, &roomy, &roomy, &homes, &wanted);
+            return (roomy, costed, Stop::Complete);
+        }
     }
 
     // With `Size`, Vela fills a dedicated cache without any cascade.
@@ -167,7 +172,6 @@ fn optimise(pricing: &mut Pricing<'_>) -> (Priced, Costed, Stop) {
     let mut limits = Limits::at(npu.sram_limit);
     let mut smallest = None;
     if npu.is_dedicated() {
-        let wanted: Vec<_> = costed.outcomes.iter().map(|it| it.sram_bytes).collect();
         space = space.contested(&wanted, npu.sram_limit);
     } else {
         let (peak, starts) = space.least_peak(&links);

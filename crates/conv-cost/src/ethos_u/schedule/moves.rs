@@ -154,9 +154,11 @@ impl Mover<'_, '_> {
         }
 
         let cached = next.cached;
-        for (bit, bytes) in space.ended(steps).filter(|(bit, _)| cached & bit != 0) {
-            next.cached &= !bit;
-            next.cached_bytes -= bytes;
+        if cached != 0 {
+            for (bit, bytes) in space.ended(steps).filter(|(bit, _)| cached & bit != 0) {
+                next.cached &= !bit;
+                next.cached_bytes -= bytes;
+            }
         }
         Some(next)
     }

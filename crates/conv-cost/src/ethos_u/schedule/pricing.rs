@@ -8,7 +8,7 @@ use super::Choice;
 use crate::ethos_u::cache::{BlockCache, Situation, Task};
 use crate::ethos_u::job::{Job, Run};
 use crate::ethos_u::memory::{Operand, Placement};
-use crate::ethos_u::npu::{Cost, EthosU};
+use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Access, Program, Residence, Work};
 use crate::ethos_u::supply::{Room, Supplied, Supply, after_copy};
 
@@ -52,7 +52,7 @@ impl<'a> Pricing<'a> {
     ) -> Supplied {
         let npu = self.npu;
         self.price(index, stripe, in_sram, |cache, task, situation| {
-            cache.cheapest(npu, task, situation, room)
+            *cache.cheapest(npu, task, situation, room)
         })
     }
 
@@ -90,22 +90,18 @@ impl<'a> Pricing<'a> {
         let (Some(work), Some(task)) = (&program.steps[index].work, self.tasks[index]) else {
             return Supplied::default();
         };
-        let in_sram = [
-            Some(&work.input),
-            work.second_input.as_ref(),
-            Some(&work.output),
-        ]
-        .map(|access| access.is_some_and(|access| in_sram(program.store_of[access.map])));
-        let once = supply(self.cache, task, Situation { in_sram, stripe });
-        let mut cost = Cost::default();
-        cost.add(&once.cost, work.repeats.saturating_mul(work.groups));
-        Supplied {
-            cost,
-            constant_bytes: once
-                .constant_bytes
-                .saturating_mul(work.groups * u64::from(!work.shares_constants)),
-            ..once
+        let is_in = |access: &Access| in_sram(program.store_of[access.map]);
+        let second = work.second_input.as_ref().is_some_and(is_in);
+        let in_sram = [is_in(&work.input), second, is_in(&work.output)];
+        let mut supplied = supply(self.cache, task, Situation { in_sram, stripe });
+        let times = work.repeats.saturating_mul(work.groups);
+        if times != 1 {
+            let once = core::mem::take(&mut supplied.cost);
+            supplied.cost.add(&once, times);
         }
+        let copies = work.groups * u64::from(!work.shares_constants);
+        supplied.constant_bytes = supplied.constant_bytes.saturating_mul(copies);
+        supplied
     }
 }
 

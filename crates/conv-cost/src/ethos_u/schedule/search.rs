@@ -60,9 +60,12 @@ impl<'a, 'b> Searcher<'a, 'b> {
             if self.mover.pricing.count >= self.mover.pricing.npu.budget {
                 self.stop = Stop::Budget;
             }
+            let can_cache = self.mover.space.started(end - 1).is_some();
             for parent in self.fronts[end - 1].clone() {
                 self.try_move(parent, end, Move::Step { caches: false });
-                self.try_move(parent, end, Move::Step { caches: true });
+                if can_cache {
+                    self.try_move(parent, end, Move::Step { caches: true });
+                }
             }
             self.try_cascades(end);
             self.close_front();

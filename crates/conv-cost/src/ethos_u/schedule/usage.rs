@@ -126,12 +126,15 @@ impl Schedule {
         let mut bytes = self.map_bytes(program, homes, Home::Sram);
         for stage in self.stages() {
             let rows = |index: usize| self.steps[index].stripe.unwrap_or(1);
-            let rolling = (stage.start + 1..stage.end)
-                .map(|reader| rolling_bytes(program, reader, rows(reader - 1), rows(reader)));
-            let buffers = supplied[stage.clone()].iter().map(|it| it.buffer_bytes);
-            let prefetch = supplied.get(stage.end).map(|it| it.prefetch_bytes);
-            let all = rolling.chain(buffers).chain(prefetch);
-            let all = all.fold(bytes[stage.start], u64::saturating_add);
+            let prefetch = supplied.get(stage.end).map_or(0, |it| it.prefetch_bytes);
+            let mut all = bytes[stage.start].saturating_add(prefetch);
+            for index in stage.clone() {
+                all = all.saturating_add(supplied[index].buffer_bytes);
+                if index > stage.start {
+                    let rolling = rolling_bytes(program, index, rows(index - 1), rows(index));
+                    all = all.saturating_add(rolling);
+                }
+            }
             bytes[stage].fill(all);
         }
         bytes
