@@ -12,13 +12,13 @@ const LEAST_GAIN: f64 = 0.05;
 /// Weights that are read once are buffered only if their transfer takes at most this share of the
 /// operation's own time. Also the DMA has to start this share of it early, or there have to be this
 /// many blocks for it to overlap with. Like the next, these are fitted to Vela's choices.
-const MOST_TRANSFER: f64 = 0.8;
+const MOST_TRANSFER: f64 = 0.85;
 const LEAST_HEAD_START: f64 = 0.3;
 const LEAST_BLOCKS: u64 = 4;
 /// A transfer that nothing hides has to pay for itself, unless a channel has at most these bytes.
 const FEW_BYTES: f64 = 135.0;
 /// Within this factor of a threshold, Vela's choice is hard to foretell.
-const CLOSE_CALL: f64 = 2.0;
+const CLOSE_CALL: f64 = 1.5;
 
 /// The cheapest way to supply `run` in `room`. `choose` gives the blocks of an operation.
 pub(in crate::ethos_u) fn cheapest(
