@@ -51,7 +51,8 @@ impl Costed {
             .then(|| schedule.dram_bytes(program, homes));
         let doubt = |index: usize| {
             let bytes = roomy.supplied.get(index).map(|it| it.doubtful_bytes);
-            bytes.filter(|&bytes| bytes > 0)
+            // With `Size` no buffer raises the peak.
+            bytes.filter(|&bytes| bytes > 0 && !npu.wants_least_sram())
         };
         let outcomes = sram.iter().enumerate().map(|(index, &sram_bytes)| {
             let (choice, supplied, roomy) = (
