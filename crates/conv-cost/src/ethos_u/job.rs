@@ -178,6 +178,14 @@ impl<'a> Run<'a> {
             ..Cost::default()
         };
         supply.add_transfer(&self.npu.bus, &mut cost, traffic);
+        // However early each fetch starts, a series of runs cannot overtake the DMA.
+        if job.operation.follows_its_like && source == Area::Cache {
+            let bytes = supply.weight_bytes() + supply.bias_bytes();
+            let fetch = self.npu.bus.fetch_cycles(bytes);
+            if fetch > cost.pipeline {
+                (cost.total, cost.prefetch) = (cost.total.max(fetch), fetch);
+            }
+        }
         cost
     }
 

@@ -26,6 +26,8 @@ pub(super) struct Operation {
     pub turned: Option<Turn>,
     /// Whether U85 can skip two weights in every four.
     pub sparse: bool,
+    /// Whether it runs right after one like it, which keeps the DMA as busy as it does itself.
+    pub follows_its_like: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -125,6 +127,7 @@ impl Operation {
             divides: false,
             turned: None,
             sparse: false,
+            follows_its_like: false,
         }
     }
 

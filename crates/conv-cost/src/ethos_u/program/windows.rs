@@ -44,7 +44,7 @@ impl Builder<'_> {
                 builder.batch = 1;
             }
             builder.filter(node, Kind::Convolution, window, [input, output], groups);
-            builder.set_first_apart();
+            builder.set_start_apart();
         });
     }
 
@@ -63,7 +63,7 @@ impl Builder<'_> {
         self.in_parts(node, false, |builder, output| {
             if multiples == 1 {
                 builder.filter(node, Kind::Depthwise, window, [input, output], 1);
-                return builder.set_first_apart();
+                return builder.set_start_apart();
             }
             let one = output.shape.with_depth(input.shape.depth);
             let stack = Shape::new(multiples * one.height, one.width, one.depth);
@@ -136,7 +136,7 @@ impl Builder<'_> {
                         rows * columns,
                     );
                     builder.amend(|work| (work.is_stripable, work.is_activated) = (false, true));
-                    builder.set_first_apart();
+                    builder.set_start_apart();
                 }
             }
         });
@@ -217,18 +217,26 @@ impl Builder<'_> {
         });
     }
 
-    /// Makes the first run of the last step a step of its own, because the others can fetch their
-    /// weights during the run before.
-    fn set_first_apart(&mut self) {
+    /// A run fetches its weights during the one before. The first run of the last step follows
+    /// other work, and the second follows one that may have waited for its weights. Only from the
+    /// third on are they all alike.
+    fn set_start_apart(&mut self) {
+        if self.set_first_apart() && self.set_first_apart() {
+            self.amend(|work| work.operation.follows_its_like = true);
+        }
+    }
+
+    /// Makes the first run of the last step a step of its own, if there are others.
+    fn set_first_apart(&mut self) -> bool {
         let Some(mut rest) = self.steps.last().cloned() else {
-            return;
+            return false;
         };
         let Some(work) = rest
             .work
             .as_mut()
             .filter(|it| it.repeats > 1 || it.groups > 1)
         else {
-            return;
+            return false;
         };
         work.is_stripable = false;
         let mut first = *work;
@@ -239,6 +247,7 @@ impl Builder<'_> {
         }
         self.amend(|work| *work = first);
         self.steps.push(rest);
+        true
     }
 
     pub(super) fn pooling(&mut self, node: &Node<'_>, window: Window, max: bool) {
