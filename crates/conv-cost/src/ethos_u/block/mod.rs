@@ -6,6 +6,8 @@ mod room;
 mod streamed;
 mod whole_planes;
 
+use npu_config::Accelerator;
+
 use super::hardware::{Hardware, Ram};
 use super::operation::{Arithmetic, Kind, Operation};
 use super::shape::{BRICK_DEPTH, SUB_KERNEL, Shape, Window};
@@ -14,6 +16,8 @@ const LARGEST: Shape = Shape::new(32, 64, 128);
 const LARGEST_ON_U85: Shape = Shape::new(128, 128, 1024);
 /// A block that is no taller or wider than this is small: it has too little work to spare any.
 const SMALL_SIDE: u64 = 4;
+/// U85-256 also has this micro-block for 16-bit convolutions of one point, 32 channels at a time.
+const WIDE_MICRO_BLOCK: Shape = Shape::new(1, 2, 16);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Blocking {
@@ -98,13 +102,17 @@ impl<'a> Problem<'a> {
             true => hardware.per_channel_micro_blocks,
             false => hardware.micro_blocks,
         };
+        let traversal = traversal(hardware, operation);
+        let wide =
+            has_wide_micro_block(hardware, operation, traversal).then_some(&WIDE_MICRO_BLOCK);
         let padded = |micro: &Shape| operation.output.padded_to(*micro).elements();
         Self {
             hardware,
             operation,
-            traversal: traversal(hardware, operation),
-            micro: allowed
-                .iter()
+            traversal,
+            micro: wide
+                .into_iter()
+                .chain(allowed)
                 .copied()
                 .min_by_key(padded)
                 .unwrap_or(Shape::ONE),
@@ -182,6 +190,7 @@ impl<'a> Problem<'a> {
             (Traversal::DepthFirst, false) => at_most(32),
             (Traversal::PartKernel, true) => 16,
             (Traversal::DepthFirst, true) if bytes == 4 => 32,
+            (Traversal::DepthFirst, true) if bytes == 2 && self.micro == WIDE_MICRO_BLOCK => 32,
             (Traversal::DepthFirst, true) if operation.sparse => 128,
             (Traversal::DepthFirst, true) => 64,
         }
@@ -209,9 +218,18 @@ impl<'a> Problem<'a> {
     }
 }
 
+fn has_wide_micro_block(hardware: &Hardware, operation: &Operation, traversal: Traversal) -> bool {
+    hardware.accelerator == Accelerator::U85_256
+        && (operation.kind, operation.element_bytes) == (Kind::Convolution, 2)
+        && operation.window.area() == 1
+        && traversal == Traversal::DepthFirst
+}
+
 /// The traversal that wastes least on padding.
 fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
-    if operation.is_per_channel() {
+    // U55 and U65 read a map that they transpose in runs as short as a convolution's.
+    let reads_in_runs = operation.turned.is_some() && !hardware.is_u85();
+    if operation.is_per_channel() && !reads_in_runs {
         return Traversal::PerChannel;
     }
     let (depth, area) = (operation.input.depth, operation.window.area());

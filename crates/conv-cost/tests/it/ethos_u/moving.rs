@@ -4,7 +4,7 @@ use conv_cost::nn_graph::{
     Binary, Builder, Element, Graph, Node, Op, Opaque, Role, Span, Tensor, TensorId, Unary, Window,
 };
 use conv_cost::{Cache, CostModel};
-use npu_config::Accelerator::{U55_128, U85_256};
+use npu_config::Accelerator::{U55_128, U65_256, U85_256};
 
 use super::{is_near, npu, npu_with};
 
@@ -221,6 +221,21 @@ fn transposes_take_passes_or_fuse_on_u85() {
         &between_pools(&[Op::Reverse { axes: vec![2] }]),
         [[16_168, 5760], [12_188, 6720]],
     );
+}
+
+#[test]
+fn u65_reads_a_map_that_it_transposes_in_short_runs() {
+    let mut net = Net(Builder::new());
+    let planes = net.declare(Role::Input, &[1, 3, 224, 224], Element::Int8);
+    net.add(transpose([0, 2, 3, 1]), &[planes]);
+    let graph = net.0.finish().unwrap();
+    let npu = npu_with(U65_256, |options| {
+        options.system_config = Some("Ethos_U65_High_End".into());
+        options.memory_mode = Some("Dedicated_Sram_384KB".into());
+    });
+    let found = npu.estimate_graph(&graph, &mut Cache::default()).unwrap();
+    assert!(is_near(found.cycles.0, 482_439), "{}", found.cycles.0);
+    assert_eq!(found.sram.0, 150_528);
 }
 
 #[test]
