@@ -6,7 +6,6 @@ use nn_graph::Reduction;
 
 use super::arithmetic::WIDE_TABLE_BYTES;
 use super::builder::Builder;
-use super::transposing::SWAP_INNER;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
@@ -129,8 +128,10 @@ impl Builder<'_> {
                 let [width, depth] = along.row;
                 input.seen_as(Shape::new(along.outer / width, width, depth))
             }
-            _ => self.transposed(input.seen_as(along.across()), SWAP_INNER),
+            _ => self.with_width_as_depth(input, along.across()),
         };
+        // 32-bit terms are read only from NHWC.
+        self.maps[input.map].linear |= input.element_bytes == 4;
         let (shape, column) = (input.shape, input.shape.with_depth(1));
         let operation = |kind| Operation::new(kind, shape, column, Window::POINT);
         let quantization = self.tensor(node.inputs[0]).quantization;

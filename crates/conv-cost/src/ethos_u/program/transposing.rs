@@ -57,6 +57,17 @@ impl Builder<'_> {
         output
     }
 
+    /// `input`, seen as `shape`, with its last two axes swapped: by its maker, if that can.
+    pub(super) fn with_width_as_depth(&mut self, input: Access, shape: Shape) -> Access {
+        if self.u85 && shape == input.shape {
+            let output = self.new_batch((reordered(shape, SWAP_INNER), 1), input);
+            if self.rearrange_in_maker(input, Turn::Across, true, output) {
+                return output;
+            }
+        }
+        self.transposed(input.seen_as(shape), SWAP_INNER)
+    }
+
     /// An input of a matrix product, with its last two axes swapped if it `swaps`, when the
     /// transposition that makes it has left its work to the product.
     pub(super) fn transposed_at_once(&mut self, id: TensorId, swaps: bool) -> Option<Access> {

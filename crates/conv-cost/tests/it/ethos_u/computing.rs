@@ -3,8 +3,8 @@
 use conv_cost::ethos_u::NetworkEstimate;
 use conv_cost::nn_graph::Element::{self, Bool, Int8, Int16, Int32};
 use conv_cost::nn_graph::{
-    Binary, Builder, Graph, Node, Op, Quantization, Reduction, Role, Tensor, TensorId, Unary,
-    Window,
+    Binary, Builder, Dialect, Graph, Node, Op, Quantization, Reduction, Rescaling, Role, Tensor,
+    TensorId, Unary, Window,
 };
 use conv_cost::{Cache, CostModel};
 use npu_config::Accelerator::{self, U55_128, U65_512, U85_256};
@@ -94,6 +94,20 @@ fn reduction(kind: Reduction, axes: &[usize], zero_point: i64) -> Graph {
     )
 }
 
+fn sum_along(axis: usize) -> Op {
+    Op::Reduce {
+        kind: Reduction::Sum,
+        axes: vec![axis],
+        keep_dims: true,
+    }
+}
+
+fn convolution(input: Tensor, channels: u32, window: Window) -> Graph {
+    graph(&[input], |builder, inputs| {
+        builder.conv("", inputs[0], channels, window).unwrap();
+    })
+}
+
 fn lstm(steps: u32, time_major: bool) -> Graph {
     let shape = if time_major {
         [steps, 2, 40]
@@ -123,6 +137,33 @@ fn reductions() {
     );
     let arg_max = single(Op::ArgMax { axis: 3 }, &[map(&MAP, Int8)]);
     assert_near(&arg_max, [72_826, 19_287, 36_203], [24_576, 24_576, 9216]);
+}
+
+#[test]
+fn u85_transposes_for_a_sum_in_the_layer_before() {
+    let sum = graph(&[map(&[1, 20, 20, 24], Int8)], |builder, inputs| {
+        let window = Window::same(3);
+        let pooled = builder.add("", Op::MaxPool { window }, inputs).unwrap();
+        builder.add("", sum_along(2), &[pooled]).unwrap();
+    });
+    assert_near(&sum, [28_826, 9874, 20_452], [19_200, 19_200, 24_960]);
+}
+
+#[test]
+fn the_terms_of_a_32_bit_sum_are_not_in_bricks() {
+    let mut builder = Builder::of(Dialect::Tosa);
+    let input = builder.tensor(map(&[1, 40, 40, 17], Int8)).unwrap();
+    let terms = Tensor::new(Role::Computed, "", [1, 40, 40, 17], Int32);
+    let terms = builder.tensor(terms).unwrap();
+    let mut rescale = Node::new("", Op::Rescale(Int32), [input]).with_outputs([terms]);
+    rescale.rescaling = Some(Rescaling {
+        keeps_scale: false,
+        rounds_twice: true,
+    });
+    builder.push(rescale).unwrap();
+    builder.add("", sum_along(3), &[terms]).unwrap();
+    let sum = builder.finish().unwrap();
+    assert_near(&sum, [130_408, 46_004, 32_442], [313_600, 313_600, 136_000]);
 }
 
 #[test]
@@ -215,6 +256,26 @@ fn unusual_convolutions() {
     let window = Window::valid(4).with_stride(4);
     let strided = layer(Op::Conv { window, groups: 1 }, Int8, 32);
     assert_near(&strided, [45_216, 23_168, 44_640], [8704; 3]);
+}
+
+#[test]
+fn u85_256_takes_16_bit_points_32_channels_at_a_time() {
+    let points = convolution(map(&[1, 25, 7, 76], Int16), 64, Window::same(1));
+    assert_near(&points, [17_360, 6976, 10_094], [49_008; 3]);
+}
+
+/// This figure is for `Shared_Sram`.
+#[test]
+fn a_long_stride_fetches_the_weights_for_each_position() {
+    let window = Window::valid(4).with_stride(4);
+    let patches = convolution(map(&[1, 224, 224, 3], Int8), 96, window);
+    let npu = npu_with(U85_256, |options| {
+        options.system_config = Some("Ethos_U85_SYS_DRAM_Mid".into());
+        options.memory_mode = Some("Shared_Sram".into());
+    });
+    let found = npu.estimate_graph(&patches, &mut Cache::default()).unwrap();
+    let (ours, vela) = (found.cycles.0, 10_442_128);
+    assert!(ours.abs_diff(vela) <= vela / 10, "{ours}, not {vela}");
 }
 
 #[test]
