@@ -83,10 +83,10 @@ fn a_mistyped_model_name_that_cuts_a_network_is_pointed_out() {
 #[test]
 fn a_network_that_is_short_of_sram_is_pointed_out() {
     // Vela 5.2.0's cycles. Only the larger cache has room for a copy of the input.
-    for (arena, vela, is_tight) in [("", 174_781, false), ("20000", 404_999, true)] {
+    for (arena, vela, is_tight) in [("", 19_713, false), ("1000", 26_249, true)] {
         let table = format!(
-            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding,arena
-             ethos-u85-512,CONV_2D,28,28,64,28,28,32,3,3,SAME,{arena}"
+            "accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,system_config,arena
+             ethos-u85-256,CONV_2D,12,12,64,12,12,128,1,1,Ethos_U85_SYS_DRAM_Mid,{arena}"
         );
         let ours: u64 = estimates(&table)[1].parse().unwrap();
         assert!(ours.abs_diff(vela) < vela / 20, "{ours}, not {vela}");

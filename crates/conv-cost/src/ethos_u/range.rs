@@ -17,23 +17,24 @@ type Spread = [f64; 2];
 
 const EXACT: Spread = [1.0, 1.0];
 /// On top of a layer's own, if a limit on SRAM changed how it runs, or else `Size` did.
-const SQUEEZED: Spread = [0.88, 1.3];
-const SHRUNK: Spread = [0.98, 1.05];
+const SQUEEZED: Spread = [0.88, 1.35];
+const SHRUNK: Spread = [0.95, 1.05];
 /// On top of that with a dedicated cache, where one map more or less in it changes much.
 const CACHED: Spread = [0.92, 1.14];
 /// A layer alone has no others to even its error out.
 const ALONE: Spread = [0.95, 1.08];
-/// The peak in a shared arena with room to spare, in a tight one, and in a dedicated cache.
-const ROOMY_SRAM: Spread = [0.95, 1.14];
-const TIGHT_SRAM: Spread = [0.96, 1.16];
-const CACHE_SRAM: Spread = [0.75, 1.4];
-/// What alignment and a small buffer add to any peak.
+/// The peak in a shared arena and in a dedicated cache, each with room to spare and without.
+const ROOMY_ARENA: Spread = [0.94, 1.14];
+const TIGHT_ARENA: Spread = [0.95, 1.15];
+const ROOMY_CACHE: Spread = [0.7, 1.5];
+const TIGHT_CACHE: Spread = [0.86, 1.4];
+/// What a buffer for the smallest weights adds to a cache.
 const SLACK_BYTES: f64 = 128.0;
 
 /// By the kind of layer.
 const fn spread(op: &Op) -> Spread {
     match op {
-        Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.95, 1.08],
+        Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.94, 1.08],
         Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.95, 1.08],
         Op::AveragePool { .. } | Op::MaxPool { .. } => [0.93, 1.08],
         _ => [0.9, 1.15],
@@ -131,12 +132,13 @@ impl EthosU {
 
     /// `bounds` are the peaks without and with what was a close call. A cache is never overfull.
     fn sram_range(&self, peak: Bytes, bounds: [u64; 2], is_tight: bool) -> [Bytes; 2] {
-        let (spread, most) = match (self.is_dedicated(), is_tight) {
-            (true, _) => (CACHE_SRAM, self.sram_limit as f64),
-            (false, true) => (TIGHT_SRAM, f64::MAX),
-            (false, false) => (ROOMY_SRAM, f64::MAX),
+        let (spread, slack, most) = match (self.is_dedicated(), is_tight) {
+            (false, false) => (ROOMY_ARENA, 0.0, u64::MAX),
+            (false, true) => (TIGHT_ARENA, 0.0, u64::MAX),
+            (true, false) => (ROOMY_CACHE, SLACK_BYTES, self.sram_limit),
+            (true, true) => (TIGHT_CACHE, SLACK_BYTES, self.sram_limit),
         };
         let [low, high] = [0, 1].map(|end| bounds[end] as f64 * spread[end]);
-        around(peak.0, [low - SLACK_BYTES, most.min(high + SLACK_BYTES)]).map(Bytes)
+        around(peak.0, [low - slack, (high + slack).min(most as f64)]).map(Bytes)
     }
 }
