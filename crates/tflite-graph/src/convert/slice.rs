@@ -111,8 +111,11 @@ mod tests {
 
     use super::*;
 
-    /// The start, count and step on each axis, and the shape if that is not the counts.
-    fn of(bounds: [&[i64]; 3], masks: [i32; 6]) -> (Vec<(u32, u32, i32)>, Option<Vec<u32>>) {
+    /// A start, a count and a step.
+    type Taken = (u32, u32, i32);
+
+    /// What is taken of each axis, and the shape if that is not the counts.
+    fn of(bounds: [&[i64]; 3], masks: [i32; 6]) -> (Vec<Taken>, Option<Vec<u32>>) {
         let Ok(Op::Slice { spans, reshaped }) = strided(&[4, 10, 6], &bounds.map(Vec::from), masks)
         else {
             panic!("{bounds:?}");

@@ -101,6 +101,14 @@ impl Program {
         let mut scopes = Vec::new();
         for subgraph in graph.graph.subgraphs() {
             let start = builder.steps.len();
+            // The CPU starts a subgraph, so nothing of it overlaps with the one before.
+            if start > 0 && !subgraph.nodes.is_empty() {
+                builder.steps.push(Step {
+                    layer: subgraph.nodes.start,
+                    work: None,
+                    held: Vec::new(),
+                });
+            }
             builder.find_variables(subgraph);
             for task in builder.order(subgraph) {
                 layers[task.node] = builder.lower(task, &graph.nodes[task.node]);
