@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use alloc::format;
 
 /// Puts an apostrophe before what a spreadsheet would run. A number such as `-1.5` needs none.
+#[inline]
 pub fn shield(cell: &str) -> Cow<'_, str> {
     if opens_formula(cell) && cell.parse::<f64>().is_err() {
         format!("'{cell}").into()
@@ -20,6 +21,7 @@ pub fn unshield(cell: &str) -> &str {
 }
 
 /// Apostrophes are looked through, so that a cell which had its own gets them all back.
+#[inline]
 fn opens_formula(cell: &str) -> bool {
     cell.trim_start_matches('\'')
         .starts_with(['=', '+', '-', '@', '\t', '\r'])

@@ -62,7 +62,11 @@ pub fn has_closed_quotes<'a>(record: &str, cells: impl IntoIterator<Item = &'a s
 
 /// How many lines end in `text`, whether as on Unix, on Windows or on an old Mac.
 pub fn count_line_ends(text: &str) -> usize {
-    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let inner =
+        pairs.filter(|&(&byte, &next)| (byte == b'\n') | ((byte == b'\r') & (next != b'\n')));
+    inner.count() + usize::from(text.ends_with(['\n', '\r']))
 }
 
 #[cfg(test)]

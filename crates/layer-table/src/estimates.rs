@@ -61,21 +61,39 @@ impl Estimates<'_> {
         let is_kept = Vec::from_iter(names.iter().map(|name| !is_result(name)));
         let mut writer = csv::Writer::from_writer(Vec::new());
         let mut record = csv::ByteRecord::new();
-        let mut write = |cells: &mut dyn Iterator<Item = &str>, last: &str| {
-            record.clear();
-            for (cell, _) in cells.zip(&is_kept).filter(|(_, kept)| **kept) {
-                record.push_field(shield(plain(cell)).as_bytes());
-            }
-            record.push_field(last.as_bytes());
-            writer.write_byte_record(&record).expect(IN_MEMORY);
-        };
-        write(&mut names.iter().map(String::as_str), RESULT_COLUMN);
+        fill(
+            &mut record,
+            names.iter().map(String::as_str),
+            &is_kept,
+            RESULT_COLUMN,
+        );
+        writer.write_byte_record(&record).expect(IN_MEMORY);
         for (row, estimate) in self.table.rows().flatten().zip(&self.rows) {
             let cycles = estimate.cycles.map(|cycles| cycles.0.to_string());
-            write(&mut row.cells(), &cycles.unwrap_or_default());
+            fill(
+                &mut record,
+                row.cells(),
+                &is_kept,
+                &cycles.unwrap_or_default(),
+            );
+            writer.write_byte_record(&record).expect(IN_MEMORY);
         }
         String::from_utf8(writer.into_inner().expect(IN_MEMORY)).expect(IN_MEMORY)
     }
+}
+
+/// Makes `record` the `cells` that are kept, and then `last`.
+fn fill<'a>(
+    record: &mut csv::ByteRecord,
+    cells: impl Iterator<Item = &'a str>,
+    is_kept: &[bool],
+    last: &str,
+) {
+    record.clear();
+    for (cell, _) in cells.zip(is_kept).filter(|(_, kept)| **kept) {
+        record.push_field(shield(plain(cell)).as_bytes());
+    }
+    record.push_field(last.as_bytes());
 }
 
 /// The estimates so far.

@@ -1,4 +1,4 @@
-//! The records of CSV text, read into buffers of a fixed size.
+//! The records of CSV text, read into buffers of a bounded size.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use csv_dialect::{count_line_ends, has_closed_quotes};
@@ -7,6 +7,7 @@ use crate::Error;
 use crate::row::Row;
 
 const MOST_BYTES: usize = 1 << 20;
+const FIRST_ROOM: usize = 256;
 
 /// Gives each record with the line on which it starts, and ends after an error.
 pub(crate) struct Records<'a> {
@@ -20,13 +21,12 @@ pub(crate) struct Records<'a> {
 impl<'a> Records<'a> {
     /// `text` starts on `line`.
     pub(crate) fn new(text: &'a str, line: usize, separator: u8) -> Self {
-        let room = text.len().min(MOST_BYTES) + 1;
         Self {
             rest: text,
             line,
             reader: ReaderBuilder::new().delimiter(separator).build(),
-            bytes: vec![0; room],
-            ends: vec![0; room],
+            bytes: vec![0; FIRST_ROOM],
+            ends: vec![0; FIRST_ROOM],
         }
     }
 
@@ -63,6 +63,12 @@ impl Iterator for Records<'_> {
                 ReadRecordResult::End => return None,
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::Record if used <= MOST_BYTES => break,
+                ReadRecordResult::OutputFull if filled <= MOST_BYTES => {
+                    self.bytes.resize(2 * filled, 0)
+                }
+                ReadRecordResult::OutputEndsFull if count <= MOST_BYTES => {
+                    self.ends.resize(2 * count, 0)
+                }
                 _ => {
                     *self = Self::new("", line, b',');
                     let expected = format_args!("a row of at most {MOST_BYTES} bytes");

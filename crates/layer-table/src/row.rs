@@ -29,6 +29,7 @@ impl Row {
         (0..self.ends.len()).map(|index| self.cell(index))
     }
 
+    #[inline]
     fn cell(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.joined[start..self.ends[index]]
@@ -97,6 +98,7 @@ impl Row {
 }
 
 /// A cell without the blanks round it, or the apostrophe that kept it from being a formula.
+#[inline]
 pub(crate) fn plain(cell: &str) -> &str {
     let is_bare = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric());
     match is_bare(cell.bytes().next()) && is_bare(cell.bytes().next_back()) {
