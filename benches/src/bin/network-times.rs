@@ -1,7 +1,8 @@
 //! Times the Ethos-U model on whole graphs, for `ethos_u_ratios.py`. It prints microseconds.
 //!
-//! With MODEL ACCELERATOR SYSTEM MODE OPTIMISE [ARENA]: the built graph with an empty cache, and then
-//! with one node changed and the cache of the first. With LAYERS in place of MODEL: a chain.
+//! With `MODEL ACCELERATOR SYSTEM MODE OPTIMISE [ARENA]`: the built graph with an empty cache, and
+//! then with one node changed and the cache of the first. A number in place of `MODEL` is a chain of
+//! so many layers.
 
 use std::hint::black_box;
 use std::io::{Write, stdout};

@@ -2,7 +2,9 @@ use nn_graph::{Binary, Builder, Element, Op, Padding, Reduction, Span, Statistic
 
 use crate::{apply, input};
 
-const MAP: &[u32] = &[2, 9, 14, 6];
+type Shape = &'static [u32];
+
+const MAP: Shape = &[2, 9, 14, 6];
 
 #[test]
 fn each_operator_makes_its_shape() {
@@ -21,7 +23,7 @@ fn each_operator_makes_its_shape() {
     };
     let span = |start, count, step| Span { start, count, step };
     #[rustfmt::skip]
-    let cases: Vec<(Op, &[&[u32]], &[u32])> = vec![
+    let cases: Vec<(Op, &[Shape], Shape)> = vec![
         (Op::Conv { window: Window::same(3).with_stride(2), groups: 3 }, &[MAP, &[12, 3, 3, 2]], &[2, 5, 7, 12]),
         (Op::Depthwise { window: dilated }, &[MAP, &[1, 3, 3, 12], &[12]], &[2, 5, 8, 12]),
         (Op::MaxPool { window: framed.with_stride(2) }, &[MAP], &[2, 4, 8, 6]),
