@@ -39,6 +39,8 @@ pub struct Weights {
     entropy: f64,
     /// Whether at most two in each four input channels are not zero, if the values were seen.
     two_of_four: Option<bool>,
+    /// Whether the layer before or after has the same.
+    pub(super) are_reused: bool,
 }
 
 impl core::hash::Hash for Weights {
@@ -76,6 +78,7 @@ impl Weights {
         density: 1.0,
         entropy: 0.0,
         two_of_four: Some(false),
+        are_reused: false,
     };
 
     /// Weights whose bytes have this entropy, from 0 to 8 bits, and this share of zeros.
@@ -101,6 +104,7 @@ impl Weights {
             density,
             entropy: of_values.clamp(0.0, 8.0),
             two_of_four: None,
+            are_reused: false,
         }
     }
 

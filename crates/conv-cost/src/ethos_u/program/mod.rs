@@ -118,6 +118,7 @@ impl Program {
                 steps: start..builder.steps.len(),
             });
         }
+        mark_reused_weights(graph, &mut builder.steps);
         let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps, &scopes);
         for work in builder.steps.iter_mut().flat_map(|step| &mut step.work) {
             if work.operation.turned == Some(Turn::Down) && stores[store_of[work.output.map]].bricks
@@ -146,6 +147,26 @@ impl Program {
 
     pub(super) fn store(&self, access: Access) -> &Store {
         &self.stores[self.store_of[access.map]]
+    }
+}
+
+/// Marks the weights of neighbouring steps, where those are of two layers with the same tensor.
+fn mark_reused_weights(graph: &Placed<'_>, steps: &mut [Step]) {
+    let tensor = |step: &Step| {
+        step.work.as_ref()?.weights?;
+        let node = &graph.nodes[step.layer];
+        node.op.has_weights().then(|| node.inputs[1])
+    };
+    for index in 1..steps.len() {
+        let [one, other] = [&steps[index - 1], &steps[index]];
+        if one.layer != other.layer && tensor(one).is_some_and(|it| tensor(other) == Some(it)) {
+            let works = steps[index - 1..=index]
+                .iter_mut()
+                .flat_map(|it| &mut it.work);
+            for weights in works.flat_map(|work| &mut work.weights) {
+                weights.are_reused = true;
+            }
+        }
     }
 }
 

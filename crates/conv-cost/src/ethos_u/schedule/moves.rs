@@ -77,12 +77,20 @@ pub(super) struct Mover<'a, 'b> {
 
 impl Mover<'_, '_> {
     /// That of `path` and then `steps`, whose maps take `bytes`. In an arena it is the bytes beyond
-    /// the target, summed over the steps. With a cache it counts the steps that are too large for it
-    /// and are left out of a cascade that would relieve them.
+    /// the target, summed over the steps. With `Size` there are none, and it sums the least that each
+    /// cascade can take. With a cache it counts the steps that are too large for it and are left out
+    /// of a cascade that would relieve them.
     pub(super) fn misfit(&self, path: &Path, steps: Range<usize>, bytes: u64) -> u64 {
         let target = self.limits.target;
         path.misfit.saturating_add(match self.pricing.is_dedicated {
             true => self.links.relieves(steps.start, target).into(),
+            false if self.pricing.npu.wants_least_sram() => match steps.len() {
+                1 => 0,
+                _ => {
+                    let rolling = self.links.bytes(steps.clone(), Stripes::Thinnest);
+                    self.space.map_bytes(steps, 0, 0).saturating_add(rolling)
+                }
+            },
             false => bytes
                 .saturating_sub(target)
                 .saturating_mul(steps.len() as u64),
@@ -101,6 +109,17 @@ impl Mover<'_, '_> {
         [self.roomy[index].buffer_bytes, prefetch]
             .into_iter()
             .fold(0, add)
+    }
+
+    /// The part of `room` that weights take in a cascade of `steps`, before its stripes grow: that
+    /// of the steps which would have them in one buffer anyway, as far as they fit.
+    pub(super) fn whole_weight_bytes(&self, steps: Range<usize>, room: u64) -> u64 {
+        let is_whole = |it: &&Supplied| it.buffering.is_some_and(|it| !it.double);
+        let whole = self.roomy[steps].iter().filter(is_whole);
+        whole.fold(0, |sum, it| match it.constant_bytes <= room - sum {
+            true => sum + it.constant_bytes,
+            false => sum,
+        })
     }
 
     /// `path` and one more move, up to `end`, if that fits. `record` is told of each new step.

@@ -148,12 +148,22 @@ impl<'a, 'b> Searcher<'a, 'b> {
                 .smallest
                 .as_ref()
                 .is_some_and(|starts| starts[end - 1] == start);
-            if is_needed && (self.stop == Stop::Complete || is_smallest) {
+            let may_try = || self.stop == Stop::Complete && !self.overruns(start..end, rolling);
+            if is_needed && (is_smallest || may_try()) {
                 for parent in self.fronts[start].clone() {
                     self.try_cascade(parent, end, rolling, cycles);
                 }
             }
         }
+    }
+
+    /// With `Size`, whether a cascade with `rolling` bytes of buffers goes on for more than a step
+    /// after the last that would take more alone.
+    fn overruns(&self, steps: Range<usize>, rolling: u64) -> bool {
+        let bytes = |steps| self.mover.space.map_bytes(steps, 0, 0);
+        let alone = |back: usize| bytes(steps.end - back..steps.end - back + 1);
+        self.mover.pricing.npu.wants_least_sram()
+            && alone(1).max(alone(2)) <= bytes(steps.clone()).saturating_add(rolling)
     }
 
     /// Costs a cascade only if it could improve the front with no more than `rolling` bytes of
@@ -181,7 +191,10 @@ impl<'a, 'b> Searcher<'a, 'b> {
             return;
         }
         let stripes = match limits.target.checked_sub(maps) {
-            Some(room) if room >= rolling => links.tallest(steps, room),
+            Some(room) if room >= rolling => {
+                let weights = self.mover.whole_weight_bytes(steps.clone(), room - rolling);
+                links.tallest(steps, room - weights)
+            }
             _ => Stripes::Thinnest,
         };
         self.try_move(parent, end, Move::Cascade(stripes));

@@ -74,6 +74,13 @@ fn with_weights(run: &Run<'_>, encoded: Encoded, room: Room) -> Supplied {
     if run.job.weights.is_none() || !run.npu.can_buffer() {
         return direct;
     }
+    // Neighbours with the same weights keep one buffer of them, so none needs room for a prefetch.
+    if run.job.weights.is_some_and(|it| it.are_reused) {
+        let whole = apply(Some(Buffering::whole(encoded.depth())));
+        if whole.buffer_bytes <= room.bytes {
+            return whole;
+        }
+    }
     let buffered = || {
         let ways = bufferings(run, &encoded, room).map(Some).map(apply);
         ways.reduce(or_cheaper)

@@ -1,8 +1,11 @@
 //! Networks that are short of SRAM, against Vela 5.2.0's figures, and on any chain.
 
-use conv_cost::ethos_u::{BlockCache, ListedLayer, Network};
-use npu_config::Accelerator::{self, U55_128, U65_256, U85_256};
-use npu_config::Optimise::{Performance, Size};
+use std::error::Error;
+
+use conv_cost::ethos_u::{BlockCache, EthosU, ListedLayer, Network};
+use conv_cost::nn_graph::{Binary, Builder, Element, Op, Tensor, Window};
+use npu_config::Accelerator::{self, U55_128, U55_256, U65_256, U85_256};
+use npu_config::Optimise::{self, Performance, Size};
 use proptest::prelude::*;
 
 use super::{is_near, npu_with};
@@ -125,6 +128,68 @@ fn a_cache_is_tight_if_it_costs_a_buffer_or_the_copy_of_an_input() {
             assert_eq!(ours.is_tight, cycles == tight, "{accelerator}: {ours:?}");
         }
     }
+}
+
+/// A U55 with flash and a shared arena.
+fn embedded(accelerator: Accelerator, optimise: Optimise) -> EthosU {
+    npu_with(accelerator, |options| {
+        options.system_config = Some("Ethos_U55_High_End_Embedded".into());
+        options.memory_mode = Some("Shared_Sram".into());
+        options.optimise = Some(optimise);
+    })
+}
+
+/// The first block of a published keyword spotter, whose first layer sets the peak.
+#[test]
+fn weights_get_the_room_in_a_cascade_before_its_stripes_do() -> Result<(), Box<dyn Error>> {
+    let column = |rows, stride| Window {
+        kernel: [rows, 1],
+        ..Window::same(1).with_stride(stride)
+    };
+    let mut builder = Builder::new();
+    let input = builder.tensor(Tensor::input("input", [1, 98, 1, 104], Element::Int8))?;
+    let stem = builder.conv("stem", input, 40, column(3, 1))?;
+    let shortcut = builder.conv("shortcut", stem, 40, column(1, 2))?;
+    let wide = builder.conv("expand", stem, 120, column(1, 1))?;
+    let wide = builder.depthwise("filter", wide, column(9, 2))?;
+    let narrow = builder.conv("contract", wide, 40, column(1, 1))?;
+    let sum = builder.add("sum", Op::Binary(Binary::Add), &[narrow, shortcut])?;
+    builder.conv("next", sum, 120, column(1, 1))?;
+    let network = Network::new(builder.finish()?)?;
+
+    let (npu, mut cache) = (embedded(U55_256, Size), BlockCache::default());
+    let steps = npu.schedule(&network, &mut cache).best.steps;
+    let stripes = Vec::from_iter(steps.iter().filter_map(|step| step.stripe));
+    assert_eq!(stripes, [2, 1, 1]);
+    let ours = npu.estimate_network(&network, &mut cache);
+    // Vela's figures are for the trained weights, which compress less than typical ones.
+    assert!(
+        ours.cycles.0.abs_diff(587_609) <= 587_609 / 10 && ours.sram.0 == 14_896,
+        "{ours:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn neighbours_keep_the_weights_that_they_share_in_sram() -> Result<(), Box<dyn Error>> {
+    let mut builder = Builder::new();
+    let mut map = builder.tensor(Tensor::input("input", [1, 256], Element::Int8))?;
+    let weights = builder.tensor(Tensor::constant("weights", [256, 256], Element::Int8))?;
+    for index in 0..4 {
+        let op = Op::FullyConnected { keep_dims: false };
+        map = builder.add(format!("layer {index}"), op, &[map, weights])?;
+    }
+    let network = Network::new(builder.finish()?)?;
+    for (optimise, sram) in [(Performance, 68_096), (Size, 512)] {
+        let npu = embedded(U55_128, optimise);
+        let ours = npu.estimate_network(&network, &mut BlockCache::default());
+        // Vela's weights had more entropy than the typical ones here.
+        assert!(
+            ours.sram.0.abs_diff(sram) <= sram / 10,
+            "{optimise}: {ours:?}"
+        );
+    }
+    Ok(())
 }
 
 /// Layers that each read the one before, so that many can be cascaded.
