@@ -19,6 +19,8 @@ const EXACT: Spread = [1.0, 1.0];
 /// On top of a layer's own, if a limit on SRAM changed how it runs, or else `Size` did.
 const SQUEEZED: Spread = [0.88, 1.35];
 const SHRUNK: Spread = [0.95, 1.05];
+/// In place of that if its weights are buffered in a cascade, where Vela's may not be.
+const MAYBE_UNBUFFERED: Spread = [0.95, 1.35];
 /// On top of that with a dedicated cache, where one map more or less in it changes much.
 const CACHED: Spread = [0.92, 1.14];
 /// A layer alone has no others to even its error out.
@@ -28,6 +30,8 @@ const ROOMY_ARENA: Spread = [0.94, 1.14];
 const TIGHT_ARENA: Spread = [0.95, 1.15];
 const ROOMY_CACHE: Spread = [0.7, 1.5];
 const TIGHT_CACHE: Spread = [0.86, 1.4];
+/// The peak in an arena once its close calls are known, which leaves the size of the weights.
+const WEIGHT_SIZE: Spread = [0.98, 1.05];
 /// What a buffer for the smallest weights adds to a cache.
 const SLACK_BYTES: f64 = 128.0;
 
@@ -86,6 +90,7 @@ impl EthosU {
         for step in &schedule.outcomes {
             let squeezed = match (step.is_squeezed, self.optimise) {
                 (false, _) => EXACT,
+                (true, Optimise::Size) if step.has_striped_buffer => MAYBE_UNBUFFERED,
                 (true, Optimise::Size) => SHRUNK,
                 (true, _) => SQUEEZED,
             };
@@ -138,7 +143,15 @@ impl EthosU {
             (true, false) => (ROOMY_CACHE, SLACK_BYTES, self.sram_limit),
             (true, true) => (TIGHT_CACHE, SLACK_BYTES, self.sram_limit),
         };
-        let [low, high] = [0, 1].map(|end| bounds[end] as f64 * spread[end]);
+        let [low, high] = match self.is_dedicated() {
+            true => [0, 1].map(|end| bounds[end] as f64 * spread[end]),
+            // In an arena, a wrong close call and another error seldom come together.
+            false => {
+                let [low, high] = scaled(peak.0 as f64, &[spread]);
+                let [least, most] = [0, 1].map(|end| bounds[end] as f64 * WEIGHT_SIZE[end]);
+                [low.min(least), high.max(most)]
+            }
+        };
         around(peak.0, [low - slack, (high + slack).min(most as f64)]).map(Bytes)
     }
 }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::Schedule;
 use super::moves::Priced;
 use super::usage::Home;
 use crate::ethos_u::npu::{Cost, EthosU};
@@ -20,10 +21,13 @@ pub(in crate::ethos_u) struct Outcome {
     pub cost: Cost,
     pub sram_bytes: u64,
     pub constant_bytes: u64,
-    /// The SRAM without the buffers that were close calls, for weights or an input, and with them.
+    /// The SRAM without the buffers that were close calls, for weights or an input, and with them
+    /// or with a longer cascade.
     pub sram_bounds: [u64; 2],
     /// Whether it is in a cascade, or takes other cycles than it would with unlimited SRAM.
     pub is_squeezed: bool,
+    /// Whether it buffers its weights in a cascade.
+    pub has_striped_buffer: bool,
 }
 
 impl Costed {
@@ -72,12 +76,17 @@ impl Costed {
                 .fold(sram_bytes, u64::saturating_sub);
             let more = own.map_or(0, |bytes| bytes.saturating_sub(supplied.buffer_bytes));
             let most = sram_bytes.saturating_add(more).min(npu.sram_limit);
+            let most = match choice.stripe.is_some() && !npu.is_dedicated() {
+                true => most.max(sram_bytes.saturating_add(merged_bytes(program, schedule, index))),
+                false => most,
+            };
             Outcome {
                 layer: choice.node,
                 cost: supplied.cost,
                 sram_bytes,
                 constant_bytes: supplied.constant_bytes,
                 sram_bounds: [least, most.max(sram_bytes)],
+                has_striped_buffer: choice.stripe.is_some() && choice.buffering.is_some(),
                 is_squeezed: choice.stripe.is_some() || supplied.cost.total != roomy.cost.total,
             }
         });
@@ -88,4 +97,20 @@ impl Costed {
                 || sram.iter().any(|&bytes| bytes > npu.sram_limit),
         }
     }
+}
+
+/// What a cascade that starts at `index` would take on top if it started a step sooner, where that
+/// step merges two maps for it alone. Vela may do so, although it then has to keep both.
+fn merged_bytes(program: &Program, schedule: &Schedule, index: usize) -> u64 {
+    let bytes = || {
+        let before = index.checked_sub(1)?;
+        let work = program.steps[before].work.as_ref()?;
+        let [second, output] = [work.second_input?, work.output].map(|map| program.store(map));
+        let could_join = schedule.steps[before].stripe.is_none()
+            && work.is_stripable
+            && second.takes_memory()
+            && (output.readers, output.until) == (1, index + 1);
+        could_join.then_some(second.bytes)
+    };
+    bytes().unwrap_or(0)
 }
