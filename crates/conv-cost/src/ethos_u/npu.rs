@@ -148,6 +148,8 @@ pub(super) mod unvalidated {
     pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";
     pub(crate) const WINDOW: &str = "strides above 3 and dilations above 2 were not validated";
     pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
+    pub(crate) const STRIDE: &str =
+        "with a stride above 3, a convolution can be a factor of two off";
     pub(crate) const SUM: &str =
         "Vela 5.2.0 sums over only the first of these axes, so its result is wrong";
 }

@@ -13,6 +13,13 @@ impl<'a> Builder<'a> {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
         let is_huge = input.shape.is_huge() || output.shape.is_huge();
         self.doubt(is_huge && node.op.has_weights(), unvalidated::HUGE);
+        let is_long = |stride: [u32; 2]| {
+            (0..2).any(|axis| stride[axis] > 3 && output.shape.plane()[axis] > 1)
+        };
+        self.doubt(
+            matches!(*node.op, Op::Conv { window, .. } if is_long(window.stride)),
+            unvalidated::STRIDE,
+        );
         match *node.op {
             Op::Conv { window, groups } => self.convolution(node, window.into(), groups.into()),
             Op::Depthwise { window } => self.depthwise(node, window.into()),

@@ -255,3 +255,21 @@ fn an_operator_with_no_model_is_an_error_that_names_it() {
         "operator 0 (CONV3D): not supported: there is no model of it on Ethos-U"
     );
 }
+
+#[test]
+fn a_stride_above_3_is_on_the_npu_but_flagged() {
+    for (stride, is_flagged) in [(3, false), (4, true)] {
+        let graph = graph(|builder, map| {
+            builder
+                .conv("", map, 8, Window::valid(stride).with_stride(stride))
+                .unwrap();
+        });
+        let found = npu(U85_256)
+            .estimate_graph(&graph, &mut Cache::default())
+            .unwrap();
+        assert_eq!(
+            (found.on_cpu().count(), found.unvalidated.is_some()),
+            (0, is_flagged)
+        );
+    }
+}
