@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod child;
+
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use wait_timeout::ChildExt;
+
+pub use child::Child;
 
 /// How much is kept from the start of each stream. A compiler can dump any amount after an error.
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
@@ -39,11 +42,10 @@ pub fn run(command: &mut Command, limit: Option<Duration>) -> Result<Output, Err
         .stdin(Stdio::null())
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);
-    let mut child = command.spawn().map_err(Error::NotStarted)?;
+    let mut child = Child::spawn(command).map_err(Error::NotStarted)?;
     if let Some(limit) = limit
         && child.wait_timeout(limit)?.is_none()
     {
-        stop(&mut child)?;
         return Err(Error::TimedOut(limit));
     }
     Ok(Output {
@@ -58,24 +60,4 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
     file.rewind()?;
     file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Many tools are scripts whose child does the work, so the whole tree has to go. A process group
-/// would do that too, but would hide the tool from the user's Ctrl-C.
-fn stop(child: &mut Child) -> io::Result<()> {
-    if let Ok(mut system) = System::new() {
-        let details = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
-        kill_descendants(&system, Pid::from_u32(child.id()));
-    }
-    child.kill()?;
-    child.wait().map(drop)
-}
-
-fn kill_descendants(system: &System, parent: Pid) {
-    let processes = system.processes().values();
-    for child in processes.filter(|process| process.parent() == Some(parent)) {
-        child.kill();
-        kill_descendants(system, child.pid());
-    }
 }
