@@ -1,10 +1,14 @@
 #![doc = include_str!("../README.md")]
 
+mod temporary;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+pub use temporary::{ScratchFolder, remove_leftovers, scratch_folder};
 
 /// Replaces the file at `path`. It keeps its permissions, and its owner if the system allows. A
 /// symbolic link to it stays a link, but a hard one keeps the old content. A [stream](is_stream) is
@@ -13,12 +17,51 @@ use tempfile::NamedTempFile;
 /// # Errors
 /// If the file or its folder is read-only, or the bytes do not fit. The file is then as it was.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some((mut file, target)) = stage(path)? else {
-        return add_to_stream(path, bytes);
+    write_set([(path, bytes)]).map_err(|error| error.cause)
+}
+
+/// The file of a set that could not be written, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", plain_text::printable(path.display()))]
+#[non_exhaustive]
+pub struct SetError {
+    /// The file.
+    pub path: PathBuf,
+    /// What the system said.
+    pub cause: io::Error,
+}
+
+/// Replaces files that belong together, each as [`write`](fn@write) does, so that old and new ones
+/// never stand side by side. Put the main file first: whenever it is there, so is the rest of its set.
+///
+/// No system renames several files at once. So all the new ones are written and synced first, then
+/// the old ones are removed, and then the new ones are renamed. A kill during those last steps
+/// leaves a part of one set, without its first file.
+///
+/// # Errors
+/// If a file or its folder is read-only, or the bytes do not fit. All files are then as they were.
+pub fn write_set(
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+) -> Result<(), SetError> {
+    let about = |path: &Path| {
+        let path = path.to_owned();
+        move |cause| SetError { path, cause }
     };
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(target)?;
+    let mut staged = Vec::new();
+    for (path, bytes) in files {
+        let path = path.as_ref();
+        staged.extend(fill(path, bytes.as_ref()).map_err(about(path))?);
+    }
+    if staged.len() > 1 {
+        for (_, target) in staged.iter().filter(|(_, target)| target.exists()) {
+            fs::remove_file(target).map_err(about(target))?;
+        }
+    }
+    for (file, target) in staged.into_iter().rev() {
+        file.persist(&target)
+            .map_err(io::Error::from)
+            .map_err(about(&target))?;
+    }
     Ok(())
 }
 
@@ -38,7 +81,7 @@ pub fn check(path: &Path) -> io::Result<()> {
 pub fn check_folder(folder: &Path) -> io::Result<()> {
     let folder = std::path::absolute(folder)?;
     let nearest = folder.ancestors().find(|folder| folder.exists());
-    new_in(nearest.unwrap_or(&folder))?
+    temporary::file_in(nearest.unwrap_or(&folder))?
         .as_file()
         .write_all(b"\n")
 }
@@ -61,6 +104,16 @@ fn add_to_stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
     File::options().append(true).open(path)?.write_all(bytes)
 }
 
+/// Writes `bytes` to a temporary file, or at once to a stream.
+fn fill(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let Some((file, target)) = stage(path)? else {
+        return add_to_stream(path, bytes).map(|()| None);
+    };
+    file.as_file().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(Some((file, target)))
+}
+
 /// An empty file, and the name to give it. There is none for a stream.
 fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     if is_stream(path) {
@@ -78,7 +131,7 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
         }
         Err(_) => std::path::absolute(path)?,
     };
-    let file = new_in(target.parent().unwrap_or(&target))?;
+    let file = temporary::file_in(target.parent().unwrap_or(&target))?;
     if let Ok(old) = old {
         #[cfg(unix)]
         {
@@ -90,11 +143,6 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok(Some((file, target)))
-}
-
-/// `File::create_new` gives the usual mode, where tempfile's own would be 0600.
-fn new_in(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
 #[cfg(test)]
@@ -116,6 +164,46 @@ mod tests {
 
         assert_eq!(fs::read(at("file")).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_set_that_cannot_be_finished_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let [model, summary, bad] =
+            ["model", "summary", "absent/log"].map(|it| folder.path().join(it));
+        let contents = || [&model, &summary].map(|path| fs::read_to_string(path).unwrap());
+        write_set([(&model, "old"), (&summary, "old")]).unwrap();
+
+        let error = write_set([(&model, "new"), (&summary, "new"), (&bad, "new")]).unwrap_err();
+        assert_eq!(
+            (error.path, contents()),
+            (bad, ["old", "old"].map(String::from))
+        );
+        write_set([(&model, "new"), (&summary, "new")]).unwrap();
+        assert_eq!(contents(), ["new", "new"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn leftovers_go_unless_their_owner_is_alive() {
+        let folder = tempfile::tempdir().unwrap();
+        let names = [
+            ".accelkit-tmp-file",
+            ".accelkit-tmp-dir",
+            ".accelkit-tmp-live",
+            ".tmp-other",
+        ];
+        let [file, dir, live, other] = names.map(|name| folder.path().join(name));
+        fs::create_dir_all(dir.join("inner")).unwrap();
+        let [_, owner, _] = [&file, &live, &other].map(|path| File::create(path).unwrap());
+        owner.lock().unwrap();
+
+        write(&folder.path().join("new"), b"").unwrap();
+        assert_eq!(
+            [file, dir, live, other].map(|it| it.exists()),
+            [false, false, true, true]
+        );
     }
 
     #[cfg(unix)]
