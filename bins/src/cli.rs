@@ -7,7 +7,23 @@ use anyhow::Result;
 use clap::{ArgMatches, Command, FromArgMatches, Parser, Subcommand, arg, value_parser};
 use clap_complete::Shell;
 
+use crate::input::Decoding;
 use crate::{Answer, exit_code, output};
+
+/// `--encoding`, for the tools that read tables.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Encoding {
+    /// The encoding of files that have no byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, global = true, value_name = "NAME")]
+    encoding: Option<Decoding>,
+}
+
+impl Encoding {
+    /// How to read files.
+    pub fn decoding(self) -> Decoding {
+        self.encoding.unwrap_or_default()
+    }
+}
 
 #[derive(Subcommand)]
 enum Common {
@@ -32,11 +48,22 @@ pub fn run_described<T: Parser>(
     description: Command,
     tool: impl FnOnce(T) -> Result<Answer>,
 ) -> ExitCode {
+    survive_file_size_limit();
     let matches = with_common(T::command()).get_matches();
     exit_code(match Common::from_arg_matches(&matches) {
         Ok(common) => common.run(with_common(description)).map(|()| Answer::Yes),
         Err(_) => tool(T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())),
     })
+}
+
+/// By default, a write past `ulimit -f` kills the process. With a handler the write fails instead,
+/// and is reported like any other.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(false.into()),
+    );
 }
 
 fn with_common(tool: Command) -> Command {
@@ -84,7 +111,7 @@ fn print_completions(mut tool: Command, shell: Shell) -> Result<()> {
     // nothing after a command.
     let [wrong, right] = ["__subcmd__", "__"].map(|hyphen| name.replace('-', hyphen));
     let script = String::from_utf8(script)?;
-    output::print(match shell {
+    output::print_raw(match shell {
         Shell::Bash => script.replace(&wrong, &right),
         _ => script,
     })
@@ -94,7 +121,7 @@ fn manual(tool: Command, folder: Option<&Path>) -> Result<()> {
     let mut tool = tool.disable_help_subcommand(true);
     tool.build();
     let Some(folder) = folder else {
-        return output::print(page(&tool)?);
+        return output::print_raw(page(&tool)?);
     };
     output::create_folder(folder)?;
     for command in [&tool].into_iter().chain(tool.get_subcommands()) {

@@ -5,7 +5,6 @@
 
 pub mod cli;
 pub mod drop_in;
-pub mod input;
 pub mod model;
 pub mod output;
 pub mod perf;
@@ -13,6 +12,8 @@ pub mod setup;
 pub mod units;
 
 use std::process::ExitCode;
+
+pub use input_file as input;
 
 /// What a tool found, when it could answer at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

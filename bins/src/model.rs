@@ -26,7 +26,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         return Ok(bytes);
     }
     if !input::is_stdin(path) && path.is_file() {
-        return input::read_bytes(path, MAX_BYTES);
+        return Ok(input::read_bytes(path, MAX_BYTES)?);
     }
     file.set_limit(MAX_BYTES - HEAD_BYTES + 1);
     file.read_to_end(&mut bytes).with_context(cannot_read)?;

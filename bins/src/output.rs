@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use comfy_table::{CellAlignment, Table, presets};
 use itertools::Itertools;
+use plain_text::{inert, printable};
 use serde::Serialize;
 
 use crate::input;
@@ -25,10 +26,23 @@ pub enum Format {
     Json,
 }
 
-/// Prints `text` as it is. A closed pipe is no error, so the tool's answer still sets the exit code.
+/// Prints a report for people, with nothing in it that a terminal or a CI runner would act on.
 pub fn print(text: impl Display) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
+    to_stdout(|out| write!(out, "{}", inert(text)))
+}
+
+/// Prints a document that programs read, such as CSV or XML. It is unchanged, except on a terminal.
+pub fn print_raw(text: impl Display) -> Result<()> {
+    match io::stdout().is_terminal() {
+        true => print(text),
+        false => to_stdout(|out| write!(out, "{text}")),
+    }
+}
+
+/// A closed pipe is no error, so the tool's answer still sets the exit code.
+fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -48,10 +62,17 @@ pub fn print_json(fields: &impl Serialize) -> Result<()> {
         #[serde(flatten)]
         fields: T,
     }
-    print_lines([serde_json::to_string_pretty(&Document {
+    let document = Document {
         schema_version: SCHEMA_VERSION,
         fields,
-    })?])
+    };
+    if io::stdout().is_terminal() {
+        return print_lines([serde_json::to_string_pretty(&document)?]);
+    }
+    to_stdout(|out| {
+        serde_json::to_writer_pretty(&mut *out, &document)?;
+        writeln!(out)
+    })
 }
 
 /// Lays `rows` out under `header`, with a final newline. Columns whose index is in `numeric` are
@@ -91,8 +112,9 @@ pub fn note(message: impl Display) {
 }
 
 fn remark(level: &str, message: impl Display) {
+    let text = inert(format_args!("{level}: {message}\n")).to_string();
     // If standard error is gone, there is nowhere left to say so.
-    let _ = io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// Serves `--svg`: writes the picture to `path`, or for `-` returns it, to be printed in place of
@@ -119,7 +141,8 @@ pub fn create_folder(path: &Path) -> Result<()> {
         !input::is_stdin(path),
         "expected a folder to write into, found -"
     );
-    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+    fs::create_dir_all(path)
+        .with_context(|| format!("cannot make the folder {}", printable(path.display())))
 }
 
 /// Refuses to write `output` if it is the file at `input`.
@@ -135,7 +158,7 @@ pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
     ensure!(
         !is_same,
         "{}: expected an output that is not also an input",
-        output.display()
+        printable(output.display())
     );
     Ok(())
 }
@@ -144,7 +167,7 @@ pub fn keep_apart(input: &Path, output: &Path) -> Result<()> {
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     match whole_file::write(path, bytes) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.with_context(|| format!("cannot write {}", path.display())),
+        written => written.with_context(|| format!("cannot write {}", printable(path.display()))),
     }
 }
 

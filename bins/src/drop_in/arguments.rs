@@ -13,6 +13,7 @@ use crate::{cli, output};
 
 /// Reads the process's arguments, or exits: with 0 after help or a manual, with 2 after a mistake.
 pub fn parse<T: Parser>() -> T {
+    cli::survive_file_size_limit();
     let version = Arg::new("version").long("version").help("Print version");
     let mut command = cli::with_common_flags(T::command())
         .version(env!("CARGO_PKG_VERSION"))

@@ -79,7 +79,7 @@ impl Job {
         };
         let check = self.check(&text);
         if !only("REPORT") {
-            output::print(&check.stdout)?;
+            output::print_raw(&check.stdout)?;
             explain(&check, &report, shards.as_ref());
         }
         // A later CHECK sees only the report, so REPORT gives the warnings too.

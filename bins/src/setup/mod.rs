@@ -84,7 +84,7 @@ fn load_file(path: &str) -> Result<ConfigFile> {
 fn read(path: &str) -> Result<Option<Vec<u8>>> {
     let path = Path::new(path);
     (input::is_stdin(path) || path.exists())
-        .then(|| input::read_bytes(path, MAX_FILE_BYTES))
+        .then(|| Ok(input::read_bytes(path, MAX_FILE_BYTES)?))
         .transpose()
 }
 
@@ -135,7 +135,11 @@ fn locate(message: impl Display, span: Option<&Span>, options: &Options) -> anyh
         let paths = [Some(span.path.as_str()), span.path.strip_prefix("./")];
         let mut files = options.config.iter();
         let file = files.find(|file| paths.contains(&Some(file.path())))?;
-        Some(source(file).error(&message, Some(span.range.clone())))
+        Some(
+            source(file)
+                .error(&message, Some(span.range.clone()))
+                .into(),
+        )
     });
     located.unwrap_or_else(|| anyhow!("{message}"))
 }

@@ -11,11 +11,7 @@ pub fn capped(program: impl AsRef<OsStr>, mebibytes: u32) -> Command {
 
 /// `program` as on a disk that is full once a file has `kibibytes`. Pipes are not limited.
 pub fn on_a_full_disk(program: impl AsRef<OsStr>, kibibytes: u32) -> Command {
-    // With the signal ignored, the write fails instead.
-    after(
-        &format!("trap '' XFSZ; ulimit -f {}", kibibytes * 2),
-        program,
-    )
+    after(&format!("ulimit -f {}", kibibytes * 2), program)
 }
 
 /// `program` bound by the modes of files and folders, even if the tests run as root.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use accelkit::input::Decoding;
+use accelkit::cli::Encoding;
 use accelkit::output::Format;
 use accelkit::setup::SetupArgs;
 use clap::{Args, Parser, Subcommand};
@@ -128,7 +128,7 @@ pub(crate) struct Batch {
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Vec<String>,
     #[command(flatten)]
-    pub(crate) decoding: Decoding,
+    pub(crate) encoding: Encoding,
 }
 
 #[derive(Args)]

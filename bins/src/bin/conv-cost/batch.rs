@@ -12,7 +12,7 @@ use crate::args::Batch;
 const MAX_TABLE_BYTES: u64 = 64 << 20;
 
 pub(crate) fn run(args: &Batch, format: Format) -> Result<()> {
-    let source = args.decoding.read(&args.file, MAX_TABLE_BYTES)?;
+    let source = args.encoding.decoding().read(&args.file, MAX_TABLE_BYTES)?;
     let mut options = Options::default();
     options.config = setup::load_files(&args.config)?;
     setup::keep_inputs(args.output.as_deref(), None, &options)?;
@@ -36,7 +36,7 @@ pub(crate) fn run(args: &Batch, format: Format) -> Result<()> {
         args.output.as_deref().filter(|path| !input::is_stdin(path)),
     ) {
         (_, Some(path)) => output::write_file(path, estimates.csv().as_bytes())?,
-        (Format::Text, None) => output::print(estimates.csv())?,
+        (Format::Text, None) => output::print_raw(estimates.csv())?,
         (Format::Json, None) => {}
     }
     if format == Format::Json {

@@ -25,5 +25,5 @@ pub(crate) fn json<T>(argument: &str, parser: Parser<T>) -> Result<T> {
 }
 
 fn parse<T>(source: &Source, parser: Parser<T>) -> Result<T> {
-    parser(&source.text).map_err(|error| source.error(&error, error.span()))
+    parser(&source.text).map_err(|error| source.error(&error, error.span()).into())
 }

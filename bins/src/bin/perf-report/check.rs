@@ -177,9 +177,9 @@ impl Check {
             Format::Text => show::Format::Text.print(verdict, for_people),
             Format::Markdown => show::Format::Markdown.print(verdict, for_people),
             Format::Json => output::print_json(verdict),
-            Format::Csv => output::print(verdict.table().csv()),
-            Format::Junit => output::print(verdict.junit()),
-            Format::Github => output::print(verdict.annotations()),
+            Format::Csv => output::print_raw(verdict.table().csv()),
+            Format::Junit => output::print_raw(verdict.junit()),
+            Format::Github => output::print_raw(verdict.annotations()),
             Format::Bmf => output::print_lines([serde_json::to_string_pretty(&verdict.bencher())?]),
             Format::GithubActionBenchmark => {
                 let entries = verdict.action_benchmark(self.direction);

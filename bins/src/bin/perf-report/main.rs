@@ -19,7 +19,7 @@ mod values;
 
 use std::process::ExitCode;
 
-use accelkit::input::Decoding;
+use accelkit::cli::Encoding;
 use clap::{Parser, Subcommand};
 
 const AFTER_HELP: &str = "\
@@ -44,7 +44,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    decoding: Decoding,
+    encoding: Encoding,
 }
 
 #[derive(Subcommand)]
@@ -61,15 +61,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    accelkit::cli::run(|Cli { command, decoding }| match command {
-        Command::Merge(command) => command.run(decoding),
-        Command::Check(command) => command.run(decoding),
-        Command::Ops(command) => command.run(decoding),
-        Command::Shard(command) => command.run(decoding),
-        Command::Diff(command) => command.run(decoding),
-        Command::Record(command) => command.run(decoding),
+    accelkit::cli::run(|Cli { command, encoding }| match command {
+        Command::Merge(command) => command.run(encoding.decoding()),
+        Command::Check(command) => command.run(encoding.decoding()),
+        Command::Ops(command) => command.run(encoding.decoding()),
+        Command::Shard(command) => command.run(encoding.decoding()),
+        Command::Diff(command) => command.run(encoding.decoding()),
+        Command::Record(command) => command.run(encoding.decoding()),
         Command::Propose(command) => command.run(),
-        Command::Changes(command) => command.run(decoding),
-        Command::Html(command) => command.run(decoding),
+        Command::Changes(command) => command.run(encoding.decoding()),
+        Command::Html(command) => command.run(encoding.decoding()),
     })
 }

@@ -31,8 +31,8 @@ impl Format {
         match self {
             Self::Text => output::print(text(&table(result))),
             Self::Json => output::print_json(result),
-            Self::Csv => output::print(table(result).csv()),
-            Self::Markdown => output::print(table(result).markdown()),
+            Self::Csv => output::print_raw(table(result).csv()),
+            Self::Markdown => output::print_raw(table(result).markdown()),
         }
     }
 }
@@ -65,7 +65,7 @@ pub(crate) fn answer(outcome: Outcome, summary: &str) -> Result<Answer> {
 /// Writes `text` to a file, or for `-` to standard output.
 pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
     if input::is_stdin(path) {
-        output::print(text)
+        output::print_raw(text)
     } else {
         output::write_file(path, text.as_bytes())
     }

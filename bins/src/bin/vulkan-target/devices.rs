@@ -29,7 +29,7 @@ pub(crate) fn save(cli: &Cli, file: Option<&Path>) -> Result<Answer> {
             (cli.from.iter()).try_for_each(|from| output::keep_apart(from, file))?;
             output::write_file(file, report.as_bytes())?;
         }
-        None => output::print(report)?,
+        None => output::print_raw(report)?,
     }
     Ok(Answer::Yes)
 }

@@ -15,7 +15,7 @@ const MAX_REPORT_BYTES: u64 = 16 << 20;
 
 pub(crate) fn report(path: &Path) -> Result<Vec<Device>> {
     let source = Source::read(path, MAX_REPORT_BYTES)?;
-    read_report(&source.text).map_err(|error| source.error(&error, Some(error.span())))
+    read_report(&source.text).map_err(|error| source.error(&error, Some(error.span())).into())
 }
 
 pub(crate) fn devices(cli: &Cli) -> Result<Vec<Device>> {

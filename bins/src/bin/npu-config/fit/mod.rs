@@ -75,7 +75,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     let settings = fit.winner().map(settings);
     let (settings, version) = (settings.transpose()?, vela.as_ref().map(Vela::version));
     match format {
-        _ if let Some(svg) = picture => output::print(svg)?,
+        _ if let Some(svg) = picture => output::print_raw(svg)?,
         Format::Text => output::print(text::report(&fit, settings.as_ref(), version))?,
         Format::Json => output::print_json(&json::report(&fit, settings.as_ref(), version))?,
     }

@@ -105,7 +105,7 @@ impl<'a> Outputs<'a> {
             let _ = io::stderr().write_all(text.as_bytes());
             return Ok(());
         }
-        output::print(text)
+        output::print_raw(text)
     }
 
     pub(super) fn write_junit(&self, outcomes: &[Outcome]) -> Result<()> {
@@ -119,7 +119,7 @@ impl<'a> Outputs<'a> {
 
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     match input::is_stdin(path) {
-        true => output::print(String::from_utf8_lossy(bytes)),
+        true => output::print_raw(String::from_utf8_lossy(bytes)),
         false => output::write_file(path, bytes),
     }
 }

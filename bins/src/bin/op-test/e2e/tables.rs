@@ -28,7 +28,7 @@ pub(super) fn load(switches: &Switches) -> Result<Vec<Table>> {
         vec![Table::from_workbook(&name, &bytes, sheet)?]
     } else if extension(path) == "zip" {
         Table::from_zip(&name, &bytes, |member, bytes| {
-            decoding.decode(member.as_ref(), bytes).map(String::from)
+            anyhow::Ok(decoding.decode(member.as_ref(), bytes)?.into())
         })?
     } else if let kind @ ("xls" | "xlsb" | "ods") = extension(path).as_str()
         && decoding.decode(path, &bytes).is_err()

@@ -66,7 +66,7 @@ pub(crate) fn model(args: args::Model, format: Format) -> Result<()> {
     let shown = schedule.as_ref().filter(|_| args.show_schedule);
     warn(&estimate, args.schedule.is_some(), &setup);
     match format {
-        _ if let Some(svg) = picture => output::print(svg),
+        _ if let Some(svg) = picture => output::print_raw(svg),
         Format::Json => output::print_json(&json::report(&args.file, &setup, &estimate, shown)),
         Format::Text => output::print(text::report(&setup, &estimate, most, shown)),
     }
