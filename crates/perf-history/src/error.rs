@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::schema::VERSION;
+/// The schema's version, which a store keeps as `PRAGMA user_version`.
+pub(crate) const VERSION: i32 = 1;
 
 /// A history file that cannot be used as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

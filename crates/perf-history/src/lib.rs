@@ -17,7 +17,7 @@ pub use perf_report;
 pub use record::Recorded;
 
 /// How long to wait for other processes to finish writing.
-const PATIENCE: Duration = Duration::from_secs(120);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// An open history file.
 #[derive(Debug)]
@@ -49,7 +49,9 @@ impl Store {
         // To SQLite, the bare names `:memory:` and `file:...` are not files.
         let connection = Connection::open_with_flags(Path::new(".").join(path), flags)
             .map_err(Error::database)?;
-        connection.busy_timeout(PATIENCE).map_err(Error::database)?;
+        connection
+            .busy_timeout(BUSY_TIMEOUT)
+            .map_err(Error::database)?;
         Ok(Self { connection })
     }
 }

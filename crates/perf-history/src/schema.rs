@@ -2,10 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, VERSION};
 
-/// Kept as `PRAGMA user_version`.
-pub(crate) const VERSION: i32 = 1;
 /// Kept as `PRAGMA application_id`.
 const APPLICATION: i32 = i32::from_be_bytes(*b"akph");
 

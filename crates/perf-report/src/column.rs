@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use itertools::iproduct;
 
+use crate::error::{Error, excerpt};
 use crate::metric::{Metric, Names, lookup, name_of, split_name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +55,7 @@ pub(crate) fn letters(name: &str) -> String {
 }
 
 impl Role {
-    /// In the order of their columns.
+    /// Every role, in the order of the columns.
     pub(crate) const ALL: [Self; 4] = [Self::Measured, Self::Lower, Self::Upper, Self::Expected];
 
     /// The role whose words `start` is a slip of the pen for. `start` holds only [`letters`].
@@ -112,6 +114,20 @@ impl fmt::Display for Column {
         match self {
             Self::Number(role, metric) => write!(f, "{}{metric}", name_of(ROLES, role)),
             key => f.write_str(name_of(KEYS, key)),
+        }
+    }
+}
+
+impl FromStr for Metric {
+    type Err = Error;
+
+    /// Refuses the names of the columns that hold a key, a threshold or an expected value.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match Column::named(text.trim()) {
+            Some(Column::Number(Role::Measured, metric)) if !text.contains(['\r', '\n']) => {
+                Ok(metric)
+            }
+            _ => Err(Error::expected("the name of a metric", excerpt(text))),
         }
     }
 }

@@ -40,7 +40,7 @@ impl Direction {
     }
 
     /// How much of a `rise` is for the worse. With no direction, all movement is.
-    pub(crate) fn harm(direction: Option<Self>, rise: f64) -> f64 {
+    pub(crate) fn worsening(direction: Option<Self>, rise: f64) -> f64 {
         match direction {
             Some(Self::Lower) => rise,
             Some(Self::Higher) => -rise,

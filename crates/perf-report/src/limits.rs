@@ -2,15 +2,15 @@
 
 use crate::error::{Error, excerpt};
 
-/// In a header of results. tt-metal's widest has 23.
+/// A header of results may have this many columns. tt-metal's widest has 23.
 pub(crate) const MAX_COLUMNS: usize = 256;
-/// A name is repeated in every result that it belongs to.
+/// A name must be short, because it is repeated in every result that it belongs to.
 const MAX_NAME_BYTES: usize = 4096;
 /// Nothing but this bounds what the names in a stream add up to.
 pub(crate) const MAX_STREAMED_NAME_BYTES: usize = 1024;
-/// In one run.
+/// A run is held in memory, so it may have only this many rows.
 pub(crate) const MAX_RESULTS: usize = 1_000_000;
-/// In one run: enough for so many of tt-metal's rows.
+/// A run may have this many values, which is enough for the widest of tt-metal's rows.
 pub(crate) const MAX_VALUES: usize = 20 * MAX_RESULTS;
 /// A file with this many bad lines is something else, and is read no further.
 pub(crate) const MAX_FAULTS_IN_FILE: usize = 1000;

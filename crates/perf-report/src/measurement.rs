@@ -9,7 +9,7 @@ use crate::metric::Metric;
 pub struct Measurement {
     metric: Metric,
     value: f64,
-    /// Few measurements have any, so the box halves the size of a row. Never a box of nothing.
+    /// Few measurements have any, so the box halves the size of a row. It is never empty.
     targets: Option<Box<Targets>>,
 }
 

@@ -1,14 +1,11 @@
 //! What is measured, and what tt-metal calls it.
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use itertools::iproduct;
 
-use crate::column::{Column, Role};
 use crate::direction::Direction;
-use crate::error::{Error, excerpt};
 use crate::import::figures::Figure;
 
 /// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
@@ -124,7 +121,7 @@ pub(crate) const QUANTITIES: &Names<Quantity> = &[
     (Quantity::DurationNs, "DURATION [ns]"),
 ];
 
-/// In the order of their columns.
+/// The end-to-end metrics, in the order of their columns.
 pub(crate) const END_TO_END: &Names<Metric> = &[
     (Metric::FirstRun, "First Run (sec)"),
     (Metric::SecondRun, "Second Run (sec)"),
@@ -219,6 +216,12 @@ impl Metric {
     }
 }
 
+impl Figure {
+    pub(crate) fn metric(&self) -> Metric {
+        Metric::custom(self.name, self.unit, Some(self.direction))
+    }
+}
+
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -229,20 +232,6 @@ impl fmt::Display for Metric {
             }
             Self::Other(custom) => f.write_str(custom.name()),
             end_to_end => f.write_str(name_of(END_TO_END, end_to_end)),
-        }
-    }
-}
-
-impl FromStr for Metric {
-    type Err = Error;
-
-    /// Refuses the names of the columns that hold a key, a threshold or an expected value.
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match Column::named(text.trim()) {
-            Some(Column::Number(Role::Measured, metric)) if !text.contains(['\r', '\n']) => {
-                Ok(metric)
-            }
-            _ => Err(Error::expected("the name of a metric", excerpt(text))),
         }
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::import::figures::CPU_TIME;
-use crate::import::{Scatter, Tool};
+use crate::import::{Dispersion, Tool};
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::run::{Entry, Run};
@@ -68,7 +68,7 @@ impl Samples {
                 if let Some(is_echo) = take(entry, measurement.metric()) {
                     let id = (entry.row.key().clone(), measurement.metric().clone());
                     let series = samples.at(id);
-                    series.add(measurement.value(), entry.scatter().get(index));
+                    series.add(measurement.value(), entry.dispersion().get(index));
                     series.is_echo = is_echo;
                 }
             }
@@ -96,14 +96,14 @@ impl Samples {
 }
 
 impl Sampled {
-    fn add(&mut self, value: f64, scatter: Option<&Scatter>) {
-        self.interval = match scatter {
-            Some(Scatter::Interval(ends)) if self.values.is_empty() => Some(*ends),
+    fn add(&mut self, value: f64, dispersion: Option<&Dispersion>) {
+        self.interval = match dispersion {
+            Some(Dispersion::Interval(ends)) if self.values.is_empty() => Some(*ends),
             _ => None,
         };
-        match scatter {
+        match dispersion {
             #[cfg(feature = "serde")]
-            Some(Scatter::Repetitions(values)) => self.values.extend(values),
+            Some(Dispersion::Repetitions(values)) => self.values.extend(values),
             _ => self.values.push(value),
         }
     }

@@ -39,7 +39,7 @@ impl Status {
 
     /// The status of a value that has risen or fallen too far.
     pub(crate) fn of_move(direction: Option<Direction>, rise: f64) -> Self {
-        if Direction::harm(direction, rise) > 0.0 {
+        if Direction::worsening(direction, rise) > 0.0 {
             Self::Regression
         } else {
             Self::Improvement
@@ -100,17 +100,17 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub(crate) fn around(target: f64, reach: f64, basis: Basis) -> Self {
+    pub(crate) fn around(target: f64, half_width: f64, basis: Basis) -> Self {
         Self {
-            lower: Some(target - reach),
-            upper: Some(target + reach),
+            lower: Some(target - half_width),
+            upper: Some(target + half_width),
             target,
             basis,
         }
     }
 
     /// What makes them meaningless, whatever the value.
-    pub(crate) fn flaw(&self) -> Option<&'static str> {
+    pub(crate) fn defect(&self) -> Option<&'static str> {
         let mut numbers = [self.lower, self.upper, Some(self.target)]
             .into_iter()
             .flatten();

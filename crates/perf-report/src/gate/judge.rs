@@ -1,47 +1,70 @@
-//! Judging one row.
+//! Judging a run, row by row.
 
-use super::{Basis, Finding, Gate, Limits, Status};
+use super::{Basis, Finding, Gate, Limits, Status, Verdict};
 use crate::direction::Direction;
 use crate::error::some_of;
-use crate::history::{LEAST_RUNS, Past};
+use crate::history::{HistoryIndex, LEAST_RUNS};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::render::printable;
 use crate::row::Key;
-use crate::run::Entry;
-use crate::targets::Aim;
+use crate::run::{Entry, Run};
+use crate::targets::Setpoint;
 
-/// A gate at work.
-pub(super) struct Judge<'a> {
+impl Gate {
+    /// Judges every row of `run`. Each gives a finding for every metric that has limits, or one
+    /// that is [`Status::Unchecked`].
+    pub fn check(&self, run: &Run) -> Verdict {
+        let mut judge = Judge {
+            gate: self,
+            history: self.history.as_ref().map(HistoryIndex::of),
+            findings: Vec::with_capacity(run.faults().len() + run.entries.len()),
+            warnings: run.warnings().to_vec(),
+            without_baseline: Vec::new(),
+        };
+        let faults = run.faults().iter().map(Finding::from);
+        judge.findings.extend(faults);
+        for (entry, (_, revision)) in run.entries.iter().zip(run.rows()) {
+            let commit = revision.map(|revision| &*revision.commit);
+            judge.row(entry, commit.or(self.commit.as_deref()));
+        }
+        let (mut findings, warnings) = judge.finish();
+        findings.extend(self.targets.missing(run));
+        findings.sort_by_cached_key(|finding| finding.status);
+        Verdict {
+            findings,
+            dates: run.dates().collect(),
+            duplicates: run.duplicates(),
+            warnings,
+            allow_improvement: self.allow_improvement,
+        }
+    }
+}
+
+/// The state of one check.
+struct Judge<'a> {
     gate: &'a Gate,
-    past: Option<Past<'a>>,
-    pub(super) findings: Vec<Finding>,
+    history: Option<HistoryIndex<'a>>,
+    findings: Vec<Finding>,
     warnings: Vec<String>,
     /// The results that have too few earlier runs.
-    newcomers: Vec<String>,
+    without_baseline: Vec<String>,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(gate: &'a Gate) -> Self {
-        Self {
-            gate,
-            past: gate.history.as_ref().map(Past::of),
-            findings: Vec::new(),
-            warnings: Vec::new(),
-            newcomers: Vec::new(),
-        }
-    }
-
     /// The findings and the warnings.
-    pub(super) fn finish(mut self) -> (Vec<Finding>, Vec<String>) {
-        if !self.newcomers.is_empty() {
+    fn finish(mut self) -> (Vec<Finding>, Vec<String>) {
+        if !self.without_baseline.is_empty() {
             self.warnings.push(format!(
                 "not held to the history, which has fewer than {LEAST_RUNS} earlier runs of: {}",
-                some_of(self.newcomers, 3)
+                some_of(self.without_baseline, 3)
             ));
         }
         let commit = self.gate.commit.as_deref();
-        let vanished = self.past.iter().flat_map(|past| past.vanished(commit));
+        let vanished = self
+            .history
+            .iter()
+            .flat_map(|history| history.vanished(commit));
         let vanished: Vec<_> = vanished.map(|it| name(it.key(), it.metric())).collect();
         if !vanished.is_empty() {
             self.warnings.push(format!(
@@ -52,7 +75,7 @@ impl<'a> Judge<'a> {
         (self.findings, self.warnings)
     }
 
-    pub(super) fn row(&mut self, entry: &'a Entry, commit: Option<&'a str>) {
+    fn row(&mut self, entry: &'a Entry, commit: Option<&'a str>) {
         if let Some(reason) = entry.failure() {
             let finding = Finding {
                 value: None,
@@ -61,16 +84,16 @@ impl<'a> Judge<'a> {
             return self.findings.push(finding.because(Status::Invalid, reason));
         }
         let before = self.findings.len();
-        let aim_for = self.gate.targets.aims(entry.row.key());
+        let setpoint_for = self.gate.targets.setpoints(entry.row.key());
         for measurement in entry.row.measurements() {
-            let aim = aim_for(measurement.metric());
+            let setpoint = setpoint_for(measurement.metric());
             let has_history = self.gate.history.is_some() && measurement.metric().is_primary();
             if measurement.has_limits()
-                || aim.is_some()
+                || setpoint.is_some()
                 || has_history
                 || measurement.value().is_nan()
             {
-                let finding = self.measurement(entry, measurement, aim, commit);
+                let finding = self.measurement(entry, measurement, setpoint, commit);
                 self.findings.extend(finding);
             }
         }
@@ -84,32 +107,32 @@ impl<'a> Judge<'a> {
         &mut self,
         entry: &'a Entry,
         measurement: &'a Measurement,
-        aim: Option<Aim>,
+        setpoint: Option<Setpoint>,
         commit: Option<&'a str>,
     ) -> Option<Finding> {
         let mut finding = blank(entry, Some(measurement));
-        let asked = aim.unwrap_or_default();
+        let asked = setpoint.unwrap_or_default();
         finding.direction = asked.direction.or(finding.direction);
         let limits = asked.limits().or_else(|| {
             let own = self.own_limits(entry, measurement, finding.direction)?;
             Some(asked.tune(own))
         });
-        let past = self.against_history(entry.row.key(), measurement, asked, commit);
-        if limits.is_none() && past.is_none() {
-            let is_noted = aim.is_some() || measurement.value().is_nan();
+        let by_history = self.against_history(entry.row.key(), measurement, asked, commit);
+        if limits.is_none() && by_history.is_none() {
+            let is_noted = setpoint.is_some() || measurement.value().is_nan();
             return is_noted.then(|| self.without_limits(finding, measurement));
         }
         let fixed =
             limits.map(|limits| (limits.judge(measurement.value(), finding.direction), limits));
         let (status, chosen) = fixed
             .into_iter()
-            .chain(past)
+            .chain(by_history)
             .min_by_key(|&(status, _)| status)?;
         finding.status = status;
         finding.limits = Some(chosen);
         // A processor that no op uses has always taken no time.
         let usual = Some(chosen).filter(|band| band.target > 0.0);
-        Some(match flaw(measurement, limits.or(usual)) {
+        Some(match defect(measurement, limits.or(usual)) {
             Some((status, reason)) => finding.because(status, reason),
             None if chosen.basis == Basis::Drift => {
                 finding.because(status, "it has crept there in small steps")
@@ -122,16 +145,16 @@ impl<'a> Judge<'a> {
         &mut self,
         key: &'a Key,
         measurement: &'a Measurement,
-        aim: Aim,
+        setpoint: Setpoint,
         commit: Option<&'a str>,
     ) -> Option<(Status, Limits)> {
         let (metric, value) = (measurement.metric(), measurement.value());
-        let baseline = self.gate.baseline.for_aim(aim);
-        let direction = aim.direction.or(metric.direction());
-        let track = self.past.as_mut()?.track(key, metric);
-        let judged = track.and_then(|track| track.judge(baseline, commit, value, direction));
+        let baseline = self.gate.baseline.for_setpoint(setpoint);
+        let direction = setpoint.direction.or(metric.direction());
+        let series = self.history.as_mut()?.series(key, metric);
+        let judged = series.and_then(|series| series.judge(baseline, commit, value, direction));
         if judged.is_none() && value.is_finite() {
-            self.newcomers.push(name(key, metric));
+            self.without_baseline.push(name(key, metric));
         }
         judged
     }
@@ -197,7 +220,7 @@ impl<'a> Judge<'a> {
     }
 
     fn without_limits(&self, finding: Finding, measurement: &Measurement) -> Finding {
-        let (status, reason) = flaw(measurement, None).unwrap_or(match self.gate.history {
+        let (status, reason) = defect(measurement, None).unwrap_or(match self.gate.history {
             Some(_) => (Status::Unchecked, "no thresholds, and too few earlier runs"),
             None => (Status::Unchecked, "no thresholds"),
         });
@@ -222,7 +245,7 @@ fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
 }
 
 /// What makes comparing a value with its limits meaningless.
-fn flaw(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'static str)> {
+fn defect(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'static str)> {
     let invalid = |reason| Some((Status::Invalid, reason));
     let value = measurement.value();
     let is_positive = measurement.metric().is_positive();
@@ -230,7 +253,7 @@ fn flaw(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, &'
         return invalid("the value is not finite");
     }
     let target = limits?.target;
-    if let Some(reason) = limits?.flaw() {
+    if let Some(reason) = limits?.defect() {
         invalid(reason)
     } else if is_positive && value == 0.0 && target == 0.0 {
         Some((

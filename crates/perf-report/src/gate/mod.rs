@@ -5,11 +5,9 @@ mod judge;
 mod verdict;
 
 use crate::history::{Baseline, History};
-use crate::run::Run;
 use crate::targets::Targets;
 
 pub use finding::{Basis, Finding, Limits, Status};
-use judge::Judge;
 pub(crate) use verdict::tally;
 pub use verdict::{Outcome, Verdict};
 
@@ -47,34 +45,6 @@ impl Default for Gate {
             compile_time: false,
             expected_lower: 0.8,
             expected_upper: 1.0,
-        }
-    }
-}
-
-impl Gate {
-    /// Judges every row of `run`. Each gives a finding for every metric that has limits, or one
-    /// that is [`Status::Unchecked`].
-    pub fn check(&self, run: &Run) -> Verdict {
-        let mut judge = Judge::new(self);
-        judge.findings.reserve(run.entries.len());
-        judge
-            .findings
-            .extend(run.faults().iter().map(Finding::from));
-        for (entry, (_, revision)) in run.entries.iter().zip(run.rows()) {
-            let commit = revision
-                .map(|revision| &*revision.commit)
-                .or(self.commit.as_deref());
-            judge.row(entry, commit);
-        }
-        let (mut findings, warnings) = judge.finish();
-        findings.extend(self.targets.missing(run));
-        findings.sort_by_cached_key(|finding| finding.status);
-        Verdict {
-            findings,
-            dates: run.dates().collect(),
-            duplicates: run.duplicates(),
-            warnings: [run.warnings(), &warnings].concat(),
-            allow_improvement: self.allow_improvement,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::levels::Levels;
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits, Status};
 use crate::statistics::{last, median};
-use crate::targets::Aim;
+use crate::targets::Setpoint;
 
 /// Fewer runs than this say nothing about noise, and do not make a level.
 pub(crate) const LEAST_RUNS: usize = 3;
@@ -24,9 +24,9 @@ const DRIFT_MARGINS: f64 = 2.0;
 pub struct Baseline {
     /// How many of the latest runs give the centre: 20.
     pub window: usize,
-    /// The least reach as a share of the centre, so that exact counts have a band too: 0.01.
+    /// The least half-width, as a share of the centre, so that exact counts have a band too: 0.01.
     pub margin: f64,
-    /// The least reach in the metric's unit: 0.
+    /// The least half-width, in the metric's unit: 0.
     pub floor: f64,
 }
 
@@ -43,16 +43,16 @@ impl Default for Baseline {
 /// The runs since the last step that was large enough to raise an alarm, and so was accepted.
 pub(super) struct Level<'a> {
     values: &'a [f64],
-    /// Of all the runs that were looked at, which share their noise.
+    /// The levels of all the runs that were looked at, because they share their noise.
     levels: Levels,
     runs: usize,
 }
 
 impl Baseline {
-    pub(crate) fn for_aim(self, aim: Aim) -> Self {
+    pub(crate) fn for_setpoint(self, setpoint: Setpoint) -> Self {
         Self {
-            margin: aim.margin.unwrap_or(self.margin),
-            floor: aim.floor.unwrap_or(self.floor),
+            margin: setpoint.margin.unwrap_or(self.margin),
+            floor: setpoint.floor.unwrap_or(self.floor),
             ..self
         }
     }
@@ -79,13 +79,13 @@ impl Baseline {
     }
 
     /// How far a run may lie from `centre`, where `noise` is known from so many runs.
-    pub(crate) fn reach(&self, centre: f64, noise: f64, runs: usize) -> f64 {
+    pub(crate) fn half_width(&self, centre: f64, noise: f64, runs: usize) -> f64 {
         // The centre is itself a median of few runs.
         let deviation = noise * (1.0 + FRAC_PI_2 / runs.min(self.window.max(1)) as f64).sqrt();
         let scatter = if runs < LEAST_RUNS {
             0.0
         } else {
-            deviations(runs) * deviation
+            t_quantile(runs) * deviation
         };
         scatter.max(self.margin * centre.abs()).max(self.floor)
     }
@@ -99,7 +99,7 @@ impl Baseline {
         let is_accepted_step = |&start: &usize| {
             let (old, new) = (values[start - 1], values[start]);
             runs - start >= LEAST_RUNS
-                && (new - old).abs() > self.reach(old, levels.noise_at(old), runs)
+                && (new - old).abs() > self.half_width(old, levels.noise_at(old), runs)
         };
         let start = levels
             .spans
@@ -118,7 +118,7 @@ impl Baseline {
         let centre = median(last(level.values, self.window.max(1)));
         Limits::around(
             centre,
-            self.reach(centre, level.levels.noise_at(centre), level.runs),
+            self.half_width(centre, level.levels.noise_at(centre), level.runs),
             Basis::History,
         )
     }
@@ -130,10 +130,10 @@ impl Baseline {
         let start = median(&level.values[..count]);
         let latest = median(&[last(level.values, count - 1), &[value]].concat());
         let deviation = level.levels.noise_at(start) * (2.0 * FRAC_PI_2 / count as f64).sqrt();
-        let reach = (deviations(level.runs) * deviation)
+        let half_width = (t_quantile(level.runs) * deviation)
             .max(DRIFT_MARGINS * self.margin * start.abs())
             .max(self.floor);
-        let band = Limits::around(start, reach, Basis::Drift);
+        let band = Limits::around(start, half_width, Basis::Drift);
         [latest, value]
             .iter()
             .all(|&value| band.judge(value, direction) == Status::Regression)
@@ -142,7 +142,7 @@ impl Baseline {
 }
 
 /// The 99.9% point of Student's t for so many runs, by the first terms of its series in 1/ν.
-fn deviations(runs: usize) -> f64 {
+fn t_quantile(runs: usize) -> f64 {
     const Z: f64 = 3.0902;
     let freedom = (runs - 1) as f64;
     Z + (Z.powi(3) + Z) / (4.0 * freedom)

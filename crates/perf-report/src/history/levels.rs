@@ -1,4 +1,4 @@
-//! Cutting a series into levels.
+//! Segmenting a series into levels, by Bayesian change-point detection.
 
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ const LEAST_NOISE: f64 = 1e-9;
 
 /// A series as stretches over which only noise moves it.
 pub(crate) struct Levels {
-    /// In order, and covering the series.
+    /// The points of each level. They are in order, and cover the series.
     pub(crate) spans: Vec<Range<usize>>,
     noise: f64,
     scale: Scale,
@@ -32,7 +32,7 @@ pub(crate) struct Levels {
 #[derive(Clone, Copy)]
 enum Scale {
     Logarithmic,
-    /// In this unit, for a series that is not all positive.
+    /// A series that is not all positive has no logarithm, and is divided by this unit instead.
     Linear(f64),
 }
 

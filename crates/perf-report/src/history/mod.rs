@@ -3,9 +3,9 @@
 mod baseline;
 mod changes;
 mod csv;
+mod index;
 mod levels;
 mod noise;
-mod past;
 mod posterior;
 
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub use baseline::Baseline;
 pub(crate) use baseline::LEAST_RUNS;
 pub use changes::{Change, Changes, Detector};
 pub use csv::CsvColumns;
-pub(crate) use past::Past;
+pub(crate) use index::HistoryIndex;
 
 /// Earlier results, by series.
 #[derive(Clone, Debug, Default, PartialEq)]

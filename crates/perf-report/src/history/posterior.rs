@@ -108,7 +108,7 @@ impl Model {
             far if far.abs() > 8.0 => 0.0,
             z => (-z * z / 2.0).exp() / (deviation * TAU.sqrt()),
         };
-        let share = if Direction::harm(self.direction, rise) > 0.0 {
+        let share = if Direction::worsening(self.direction, rise) > 0.0 {
             DISTURBED
         } else {
             LUCKY

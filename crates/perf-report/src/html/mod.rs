@@ -11,7 +11,7 @@ use crate::history::{Baseline, Change, Detector, History};
 use crate::number::{percent, short};
 use crate::render::markup;
 
-use trend::{Standing, Trend};
+use trend::{Standing, Trend, abbreviated};
 
 /// How many of a series' changes are listed under its plot, from the latest back.
 const CHANGES_LISTED: usize = 3;
@@ -45,7 +45,9 @@ impl Page {
             .series
             .iter()
             .filter(|series| !series.values().is_empty());
-        let mut trends = filled.map(|series| Trend::new(series, self)).collect_vec();
+        let mut trends = filled
+            .map(|series| Trend::new(series, self.detector, self.baseline))
+            .collect_vec();
         trends.sort_by(Trend::worst_first);
         fmt::from_fn(|f| {
             writeln!(
@@ -171,8 +173,4 @@ fn breakable(name: impl Display) -> String {
         .to_string()
         .replace('/', "/<wbr>")
         .replace('_', "_<wbr>")
-}
-
-fn abbreviated(commit: &str) -> &str {
-    &commit[..commit.floor_char_boundary(10)]
 }

@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::Page;
 use crate::direction::Direction;
-use crate::history::{Change, Series};
+use crate::history::{Baseline, Change, Detector, Series};
 use crate::statistics::{median, relative};
 
 pub(super) struct Trend<'a> {
@@ -50,13 +49,11 @@ impl Standing {
 
 impl<'a> Trend<'a> {
     /// `series` has at least one value.
-    pub(super) fn new(series: &'a Series, page: &Page) -> Self {
-        let (values, levels) = (series.values(), page.detector.levels(series));
+    pub(super) fn new(series: &'a Series, detector: Detector, baseline: Baseline) -> Self {
+        let (values, levels) = (series.values(), detector.levels(series));
         let band = |span: &Range<usize>| {
             let centre = median(&values[span.clone()]);
-            let reach = page
-                .baseline
-                .reach(centre, levels.noise_at(centre), values.len());
+            let reach = baseline.half_width(centre, levels.noise_at(centre), values.len());
             Band {
                 span: span.clone(),
                 centre,
@@ -65,21 +62,21 @@ impl<'a> Trend<'a> {
         };
         let bands: Vec<_> = levels.spans.iter().map(band).collect();
         let now = bands[bands.len() - 1].centre;
-        let harm = |shift: f64| Direction::harm(series.metric().direction(), shift);
+        let worsening = |shift: f64| Direction::worsening(series.metric().direction(), shift);
         // A level that one commit had and the next undid is nothing to be held to.
         let lasting = bands.iter().filter(|band| band.span.len() > 1);
         let shifts = lasting.map(|band| relative(band.centre, now));
         let from_best = shifts.fold(0.0, |worst, shift| {
-            if harm(shift) > harm(worst) {
+            if worsening(shift) > worsening(worst) {
                 shift
             } else {
                 worst
             }
         });
         let from_first = relative(bands[0].centre, now);
-        let (standing, shift) = if harm(from_best) > page.detector.least_change {
+        let (standing, shift) = if worsening(from_best) > detector.least_change {
             (Standing::Worse, from_best)
-        } else if -harm(from_first) > page.detector.least_change {
+        } else if -worsening(from_first) > detector.least_change {
             (Standing::Better, from_first)
         } else {
             (Standing::Steady, 0.0)
@@ -100,4 +97,9 @@ impl<'a> Trend<'a> {
             .cmp(&other.standing)
             .then(other.shift.abs().total_cmp(&self.shift.abs()))
     }
+}
+
+/// The start of a commit's id, which is enough to tell it from others.
+pub(super) fn abbreviated(commit: &str) -> &str {
+    &commit[..commit.floor_char_boundary(10)]
 }

@@ -9,10 +9,10 @@ use super::{ALL_ON_CPU, Imported, Reading, Tool, ethos_u_key};
 use crate::error::{Error, excerpt};
 
 const VERSION: u32 = 1;
-/// Stands for the name of a model that came through a pipe.
+/// This stands for the name of a model that came through a pipe.
 const UNNAMED: &str = "model";
 
-/// Read first, so that a later version is refused as such.
+/// This is read first, so that a later version is refused as such.
 #[derive(Deserialize)]
 struct Versioned {
     schema_version: u32,

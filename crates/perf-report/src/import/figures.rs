@@ -4,21 +4,20 @@
 //! none of the three may ever change.
 
 use crate::direction::Direction::{self, Higher, Lower};
-use crate::metric::Metric;
 
 /// A metric that a tool writes.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Figure {
     pub(crate) name: &'static str,
-    unit: &'static str,
-    direction: Direction,
+    pub(crate) unit: &'static str,
+    pub(crate) direction: Direction,
     /// Whether it is watched without being asked for.
     pub(crate) is_primary: bool,
     /// Whether zero means that nothing was measured.
     pub(crate) is_positive: bool,
 }
 
-/// In the order of op-test's columns, but with the host's time first, which every timed leg has.
+/// These follow op-test's columns, but the host's time comes first, because every timed leg has it.
 pub(super) const OP_TEST: &[Figure] = &[
     time("eager_cpu_perf_us", "us"),
     time("eager_device_perf_us", "us"),
@@ -93,10 +92,6 @@ impl Figure {
     ) -> Option<&'static Self> {
         let mut all = [OP_TEST, VELA, CONV_COST, BENCHMARKS].into_iter().flatten();
         all.find(|it| (it.name, it.unit, Some(it.direction)) == (name, unit, direction))
-    }
-
-    pub(crate) fn metric(&self) -> Metric {
-        Metric::custom(self.name, self.unit, Some(self.direction))
     }
 
     pub(super) fn counts_cycles(&self) -> bool {

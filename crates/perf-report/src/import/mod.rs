@@ -3,6 +3,7 @@
 #[cfg(feature = "serde")]
 mod conv_cost;
 mod criterion;
+mod dispatch;
 pub(crate) mod figures;
 #[cfg(feature = "serde")]
 mod google_benchmark;
@@ -43,15 +44,15 @@ pub(crate) struct Imported {
 pub(crate) struct Detail {
     /// Why it failed. Its one value is then NaN, which no gate passes and no store keeps.
     pub(crate) failure: Option<String>,
-    /// For each measurement in turn, as far as it is known.
-    pub(crate) scatter: Vec<Scatter>,
+    /// The dispersion of each measurement in turn, as far as it is known.
+    pub(crate) dispersion: Vec<Dispersion>,
     pub(crate) warnings: Vec<String>,
 }
 
 /// How uncertain a value is.
 #[derive(Clone, Debug)]
-pub(crate) enum Scatter {
-    /// It is the median of these.
+pub(crate) enum Dispersion {
+    /// The value is the median of these repetitions.
     #[cfg(feature = "serde")]
     Repetitions(Vec<f64>),
     /// The ends of its confidence interval.
@@ -76,35 +77,6 @@ impl Imported {
         self.detail.failure = Some(reason);
         self
     }
-}
-
-impl Tool {
-    /// Reads `text`, which is this tool's. `file` is its path.
-    pub(crate) fn read(self, file: &str, text: &str) -> Reading {
-        let reading = match self {
-            Self::OpTest => op_test::read(text),
-            Self::Vela => vela::read(text),
-            Self::Criterion => criterion::read(file, text),
-            #[cfg(feature = "serde")]
-            Self::ConvCost => conv_cost::read(text),
-            #[cfg(feature = "serde")]
-            Self::GoogleBenchmark => google_benchmark::read(text),
-            #[cfg(not(feature = "serde"))]
-            Self::ConvCost | Self::GoogleBenchmark => Err(needs_serde()),
-        };
-        match reading {
-            Ok(results) if results.is_empty() => {
-                vec![Err(Error::expected("a result", "none"))]
-            }
-            Ok(results) => results,
-            Err(error) => vec![Err(error)],
-        }
-    }
-}
-
-#[cfg(not(feature = "serde"))]
-fn needs_serde() -> Error {
-    Error::expected("no JSON without the feature `serde`", "JSON")
 }
 
 /// `what`, and the start of the `cause` that the tool gave.

@@ -4,20 +4,15 @@ mod align;
 mod columns;
 mod elapsed;
 mod pairing;
+mod read;
 mod shard;
 mod totals;
 mod window;
 
 use std::fmt;
-use std::io::Read;
 use std::str::FromStr;
 
 use crate::error::{Error, excerpt};
-use crate::scan::Scanner;
-
-use columns::Columns;
-use totals::Totals;
-use window::Window;
 
 /// Which rows of a profiler file count, and how. The default adds up the whole file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -104,38 +99,6 @@ pub struct CorruptRow {
     pub kernel_ns: f64,
     /// What it gives for the gap before it.
     pub gap_ns: f64,
-}
-
-impl OpsQuery {
-    /// Whether `start`, the first kilobytes of a file, is that of a profiler file.
-    pub fn recognises(start: &[u8]) -> bool {
-        Scanner::new(start).header(columns::OP_CODE).is_ok()
-    }
-
-    /// Streams a file of any generation, in UTF-8. An empty window is an error, as is a filter that
-    /// matches nothing or a row that is not as wide as the header.
-    ///
-    /// Memory grows by 16 bytes a row, or some 60 to 120 under [`DeviceRule::Slowest`]. A row may have 4 MiB,
-    /// and a file 50 million rows and 100,000 names.
-    pub fn read(&self, file: impl Read) -> Result<Profile, Error> {
-        let mut scanner = Scanner::new(file);
-        let header = scanner.header(columns::OP_CODE)?;
-        let columns = Columns::new(&header)?;
-        scanner.stop_at(columns.last());
-        let (mut window, mut totals) = (Window::new(self), Totals::new(self));
-        while let Some(record) = scanner.next()? {
-            if !header.admits(&record)? {
-                continue;
-            }
-            if let Some(label) = columns.signpost(&record)? {
-                window.pass(&label);
-            } else if window.is_open() {
-                totals.add(&record, &columns)?;
-            }
-        }
-        window.finish(totals.is_empty())?;
-        totals.finish()
-    }
 }
 
 impl fmt::Display for DeviceRule {

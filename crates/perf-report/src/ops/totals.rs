@@ -36,7 +36,7 @@ struct Device {
     timeline: Timeline,
     /// Whether it ran an op that counts.
     is_used: bool,
-    /// Those that wait to be paired.
+    /// The ops that wait to be paired with those of other devices.
     ops: Vec<Op>,
 }
 

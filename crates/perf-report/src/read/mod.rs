@@ -16,7 +16,7 @@ use crate::error::{Error, excerpt};
 use crate::limits::check_name;
 use crate::metric::{Metric, Names, split_name};
 use crate::render::printable;
-use crate::report::Revision;
+use crate::revision::Revision;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
 

@@ -14,7 +14,7 @@ use crate::error::{Error, some_of};
 use crate::import::{self, Imported, Reading, Tool};
 use crate::read::{Reader, Rows};
 use crate::render::printable;
-use crate::report::Revision;
+use crate::revision::Revision;
 use crate::row::Row;
 use crate::schema::Schema;
 use crate::shard::ShardName;
@@ -107,7 +107,7 @@ impl Intake {
                 }
                 Err(error) => self.run.faults.push(Fault::of(at(error.line()), error)),
             }
-            if !self.run.reads_on(file, faults_before) {
+            if !self.run.may_continue(file, faults_before) {
                 return;
             }
         }
@@ -145,7 +145,7 @@ impl Intake {
                 }),
                 Err(error) => run.faults.push(fault(origin, text, &rows, &error)),
             }
-            if !run.reads_on(file, faults_before) {
+            if !run.may_continue(file, faults_before) {
                 return;
             }
         }

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use super::Run;
 use crate::cells::quote;
 use crate::read::UNREAD;
-use crate::report::{Report, Revision};
+use crate::report::Report;
+use crate::revision::Revision;
 
 impl Run {
     /// The text of one report for each schema and revision, as `cat` would join them. Rows from

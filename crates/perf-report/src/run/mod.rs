@@ -1,8 +1,8 @@
 //! The results of one run, gathered from any number of files.
 
+mod capacity;
 mod intake;
 mod merge;
-mod room;
 mod shifted;
 mod stale;
 
@@ -13,10 +13,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::date::Date;
-use crate::import::{Detail, Scatter, Tool};
+use crate::import::{Detail, Dispersion, Tool};
 use crate::metric::Metric;
 use crate::render::printable;
-use crate::report::Revision;
+use crate::revision::Revision;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
 
@@ -29,7 +29,7 @@ pub struct Run {
     faults: Vec<Fault>,
     dates: BTreeSet<Date>,
     warnings: Vec<String>,
-    /// How many the rows hold.
+    /// How many values the rows hold, which counts towards the limit.
     values: usize,
     is_full: bool,
 }
@@ -40,11 +40,11 @@ pub(crate) struct Entry {
     pub(crate) row: Row,
     pub(crate) schema: Schema,
     pub(crate) origin: Origin,
-    /// A report has one.
+    /// Only a row of a report has a revision.
     revision: Option<Arc<Revision>>,
-    /// A shard's name has one.
+    /// Only a row of a shard has a date, which is in the file's name.
     date: Option<Date>,
-    /// Another tool's result has one.
+    /// The tool and its further details, if the row is not from tt-metal.
     import: Option<Box<(Tool, Detail)>>,
 }
 
@@ -71,8 +71,10 @@ impl Entry {
         self.import.as_ref()?.1.failure.as_deref()
     }
 
-    pub(crate) fn scatter(&self) -> &[Scatter] {
-        self.import.as_ref().map_or(&[], |import| &import.1.scatter)
+    pub(crate) fn dispersion(&self) -> &[Dispersion] {
+        self.import
+            .as_ref()
+            .map_or(&[], |import| &import.1.dispersion)
     }
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize, Serializer};
 use toml::Spanned;
 
-use super::{Aim, Pattern, Target, Targets, WILDCARDS};
+use super::{Pattern, Setpoint, Target, Targets, WILDCARDS};
 use crate::error::{Error, excerpt};
 use crate::limits::check_name;
 use crate::row::Key;
@@ -99,8 +99,8 @@ impl Text<'_> {
         self,
         margin: Option<&Spanned<f64>>,
         floor: Option<&Spanned<f64>>,
-    ) -> Result<Aim, Error> {
-        Ok(Aim {
+    ) -> Result<Setpoint, Error> {
+        Ok(Setpoint {
             margin: self.number(
                 margin,
                 "a margin from 0 to below 1, such as 0.03 for 3%",
@@ -109,7 +109,7 @@ impl Text<'_> {
             floor: self.number(floor, "a floor of 0 or more", |floor| {
                 (0.0..f64::INFINITY).contains(&floor)
             })?,
-            ..Aim::default()
+            ..Setpoint::default()
         })
     }
 
@@ -122,7 +122,7 @@ impl Text<'_> {
                 .transpose()?,
             batch: table.batch,
             metric: self.read(&table.metric, str::parse)?,
-            aim: Aim {
+            setpoint: Setpoint {
                 value: self.number(table.value.as_ref(), "a finite value", f64::is_finite)?,
                 direction: direction
                     .map(|text| self.read(text, str::parse))
@@ -193,12 +193,12 @@ impl From<&Target> for Table {
             batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),
             metric: unplaced(target.metric.to_string()),
             direction: target
-                .aim
+                .setpoint
                 .direction
                 .map(|direction| unplaced(direction.to_string())),
-            value: target.aim.value.map(unplaced),
-            margin: target.aim.margin.map(unplaced),
-            floor: target.aim.floor.map(unplaced),
+            value: target.setpoint.value.map(unplaced),
+            margin: target.setpoint.margin.map(unplaced),
+            floor: target.setpoint.floor.map(unplaced),
             required: (!target.required).then_some(false),
         }
     }

@@ -1,10 +1,10 @@
 //! Targets and required models, kept apart from the tests that measure them.
 
-mod aim;
 #[cfg(feature = "serde")]
 mod file;
 mod missing;
 mod propose;
+mod setpoint;
 
 use std::hash::BuildHasher;
 
@@ -16,7 +16,7 @@ use wildmatch::WildMatch;
 use crate::metric::Metric;
 use crate::row::Key;
 
-pub(crate) use aim::Aim;
+pub(crate) use setpoint::Setpoint;
 
 const WILDCARDS: [char; 2] = ['*', '?'];
 
@@ -38,10 +38,10 @@ pub struct Targets {
     required: Vec<Pattern>,
     targets: Vec<Target>,
     /// The file's margin and floor, for values that get none from any target.
-    defaults: Aim,
+    defaults: Setpoint,
     /// Places in `targets`, by the [`digest`] of what they name in full.
     named: HashMap<u64, Vec<usize>>,
-    /// The places of those whose model has a wildcard.
+    /// The places of the targets whose model has a wildcard.
     wild: Vec<usize>,
 }
 
@@ -51,7 +51,7 @@ struct Target {
     setting: Option<Pattern>,
     batch: Option<u64>,
     metric: Metric,
-    aim: Aim,
+    setpoint: Setpoint,
     required: bool,
 }
 
@@ -63,7 +63,7 @@ struct Pattern {
 }
 
 impl Targets {
-    fn new(required: Vec<Pattern>, targets: Vec<Target>, defaults: Aim) -> Self {
+    fn new(required: Vec<Pattern>, targets: Vec<Target>, defaults: Setpoint) -> Self {
         let (mut named, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for (place, target) in targets.iter().enumerate() {
             let setting = target.setting.as_ref().filter(|it| it.wild.is_none());
@@ -90,12 +90,16 @@ impl Targets {
     }
 
     /// What is asked of each metric of `key`, if it has any target.
-    pub(crate) fn aims(&self, key: &Key) -> impl Fn(&Metric) -> Option<Aim> {
+    pub(crate) fn setpoints(&self, key: &Key) -> impl Fn(&Metric) -> Option<Setpoint> {
         let ranked: Vec<_> = self.places(key).map(|place| &self.targets[place]).collect();
         move |metric| {
             let targets = ranked.iter().filter(|target| target.is_for(metric));
-            let aim = targets.map(|target| target.aim).reduce(Aim::or)?;
-            Some(aim.value.map_or(aim, |_| aim.or(self.defaults)))
+            let setpoint = targets.map(|target| target.setpoint).reduce(Setpoint::or)?;
+            Some(
+                setpoint
+                    .value
+                    .map_or(setpoint, |_| setpoint.or(self.defaults)),
+            )
         }
     }
 

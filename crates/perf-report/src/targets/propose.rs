@@ -2,15 +2,15 @@
 
 use foldhash::HashSet;
 
-use super::{Aim, Pattern, Target, Targets};
+use super::{Pattern, Setpoint, Target, Targets};
 use crate::history::{Baseline, History, LEAST_RUNS, Series};
 use crate::metric::Metric;
 use crate::number::significant;
 use crate::row::Key;
 use crate::statistics::last;
 
-/// Rounding the value and the margin takes up to 15% of the reach.
-const ROOM: f64 = 1.2;
+/// Rounding the value and the margin takes up to 15% of the half-width.
+const HEADROOM: f64 = 1.2;
 
 impl Targets {
     /// Targets from the last `baseline.window` runs of `history`: the median of each series' latest
@@ -46,32 +46,32 @@ impl Targets {
             propose(series, last(series.values(), in_recent), baseline)
         };
         let targets = history.series.iter().filter(is_wanted).filter_map(target);
-        Self::new(Vec::new(), targets.collect(), Aim::default())
+        Self::new(Vec::new(), targets.collect(), Setpoint::default())
     }
 }
 
 fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Target> {
     let (key, metric) = (series.key(), series.metric());
     let limits = baseline.band(values, metric.direction())?;
-    let mut reach = limits.upper? - limits.target;
+    let mut half_width = limits.upper? - limits.target;
     // Too few runs give no noise, and still each of them must pass.
     if values.len() < LEAST_RUNS {
         let distances = values.iter().map(|value| (value - limits.target).abs());
-        reach = reach.max(ROOM * distances.fold(0.0, f64::max));
+        half_width = half_width.max(HEADROOM * distances.fold(0.0, f64::max));
     }
-    let share = Some(reach / limits.target.abs()).filter(|share| share.is_finite());
+    let share = Some(half_width / limits.target.abs()).filter(|share| share.is_finite());
     // An exact count with no margin must not be rounded off itself.
     let rounded = Some(significant(limits.target, 6));
-    let rounded = rounded.filter(|rounded| (rounded - limits.target).abs() <= reach / 10.0);
+    let rounded = rounded.filter(|rounded| (rounded - limits.target).abs() <= half_width / 10.0);
     Some(Target {
         model: Pattern::new(key.model()),
         setting: Some(Pattern::new(key.setting())),
         batch: key.batch(),
         metric: metric.clone(),
-        aim: Aim {
+        setpoint: Setpoint {
             value: rounded.or(Some(limits.target)),
             margin: share.map(|share| significant(share, 2).min(0.99)),
-            floor: (share.is_none() && reach > 0.0).then_some(reach),
+            floor: (share.is_none() && half_width > 0.0).then_some(half_width),
             direction: metric.direction(),
         },
         required: true,

@@ -4,7 +4,8 @@ use memchr::memmem::Finder;
 
 use crate::cells::Cursor;
 use crate::date::Date;
-use crate::report::{Report, Revision};
+use crate::report::Report;
+use crate::revision::Revision;
 use crate::schema::Schema;
 
 use super::python;

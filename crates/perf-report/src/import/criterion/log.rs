@@ -41,7 +41,7 @@ pub(crate) fn is_one(text: &str, any_unit: bool) -> bool {
     (has("time:") || has("bench:") || has(WARMING)) && lines(text).any(|(_, line)| is_mark(&line))
 }
 
-pub(super) fn read(text: &str) -> Result<Reading, Error> {
+pub(crate) fn read(text: &str) -> Result<Reading, Error> {
     let (mut reading, mut above, mut faults) = (Reading::new(), Cow::from(""), 0);
     let mut unfinished = None;
     for (number, line) in lines(text) {

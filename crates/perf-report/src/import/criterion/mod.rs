@@ -5,26 +5,12 @@ pub(super) mod log;
 pub(super) mod saved;
 
 use super::figures::{BYTE_RATE, Figure, ITEM_RATE, TIME};
-use super::tool::{has_key, json_start};
-use super::{Imported, Reading, Scatter};
+use super::{Dispersion, Imported};
 use crate::error::{Error, excerpt};
 use crate::row::Key;
 
 /// A value, between the ends of its confidence interval.
 type Estimate = [f64; 3];
-
-#[cfg_attr(not(feature = "serde"), expect(unused_variables))]
-pub(super) fn read(file: &str, text: &str) -> Result<Reading, Error> {
-    match json_start(text).filter(|_| has_key(text, "median_abs_dev")) {
-        None => log::read(text),
-        #[cfg(feature = "serde")]
-        Some(_) if has_key(text, "reason") => saved::messages(text),
-        #[cfg(feature = "serde")]
-        Some(_) => saved::lone_estimates(file, text),
-        #[cfg(not(feature = "serde"))]
-        Some(_) => Err(super::needs_serde()),
-    }
-}
 
 fn timed(name: &str, line: Option<usize>, time_ns: Estimate) -> Result<Imported, Error> {
     let mut result = Imported::new(Key::with_batch(name, "", None)?, line);
@@ -36,7 +22,10 @@ fn add(result: &mut Imported, figure: &Figure, [least, value, most]: Estimate) {
     let metric = figure.metric();
     if result.row.get(&metric).is_none() {
         result.push(metric, value);
-        result.detail.scatter.push(Scatter::Interval([least, most]));
+        result
+            .detail
+            .dispersion
+            .push(Dispersion::Interval([least, most]));
     }
 }
 

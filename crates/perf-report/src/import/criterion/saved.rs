@@ -89,7 +89,7 @@ pub(crate) fn named_estimates(estimates: &str, benchmark: &str) -> Result<Import
 }
 
 /// Reads an `estimates.json` that has only its path to name it.
-pub(super) fn lone_estimates(file: &str, text: &str) -> Result<Reading, Error> {
+pub(crate) fn lone_estimates(file: &str, text: &str) -> Result<Reading, Error> {
     let parts = file.split(std::path::is_separator).collect_vec();
     let name = match &parts[..] {
         [folders @ .., baseline, "estimates.json"] => {
@@ -105,7 +105,7 @@ pub(super) fn lone_estimates(file: &str, text: &str) -> Result<Reading, Error> {
     Ok(vec![timed(name.unwrap_or(UNNAMED), None, typical(text)?)])
 }
 
-pub(super) fn messages(text: &str) -> Result<Reading, Error> {
+pub(crate) fn messages(text: &str) -> Result<Reading, Error> {
     let import = |id: &str, typical: &Typical, work: &[Work]| {
         let unit_ns = nanoseconds_in(&typical.unit)?;
         let time = [typical.lower_bound, typical.estimate, typical.upper_bound];

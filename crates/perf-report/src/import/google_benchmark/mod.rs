@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::figures::{BYTE_RATE, CPU_TIME, ITEM_RATE, REAL_TIME};
 use super::json::{Limited, documents};
-use super::{Imported, Reading, Scatter, Tool, failure};
+use super::{Dispersion, Imported, Reading, Tool, failure};
 use crate::error::Error;
 use crate::limits::{MAX_COLUMNS, check_name};
 use crate::metric::Metric;
@@ -78,7 +78,10 @@ fn benchmark(name: &str, entries: &[&Entry]) -> Result<Imported, Error> {
         }
         if let Some(metric) = metric(name) {
             result.push(metric, median(&values));
-            result.detail.scatter.push(Scatter::Repetitions(values));
+            result
+                .detail
+                .dispersion
+                .push(Dispersion::Repetitions(values));
         }
     }
     Ok(result)

@@ -10,46 +10,54 @@ use crate::metric::Metric;
 use crate::row::Key;
 
 /// Each series of a history, by its key and metric.
-pub(crate) struct Past<'a> {
+pub(crate) struct HistoryIndex<'a> {
     history: &'a History,
-    tracks: HashMap<(&'a Key, &'a Metric), Track<'a>>,
+    cached: HashMap<(&'a Key, &'a Metric), CachedSeries<'a>>,
 }
 
 /// A series, with what was last worked out from it.
-pub(crate) struct Track<'a> {
+pub(crate) struct CachedSeries<'a> {
     series: &'a Series,
-    cut: Option<Cut<'a>>,
-    level: Option<(Question, Level<'a>)>,
+    cutoff: Option<Cutoff<'a>>,
+    level: Option<(LevelKey, Level<'a>)>,
 }
 
 /// What a level depends on: how many of the runs count, and how they are read.
-type Question = (usize, Baseline, Option<Direction>);
+type LevelKey = (usize, Baseline, Option<Direction>);
 
 /// Where the runs end that a value of `commit` is held to. They are those of the earlier commits,
 /// so that running a slow one again and again does not make it the baseline. If those are too few,
 /// its own earlier runs count.
-struct Cut<'a> {
+struct Cutoff<'a> {
     commit: Option<&'a str>,
     end: usize,
     /// Where its own runs count: the place of each, by the bits of its value.
     own: HashMap<u64, usize>,
 }
 
-impl<'a> Past<'a> {
+impl<'a> HistoryIndex<'a> {
     pub(crate) fn of(history: &'a History) -> Self {
-        let track = |series: &'a Series| {
-            let (cut, level) = (None, None);
+        let uncached = |series: &'a Series| {
+            let (cutoff, level) = (None, None);
             (
                 (series.key(), series.metric()),
-                Track { series, cut, level },
+                CachedSeries {
+                    series,
+                    cutoff,
+                    level,
+                },
             )
         };
-        let tracks = history.series.iter().map(track).collect();
-        Self { history, tracks }
+        let cached = history.series.iter().map(uncached).collect();
+        Self { history, cached }
     }
 
-    pub(crate) fn track(&mut self, key: &'a Key, metric: &'a Metric) -> Option<&mut Track<'a>> {
-        self.tracks.get_mut(&(key, metric))
+    pub(crate) fn series(
+        &mut self,
+        key: &'a Key,
+        metric: &'a Metric,
+    ) -> Option<&mut CachedSeries<'a>> {
+        self.cached.get_mut(&(key, metric))
     }
 
     /// The watched series that no value was held to, though the last run of another commit than
@@ -59,14 +67,16 @@ impl<'a> Past<'a> {
         let last = self.history.commits.iter().map(|at| &**at).rfind(is_other);
         self.history.series.iter().filter(move |series| {
             series.metric().is_primary()
-                && self.tracks[&(series.key(), series.metric())].cut.is_none()
+                && self.cached[&(series.key(), series.metric())]
+                    .cutoff
+                    .is_none()
                 && last.is_some()
                 && series.commits().rfind(is_other) == last
         })
     }
 }
 
-impl<'a> Track<'a> {
+impl<'a> CachedSeries<'a> {
     /// How `value`, which is of `commit`, stands after the earlier runs, if there are enough.
     pub(crate) fn judge(
         &mut self,
@@ -76,28 +86,33 @@ impl<'a> Track<'a> {
         direction: Option<Direction>,
     ) -> Option<(Status, Limits)> {
         let series = self.series;
-        self.cut.take_if(|cut| cut.commit != commit);
-        let cut = self.cut.get_or_insert_with(|| Cut::of(series, commit));
-        let end = cut.own.get(&value.to_bits()).map_or(cut.end, |&own| own);
+        self.cutoff.take_if(|cutoff| cutoff.commit != commit);
+        let cutoff = self
+            .cutoff
+            .get_or_insert_with(|| Cutoff::of(series, commit));
+        let end = cutoff
+            .own
+            .get(&value.to_bits())
+            .map_or(cutoff.end, |&own| own);
         if end < LEAST_RUNS {
             return None;
         }
-        let question = (end, baseline, direction);
-        self.level.take_if(|(asked, _)| *asked != question);
-        let find = || (question, baseline.level(&series.values[..end], direction));
+        let key = (end, baseline, direction);
+        self.level.take_if(|(cached, _)| *cached != key);
+        let find = || (key, baseline.level(&series.values[..end], direction));
         let (_, level) = self.level.get_or_insert_with(find);
         Some(baseline.judge(level, value, direction))
     }
 }
 
-impl<'a> Cut<'a> {
+impl<'a> Cutoff<'a> {
     fn of(series: &Series, commit: Option<&'a str>) -> Self {
         let runs = series.commits().enumerate();
         let mut own_runs = runs.filter(|&(_, at)| Some(at) == commit).peekable();
         let (end, own) = match own_runs.peek() {
             Some(&(first, _)) if first >= LEAST_RUNS => (first, HashMap::default()),
             _ => {
-                // Backwards, so that of equal values the first is kept.
+                // The runs are taken backwards, so that of equal values the first is kept.
                 let own = own_runs.rev();
                 let own = own.map(|(place, _)| (series.values[place].to_bits(), place));
                 (series.values.len(), own.collect())

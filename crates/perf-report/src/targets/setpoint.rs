@@ -1,4 +1,4 @@
-//! What targets ask of one measurement.
+//! The value and the tolerance that targets set for one measurement.
 
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits};
@@ -8,7 +8,7 @@ const DEFAULT_MARGIN: f64 = 0.03;
 
 /// What one target states, or all those of a measurement together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Aim {
+pub(crate) struct Setpoint {
     pub(super) value: Option<f64>,
     /// A share of the value, either side.
     pub(crate) margin: Option<f64>,
@@ -17,8 +17,8 @@ pub(crate) struct Aim {
     pub(crate) direction: Option<Direction>,
 }
 
-impl Aim {
-    /// Fills what this leaves unsaid from an aim of lower rank. A value that is outranked takes
+impl Setpoint {
+    /// Fills what this leaves unsaid from a setpoint of lower rank. A value that is outranked takes
     /// its margin and floor with it.
     pub(super) fn or(self, lower: Self) -> Self {
         let direction = self.direction.or(lower.direction);
@@ -37,24 +37,24 @@ impl Aim {
     pub(crate) fn limits(self) -> Option<Limits> {
         let value = self.value?;
         let margin = self.margin.unwrap_or(DEFAULT_MARGIN) * value.abs();
-        let reach = margin.max(self.floor.unwrap_or(0.0));
-        Some(Limits::around(value, reach, Basis::Targets))
+        let half_width = margin.max(self.floor.unwrap_or(0.0));
+        Some(Limits::around(value, half_width, Basis::Targets))
     }
 
     /// A row's own limits, set at the margin from their target and no nearer than the floor.
     pub(crate) fn tune(self, own: Limits) -> Limits {
         // Limits that make no sense must still be found out.
-        if (self.margin.is_none() && self.floor.is_none()) || own.flaw().is_some() {
+        if (self.margin.is_none() && self.floor.is_none()) || own.defect().is_some() {
             return own;
         }
-        let reach = |limit: f64| {
+        let half_width = |limit: f64| {
             let by_margin = self.margin.map(|margin| margin * own.target.abs());
-            let reach = by_margin.unwrap_or((limit - own.target).abs());
-            reach.max(self.floor.unwrap_or(0.0))
+            let half_width = by_margin.unwrap_or((limit - own.target).abs());
+            half_width.max(self.floor.unwrap_or(0.0))
         };
         Limits {
-            lower: own.lower.map(|lower| own.target - reach(lower)),
-            upper: own.upper.map(|upper| own.target + reach(upper)),
+            lower: own.lower.map(|lower| own.target - half_width(lower)),
+            upper: own.upper.map(|upper| own.target + half_width(upper)),
             target: own.target,
             basis: Basis::Targets,
         }

@@ -22,7 +22,7 @@ impl Run {
     }
 
     /// Whether to go on with `file`, before which the run had so many faults.
-    pub(super) fn reads_on(&mut self, file: &str, faults_before: usize) -> bool {
+    pub(super) fn may_continue(&mut self, file: &str, faults_before: usize) -> bool {
         if self.faults.len() - faults_before < MAX_FAULTS_IN_FILE {
             return !self.is_full;
         }

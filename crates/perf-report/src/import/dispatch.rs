@@ -1,0 +1,49 @@
+//! Handing a file to the reader of the tool that wrote it.
+
+use super::tool::{has_key, json_start};
+use super::{Reading, Tool, criterion, op_test, vela};
+#[cfg(feature = "serde")]
+use super::{conv_cost, google_benchmark};
+use crate::error::Error;
+
+impl Tool {
+    /// Reads `text`, which is this tool's. `file` is its path.
+    pub(crate) fn read(self, file: &str, text: &str) -> Reading {
+        let reading = match self {
+            Self::OpTest => op_test::read(text),
+            Self::Vela => vela::read(text),
+            Self::Criterion => read_criterion(file, text),
+            #[cfg(feature = "serde")]
+            Self::ConvCost => conv_cost::read(text),
+            #[cfg(feature = "serde")]
+            Self::GoogleBenchmark => google_benchmark::read(text),
+            #[cfg(not(feature = "serde"))]
+            Self::ConvCost | Self::GoogleBenchmark => Err(needs_serde()),
+        };
+        match reading {
+            Ok(results) if results.is_empty() => {
+                vec![Err(Error::expected("a result", "none"))]
+            }
+            Ok(results) => results,
+            Err(error) => vec![Err(error)],
+        }
+    }
+}
+
+#[cfg(not(feature = "serde"))]
+fn needs_serde() -> Error {
+    Error::expected("no JSON without the feature `serde`", "JSON")
+}
+
+#[cfg_attr(not(feature = "serde"), expect(unused_variables))]
+fn read_criterion(file: &str, text: &str) -> Result<Reading, Error> {
+    match json_start(text).filter(|_| has_key(text, "median_abs_dev")) {
+        None => criterion::log::read(text),
+        #[cfg(feature = "serde")]
+        Some(_) if has_key(text, "reason") => criterion::saved::messages(text),
+        #[cfg(feature = "serde")]
+        Some(_) => criterion::saved::lone_estimates(file, text),
+        #[cfg(not(feature = "serde"))]
+        Some(_) => Err(needs_serde()),
+    }
+}
