@@ -8,6 +8,7 @@ pub mod drop_in;
 pub mod model;
 pub mod output;
 pub mod perf;
+pub mod report;
 pub mod setup;
 pub mod units;
 

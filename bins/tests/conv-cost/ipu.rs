@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 use test_support::Run;
 
-use super::{run, samples, tool};
+use super::{run, samples, tool, without_figures};
 
 const LAYER: &str = "--field {20,20} --kernel-size 3 --padding 1 --input-channels 96 --output-channels 160 --batch-size 4";
 
@@ -22,7 +22,20 @@ fn cycles(value: &Value) -> u64 {
 
 #[test]
 fn the_explanation() {
-    insta::assert_snapshot!(estimate("ipu2", 0).stdout);
+    // The plan is pinned, so that a new calibration cannot change its lines.
+    let plan = r#"{"method":{"type":"AMP"},"inChansPerGroup":16,"partialChansPerGroup":8,"0":{
+        "transform":{"swapOperands":false,"expandDims":[],"outChanFlattenDims":[]},
+        "partition":{"fieldSplit":{"0":3,"1":1},"kernelSplit":{"0":1,"1":1},"batchSplit":4,
+        "inChanSplit":{"parallel":6,"serial":1},"outChanSplit":{"parallel":20,"serial":1}}}}"#;
+    let plan = plan.replace([' ', '\n'], "");
+    let flags = format!("ipu2 --pass fwd --fwd-plan-constraints {plan}");
+    let text = estimate(&flags, 0).stdout;
+    insta::assert_snapshot!(without_figures(&text));
+
+    let json = estimate(&format!("{flags} --format json"), 0).json();
+    let headline = format!("fwd: {} cycles on {} tiles", cycles(&json), 3 * 4 * 6 * 20);
+    assert!(text.contains(&headline), "{text}");
+    assert!(text.contains(&format!("({} MACs", 4 * 20 * 20 * 9 * 96 * 160)));
 }
 
 #[test]

@@ -17,8 +17,8 @@ pub struct Error {
     kind: Box<ErrorKind>,
     span: Option<Range<usize>>,
     line: Option<u64>,
-    /// The node at fault, and how a message starts that is about it.
-    place: Option<Box<(NodeId, String)>>,
+    /// The node at fault, if any, and how a message starts that names the node or the pass.
+    place: Option<Box<(Option<NodeId>, String)>>,
 }
 
 /// The cause of an [`Error`].
@@ -70,6 +70,9 @@ pub enum ErrorKind {
     /// A reader failed, with this message.
     #[error("cannot read: {0}")]
     Read(String),
+    /// A model's file is of another kind or version, or damaged, as this message says.
+    #[error("{0}")]
+    ModelFile(String),
 }
 
 impl Error {
@@ -95,7 +98,7 @@ impl Error {
 
     /// The node at fault, in a graph.
     pub fn node(&self) -> Option<NodeId> {
-        self.place.as_ref().map(|place| place.0)
+        self.place.as_ref().and_then(|place| place.0)
     }
 
     pub(crate) fn in_node(mut self, index: usize, node: &Node) -> Self {
@@ -104,7 +107,12 @@ impl Error {
             "" => format!("operator {index} ({op}): "),
             name => format!("operator {index} ({op} {}): ", quote(name)),
         };
-        self.place = Some(Box::new((NodeId(index), start)));
+        self.place = Some(Box::new((Some(NodeId(index)), start)));
+        self
+    }
+
+    pub(crate) fn in_pass(mut self, pass: &str) -> Self {
+        self.place = Some(Box::new((None, format!("{pass}: "))));
         self
     }
 
@@ -146,7 +154,9 @@ impl From<ErrorKind> for Error {
 impl From<nn_graph::Error> for Error {
     fn from(error: nn_graph::Error) -> Self {
         Self {
-            place: error.node().map(|node| Box::new((node, String::new()))),
+            place: error
+                .node()
+                .map(|node| Box::new((Some(node), String::new()))),
             ..Self::expected(
                 format_args!("{}{}", error.expected(), error.place()),
                 error.found(),

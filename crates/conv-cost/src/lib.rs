@@ -12,6 +12,7 @@ mod estimate;
 mod estimates;
 #[cfg(feature = "ethos-u")]
 pub mod ethos_u;
+mod figure;
 pub mod ipu;
 #[cfg(feature = "serde")]
 mod json;

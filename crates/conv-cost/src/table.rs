@@ -1,4 +1,6 @@
 //! The ruled tables of PopLibs' reports: a header, rows, and a last row of totals.
+//!
+//! They are not `plain_text`'s, because `compare` and `trace` print what PopLibs does, line for line.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -47,15 +49,4 @@ impl Display for Table<'_> {
         }
         Ok(())
     }
-}
-
-/// A figure, or `n/a`.
-pub(crate) fn or_na(figure: Option<impl Display>) -> String {
-    figure.map_or_else(|| "n/a".into(), |figure| figure.to_string())
-}
-
-/// `value` rounded to so many significant digits.
-pub(crate) fn significant(value: f64, digits: usize) -> f64 {
-    let rounded = alloc::format!("{value:.*e}", digits - 1);
-    rounded.parse().unwrap_or(value)
 }

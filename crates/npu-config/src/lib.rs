@@ -17,6 +17,7 @@ mod front_end;
 mod inspect;
 #[cfg(feature = "serde")]
 mod json;
+mod label;
 mod lint;
 mod memory;
 mod misreading;
@@ -41,6 +42,7 @@ pub use error::{Error, ErrorKind};
 pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
 #[cfg(feature = "tflite")]
 pub use inspect::{CompiledModel, Firmware, Mismatch, ModelError, Room};
+pub use label::SetupNames;
 pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
 pub use memory::{Area, Areas, Layout, Memory, Port};
 pub use misreading::{Cause, Misreading};

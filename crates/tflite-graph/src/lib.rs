@@ -10,7 +10,7 @@ mod operator;
 mod tensor;
 
 pub use flat_tables::{Error, ErrorKind};
-pub use model::{Graph, Metadata, Model};
+pub use model::{Graph, Metadata, Model, is_tflite};
 pub use names::is_builtin;
 pub use operator::{Activation, Operator, Options, Padding};
 pub use tensor::{ElementType, Quantization, Tensor};

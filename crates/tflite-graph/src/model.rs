@@ -11,6 +11,11 @@ const FORMAT: Format = Format {
     description: "a TensorFlow Lite model, with `TFL3` at byte 4",
 };
 
+/// Whether `bytes` start as a .tflite file does. The first 8 are enough.
+pub fn is_tflite(bytes: &[u8]) -> bool {
+    FORMAT.matches(bytes)
+}
+
 /// A TensorFlow Lite model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model<'a> {

@@ -4,14 +4,11 @@ use std::path::PathBuf;
 
 use accelkit::cli::Encoding;
 use accelkit::output::Format;
-use accelkit::setup::SetupArgs;
 use clap::{Args, Parser, Subcommand};
 use conv_cost::{Pass, Rule, Scope};
 
-use crate::ethos_u::ContextFlags;
-use crate::ipu::IpuFlags;
-use crate::layer_flags::LayerFlags;
-use crate::roofline::RooflineFlags;
+use crate::estimate::EstimateArgs;
+use crate::model::ModelArgs;
 
 /// Find where a convolution's cycles and memory go, on Arm Ethos-U and the Graphcore IPU
 #[derive(Parser)]
@@ -44,14 +41,14 @@ Examples:
   conv-cost estimate --target ipu2 --field 14,14 --input-channels 64 --output-channels 64 \\
       --pass fwd --memory-limit 64K --front
   conv-cost estimate --target roofline --macs-per-cycle 512 --bytes-per-cycle 16 layer.json")]
-    Estimate(Box<Estimate>),
+    Estimate(Box<EstimateArgs>),
     /// Estimate every layer of a .tflite or .tosa model on an Ethos-U, and its peak SRAM
     #[command(after_help = "\
 Examples:
   conv-cost model model.tflite --accelerator-config ethos-u55-128
   conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg
   conv-cost model block.tosa --arena-cache-size 256K --save-schedule schedule.json")]
-    Model(Model),
+    Model(ModelArgs),
     /// Print a table of layers with the column estimated_cycles added
     #[command(after_help = "\
 Examples:
@@ -72,48 +69,6 @@ Examples:
   conv-cost trace simulator.trace --all-tiles --all-splits --format json
   zcat simulator.trace.gz | conv-cost trace - --tile-limit 4 --strict")]
     Trace(Trace),
-}
-
-#[derive(Args)]
-#[command(mut_arg("accelerator_config", |arg| arg.hide(true).conflicts_with("target")))]
-pub(crate) struct Estimate {
-    /// The hardware: ipu1, ipu2, ipu21, roofline, or an Ethos-U such as ethos-u55-128
-    #[arg(long, value_name = "NAME")]
-    pub(crate) target: String,
-    #[command(flatten)]
-    pub(crate) layer: LayerFlags,
-    #[command(flatten)]
-    pub(crate) context: ContextFlags,
-    #[command(flatten)]
-    pub(crate) setup: SetupArgs,
-    #[command(flatten)]
-    pub(crate) ipu: IpuFlags,
-    #[command(flatten)]
-    pub(crate) roofline: RooflineFlags,
-}
-
-#[derive(Args)]
-pub(crate) struct Model {
-    /// A quantised .tflite or .tosa file of at most 2 GiB that Vela has not compiled, or - for standard input
-    #[arg(value_name = "MODEL")]
-    pub(crate) file: PathBuf,
-    /// Show this many of the costliest layers; 0 shows all
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    pub(crate) top: usize,
-    /// Also draw those layers as a chart; - prints the chart in place of the report
-    #[arg(long, value_name = "FILE")]
-    pub(crate) svg: Option<PathBuf>,
-    /// Also print the schedule: each operation's stripes, weight buffers and memory
-    #[arg(long)]
-    pub(crate) show_schedule: bool,
-    /// Write the schedule to this file, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub(crate) save_schedule: Option<PathBuf>,
-    /// Check and cost the schedule in this file instead of searching for one
-    #[arg(long, value_name = "FILE")]
-    pub(crate) schedule: Option<PathBuf>,
-    #[command(flatten)]
-    pub(crate) setup: SetupArgs,
 }
 
 #[derive(Args)]

@@ -1,9 +1,9 @@
 //! `compare`
 
+use accelkit::input;
 use accelkit::output::{self, Format};
 use anyhow::{Context, Result, ensure};
-use conv_cost::{Attribution, Comparison, Profile, Rules};
-use serde::Serialize;
+use conv_cost::{Comparison, Profile, Rules};
 
 use crate::args::Compare;
 use crate::load::{self, MAX_TEXT_BYTES};
@@ -11,28 +11,14 @@ use crate::load::{self, MAX_TEXT_BYTES};
 const MAX_PROFILE_BYTES: u64 = 1 << 30;
 
 pub(crate) fn run(args: &Compare, format: Format) -> Result<()> {
-    #[derive(Serialize)]
-    struct Json<'a> {
-        #[serde(flatten)]
-        comparison: &'a Comparison,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        programs: Option<&'a [Attribution]>,
-    }
-
-    let comparison = &load_comparison(args)?;
+    let comparison = load_comparison(args)?;
     comparison.warnings.iter().for_each(output::warn);
-    match format {
-        Format::Json => output::print_json(&Json {
-            comparison,
-            programs: args.print_vars.then_some(&comparison.programs),
-        }),
-        Format::Text => {
-            output::print(comparison.text(args.verbose))?;
-            if args.print_vars {
-                output::print(comparison.variables_text())?;
-            }
-            Ok(())
-        }
+    let (text, variables) = (comparison.text(args.verbose), comparison.variables_text());
+    match (format, args.print_vars) {
+        (Format::Json, false) => output::print_json(&comparison),
+        (Format::Json, true) => output::print_json(&comparison.with_variables()),
+        (Format::Text, false) => output::print(text),
+        (Format::Text, true) => output::print(format_args!("{text}{variables}")),
     }
 }
 
@@ -42,7 +28,7 @@ fn load_comparison(args: &Compare) -> Result<Comparison> {
     ensure!(
         !dir.is_file(),
         "{}: expected a folder that holds profile.json and {estimates_name}, found a file",
-        dir.display()
+        input::name(dir)
     );
     let from_file = match &args.rules {
         Some(path) => load::file(path, MAX_TEXT_BYTES, str::parse)?,
@@ -61,5 +47,5 @@ fn load_comparison(args: &Compare) -> Result<Comparison> {
         Profile::from_json,
     )?;
     Comparison::new(&profile, &estimates, *pass, &rules, args.scope.into())
-        .with_context(|| dir.display().to_string())
+        .with_context(|| input::name(dir))
 }

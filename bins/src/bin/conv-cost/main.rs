@@ -4,12 +4,8 @@ mod args;
 mod batch;
 mod compare;
 mod estimate;
-mod ethos_u;
-mod explain;
-mod ipu;
-mod layer_flags;
 mod load;
-mod roofline;
+mod model;
 mod trace;
 
 use std::process::ExitCode;
@@ -26,7 +22,7 @@ fn main() -> ExitCode {
 fn run(Cli { command, format }: Cli) -> Result<Answer> {
     match command {
         Command::Estimate(args) => return estimate::run(*args, format),
-        Command::Model(args) => ethos_u::model(args, format)?,
+        Command::Model(args) => model::run(args, format)?,
         Command::Batch(args) => batch::run(&args, format)?,
         Command::Compare(args) => compare::run(&args, format)?,
         Command::Trace(args) => trace::run(&args, format)?,

@@ -22,8 +22,5 @@ pub(crate) fn run(args: &Trace, format: Format) -> Result<()> {
     for warning in &report.warnings {
         output::warn(format_args!("{name}: {warning}"));
     }
-    match format {
-        Format::Json => output::print_json(&report),
-        Format::Text => output::print(report),
-    }
+    accelkit::report::print(&report, format)
 }

@@ -21,8 +21,17 @@ fn estimates(table: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_table() {
-    insta::assert_snapshot!(batch(&sample(), 0).stdout);
+fn the_table_comes_back_with_one_more_column() {
+    let (table, printed) = (sample(), batch(&sample(), 0).stdout);
+    let rows = printed.lines().map(|line| line.rsplit_once(',').unwrap());
+    let (given, added): (Vec<_>, Vec<_>) = rows.unzip();
+    assert_eq!(given, Vec::from_iter(table.lines()));
+    assert_eq!(added[0], "estimated_cycles");
+    // `with_data` holds such figures to Vela's.
+    let json = run(tool(&samples(), "batch - --format json").stdin(table), 0).json();
+    let rows = json["rows"].as_array().unwrap().iter();
+    let cycles = rows.map(|row| row["estimated_cycles"].as_u64().unwrap().to_string());
+    assert_eq!(added[1..], Vec::from_iter(cycles));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::{run, samples, tool};
+use crate::{run, samples, tool, without_figures};
 
 const TARGET: &str = "estimate --target ethos-u55-128";
 const CHANNELS: &str = "--input-channels 24 --output-channels 40";
@@ -15,8 +15,11 @@ fn json(args: &str) -> Value {
 
 #[test]
 fn the_explanation() {
-    let args = format!("{TARGET} {CHANNELS} --field 20,20 --kernel-size 3 --padding same");
-    insta::assert_snapshot!(run(tool(&samples(), &args), 0).stdout);
+    let layer = format!("{CHANNELS} --field 20,20 --kernel-size 3 --padding same");
+    let text = run(tool(&samples(), &format!("{TARGET} {layer}")), 0).stdout;
+    insta::assert_snapshot!(without_figures(&text));
+    let headline = format!("\ncycles       {}, likely", json(&layer)["cycles"]);
+    assert!(text.contains(&headline), "{text}");
 }
 
 #[test]
@@ -60,6 +63,8 @@ fn an_impossible_layer_gets_a_clear_error() {
         "--field 4,4 --kernel-size 5",
         "--field 4000000000,4000000000",
         "--field 8,8 --stride 1,1,1",
+        "--field 8,8 --stride two",
+        "--field 8,8 --batch-size 1.5",
         "--field 8,8 --data-type half",
         "--field 8,8 --weight-entropy 9",
     ];

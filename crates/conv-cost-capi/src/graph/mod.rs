@@ -29,15 +29,9 @@ impl ConvCostGraph {
     }
 
     fn read(bytes: &[u8]) -> Result<Self, Failure> {
-        let graph = match tosa_graph::is_tosa(bytes) {
-            true => tosa_graph::read(bytes).map_err(Failure::invalid)?,
-            false => conv_cost::ethos_u::tflite_to_graph(
-                &tflite_graph::Model::parse(bytes).map_err(Failure::invalid)?,
-            )?,
-        };
         Ok(Self {
             builder: None,
-            finished: Some(graph),
+            finished: Some(conv_cost::ethos_u::read_graph(bytes)?),
         })
     }
 

@@ -94,6 +94,22 @@ impl Serialize for Comparison {
     }
 }
 
+impl Comparison {
+    /// The comparison's document, with `programs` added: each one's variables and what they count for.
+    pub fn with_variables(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct WithPrograms<'a> {
+            #[serde(flatten)]
+            comparison: &'a Comparison,
+            programs: &'a [Attribution],
+        }
+        WithPrograms {
+            comparison: self,
+            programs: &self.programs,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct JsonProgram<'a> {
     name: &'a str,

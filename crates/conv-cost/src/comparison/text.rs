@@ -4,10 +4,13 @@ use alloc::string::ToString;
 use alloc::vec;
 use core::fmt::{self, Display, Formatter};
 
+use plain_text::printable;
+
 use super::{Comparison, Quantity, Row};
 use crate::Stage;
+use crate::figure::{or_na, significant};
 use crate::stage::{TOTAL, UNKNOWN};
-use crate::table::{Table, or_na, significant};
+use crate::table::Table;
 
 const COLUMNS: [(&str, usize); 4] = [
     ("Category", 20),
@@ -58,12 +61,12 @@ impl Comparison {
         fmt::from_fn(move |f| {
             writeln!(f, "\nVariables (bytes over all tiles, counted as, name):")?;
             for program in &self.programs {
-                let name = program.name.escape_debug();
+                let name = printable(&program.name);
                 let stage = program.stage.map_or(UNKNOWN, Stage::name);
                 let place = if program.in_loop { ", in the loop" } else { "" };
                 writeln!(f, "\n{name} ({stage}{place})")?;
                 for (variable, charge) in &program.variables {
-                    let (bytes, name) = (variable.bytes.0, variable.name.escape_debug());
+                    let (bytes, name) = (variable.bytes.0, printable(&variable.name));
                     let life = if variable.always_live {
                         " (always live)"
                     } else {

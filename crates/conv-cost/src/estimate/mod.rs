@@ -2,10 +2,14 @@
 
 #[cfg(feature = "serde")]
 mod json;
+mod text;
 
 use alloc::vec::Vec;
 
 use nn_graph::Graph;
+
+#[cfg(feature = "ethos-u")]
+pub(crate) use text::unvalidated_warning;
 
 use crate::network::{Known, estimate_by_layer};
 use crate::{Bytes, Cache, Cycles, Error, Layer, NetworkEstimate};

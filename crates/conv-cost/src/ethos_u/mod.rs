@@ -24,7 +24,8 @@
 //! ```
 //!
 //! A whole model is analysed once, as a [`Network`], and can then be costed on any number of
-//! setups with [`EthosU::estimate_network`].
+//! setups with [`EthosU::estimate_network`]. [`read_graph`] gives the graph of a model's file, and
+//! [`LayerReport`] and [`NetworkReport`] are what the tool `conv-cost` prints.
 
 mod block;
 mod cache;
@@ -36,11 +37,13 @@ mod job;
 mod layer;
 mod listing;
 mod memory;
+mod model_file;
 mod network;
 mod npu;
 mod operation;
 mod program;
 mod range;
+mod report;
 pub mod schedule;
 mod shape;
 mod streaming;
@@ -51,8 +54,10 @@ pub use cache::BlockCache;
 pub use layer::Context;
 pub use listing::ListedLayer;
 pub use memory::Placement;
-pub use network::{Network, tflite_to_graph};
+pub use model_file::{is_model, read_graph, tflite_to_graph};
+pub use network::Network;
 pub use npu::EthosU;
+pub use report::{LayerReport, NetworkReport};
 pub use weights::Weights;
 
 pub use crate::{LayerEstimate, NetworkEstimate, RankedLayer};

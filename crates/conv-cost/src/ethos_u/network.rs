@@ -7,6 +7,7 @@ use nn_graph::{Dialect, Graph, Op};
 use super::cache::BlockCache;
 use super::graph::{Placed, is_fatal};
 use super::listing::ListedLayer;
+use super::model_file::tflite_to_graph;
 use super::npu::{Cost, EthosU};
 use super::program::Program;
 use super::schedule::{Costed, schedule};
@@ -50,19 +51,6 @@ impl Network {
     pub const fn graph(&self) -> &Graph {
         &self.graph
     }
-}
-
-/// The graph of `model`.
-///
-/// # Errors
-/// If the model is already compiled, which hides its operators, or has an impossible operator.
-pub fn tflite_to_graph(model: &tflite_graph::Model<'_>) -> Result<Graph, Error> {
-    let mut operators = model.graphs().iter().flat_map(|graph| &graph.operators);
-    if operators.any(|operator| operator.custom_name() == Some("ethos-u")) {
-        let found = "one that Vela has compiled; give the file that Vela was given";
-        return Err(Error::expected("a model that is not compiled", found));
-    }
-    Ok(model.to_graph()?)
 }
 
 fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {

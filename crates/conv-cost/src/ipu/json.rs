@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::choices::GROUP_FACTORS;
 use super::vertex::SLIC_WINDOW;
-use super::{Constraints, Method, Plan};
+use super::{Constraints, Ipu, Method, Plan};
 use crate::layer::MAX_RANK;
 use crate::{Error, json, name};
 
@@ -20,6 +20,17 @@ impl Constraints {
     /// cost and is passed over.
     pub fn from_json(text: &str) -> Result<Self, Error> {
         json::parse::<Document>(text, "plan constraints")?.constraints()
+    }
+}
+
+impl Ipu {
+    /// Applies each [option](Self::with_option) of PopLibs' `--convolution-options`, a JSON object.
+    pub fn with_options_json(self, text: &str) -> Result<Self, Error> {
+        let options: BTreeMap<String, serde_json::Value> =
+            json::parse(text, "an object of convolution options")?;
+        options.iter().try_fold(self, |ipu, (key, value)| {
+            ipu.with_option(key, value.as_str().unwrap_or(&value.to_string()))
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod axis;
 mod data_type;
+mod flags;
 #[cfg(feature = "serde")]
 mod json;
 

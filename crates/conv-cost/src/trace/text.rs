@@ -5,9 +5,12 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
+use plain_text::printable;
+
 use super::{Activity, ContextReport, Counters, LoopReport, TraceReport};
+use crate::figure::{or_na, significant};
 use crate::stage::TOTAL;
-use crate::table::{Table, or_na, significant};
+use crate::table::Table;
 
 const COUNTER_COLUMNS: [&str; 6] = ["Cycles", "Stalls", "Syncs", "Instns", "Bundles", "Overlap"];
 const FIGURE_WIDTH: usize = 8;
@@ -124,7 +127,7 @@ fn cells(name: &str, counters: Counters) -> Vec<String> {
         overlap,
     } = counters;
     let figures = [cycles, stalls, syncs, instructions, bundles, overlap];
-    let mut cells = Vec::from([name.escape_debug().to_string()]);
+    let mut cells = Vec::from([printable(name).to_string()]);
     cells.extend(figures.map(|figure| figure.to_string()));
     cells
 }

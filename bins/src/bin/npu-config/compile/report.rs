@@ -1,7 +1,6 @@
 //! What `compile` prints.
 
 use accelkit::output;
-use accelkit::setup::Choice;
 use itertools::Itertools;
 use npu_config::{Budget, Excess, LayerReport, Resource, Setup, Usage};
 use serde::Serialize;
@@ -16,7 +15,7 @@ pub(super) struct Report<'a> {
     rebuilt: bool,
     vela_version: &'a str,
     #[serde(flatten)]
-    setup: Choice<'a>,
+    setup: &'a Setup,
     #[serde(flatten)]
     usage: Usage,
     pub(super) fits: bool,
@@ -52,7 +51,7 @@ impl<'a> Report<'a> {
             summary: None,
             rebuilt,
             vela_version: vela.version(),
-            setup: setup.into(),
+            setup,
             usage,
             fits: excesses.is_empty(),
             excesses,
@@ -63,7 +62,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn text(&self) -> String {
-        let (names, usage) = (self.setup.names, self.usage);
+        let (names, usage) = (self.setup.names(), self.usage);
         let verdict = match &self.output {
             Some(path) if self.rebuilt => format!("Wrote {path}"),
             Some(path) => format!("{path} is up to date"),

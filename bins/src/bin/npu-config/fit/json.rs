@@ -1,7 +1,6 @@
 //! What `fit` prints for programs.
 
-use accelkit::setup::Choice;
-use npu_config::{Excess, Usage};
+use npu_config::{Excess, Setup, Usage};
 use npu_fit::{Candidate, Fit};
 use serde::Serialize;
 
@@ -19,7 +18,7 @@ pub(super) struct Report<'a> {
 #[derive(Serialize)]
 struct Entry<'a> {
     #[serde(flatten)]
-    setup: Choice<'a>,
+    setup: &'a Setup,
     #[serde(flatten)]
     usage: Usage,
     fits: bool,
@@ -64,7 +63,7 @@ fn entry(candidate: &Candidate) -> Entry<'_> {
         message: doubt.to_string(),
     });
     Entry {
-        setup: setup.into(),
+        setup,
         usage: *candidate.usage(),
         fits: candidate.fits(),
         excesses: &candidate.excesses,

@@ -54,7 +54,8 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &options)?;
     let name = input::name(&args.model);
     let bytes = model::read(&args.model)?;
-    let model = model::parse(&args.model, &bytes)?;
+    let model = tflite_graph::Model::parse(&bytes).map_err(conv_cost::Error::from);
+    let model = model.context(name.clone())?;
     let budget = args.budget.budget();
     let fit = Fit::search(&model, &options, &budget);
     let mut fit = fit.map_err(|error| match error {

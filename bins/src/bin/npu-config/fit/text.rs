@@ -3,7 +3,6 @@
 use std::ptr;
 
 use accelkit::output;
-use accelkit::setup::Names;
 use itertools::Itertools;
 use npu_config::{Excess, Layout, Optimise, Resource, Setup};
 use npu_fit::{Candidate, Doubt, Fit};
@@ -31,7 +30,7 @@ pub(super) fn report(fit: &Fit, settings: Option<&Settings>, vela: Option<&str>)
 }
 
 pub(super) fn describe(setup: &Setup) -> String {
-    format!("{}, {}", Names::from(setup), schedule(setup))
+    format!("{}, {}", setup.names(), schedule(setup))
 }
 
 fn schedule(setup: &Setup) -> String {

@@ -69,6 +69,17 @@ impl EthosU {
         }
     }
 
+    /// What [`estimate_network`](Self::estimate_network) and [`schedule`](Self::schedule) give, from
+    /// one search.
+    pub fn estimate_with_schedule<'a>(
+        &self,
+        network: &'a Network,
+        cache: &mut BlockCache,
+    ) -> (NetworkEstimate<'a>, Schedule) {
+        let (priced, costed, _) = optimise(&mut Pricing::new(self, self.program(network), cache));
+        (self.summarise(network, &costed), priced.schedule)
+    }
+
     /// What `network` costs with `schedule`, which is not searched for again.
     ///
     /// # Errors

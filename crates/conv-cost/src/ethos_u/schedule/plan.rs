@@ -92,22 +92,23 @@ impl Buffering {
 /// A table with a line for each step.
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, " step   node  output  stripe  weight buffer")?;
-        for (step, choice) in self.steps.iter().enumerate() {
-            let Choice { node, output, .. } = choice;
-            let stripe = choice.stripe.map_or("-".into(), |rows| rows.to_string());
+        let rows = self.steps.iter().enumerate().map(|(step, choice)| {
             let buffer = choice.buffering.map_or("-".into(), |it| it.to_string());
             let copy = if choice.copies_input {
                 "; input copied"
             } else {
                 ""
             };
-            writeln!(
-                f,
-                "{step:>5}  {node:>5}  {output:<6}  {stripe:>6}  {buffer}{copy}"
-            )?;
-        }
-        Ok(())
+            [
+                step.to_string(),
+                choice.node.to_string(),
+                choice.output.to_string(),
+                choice.stripe.map_or("-".into(), |rows| rows.to_string()),
+                buffer + copy,
+            ]
+        });
+        let header = ["step", "node", "output", "stripe", "weight buffer"];
+        plain_text::table(&header, &[0, 1, 3], rows).fmt(f)
     }
 }
 

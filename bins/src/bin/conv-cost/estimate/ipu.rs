@@ -1,20 +1,19 @@
 //! The flags that set the IPU's planner up. Most are those of PopLibs' `single_conv_layer`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use accelkit::units;
-use anyhow::{Context, Result, ensure};
+use accelkit::output::{self, Format};
+use accelkit::{Answer, units};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use conv_cost::ipu::{Chip, Constraints, Ipu, Workload};
-use conv_cost::{Bytes, DataType, Pass};
-use serde_json::Value;
+use conv_cost::ipu::{Chip, Constraints, Ipu, Workload, WorkloadReport};
+use conv_cost::{Bytes, DataType, ErrorKind, Layer, Pass};
 
 use crate::load;
 
 #[derive(Args)]
 #[command(next_help_heading = "IPU")]
-pub(crate) struct IpuFlags {
+pub(super) struct IpuFlags {
     /// fwd, bwd, wu, or all for a whole training step
     #[arg(long, visible_alias = "pass", value_name = "PASS", default_value = "all", value_parser = parse_phase)]
     single_phase: Workload,
@@ -36,29 +35,19 @@ pub(crate) struct IpuFlags {
     /// PopLibs' constraints on the forward plan, as text or a file; bwd and wu have theirs too
     #[arg(long, alias = "fwd-plan-constraints-file", value_name = "JSON")]
     fwd_plan_constraints: Option<String>,
-    #[arg(
-        long,
-        alias = "bwd-plan-constraints-file",
-        value_name = "JSON",
-        hide = true
-    )]
+    #[arg(long, alias = "bwd-plan-constraints-file", hide = true)]
     bwd_plan_constraints: Option<String>,
-    #[arg(
-        long,
-        alias = "wu-plan-constraints-file",
-        value_name = "JSON",
-        hide = true
-    )]
+    #[arg(long, alias = "wu-plan-constraints-file", hide = true)]
     wu_plan_constraints: Option<String>,
     /// End each search after this many steps
     #[arg(long, value_name = "STEPS", default_value_t = Ipu::DEFAULT_BUDGET)]
     budget: u64,
     /// Also list the plans that trade cycles for memory
     #[arg(long)]
-    pub(super) front: bool,
+    front: bool,
     /// Write <PASS>-plan-estimates.txt into this folder, for `conv-cost compare`
     #[arg(long, value_name = "DIR")]
-    pub(super) write_estimates: Option<PathBuf>,
+    write_estimates: Option<PathBuf>,
 }
 
 fn parse_phase(text: &str) -> Result<Workload, &'static str> {
@@ -71,7 +60,28 @@ fn parse_phase(text: &str) -> Result<Workload, &'static str> {
 }
 
 impl IpuFlags {
-    pub(super) const fn workload(&self) -> Workload {
+    pub(super) fn run(&self, chip: Chip, layer: &Layer, format: Format) -> Result<Answer> {
+        let (ipu, constraints) = (self.ipu(chip)?, self.constraints()?);
+        let report = ipu.plan_workload(layer, self.workload(), &constraints, self.front);
+        let report = report.map_err(|error| match error.kind() {
+            ErrorKind::OutOfBudget => anyhow!("{error}; raise --budget"),
+            _ => error.into(),
+        })?;
+        report.warnings().iter().for_each(output::warn);
+        if let (Some(folder), WorkloadReport::Fits { passes, .. }) =
+            (&self.write_estimates, &report)
+        {
+            output::create_folder(folder)?;
+            for planned in passes {
+                let path = folder.join(format!("{}-plan-estimates.txt", planned.pass));
+                output::write_file(&path, planned.search.best.estimates.to_string().as_bytes())?;
+            }
+        }
+        accelkit::report::print(&report, format)?;
+        Ok(matches!(report, WorkloadReport::Fits { .. }).into())
+    }
+
+    const fn workload(&self) -> Workload {
         if self.inference_only {
             Workload::Pass(Pass::Forward)
         } else {
@@ -79,13 +89,10 @@ impl IpuFlags {
         }
     }
 
-    pub(super) fn ipu(&self, chip: Chip) -> Result<Ipu> {
+    fn ipu(&self, chip: Chip) -> Result<Ipu> {
         let mut ipu = Ipu::new(chip).with_budget(self.budget);
-        let options = self.convolution_options.as_deref().unwrap_or("{}");
-        let options: BTreeMap<String, Value> = serde_json::from_str(options)
-            .context("expected a JSON object for --convolution-options")?;
-        for (key, value) in options {
-            ipu = ipu.with_option(&key, value.as_str().unwrap_or(&value.to_string()))?;
+        if let Some(options) = &self.convolution_options {
+            ipu = (ipu.with_options_json(options)).context("--convolution-options")?;
         }
         if let Some(tiles) = self.tiles_per_ipu {
             ipu = ipu.with_tiles(tiles)?;
@@ -99,27 +106,21 @@ impl IpuFlags {
         })
     }
 
-    /// The passes to plan, each with its constraints.
-    pub(super) fn passes(&self) -> Result<Vec<(Pass, Constraints)>> {
+    fn constraints(&self) -> Result<Vec<(Pass, Constraints)>> {
         let given = [
             &self.fwd_plan_constraints,
             &self.bwd_plan_constraints,
             &self.wu_plan_constraints,
         ];
-        let mut passes = Vec::new();
+        let mut constraints = Vec::new();
         for (pass, json) in Pass::ALL.into_iter().zip(given) {
-            if self.workload().passes().contains(&pass) {
-                passes.push((
-                    pass,
-                    load::json(json.as_deref().unwrap_or("{}"), Constraints::from_json)?,
-                ));
-            } else {
-                ensure!(
-                    json.is_none(),
-                    "--{pass}-plan-constraints is for a pass that is not planned"
-                );
-            }
+            let Some(json) = json else { continue };
+            ensure!(
+                self.workload().passes().contains(&pass),
+                "--{pass}-plan-constraints is for a pass that is not planned"
+            );
+            constraints.push((pass, load::json(json, Constraints::from_json)?));
         }
-        Ok(passes)
+        Ok(constraints)
     }
 }

@@ -1,7 +1,5 @@
 //! An Ethos-U setup from the command line, with errors and warnings on the lines of its files.
 
-mod names;
-
 use std::fmt::Display;
 use std::path::Path;
 
@@ -11,7 +9,6 @@ use npu_config::{ConfigFile, Error, Optimise, Options, Profile, Resolution, Setu
 
 use crate::input::{self, Source};
 use crate::{output, units};
-pub use names::{Choice, Names};
 
 /// Real files have a few kilobytes.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -94,10 +91,16 @@ fn signed_size(text: &str) -> Result<i128, String> {
         .or_else(|_| units::parse_size(text).map(i128::from))
 }
 
-/// The setup that `options` choose, with a warning for all that its user may not have meant.
-pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
+/// The setup that `options` choose, with a warning for whatever Vela misreads in their files.
+pub fn new(profile: Profile, options: &Options) -> Result<Setup> {
     let setup = Setup::new(profile, options).map_err(|failure| error(&failure, options))?;
     warn(setup.resolution(), options);
+    Ok(setup)
+}
+
+/// The same, and a warning for all else that its user may not have meant.
+pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
+    let setup = new(profile, options)?;
     setup.caveats().iter().for_each(output::warn);
     Ok(setup)
 }

@@ -1,9 +1,0 @@
-//! `estimate`, for the IPU.
-
-mod estimate;
-mod flags;
-mod json;
-mod text;
-
-pub(crate) use estimate::estimate;
-pub(crate) use flags::IpuFlags;
