@@ -70,6 +70,7 @@ pub fn load_files(paths: &[String]) -> Result<Vec<ConfigFile>> {
 fn load_file(path: &str) -> Result<ConfigFile> {
     let file = ConfigFile::load(path, read)?;
     if Path::new(path).exists() && file == ConfigFile::standard() {
+        let path = plain_text::printable(path);
         output::warn(format_args!(
             "{path} means the file that comes with Vela; write ./{path} for the one in this folder"
         ));
@@ -138,13 +139,9 @@ fn locate(message: impl Display, span: Option<&Span>, options: &Options) -> anyh
         let paths = [Some(span.path.as_str()), span.path.strip_prefix("./")];
         let mut files = options.config.iter();
         let file = files.find(|file| paths.contains(&Some(file.path())))?;
-        Some(
-            source(file)
-                .error(&message, Some(span.range.clone()))
-                .into(),
-        )
+        Some(source(file).error(&message, Some(span.range.clone())))
     });
-    located.unwrap_or_else(|| anyhow!("{message}"))
+    located.map_or_else(|| anyhow!("{message}"), Into::into)
 }
 
 /// The text of `file`, to quote from.

@@ -2,10 +2,8 @@
 
 use alloc::format;
 use alloc::string::String;
-use core::str::FromStr;
 
-use crate::Error;
-use crate::names::{named, unknown};
+use crate::names::named;
 
 named! {
     /// A product line. Its name is the evaluation kit's processor id.
@@ -15,7 +13,6 @@ named! {
         U65 = "U65",
         U85 = "U85",
     }
-    read as "an Ethos-U family"
 }
 
 impl Family {
@@ -105,35 +102,7 @@ impl Accelerator {
         format!("{letter}{}", self.macs())
     }
 
-    /// Reads a name as Vela's command line does: in one spelling only.
-    pub(crate) fn from_vela_name(text: &str) -> Result<Self, Error> {
-        let meant = text.parse::<Self>();
-        match meant {
-            Ok(meant) if meant.name() != text => {
-                Err(unknown("Vela's name for an accelerator", text, [meant.name()]).into())
-            }
-            _ => meant,
-        }
-    }
-
     pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
         Self::ALL.iter().copied()
-    }
-}
-
-impl FromStr for Accelerator {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let typed = text.replace('_', "-");
-        let macs = typed.strip_prefix(['H', 'Y', 'Z', 'h', 'y', 'z']);
-        let is_id = macs.is_some_and(|macs| macs.parse::<u32>().is_ok());
-        let spell = |known: Self| match is_id {
-            true => known.config_id(),
-            false => known.name().into(),
-        };
-        Self::all()
-            .find(|&known| spell(known).eq_ignore_ascii_case(&typed))
-            .ok_or_else(|| unknown("an accelerator", text, Self::all().map(spell)).into())
     }
 }

@@ -1,6 +1,7 @@
 //! Chips with an Ethos-U, and the memories that their makers describe to Vela.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::Memory::{Dram, OffChipFlash, Sram};
@@ -26,7 +27,6 @@ named! {
         RenesasRa8p1 = "renesas-ra8p1",
         RenesasRzg3e = "renesas-rzg3e",
     }
-    read as "a board"
 }
 
 impl Board {
@@ -93,26 +93,47 @@ impl Board {
     /// The accelerator, and the [catalog](Self::catalog) as a file called `NAME.ini`. Vela needs
     /// that file written out.
     pub fn options(self) -> Options {
+        self.narrow(Options::default())
+    }
+
+    /// `options` with the board's accelerator and file in place of their own.
+    pub fn narrow(self, options: Options) -> Options {
         let file = ConfigFile::new(format!("{self}.ini"), self.catalog().ini());
         Options {
             accelerator: Some(self.accelerator().name().into()),
             config: Vec::from([file]),
-            ..Options::default()
+            ..options
         }
     }
 
-    /// `options` with the board's accelerator and file in place of their own, and its usual
-    /// sections where they name none.
+    /// The same, with the board's usual sections where `options` name none.
     pub fn complete(self, options: Options) -> Options {
-        let (own, catalog) = (self.options(), self.catalog());
+        let catalog = self.catalog();
         let system = catalog.system_configs().first().map(|it| it.name.clone());
         let mode = catalog.memory_modes().last().map(|it| it.name.clone());
-        Options {
-            accelerator: own.accelerator,
-            config: own.config,
+        self.narrow(Options {
             system_config: options.system_config.or(system),
             memory_mode: options.memory_mode.or(mode),
             ..options
+        })
+    }
+
+    /// What the board and `options` state of a firmware, for checking a compiled model. Unless they
+    /// name a memory mode, the board states only its accelerator.
+    pub fn state(self, options: Options) -> Options {
+        if options.memory_mode.is_some() {
+            return self.complete(options);
         }
+        Options {
+            accelerator: Some(self.accelerator().name().into()),
+            // It would be looked up among Arm's, and a compiled model does not record it anyway.
+            system_config: None,
+            ..options
+        }
+    }
+
+    /// The shell command that writes the file to which the board's settings refer.
+    pub fn ini_command(self) -> String {
+        format!("npu-config emit ini --board {self} > {self}.ini")
     }
 }

@@ -1,5 +1,9 @@
 //! What a compiled model takes, and whether that is too much.
+//!
+//! [`Budget::excesses`] is the one place where a budget is judged, for `fit` and `compile` alike.
 
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -61,6 +65,13 @@ impl Usage {
             dram_bytes: in_any_of(&[Memory::Dram]),
         }
     }
+
+    /// The name and the bytes of each memory that the model takes any of.
+    pub fn memories(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let bytes = [self.sram_bytes, self.flash_bytes, self.dram_bytes];
+        let all = ["SRAM", "flash", "DRAM"].into_iter().zip(bytes);
+        all.filter(|&(_, bytes)| bytes > 0)
+    }
 }
 
 /// The most that a model may take. What is not set has no limit.
@@ -83,6 +94,13 @@ named! {
         Sram = "sram_bytes",
         Flash = "flash_bytes",
         Latency = "latency_s",
+    }
+}
+
+impl Resource {
+    /// Whether it is SRAM, or the part of it that the arena size limits.
+    pub const fn is_sram(self) -> bool {
+        matches!(self, Self::Sram | Self::ArenaCache)
     }
 }
 
@@ -120,6 +138,24 @@ impl Budget {
             })
         });
         exceeded.collect()
+    }
+
+    /// A warning for people, if a limit can have no effect under `setup`.
+    pub fn warning(&self, setup: &Setup) -> Option<String> {
+        let constants = setup.core().areas.constants.memory;
+        (self.flash_bytes.is_some() && matches!(constants, Memory::Sram | Memory::Dram))
+            .then(|| format!("the constants are in {constants}, so --flash limits nothing"))
+    }
+
+    /// The options of `npu-config compile` that give this budget.
+    pub fn arguments(&self) -> Vec<String> {
+        let milliseconds = self.latency_s.map(|it| libm::round(it * 1e9) / 1e6);
+        let given = [
+            self.sram_bytes.map(|bytes| format!("--sram={bytes}")),
+            self.flash_bytes.map(|bytes| format!("--flash={bytes}")),
+            milliseconds.map(|time| format!("--latency={time}ms")),
+        ];
+        given.into_iter().flatten().collect()
     }
 }
 

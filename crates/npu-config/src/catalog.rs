@@ -6,7 +6,8 @@ use alloc::vec::Vec;
 
 use crate::Memory::{Dram, OffChipFlash, Sram};
 use crate::Port::{Axi0, Axi1};
-use crate::{Areas, Layout, Memory, MemoryMode, SystemConfig, Timing, emit};
+use crate::ini::ini;
+use crate::{Areas, Layout, Memory, MemoryMode, SystemConfig, Timing};
 
 /// The size of a dedicated cache in the evaluation kit's firmware, and in Vela's default mode.
 pub(crate) const USUAL_CACHE_BYTES: u64 = 384 * 1024;
@@ -31,7 +32,7 @@ impl Catalog {
 
     /// All sections, as a file for `--config`.
     pub fn ini(&self) -> String {
-        emit::ini(&self.system_configs, &self.memory_modes)
+        ini(&self.system_configs, &self.memory_modes)
     }
 
     /// Arm's standard sections, with the figures of Vela 5.2.0's `Arm/vela.ini`.

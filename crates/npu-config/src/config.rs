@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 
 use itertools::Itertools;
 
-use crate::names::unknown;
-use crate::{Accelerator, Error, ErrorKind, Family, Layout};
+use crate::error::unknown;
+use crate::{Accelerator, Error, ErrorKind, Family, Layout, Profile};
 
 /// An accelerator, with the names of the .ini sections to compile it with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl NpuConfig {
 
 /// Configs in listing order, at most one for each accelerator.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NpuConfigs(pub(crate) Vec<NpuConfig>);
+pub struct NpuConfigs(Vec<NpuConfig>);
 
 impl NpuConfigs {
     /// Collects `configs`.
@@ -118,5 +118,19 @@ impl NpuConfigs {
     /// The configs.
     pub fn iter(&self) -> impl Iterator<Item = &NpuConfig> {
         self.0.iter()
+    }
+}
+
+impl Profile {
+    /// The tool's setup for each accelerator that it has one for.
+    pub fn configs(self) -> NpuConfigs {
+        let configs = Accelerator::all().filter_map(|accelerator| self.config(accelerator));
+        NpuConfigs(configs.collect())
+    }
+
+    /// The tool's setup for `accelerator`, if it has one.
+    pub fn config(self, accelerator: Accelerator) -> Option<NpuConfig> {
+        let (system_config, memory_mode) = self.section_names(accelerator)?;
+        Some(NpuConfig::new(accelerator, system_config, memory_mode))
     }
 }

@@ -8,7 +8,7 @@ use core::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use crate::{Accelerator, Area, Cause, Difference, Profile, Span};
+use crate::{Accelerator, Area, Cause, Difference, Profile, Span, names};
 
 /// A failure. The message leaves out the position, which [`span`](Self::span) gives.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -156,7 +156,7 @@ pub enum ErrorKind {
     /// A profile has no setup for an accelerator.
     #[error(
         "the {profile} profile has no setup for {accelerator}; expected one that has: {}",
-        Profile::ALL.iter().filter(|other| other.config(*accelerator).is_some()).format(", ")
+        Profile::ALL.iter().filter(|other| other.section_names(*accelerator).is_some()).format(", ")
     )]
     #[non_exhaustive]
     NotInProfile {
@@ -202,6 +202,19 @@ impl ErrorKind {
     }
 }
 
+/// The error for a name that is not among `valid`.
+pub(crate) fn unknown(
+    what: &str,
+    found: &str,
+    valid: impl IntoIterator<Item: AsRef<str>>,
+) -> ErrorKind {
+    ErrorKind::UnknownName {
+        what: what.into(),
+        found: found.into(),
+        nearest: names::nearest(found, valid),
+    }
+}
+
 fn suggest(nearest: &[String]) -> String {
     let names = nearest.iter().map(|name| Quoted(name)).format(", ");
     match nearest {
@@ -221,7 +234,8 @@ fn hint(value: &str) -> &'static str {
     }
 }
 
-/// A user's text in a message: short, and on one line.
+/// A user's text in a message: short, and on one line. Unlike `plain_text::excerpt` it also spells out
+/// invisible characters, which are a common fault in .ini files.
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Quoted<'_> {

@@ -7,50 +7,71 @@ mod accelerator;
 mod board;
 mod budget;
 mod catalog;
+mod cause;
 mod caveat;
 mod config;
+mod config_file;
+mod description;
 mod difference;
 mod emit;
 mod error;
 mod front_end;
+mod ini;
 #[cfg(feature = "tflite")]
 mod inspect;
-#[cfg(feature = "serde")]
-mod json;
-mod label;
 mod lint;
 mod memory;
-mod misreading;
 mod names;
 mod options;
+mod parse;
 mod profile;
 mod regor;
 mod report;
 mod resolve;
 mod sections;
 mod setup;
+mod setup_names;
 mod source;
+mod span;
 
+// Hardware
 pub use accelerator::{Accelerator, Family};
-pub use board::Board;
-pub use budget::{Budget, Excess, Resource, Usage};
-pub use catalog::Catalog;
-pub use caveat::Caveat;
-pub use config::{NpuConfig, NpuConfigs};
-pub use difference::Difference;
-pub use error::{Error, ErrorKind};
-pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
-#[cfg(feature = "tflite")]
-pub use inspect::{CompiledModel, Firmware, Mismatch, ModelError, Room};
-pub use label::SetupNames;
-pub use lint::{Change, Code, Finding, Fix, Fixed, Linter, Severity};
+pub use description::{Description, Listing};
 pub use memory::{Area, Areas, Layout, Memory, Port};
-pub use misreading::{Cause, Misreading};
-pub use options::{ConfigFile, Optimise, Options};
-pub use profile::Profile;
-pub use regor::{Core, CoreMemory};
-pub use report::{LayerReport, Summary};
-pub use resolve::{Resolution, Verdict, resolve};
 pub use sections::{MemoryMode, SystemConfig, Timing};
+
+// Presets
+pub use board::Board;
+pub use catalog::Catalog;
+pub use config::{NpuConfig, NpuConfigs};
+pub use profile::Profile;
+
+// A setup and its settings
+pub use caveat::Caveat;
+pub use config_file::ConfigFile;
+pub use emit::{Consumer, Settings};
+pub use options::{Optimise, Options};
 pub use setup::Setup;
-pub use source::Span;
+pub use setup_names::SetupNames;
+
+// How Vela reads a setup
+pub use cause::Cause;
+pub use difference::Difference;
+pub use front_end::{FrontEnd, FrontEndMemory, SizeOrigin};
+pub use regor::{Core, CoreMemory};
+pub use resolve::{Misreading, Resolution, Verdict, resolve};
+
+// Checking and repairing files
+pub use lint::{Change, Code, Finding, Fix, Fixed, LintReport, Linter, Severity};
+
+// Vela's reports, and budgets
+pub use budget::{Budget, Excess, Resource, Usage};
+pub use report::{LayerReport, Summary};
+
+// Compiled models
+#[cfg(feature = "tflite")]
+pub use inspect::{CompiledModel, Firmware, Inspection, Mismatch, ModelError, Room};
+
+// Errors
+pub use error::{Error, ErrorKind};
+pub use span::Span;

@@ -13,7 +13,6 @@ named! {
         OnChipFlash = "OnChipFlash",
         OffChipFlash = "OffChipFlash",
     }
-    read as "a memory"
 }
 
 named! {
@@ -22,7 +21,6 @@ named! {
         Axi0 = "Axi0",
         Axi1 = "Axi1",
     }
-    read as "a port"
 }
 
 impl Port {
@@ -54,7 +52,6 @@ named! {
         /// Fast copies of weights and feature maps.
         Cache = "cache",
     }
-    read as "a memory area"
 }
 
 impl Area {
@@ -120,5 +117,4 @@ named! {
         /// The arena is in DRAM, and SRAM is a cache. The size is a hard cap on that cache.
         Dedicated = "Dedicated_Sram",
     }
-    read as "a memory layout"
 }

@@ -1,86 +1,46 @@
 //! Things that go by a name, and what to suggest for a wrong one.
 
-use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use itertools::Itertools;
 
-use crate::ErrorKind;
-
-/// Defines an enum whose values print and serialize as their names. With `read as "a thing"`, it
-/// also parses from them, in any letter case.
+/// Gives an enum strum's derives, with each value's name stated once for them and for its docs.
+/// `ALL` and `name` are inherent, so that callers need none of strum's traits.
 macro_rules! named {
-    ($(#[$meta:meta])* pub enum $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }
-     $(read as $what:literal)?) => {
+    ($(#[$meta:meta])* pub enum $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+        #[strum(const_into_str)]
         pub enum $type {
-            $(#[doc = concat!("`", $name, "`")] #[doc = ""] $(#[$doc])* $variant,)+
+            $(#[doc = concat!("`", $name, "`")] #[doc = ""]
+              $(#[$doc])* #[strum(serialize = $name)] $variant,)+
         }
 
         impl $type {
             /// Every value, in listing order.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
             /// The name that this value prints as.
             pub const fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)+
-                }
+                self.into_str()
             }
         }
-
-        impl core::fmt::Display for $type {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
-        #[cfg(feature = "serde")]
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                to.serialize_str(self.name())
-            }
-        }
-
-        $(impl core::str::FromStr for $type {
-            type Err = crate::Error;
-
-            fn from_str(text: &str) -> Result<Self, crate::Error> {
-                let all = Self::ALL.iter().copied();
-                let known = all.clone().find(|value| value.name().eq_ignore_ascii_case(text));
-                known.ok_or_else(|| crate::names::unknown($what, text, all.map(Self::name)).into())
-            }
-        })?
     };
 }
 pub(crate) use named;
 
-/// The error for a name that is not among `valid`, with the three that are most like it.
-pub(crate) fn unknown(
-    what: &str,
-    found: &str,
-    valid: impl IntoIterator<Item: AsRef<str>>,
-) -> ErrorKind {
-    let typed = comparable(found);
-    let nearest = valid
-        .into_iter()
-        .sorted_by_cached_key(|name| {
-            let name = comparable(name.as_ref());
-            (
-                !name.contains(&typed),
-                edit_distance(typed.as_bytes(), name.as_bytes()),
-            )
-        })
-        .take(3)
-        .map(|name| name.as_ref().to_owned())
-        .collect();
-    ErrorKind::UnknownName {
-        what: what.to_owned(),
-        found: found.to_owned(),
-        nearest,
-    }
+/// The three of `valid` that are most like `typed`.
+pub(crate) fn nearest(typed: &str, valid: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
+    let typed = comparable(typed);
+    let ranked = valid.into_iter().sorted_by_cached_key(|name| {
+        let name = comparable(name.as_ref());
+        let distance = edit_distance(typed.as_bytes(), name.as_bytes());
+        (!name.contains(&typed), distance)
+    });
+    ranked.take(3).map(|name| name.as_ref().into()).collect()
 }
 
 /// The start of a name in lower case. Its length bounds the cost of a comparison.

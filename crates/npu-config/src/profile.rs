@@ -1,7 +1,7 @@
 //! Each tool's idea of the default setup.
 
 use crate::names::named;
-use crate::{Accelerator, Catalog, Family, NpuConfig, NpuConfigs};
+use crate::{Accelerator, Catalog, Family};
 
 named! {
     /// A tool whose defaults to follow. Every tool has other ones.
@@ -20,22 +20,9 @@ named! {
         /// Alif's fork of the evaluation kit, for its Ensemble chips.
         Alif = "alif",
     }
-    read as "a profile"
 }
 
 impl Profile {
-    /// The tool's setup for each accelerator that it has one for.
-    pub fn configs(self) -> NpuConfigs {
-        let configs = Accelerator::all().filter_map(|accelerator| self.config(accelerator));
-        NpuConfigs(configs.collect())
-    }
-
-    /// The tool's setup for `accelerator`, if it has one.
-    pub fn config(self, accelerator: Accelerator) -> Option<NpuConfig> {
-        let (system_config, memory_mode) = self.section_names(accelerator)?;
-        Some(NpuConfig::new(accelerator, system_config, memory_mode))
-    }
-
     /// The sections that the tool's names stand for.
     pub fn catalog(self) -> Catalog {
         match self {
@@ -59,7 +46,11 @@ impl Profile {
         }
     }
 
-    fn section_names(self, accelerator: Accelerator) -> Option<(&'static str, &'static str)> {
+    /// The tool's system config and memory mode for `accelerator`, if it has a setup for it.
+    pub(crate) fn section_names(
+        self,
+        accelerator: Accelerator,
+    ) -> Option<(&'static str, &'static str)> {
         use Family::{U55, U65, U85};
         use Profile::{Alif, ExecuTorch, Kit, Mlia, Vela};
 

@@ -6,19 +6,7 @@ use core::ops::Range;
 
 use itertools::Itertools;
 
-use crate::{ConfigFile, Error, ErrorKind};
-
-/// A piece of a user's configuration file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Span {
-    /// The file's [path](ConfigFile::path).
-    pub path: String,
-    /// The line on which the piece starts, from 1.
-    pub line: usize,
-    /// Its bytes in the file.
-    pub range: Range<usize>,
-}
+use crate::{ConfigFile, Error, ErrorKind, Span};
 
 /// A range of bytes in [`Sources::text`].
 pub(crate) type At = Range<usize>;

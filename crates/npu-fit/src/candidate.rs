@@ -26,6 +26,7 @@ pub struct Candidate {
 
 /// An operator of the model.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Layer {
     /// In the order of the model, from 0.
@@ -62,8 +63,7 @@ impl Candidate {
 
     /// Whether it is over a limit on SRAM.
     pub(crate) fn lacks_sram(&self) -> bool {
-        let mut resources = self.excesses.iter().map(|it| it.resource);
-        resources.any(|it| matches!(it, Resource::Sram | Resource::ArenaCache))
+        self.excesses.iter().any(|it| it.resource.is_sram())
     }
 
     /// Holds the best known figures to `budget`.

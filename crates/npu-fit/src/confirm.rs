@@ -9,9 +9,9 @@ use crate::{Candidate, Doubt, Fit};
 /// How many setups are measured at once.
 const ROUND: usize = 4;
 /// How many rounds follow the first that finds a winner.
-const ROUNDS_FOR_RIVALS: usize = 2;
+const EXTRA_ROUNDS: usize = 2;
 /// How many setups are measured although their estimates are just over budget.
-const LONG_SHOTS: usize = 8;
+const MOST_OVER_BUDGET: usize = 8;
 /// Estimates that are closer than this share count as equal.
 const NOISE: f64 = 0.01;
 
@@ -29,7 +29,7 @@ impl Fit {
         &mut self,
         mut measure: impl FnMut(&[&Setup]) -> Result<Vec<Option<Usage>>, E>,
     ) -> Result<(), E> {
-        let mut rounds_left = ROUNDS_FOR_RIVALS;
+        let mut rounds_left = EXTRA_ROUNDS;
         let mut round = self.next_round();
         if round.is_empty() && self.best().is_open() {
             // Nothing is close to fitting, but by how much is worth knowing.
@@ -39,7 +39,7 @@ impl Fit {
             let setups = round.iter().map(|&it| &self.tried[it].setup).collect_vec();
             let measured = measure(&setups)?;
             self.record(&round, &measured);
-            if self.leader().is_some() {
+            if self.confirmed_winner().is_some() {
                 let Some(fewer) = rounds_left.checked_sub(1) else {
                     break;
                 };
@@ -47,47 +47,50 @@ impl Fit {
             }
             round = self.next_round();
         }
-        if self.leader().is_some() {
+        if self.confirmed_winner().is_some() {
             self.trace_curve();
         }
         Ok(())
     }
 
-    fn leader(&self) -> Option<&Candidate> {
+    fn confirmed_winner(&self) -> Option<&Candidate> {
         self.winner().filter(|it| it.measured.is_some())
     }
 
-    /// The indices of the best unmeasured candidates that may fit, and may beat the leader.
+    /// The indices of the best unmeasured candidates that may fit, and may beat the confirmed winner.
     fn next_round(&self) -> Vec<usize> {
         let budget = self.budget();
         let rank = |it: &Candidate, factor: f64| {
             let class = size_class(it.setup.accelerator(), budget);
             (class, (it.usage().latency_s * factor).to_bits())
         };
-        let to_beat = self.leader().map(|it| rank(it, 1.0 - NOISE));
+        let to_beat = self.confirmed_winner().map(|it| rank(it, 1.0 - NOISE));
         let measured = self.tried.iter().filter(|it| it.measured.is_some());
         let settled = measured.clone().filter(|it| it.fits());
         let settled = settled.map(schedule).collect_vec();
-        let hopeful = self.tried.iter().enumerate().filter(|(_, it)| {
+        let promising = self.tried.iter().enumerate().filter(|(_, it)| {
             it.is_open()
                 && !settled.contains(&schedule(it))
                 && self.may_fit(it)
-                && to_beat.is_none_or(|leader| rank(it, 1.0) < leader)
+                && to_beat.is_none_or(|winner| rank(it, 1.0) < winner)
         });
-        let distinct = hopeful
+        let distinct = promising
             .sorted_by_key(|(_, it)| rank(it, 1.0))
             .unique_by(|(_, it)| schedule(it));
 
         // Where a miss is likely, one of a kind is enough: it may refute the others.
         let all_missed = settled.is_empty() && measured.clone().next().is_some();
-        let mut long_shots = measured.filter(|it| it.is_long_shot(budget)).count();
+        let mut over_budget = measured.filter(|it| it.is_estimated_over(budget)).count();
         let mut round = Vec::<usize>::new();
         for (index, candidate) in distinct {
-            let is_long_shot = candidate.is_long_shot(budget);
-            let has_kin = (round.iter()).any(|&it| kind(&self.tried[it]) == kind(candidate));
-            let waits = has_kin && (is_long_shot || all_missed);
-            if round.len() < ROUND && !waits && !(is_long_shot && long_shots >= LONG_SHOTS) {
-                long_shots += usize::from(is_long_shot);
+            let is_estimated_over = candidate.is_estimated_over(budget);
+            let has_alike = (round.iter()).any(|&it| kind(&self.tried[it]) == kind(candidate));
+            let waits = has_alike && (is_estimated_over || all_missed);
+            if round.len() < ROUND
+                && !waits
+                && !(is_estimated_over && over_budget >= MOST_OVER_BUDGET)
+            {
+                over_budget += usize::from(is_estimated_over);
                 round.push(index);
             }
         }
@@ -98,10 +101,10 @@ impl Fit {
     fn may_fit(&self, candidate: &Candidate) -> bool {
         let (budget, setup) = (self.budget(), &candidate.setup);
         // The trade-off has sizes beyond the budget, and Vela would make use of them.
-        let is_invited_over = self.platforms[candidate.platform].size_is_open()
+        let allows_more_than_budget = self.platforms[candidate.platform].size_is_open()
             && setup.optimise() == Optimise::Performance
             && (budget.sram_bytes).is_some_and(|sram| candidate.arena_size() > sram);
-        !is_invited_over && budget.excesses(&candidate.shifted(-1.0), setup).is_empty()
+        !allows_more_than_budget && budget.excesses(&candidate.shifted(-1.0), setup).is_empty()
     }
 
     fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
@@ -141,7 +144,7 @@ impl Candidate {
         self.measured.is_none() && !self.is_ruled_out()
     }
 
-    fn is_long_shot(&self, budget: &Budget) -> bool {
+    fn is_estimated_over(&self, budget: &Budget) -> bool {
         !budget.excesses(&self.estimated, &self.setup).is_empty()
     }
 

@@ -1,16 +1,8 @@
-//! How far an estimate may be from Vela's figure.
+//! The notes that say why a candidate's figures are less sure.
 
 use std::fmt;
 
-use npu_config::{Budget, Layout, Resource, Usage};
-
-use crate::Candidate;
-use crate::candidate::constants_in_sram;
-
-/// What the cost model seldom errs by more than, as a share of its estimate.
-pub(crate) const CONSTANTS_ERROR: f64 = 0.08;
-const ARENA_ERROR: f64 = 0.03;
-const LATENCY_ERROR: f64 = 0.03;
+use npu_config::Resource;
 
 /// Why a candidate's figures are less sure than usual.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,31 +61,5 @@ impl fmt::Display for Doubt {
                 f.write_str("Vela failed on this setup, or went over budget on one like it")
             }
         }
-    }
-}
-
-impl Candidate {
-    /// The estimate with all of its usual error taken off (-1) or added on (1).
-    pub(crate) fn shifted(&self, direction: f64) -> Usage {
-        let shift = |bytes: u64, error: f64| (bytes as f64 * (1.0 + direction * error)) as u64;
-        let mut usage = self.estimated;
-        let constants = shift(constants_in_sram(&usage), CONSTANTS_ERROR);
-        // Vela keeps to a dedicated cache's size whatever the estimate.
-        if self.setup.layout() != Layout::Dedicated {
-            usage.arena_cache_bytes = shift(usage.arena_cache_bytes, ARENA_ERROR);
-        }
-        usage.sram_bytes = usage.arena_cache_bytes.saturating_add(constants);
-        usage.flash_bytes = shift(usage.flash_bytes, CONSTANTS_ERROR);
-        usage.latency_s *= 1.0 + direction * LATENCY_ERROR;
-        usage
-    }
-
-    /// The budgets that the estimate could be on the wrong side of.
-    pub(crate) fn near_limits(&self, budget: &Budget) -> Vec<Doubt> {
-        let [least, most] = [-1.0, 1.0].map(|it| budget.excesses(&self.shifted(it), &self.setup));
-        let open = most.iter().map(|it| it.resource).filter(|&resource| {
-            resource != Resource::ArenaCache && least.iter().all(|it| it.resource != resource)
-        });
-        open.map(Doubt::NearLimit).collect()
     }
 }

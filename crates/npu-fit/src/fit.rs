@@ -88,12 +88,12 @@ impl Fit {
     pub fn trade_off(&self) -> Vec<&Candidate> {
         let best = self.best();
         let flash = self.budget().flash_bytes.unwrap_or(u64::MAX);
-        let rivals = self.tried.iter().filter(|it| {
+        let alternatives = self.tried.iter().filter(|it| {
             let has_flash = it.usage().flash_bytes <= flash || it.platform == best.platform;
             let is_on_chip = self.platforms[it.platform].shares_chip_with(&best.setup);
             is_on_chip && has_flash && (!it.is_ruled_out() || std::ptr::eq(*it, best))
         });
-        let by_sram = rivals.sorted_by(|a, b| {
+        let by_sram = alternatives.sorted_by(|a, b| {
             let key = |it: &Candidate| (it.estimated.sram_bytes, it.estimated.cycles);
             key(a).cmp(&key(b))
         });
@@ -181,7 +181,7 @@ impl Fit {
     }
 }
 
-/// Less is better.
+/// Orders candidates so that the better comes first.
 fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
     let overshoot = |it: &Candidate, of_latency: bool| {
         let excesses = it.excesses.iter();

@@ -7,14 +7,21 @@ mod doubt;
 mod error;
 mod estimator;
 mod fit;
+mod margin;
 #[cfg(feature = "svg")]
 mod plot;
+mod report;
 mod sizes;
 mod space;
+#[cfg(feature = "vela")]
+mod vela;
 
 pub use candidate::{Candidate, Layer};
 pub use caveat::Caveat;
 pub use doubt::Doubt;
 pub use error::{Error, Skipped};
 pub use fit::Fit;
+pub use report::{BuildSettings, FitReport};
 pub use {npu_config, tflite_graph};
+#[cfg(feature = "vela")]
+pub use {vela::Progress, vela_runner};

@@ -5,8 +5,8 @@
 use npu_config::{Layout, Optimise, Setup};
 
 use crate::candidate::constants_in_sram;
-use crate::doubt::CONSTANTS_ERROR;
 use crate::estimator::Estimator;
+use crate::margin::CONSTANTS_ERROR;
 use crate::space::Platform;
 use crate::{Candidate, Error};
 

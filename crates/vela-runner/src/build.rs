@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use npu_config::Budget;
+use plain_text::printable;
 use sha2::{Digest, Sha256};
 
-use crate::{Compiled, Error, Job, Vela};
+use crate::{BuildReport, Compiled, Error, Job, Vela};
 
 const STAMP_FORMAT: &str = "vela-build/1";
 /// What follows `STEM_vela_CONFIGID`, in the order of [`Compiled`]'s files.
@@ -45,6 +47,40 @@ impl Build {
         })
     }
 
+    /// Compiles `job` into `folder` unless the build there is still good, and holds the result to
+    /// `budget`. The files are replaced as a set, and only by a model that fits.
+    ///
+    /// # Errors
+    /// As for [`Vela::compile`], or if the files cannot be written. The earlier ones then stay.
+    pub fn update<'a>(
+        folder: &Path,
+        vela: &'a Vela,
+        job: &Job<'a>,
+        budget: &Budget,
+    ) -> Result<BuildReport<'a>, Error> {
+        let build = Self::new(folder, vela, job)?;
+        // A run that writes nothing has to clear up after a killed one too.
+        whole_file::remove_leftovers(&Path::new(".").join(folder));
+        let kept = build.load();
+        let rebuilt = kept.is_none();
+        let compiled = kept.map_or_else(|| vela.compile(job), Ok)?;
+        let mut report = BuildReport::new(vela.version(), job.setup, &compiled, budget);
+        report.rebuilt = rebuilt;
+        if report.fits {
+            if rebuilt {
+                build.write(&compiled)?;
+            }
+            report.output = Some(build.model_path().display().to_string());
+            report.summary = Some(build.summary_path().display().to_string());
+        } else if build.model_path().exists() {
+            report.warnings.push(format!(
+                "{} is left from an earlier build, and so are its reports",
+                printable(build.model_path().display())
+            ));
+        }
+        Ok(report)
+    }
+
     /// `STEM_vela_CONFIGID.tflite`, which the evaluation kit's CMake files look for.
     pub fn model_path(&self) -> PathBuf {
         self.path(ENDINGS[0])
@@ -63,11 +99,17 @@ impl Build {
         (stamp == self.stamp(&compiled)).then_some(compiled)
     }
 
-    /// The paths to write, in any order, and their bytes.
+    /// The paths to write, the model's first, and their bytes.
     pub fn files(&self, compiled: &Compiled) -> Vec<(PathBuf, Vec<u8>)> {
         let paths = ENDINGS.into_iter().map(|ending| self.path(ending));
         let stamp = (self.path(".stamp"), self.stamp(compiled));
         paths.zip(compiled.files.clone()).chain([stamp]).collect()
+    }
+
+    fn write(&self, compiled: &Compiled) -> Result<(), Error> {
+        let not_written = |path, reason| Error::NotWritten { path, reason };
+        fs::create_dir_all(&self.folder).map_err(|it| not_written(self.folder.clone(), it))?;
+        whole_file::write_set(self.files(compiled)).map_err(|it| not_written(it.path, it.cause))
     }
 
     fn path(&self, ending: &str) -> PathBuf {

@@ -1,7 +1,10 @@
 //! What can go wrong, and what to do about it.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
+
+use plain_text::printable;
 
 /// Why there is no compiled model. Each message is one line.
 #[derive(Debug, thiserror::Error)]
@@ -56,13 +59,18 @@ pub enum Error {
     TimedOut(Duration),
 
     /// The setup has no arguments, or Vela's reports cannot be read.
-    #[error("{}{}", .0.span().map(|at| format!("{}:{}: ", at.path, at.line)).unwrap_or_default(), .0)]
+    #[error("{}{}", .0.span().map(|at| format!("{}:{}: ", printable(&at.path), at.line)).unwrap_or_default(), .0)]
     Config(npu_config::Error),
 
     /// The temporary folder cannot be used, or Vela left no result in it.
-    #[error("cannot {action}: {reason}")]
+    #[error("cannot {}: {reason}", printable(action))]
     #[non_exhaustive]
     Io { action: String, reason: io::Error },
+
+    /// A file of a build, or its folder, cannot be written.
+    #[error("cannot write {}: {reason}", printable(path.display()))]
+    #[non_exhaustive]
+    NotWritten { path: PathBuf, reason: io::Error },
 }
 
 impl Error {

@@ -4,11 +4,12 @@ mod build;
 mod compiled;
 mod error;
 mod output;
-mod process;
+mod report;
 mod vela;
 
 pub use build::Build;
 pub use compiled::Compiled;
 pub use error::Error;
 pub use npu_config;
+pub use report::BuildReport;
 pub use vela::{Job, Vela};

@@ -28,7 +28,7 @@ impl Printed {
         let line = self.stdout.trim().lines().last().unwrap_or_default();
         let is_version = line.starts_with(|c: char| c.is_ascii_digit()) && !line.contains(' ');
         match self.status.success() && is_version {
-            true => Ok(printable(line)),
+            true => Ok(one_line(line)),
             false => Err(self.cause()),
         }
     }
@@ -47,7 +47,7 @@ impl Printed {
         let mut lines = self.stdout.lines();
         lines
             .find_map(|line| line.trim().strip_prefix("Reason:"))
-            .map(printable)
+            .map(one_line)
     }
 
     /// The exception at the end of the last traceback, or else the last thing said.
@@ -61,8 +61,8 @@ impl Printed {
             lines.rfind(|line| !line.trim().is_empty() && !line.starts_with("Warning"))
         };
         match (exception, last()) {
-            (Some(line), _) => printable(line.trim_start_matches("ethosu.vela.errors.")),
-            (None, Some(line)) => format!("{} ({})", printable(line), self.status),
+            (Some(line), _) => one_line(line.trim_start_matches("ethosu.vela.errors.")),
+            (None, Some(line)) => format!("{} ({})", one_line(line), self.status),
             (None, None) => format!("no message ({})", self.status),
         }
     }
@@ -75,7 +75,7 @@ pub(crate) fn cpu_operator_count(stdout: &str) -> Option<usize> {
     rest.split(' ').next()?.parse().ok()
 }
 
-fn printable(line: &str) -> String {
-    let visible = line.trim().chars().filter(|c| !c.is_control());
-    visible.take(MAX_MESSAGE_CHARS).collect()
+fn one_line(line: &str) -> String {
+    let start = String::from_iter(line.trim().chars().take(MAX_MESSAGE_CHARS));
+    plain_text::printable(start).to_string()
 }

@@ -2,13 +2,16 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use npu_config::{ConfigFile, Setup};
+use plain_text::printable;
+use whole_file::scratch_folder;
 
-use crate::process::run;
+use crate::output::Printed;
 use crate::{Compiled, Error};
 
 /// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
@@ -98,22 +101,26 @@ impl Vela {
 
     fn ask(program: PathBuf, time_limit: Option<Duration>) -> Result<Self, Error> {
         check_room().map_err(Error::io("write in the temporary folder"))?;
-        let printed = match run(&program, ["--version".into()], time_limit) {
-            Err(Error::TimedOut(limit)) => {
-                let program = program.display().to_string();
-                return Err(Error::NoAnswer { program, limit });
-            }
-            printed => printed?,
-        };
-        let version = printed.version().map_err(|found| Error::NotVela {
-            program: program.display().to_string(),
-            found,
-        })?;
-        Ok(Self {
+        let mut vela = Self {
             program,
-            version,
+            version: String::new(),
             time_limit,
-        })
+        };
+        let printed = vela
+            .run(["--version".into()])
+            .map_err(|error| match error {
+                Error::TimedOut(limit) => Error::NoAnswer {
+                    program: vela.name(),
+                    limit,
+                },
+                other => other,
+            })?;
+        let not_vela = |found| Error::NotVela {
+            program: vela.name(),
+            found,
+        };
+        vela.version = printed.version().map_err(not_vela)?;
+        Ok(vela)
     }
 
     /// Sets how long each compilation may take. Vela 5.2.0 never ends on some setups with an
@@ -137,7 +144,7 @@ impl Vela {
     /// If Vela fails, runs out of time, or finds nothing in the model for the NPU.
     pub fn compile(&self, job: &Job) -> Result<Compiled, Error> {
         check(job.model)?;
-        let folder = tempfile::tempdir().map_err(Error::io("make a temporary folder"))?;
+        let folder = scratch_folder().map_err(Error::io("make a temporary folder"))?;
         let stem = job.stem();
         let path = |ending: &str| folder.path().join(format!("{stem}{ending}"));
         fs::write(path(".tflite"), job.model).map_err(Error::io("copy the model"))?;
@@ -149,8 +156,7 @@ impl Vela {
             "--output-dir".into(),
             folder.path().into(),
         ];
-        let arguments = arguments.into_iter().chain(settings);
-        let printed = run(&self.program, arguments, self.time_limit)?;
+        let printed = self.run(arguments.into_iter().chain(settings))?;
         printed.check()?;
 
         let read = |ending: &str| {
@@ -169,11 +175,31 @@ impl Vela {
         }
         Ok(compiled)
     }
+
+    fn run(&self, arguments: impl IntoIterator<Item = OsString>) -> Result<Printed, Error> {
+        use timed_process::Error::{Io, NotStarted, TimedOut};
+
+        let output =
+            timed_process::run(Command::new(&self.program).args(arguments), self.time_limit);
+        output.map(Printed::from).map_err(|error| match error {
+            NotStarted(reason) => Error::NotInstalled {
+                program: self.name(),
+                reason,
+            },
+            TimedOut(limit) => Error::TimedOut(limit),
+            Io(reason) => Error::io("keep Vela's output in a temporary file")(reason),
+        })
+    }
+
+    /// What messages call the program.
+    fn name(&self) -> String {
+        printable(self.program.display()).to_string()
+    }
 }
 
 /// What Vela prints goes into a temporary file. On a full disk it would seem to print nothing.
 fn check_room() -> io::Result<()> {
-    tempfile::tempfile()?.write_all(b"\n")
+    fs::write(scratch_folder()?.path().join("probe"), "\n")
 }
 
 /// Vela crashes on other files, and passes its own output through as work for the CPU.

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use accelkit::{output, units};
+use accelkit::units;
 use clap::Args;
-use npu_config::{Budget, Memory, Setup};
+use npu_config::Budget;
 
 #[derive(Args)]
 #[command(next_help_heading = "Budget")]
@@ -28,25 +28,5 @@ impl BudgetArgs {
         (budget.sram_bytes, budget.flash_bytes) = (self.sram, self.flash);
         budget.latency_s = self.latency.map(|time| time.as_secs_f64());
         budget
-    }
-
-    /// The options that give this budget again.
-    pub(crate) fn arguments(&self) -> Vec<String> {
-        let given = [
-            self.sram.map(|bytes| format!("--sram={bytes}")),
-            self.flash.map(|bytes| format!("--flash={bytes}")),
-            self.latency
-                .map(|time| format!("--latency={}ms", time.as_nanos() as f64 / 1e6)),
-        ];
-        given.into_iter().flatten().collect()
-    }
-
-    pub(crate) fn warn_if_idle(&self, setup: &Setup) {
-        let constants = setup.core().areas.constants.memory;
-        if self.flash.is_some() && matches!(constants, Memory::Sram | Memory::Dram) {
-            output::warn(format_args!(
-                "the constants are in {constants}, so --flash limits nothing"
-            ));
-        }
     }
 }

@@ -2,7 +2,6 @@
 
 use accelkit::output::Format;
 use accelkit::setup::SetupArgs;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use npu_config::Profile;
 
@@ -11,6 +10,7 @@ use crate::emit::EmitArgs;
 use crate::fit::FitArgs;
 use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
+use crate::values::one_of;
 
 /// Arm Ethos-U setups: find one that fits, write build settings, check Vela's .ini files, compile
 #[derive(Parser)]
@@ -50,7 +50,7 @@ Examples:
         name: String,
 
         /// Show this tool's setup only
-        #[arg(long, ignore_case = true, value_parser = profile())]
+        #[arg(long, ignore_case = true, value_parser = one_of(Profile::ALL))]
         profile: Option<Profile>,
     },
 
@@ -111,9 +111,4 @@ Examples:
   npu-config compile model.tflite --accelerator-config ethos-u55-128
   npu-config compile model.tflite --accelerator-config H128 --arena-cache-size 64K --latency 5ms")]
     Compile(CompileArgs),
-}
-
-pub(crate) fn profile() -> impl TypedValueParser<Value = Profile> {
-    let names = Profile::ALL.iter().map(|profile| profile.name());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Profile>())
 }

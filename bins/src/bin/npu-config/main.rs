@@ -8,14 +8,15 @@ mod emit;
 mod fit;
 mod inspect;
 mod lint;
-mod resolve;
-mod show;
+mod values;
 mod vela;
 
 use std::process::ExitCode;
 
-use accelkit::Answer;
+use accelkit::output::{self, Format};
+use accelkit::{Answer, report, setup};
 use anyhow::Result;
+use npu_config::{Description, Listing, Options};
 
 use cli::{Cli, Command};
 
@@ -25,14 +26,26 @@ fn main() -> ExitCode {
 
 fn run(Cli { command, format }: Cli) -> Result<Answer> {
     match command {
-        Command::List => show::list(format)?,
-        Command::Show { name, profile } => show::show(name.parse()?, profile, format)?,
+        Command::List => report::print(&Listing, format)?,
+        Command::Show { name, profile } => {
+            report::print(&Description::new(name.parse()?, profile)?, format)?
+        }
         Command::Emit(args) => emit::run(args, format)?,
-        Command::Resolve(setup) => return resolve::run(&setup.load()?, format),
+        Command::Resolve(setup) => return resolve(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
         Command::Fit(args) => return fit::run(args, format),
         Command::Inspect(args) => return inspect::run(args, format),
         Command::Compile(args) => return compile::run(args, format),
     }
     Ok(Answer::Yes)
+}
+
+fn resolve(options: &Options, format: Format) -> Result<Answer> {
+    let resolution = npu_config::resolve(options).map_err(|error| setup::error(&error, options))?;
+    report::print(&resolution, format)?;
+    setup::warn(&resolution, options);
+    if let Err(error) = resolution.accepted() {
+        output::error(setup::error(error, options));
+    }
+    Ok(resolution.accepted().is_ok().into())
 }

@@ -3,9 +3,11 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::slice;
 
 use itertools::Itertools;
 
+use crate::ini::ini;
 use crate::{Error, ErrorKind, Family, Setup};
 
 impl Setup {
@@ -59,6 +61,15 @@ compile_spec = EthosUCompileSpec(
             extra_flags.map(|flag| python_string(&flag)).format(", "),
             python_string(last_path),
         ))
+    }
+
+    /// A file for `--config` with the two selected sections, under their own names. It states the
+    /// values that Vela's core uses, so a model compiles as it does with the original files.
+    pub fn ini(&self) -> String {
+        ini(
+            slice::from_ref(&self.system_config),
+            slice::from_ref(&self.memory_mode),
+        )
     }
 
     /// All paths but the last, and the last.

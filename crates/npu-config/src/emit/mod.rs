@@ -1,7 +1,69 @@
-//! A [`Setup`](crate::Setup) in the words of each of its consumers.
+//! A [`Setup`] in the words of each of its consumers.
 
 mod compilers;
 mod firmware;
-mod ini;
 
-pub(crate) use ini::ini;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::names::named;
+use crate::{Catalog, Error, Setup};
+
+named! {
+    /// A tool or a file that takes a setup's settings.
+    #[non_exhaustive]
+    pub enum Consumer {
+        Vela = "vela",
+        Cmake = "cmake",
+        Zephyr = "zephyr",
+        Executorch = "executorch",
+        Ini = "ini",
+    }
+}
+
+/// What `npu-config emit` prints. `Display` ends each line, and quotes nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Settings {
+    /// Whom they are for.
+    pub target: Consumer,
+    /// Each argument, or each line of a file.
+    pub lines: Vec<String>,
+}
+
+impl Settings {
+    /// The settings of `setup` for `target`.
+    ///
+    /// # Errors
+    /// As for the method of [`Setup`] that writes them, such as [`Setup::vela_arguments`].
+    pub fn new(setup: &Setup, target: Consumer) -> Result<Self, Error> {
+        let lines = match target {
+            Consumer::Vela => setup.vela_arguments()?,
+            Consumer::Cmake => setup.cmake_arguments()?,
+            Consumer::Zephyr => lines(&setup.zephyr_config()?),
+            Consumer::Executorch => lines(&setup.executorch_spec()?),
+            Consumer::Ini => lines(&setup.ini()),
+        };
+        Ok(Self { target, lines })
+    }
+}
+
+/// All of a catalog's sections, as an .ini file.
+impl From<Catalog> for Settings {
+    fn from(catalog: Catalog) -> Self {
+        let (target, lines) = (Consumer::Ini, lines(&catalog.ini()));
+        Self { target, lines }
+    }
+}
+
+fn lines(text: &str) -> Vec<String> {
+    text.lines().map(String::from).collect()
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::syntax::{Document, Entry, Section};
-use crate::names::unknown;
+use crate::error::unknown;
 use crate::source::{At, Sources};
 use crate::{Error, ErrorKind};
 
@@ -38,7 +38,7 @@ impl<'a> Lineage<'a> {
             .ok_or_else(|| {
                 let names = document.section_names();
                 unknown(
-                    &format!("{what} in {}", sources.names()),
+                    &format!("{what} in {}", plain_text::printable(sources.names())),
                     name,
                     names.filter_map(|name| name.strip_prefix(prefix)),
                 )

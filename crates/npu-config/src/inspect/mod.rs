@@ -6,9 +6,11 @@ mod firmware;
 mod mismatch;
 mod model;
 mod plan;
+mod report;
 mod tally;
 
 pub use error::ModelError;
 pub use firmware::Firmware;
 pub use mismatch::{Mismatch, Room};
 pub use model::CompiledModel;
+pub use report::Inspection;

@@ -3,9 +3,6 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 
-use tflite_graph::Model;
-
-use super::{ModelError, tally};
 use crate::{Accelerator, Layout};
 
 /// A .tflite file that Vela has written. Sizes leave out the runtime's own memory.
@@ -62,15 +59,6 @@ pub struct CompiledModel {
 }
 
 impl CompiledModel {
-    /// Reads the bytes of a file, in time that is nearly linear in their number.
-    ///
-    /// # Errors
-    /// If they are no model, or a model with nothing for an Ethos-U.
-    pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
-        let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
-        tally::model(&model, bytes.len() as u64)
-    }
-
     /// Whether the model may have been compiled with a memory mode of `layout`.
     pub fn suits(&self, layout: Layout) -> bool {
         self.cache_bytes.is_some() == (layout == Layout::Dedicated)

@@ -14,7 +14,18 @@ use crate::Family;
 /// Longer names of operators and versions are cut.
 const MAX_NAME_BYTES: usize = 64;
 
-pub(super) fn model(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
+impl CompiledModel {
+    /// Reads the bytes of a file, in time that is nearly linear in their number.
+    ///
+    /// # Errors
+    /// If they are no model, or a model with nothing for an Ethos-U.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
+        let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
+        tally(&model, bytes.len() as u64)
+    }
+}
+
+fn tally(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     let mut operators = model.graphs().iter().flat_map(|graph| {
         let on_npu = graph.operators.iter().filter(|it| is_on_npu(it));
         on_npu.map(move |operator| (graph, operator))

@@ -8,8 +8,15 @@ use crate::Span;
 use crate::names::named;
 use crate::source::{At, Sources};
 
+// Several rules report these consequences.
+pub(super) const REJECTED: &str = "Vela rejects the file";
+pub(super) const CORE_STOPS: &str = "Vela's core stops reading here, and loses all that follows";
+pub(super) const CORE_DROPS_SECTION: &str =
+    "Vela's core drops this key and the rest of its section";
+
 /// One fault in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Finding {
     /// The kind of fault.
@@ -17,6 +24,7 @@ pub struct Finding {
     /// How grave it is.
     pub severity: Severity,
     /// The text at fault.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub span: Span,
     /// What is wrong.
     pub message: String,
@@ -90,7 +98,6 @@ named! {
         /// A file whose name does not end in `.ini`.
         FileName = "file-name",
     }
-    read as "a finding's code"
 }
 
 named! {

@@ -2,9 +2,11 @@
 
 use alloc::vec::Vec;
 use core::iter::successors;
+use core::str::FromStr;
 
 use super::key::{Key, Kind};
 use super::outline::{Entry, Outline, Section, Values};
+use crate::{Areas, Memory, Port};
 
 /// Each selectable section with what it inherits, in the order of the text.
 pub(super) struct Lineages<'o>(Vec<Lineage<'o>>);
@@ -97,5 +99,29 @@ impl<'o> Lineage<'o> {
     /// Whether it fills both ports, or places all three areas.
     pub(super) fn is_whole(&self) -> bool {
         self.values.is_some() && self.lacks(self.kind.links()).is_empty()
+    }
+}
+
+/// The memory on each port.
+pub(super) type Ports = [Memory; 2];
+
+impl Lineage<'_> {
+    /// A system config's memories, unless a name is not known.
+    pub(super) fn ports(&self) -> Option<Ports> {
+        let [first, second] = Port::BOTH.map(|port| self.named(Key::Port(port), Memory::Sram));
+        Some([first?, second?])
+    }
+
+    /// A memory mode's ports, unless a name is not known.
+    pub(super) fn areas(&self) -> Option<Areas<Port>> {
+        Areas::try_from_fn(|area| self.named(Key::Area(area), Port::Axi0).ok_or(())).ok()
+    }
+
+    /// The name that `key` gives, or else the front end's `default`.
+    fn named<T: FromStr>(&self, key: Key, default: T) -> Option<T> {
+        match self.values.as_ref()?.get(&key) {
+            Some(entry) => entry.bare().parse().ok(),
+            None => Some(default),
+        }
     }
 }

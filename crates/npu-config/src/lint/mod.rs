@@ -10,12 +10,14 @@ mod finding;
 mod key;
 mod lineage;
 mod outline;
+mod report;
 mod rules;
 
 use alloc::vec::Vec;
 
 pub use change::Change;
 pub use finding::{Code, Finding, Fix, Severity};
+pub use report::LintReport;
 
 use crate::source::Sources;
 use crate::{Accelerator, ConfigFile, Error, ErrorKind};
@@ -51,6 +53,18 @@ pub struct Fixed {
     pub changes: Vec<Change>,
     /// The findings that are left, with their places in the new files.
     pub remaining: Vec<Finding>,
+}
+
+impl Fixed {
+    /// `files` as they are, with the findings of a [check](Linter::check) all remaining.
+    pub fn unchanged(files: Vec<ConfigFile>, remaining: Vec<Finding>) -> Self {
+        Self {
+            files,
+            repaired: Vec::new(),
+            changes: Vec::new(),
+            remaining,
+        }
+    }
 }
 
 impl Linter {

@@ -4,9 +4,9 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 
+use super::hardware::{Core, CoreMemory, bandwidth, default_of, to_six_decimals};
 use super::lexer::passed_on;
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
-use super::{Core, CoreMemory, bandwidth, default_of, to_six_decimals};
 use crate::error::Quoted;
 use crate::source::At;
 use crate::{Accelerator, Area, Areas, ErrorKind, Family, Port};

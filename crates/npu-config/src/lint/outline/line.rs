@@ -3,33 +3,33 @@
 use crate::front_end::python::is_space;
 use crate::source::{self, At};
 
-pub(in crate::lint) const BYTE_ORDER_MARK: char = '\u{feff}';
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Whether a writer cannot tell `c` from a space, or from nothing.
-pub(in crate::lint) fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     is_space(c) || c == BYTE_ORDER_MARK
 }
 
 #[derive(Clone)]
-pub(in crate::lint) struct Line<'a> {
+pub(crate) struct Line<'a> {
     /// With its line end.
-    pub(in crate::lint) whole: At,
-    pub(in crate::lint) indent: &'a str,
+    pub(crate) whole: At,
+    pub(crate) indent: &'a str,
     /// Without the blanks round it.
-    pub(in crate::lint) text: &'a str,
-    pub(in crate::lint) at: At,
+    pub(crate) text: &'a str,
+    pub(crate) at: At,
     /// How the lines of its file end.
-    pub(in crate::lint) newline: &'static str,
+    pub(crate) newline: &'static str,
 }
 
 /// A part of a line.
 #[derive(Clone)]
-pub(in crate::lint) struct Piece<'a> {
-    pub(in crate::lint) text: &'a str,
-    pub(in crate::lint) at: At,
+pub(crate) struct Piece<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) at: At,
 }
 
-pub(in crate::lint) enum Form<'a> {
+pub(crate) enum Form<'a> {
     Blank,
     Comment,
     /// With all that lies between the brackets.
@@ -59,7 +59,7 @@ pub(super) fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
 }
 
 impl<'a> Line<'a> {
-    pub(in crate::lint) fn form(&self) -> Form<'a> {
+    pub(crate) fn form(&self) -> Form<'a> {
         let (text, all) = (self.text, self.piece());
         if text.is_empty() {
             Form::Blank
@@ -76,7 +76,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub(in crate::lint) fn piece(&self) -> Piece<'a> {
+    pub(crate) fn piece(&self) -> Piece<'a> {
         Piece {
             text: self.text,
             at: self.at.clone(),
@@ -86,12 +86,12 @@ impl<'a> Line<'a> {
 
 impl Piece<'_> {
     /// What lies either side of `gap`, without blanks.
-    pub(in crate::lint) fn split(&self, gap: At) -> (Self, Self) {
+    pub(crate) fn split(&self, gap: At) -> (Self, Self) {
         let (before, after) = (self.part(0..gap.start), self.part(gap.end..self.text.len()));
         (before.trimmed(), after.trimmed())
     }
 
-    pub(in crate::lint) fn part(&self, within: At) -> Self {
+    pub(crate) fn part(&self, within: At) -> Self {
         Self {
             at: self.at.start + within.start..self.at.start + within.end,
             text: &self.text[within],

@@ -10,27 +10,27 @@ use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
 use crate::names::{comparable, edit_distance};
 use crate::source::At;
 
-pub(in crate::lint) struct Section<'a> {
+pub(crate) struct Section<'a> {
     /// The index of its file.
-    pub(in crate::lint) file: usize,
-    pub(in crate::lint) header: Line<'a>,
+    pub(crate) file: usize,
+    pub(crate) header: Line<'a>,
     /// All that lies between the brackets.
-    pub(in crate::lint) written: Piece<'a>,
+    pub(crate) written: Piece<'a>,
     /// What should lie there.
-    pub(in crate::lint) name: String,
+    pub(crate) name: String,
     /// None if Vela's options cannot select it.
-    pub(in crate::lint) kind: Option<Kind>,
-    pub(in crate::lint) entries: Vec<Entry<'a>>,
+    pub(crate) kind: Option<Kind>,
+    pub(crate) entries: Vec<Entry<'a>>,
 }
 
-pub(in crate::lint) struct Entry<'a> {
-    pub(in crate::lint) line: Line<'a>,
-    pub(in crate::lint) written: Piece<'a>,
-    pub(in crate::lint) meaning: Meaning,
+pub(crate) struct Entry<'a> {
+    pub(crate) line: Line<'a>,
+    pub(crate) written: Piece<'a>,
+    pub(crate) meaning: Meaning,
     /// Without a comment after it.
-    pub(in crate::lint) value: Piece<'a>,
+    pub(crate) value: Piece<'a>,
     /// The line below, if the value stands there.
-    pub(in crate::lint) wrapped: Option<Line<'a>>,
+    pub(crate) wrapped: Option<Line<'a>>,
 }
 
 impl<'a> Section<'a> {
@@ -50,26 +50,26 @@ impl<'a> Section<'a> {
     }
 
     /// The name that Vela's options select it by.
-    pub(in crate::lint) fn short_name(&self) -> &str {
+    pub(crate) fn short_name(&self) -> &str {
         &self.name[self.kind.map_or(0, |kind| kind.prefix().len())..]
     }
 
-    pub(in crate::lint) fn is_default(&self) -> bool {
+    pub(crate) fn is_default(&self) -> bool {
         self.name == DEFAULT
     }
 
-    pub(in crate::lint) fn entry(&self, key: Key) -> Option<&Entry<'a>> {
+    pub(crate) fn entry(&self, key: Key) -> Option<&Entry<'a>> {
         self.entries.iter().find(|entry| entry.key() == Some(key))
     }
 
     /// The entries that stand for a key of Vela's.
-    pub(in crate::lint) fn known(&self) -> impl Iterator<Item = (Key, &Entry<'a>)> {
+    pub(crate) fn known(&self) -> impl Iterator<Item = (Key, &Entry<'a>)> {
         let entries = self.entries.iter();
         entries.filter_map(|entry| Some((entry.key()?, entry)))
     }
 
     /// The line below which new keys go.
-    pub(in crate::lint) fn last_line(&self) -> &Line<'a> {
+    pub(crate) fn last_line(&self) -> &Line<'a> {
         let last = self.entries.last();
         last.map_or(&self.header, |entry| {
             entry.wrapped.as_ref().unwrap_or(&entry.line)
@@ -112,7 +112,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub(in crate::lint) fn key(&self) -> Option<Key> {
+    pub(crate) fn key(&self) -> Option<Key> {
         match self.meaning {
             Meaning::Known(key) | Meaning::Misspelt(key) => Some(key),
             Meaning::Like(_) | Meaning::Unknown => None,
@@ -120,14 +120,14 @@ impl<'a> Entry<'a> {
     }
 
     /// The value without quotes.
-    pub(in crate::lint) fn bare(&self) -> &'a str {
+    pub(crate) fn bare(&self) -> &'a str {
         let text = self.value.text;
         let unquoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
         unquoted('"').or(unquoted('\'')).unwrap_or(text)
     }
 
     /// The text to mark for a fault in the value, which may be empty.
-    pub(in crate::lint) fn value_at(&self) -> &At {
+    pub(crate) fn value_at(&self) -> &At {
         match self.value.text {
             "" => &self.line.at,
             _ => &self.value.at,

@@ -1,12 +1,11 @@
 //! What a file is called.
 
-use super::REJECTED;
-use crate::lint::finding::{Code, Draft};
+use crate::config_file::INI_NAME;
+use crate::lint::finding::{Code, Draft, REJECTED};
 use crate::lint::outline::Outline;
-use crate::options::INI_NAME;
 
 /// A finding has a place, so this one stands on the first line that is not empty.
-pub(in crate::lint) fn check(outline: &Outline) -> impl Iterator<Item = Draft> {
+pub(crate) fn check(outline: &Outline) -> impl Iterator<Item = Draft> {
     let files = outline.sources.files().iter().zip(&outline.files);
     let misnamed = files.filter(|((file, _), _)| !file.has_ini_name());
     misnamed.filter_map(|(_, lines)| {

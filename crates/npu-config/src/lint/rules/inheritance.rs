@@ -7,13 +7,12 @@ use alloc::vec::Vec;
 use itertools::Itertools;
 
 use super::values::restated;
-use crate::error::Quoted;
+use crate::error::{Quoted, unknown};
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
 use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::{Entry, Outline, Section};
-use crate::names::unknown;
 
 /// Only so many unknown parents get suggestions, since each is compared with every section's name.
 const MOST_SUGGESTED: usize = 16;

@@ -5,10 +5,9 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::{CORE_DROPS_SECTION, REJECTED};
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
-use crate::lint::finding::{Code, Draft, Fix};
+use crate::lint::finding::{CORE_DROPS_SECTION, Code, Draft, Fix, REJECTED};
 use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
 use crate::lint::outline::{Entry, Outline, Section};
 use crate::regor;

@@ -3,10 +3,9 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::{CORE_DROPS_SECTION, CORE_STOPS, REJECTED};
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
-use crate::lint::finding::{Code, Draft, Fix};
+use crate::lint::finding::{CORE_DROPS_SECTION, CORE_STOPS, Code, Draft, Fix, REJECTED};
 use crate::lint::outline::{BYTE_ORDER_MARK, Entry, Form, Line, Outline, Section, is_invisible};
 use crate::source::At;
 

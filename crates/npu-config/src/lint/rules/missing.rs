@@ -6,11 +6,10 @@ use alloc::vec::Vec;
 
 use itertools::{Itertools, iproduct};
 
-use super::placement::Ports;
 use crate::error::Quoted;
 use crate::lint::finding::{Code, Draft, Fix};
 use crate::lint::key::{Key, Kind, Meaning};
-use crate::lint::lineage::{Lineage, Lineages};
+use crate::lint::lineage::{Lineage, Lineages, Ports};
 use crate::regor::{self, QUANTITIES};
 use crate::{Area, Areas, Family, Memory, Port};
 

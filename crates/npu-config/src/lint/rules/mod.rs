@@ -17,10 +17,6 @@ use super::lineage::Lineages;
 use super::outline::Outline;
 use crate::Family;
 
-const REJECTED: &str = "Vela rejects the file";
-const CORE_STOPS: &str = "Vela's core stops reading here, and loses all that follows";
-const CORE_DROPS_SECTION: &str = "Vela's core drops this key and the rest of its section";
-
 pub(super) fn all(outline: &Outline, family: Option<Family>) -> Vec<Draft> {
     let lineages = Lineages::of(outline);
     let families = port_width::Families::new(&lineages, family);

@@ -4,7 +4,6 @@
 //! goes with no other.
 
 use alloc::vec::Vec;
-use core::str::FromStr;
 
 use itertools::iproduct;
 
@@ -13,14 +12,12 @@ use super::port_width::Families;
 use crate::front_end;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::{Key, Kind};
-use crate::lint::lineage::{Lineage, Lineages};
+use crate::lint::lineage::{Lineage, Lineages, Ports};
 use crate::{Area, Areas, ErrorKind, Memory, Port};
 
-pub(super) type Ports = [Memory; 2];
-
 pub(super) fn check(lineages: &Lineages, families: &Families) -> Vec<Draft> {
-    let systems = Vec::from_iter(lineages.usable(Kind::System).map(|it| (it, ports(it))));
-    let modes = Vec::from_iter(lineages.usable(Kind::Mode).map(|it| (it, areas(it))));
+    let systems = Vec::from_iter(lineages.usable(Kind::System).map(|it| (it, it.ports())));
+    let modes = Vec::from_iter(lineages.usable(Kind::Mode).map(|it| (it, it.areas())));
     let any_ports = [[Memory::Sram, Memory::Dram], [Memory::Dram, Memory::Sram]];
     let any_areas = iproduct!(Port::BOTH, Port::BOTH, Port::BOTH);
     let any_areas = any_areas.map(|(constants, arena, cache)| Areas {
@@ -64,23 +61,6 @@ fn choices<T: Copy + PartialEq>(
     let known: Option<Vec<_>> = sections.iter().map(|&(_, value)| value).collect();
     let known = known.filter(|known| !known.is_empty());
     known.unwrap_or_else(|| any.into_iter().collect())
-}
-
-/// The name that `key` gives, or else the front end's `default`.
-fn named<T: FromStr>(lineage: &Lineage, key: Key, default: T) -> Option<T> {
-    match lineage.values.as_ref()?.get(&key) {
-        Some(entry) => entry.bare().parse().ok(),
-        None => Some(default),
-    }
-}
-
-pub(super) fn ports(system: &Lineage) -> Option<Ports> {
-    let [first, second] = Port::BOTH.map(|port| named(system, Key::Port(port), Memory::Sram));
-    Some([first?, second?])
-}
-
-fn areas(mode: &Lineage) -> Option<Areas<Port>> {
-    Areas::try_from_fn(|area| named(mode, Key::Area(area), Port::Axi0).ok_or(())).ok()
 }
 
 fn place(ports: Ports, areas: Areas<Port>) -> Result<Areas<Memory>, (Area, ErrorKind)> {

@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 
 use itertools::Itertools;
 
-use super::placement::ports;
 use crate::error::Quoted;
 use crate::front_end::python;
 use crate::lint::edit::Edit;
@@ -105,7 +104,7 @@ pub(super) fn check(outline: &Outline, lineages: &Lineages, families: &Families)
 /// Both readings of each memory's bandwidth.
 fn bandwidths(system: &Lineage, real: u32, assumed: u32) -> Option<String> {
     let values = system.values.as_ref()?;
-    let both = ports(system)?.into_iter().dedup().map(|memory| {
+    let both = system.ports()?.into_iter().dedup().map(|memory| {
         let factor = |quantity| match values.get(&Key::Speed(memory, quantity)) {
             Some(entry) => python::float(entry.bare()),
             None => Some(1.0),

@@ -6,11 +6,10 @@ use alloc::vec::Vec;
 
 use itertools::Itertools;
 
-use super::REJECTED;
 use super::values::restated;
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
-use crate::lint::finding::{Code, Draft};
+use crate::lint::finding::{Code, Draft, REJECTED};
 use crate::lint::key::{Key, Kind};
 use crate::lint::outline::{Outline, Section};
 use crate::regor;

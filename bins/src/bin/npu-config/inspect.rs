@@ -1,7 +1,5 @@
 //! `inspect`
 
-mod report;
-
 use std::path::PathBuf;
 
 use accelkit::output::{self, Format};
@@ -9,10 +7,10 @@ use accelkit::setup::{self, SetupArgs};
 use accelkit::{Answer, input, model, units};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use npu_config::{CompiledModel, Firmware, Options, Profile};
+use npu_config::{Board, CompiledModel, Firmware, Inspection, Options, Profile};
 
 use crate::board::BoardArg;
-use report::Report;
+use crate::values::one_of;
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {
@@ -21,7 +19,7 @@ pub(crate) struct InspectArgs {
     model: PathBuf,
 
     /// Whose sections the names stand for, where there is no --config
-    #[arg(long, default_value_t, ignore_case = true, value_parser = crate::cli::profile())]
+    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Profile::ALL))]
     profile: Profile,
 
     #[command(flatten)]
@@ -45,7 +43,7 @@ pub(crate) struct InspectArgs {
 
 pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
     let given = args.setup.load()?;
-    let options = args.board.state(given.clone());
+    let options = args.board.apply(Board::state, given.clone());
     let bytes = model::read(&args.model)?;
     let model = CompiledModel::parse(&bytes).with_context(|| input::name(&args.model))?;
     let firmware = Firmware::stated(args.profile, &options, &model);
@@ -53,17 +51,15 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
     (firmware.sram_bytes, firmware.flash_bytes) = (args.sram, args.flash);
     firmware.arena_bytes = args.arena;
 
-    let report = Report::new(&model, &firmware);
+    let report = Inspection::new(&model, firmware);
     ensure!(
         report.matches.is_some() || options == Options::default(),
         "expected something to check, but a compiled model records neither its system config nor \
          its strategy; give --accelerator-config, --memory-mode or a size"
     );
-    match format {
-        Format::Text => output::print(report.text())?,
-        Format::Json => output::print_json(&report)?,
-    }
-    report.warn();
+    accelkit::report::print(&report, format)?;
+    report.warning().iter().for_each(output::warn);
+    report.note().iter().for_each(output::note);
     if given.system_config.is_some() || given.optimise.is_some() {
         output::note("the system config and the strategy are not in the file, so are not checked");
     }

@@ -1,5 +1,5 @@
-//! The serialized forms of a [`Resolution`] and a [`Finding`]. The front end's keys are the labels of
-//! `--verbose-config`, so the two can be compared.
+//! A [`Resolution`] as JSON. The front end's keys are the labels of `--verbose-config`, so the two can
+//! be compared.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::{
-    Accelerator, Area, Core, Difference, Finding, FrontEnd, Memory, Port, Resolution, Span, Verdict,
+    Accelerator, Area, Core, Difference, FrontEnd, Memory, Port, Resolution, Span, Verdict,
 };
 
 impl Serialize for Resolution {
@@ -63,21 +63,6 @@ impl<'a> Remark<'a> {
             file: span.map(|span| span.path.as_str()),
             line: span.map(|span| span.line),
         }
-    }
-}
-
-impl Serialize for Finding {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let mut map = to.serialize_map(None)?;
-        map.serialize_entry("code", &self.code)?;
-        map.serialize_entry("severity", &self.severity)?;
-        map.serialize_entry("file", &self.span.path)?;
-        map.serialize_entry("line", &self.span.line)?;
-        map.serialize_entry("message", &self.message)?;
-        map.serialize_entry("consequence", &self.consequence)?;
-        map.serialize_entry("repair", &self.repair)?;
-        map.serialize_entry("fix", &self.fix)?;
-        map.end()
     }
 }
 

@@ -6,23 +6,11 @@
 use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Display};
-use core::slice;
 
 use itertools::Itertools;
 
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
-use crate::{Area, MemoryMode, Port, Setup, SystemConfig};
-
-impl Setup {
-    /// A file for `--config` with the two selected sections, under their own names. It states the
-    /// values that Vela's core uses, so a model compiles as it does with the original files.
-    pub fn ini(&self) -> String {
-        ini(
-            slice::from_ref(&self.system_config),
-            slice::from_ref(&self.memory_mode),
-        )
-    }
-}
+use crate::{Area, MemoryMode, Port, SystemConfig};
 
 pub(crate) fn ini(systems: &[SystemConfig], modes: &[MemoryMode]) -> String {
     format!(

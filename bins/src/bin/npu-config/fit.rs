@@ -1,25 +1,22 @@
 //! `fit`
 
-mod confirm;
-mod json;
-mod settings;
-mod text;
-
 use std::path::PathBuf;
+use std::time::Duration;
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, SetupArgs};
 use accelkit::{Answer, input, model};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use npu_config::Options;
-use npu_fit::{Candidate, Error, Fit};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use npu_config::{Board, Options};
+use npu_fit::{Error, Fit, Progress};
+use tflite_graph::Model;
 use vela_runner::Vela;
 
 use crate::board::BoardArg;
 use crate::budget::BudgetArgs;
 use crate::vela::VelaArgs;
-use settings::Settings;
 
 #[derive(Args)]
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
@@ -50,11 +47,11 @@ pub(crate) struct FitArgs {
 }
 
 pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
-    let options = args.board.narrow(args.setup.load()?);
+    let options = args.board.apply(Board::narrow, args.setup.load()?);
     setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &options)?;
     let name = input::name(&args.model);
     let bytes = model::read(&args.model)?;
-    let model = tflite_graph::Model::parse(&bytes).map_err(conv_cost::Error::from);
+    let model = Model::parse(&bytes).map_err(conv_cost::Error::from);
     let model = model.context(name.clone())?;
     let budget = args.budget.budget();
     let fit = Fit::search(&model, &options, &budget);
@@ -68,24 +65,36 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     let vela = args.confirm.then(|| args.vela.find()).transpose()?;
     if let Some(vela) = &vela {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
-        confirm::run(&mut fit, compile).context(name)?;
+        fit.confirm_with_vela(compile, progress_bar()?)
+            .context(name)?;
     }
     let picture = output::save_picture(args.svg.as_deref(), format, || fit.svg())?;
 
-    let settings = |it: &Candidate| Settings::new(&it.setup, args.board, &args.model, &args.budget);
-    let settings = fit.winner().map(settings);
-    let (settings, version) = (settings.transpose()?, vela.as_ref().map(Vela::version));
-    match format {
-        _ if let Some(svg) = picture => output::print_raw(svg)?,
-        Format::Text => output::print(text::report(&fit, settings.as_ref(), version))?,
-        Format::Json => output::print_json(&json::report(&fit, settings.as_ref(), version))?,
+    let mut report = fit.report(&args.model.to_string_lossy(), args.board.board)?;
+    report.vela_version = vela.as_ref().map(Vela::version);
+    match picture {
+        Some(svg) => output::print_raw(svg)?,
+        None => accelkit::report::print(&report, format)?,
     }
     let best = &fit.best().setup;
     setup::warn(best.resolution(), &options);
     best.caveats().iter().for_each(output::warn);
-    args.budget.warn_if_idle(best);
+    budget.warning(best).iter().for_each(output::warn);
     fit.caveats().iter().for_each(output::warn);
-    Ok(settings.is_some().into())
+    Ok(fit.winner().is_some().into())
+}
+
+/// Shows the runs of Vela on a terminal, until the function is dropped.
+fn progress_bar() -> Result<impl Fn(Progress) + Sync> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs of Vela, {elapsed}")?;
+    let bar = ProgressBar::new(0).with_style(style);
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(250));
+    Ok(move |progress| match progress {
+        Progress::Started(runs) => bar.inc_length(runs as u64),
+        Progress::Ended => bar.inc(1),
+        Progress::Warning(warning) => bar.suspend(|| output::warn(warning)),
+    })
 }
 
 fn warn_of_skipped(fit: &Fit, options: &Options) {

@@ -1,35 +1,39 @@
-//! What `fit` prints for people.
+//! The report, for people.
 
+use std::fmt::{self, Display, Formatter};
 use std::ptr;
 
-use accelkit::output;
 use itertools::Itertools;
 use npu_config::{Excess, Layout, Optimise, Resource, Setup};
-use npu_fit::{Candidate, Doubt, Fit};
+use plain_text::{printable, shell_word, table};
 
-use super::settings::Settings;
+use crate::{BuildSettings, Candidate, Doubt, Fit, FitReport};
 
-pub(super) fn report(fit: &Fit, settings: Option<&Settings>, vela: Option<&str>) -> String {
-    let source = match vela {
-        Some(version) => {
-            format!("Figures that are not from Vela {version} are estimates of its figures.")
+impl Display for FitReport<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let fit = self.fit;
+        write_verdict(f, fit.best())?;
+        writeln!(f, "\n{}\n{}", accelerators(fit), trade_off(fit))?;
+        if let Some(version) = self.vela_version {
+            writeln!(f, "{}", measured(fit, version))?;
         }
-        None => {
-            "These are estimates of Vela 5.2.0's figures; --confirm runs Vela on the best.".into()
+        if let Some(settings) = &self.settings {
+            write_settings(f, settings)?;
         }
-    };
-    let parts = [
-        Some(verdict(fit.best())),
-        Some(accelerators(fit)),
-        Some(trade_off(fit)),
-        vela.map(|version| measured(fit, version)),
-        settings.map(build_settings),
-        Some(format!("{}{source}\n", legend(fit))),
-    ];
-    parts.into_iter().flatten().join("\n")
+        f.write_str(&legend(fit))?;
+        match self.vela_version {
+            Some(version) => writeln!(
+                f,
+                "Figures that are not from Vela {version} are estimates of its figures."
+            ),
+            None => f.write_str(
+                "These are estimates of Vela 5.2.0's figures; --confirm runs Vela on the best.\n",
+            ),
+        }
+    }
 }
 
-pub(super) fn describe(setup: &Setup) -> String {
+pub(crate) fn describe(setup: &Setup) -> String {
     format!("{}, {}", setup.names(), schedule(setup))
 }
 
@@ -45,61 +49,48 @@ fn schedule(setup: &Setup) -> String {
     }
 }
 
-fn verdict(best: &Candidate) -> String {
+fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
     let (usage, peak) = (best.usage(), &best.peak_layer);
     let title = match best.fits() {
         true => "Winner:",
         false => "Nothing fits. The closest is",
     };
-    let mut lines = vec![format!(
+    writeln!(f, "{title} {}\n", describe(&best.setup))?;
+    writeln!(
+        f,
         "latency  {}, {} cycles",
         ms(usage.latency_s),
         usage.cycles
-    )];
-    let sizes = [
-        ("SRAM", usage.sram_bytes),
-        ("flash", usage.flash_bytes),
-        ("DRAM", usage.dram_bytes),
-    ];
-    let sizes = sizes.into_iter().filter(|&(_, bytes)| bytes > 0);
-    lines.extend(sizes.map(|(name, bytes)| format!("{name:9}{}", kib(bytes))));
-    lines.extend(best.excesses.iter().map(|it| format!("over     {it}")));
+    )?;
+    for (memory, bytes) in usage.memories() {
+        writeln!(f, "{memory:9}{}", kib(bytes))?;
+    }
+    for excess in &best.excesses {
+        writeln!(f, "over     {excess}")?;
+    }
     // A converter joins the names of all that it fused.
-    let name = peak.name.split(';').next().unwrap_or_default();
-    let name = name.escape_debug();
-    lines.push(format!(
-        "peak     at layer {}, {} `{name}`",
-        peak.index, peak.op
-    ));
-    lines.extend(best.doubts.iter().map(|it| format!("caution  {it}")));
-    format!(
-        "{title} {}\n\n{}\n",
-        describe(&best.setup),
-        lines.join("\n")
-    )
+    let name = printable(peak.name.split(';').next().unwrap_or_default());
+    let (index, op) = (peak.index, printable(&peak.op));
+    writeln!(f, "peak     at layer {index}, {op} `{name}`")?;
+    (best.doubts.iter()).try_for_each(|doubt| writeln!(f, "caution  {doubt}"))
 }
 
 fn accelerators(fit: &Fit) -> String {
-    let rows = fit.best_of_each_accelerator().map(|it| {
-        let mut row = names(&it.setup);
-        row.extend(figures(fit, it));
-        row
-    });
+    let rows = fit.best_of_each_accelerator().map(|it| row(fit, it));
     let header = [NAMES.as_slice(), &FIGURES].concat();
-    let table = output::table(&header, &[4, 5, 6], rows);
+    let table = table(&header, &[4, 5, 6], rows.collect_vec());
     format!("The best setup of each accelerator\n{table}")
 }
 
 fn trade_off(fit: &Fit) -> String {
-    let rows = fit.trade_off().into_iter().map(|it| {
-        let mut row = names(&it.setup).split_off(2);
-        row.extend(figures(fit, it));
-        row
-    });
+    let rows = fit
+        .trade_off()
+        .into_iter()
+        .map(|it| row(fit, it).split_off(2));
     let header = [&NAMES[2..], &FIGURES].concat();
-    let table = output::table(&header, &[2, 3, 4], rows);
-    let setup = &fit.best().setup;
-    let (accelerator, system) = (setup.accelerator(), &setup.system_config().name);
+    let table = table(&header, &[2, 3, 4], rows);
+    let best = fit.best().setup.names();
+    let (accelerator, system) = (best.accelerator, printable(best.system_config));
     format!("What SRAM buys on {accelerator}, {system}\n{table}")
 }
 
@@ -115,7 +106,7 @@ fn measured(fit: &Fit, version: &str) -> String {
     });
     let pairs = ["SRAM", "latency", "flash"].map(|it| [it, "estimate"]);
     let header = [NAMES.as_slice(), pairs.as_flattened(), &["fits"]].concat();
-    let table = output::table(&header, &[4, 5, 6, 7, 8, 9], rows);
+    let table = table(&header, &[4, 5, 6, 7, 8, 9], rows.collect_vec());
     format!("Compiled with Vela {version}\n{table}")
 }
 
@@ -132,17 +123,19 @@ fn names(setup: &Setup) -> Vec<String> {
 
 const FIGURES: [&str; 5] = ["SRAM", "latency", "flash", "fits", "notes"];
 
-fn figures(fit: &Fit, candidate: &Candidate) -> [String; 5] {
+/// The cells under [`NAMES`] and [`FIGURES`].
+fn row(fit: &Fit, candidate: &Candidate) -> Vec<String> {
     let usage = candidate.usage();
     let source = candidate.measured.map(|_| "from Vela");
     let doubts = candidate.doubts.iter().map(|it| it.code()).dedup();
-    [
+    let figures = vec![
         kib(usage.sram_bytes),
         ms(usage.latency_s),
         kib(usage.flash_bytes),
         fits(fit, candidate),
         source.into_iter().chain(doubts).join(", "),
-    ]
+    ];
+    [names(&candidate.setup), figures].concat()
 }
 
 fn fits(fit: &Fit, candidate: &Candidate) -> String {
@@ -168,30 +161,20 @@ fn legend(fit: &Fit) -> String {
     doubts.map(line).sorted().dedup().collect()
 }
 
-fn build_settings(settings: &Settings) -> String {
-    let command = |arguments: &[String]| arguments.iter().map(|it| quote(it)).join(" ");
+fn write_settings(f: &mut Formatter<'_>, settings: &BuildSettings) -> fmt::Result {
+    let command = |arguments: &[String]| arguments.iter().map(|it| shell_word(it)).join(" ");
     let lines = [
         ("first", settings.ini_command.clone().unwrap_or_default()),
         ("Vela", command(&settings.vela)),
         ("CMake", command(&settings.cmake)),
         ("Zephyr", settings.zephyr.join("\n         ")),
     ];
-    let lines = lines.iter().filter(|(_, text)| !text.is_empty());
-    let lines = lines.map(|(name, text)| format!("{name:9}{text}\n"));
-    format!(
-        "Build settings\n{}\nTo compile it, and hold the result to this budget\nnpu-config compile {}\n",
-        lines.format(""),
-        command(&settings.compile)
-    )
-}
-
-/// A path or `-NAME=VALUE` for a shell. None holds the one character that cannot be quoted.
-fn quote(argument: &str) -> String {
-    let quote = |text| shlex::try_quote(text).unwrap_or_default();
-    match argument.split_once('=') {
-        Some((name, value)) => format!("{}={}", quote(name), quote(value)),
-        None => quote(argument).into(),
+    writeln!(f, "Build settings")?;
+    for (name, text) in lines.iter().filter(|(_, text)| !text.is_empty()) {
+        writeln!(f, "{name:9}{text}")?;
     }
+    writeln!(f, "\nTo compile it, and hold the result to this budget")?;
+    writeln!(f, "npu-config compile {}\n", command(&settings.compile))
 }
 
 /// Rounded up, so that an excess never shows as none.

@@ -1,8 +1,16 @@
 //! What Vela makes of its options and files, with both readers run in turn.
 
+mod differences;
+#[cfg(feature = "serde")]
+mod json;
+mod misreading;
+mod text;
+
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+
+pub use misreading::Misreading;
 
 use crate::error::Quoted;
 use crate::front_end::{self, Document, Reading, Request};
@@ -12,8 +20,8 @@ use crate::profile::vela_defaults;
 use crate::regor::{self, Link, Refusal, Scan};
 use crate::source::Sources;
 use crate::{
-    Accelerator, Area, Cause, ConfigFile, Core, Difference, Error, ErrorKind, FrontEnd, Misreading,
-    Options, Profile, SizeOrigin, difference, misreading,
+    Accelerator, Area, Cause, Core, Difference, Error, ErrorKind, FrontEnd, Options, Profile,
+    SizeOrigin,
 };
 
 named! {
@@ -28,7 +36,7 @@ named! {
     }
 }
 
-/// What each of Vela's readers makes of a setup.
+/// What each of Vela's readers makes of a setup. `Display` sets their values side by side.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resolution {
     outcome: Outcome,
@@ -81,7 +89,7 @@ impl Resolution {
     /// The values that Vela reports one way and compiles with another.
     pub fn differences(&self) -> Vec<Difference> {
         let both = self.accepted();
-        both.map(|(front_end, core)| difference::between(front_end, core))
+        both.map(|(front_end, core)| differences::between(front_end, core))
             .unwrap_or_default()
     }
 
@@ -119,14 +127,11 @@ fn read(options: &Options) -> Result<Resolution, Error> {
         Some(name) => Accelerator::from_vela_name(name)?,
         None => Profile::Vela.default_accelerator(),
     };
-    let standard = options.config.is_empty().then(ConfigFile::standard);
-    let files = standard
-        .as_ref()
-        .map_or(&*options.config, core::slice::from_ref);
-    let sources = Sources::join(files)?;
+    let files = options.files();
+    let sources = Sources::join(&files)?;
 
     let name = |given, option, default| {
-        let default = standard.is_some().then_some(default);
+        let default = options.config.is_empty().then_some(default);
         chosen(given)
             .or(default)
             .ok_or(ErrorKind::MissingOption(option))

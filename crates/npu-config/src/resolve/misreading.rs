@@ -11,7 +11,7 @@ use itertools::{Itertools, iproduct};
 use crate::front_end::{Entry, Lineage, Reading};
 use crate::regor::{QUANTITIES, Scan, Settings};
 use crate::source::{At, Sources};
-use crate::{Area, Core, Port, Span};
+use crate::{Area, Cause, Core, Port, Span};
 
 /// Something in the selected sections that the core drops, or reads its own way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,75 +23,6 @@ pub struct Misreading {
     pub span: Option<Span>,
     /// The keys that the front end sees and the core loses through this, in their right spelling.
     pub dropped: Vec<String>,
-}
-
-/// The causes of a [`Misreading`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Cause {
-    /// The core reads nothing after a line that it cannot place, such as a `#` comment.
-    Stop,
-    /// A line such as `key: value` costs the rest of its section.
-    MalformedLine,
-    /// A key in another letter case.
-    KeyCase,
-    /// A key under `[DEFAULT]`.
-    DefaultSection,
-    /// `inherit` wipes the keys above it.
-    LateInherit,
-    /// `inherit` names a later section, or one of the other kind.
-    UnseenParent,
-    /// A section replaces its namesake in an earlier file, where the front end merges them.
-    Replacement,
-    /// A file's last line has no newline, and swallows the next file's first.
-    JoinedFiles,
-    /// A carriage return alone ends a line for the front end only.
-    CarriageReturn,
-    /// A line that the front end takes as part of a value is a key to the core.
-    Continuation,
-    /// The system config's name implies another port width than the accelerator has.
-    PortWidth,
-    /// `[architecture]` overrides the accelerator's size.
-    Architecture,
-}
-
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Stop => {
-                "the core stops reading here: it expects a header, a key, or a comment with `;` (not `#`)"
-            }
-            Self::MalformedLine => {
-                "the core drops the rest of the section here: it expects `key=value`, \
-                 with only letters, digits and `_` in the key"
-            }
-            Self::KeyCase => "the core drops this key: it expects the exact letter case",
-            Self::DefaultSection => {
-                "the core skips `[DEFAULT]`: it expects each key in its section"
-            }
-            Self::LateInherit => {
-                "the core wipes the keys above `inherit`: it expects `inherit` first"
-            }
-            Self::UnseenParent => {
-                "the core inherits nothing here: it expects an earlier section of the same kind"
-            }
-            Self::Replacement => {
-                "the core lets this section replace its namesake in an earlier file"
-            }
-            Self::JoinedFiles => {
-                "the core runs this line into the next file's first: it expects a final newline"
-            }
-            Self::CarriageReturn => "the core sees no new line here: it expects LF or CRLF, not CR",
-            Self::Continuation => {
-                "the core reads this as a key, and the front end as part of the value above it"
-            }
-            Self::PortWidth => {
-                "the core takes the port width from the system config's name: \
-                 8 bytes if it starts with `Ethos_U55`, otherwise 16"
-            }
-            Self::Architecture => "the core lets this section override --accelerator-config",
-        })
-    }
 }
 
 /// The cause alone, or with the first keys that it loses.
@@ -113,7 +44,7 @@ impl fmt::Display for Misreading {
 type Finding = (Cause, At, Option<String>);
 
 /// Compares where each reader took each key from. The result is in the order of the text.
-pub(crate) fn find(
+pub(super) fn find(
     sources: &Sources,
     front_end: &Reading,
     scan: &Scan,
