@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -13,26 +14,30 @@ use crate::{pipe_in, run_in};
 const BOARD: &str = include_str!("../../samples/npu-config/board.ini");
 
 /// A folder with `net.tflite` in it.
-struct Project(TempDir);
+pub(crate) struct Project(TempDir);
 
 impl Project {
-    fn new(numbers: Numbers) -> Self {
+    pub(crate) fn new(numbers: Numbers) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         project.write("net.tflite", convolutions(numbers));
         project
     }
 
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
     }
 
-    fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.path(name)).ok()
     }
 
     /// Writes a program that stands in for Vela, and gives the option that names it.
     #[cfg(unix)]
-    fn stand_in(&self, version: &str, otherwise: &str) -> &'static str {
+    pub(crate) fn stand_in(&self, version: &str, otherwise: &str) -> &'static str {
         let script = format!(
             "#!/bin/sh\nif [ \"$1\" = --version ]; then echo {version}; exit; fi\n{otherwise}\n"
         );
@@ -44,7 +49,7 @@ impl Project {
         "--vela ./vela"
     }
 
-    fn compile(&self, line: &str) -> Run {
+    pub(crate) fn compile(&self, line: &str) -> Run {
         run_in(self.0.path(), &format!("compile {line}"))
     }
 

@@ -49,7 +49,7 @@ fn names_stay_text_in_the_plot_and_in_the_settings() {
     let line = "fit - --config my.ini --accelerator-config H128 --latency 1s --svg plot.svg";
     let model = include_bytes!("../../samples/conv-cost/classifier.tflite");
     let run = pipe_in(folder.path(), line, model).exited_with(0);
-    assert!(run.stdout.contains("--system-config='<b>&$(x)'"), "{run:?}");
+    assert!(run.stdout.contains("'--system-config=<b>&$(x)'"), "{run:?}");
 
     let svg = fs::read_to_string(folder.path().join("plot.svg")).unwrap();
     for text in [

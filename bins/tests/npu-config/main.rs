@@ -13,6 +13,10 @@ mod inspect;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+#[cfg(unix)]
+mod odd_names;
+#[cfg(target_os = "linux")]
+mod stopping;
 mod with_data;
 #[cfg(target_os = "linux")]
 #[path = "../ethos-u-common/workbench.rs"]
