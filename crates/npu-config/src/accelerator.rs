@@ -3,16 +3,16 @@
 use alloc::format;
 use alloc::string::String;
 
-use crate::names::named;
-
-named! {
-    /// A product line. Its name is the evaluation kit's processor id.
-    #[non_exhaustive]
-    pub enum Family {
-        U55 = "U55",
-        U65 = "U65",
-        U85 = "U85",
-    }
+/// A product line. Its name is the evaluation kit's processor id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Family {
+    U55,
+    U65,
+    U85,
 }
 
 impl Family {
@@ -33,25 +33,38 @@ impl Family {
     }
 }
 
-named! {
-    /// An NPU: a family and a size.
-    ///
-    /// It parses from Vela's name (`ethos-u55-128`), the spelling in Vela's summaries
-    /// (`Ethos_U55_128`) or the config id (`H128`), in any letter case.
-    #[non_exhaustive]
-    pub enum Accelerator {
-        U55_32 = "ethos-u55-32",
-        U55_64 = "ethos-u55-64",
-        U55_128 = "ethos-u55-128",
-        U55_256 = "ethos-u55-256",
-        U65_256 = "ethos-u65-256",
-        U65_512 = "ethos-u65-512",
-        U85_128 = "ethos-u85-128",
-        U85_256 = "ethos-u85-256",
-        U85_512 = "ethos-u85-512",
-        U85_1024 = "ethos-u85-1024",
-        U85_2048 = "ethos-u85-2048",
-    }
+/// An NPU: a family and a size.
+///
+/// It parses from Vela's name (`ethos-u55-128`), the spelling in Vela's summaries
+/// (`Ethos_U55_128`) or the config id (`H128`), in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Accelerator {
+    #[strum(serialize = "ethos-u55-32")]
+    U55_32,
+    #[strum(serialize = "ethos-u55-64")]
+    U55_64,
+    #[strum(serialize = "ethos-u55-128")]
+    U55_128,
+    #[strum(serialize = "ethos-u55-256")]
+    U55_256,
+    #[strum(serialize = "ethos-u65-256")]
+    U65_256,
+    #[strum(serialize = "ethos-u65-512")]
+    U65_512,
+    #[strum(serialize = "ethos-u85-128")]
+    U85_128,
+    #[strum(serialize = "ethos-u85-256")]
+    U85_256,
+    #[strum(serialize = "ethos-u85-512")]
+    U85_512,
+    #[strum(serialize = "ethos-u85-1024")]
+    U85_1024,
+    #[strum(serialize = "ethos-u85-2048")]
+    U85_2048,
 }
 
 impl Accelerator {

@@ -6,27 +6,33 @@ use alloc::vec::Vec;
 
 use crate::Memory::{Dram, OffChipFlash, Sram};
 use crate::catalog::{USUAL_CACHE_BYTES, alif_rows, kit_u65, mode, plain};
-use crate::names::named;
 use crate::{Accelerator, Catalog, ConfigFile, Layout, Options};
 
-named! {
-    /// A preset for one NPU of a real chip.
-    #[non_exhaustive]
-    pub enum Board {
-        /// Alif Ensemble, the NPU of the high-efficiency core.
-        AlifHe = "alif-ensemble-he",
-        /// Alif Ensemble, the NPU of the high-performance core.
-        AlifHp = "alif-ensemble-hp",
-        /// Alif Ensemble, the U85 of the parts that have one.
-        AlifU85 = "alif-ensemble-u85",
-        HimaxWe2 = "himax-we2",
-        /// Infineon PSOC Edge E84.
-        InfineonPse84 = "infineon-pse84",
-        NuvotonM55M1 = "nuvoton-m55m1",
-        NxpImx93 = "nxp-imx93",
-        RenesasRa8p1 = "renesas-ra8p1",
-        RenesasRzg3e = "renesas-rzg3e",
-    }
+/// A preset for one NPU of a real chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Board {
+    /// Alif Ensemble, the NPU of the high-efficiency core.
+    #[strum(serialize = "alif-ensemble-he")]
+    AlifHe,
+    /// Alif Ensemble, the NPU of the high-performance core.
+    #[strum(serialize = "alif-ensemble-hp")]
+    AlifHp,
+    /// Alif Ensemble, the U85 of the parts that have one.
+    #[strum(serialize = "alif-ensemble-u85")]
+    AlifU85,
+    HimaxWe2,
+    /// Infineon PSOC Edge E84.
+    InfineonPse84,
+    #[strum(serialize = "nuvoton-m55m1")]
+    NuvotonM55M1,
+    NxpImx93,
+    RenesasRa8p1,
+    RenesasRzg3e,
 }
 
 impl Board {

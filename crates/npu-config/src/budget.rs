@@ -7,7 +7,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::names::named;
 use crate::{Area, Areas, Layout, Memory, Setup, Summary};
 
 /// What a model takes under a setup. The runtime and the CPU's operators come on top.
@@ -86,15 +85,21 @@ pub struct Budget {
     pub latency_s: Option<f64>,
 }
 
-named! {
-    /// What a limit is on. The name is that of the field of [`Usage`].
-    #[non_exhaustive]
-    pub enum Resource {
-        ArenaCache = "arena_cache_bytes",
-        Sram = "sram_bytes",
-        Flash = "flash_bytes",
-        Latency = "latency_s",
-    }
+/// What a limit is on. The name is that of the field of [`Usage`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Resource {
+    #[strum(serialize = "arena_cache_bytes")]
+    ArenaCache,
+    #[strum(serialize = "sram_bytes")]
+    Sram,
+    #[strum(serialize = "flash_bytes")]
+    Flash,
+    #[strum(serialize = "latency_s")]
+    Latency,
 }
 
 impl Resource {

@@ -2,25 +2,27 @@
 
 use core::ops::Index;
 
-use crate::names::named;
-
-named! {
-    /// A kind of memory that can be attached to a port.
-    #[non_exhaustive]
-    pub enum Memory {
-        Sram = "Sram",
-        Dram = "Dram",
-        OnChipFlash = "OnChipFlash",
-        OffChipFlash = "OffChipFlash",
-    }
+/// A kind of memory that can be attached to a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Memory {
+    Sram,
+    Dram,
+    OnChipFlash,
+    OffChipFlash,
 }
 
-named! {
-    /// One of the NPU's two bus interfaces. As a number, it indexes a list of ports.
-    pub enum Port {
-        Axi0 = "Axi0",
-        Axi1 = "Axi1",
-    }
+/// One of the NPU's two bus interfaces. As a number, it indexes a list of ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Port {
+    Axi0,
+    Axi1,
 }
 
 impl Port {
@@ -42,16 +44,19 @@ impl Port {
     }
 }
 
-named! {
-    /// A part of a compiled model's data.
-    pub enum Area {
-        /// Weights, biases and the command stream.
-        Constants = "const",
-        /// Feature maps.
-        Arena = "arena",
-        /// Fast copies of weights and feature maps.
-        Cache = "cache",
-    }
+/// A part of a compiled model's data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Area {
+    /// Weights, biases and the command stream.
+    #[strum(serialize = "const")]
+    Constants,
+    /// Feature maps.
+    Arena,
+    /// Fast copies of weights and feature maps.
+    Cache,
 }
 
 impl Area {
@@ -106,15 +111,19 @@ impl<T> Index<Area> for Areas<T> {
     }
 }
 
-named! {
-    /// A memory mode classified by where things land, whatever its section is called.
-    #[non_exhaustive]
-    pub enum Layout {
-        /// Everything is in SRAM, constants too. The arena size is only a target.
-        SramOnly = "Sram_Only",
-        /// Arena and cache share SRAM. The arena size is only a target.
-        Shared = "Shared_Sram",
-        /// The arena is in DRAM, and SRAM is a cache. The size is a hard cap on that cache.
-        Dedicated = "Dedicated_Sram",
-    }
+/// A memory mode classified by where things land, whatever its section is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+pub enum Layout {
+    /// Everything is in SRAM, constants too. The arena size is only a target.
+    #[strum(serialize = "Sram_Only")]
+    SramOnly,
+    /// Arena and cache share SRAM. The arena size is only a target.
+    #[strum(serialize = "Shared_Sram")]
+    Shared,
+    /// The arena is in DRAM, and SRAM is a cache. The size is a hard cap on that cache.
+    #[strum(serialize = "Dedicated_Sram")]
+    Dedicated,
 }

@@ -1,36 +1,9 @@
-//! Things that go by a name, and what to suggest for a wrong one.
+//! What to suggest for a wrong name.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use itertools::Itertools;
-
-/// Gives an enum strum's derives, with each value's name stated once for them and for its docs.
-/// `ALL` and `name` are inherent, so that callers need none of strum's traits.
-macro_rules! named {
-    ($(#[$meta:meta])* pub enum $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
-        #[strum(const_into_str)]
-        pub enum $type {
-            $(#[doc = concat!("`", $name, "`")] #[doc = ""]
-              $(#[$doc])* #[strum(serialize = $name)] $variant,)+
-        }
-
-        impl $type {
-            /// Every value, in listing order.
-            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
-
-            /// The name that this value prints as.
-            pub const fn name(self) -> &'static str {
-                self.into_str()
-            }
-        }
-    };
-}
-pub(crate) use named;
 
 /// The three of `valid` that are most like `typed`.
 pub(crate) fn nearest(typed: &str, valid: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {

@@ -5,7 +5,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::front_end::Document;
-use crate::names::named;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::Sources;
 use crate::{ConfigFile, Error, NpuConfig};
@@ -77,15 +76,15 @@ pub(crate) fn chosen(name: &Option<String>) -> Option<&str> {
     name.as_deref().filter(|&name| name != "internal-default")
 }
 
-named! {
-    /// What Vela's scheduler aims for.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Optimise {
-        /// The fewest cycles within the arena size.
-        #[default]
-        Performance = "Performance",
-        /// The least SRAM.
-        Size = "Size",
-    }
+/// What Vela's scheduler aims for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+pub enum Optimise {
+    /// The fewest cycles within the arena size.
+    #[default]
+    Performance,
+    /// The least SRAM.
+    Size,
 }

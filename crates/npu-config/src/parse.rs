@@ -1,14 +1,26 @@
-//! Reading values from their names. It stands apart from their types, which an [`Error`] holds.
+//! Listing and parsing the enums that strum names. This stands apart from their definitions, because
+//! an [`Error`] holds some of them.
 
 use core::str::FromStr;
 
 use crate::error::unknown;
 use crate::{Accelerator, Error};
 
-/// Lets each type parse from its names in any letter case, with what a message calls it.
-macro_rules! parse_by_name {
-    ($($type:ident: $what:literal,)+) => {$(
-        impl FromStr for crate::$type {
+/// Makes strum's list and names inherent, so that callers need none of its traits. A type that is
+/// given a description also parses, in any letter case; strum's own parser could suggest no names.
+macro_rules! inherent {
+    ($($type:ident $(: $what:literal)?),+) => {$(
+        impl crate::$type {
+            /// Every value, in listing order.
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+            /// The name that this value prints as.
+            pub const fn name(self) -> &'static str {
+                <Self as strum::VariantNames>::VARIANTS[self as usize]
+            }
+        }
+
+        $(impl FromStr for crate::$type {
             type Err = Error;
 
             fn from_str(text: &str) -> Result<Self, Error> {
@@ -16,22 +28,18 @@ macro_rules! parse_by_name {
                 let known = all.clone().find(|value| value.name().eq_ignore_ascii_case(text));
                 known.ok_or_else(|| unknown($what, text, all.map(Self::name)).into())
             }
-        }
+        })?
     )+};
 }
 
-parse_by_name! {
-    Area: "a memory area",
-    Board: "a board",
-    Code: "a finding's code",
-    Consumer: "a consumer of settings",
-    Family: "an Ethos-U family",
-    Layout: "a memory layout",
-    Memory: "a memory",
-    Optimise: "an optimisation strategy",
-    Port: "a port",
-    Profile: "a profile",
+inherent! {
+    Area: "a memory area", Board: "a board", Code: "a finding's code",
+    Consumer: "a consumer of settings", Family: "an Ethos-U family", Layout: "a memory layout",
+    Memory: "a memory", Optimise: "an optimisation strategy", Port: "a port", Profile: "a profile",
+    Accelerator, Fix, Resource, Severity, SizeOrigin, Verdict
 }
+#[cfg(feature = "tflite")]
+inherent! { Room }
 
 impl FromStr for Accelerator {
     type Err = Error;

@@ -1,25 +1,25 @@
 //! Each tool's idea of the default setup.
 
-use crate::names::named;
 use crate::{Accelerator, Catalog, Family};
 
-named! {
-    /// A tool whose defaults to follow. Every tool has other ones.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Profile {
-        /// Vela 5.2.0 when it is given no options.
-        #[default]
-        Vela = "vela",
-        /// Arm's ML Embedded Evaluation Kit 24.11.
-        Kit = "kit",
-        /// ExecuTorch's Arm backend.
-        ExecuTorch = "executorch",
-        /// Arm's ML Inference Advisor.
-        Mlia = "mlia",
-        /// Alif's fork of the evaluation kit, for its Ensemble chips.
-        Alif = "alif",
-    }
+/// A tool whose defaults to follow. Every tool has other ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Profile {
+    /// Vela 5.2.0 when it is given no options.
+    #[default]
+    Vela,
+    /// Arm's ML Embedded Evaluation Kit 24.11.
+    Kit,
+    /// ExecuTorch's Arm backend.
+    ExecuTorch,
+    /// Arm's ML Inference Advisor.
+    Mlia,
+    /// Alif's fork of the evaluation kit, for its Ensemble chips.
+    Alif,
 }
 
 impl Profile {

@@ -5,7 +5,8 @@ use std::fmt;
 use npu_config::Resource;
 
 /// Why a candidate's figures are less sure than usual.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Doubt {
     /// SRAM is so short that layers are cascaded or lose their buffers. A few bytes can tip Vela to
@@ -23,14 +24,8 @@ pub enum Doubt {
 
 impl Doubt {
     /// A stable word for programs: `tight`, `near-limit`, `unvalidated`, `on-cpu` or `ruled-out`.
-    pub const fn code(self) -> &'static str {
-        match self {
-            Self::Tight => "tight",
-            Self::NearLimit(_) => "near-limit",
-            Self::Unvalidated(_) => "unvalidated",
-            Self::OnCpu(_) => "on-cpu",
-            Self::RuledOut => "ruled-out",
-        }
+    pub fn code(self) -> &'static str {
+        self.into()
     }
 }
 

@@ -7,19 +7,21 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::names::named;
 use crate::{Catalog, Error, Setup};
 
-named! {
-    /// A tool or a file that takes a setup's settings.
-    #[non_exhaustive]
-    pub enum Consumer {
-        Vela = "vela",
-        Cmake = "cmake",
-        Zephyr = "zephyr",
-        Executorch = "executorch",
-        Ini = "ini",
-    }
+/// A tool or a file that takes a setup's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Consumer {
+    Vela,
+    Cmake,
+    Zephyr,
+    Executorch,
+    Ini,
 }
 
 /// What `npu-config emit` prints. `Display` ends each line, and quotes nothing.

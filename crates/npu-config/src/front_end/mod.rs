@@ -11,7 +11,6 @@ use alloc::string::String;
 pub(crate) use lookup::Lineage;
 pub(crate) use syntax::{DEFAULT, Document, Entry};
 
-use crate::names::named;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::Sources;
 use crate::{Accelerator, Area, Areas, Error, ErrorKind, Layout, Memory, Port};
@@ -60,15 +59,19 @@ pub struct FrontEndMemory {
     pub write_latency: i64,
 }
 
-named! {
-    /// Where the arena size came from. Each beats those before it.
-    #[non_exhaustive]
-    pub enum SizeOrigin {
-        /// The size of the address space.
-        Default = "Default",
-        File = "Configuration file",
-        CommandLine = "CLI option",
-    }
+/// Where the arena size came from. Each beats those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum SizeOrigin {
+    /// The size of the address space.
+    Default,
+    #[strum(serialize = "Configuration file")]
+    File,
+    #[strum(serialize = "CLI option")]
+    CommandLine,
 }
 
 impl FrontEnd {

@@ -4,19 +4,21 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
-use crate::names::named;
 use crate::{Accelerator, Layout};
 
-named! {
-    /// What a firmware can have too little of.
-    #[non_exhaustive]
-    pub enum Room {
-        Arena = "arena",
-        /// A dedicated one.
-        Cache = "cache",
-        Sram = "sram",
-        Flash = "flash",
-    }
+/// What a firmware can have too little of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Room {
+    Arena,
+    /// A dedicated one.
+    Cache,
+    Sram,
+    Flash,
 }
 
 /// One way in which a model does not suit a [`Firmware`](crate::Firmware).

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 
 use super::edit::Edit;
 use crate::Span;
-use crate::names::named;
 use crate::source::{At, Sources};
 
 // Several rules report these consequences.
@@ -36,92 +35,98 @@ pub struct Finding {
     pub fix: Fix,
 }
 
+/// The kinds of [`Finding`]. Each prints in kebab case, as `line-end`, and a name never changes.
 // Repairs are made in this order: lines, then sections, keys and values, and what they mean last.
-named! {
-    /// The kinds of [`Finding`]. A name never changes.
-    #[non_exhaustive]
-    pub enum Code {
-        /// A carriage return alone, or no newline before the next file.
-        LineEnd = "line-end",
-        /// A byte-order mark, or a blank that is neither a space nor a tab.
-        InvisibleCharacter = "invisible-character",
-        /// A comment that starts with `#` or `//`.
-        CommentMark = "comment-mark",
-        /// A line that is indented deeper than the key above it.
-        Continuation = "continuation",
-        /// A key and a value with no `=` between them.
-        Separator = "separator",
-        /// A line that is no header, key or comment, or a key in no section.
-        MalformedLine = "malformed-line",
-        /// Text after a value or a header.
-        TrailingText = "trailing-text",
-        /// A misspelt header, or a name that Vela cannot use.
-        SectionName = "section-name",
-        /// A section or a key twice in one file.
-        Repeated = "repeated",
-        /// `%` in a value.
-        Substitution = "substitution",
-        /// `[DEFAULT]`
-        DefaultSection = "default-section",
-        /// A key in the wrong letter case.
-        KeyCase = "key-case",
-        /// A key that Vela does not know.
-        UnknownKey = "unknown-key",
-        /// A value whose meaning is plain, in a spelling that a reader does not take.
-        ValueSpelling = "value-spelling",
-        /// A value that its key cannot take.
-        BadValue = "bad-value",
-        /// `inherit` names no section, or leads back to its own.
-        UnknownParent = "unknown-parent",
-        /// `inherit` below other keys.
-        LateInherit = "late-inherit",
-        /// A section that has a namesake, with other keys, in an earlier file.
-        ReplacedSection = "replaced-section",
-        /// `inherit` names a later section, or one of the other kind.
-        UnseenParent = "unseen-parent",
-        /// A key is missing, and the readers' defaults differ or make no sense.
-        MissingKey = "missing-key",
-        /// A U85's memory has no `max_reads` or `max_writes`.
-        MissingU85Key = "missing-u85-key",
-        /// A memory mode or system config that makes a legal placement with no other.
-        Placement = "placement",
-        /// A system config whose name gives the core the wrong port width.
-        PortWidth = "port-width",
-        /// `[architecture]`
-        Architecture = "architecture",
-        /// Another section that only the core reads.
-        CoreSection = "core-section",
-        /// A section that neither reader reads.
-        UnknownSection = "unknown-section",
-        /// A `core_clock` so low that it cannot be meant in hertz.
-        ClockUnit = "clock-unit",
-        /// A file whose name does not end in `.ini`.
-        FileName = "file-name",
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Code {
+    /// A carriage return alone, or no newline before the next file.
+    LineEnd,
+    /// A byte-order mark, or a blank that is neither a space nor a tab.
+    InvisibleCharacter,
+    /// A comment that starts with `#` or `//`.
+    CommentMark,
+    /// A line that is indented deeper than the key above it.
+    Continuation,
+    /// A key and a value with no `=` between them.
+    Separator,
+    /// A line that is no header, key or comment, or a key in no section.
+    MalformedLine,
+    /// Text after a value or a header.
+    TrailingText,
+    /// A misspelt header, or a name that Vela cannot use.
+    SectionName,
+    /// A section or a key twice in one file.
+    Repeated,
+    /// `%` in a value.
+    Substitution,
+    /// `[DEFAULT]`
+    DefaultSection,
+    /// A key in the wrong letter case.
+    KeyCase,
+    /// A key that Vela does not know.
+    UnknownKey,
+    /// A value whose meaning is plain, in a spelling that a reader does not take.
+    ValueSpelling,
+    /// A value that its key cannot take.
+    BadValue,
+    /// `inherit` names no section, or leads back to its own.
+    UnknownParent,
+    /// `inherit` below other keys.
+    LateInherit,
+    /// A section that has a namesake, with other keys, in an earlier file.
+    ReplacedSection,
+    /// `inherit` names a later section, or one of the other kind.
+    UnseenParent,
+    /// A key is missing, and the readers' defaults differ or make no sense.
+    MissingKey,
+    /// A U85's memory has no `max_reads` or `max_writes`.
+    MissingU85Key,
+    /// A memory mode or system config that makes a legal placement with no other.
+    Placement,
+    /// A system config whose name gives the core the wrong port width.
+    PortWidth,
+    /// `[architecture]`
+    Architecture,
+    /// Another section that only the core reads.
+    CoreSection,
+    /// A section that neither reader reads.
+    UnknownSection,
+    /// A `core_clock` so low that it cannot be meant in hertz.
+    ClockUnit,
+    /// A file whose name does not end in `.ini`.
+    FileName,
 }
 
-named! {
-    /// How grave a [`Finding`] is.
-    #[non_exhaustive]
-    pub enum Severity {
-        /// The file may not mean what its writer thinks.
-        Warning = "warning",
-        /// Vela fails, or compiles with other values than it reports or the file states.
-        Error = "error",
-    }
+/// How grave a [`Finding`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The file may not mean what its writer thinks.
+    Warning,
+    /// Vela fails, or compiles with other values than it reports or the file states.
+    Error,
 }
 
-named! {
-    /// Who makes the repair of a [`Finding`].
-    #[non_exhaustive]
-    pub enum Fix {
-        /// It only makes Vela do what the file says, so it is always made.
-        Automatic = "automatic",
-        /// It rests on a guess, or on knowing the hardware, so its code has to be accepted.
-        Offered = "offered",
-        /// Only the file's writer can make it.
-        Manual = "manual",
-    }
+/// Who makes the repair of a [`Finding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Fix {
+    /// It only makes Vela do what the file says, so it is always made.
+    Automatic,
+    /// It rests on a guess, or on knowing the hardware, so its code has to be accepted.
+    Offered,
+    /// Only the file's writer can make it.
+    Manual,
 }
 
 /// A finding in the joined text, with the edits that repair it.

@@ -14,7 +14,6 @@ pub use misreading::Misreading;
 
 use crate::error::Quoted;
 use crate::front_end::{self, Document, Reading, Request};
-use crate::names::named;
 use crate::options::chosen;
 use crate::profile::vela_defaults;
 use crate::regor::{self, Link, Refusal, Scan};
@@ -24,16 +23,20 @@ use crate::{
     SizeOrigin,
 };
 
-named! {
-    /// Whether Vela would compile with a setup.
-    #[non_exhaustive]
-    pub enum Verdict {
-        Accepted = "ok",
-        /// Vela fails before it prints `--verbose-config`.
-        RejectedByFrontEnd = "rejected_by_front_end",
-        /// Vela fails after that.
-        RejectedByCore = "rejected_by_core",
-    }
+/// Whether Vela would compile with a setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names need no explanation")]
+pub enum Verdict {
+    #[strum(serialize = "ok")]
+    Accepted,
+    /// Vela fails before it prints `--verbose-config`.
+    RejectedByFrontEnd,
+    /// Vela fails after that.
+    RejectedByCore,
 }
 
 /// What each of Vela's readers makes of a setup. `Display` sets their values side by side.
