@@ -54,7 +54,7 @@ impl Options {
 
     fn section_names(&self, prefix: &str) -> Result<Vec<String>, Error> {
         let files = self.files();
-        Ok(Document::parse(&Sources::join_contents(&files)?)?.names_after(prefix))
+        Ok(Document::parse(&Sources::join(&files)?)?.names_after(prefix))
     }
 }
 

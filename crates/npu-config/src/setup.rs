@@ -59,15 +59,11 @@ impl Setup {
         };
         let must_pass = front_end.arena_cache_size_from == SizeOrigin::CommandLine
             || front_end.layout == Layout::Dedicated;
+        let paths = completed.config.iter().filter_map(ConfigFile::argument);
         Ok(Self {
             profile,
             accelerator: config.accelerator(),
-            paths: completed
-                .config
-                .iter()
-                .filter_map(ConfigFile::argument)
-                .map(String::from)
-                .collect(),
+            paths: paths.map(String::from).collect(),
             system_config: system_config(front_end, core),
             memory_mode: MemoryMode {
                 name: front_end.memory_mode.clone(),
@@ -171,13 +167,10 @@ fn blame_default(error: &Error, profile: Profile, options: &Options, config: &Np
     let (ErrorKind::UnknownName { found, nearest, .. }, None) = (error.kind(), error.span()) else {
         return error.clone();
     };
+    let (system, mode) = (config.system_config(), config.memory_mode());
     let sections = [
-        (
-            "--system-config",
-            &options.system_config,
-            config.system_config(),
-        ),
-        ("--memory-mode", &options.memory_mode, config.memory_mode()),
+        ("--system-config", &options.system_config, system),
+        ("--memory-mode", &options.memory_mode, mode),
     ];
     match sections.into_iter().find(|(_, _, name)| name == found) {
         Some((option, given, name)) if chosen(given).is_none() => {
@@ -213,16 +206,11 @@ fn complete(profile: Profile, options: &Options, config: &NpuConfig) -> Options 
 }
 
 fn inconsistent(difference: Difference, resolution: &Resolution) -> Error {
-    let culprit = resolution
-        .misreadings()
-        .iter()
-        .find(|found| match difference {
-            Difference::Accelerator { .. } => found.cause == Cause::Architecture,
-            _ => found
-                .dropped
-                .iter()
-                .any(|key| key.ends_with("_port") || key.ends_with("_area")),
-        });
+    let places_an_area = |key: &String| key.ends_with("_port") || key.ends_with("_area");
+    let culprit = resolution.misreadings().iter().find(|it| match difference {
+        Difference::Accelerator { .. } => it.cause == Cause::Architecture,
+        _ => it.dropped.iter().any(places_an_area),
+    });
     ErrorKind::Inconsistent(difference).at(culprit.and_then(|culprit| culprit.span.clone()))
 }
 

@@ -33,17 +33,13 @@ pub(crate) struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    /// The files that their paths lead Vela to.
+    /// Joins the files, whatever their paths.
     pub(crate) fn join(files: &'a [ConfigFile]) -> Result<Self, Error> {
-        Self::read(files, ConfigFile::open)
+        Self::join_with(files, ConfigFile::content)
     }
 
-    /// The files, whatever their paths.
-    pub(crate) fn join_contents(files: &'a [ConfigFile]) -> Result<Self, Error> {
-        Self::read(files, ConfigFile::content)
-    }
-
-    fn read(
+    /// Joins what `open` gives for each file.
+    pub(crate) fn join_with(
         files: &'a [ConfigFile],
         open: fn(&ConfigFile) -> Result<&[u8], Error>,
     ) -> Result<Self, Error> {

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod candidate;
-mod caveat;
 mod confirm;
 mod doubt;
 mod error;
@@ -15,9 +14,9 @@ mod sizes;
 mod space;
 #[cfg(feature = "vela")]
 mod vela;
+mod warnings;
 
 pub use candidate::{Candidate, Layer};
-pub use caveat::Caveat;
 pub use doubt::Doubt;
 pub use error::{Error, Skipped};
 pub use fit::Fit;

@@ -36,13 +36,10 @@ impl Build {
             .chain(arguments.iter().map(String::as_bytes))
             .chain(files.filter_map(|file| file.bytes()))
             .chain(own_file.as_ref().map(String::as_bytes));
+        let id = job.setup.accelerator().config_id();
         Ok(Self {
             folder: folder.into(),
-            stem: format!(
-                "{}_vela_{}",
-                job.stem(),
-                job.setup.accelerator().config_id()
-            ),
+            stem: format!("{}_vela_{id}", job.stem()),
             inputs: digest(inputs),
         })
     }
@@ -118,11 +115,8 @@ impl Build {
 
     fn stamp(&self, compiled: &Compiled) -> Vec<u8> {
         let outputs = digest(compiled.files.iter().map(Vec::as_slice));
-        format!(
-            "{STAMP_FORMAT}\ninputs {}\noutputs {outputs}\n",
-            self.inputs
-        )
-        .into()
+        let inputs = &self.inputs;
+        format!("{STAMP_FORMAT}\ninputs {inputs}\noutputs {outputs}\n").into()
     }
 }
 

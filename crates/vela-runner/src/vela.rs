@@ -90,8 +90,8 @@ impl Vela {
         Self::ask(program.into(), None)
     }
 
-    /// As [`find`](Self::find) and [`with_time_limit`](Self::with_time_limit), but the limit holds
-    /// for the question of the version too.
+    /// As [`find`](Self::find), but each run may take only `time_limit`. Vela 5.2.0 never ends on
+    /// some setups with an arena size of a few KiB.
     ///
     /// # Errors
     /// As for `find`, or if the program does not answer in time.
@@ -106,31 +106,19 @@ impl Vela {
             version: String::new(),
             time_limit,
         };
-        let printed = vela
-            .run(["--version".into()])
-            .map_err(|error| match error {
-                Error::TimedOut(limit) => Error::NoAnswer {
-                    program: vela.name(),
-                    limit,
-                },
-                other => other,
-            })?;
+        let printed = match vela.run(["--version".into()]) {
+            Err(Error::TimedOut(limit)) => {
+                let program = vela.name();
+                return Err(Error::NoAnswer { program, limit });
+            }
+            printed => printed?,
+        };
         let not_vela = |found| Error::NotVela {
             program: vela.name(),
             found,
         };
         vela.version = printed.version().map_err(not_vela)?;
         Ok(vela)
-    }
-
-    /// Sets how long each compilation may take. Vela 5.2.0 never ends on some setups with an
-    /// arena size of a few KiB.
-    #[must_use]
-    pub fn with_time_limit(self, time_limit: Duration) -> Self {
-        Self {
-            time_limit: Some(time_limit),
-            ..self
-        }
     }
 
     /// Such as `5.2.0`.

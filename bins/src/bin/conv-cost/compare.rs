@@ -34,18 +34,11 @@ fn load_comparison(args: &Compare) -> Result<Comparison> {
         Some(path) => load::file(path, MAX_TEXT_BYTES, str::parse)?,
         None => Rules::default(),
     };
-    let rules = args
-        .rule
-        .iter()
-        .chain(from_file.as_slice())
-        .cloned()
-        .collect();
+    let rules = args.rule.iter().chain(from_file.as_slice());
+    let rules = rules.cloned().collect();
     let estimates = load::file(&dir.join(estimates_name), MAX_TEXT_BYTES, str::parse)?;
-    let profile = load::file(
-        &dir.join("profile.json"),
-        MAX_PROFILE_BYTES,
-        Profile::from_json,
-    )?;
+    let profile = dir.join("profile.json");
+    let profile = load::file(&profile, MAX_PROFILE_BYTES, Profile::from_json)?;
     Comparison::new(&profile, &estimates, *pass, &rules, args.scope.into())
         .with_context(|| input::name(dir))
 }

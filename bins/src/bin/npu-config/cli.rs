@@ -10,7 +10,7 @@ use crate::emit::EmitArgs;
 use crate::fit::FitArgs;
 use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
-use crate::values::one_of;
+use crate::shared::one_of;
 
 /// Arm Ethos-U setups: find one that fits, write build settings, check Vela's .ini files, compile
 #[derive(Parser)]

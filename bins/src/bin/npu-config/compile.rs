@@ -10,10 +10,7 @@ use clap::Args;
 use npu_config::{Board, Profile};
 use vela_runner::{Build, Error};
 
-use crate::board::BoardArg;
-use crate::budget::BudgetArgs;
-use crate::values::one_of;
-use crate::vela::VelaArgs;
+use crate::shared::{BoardArg, BudgetArgs, VelaArgs, one_of};
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {

@@ -10,8 +10,7 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use npu_config::{Board, Consumer, Options, Profile, Settings};
 
-use crate::board::BoardArg;
-use crate::values::one_of;
+use crate::shared::{BoardArg, one_of};
 
 #[derive(Args)]
 pub(crate) struct EmitArgs {

@@ -14,9 +14,7 @@ use npu_fit::{Error, Fit, Progress};
 use tflite_graph::Model;
 use vela_runner::Vela;
 
-use crate::board::BoardArg;
-use crate::budget::BudgetArgs;
-use crate::vela::VelaArgs;
+use crate::shared::{BoardArg, BudgetArgs, VelaArgs};
 
 #[derive(Args)]
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
@@ -76,11 +74,8 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         Some(svg) => output::print_raw(svg)?,
         None => accelkit::report::print(&report, format)?,
     }
-    let best = &fit.best().setup;
-    setup::warn(best.resolution(), &options);
-    best.caveats().iter().for_each(output::warn);
-    budget.warning(best).iter().for_each(output::warn);
-    fit.caveats().iter().for_each(output::warn);
+    setup::warn(fit.best().setup.resolution(), &options);
+    fit.warnings().iter().for_each(output::warn);
     Ok(fit.winner().is_some().into())
 }
 

@@ -9,8 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use npu_config::{Board, CompiledModel, Firmware, Inspection, Options, Profile};
 
-use crate::board::BoardArg;
-use crate::values::one_of;
+use crate::shared::{BoardArg, one_of};
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {

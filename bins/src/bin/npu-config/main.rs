@@ -1,15 +1,12 @@
 //! `npu-config`: Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
 
-mod board;
-mod budget;
 mod cli;
 mod compile;
 mod emit;
 mod fit;
 mod inspect;
 mod lint;
-mod values;
-mod vela;
+mod shared;
 
 use std::process::ExitCode;
 
@@ -26,7 +23,7 @@ fn main() -> ExitCode {
 
 fn run(Cli { command, format }: Cli) -> Result<Answer> {
     match command {
-        Command::List => report::print(&Listing, format)?,
+        Command::List => report::print(&Listing::default(), format)?,
         Command::Show { name, profile } => {
             report::print(&Description::new(name.parse()?, profile)?, format)?
         }

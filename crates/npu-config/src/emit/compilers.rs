@@ -74,18 +74,12 @@ compile_spec = EthosUCompileSpec(
 
     /// All paths but the last, and the last.
     fn config_paths(&self) -> Result<(&[String], &String), Error> {
-        if let Some(path) = self
-            .paths
-            .iter()
-            .find(|path| path.contains(char::is_control))
-        {
+        if let Some(path) = self.paths.iter().find(|it| it.contains(char::is_control)) {
             let (path, expected) = (path.clone(), "a path without control characters");
             return Err(ErrorKind::Path { path, expected }.into());
         }
-        let (last, first) = self
-            .paths
-            .split_last()
-            .ok_or(ErrorKind::NeedsConfig(self.profile))?;
+        let none = ErrorKind::NeedsConfig(self.profile);
+        let (last, first) = self.paths.split_last().ok_or(none)?;
         Ok((first, last))
     }
 

@@ -73,7 +73,7 @@ impl Linter {
     /// # Errors
     /// If a file is missing or is not UTF-8, or the files are past a limit or hold nothing to check.
     pub fn check(&self, files: &[ConfigFile]) -> Result<Vec<Finding>, Error> {
-        let sources = Sources::join_contents(files)?;
+        let sources = Sources::join(files)?;
         Ok(finding::located(self.drafts(&sources)?, &sources))
     }
 
@@ -83,12 +83,12 @@ impl Linter {
     /// # Errors
     /// As for [`check`](Self::check).
     pub fn fix(&self, files: &[ConfigFile]) -> Result<Fixed, Error> {
-        let original = Sources::join_contents(files)?;
+        let original = Sources::join(files)?;
         let mut files = files.to_vec();
         let mut rounds = Vec::<Round>::new();
         let mut repaired = Vec::new();
         while rounds.len() < MAX_ROUNDS {
-            let sources = Sources::join_contents(&files)?;
+            let sources = Sources::join(&files)?;
             let mut round = Round::default();
             let mut due = self.due(self.drafts(&sources)?);
             due.retain(|draft| round.take(&draft.edits));
@@ -104,7 +104,7 @@ impl Linter {
         }
         Ok(Fixed {
             repaired: finding::located(repaired, &original),
-            changes: change::between(&original, &Sources::join_contents(&files)?)?,
+            changes: change::between(&original, &Sources::join(&files)?)?,
             remaining: self.check(&files)?,
             files,
         })

@@ -4,59 +4,37 @@
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use itertools::Itertools;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::{
-    Accelerator, Area, Core, Difference, FrontEnd, Memory, Port, Resolution, Span, Verdict,
-};
+use crate::{Area, Core, FrontEnd, Memory, Port, Resolution, Span};
 
 impl Serialize for Resolution {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        #[derive(serde::Serialize)]
-        struct Fields<'a> {
-            verdict: Verdict,
-            error: Option<Remark<'a>>,
-            front_end: Option<&'a FrontEnd>,
-            core: Option<&'a Core>,
-            core_accelerator: Option<Accelerator>,
-            readers_disagree: Vec<String>,
-            warnings: Vec<Remark<'a>>,
-        }
-        let warnings = self.misreadings().iter();
-        let fields = Fields {
-            verdict: self.verdict(),
-            error: self
-                .accepted()
-                .err()
-                .map(|error| Remark::new(error, error.span())),
-            front_end: self.front_end(),
-            core: self.core(),
-            core_accelerator: self.core().map(|core| core.accelerator),
-            readers_disagree: self
-                .differences()
-                .iter()
-                .map(Difference::subject)
-                .sorted()
-                .collect(),
-            warnings: warnings
-                .map(|found| Remark::new(found, found.span.as_ref()))
-                .collect(),
-        };
-        fields.serialize(to)
+        let error = self.accepted().err().map(|it| Message::new(it, it.span()));
+        let subjects = self.differences().into_iter().map(|it| it.subject());
+        let warnings = (self.misreadings().iter()).map(|it| Message::new(it, it.span.as_ref()));
+        let mut map = to.serialize_map(None)?;
+        map.serialize_entry("verdict", &self.verdict())?;
+        map.serialize_entry("error", &error)?;
+        map.serialize_entry("front_end", &self.front_end())?;
+        map.serialize_entry("core", &self.core())?;
+        map.serialize_entry("core_accelerator", &self.core().map(|it| it.accelerator))?;
+        map.serialize_entry("readers_disagree", &subjects.sorted().collect_vec())?;
+        map.serialize_entry("warnings", &warnings.collect_vec())?;
+        map.end()
     }
 }
 
 #[derive(serde::Serialize)]
-struct Remark<'a> {
+struct Message<'a> {
     message: String,
     file: Option<&'a str>,
     line: Option<usize>,
 }
 
-impl<'a> Remark<'a> {
+impl<'a> Message<'a> {
     fn new(message: &impl ToString, span: Option<&'a Span>) -> Self {
         Self {
             message: message.to_string(),

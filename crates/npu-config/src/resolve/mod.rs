@@ -19,8 +19,8 @@ use crate::profile::vela_defaults;
 use crate::regor::{self, Link, Refusal, Scan};
 use crate::source::Sources;
 use crate::{
-    Accelerator, Area, Cause, Core, Difference, Error, ErrorKind, FrontEnd, Options, Profile,
-    SizeOrigin,
+    Accelerator, Area, Cause, ConfigFile, Core, Difference, Error, ErrorKind, FrontEnd, Options,
+    Profile, SizeOrigin,
 };
 
 /// Whether Vela would compile with a setup.
@@ -131,7 +131,7 @@ fn read(options: &Options) -> Result<Resolution, Error> {
         None => Profile::Vela.default_accelerator(),
     };
     let files = options.files();
-    let sources = Sources::join(&files)?;
+    let sources = Sources::join_with(&files, ConfigFile::open)?;
 
     let name = |given, option, default| {
         let default = options.config.is_empty().then_some(default);

@@ -11,20 +11,17 @@ use crate::{Area, Core, CoreMemory, FrontEnd, Layout, Resolution, SizeOrigin, Ve
 
 impl fmt::Display for Resolution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.accepted(), self.verdict()) {
-            (Ok((front_end, core)), _) => {
-                writeln!(f, "Vela accepts this setup.\n\n{}", overview(front_end))?;
-                let header = ["", "reported (front end)", "compiled (core)"];
-                table(&header, &[], rows(front_end, core)).fmt(f)
-            }
-            (_, Verdict::RejectedByCore) => {
-                writeln!(
-                    f,
-                    "Vela's front end passes this setup, but compiling fails."
-                )
-            }
-            _ => writeln!(f, "Vela's front end rejects this setup."),
-        }
+        let Ok((front_end, core)) = self.accepted() else {
+            return f.write_str(match self.verdict() {
+                Verdict::RejectedByCore => {
+                    "Vela's front end passes this setup, but compiling fails.\n"
+                }
+                _ => "Vela's front end rejects this setup.\n",
+            });
+        };
+        writeln!(f, "Vela accepts this setup.\n\n{}", overview(front_end))?;
+        let header = ["", "reported (front end)", "compiled (core)"];
+        table(&header, &[], rows(front_end, core)).fmt(f)
     }
 }
 

@@ -44,15 +44,12 @@ struct RooflineFlags {
 
 pub(crate) fn run(args: EstimateArgs, format: Format) -> Result<Answer> {
     let target = args.target.parse::<Target>().context("--target")?;
+    let is_ethos_u = matches!(target, Target::EthosU(_));
     for (group, heading, applies) in [
         ("IpuFlags", "IPU", matches!(target, Target::Ipu(_))),
         ("RooflineFlags", "Roofline", target == Target::Roofline),
-        (
-            "ContextFlags",
-            "Ethos-U",
-            matches!(target, Target::EthosU(_)),
-        ),
-        ("SetupArgs", "Setup", matches!(target, Target::EthosU(_))),
+        ("ContextFlags", "Ethos-U", is_ethos_u),
+        ("SetupArgs", "Setup", is_ethos_u),
     ] {
         ensure!(
             applies || !args.layer.comes_with(group),
