@@ -22,7 +22,7 @@ mod workbench;
 use std::path::{Path, PathBuf};
 
 use snapbox::cmd::{Command, cargo_bin};
-use test_support::Run;
+use test_support::{Run, without_figures};
 
 fn samples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/conv-cost")
@@ -38,23 +38,6 @@ fn tool(folder: &Path, args: &str) -> Command {
 /// Runs `command`, which must exit with `code`.
 fn run(command: Command, code: i32) -> Run {
     Run::from(command.output().expect("the tool starts")).exited_with(code)
-}
-
-/// `report` without the model's own numbers, for a snapshot that pins only its presentation. A
-/// number becomes `N`, a bar goes, and so does the padding that depends on their widths.
-fn without_figures(report: &str) -> String {
-    let is_figure = |word: &str| word.trim_matches(['(', '%', ',']).parse::<f64>().is_ok();
-    let line = |line: &str| {
-        let words = line
-            .split_whitespace()
-            .filter(|word| !word.starts_with('#'));
-        let words = words.map(|word| match is_figure(word) {
-            true => word.replacen(word.trim_matches(['(', '%', ',']), "N", 1),
-            false => word.into(),
-        });
-        Vec::from_iter(words).join(" ") + "\n"
-    };
-    report.lines().map(line).collect()
 }
 
 #[test]

@@ -6,22 +6,63 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
-use test_support::{Numbers, convolutions};
+use test_support::{Numbers, convolutions, without_figures};
 
 use crate::{pipe_in, run, run_in};
 
 const FIT: &str = "fit ../conv-cost/classifier.tflite";
 
+/// These options leave one setup, so that the cost model decides nothing but the figures.
+const ONE_SETUP: &str = "--accelerator-config H128 --system-config Ethos_U55_High_End_Embedded \
+                         --memory-mode Shared_Sram --arena-cache-size 1M --optimise Performance";
+
 #[test]
 fn a_winner() {
-    let run = run(&format!("{FIT} --sram 56K --latency 400us")).exited_with(0);
-    insta::assert_snapshot!(run.stdout);
+    let run = run(&format!("{FIT} {ONE_SETUP} --sram 2M --latency 1s")).exited_with(0);
+    insta::assert_snapshot!(without_figures(&run.stdout));
 }
 
 #[test]
 fn nothing_fits_a_board() {
-    let run = run(&format!("{FIT} --sram 8K --board nuvoton-m55m1")).exited_with(1);
-    insta::assert_snapshot!(run.stdout);
+    let setup = "--board nuvoton-m55m1 --memory-mode Shared_Sram --optimise Size";
+    let run = run(&format!("{FIT} {setup} --sram 8K")).exited_with(1);
+    insta::assert_snapshot!(without_figures(&run.stdout));
+}
+
+#[test]
+fn the_tables_show_what_the_json_holds() {
+    let line = format!("{FIT} --sram 56K --latency 400us");
+    let json = run(&format!("{line} --format json")).exited_with(0).json();
+    let text = run(&line).exited_with(0).stdout;
+    let rows = |title| {
+        let table = text.split("\n\n").find(|it| it.starts_with(title));
+        Vec::from_iter(table.unwrap().lines().skip(2))
+    };
+    let check = |row: &str, it: &Value| {
+        let latency = format!(" {:.3} ms ", it["latency_s"].as_f64().unwrap() * 1e3);
+        let mode = it["memory_mode"].as_str().unwrap();
+        assert!(row.contains(&latency) && row.contains(mode), "{row}");
+        assert_eq!(row.contains(" no: "), it["fits"] == false, "{row}");
+        assert_eq!(row.contains(" winner"), *it == json["candidates"][0]);
+    };
+
+    let (best, curve) = (rows("The best setup"), rows("What SRAM buys"));
+    let [candidates, points] = ["candidates", "trade_off"].map(|it| json[it].as_array().unwrap());
+    assert_eq!((best.len(), curve.len()), (11, points.len()));
+    for row in best {
+        let name = row.split(' ').next().unwrap();
+        check(
+            row,
+            candidates
+                .iter()
+                .find(|it| it["accelerator"] == name)
+                .unwrap(),
+        );
+    }
+    curve
+        .iter()
+        .zip(points)
+        .for_each(|(row, it)| check(row, it));
 }
 
 #[test]
@@ -136,6 +177,28 @@ fn by_vela(folder: &std::path::Path, arguments: &Value) -> [u64; 2] {
     let number = |column: &str| row[column].parse::<f64>().unwrap();
     let sram = number("sram_memory_used") + number("on_chip_flash_memory_used");
     [(sram * 1024.0) as u64, number("cycles_total") as u64]
+}
+
+/// The margins are those within which `fit` calls an estimate `near-limit`, as its page gives them.
+#[test]
+#[ignore = "needs Vela"]
+fn the_estimates_for_the_sample_are_close_to_velas_figures() {
+    for options in [ONE_SETUP, "--sram 56K --latency 400us"] {
+        let run = run(&format!("{FIT} {options} --confirm --format json"));
+        let winner = &run.exited_with(0).json()["candidates"][0];
+        for (figure, margin) in [
+            ("cycles", 0.03),
+            ("arena_cache_bytes", 0.03),
+            ("flash_bytes", 0.08),
+        ] {
+            let [estimated, measured] =
+                ["estimated", "measured"].map(|it| winner[it][figure].as_f64().unwrap());
+            assert!(
+                (estimated - measured).abs() <= margin * measured,
+                "{figure}: {winner}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -52,3 +52,20 @@ pub fn seeded() -> Config {
         ..Config::default()
     }
 }
+
+/// `report` without a cost model's own numbers, for a snapshot that pins only its presentation. A
+/// number becomes `N`, a bar goes, and so does the padding that depends on their widths.
+pub fn without_figures(report: &str) -> String {
+    let is_figure = |word: &str| word.trim_matches(['(', '%', ',']).parse::<f64>().is_ok();
+    let line = |line: &str| {
+        let words = line
+            .split_whitespace()
+            .filter(|word| !word.starts_with('#'));
+        let words = words.map(|word| match is_figure(word) {
+            true => word.replacen(word.trim_matches(['(', '%', ',']), "N", 1),
+            false => word.into(),
+        });
+        Vec::from_iter(words).join(" ") + "\n"
+    };
+    report.lines().map(line).collect()
+}
