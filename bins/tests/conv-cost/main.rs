@@ -13,6 +13,8 @@ mod help;
 mod ipu;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod odd_names;
 mod trace;
 mod with_data;
 #[cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-//! A file's name stays text in all that the tool prints.
+//! The names of files and sections stay text in all that the tool prints.
 
 #![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
 
@@ -25,7 +25,7 @@ fn printed(project: &Project, line: &str) -> String {
     let all = run.stdout + &run.stderr;
     assert!(all.contains("::error::b"), "{line}: {all}");
     for text in all.split('\n') {
-        let is_split = text.contains("::error::b") && !text.contains("[2J");
+        let is_split = text.contains("::error::b") && !text.contains("2J");
         assert!(
             !is_split && !text.contains(char::is_control),
             "{line}: {all}"
@@ -38,6 +38,10 @@ fn project() -> Project {
     let project = Project::new(Numbers::Int8);
     project.write(&format!("{NAME}.tflite"), convolutions(Numbers::Int8));
     project.write(&format!("{NAME}.ini"), BOARD);
+    project.write(
+        "part.ini",
+        "[Memory_Mode.Shared_Sram]\nconst_mem_area=Axi1\n",
+    );
     project
 }
 
@@ -56,12 +60,46 @@ fn no_command_prints_an_escape_or_a_line_end_from_a_name() {
         "resolve --config @.ini --system-config None --memory-mode Shared_Sram",
         "lint @.none.ini",
         "lint @.ini",
+        "lint --together @.ini part.ini",
         "lint @.ini --fix --accept port-width",
     ] {
         printed(&project, line);
     }
     let vela = project.stand_in("5.2.0", "exit 0");
     printed(&project, &format!("compile @.tflite {vela}"));
+}
+
+/// A header cannot hold a line end, but a section's name can begin a row of a table.
+#[test]
+fn no_command_prints_an_escape_or_a_runners_command_from_a_section() {
+    let project = project();
+    let name = "::error::b\u{1b}c\u{9b}2J";
+    let odd = BOARD.replace(".Board", &format!(".{name}"));
+    let odd = odd.replace(".Shared_Sram", &format!(".{name}"));
+    project.write("odd.ini", &odd);
+    project.write("slow.ini", odd.replace("400e6", "0.5"));
+    project.write("u65.ini", odd.replace("Config.::", "Config.U65.::"));
+    project.write(
+        "two.ini",
+        odd.replace("400e6", "fast") + BOARD.split("[Mem").next().unwrap(),
+    );
+    let setup = format!("--config odd.ini --system-config {name} --memory-mode {name}");
+    for line in [
+        "fit net.tflite --config odd.ini",
+        "fit net.tflite --config slow.ini",
+        "fit net.tflite --config two.ini",
+        "fit net.tflite --config u65.ini --accelerator-config H128",
+        "emit vela --config odd.ini",
+        &format!("resolve {setup}"),
+        "lint odd.ini",
+        "lint odd.ini --fix --accept port-width",
+    ] {
+        let all = printed(&project, line);
+        assert!(
+            all.lines().all(|it| !it.trim_start().starts_with("::")),
+            "{all}"
+        );
+    }
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn namesake(outline: &Outline, section: &Section) -> Option<Draft> {
     let keys = lost.iter().map(|(key, _)| key.to_string()).join(", ");
     let lines = (lost.iter()).map(|&(key, entry)| restated(outline, section, key, entry));
     let lines: Option<Vec<_>> = lines.collect();
-    let file = outline.sources.files()[earlier.file].0.name();
+    let file = plain_text::printable(outline.sources.files()[earlier.file].0.name());
     (!lost.is_empty()).then(|| {
         Code::ReplacedSection
             .at(at, format_args!("this section is in {file} too"))
