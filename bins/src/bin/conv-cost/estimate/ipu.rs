@@ -72,10 +72,10 @@ impl IpuFlags {
             (&self.write_estimates, &report)
         {
             output::create_folder(folder)?;
-            for planned in passes {
+            whole_file::write_set(passes.iter().map(|planned| {
                 let path = folder.join(format!("{}-plan-estimates.txt", planned.pass));
-                output::write_file(&path, planned.search.best.estimates.to_string().as_bytes())?;
-            }
+                (path, planned.search.best.estimates.to_string())
+            }))?;
         }
         accelkit::report::print(&report, format)?;
         Ok(matches!(report, WorkloadReport::Fits { .. }).into())
