@@ -15,6 +15,8 @@ mod limits;
 mod lint;
 #[cfg(unix)]
 mod odd_names;
+#[cfg(unix)]
+mod stamp;
 #[cfg(target_os = "linux")]
 mod stopping;
 mod with_data;
