@@ -1,7 +1,6 @@
 //! The eleven Ethos-U accelerators that Vela 5.2.0 compiles for.
 
-use alloc::format;
-use alloc::string::String;
+use crate::prelude::*;
 
 /// A product line. Its name is the evaluation kit's processor id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

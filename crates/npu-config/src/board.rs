@@ -1,11 +1,8 @@
 //! Chips with an Ethos-U, and the memories that their makers describe to Vela.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use crate::Memory::{Dram, OffChipFlash, Sram};
 use crate::catalog::{USUAL_CACHE_BYTES, alif_rows, kit_u65, mode, plain};
+use crate::prelude::*;
 use crate::{Accelerator, Catalog, ConfigFile, Layout, Options};
 
 /// A preset for one NPU of a real chip.

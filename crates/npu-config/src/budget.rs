@@ -2,11 +2,9 @@
 //!
 //! [`Budget::excesses`] is the one place where a budget is judged, for `fit` and `compile` alike.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Area, Areas, Layout, Memory, Setup, Summary};
 
 /// What a model takes under a setup. The runtime and the CPU's operators come on top.

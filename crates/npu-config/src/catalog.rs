@@ -1,12 +1,9 @@
 //! The system configs and memory modes that tools come with.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use crate::Memory::{Dram, OffChipFlash, Sram};
 use crate::Port::{Axi0, Axi1};
 use crate::ini::ini;
+use crate::prelude::*;
 use crate::{Areas, Layout, Memory, MemoryMode, SystemConfig, Timing};
 
 /// The size of a dedicated cache in the evaluation kit's firmware, and in Vela's default mode.

@@ -1,11 +1,9 @@
 //! Setups by name, as Arm's ML Embedded Evaluation Kit lists them.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use itertools::Itertools;
 
 use crate::error::unknown;
+use crate::prelude::*;
 use crate::{Accelerator, Error, ErrorKind, Family, Layout, Profile};
 
 /// An accelerator, with the names of the .ini sections to compile it with.

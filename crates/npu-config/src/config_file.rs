@@ -1,9 +1,6 @@
 //! A `--config` file, and how Vela finds it by its path.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
+use crate::prelude::*;
 use crate::{Error, ErrorKind, Profile};
 
 /// A `--config` path, with what lies there.

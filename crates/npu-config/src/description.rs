@@ -1,10 +1,8 @@
 //! What `npu-config list` and `npu-config show` print.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Accelerator, Error, Family, Options, Profile, Setup};
 
 /// All accelerators. `Display` gives their names, one a line, and `Serialize` their facts.

@@ -1,9 +1,8 @@
 //! The values on which the two readers end up apart.
 
-use alloc::format;
-use alloc::string::{String, ToString};
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Accelerator, Area, Memory};
 
 /// A value that Vela reports one way and compiles with another.

@@ -1,13 +1,10 @@
 //! What can go wrong, and where.
 
-use alloc::boxed::Box;
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use itertools::Itertools;
 
+use crate::prelude::*;
 use crate::{Accelerator, Area, Cause, Difference, Profile, Span, names};
 
 /// A failure. The message leaves out the position, which [`span`](Self::span) gives.

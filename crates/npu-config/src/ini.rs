@@ -3,12 +3,11 @@
 //! A name is written as it is. The syntax has no escapes and needs none: each name is built in or
 //! came from a header, so it holds no line break.
 
-use alloc::format;
-use alloc::string::String;
 use core::fmt::{self, Display};
 
 use itertools::Itertools;
 
+use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::{Area, MemoryMode, Port, SystemConfig};
 

@@ -34,6 +34,12 @@ mod setup_names;
 mod source;
 mod span;
 
+/// What `std`'s prelude would give each file.
+mod prelude {
+    pub(crate) use alloc::string::{String, ToString};
+    pub(crate) use alloc::{boxed::Box, format, vec, vec::Vec};
+}
+
 // Hardware
 pub use accelerator::{Accelerator, Family};
 pub use description::{Description, Listing};

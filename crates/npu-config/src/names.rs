@@ -1,9 +1,8 @@
 //! What to suggest for a wrong name.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use itertools::Itertools;
+
+use crate::prelude::*;
 
 /// The three of `valid` that are most like `typed`.
 pub(crate) fn nearest(typed: &str, valid: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {

@@ -1,10 +1,9 @@
 //! Vela's command-line options, as they were typed.
 
 use alloc::borrow::Cow;
-use alloc::string::String;
-use alloc::vec::Vec;
 
 use crate::front_end::Document;
+use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::Sources;
 use crate::{ConfigFile, Error, NpuConfig};

@@ -1,7 +1,6 @@
 //! The two kinds of section in Vela's .ini, as values.
 
-use alloc::string::String;
-
+use crate::prelude::*;
 use crate::{Areas, Memory, Port};
 
 /// What comes before a system config's name in its header.

@@ -1,10 +1,8 @@
 //! One checked value from which the settings of the compiler and of the firmware are all written.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use crate::catalog::USUAL_CACHE_BYTES;
 use crate::options::chosen;
+use crate::prelude::*;
 use crate::{
     Accelerator, Area, Areas, Cause, Caveat, ConfigFile, Core, Difference, Error, ErrorKind,
     FrontEnd, Layout, MemoryMode, NpuConfig, Optimise, Options, Port, Profile, Resolution,

@@ -1,11 +1,10 @@
 //! The text of all configuration files, and positions in it.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use itertools::Itertools;
 
+use crate::prelude::*;
 use crate::{ConfigFile, Error, ErrorKind, Span};
 
 /// A range of bytes in [`Sources::text`].

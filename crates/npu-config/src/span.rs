@@ -1,7 +1,8 @@
 //! Where a message points.
 
-use alloc::string::String;
 use core::ops::Range;
+
+use crate::prelude::*;
 
 /// A piece of a user's configuration file.
 #[derive(Clone, Debug, PartialEq, Eq)]

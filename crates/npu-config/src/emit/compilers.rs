@@ -1,13 +1,11 @@
 //! Settings for what compiles the model: Vela, by itself or under ExecuTorch.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::slice;
 
 use itertools::Itertools;
 
 use crate::ini::ini;
+use crate::prelude::*;
 use crate::{Error, ErrorKind, Family, Setup};
 
 impl Setup {

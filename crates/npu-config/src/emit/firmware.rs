@@ -1,9 +1,6 @@
 //! Settings for what runs the model. They hold no text of the user's, so nothing needs quoting.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
+use crate::prelude::*;
 use crate::{Accelerator, Error, ErrorKind, Family, Layout, Profile, Setup};
 
 impl Setup {

@@ -3,10 +3,9 @@
 mod compilers;
 mod firmware;
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Catalog, Error, Setup};
 
 /// A tool or a file that takes a setup's settings.

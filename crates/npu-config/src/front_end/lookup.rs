@@ -1,11 +1,8 @@
 //! How the front end finds a key's value: through `inherit`, `[DEFAULT]` and `%(key)s`.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use super::syntax::{Document, Entry, Section};
 use crate::error::unknown;
+use crate::prelude::*;
 use crate::source::{At, Sources};
 use crate::{Error, ErrorKind};
 

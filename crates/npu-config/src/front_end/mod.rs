@@ -5,12 +5,10 @@ mod lookup;
 pub(crate) mod python;
 mod syntax;
 
-use alloc::format;
-use alloc::string::String;
-
 pub(crate) use lookup::Lineage;
 pub(crate) use syntax::{DEFAULT, Document, Entry};
 
+use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::Sources;
 use crate::{Accelerator, Area, Areas, Error, ErrorKind, Layout, Memory, Port};

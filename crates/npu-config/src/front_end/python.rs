@@ -1,7 +1,8 @@
 //! Blanks and numbers as Python 3.11 reads them.
 
-use alloc::string::String;
 use core::num::IntErrorKind;
+
+use crate::prelude::*;
 
 /// The zero of each script's digits in Unicode 14. One to nine follow it.
 const ZEROS: [u32; 66] = [

@@ -1,13 +1,12 @@
 //! The .ini dialect of Python's `configparser`, with its default settings.
 
 use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use itertools::Itertools;
 
 use super::python::is_space;
 use crate::error::Quoted;
+use crate::prelude::*;
 use crate::source::{self, At, Sources};
 use crate::{Error, ErrorKind};
 

@@ -1,11 +1,9 @@
 //! Why a file is no compiled model, and what to do about it.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-
 use tflite_graph::{ElementType, ErrorKind, Model};
 
 use crate::Accelerator;
+use crate::prelude::*;
 
 /// Why a file cannot be read as a [`CompiledModel`](crate::CompiledModel).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

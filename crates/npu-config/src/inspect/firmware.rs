@@ -1,9 +1,8 @@
 //! What a compiled model is held against.
 
-use alloc::vec::Vec;
-
 use super::{CompiledModel, Mismatch, Room};
 use crate::options::chosen;
+use crate::prelude::*;
 use crate::{Accelerator, Caveat, Error, Layout, Options, Profile, Setup};
 
 /// What is known of the firmware that is to run a model. What is not set is not checked.

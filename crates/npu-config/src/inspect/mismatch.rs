@@ -1,9 +1,8 @@
 //! How a compiled model and a firmware can disagree, and what to do about it.
 
-use alloc::format;
-use alloc::string::String;
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Accelerator, Layout};
 
 /// What a firmware can have too little of.

@@ -1,8 +1,8 @@
 //! What a compiled model says of itself.
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
 
+use crate::prelude::*;
 use crate::{Accelerator, Layout};
 
 /// A .tflite file that Vela has written. Sizes leave out the runtime's own memory.

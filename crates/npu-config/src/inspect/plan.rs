@@ -1,11 +1,9 @@
 //! The offline memory plan: where in the arena Vela has put each tensor.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use tflite_graph::Model;
 
 use super::ModelError;
+use crate::prelude::*;
 
 /// The offset of each tensor of each graph in turn. It is `None` where the runtime chooses.
 pub(super) fn offsets(model: &Model) -> Result<Vec<Option<u64>>, ModelError> {

@@ -1,8 +1,5 @@
 //! What `npu-config inspect` prints.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::fmt;
 
 use itertools::Itertools;
@@ -10,6 +7,7 @@ use plain_text::printable;
 
 use super::{CompiledModel, Firmware, Mismatch};
 use crate::Layout;
+use crate::prelude::*;
 
 /// A compiled model held against a firmware. `Display` and `Serialize` give the tool's two reports.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,15 +1,13 @@
 //! Adding up what the operators and the tensors of a compiled model take.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::string::String;
-use alloc::vec;
-use alloc::vec::Vec;
 
 use tflite_graph::{Graph, Model, Operator, Tensor};
 
 use super::commands::Commands;
 use super::{CompiledModel, ModelError, plan};
 use crate::Family;
+use crate::prelude::*;
 
 /// Longer names of operators and versions are cut.
 const MAX_NAME_BYTES: usize = 64;

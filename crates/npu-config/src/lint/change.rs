@@ -1,13 +1,12 @@
 //! What a repair does to the values that Vela compiles with.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt;
 
 use super::key::{Key, Kind};
 use super::outline::{Outline, Section};
 use crate::Error;
 use crate::error::Quoted;
+use crate::prelude::*;
 use crate::regor::{self, Scan};
 use crate::source::Sources;
 

@@ -1,13 +1,11 @@
 //! Changes to the text, made so that all the rest of it stays as it is.
 
 use alloc::collections::BTreeMap;
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::Display;
 
 use super::outline::Line;
 use crate::ConfigFile;
+use crate::prelude::*;
 use crate::source::{At, Sources};
 
 /// New text for a range. It is never a pure insertion, so that it lies in exactly one file, and two

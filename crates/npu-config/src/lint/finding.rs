@@ -1,10 +1,8 @@
 //! What a rule reports.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-
 use super::edit::Edit;
 use crate::Span;
+use crate::prelude::*;
 use crate::source::{At, Sources};
 
 // Several rules report these consequences.

@@ -1,12 +1,11 @@
 //! The keys that Vela knows, and which of them a misspelt one stands for.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt;
 
 use itertools::{Itertools, iproduct};
 
 use crate::names::{comparable, edit_distance};
+use crate::prelude::*;
 use crate::regor::QUANTITIES;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::{Area, Memory, Port};

@@ -1,11 +1,11 @@
 //! Sections with all that they are meant to inherit.
 
-use alloc::vec::Vec;
 use core::iter::successors;
 use core::str::FromStr;
 
 use super::key::{Key, Kind};
 use super::outline::{Entry, Outline, Section, Values};
+use crate::prelude::*;
 use crate::{Areas, Memory, Port};
 
 /// Each selectable section with what it inherits, in the order of the text.

@@ -13,12 +13,11 @@ mod outline;
 mod report;
 mod rules;
 
-use alloc::vec::Vec;
-
 pub use change::Change;
 pub use finding::{Code, Finding, Fix, Severity};
 pub use report::LintReport;
 
+use crate::prelude::*;
 use crate::source::Sources;
 use crate::{Accelerator, ConfigFile, Error, ErrorKind};
 use edit::Round;

@@ -1,8 +1,5 @@
 //! What `npu-config lint` prints.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt::{self, Display};
 
 use itertools::Itertools;
@@ -10,6 +7,7 @@ use plain_text::printable;
 
 use super::{Finding, Fix, Fixed};
 use crate::ConfigFile;
+use crate::prelude::*;
 
 /// The results of several calls of a [`Linter`](crate::Linter). `Serialize` gives the tool's JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

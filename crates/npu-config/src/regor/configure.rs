@@ -1,13 +1,12 @@
 //! From the keys that the core kept to the hardware that it compiles for.
 
 use alloc::collections::BTreeMap;
-use alloc::format;
-use alloc::string::{String, ToString};
 
 use super::hardware::{Core, CoreMemory, bandwidth, default_of, to_six_decimals};
 use super::lexer::passed_on;
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
 use crate::error::Quoted;
+use crate::prelude::*;
 use crate::source::At;
 use crate::{Accelerator, Area, Areas, ErrorKind, Family, Port};
 

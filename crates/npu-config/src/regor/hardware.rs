@@ -1,7 +1,6 @@
 //! The hardware that the core compiles for, and its arithmetic on bandwidths.
 
-use alloc::format;
-
+use crate::prelude::*;
 use crate::{Accelerator, Area, Areas, Family, Memory, Timing};
 
 /// The setup that Vela really compiles for.

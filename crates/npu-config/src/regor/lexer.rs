@@ -1,9 +1,7 @@
 //! The .ini dialect of Vela's core. It works on characters, not lines, and reports no error: at
 //! anything unexpected it gives up on the section, or on all the text that is left.
 
-use alloc::format;
-use alloc::string::String;
-
+use crate::prelude::*;
 use crate::source::At;
 
 /// A section's name or a key.

@@ -1,10 +1,9 @@
 //! The core's one pass over the text: what it keeps of each section, and what it loses.
 
 use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use super::lexer::{Lexer, Token, passed_on};
+use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::source::At;
 use crate::{Area, Cause, Port};

@@ -1,7 +1,6 @@
 //! Comparing the values of the two readers.
 
-use alloc::vec::Vec;
-
+use crate::prelude::*;
 use crate::{Area, Core, CoreMemory, Difference, FrontEnd};
 
 pub(super) fn between(front_end: &FrontEnd, core: &Core) -> Vec<Difference> {

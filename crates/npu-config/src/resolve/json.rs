@@ -2,12 +2,11 @@
 //! be compared.
 
 use alloc::collections::BTreeMap;
-use alloc::format;
-use alloc::string::{String, ToString};
 
 use itertools::Itertools;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::prelude::*;
 use crate::{Area, Core, FrontEnd, Memory, Port, Resolution, Span};
 
 impl Serialize for Resolution {

@@ -1,14 +1,12 @@
 //! Why the core does not read what the front end reads.
 
 use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
 use itertools::{Itertools, iproduct};
 
 use crate::front_end::{Entry, Lineage, Reading};
+use crate::prelude::*;
 use crate::regor::{QUANTITIES, Scan, Settings};
 use crate::source::{At, Sources};
 use crate::{Area, Cause, Core, Port, Span};

@@ -6,15 +6,12 @@ mod json;
 mod misreading;
 mod text;
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-
 pub use misreading::Misreading;
 
 use crate::error::Quoted;
 use crate::front_end::{self, Document, Reading, Request};
 use crate::options::chosen;
+use crate::prelude::*;
 use crate::profile::vela_defaults;
 use crate::regor::{self, Link, Refusal, Scan};
 use crate::source::Sources;

@@ -1,12 +1,10 @@
 //! A [`Resolution`] for people.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::fmt;
 
 use plain_text::{printable, table};
 
+use crate::prelude::*;
 use crate::{Area, Core, CoreMemory, FrontEnd, Layout, Resolution, SizeOrigin, Verdict};
 
 impl fmt::Display for Resolution {

@@ -4,8 +4,6 @@ mod line;
 mod section;
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
-use alloc::vec::Vec;
 
 use itertools::Itertools;
 
@@ -14,6 +12,7 @@ pub(super) use section::{Entry, Section};
 
 use super::key::{Key, Kind, Vocabulary};
 use crate::front_end::{DEFAULT, Document};
+use crate::prelude::*;
 use crate::source::Sources;
 use crate::{Error, ErrorKind};
 

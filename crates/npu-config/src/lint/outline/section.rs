@@ -1,13 +1,10 @@
 //! Sections and their keys, as their writer meant them.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use super::line::{Line, Piece, is_invisible};
 use crate::front_end::DEFAULT;
 use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
 use crate::names::{comparable, edit_distance};
+use crate::prelude::*;
 use crate::source::At;
 
 pub(crate) struct Section<'a> {

@@ -1,9 +1,5 @@
 //! `inherit`, which the front end follows anywhere and the core only upwards.
 
-use alloc::format;
-use alloc::string::ToString;
-use alloc::vec::Vec;
-
 use itertools::Itertools;
 
 use super::values::restated;
@@ -13,6 +9,7 @@ use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
 use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::{Entry, Outline, Section};
+use crate::prelude::*;
 
 /// Only so many unknown parents get suggestions, since each is compared with every section's name.
 const MOST_SUGGESTED: usize = 16;

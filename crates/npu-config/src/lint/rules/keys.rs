@@ -1,15 +1,13 @@
 //! How keys are spelled.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{CORE_DROPS_SECTION, Code, Draft, Fix, REJECTED};
 use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
 use crate::lint::outline::{Entry, Outline, Section};
+use crate::prelude::*;
 use crate::regor;
 
 const IGNORED: &str = "Vela ignores the line without a word";

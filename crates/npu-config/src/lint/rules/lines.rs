@@ -1,12 +1,10 @@
 //! The shape of each line.
 
-use alloc::format;
-use alloc::vec::Vec;
-
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{CORE_DROPS_SECTION, CORE_STOPS, Code, Draft, Fix, REJECTED};
 use crate::lint::outline::{BYTE_ORDER_MARK, Entry, Form, Line, Outline, Section, is_invisible};
+use crate::prelude::*;
 use crate::source::At;
 
 pub(super) fn check(outline: &Outline) -> Vec<Draft> {

@@ -1,15 +1,12 @@
 //! Keys that a section needs and does not have.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-
 use itertools::{Itertools, iproduct};
 
 use crate::error::Quoted;
 use crate::lint::finding::{Code, Draft, Fix};
 use crate::lint::key::{Key, Kind, Meaning};
 use crate::lint::lineage::{Lineage, Lineages, Ports};
+use crate::prelude::*;
 use crate::regor::{self, QUANTITIES};
 use crate::{Area, Areas, Family, Memory, Port};
 

@@ -10,12 +10,11 @@ mod port_width;
 mod sections;
 mod values;
 
-use alloc::vec::Vec;
-
 use super::finding::Draft;
 use super::lineage::Lineages;
 use super::outline::Outline;
 use crate::Family;
+use crate::prelude::*;
 
 pub(super) fn all(outline: &Outline, family: Option<Family>) -> Vec<Draft> {
     let lineages = Lineages::of(outline);

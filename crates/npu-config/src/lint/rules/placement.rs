@@ -3,8 +3,6 @@
 //! A file is a menu: Arm's own has pairs that Vela rejects. So a section is at fault only if it
 //! goes with no other.
 
-use alloc::vec::Vec;
-
 use itertools::iproduct;
 
 use super::missing;
@@ -13,6 +11,7 @@ use crate::front_end;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::{Key, Kind};
 use crate::lint::lineage::{Lineage, Lineages, Ports};
+use crate::prelude::*;
 use crate::{Area, Areas, ErrorKind, Memory, Port};
 
 pub(super) fn check(lineages: &Lineages, families: &Families) -> Vec<Draft> {

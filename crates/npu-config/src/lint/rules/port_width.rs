@@ -1,9 +1,5 @@
 //! The family that a system config is for, and the port width that its name gives the core.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use itertools::Itertools;
 
 use crate::error::Quoted;
@@ -13,6 +9,7 @@ use crate::lint::finding::{Code, Draft};
 use crate::lint::key::{Key, Kind};
 use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::Outline;
+use crate::prelude::*;
 use crate::{Family, regor};
 
 /// Says which family each system config is for.

@@ -1,9 +1,5 @@
 //! Headers, and the sections that only one reader sees.
 
-use alloc::format;
-use alloc::string::ToString;
-use alloc::vec::Vec;
-
 use itertools::Itertools;
 
 use super::values::restated;
@@ -12,6 +8,7 @@ use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft, REJECTED};
 use crate::lint::key::{Key, Kind};
 use crate::lint::outline::{Outline, Section};
+use crate::prelude::*;
 use crate::regor;
 
 pub(super) fn check(outline: &Outline) -> Vec<Draft> {

@@ -1,15 +1,12 @@
 //! How values are spelled, and whether they are in range.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-
 use crate::error::Quoted;
 use crate::front_end::python;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
 use crate::lint::outline::{Entry, Outline, Section};
+use crate::prelude::*;
 use crate::regor::{self, LEAST_BYTES_PER_CYCLE};
 use crate::{ErrorKind, Family, Memory, Port};
 
