@@ -99,7 +99,7 @@ pub fn new(profile: Profile, options: &Options) -> Result<Setup> {
     Ok(setup)
 }
 
-/// The same, and a warning for all else that its user may not have meant.
+/// As [`new`], with a warning for all else that the user may not have meant.
 pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
     let setup = new(profile, options)?;
     setup.caveats().iter().for_each(output::warn);

@@ -109,7 +109,7 @@ impl Board {
         }
     }
 
-    /// The same, with the board's usual sections where `options` name none.
+    /// As [`narrow`](Self::narrow), with the board's usual sections where `options` name none.
     pub fn complete(self, options: Options) -> Options {
         let catalog = self.catalog();
         let system = catalog.system_configs().first().map(|it| it.name.clone());

@@ -18,7 +18,7 @@ pub struct Usage {
     pub latency_s: f64,
     /// The part of the SRAM that the arena size limits: the arena, or a dedicated cache.
     pub arena_cache_bytes: u64,
-    /// That, and the constants if they are in SRAM.
+    /// The arena or the cache, and the constants if they are in SRAM.
     pub sram_bytes: u64,
     /// The constants, if they are in flash.
     pub flash_bytes: u64,
@@ -45,7 +45,7 @@ impl Usage {
         }
     }
 
-    /// The same from a cost model, which gives the cycles and the bytes of each area. Where the
+    /// The figures of a cost model, which gives the cycles and the bytes of each area. Where the
     /// arena and the cache share SRAM, their common peak is the cache's and the arena has none.
     pub fn estimated(setup: &Setup, cycles: u64, bytes: Areas<u64>) -> Self {
         let in_any_of = |memories: &[Memory]| {
@@ -75,11 +75,11 @@ impl Usage {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Budget {
-    /// For [`Usage::sram_bytes`].
+    /// The limit on [`Usage::sram_bytes`].
     pub sram_bytes: Option<u64>,
-    /// For [`Usage::flash_bytes`].
+    /// The limit on [`Usage::flash_bytes`].
     pub flash_bytes: Option<u64>,
-    /// For [`Usage::latency_s`].
+    /// The limit on [`Usage::latency_s`].
     pub latency_s: Option<f64>,
 }
 

@@ -73,7 +73,7 @@ impl Catalog {
         }
     }
 
-    /// With the figures of the evaluation kit 24.11's `default_vela.ini`.
+    /// The kit's sections, with the figures of its release 24.11's `default_vela.ini`.
     pub(crate) fn kit() -> Self {
         let flash = plain(OffChipFlash, 0.125, 128, 64);
         Self::with_usual_cache([
@@ -128,7 +128,7 @@ fn systems(rows: impl IntoIterator<Item = Row>) -> Vec<SystemConfig> {
     rows.into_iter().map(system).collect()
 }
 
-/// For the high-efficiency core, the high-performance core, and the U85.
+/// Alif's system configs for the high-efficiency core, the high-performance core, and the U85.
 pub(crate) fn alif_rows() -> [Row; 3] {
     let sram = |scale, latency| plain(Sram, scale, 8, latency);
     let mram = |scale, latency| plain(OffChipFlash, scale, 16, latency);

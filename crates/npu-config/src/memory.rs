@@ -73,11 +73,11 @@ impl Area {
 /// One value for each [`Area`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Areas<T> {
-    /// For [`Area::Constants`].
+    /// The value for [`Area::Constants`].
     pub constants: T,
-    /// For [`Area::Arena`].
+    /// The value for [`Area::Arena`].
     pub arena: T,
-    /// For [`Area::Cache`].
+    /// The value for [`Area::Cache`].
     pub cache: T,
 }
 
@@ -111,7 +111,7 @@ impl<T> Index<Area> for Areas<T> {
     }
 }
 
-/// A memory mode classified by where things land, whatever its section is called.
+/// A memory mode classified by the memories that its areas are in, whatever its section is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
 #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]

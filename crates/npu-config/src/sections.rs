@@ -32,9 +32,9 @@ pub struct Timing {
     pub ports_used: u32,
     /// The length of an efficient transfer, in bytes.
     pub burst_length: u32,
-    /// In NPU cycles.
+    /// The latency of a read, in NPU cycles.
     pub read_latency: u32,
-    /// In NPU cycles.
+    /// The latency of a write, in NPU cycles.
     pub write_latency: u32,
     /// Reads in flight on a port. Only U85 is sensitive to it.
     pub max_reads: u32,
@@ -50,7 +50,7 @@ pub struct MemoryMode {
     pub name: String,
     /// The port of each area.
     pub ports: Areas<Port>,
-    /// In bytes. Without it, the limit is the address space.
+    /// The limit in bytes on the arena or the cache. Without it, the limit is the address space.
     pub arena_cache_size: Option<u64>,
     /// The mode that the section inherits its ports from. A later file can change that one.
     pub(crate) parent: Option<&'static str>,

@@ -113,7 +113,7 @@ impl Setup {
         &self.memory_mode
     }
 
-    /// Where things land.
+    /// The kind of memory mode, judged by the memories that the areas are in.
     pub fn layout(&self) -> Layout {
         self.layout
     }

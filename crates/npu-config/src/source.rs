@@ -8,10 +8,10 @@ use crate::prelude::*;
 use crate::{ConfigFile, Error, ErrorKind, Span};
 
 /// A range of bytes in [`Sources::text`].
-pub(crate) type At = Range<usize>;
+pub(crate) type TextRange = Range<usize>;
 
 /// Each line within `extent` and where it lies, with its LF, CRLF or CR.
-pub(crate) fn lines(text: &str, extent: At) -> impl Iterator<Item = (&str, At)> {
+pub(crate) fn lines(text: &str, extent: TextRange) -> impl Iterator<Item = (&str, TextRange)> {
     let mut start = extent.start;
     core::iter::from_fn(move || {
         let rest = &text[start..extent.end];
@@ -27,7 +27,7 @@ pub(crate) fn lines(text: &str, extent: At) -> impl Iterator<Item = (&str, At)> 
 /// count positions in this one text, so what they read can be compared.
 pub(crate) struct Sources<'a> {
     pub(crate) text: String,
-    files: Vec<(&'a ConfigFile, At)>,
+    files: Vec<(&'a ConfigFile, TextRange)>,
     newlines: Vec<usize>,
 }
 
@@ -57,12 +57,12 @@ impl<'a> Sources<'a> {
     }
 
     /// Where each file lies.
-    pub(crate) fn extents(&self) -> impl Iterator<Item = At> {
+    pub(crate) fn extents(&self) -> impl Iterator<Item = TextRange> {
         self.files.iter().map(|(_, extent)| extent.clone())
     }
 
     /// Each file, and where it lies.
-    pub(crate) fn files(&self) -> &[(&'a ConfigFile, At)] {
+    pub(crate) fn files(&self) -> &[(&'a ConfigFile, TextRange)] {
         &self.files
     }
 
@@ -72,7 +72,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The file and line of `at`. Built-in values have none.
-    pub(crate) fn span(&self, at: &At) -> Option<Span> {
+    pub(crate) fn span(&self, at: &TextRange) -> Option<Span> {
         let (file, extent) = self.files.iter().find(|(_, all)| at.start < all.end)?;
         let lines_before = |end| self.newlines.partition_point(|&newline| newline < end);
         (!file.is_built_in()).then(|| Span {
@@ -82,7 +82,7 @@ impl<'a> Sources<'a> {
         })
     }
 
-    pub(crate) fn error(&self, kind: ErrorKind, at: &At) -> Error {
+    pub(crate) fn error(&self, kind: ErrorKind, at: &TextRange) -> Error {
         kind.at(self.span(at))
     }
 }

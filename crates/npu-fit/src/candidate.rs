@@ -8,11 +8,11 @@ use crate::Doubt;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// With the arena size and the strategy that were chosen.
+    /// The setup, with the arena size and the strategy that were chosen.
     pub setup: Setup,
-    /// By the cost model.
+    /// The cost model's figures.
     pub estimated: Usage,
-    /// By Vela, if it has [confirmed](crate::Fit::confirm) this candidate.
+    /// Vela's figures, if it has [confirmed](crate::Fit::confirm) this candidate.
     pub measured: Option<Usage>,
     /// The limits that the [best known figures](Self::usage) exceed.
     pub excesses: Vec<Excess>,
@@ -29,9 +29,9 @@ pub struct Candidate {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Layer {
-    /// In the order of the model, from 0.
+    /// Its position among the model's operators, from 0.
     pub index: usize,
-    /// Such as `CONV_2D`.
+    /// The kind of operator, such as `CONV_2D`.
     pub op: String,
     /// The name of its first output, cut at 1,024 bytes.
     pub name: String,

@@ -31,7 +31,7 @@ impl Fit {
     ) -> Result<(), E> {
         let mut rounds_left = EXTRA_ROUNDS;
         let mut round = self.next_round();
-        if round.is_empty() && self.best().is_open() {
+        if round.is_empty() && self.best().is_pending() {
             // Nothing is close to fitting, but by how much is worth knowing.
             round.push(0);
         }
@@ -69,7 +69,7 @@ impl Fit {
         let settled = measured.clone().filter(|it| it.fits());
         let settled = settled.map(schedule).collect_vec();
         let promising = self.tried.iter().enumerate().filter(|(_, it)| {
-            it.is_open()
+            it.is_pending()
                 && !settled.contains(&schedule(it))
                 && self.may_fit(it)
                 && to_beat.is_none_or(|winner| rank(it, 1.0) < winner)
@@ -78,7 +78,7 @@ impl Fit {
             .sorted_by_key(|(_, it)| rank(it, 1.0))
             .unique_by(|(_, it)| schedule(it));
 
-        // Where a miss is likely, one of a kind is enough: it may refute the others.
+        // Where a miss is likely, one of a kind is enough, because it may rule out the others.
         let all_missed = settled.is_empty() && measured.clone().next().is_some();
         let mut over_budget = measured.filter(|it| it.is_estimated_over(budget)).count();
         let mut round = Vec::<usize>::new();
@@ -104,7 +104,10 @@ impl Fit {
         let allows_more_than_budget = self.platforms[candidate.platform].size_is_open()
             && setup.optimise() == Optimise::Performance
             && (budget.sram_bytes).is_some_and(|sram| candidate.arena_size() > sram);
-        !allows_more_than_budget && budget.excesses(&candidate.shifted(-1.0), setup).is_empty()
+        !allows_more_than_budget
+            && budget
+                .excesses(&candidate.with_error(-1.0), setup)
+                .is_empty()
     }
 
     fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
@@ -118,10 +121,10 @@ impl Fit {
                 None => candidate.doubts.push(Doubt::RuledOut),
             }
         }
-        let is_refuted = |it: &Candidate| {
-            it.is_open() && round.iter().any(|&index| self.tried[index].refutes(it))
+        let is_ruled_out = |it: &Candidate| {
+            it.is_pending() && round.iter().any(|&index| self.tried[index].rules_out(it))
         };
-        for index in self.tried.iter().positions(is_refuted).collect_vec() {
+        for index in self.tried.iter().positions(is_ruled_out).collect_vec() {
             self.tried[index].doubts.push(Doubt::RuledOut);
         }
         self.sort();
@@ -140,7 +143,7 @@ fn schedule(candidate: &Candidate) -> ((Accelerator, Layout), u64) {
 
 impl Candidate {
     /// Whether Vela has yet to settle it.
-    fn is_open(&self) -> bool {
+    fn is_pending(&self) -> bool {
         self.measured.is_none() && !self.is_ruled_out()
     }
 
@@ -150,7 +153,7 @@ impl Candidate {
 
     /// Whether `other` would miss a budget that this one has missed: it is alike, and was expected
     /// to take no less.
-    fn refutes(&self, other: &Self) -> bool {
+    fn rules_out(&self, other: &Self) -> bool {
         // Vela may overrun a target that it would meet if told to take the least.
         let tries_harder = self.usage().arena_cache_bytes > self.estimated.arena_cache_bytes
             && self.setup.optimise() == Optimise::Performance

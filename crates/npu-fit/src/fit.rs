@@ -7,8 +7,8 @@ use npu_config::{Accelerator, Budget, Family, Layout, Options, Resource};
 use tflite_graph::Model;
 
 use crate::estimator::Estimator;
-use crate::sizes::Sizes;
 use crate::space::{self, Platform};
+use crate::sweep::Sweep;
 use crate::{Candidate, Error, Skipped};
 
 /// How many of an accelerator's platforms are tried at further sizes, and how much slower than its
@@ -44,7 +44,7 @@ impl Fit {
             skipped,
             tried: Vec::new(),
         };
-        let first = (0..fit.platforms.len()).map(|index| fit.sizes(index).first());
+        let first = (0..fit.platforms.len()).map(|index| fit.sweep(index).first());
         let (found, mut errors): (Vec<_>, Vec<_>) = first.partition_result();
         if found.is_empty() {
             return Err(errors.swap_remove(0));
@@ -135,7 +135,7 @@ impl Fit {
             };
             starts.extend(distinct.take(platforms).cloned());
         }
-        let found = starts.iter().map(|it| self.sizes(it.platform).below(it));
+        let found = starts.iter().map(|it| self.sweep(it.platform).below(it));
         let found = found.concat();
         self.add(found);
     }
@@ -154,12 +154,12 @@ impl Fit {
         let platforms = self.platforms.iter();
         let on_chip = platforms.positions(|it| it.shares_chip_with(best));
         let on_chip = on_chip.collect_vec();
-        let found = on_chip.iter().map(|&it| self.sizes(it).curve()).concat();
+        let found = on_chip.iter().map(|&it| self.sweep(it).curve()).concat();
         self.add(found);
     }
 
-    fn sizes(&mut self, index: usize) -> Sizes<'_> {
-        Sizes {
+    fn sweep(&mut self, index: usize) -> Sweep<'_> {
+        Sweep {
             estimator: &mut self.estimator,
             platform: &self.platforms[index],
             index,

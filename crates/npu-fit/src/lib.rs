@@ -10,8 +10,8 @@ mod margin;
 #[cfg(feature = "svg")]
 mod plot;
 mod report;
-mod sizes;
 mod space;
+mod sweep;
 #[cfg(feature = "vela")]
 mod vela;
 mod warnings;

@@ -12,7 +12,7 @@ const LATENCY_ERROR: f64 = 0.03;
 
 impl Candidate {
     /// The estimate with all of its usual error taken off (-1) or added on (1).
-    pub(crate) fn shifted(&self, direction: f64) -> Usage {
+    pub(crate) fn with_error(&self, direction: f64) -> Usage {
         let shift = |bytes: u64, error: f64| (bytes as f64 * (1.0 + direction * error)) as u64;
         let mut usage = self.estimated;
         let constants = shift(constants_in_sram(&usage), CONSTANTS_ERROR);
@@ -28,7 +28,8 @@ impl Candidate {
 
     /// The budgets that the estimate could be on the wrong side of.
     pub(crate) fn near_limits(&self, budget: &Budget) -> Vec<Doubt> {
-        let [least, most] = [-1.0, 1.0].map(|it| budget.excesses(&self.shifted(it), &self.setup));
+        let [least, most] =
+            [-1.0, 1.0].map(|it| budget.excesses(&self.with_error(it), &self.setup));
         let open = most.iter().map(|it| it.resource).filter(|&resource| {
             resource != Resource::ArenaCache && least.iter().all(|it| it.resource != resource)
         });

@@ -11,9 +11,9 @@ pub(crate) type Files = [Vec<u8>; 4];
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// For the whole model.
+    /// Vela's figures for the whole model.
     pub summary: Summary,
-    /// For each operation. The legacy core leaves out those on the CPU.
+    /// Vela's figures for each operation. The legacy core leaves out those on the CPU.
     pub layers: Vec<LayerReport>,
     /// How many operators stay on the CPU, with either core.
     pub cpu_operator_count: usize,

@@ -6,13 +6,13 @@ use crate::Error;
 
 const MAX_MESSAGE_CHARS: usize = 300;
 
-pub(crate) struct Printed {
+pub(crate) struct VelaOutput {
     status: ExitStatus,
     pub(crate) stdout: String,
     stderr: String,
 }
 
-impl From<Output> for Printed {
+impl From<Output> for VelaOutput {
     fn from(output: Output) -> Self {
         Self {
             status: output.status,
@@ -22,7 +22,7 @@ impl From<Output> for Printed {
     }
 }
 
-impl Printed {
+impl VelaOutput {
     /// The answer to `--version`, or what came instead.
     pub(crate) fn version(&self) -> Result<String, String> {
         let line = self.stdout.trim().lines().last().unwrap_or_default();

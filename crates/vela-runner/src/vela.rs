@@ -11,7 +11,7 @@ use npu_config::{ConfigFile, Setup};
 use plain_text::printable;
 use whole_file::scratch_folder;
 
-use crate::output::Printed;
+use crate::output::VelaOutput;
 use crate::{Compiled, Error};
 
 /// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
@@ -31,7 +31,7 @@ pub struct Job<'a> {
     name: &'a str,
     pub(crate) model: &'a [u8],
     pub(crate) setup: &'a Setup,
-    /// None if Vela is to read the setup's own sections.
+    /// The files that Vela reads, or `None` if it is given the setup's own sections.
     pub(crate) files: Option<&'a [ConfigFile]>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The same for a setup whose sections are in no file, such as a board's. Vela reads
+    /// A job for a setup whose sections are in no file, such as a board's. Vela reads
     /// [`Setup::ini`] instead.
     pub fn self_contained(name: &'a str, model: &'a [u8], setup: &'a Setup) -> Self {
         Self {
@@ -106,22 +106,22 @@ impl Vela {
             version: String::new(),
             time_limit,
         };
-        let printed = match vela.run(["--version".into()]) {
+        let output = match vela.run(["--version".into()]) {
             Err(Error::TimedOut(limit)) => {
                 let program = vela.name();
                 return Err(Error::NoAnswer { program, limit });
             }
-            printed => printed?,
+            output => output?,
         };
         let not_vela = |found| Error::NotVela {
             program: vela.name(),
             found,
         };
-        vela.version = printed.version().map_err(not_vela)?;
+        vela.version = output.version().map_err(not_vela)?;
         Ok(vela)
     }
 
-    /// Such as `5.2.0`.
+    /// The version that the program gave, such as `5.2.0`.
     pub fn version(&self) -> &str {
         &self.version
     }
@@ -144,8 +144,8 @@ impl Vela {
             "--output-dir".into(),
             folder.path().into(),
         ];
-        let printed = self.run(arguments.into_iter().chain(settings))?;
-        printed.check()?;
+        let output = self.run(arguments.into_iter().chain(settings))?;
+        output.check()?;
 
         let read = |ending: &str| {
             fs::read(path(ending)).map_err(Error::io(format!("read Vela's {stem}{ending}")))
@@ -155,21 +155,21 @@ impl Vela {
             read("_vela.tflite")?,
             read(&summary)?,
             read("_per-layer.csv")?,
-            printed.stdout.clone().into(),
+            output.stdout.clone().into(),
         ])?;
         if compiled.layers.iter().all(|layer| layer.on_cpu) {
-            let reason = printed.unsupported();
+            let reason = output.unsupported();
             return Err(Error::NothingOnNpu { reason });
         }
         Ok(compiled)
     }
 
-    fn run(&self, arguments: impl IntoIterator<Item = OsString>) -> Result<Printed, Error> {
+    fn run(&self, arguments: impl IntoIterator<Item = OsString>) -> Result<VelaOutput, Error> {
         use timed_process::Error::{Io, NotStarted, TimedOut};
 
         let output =
             timed_process::run(Command::new(&self.program).args(arguments), self.time_limit);
-        output.map(Printed::from).map_err(|error| match error {
+        output.map(VelaOutput::from).map_err(|error| match error {
             NotStarted(reason) => Error::NotInstalled {
                 program: self.name(),
                 reason,

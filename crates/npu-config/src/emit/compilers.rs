@@ -70,7 +70,7 @@ compile_spec = EthosUCompileSpec(
         )
     }
 
-    /// All paths but the last, and the last.
+    /// Splits the last `--config` path off, because ExecuTorch takes that one apart from the rest.
     fn config_paths(&self) -> Result<(&[String], &String), Error> {
         if let Some(path) = self.paths.iter().find(|it| it.contains(char::is_control)) {
             let (path, expected) = (path.clone(), "a path without control characters");

@@ -28,7 +28,7 @@ pub enum Consumer {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Settings {
-    /// Whom they are for.
+    /// The tool or the file that the settings are for.
     pub target: Consumer,
     /// Each argument, or each line of a file.
     pub lines: Vec<String>,

@@ -3,7 +3,7 @@
 use super::syntax::{Document, Entry, Section};
 use crate::error::unknown;
 use crate::prelude::*;
-use crate::source::{At, Sources};
+use crate::source::{Sources, TextRange};
 use crate::{Error, ErrorKind};
 
 /// The longest chain of sections that fits on Python's stack under the `vela` command.
@@ -14,7 +14,7 @@ const DEEPEST_SUBSTITUTION: usize = 10;
 const VALUE_BYTES: usize = 4096;
 
 /// A selected section and those that it inherits from.
-pub(crate) struct Lineage<'a> {
+pub(crate) struct InheritChain<'a> {
     sources: &'a Sources<'a>,
     document: &'a Document<'a>,
     selected: &'a Section<'a>,
@@ -22,7 +22,7 @@ pub(crate) struct Lineage<'a> {
     ancestors: Vec<(&'a Entry<'a>, &'a Section<'a>)>,
 }
 
-impl<'a> Lineage<'a> {
+impl<'a> InheritChain<'a> {
     /// Selects the section `[PREFIXNAME]`, which messages call `what`.
     pub(super) fn select(
         sources: &'a Sources<'a>,
@@ -40,7 +40,7 @@ impl<'a> Lineage<'a> {
                     names.filter_map(|name| name.strip_prefix(prefix)),
                 )
             })?;
-        let mut lineage = Self {
+        let mut chain = Self {
             sources,
             document,
             selected,
@@ -48,10 +48,10 @@ impl<'a> Lineage<'a> {
         };
         let mut child = selected;
         while let Some(link) = document.entry(child, "inherit") {
-            child = lineage.parent(child, link)?;
-            lineage.ancestors.push((link, child));
+            child = chain.parent(child, link)?;
+            chain.ancestors.push((link, child));
         }
-        Ok(lineage)
+        Ok(chain)
     }
 
     fn parent(&self, child: &Section, link: &Entry) -> Result<&'a Section<'a>, Error> {
@@ -75,7 +75,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The header of the selected section.
-    pub(crate) fn header(&self) -> &'a At {
+    pub(crate) fn header(&self) -> &'a TextRange {
         &self.selected.header
     }
 
@@ -91,7 +91,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// Whether `at` lies in a value of one of the sections.
-    pub(crate) fn has_in_a_value(&self, at: &At) -> bool {
+    pub(crate) fn has_in_a_value(&self, at: &TextRange) -> bool {
         let mut entries = self.sections().flat_map(|section| section.entries.values());
         entries.any(|entry| entry.value_at.contains(&at.start))
     }
@@ -178,7 +178,7 @@ impl Document<'_> {
         key: &str,
     ) -> Option<Result<String, Error>> {
         let selected = self.section(section)?;
-        let alone = Lineage {
+        let alone = InheritChain {
             sources,
             document: self,
             selected,

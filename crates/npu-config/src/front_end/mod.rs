@@ -5,7 +5,7 @@ mod lookup;
 pub(crate) mod python;
 mod syntax;
 
-pub(crate) use lookup::Lineage;
+pub(crate) use lookup::InheritChain;
 pub(crate) use syntax::{DEFAULT, Document, Entry};
 
 use crate::prelude::*;
@@ -30,9 +30,9 @@ pub struct FrontEnd {
     /// The port of each area. Under [`Layout::SramOnly`] the constants are shown on the other port,
     /// as `OnChipFlash` with SRAM's timings; they still take up SRAM.
     pub areas: Areas<Port>,
-    /// Where things really land.
+    /// The kind of memory mode, judged by the memories that the areas are really in.
     pub layout: Layout,
-    /// In bytes. [`Layout`] says what it limits.
+    /// The size in bytes of the arena or the cache. [`Layout`] says which it limits.
     pub arena_cache_size: u64,
     /// Where that size came from.
     pub arena_cache_size_from: SizeOrigin,
@@ -47,13 +47,13 @@ pub struct FrontEnd {
 pub struct FrontEndMemory {
     /// The share of a port's bandwidth that the memory sustains.
     pub clock_scale: f64,
-    /// At least 1.
+    /// The number of ports that reach the memory, which is at least 1.
     pub ports_used: i64,
-    /// In bytes.
+    /// The length of an efficient transfer, in bytes.
     pub burst_length: i64,
-    /// In NPU cycles.
+    /// The latency of a read, in NPU cycles.
     pub read_latency: i64,
-    /// In NPU cycles.
+    /// The latency of a write, in NPU cycles.
     pub write_latency: i64,
 }
 
@@ -113,7 +113,7 @@ impl FrontEndMemory {
         write_latency: 0,
     };
 
-    fn read(system: &Lineage, memory: &str) -> Result<Self, Error> {
+    fn read(system: &InheritChain, memory: &str) -> Result<Self, Error> {
         let key = |quantity| format!("{memory}_{quantity}");
         let whole = |quantity, least: i128, default| {
             let parse = |text: &str| i64::try_from(python::int(text)?.max(least)).ok();
@@ -143,8 +143,8 @@ pub(crate) struct Request<'a> {
 /// The front end's values, with the entries that they came from.
 pub(crate) struct Reading<'a> {
     pub(crate) values: FrontEnd,
-    pub(crate) system: Lineage<'a>,
-    pub(crate) mode: Lineage<'a>,
+    pub(crate) system: InheritChain<'a>,
+    pub(crate) mode: InheritChain<'a>,
 }
 
 /// Reads the setup. Of several faults, it reports the one that Vela meets first.
@@ -153,7 +153,7 @@ pub(crate) fn read<'a>(
     document: &'a Document<'a>,
     request: &Request,
 ) -> Result<Reading<'a>, Error> {
-    let select = |kind, name| Lineage::select(sources, document, kind, name);
+    let select = |kind, name| InheritChain::select(sources, document, kind, name);
 
     let system = select((SYSTEM_CONFIG, "a system config"), request.system_config)?;
     let core_clock_hz = system.read("core_clock", "a number", python::float)?;
@@ -212,7 +212,7 @@ pub(crate) fn read<'a>(
 }
 
 /// The name of the memory on `port`. Two of Vela's internal names pass here, but can hold no area.
-fn attached(system: &Lineage, port: Port) -> Result<&'static str, Error> {
+fn attached(system: &InheritChain, port: Port) -> Result<&'static str, Error> {
     let memories = Memory::ALL.iter().map(|memory| memory.name());
     let mut names = memories.chain(["Shram", "Unknown"]);
     let expected = "Sram, Dram, OnChipFlash or OffChipFlash";
@@ -222,7 +222,7 @@ fn attached(system: &Lineage, port: Port) -> Result<&'static str, Error> {
     Ok(name.unwrap_or(Memory::Sram.name()))
 }
 
-fn port(mode: &Lineage, area: Area) -> Result<Port, Error> {
+fn port(mode: &InheritChain, area: Area) -> Result<Port, Error> {
     let parse = |text: &str| Port::BOTH.into_iter().find(|port| port.name() == text);
     let port = mode.read(area.key(), "Axi0 or Axi1", parse)?;
     Ok(port.unwrap_or(Port::Axi0))
@@ -267,7 +267,7 @@ fn place(area: Area, port: Port, name: &str) -> Result<Memory, ErrorKind> {
 fn arena_size(
     request: &Request,
     in_file: Option<i128>,
-    mode: &Lineage,
+    mode: &InheritChain,
 ) -> Result<(u64, SizeOrigin), Error> {
     let largest = 1 << request.accelerator.family().address_bits();
     let checked = |found: i128| {

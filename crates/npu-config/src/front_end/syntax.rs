@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::python::is_space;
 use crate::error::Quoted;
 use crate::prelude::*;
-use crate::source::{self, At, Sources};
+use crate::source::{self, Sources, TextRange};
 use crate::{Error, ErrorKind};
 
 /// The section whose keys every other section has too.
@@ -21,18 +21,18 @@ pub(crate) struct Document<'a> {
 #[derive(Default)]
 pub(crate) struct Section<'a> {
     /// Its header in the last file that has one.
-    pub(crate) header: At,
-    /// By key, in lower case.
+    pub(crate) header: TextRange,
+    /// The entries, under their keys in lower case.
     pub(super) entries: BTreeMap<String, Entry<'a>>,
 }
 
 pub(crate) struct Entry<'a> {
-    /// As it was written.
+    /// The key in the letter case that the file has.
     pub(crate) key: &'a str,
-    pub(crate) key_at: At,
-    /// Before any `%(key)s` is substituted.
+    pub(crate) key_at: TextRange,
+    /// The value before any `%(key)s` is substituted.
     pub(crate) value: String,
-    pub(crate) value_at: At,
+    pub(crate) value_at: TextRange,
     /// Whether it stands under `[DEFAULT]`.
     pub(crate) is_default: bool,
 }
@@ -83,11 +83,11 @@ impl<'a> Document<'a> {
 /// A line that is neither blank nor a comment, without the blanks round it.
 struct Line<'a> {
     text: &'a str,
-    at: At,
+    at: TextRange,
     indent: usize,
 }
 
-fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
+fn lines(text: &str, extent: TextRange) -> impl Iterator<Item = Line<'_>> {
     let all = source::lines(text, extent).map(|(raw, whole)| {
         let unindented = raw.trim_start_matches(is_space);
         let text = unindented.trim_end_matches(is_space);
@@ -167,7 +167,7 @@ impl<'a> FileParser<'a, '_> {
         }
     }
 
-    fn refuse_repeat(&self, earlier: &At, again: &At) -> Result<(), Error> {
+    fn refuse_repeat(&self, earlier: &TextRange, again: &TextRange) -> Result<(), Error> {
         let in_this_file = earlier.start >= self.start;
         let Some(first) = self.sources.span(earlier).filter(|_| in_this_file) else {
             return Ok(());

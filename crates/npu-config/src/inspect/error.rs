@@ -91,7 +91,7 @@ impl ModelError {
         Self::Damaged { reason }
     }
 
-    /// For `bytes` that are no model at all.
+    /// The error for `bytes` that are no model at all.
     pub(super) fn unreadable(bytes: &[u8], error: &tflite_graph::Error) -> Self {
         // A zip archive has the name of its first member at byte 30.
         let is_raw = bytes.starts_with(b"PK") && bytes.get(30..42) == Some(b"cmd_data.npy");
@@ -113,7 +113,7 @@ impl ModelError {
         Self::Damaged { reason }
     }
 
-    /// For a model without an operator for the NPU.
+    /// The error for a model without an operator for the NPU.
     pub(super) fn without_npu(model: &Model) -> Self {
         use ElementType::{Float16, Float32, Float64, Int8, Int16, UInt8};
         let tensors = model.graphs().iter().flat_map(|graph| &graph.tensors);

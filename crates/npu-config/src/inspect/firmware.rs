@@ -13,13 +13,13 @@ pub struct Firmware {
     pub accelerator: Option<Accelerator>,
     /// The kind of memory mode.
     pub layout: Option<Layout>,
-    /// For the dedicated cache, or else the arena, as with Vela's `--arena-cache-size`.
+    /// The limit on the dedicated cache, or else the arena, as with Vela's `--arena-cache-size`.
     pub arena_cache_size: Option<u64>,
-    /// For [`CompiledModel::arena_bytes`], in whichever memory the arena is.
+    /// The limit on [`CompiledModel::arena_bytes`], in whichever memory the arena is.
     pub arena_bytes: Option<u64>,
-    /// For [`CompiledModel::sram_bytes`]. Without a layout, the file is taken to be elsewhere.
+    /// The limit on [`CompiledModel::sram_bytes`]. Without a layout, the file is not counted.
     pub sram_bytes: Option<u64>,
-    /// For [`CompiledModel::flash_bytes`].
+    /// The limit on [`CompiledModel::flash_bytes`].
     pub flash_bytes: Option<u64>,
 }
 

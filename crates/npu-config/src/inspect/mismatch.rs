@@ -29,21 +29,21 @@ pub enum Mismatch {
     /// The model is for another NPU.
     #[non_exhaustive]
     Accelerator {
-        /// The model's.
+        /// The NPU that the model was compiled for.
         found: Accelerator,
-        /// The firmware's.
+        /// What the firmware has.
         expected: Accelerator,
     },
     /// One has a dedicated cache, and the other has none.
     #[non_exhaustive]
     Layout {
-        /// The firmware's.
+        /// What the firmware has.
         expected: Layout,
     },
     /// The model needs more than there is.
     #[non_exhaustive]
     Size {
-        /// Of what.
+        /// The memory or the area that is too small.
         room: Room,
         /// The bytes that the model needs.
         used: u64,

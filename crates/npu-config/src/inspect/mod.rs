@@ -7,7 +7,7 @@ mod mismatch;
 mod model;
 mod plan;
 mod report;
-mod tally;
+mod totals;
 
 pub use error::ModelError;
 pub use firmware::Firmware;

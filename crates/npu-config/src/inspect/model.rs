@@ -50,7 +50,7 @@ pub struct CompiledModel {
     /// The version of the NPU's architecture.
     #[cfg_attr(feature = "serde", serde(serialize_with = "hexadecimal"))]
     pub id_word: u32,
-    /// Only Vela's legacy core records it.
+    /// The version of Vela, which only its legacy core records.
     pub vela_version: Option<String>,
     /// How many `ethos-u` operators there are.
     pub npu_operator_count: usize,

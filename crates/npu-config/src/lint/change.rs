@@ -19,9 +19,9 @@ pub struct Change {
     pub section: String,
     /// A key, or `port_bytes` for the width that the section's name implies.
     pub key: String,
-    /// `None` if Vela had no value, not even a default.
+    /// The old value, or `None` if Vela had not even a default.
     pub before: Option<String>,
-    /// Likewise.
+    /// The new value, or `None` if Vela has not even a default.
     pub after: Option<String>,
 }
 

@@ -6,17 +6,17 @@ use core::fmt::Display;
 use super::outline::Line;
 use crate::ConfigFile;
 use crate::prelude::*;
-use crate::source::{At, Sources};
+use crate::source::{Sources, TextRange};
 
 /// New text for a range. It is never a pure insertion, so that it lies in exactly one file, and two
 /// edits of one place overlap.
 pub(super) struct Edit {
-    at: At,
+    at: TextRange,
     text: String,
 }
 
 impl Edit {
-    pub(super) fn replace(at: &At, text: impl ToString) -> Self {
+    pub(super) fn replace(at: &TextRange, text: impl ToString) -> Self {
         debug_assert!(!at.is_empty());
         let (at, text) = (at.clone(), text.to_string());
         Self { at, text }
@@ -68,9 +68,9 @@ impl Line<'_> {
 
 /// Edits that do not overlap, by where they start.
 #[derive(Default)]
-pub(super) struct Round(BTreeMap<usize, (usize, String)>);
+pub(super) struct EditBatch(BTreeMap<usize, (usize, String)>);
 
-impl Round {
+impl EditBatch {
     /// Takes all of `edits`, or none if one would overlap an edit that it has.
     pub(super) fn take(&mut self, edits: &[Edit]) -> bool {
         let is_free = |edit: &Edit| {
@@ -86,7 +86,7 @@ impl Round {
     }
 
     pub(super) fn apply(&self, sources: &Sources) -> Vec<ConfigFile> {
-        let edited = |(file, extent): &(&ConfigFile, At)| {
+        let edited = |(file, extent): &(&ConfigFile, TextRange)| {
             let (mut text, mut done) = (String::new(), extent.start);
             for (&start, (end, new)) in self.0.range(extent.clone()) {
                 text.extend([&sources.text[done..start], new]);
@@ -100,13 +100,13 @@ impl Round {
         sources.files().iter().map(edited).collect()
     }
 
-    /// Where `at` was before this round. New text comes from all that it replaced.
-    pub(super) fn undo(&self, at: At) -> At {
+    /// Where `at` was before this batch. New text comes from all that it replaced.
+    pub(super) fn undo(&self, at: TextRange) -> TextRange {
         self.origin(at.start).start..self.origin(at.end.saturating_sub(1)).end
     }
 
     /// Where the byte at `position` came from.
-    fn origin(&self, mut position: usize) -> At {
+    fn origin(&self, mut position: usize) -> TextRange {
         // The position is kept as an offset from the end of the last edit that was passed.
         let mut done = 0;
         for (&start, (end, new)) in &self.0 {

@@ -3,7 +3,7 @@
 use super::edit::Edit;
 use crate::Span;
 use crate::prelude::*;
-use crate::source::{At, Sources};
+use crate::source::{Sources, TextRange};
 
 // Several rules report these consequences.
 pub(super) const REJECTED: &str = "Vela rejects the file";
@@ -75,7 +75,7 @@ pub enum Code {
     UnknownParent,
     /// `inherit` below other keys.
     LateInherit,
-    /// A section that has a namesake, with other keys, in an earlier file.
+    /// A section that an earlier file has too, with other keys.
     ReplacedSection,
     /// `inherit` names a later section, or one of the other kind.
     UnseenParent,
@@ -130,7 +130,7 @@ pub enum Fix {
 /// A finding in the joined text, with the edits that repair it.
 pub(super) struct Draft {
     pub(super) code: Code,
-    pub(super) at: At,
+    pub(super) at: TextRange,
     pub(super) fix: Fix,
     pub(super) edits: Vec<Edit>,
     severity: Severity,
@@ -141,7 +141,7 @@ pub(super) struct Draft {
 
 impl Code {
     /// Starts a finding.
-    pub(super) fn at(self, at: &At, message: impl ToString) -> Draft {
+    pub(super) fn at(self, at: &TextRange, message: impl ToString) -> Draft {
         Draft {
             code: self,
             at: at.clone(),
@@ -157,14 +157,14 @@ impl Code {
 
 impl Draft {
     pub(super) fn error(self, consequence: impl ToString) -> Self {
-        self.so(Severity::Error, consequence)
+        self.with_severity(Severity::Error, consequence)
     }
 
     pub(super) fn warning(self, consequence: impl ToString) -> Self {
-        self.so(Severity::Warning, consequence)
+        self.with_severity(Severity::Warning, consequence)
     }
 
-    fn so(mut self, severity: Severity, consequence: impl ToString) -> Self {
+    fn with_severity(mut self, severity: Severity, consequence: impl ToString) -> Self {
         (self.severity, self.consequence) = (severity, consequence.to_string());
         self
     }
@@ -173,7 +173,11 @@ impl Draft {
         self.repair(Fix::Manual, repair, [])
     }
 
-    pub(super) fn mend(self, repair: impl ToString, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub(super) fn autofix(
+        self,
+        repair: impl ToString,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
         self.repair(Fix::Automatic, repair, edits)
     }
 

@@ -10,8 +10,8 @@ use crate::regor::QUANTITIES;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
 use crate::{Area, Memory, Port};
 
-/// A slip of the fingers changes at most this many letters.
-const SLIP: usize = 2;
+/// A key with at most this many wrong letters is surely a typing error.
+const MAX_TYPOS: usize = 2;
 
 /// The two kinds of section that Vela's options select.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,19 +99,19 @@ impl fmt::Display for Key {
 /// What a written key stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
-    /// This key, in some letter case.
+    /// It is this key, in some letter case.
     Known(Key),
-    /// This key, beyond reasonable doubt.
+    /// It is so close to this key that the repair is automatic.
     Misspelt(Key),
-    /// This key, perhaps.
+    /// It resembles this key, so the repair is only offered.
     Like(Key),
     Unknown,
 }
 
-/// Keys in lower case.
-pub(super) struct Vocabulary(Vec<(String, Key)>);
+/// The keys that a section can have, each with its name in lower case.
+pub(super) struct KnownKeys(Vec<(String, Key)>);
 
-impl Vocabulary {
+impl KnownKeys {
     pub(super) fn of(kinds: &[Kind]) -> Self {
         let keys = kinds.iter().flat_map(|kind| kind.keys()).sorted().dedup();
         Self(Vec::from_iter(
@@ -137,20 +137,20 @@ impl Vocabulary {
         let ranked = self.0.iter().filter_map(|(name, key)| {
             let is_part = 2 * typed.len() > name.len()
                 && (name.contains(&typed) || has_words_of(name, &typed));
-            let reach = (name.len() / 3).max(SLIP);
+            let reach = (name.len() / 3).max(MAX_TYPOS);
             if !is_part && typed.len().abs_diff(name.len()) > reach {
                 return None;
             }
             let distance = edit_distance(typed.as_bytes(), name.as_bytes());
             let is_idle = matches!(key, Key::Speed(memory, _) if !attached.contains(memory));
-            let doubt = distance.min(SLIP + 1);
+            let doubt = distance.min(MAX_TYPOS + 1);
             let rank = (doubt, !is_part, is_idle, distance, taken.contains(key));
             (is_part || distance <= reach).then_some((rank, *key))
         });
         match ranked.min_set_by_key(|&(rank, _)| rank)[..] {
             [] => Meaning::Unknown,
             [((doubt, ..), key)]
-                if !taken.contains(&key) && (doubt <= SLIP || key.takes_name(value)) =>
+                if !taken.contains(&key) && (doubt <= MAX_TYPOS || key.takes_name(value)) =>
             {
                 Meaning::Misspelt(key)
             }

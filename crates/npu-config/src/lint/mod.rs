@@ -4,11 +4,11 @@
 //! their writer meant them, so that one fault hides no other. The rules pass only the part of the
 //! syntax that Vela's two readers share.
 
+mod chain;
 mod change;
 mod edit;
 mod finding;
 mod key;
-mod lineage;
 mod outline;
 mod report;
 mod rules;
@@ -20,11 +20,11 @@ pub use report::LintReport;
 use crate::prelude::*;
 use crate::source::Sources;
 use crate::{Accelerator, ConfigFile, Error, ErrorKind};
-use edit::Round;
+use edit::EditBatch;
 use finding::Draft;
 use outline::Outline;
 
-/// A round makes the repairs of one code, and one repair can bring out another.
+/// A batch makes the repairs of one code, and one repair can bring out another.
 const MAX_ROUNDS: usize = 4 * Code::ALL.len();
 
 /// Finds and repairs what Vela would reject, drop, or read in two ways.
@@ -84,22 +84,22 @@ impl Linter {
     pub fn fix(&self, files: &[ConfigFile]) -> Result<Fixed, Error> {
         let original = Sources::join(files)?;
         let mut files = files.to_vec();
-        let mut rounds = Vec::<Round>::new();
+        let mut batches = Vec::<EditBatch>::new();
         let mut repaired = Vec::new();
-        while rounds.len() < MAX_ROUNDS {
+        while batches.len() < MAX_ROUNDS {
             let sources = Sources::join(&files)?;
-            let mut round = Round::default();
-            let mut due = self.due(self.drafts(&sources)?);
-            due.retain(|draft| round.take(&draft.edits));
-            if due.is_empty() {
+            let mut batch = EditBatch::default();
+            let mut repairs = self.next_repairs(self.drafts(&sources)?);
+            repairs.retain(|draft| batch.take(&draft.edits));
+            if repairs.is_empty() {
                 break;
             }
-            for mut draft in due {
-                draft.at = rounds.iter().rfold(draft.at, |at, round| round.undo(at));
+            for mut draft in repairs {
+                draft.at = batches.iter().rfold(draft.at, |at, batch| batch.undo(at));
                 repaired.push(draft);
             }
-            files = round.apply(&sources);
-            rounds.push(round);
+            files = batch.apply(&sources);
+            batches.push(batch);
         }
         Ok(Fixed {
             repaired: finding::located(repaired, &original),
@@ -128,7 +128,7 @@ impl Linter {
     }
 
     /// The drafts to repair next: those of the first code that has any.
-    fn due(&self, mut drafts: Vec<Draft>) -> Vec<Draft> {
+    fn next_repairs(&self, mut drafts: Vec<Draft>) -> Vec<Draft> {
         drafts.retain(|draft| match draft.fix {
             Fix::Automatic => true,
             Fix::Offered => self.accepted.contains(&draft.code),

@@ -7,7 +7,7 @@ use super::lexer::passed_on;
 use super::scan::{Kind, Scan, Section, Settings, memory_key};
 use crate::error::Quoted;
 use crate::prelude::*;
-use crate::source::At;
+use crate::source::TextRange;
 use crate::{Accelerator, Area, Areas, ErrorKind, Family, Port};
 
 pub(crate) const LEAST_BYTES_PER_CYCLE: f64 = 0.0001;
@@ -17,7 +17,7 @@ pub(crate) enum Refusal {
     /// The way from an area to its memory breaks off.
     Missing(Area, Link),
     /// Something that the front end ignored is wrong.
-    Invalid(ErrorKind, At),
+    Invalid(ErrorKind, TextRange),
 }
 
 /// A step on the way from an area to its memory.
@@ -68,7 +68,7 @@ pub(crate) fn configure(scan: &Scan, mut accelerator: Accelerator) -> Result<Cor
     };
     Ok(Core {
         accelerator,
-        // In the order in which the core checks them.
+        // The fields stand in the order of the core's checks, so that the same fault comes first.
         areas: Areas {
             arena: require(Area::Arena)?,
             cache: require(Area::Cache)?,
@@ -161,7 +161,7 @@ impl<'a> Memories<'a> {
     }
 }
 
-fn invalid(expected: &'static str, found: &str, at: &At) -> Refusal {
+fn invalid(expected: &'static str, found: &str, at: &TextRange) -> Refusal {
     let found = Quoted(found).to_string();
     Refusal::Invalid(ErrorKind::Syntax { expected, found }, at.clone())
 }

@@ -25,13 +25,13 @@ pub struct CoreMemory {
     pub memory: Memory,
     /// Port width x ports used x clock scale, to six decimals, and at least 0.0001.
     pub bytes_per_cycle: f64,
-    /// In bytes, at least 1.
+    /// The length of an efficient transfer in bytes, which is at least 1.
     pub burst_length: u32,
-    /// In NPU cycles.
+    /// The latency of a read, in NPU cycles.
     pub read_latency: u32,
-    /// In NPU cycles.
+    /// The latency of a write, in NPU cycles.
     pub write_latency: u32,
-    /// At least 1.
+    /// The number of ports that reach the memory, which is at least 1.
     pub ports_used: u32,
     /// Reads in flight on a port, at least 1.
     pub max_reads: u32,

@@ -2,13 +2,13 @@
 //! anything unexpected it gives up on the section, or on all the text that is left.
 
 use crate::prelude::*;
-use crate::source::At;
+use crate::source::TextRange;
 
 /// A section's name or a key.
 #[derive(Clone)]
 pub(super) struct Token<'a> {
     pub(super) text: &'a str,
-    pub(super) at: At,
+    pub(super) at: TextRange,
 }
 
 /// Reads headers, keys and values in turn. A value is read by the method for its key's type, and
@@ -19,7 +19,7 @@ pub(super) struct Lexer<'a> {
     /// Whether the rest of the line belongs to a value.
     in_value: bool,
     /// The key without an `=` that ended the last run of keys.
-    malformed: Option<At>,
+    malformed: Option<TextRange>,
 }
 
 impl<'a> Lexer<'a> {
@@ -84,7 +84,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The line that ended the last run of keys, if it was a key without an `=`.
-    pub(super) fn take_malformed(&mut self) -> Option<At> {
+    pub(super) fn take_malformed(&mut self) -> Option<TextRange> {
         self.malformed.take()
     }
 
@@ -132,7 +132,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// What is left of the line from `start` on.
-    pub(super) fn rest_of_line(&self, start: usize) -> At {
+    pub(super) fn rest_of_line(&self, start: usize) -> TextRange {
         start..start + self.text[start..].lines().next().map_or(0, str::len)
     }
 

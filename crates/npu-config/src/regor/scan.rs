@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use super::lexer::{Lexer, Token, passed_on};
 use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
-use crate::source::At;
+use crate::source::TextRange;
 use crate::{Area, Cause, Port};
 
 /// What follows `MEMORY_` in the keys that describe a memory.
@@ -100,10 +100,10 @@ enum Value {
 
 /// Keys with their values, each with the position of the key.
 #[derive(Clone, Default)]
-pub(crate) struct Settings<'a>(BTreeMap<&'a str, (At, Value)>);
+pub(crate) struct Settings<'a>(BTreeMap<&'a str, (TextRange, Value)>);
 
 impl<'a> Settings<'a> {
-    pub(crate) fn at(&self, key: &str) -> Option<&At> {
+    pub(crate) fn at(&self, key: &str) -> Option<&TextRange> {
         self.0.get(key).map(|(at, _)| at)
     }
 
@@ -116,7 +116,7 @@ impl<'a> Settings<'a> {
         })
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = (&'a str, &At)> {
+    pub(super) fn keys(&self) -> impl Iterator<Item = (&'a str, &TextRange)> {
         self.0.iter().map(|(&key, (at, _))| (key, at))
     }
 
@@ -153,10 +153,10 @@ pub(super) struct Section<'a> {
 
 /// Text that has no effect on the core.
 pub(crate) struct Loss {
-    pub(crate) lost: At,
+    pub(crate) lost: TextRange,
     pub(crate) cause: Cause,
     /// The text to blame.
-    pub(crate) at: At,
+    pub(crate) at: TextRange,
 }
 
 /// All that the core takes from the text.
@@ -206,7 +206,7 @@ impl<'a> Scan<'a> {
     }
 
     /// The header of the `[architecture]` section that has the last word.
-    pub(crate) fn architecture(&self) -> Option<&At> {
+    pub(crate) fn architecture(&self) -> Option<&TextRange> {
         let last = self
             .sections
             .iter()
@@ -215,7 +215,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether a section starts in `range`.
-    pub(crate) fn has_header_in(&self, range: &At) -> bool {
+    pub(crate) fn has_header_in(&self, range: &TextRange) -> bool {
         self.sections
             .iter()
             .any(|section| range.contains(&section.header.at.start))
@@ -268,7 +268,7 @@ impl<'a> Scan<'a> {
             .filter(|_| Kind::of(name) == kind)
     }
 
-    fn lose(&mut self, lost: At, cause: Cause, at: At) {
+    fn lose(&mut self, lost: TextRange, cause: Cause, at: TextRange) {
         self.losses.push(Loss { lost, cause, at });
     }
 

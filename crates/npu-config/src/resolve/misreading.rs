@@ -5,17 +5,17 @@ use core::fmt;
 
 use itertools::{Itertools, iproduct};
 
-use crate::front_end::{Entry, Lineage, Reading};
+use crate::front_end::{Entry, InheritChain, Reading};
 use crate::prelude::*;
 use crate::regor::{QUANTITIES, Scan, Settings};
-use crate::source::{At, Sources};
+use crate::source::{Sources, TextRange};
 use crate::{Area, Cause, Core, Port, Span};
 
 /// Something in the selected sections that the core drops, or reads its own way.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Misreading {
-    /// Why.
+    /// Why the readers differ.
     pub cause: Cause,
     /// The text to blame, if it is in a user's file.
     pub span: Option<Span>,
@@ -39,7 +39,7 @@ impl fmt::Display for Misreading {
 }
 
 /// A cause, the text to blame, and the key that it loses.
-type Finding = (Cause, At, Option<String>);
+type Finding = (Cause, TextRange, Option<String>);
 
 /// Compares where each reader took each key from. The result is in the order of the text.
 pub(super) fn find(
@@ -85,19 +85,19 @@ pub(super) fn find(
 }
 
 fn lost_keys(
-    lineage: &Lineage,
+    chain: &InheritChain,
     kept: &Settings,
     keys: impl Iterator<Item = String>,
-    blame: impl Fn(&Entry, &str) -> Option<(Cause, At)>,
+    blame: impl Fn(&Entry, &str) -> Option<(Cause, TextRange)>,
 ) -> Vec<Finding> {
     // Past the first link that breaks, the core never looks, so no line there is to blame.
-    let broken_link = lineage.links().find_map(|link| blame(link, "inherit"));
+    let broken_link = chain.links().find_map(|link| blame(link, "inherit"));
     let lost = keys.filter_map(|key| {
-        let (cause, at) = match (lineage.entry(&key), kept.at(&key)) {
+        let (cause, at) = match (chain.entry(&key), kept.at(&key)) {
             (Some(entry), at) if at != Some(&entry.key_at) => {
                 blame(entry, &key).or(broken_link.clone())?
             }
-            (None, Some(at)) if lineage.has_in_a_value(at) => {
+            (None, Some(at)) if chain.has_in_a_value(at) => {
                 return Some((Cause::Continuation, at.clone(), None));
             }
             _ => return None,
@@ -108,7 +108,7 @@ fn lost_keys(
 }
 
 /// What keeps the core from reading `entry` as `key`.
-fn blame(entry: &Entry, key: &str, sources: &Sources, scan: &Scan) -> Option<(Cause, At)> {
+fn blame(entry: &Entry, key: &str, sources: &Sources, scan: &Scan) -> Option<(Cause, TextRange)> {
     let start = entry.key_at.start;
     let before = sources.text[..start].trim_end_matches([' ', '\t']);
     let cause = match scan.losses.iter().find(|loss| loss.lost.contains(&start)) {
@@ -127,7 +127,7 @@ fn blame(entry: &Entry, key: &str, sources: &Sources, scan: &Scan) -> Option<(Ca
 }
 
 /// The last lines of files that swallow a header, or take a comment into their value.
-fn joined_lines(sources: &Sources, scan: &Scan) -> impl Iterator<Item = At> {
+fn joined_lines(sources: &Sources, scan: &Scan) -> impl Iterator<Item = TextRange> {
     let files = sources.extents().filter(|file| !file.is_empty());
     files.tuple_windows().filter_map(|(file, next)| {
         let last = sources.text[file.clone()].rsplit('\n').next()?;

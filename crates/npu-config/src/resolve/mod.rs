@@ -98,7 +98,7 @@ impl Resolution {
         &self.misreadings
     }
 
-    /// As if `--arena-cache-size` had been `bytes`. Nothing else that is read depends on it.
+    /// Sets `--arena-cache-size`. No other value depends on it, so the files need no new reading.
     pub(crate) fn pass_size(&mut self, bytes: u64) {
         if let Outcome::Accepted(front_end, _) = &mut self.outcome {
             front_end.arena_cache_size = bytes;
@@ -121,7 +121,7 @@ pub fn resolve(options: &Options) -> Result<Resolution, Error> {
     }
 }
 
-/// Fails with the front end's errors.
+/// Runs both readers. Only the front end's rejection is an error here.
 fn read(options: &Options) -> Result<Resolution, Error> {
     let accelerator = match &options.accelerator {
         Some(name) => Accelerator::from_vela_name(name)?,
@@ -171,7 +171,7 @@ fn explain(
     reading: &Reading,
     misreadings: &[Misreading],
 ) -> Error {
-    let (lineage, key, rest): (_, String, _) = match link {
+    let (chain, key, rest): (_, String, _) = match link {
         Link::Area => (&reading.mode, area.key().into(), ""),
         Link::Port(port) => (&reading.system, port.key().into(), ""),
         Link::Memory(name) => (&reading.system, format!("{name}_"), "..."),
@@ -189,7 +189,7 @@ fn explain(
     };
     match culprit {
         Some(culprit) => kind.at(culprit.span.clone()),
-        None => sources.error(kind, lineage.header()),
+        None => sources.error(kind, chain.header()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lines, and what each looks like.
 
 use crate::front_end::python::is_space;
-use crate::source::{self, At};
+use crate::source::{self, TextRange};
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -12,35 +12,35 @@ pub(crate) fn is_invisible(c: char) -> bool {
 
 #[derive(Clone)]
 pub(crate) struct Line<'a> {
-    /// With its line end.
-    pub(crate) whole: At,
+    /// The range of the whole line, with its line end.
+    pub(crate) whole: TextRange,
     pub(crate) indent: &'a str,
-    /// Without the blanks round it.
+    /// The text without the blanks round it.
     pub(crate) text: &'a str,
-    pub(crate) at: At,
+    pub(crate) at: TextRange,
     /// How the lines of its file end.
     pub(crate) newline: &'static str,
 }
 
 /// A part of a line.
 #[derive(Clone)]
-pub(crate) struct Piece<'a> {
+pub(crate) struct Token<'a> {
     pub(crate) text: &'a str,
-    pub(crate) at: At,
+    pub(crate) at: TextRange,
 }
 
-pub(crate) enum Form<'a> {
+pub(crate) enum LineKind<'a> {
     Blank,
     Comment,
-    /// With all that lies between the brackets.
-    Header(Piece<'a>),
+    /// A header, with all that lies between its brackets.
+    Header(Token<'a>),
     /// A key, and all that follows its `=` or `:`.
-    Pair(Piece<'a>, Piece<'a>),
+    Pair(Token<'a>, Token<'a>),
     Other,
 }
 
 /// The lines of the file at `extent`, which end in LF, CRLF or CR.
-pub(super) fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
+pub(super) fn lines(text: &str, extent: TextRange) -> impl Iterator<Item = Line<'_>> {
     let has_pairs = text[extent.clone()].contains("\r\n");
     let newline = if has_pairs { "\r\n" } else { "\n" };
     source::lines(text, extent).map(move |(raw, whole)| {
@@ -59,39 +59,41 @@ pub(super) fn lines(text: &str, extent: At) -> impl Iterator<Item = Line<'_>> {
 }
 
 impl<'a> Line<'a> {
-    pub(crate) fn form(&self) -> Form<'a> {
-        let (text, all) = (self.text, self.piece());
+    pub(crate) fn kind(&self) -> LineKind<'a> {
+        let (text, all) = (self.text, self.token());
         if text.is_empty() {
-            Form::Blank
+            LineKind::Blank
         } else if text.starts_with([';', '#']) || text.starts_with("//") {
-            Form::Comment
+            LineKind::Comment
         } else if text.starts_with('[') {
             let close = text.find(']').filter(|&close| close > 1);
-            close.map_or(Form::Other, |close| Form::Header(all.part(1..close)))
+            close.map_or(LineKind::Other, |close| {
+                LineKind::Header(all.part(1..close))
+            })
         } else if let Some(mark) = text.find(['=', ':']).filter(|&mark| mark > 0) {
             let (key, value) = all.split(mark..mark + 1);
-            Form::Pair(key, value)
+            LineKind::Pair(key, value)
         } else {
-            Form::Other
+            LineKind::Other
         }
     }
 
-    pub(crate) fn piece(&self) -> Piece<'a> {
-        Piece {
+    pub(crate) fn token(&self) -> Token<'a> {
+        Token {
             text: self.text,
             at: self.at.clone(),
         }
     }
 }
 
-impl Piece<'_> {
+impl Token<'_> {
     /// What lies either side of `gap`, without blanks.
-    pub(crate) fn split(&self, gap: At) -> (Self, Self) {
+    pub(crate) fn split(&self, gap: TextRange) -> (Self, Self) {
         let (before, after) = (self.part(0..gap.start), self.part(gap.end..self.text.len()));
         (before.trimmed(), after.trimmed())
     }
 
-    pub(crate) fn part(&self, within: At) -> Self {
+    pub(crate) fn part(&self, within: TextRange) -> Self {
         Self {
             at: self.at.start + within.start..self.at.start + within.end,
             text: &self.text[within],

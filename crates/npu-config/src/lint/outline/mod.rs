@@ -1,4 +1,4 @@
-//! The files as their writer meant them: a reading that nothing stops.
+//! An error-tolerant parse of the files. It reads on past every fault, so that one hides no other.
 
 mod line;
 mod section;
@@ -7,10 +7,10 @@ use alloc::collections::BTreeMap;
 
 use itertools::Itertools;
 
-pub(super) use line::{BYTE_ORDER_MARK, Form, Line, is_invisible};
+pub(super) use line::{BYTE_ORDER_MARK, Line, LineKind, is_invisible};
 pub(super) use section::{Entry, Section};
 
-use super::key::{Key, Kind, Vocabulary};
+use super::key::{Key, Kind, KnownKeys};
 use crate::front_end::{DEFAULT, Document};
 use crate::prelude::*;
 use crate::source::Sources;
@@ -26,11 +26,11 @@ pub(super) struct Outline<'a> {
     pub(super) files: Vec<Vec<Line<'a>>>,
     pub(super) sections: Vec<Section<'a>>,
     /// The lines that are neither comments nor part of a section, and whether a header is above.
-    pub(super) strays: Vec<(Line<'a>, bool)>,
+    pub(super) stray_lines: Vec<(Line<'a>, bool)>,
     /// The front end's reading, if it has one.
     document: Option<Document<'a>>,
     /// The indices of the sections of each name.
-    namesakes: BTreeMap<String, Vec<usize>>,
+    by_name: BTreeMap<String, Vec<usize>>,
 }
 
 /// The entry that decides each key of a section.
@@ -42,12 +42,12 @@ impl<'a> Outline<'a> {
             sources,
             files: Vec::new(),
             sections: Vec::new(),
-            strays: Vec::new(),
+            stray_lines: Vec::new(),
             document: None,
-            namesakes: BTreeMap::new(),
+            by_name: BTreeMap::new(),
         };
         let mut room = MAX_LINES;
-        let all = Vocabulary::of(&Kind::BOTH);
+        let all = KnownKeys::of(&Kind::BOTH);
         for (file, extent) in sources.extents().enumerate() {
             let lines = Vec::from_iter(line::lines(&sources.text, extent).take(room + 1));
             if let Some(line) = lines.get(room) {
@@ -57,8 +57,8 @@ impl<'a> Outline<'a> {
             (lines.iter()).try_for_each(|line| outline.take(file, line.clone(), &all))?;
             outline.files.push(lines);
         }
-        let [system, mode] = Kind::BOTH.map(|kind| Vocabulary::of(&[kind]));
-        let none = Vocabulary::of(&[]);
+        let [system, mode] = Kind::BOTH.map(|kind| KnownKeys::of(&[kind]));
+        let none = KnownKeys::of(&[]);
         for (index, section) in outline.sections.iter_mut().enumerate() {
             section.interpret(match section.kind {
                 Some(Kind::System) => &system,
@@ -67,31 +67,35 @@ impl<'a> Outline<'a> {
                 None if section.is_default() => &all,
                 None => &none,
             });
-            let namesakes = outline.namesakes.entry(section.name.clone());
-            namesakes.or_default().push(index);
+            let by_name = outline.by_name.entry(section.name.clone());
+            by_name.or_default().push(index);
         }
         outline.document = Document::parse(sources).ok();
         Ok(outline)
     }
 
-    fn take(&mut self, file: usize, line: Line<'a>, known: &Vocabulary) -> Result<(), Error> {
+    fn take(&mut self, file: usize, line: Line<'a>, known: &KnownKeys) -> Result<(), Error> {
         let count = self.sections.len();
         let open = self.sections.last_mut().filter(|open| open.file == file);
-        let form = match line.form() {
+        let kind = match line.kind() {
             // Its keys would otherwise be checked and repaired as those of the section above.
-            Form::Other => section::unbracketed(&line).map_or(Form::Other, Form::Header),
-            form => form,
+            LineKind::Other => {
+                section::unbracketed(&line).map_or(LineKind::Other, LineKind::Header)
+            }
+            kind => kind,
         };
-        match (form, open) {
-            (Form::Blank | Form::Comment, _) => {}
-            (Form::Header(_), _) if count == MAX_SECTIONS => {
+        match (kind, open) {
+            (LineKind::Blank | LineKind::Comment, _) => {}
+            (LineKind::Header(_), _) if count == MAX_SECTIONS => {
                 return Err(self.too_many("sections", MAX_SECTIONS, &line));
             }
-            (Form::Header(name), _) => self.sections.push(Section::new(file, line, name)),
-            (Form::Pair(key, value), Some(open)) => open.entries.push(Entry::new(line, key, value)),
-            (Form::Other, Some(open)) => {
+            (LineKind::Header(name), _) => self.sections.push(Section::new(file, line, name)),
+            (LineKind::Pair(key, value), Some(open)) => {
+                open.entries.push(Entry::new(line, key, value))
+            }
+            (LineKind::Other, Some(open)) => {
                 let gap = line.text.find(is_invisible).unwrap_or(line.text.len());
-                let (key, value) = line.piece().split(gap..gap);
+                let (key, value) = line.token().split(gap..gap);
                 match open.entries.last_mut() {
                     _ if known.find(key.text).is_some() && !value.text.is_empty() => {
                         open.entries.push(Entry::new(line, key, value));
@@ -102,13 +106,13 @@ impl<'a> Outline<'a> {
                                 == above.value.at.start - above.line.at.start
                             && line.indent.len() > above.line.indent.len() =>
                     {
-                        above.value = line.piece();
+                        above.value = line.token();
                         above.wrapped = Some(line);
                     }
-                    _ => self.strays.push((line, true)),
+                    _ => self.stray_lines.push((line, true)),
                 }
             }
-            (_, None) => self.strays.push((line, false)),
+            (_, None) => self.stray_lines.push((line, false)),
         }
         Ok(())
     }
@@ -120,14 +124,14 @@ impl<'a> Outline<'a> {
 
     /// The system configs and memory modes. Of those that share a name, this is the last.
     pub(super) fn selectable(&self) -> impl Iterator<Item = (Kind, &Section<'a>)> {
-        let last = self.namesakes.values().filter_map(|all| all.last());
+        let last = self.by_name.values().filter_map(|all| all.last());
         let sections = last.sorted().map(|&index| &self.sections[index]);
         sections.filter_map(|section| Some((section.kind?, section)))
     }
 
     /// The sections called `name`, in order.
     pub(super) fn named(&self, name: &str) -> impl DoubleEndedIterator<Item = &Section<'a>> {
-        let indices = self.namesakes.get(name).into_iter().flatten();
+        let indices = self.by_name.get(name).into_iter().flatten();
         indices.map(|&index| &self.sections[index])
     }
 

@@ -1,37 +1,37 @@
 //! Sections and their keys, as their writer meant them.
 
-use super::line::{Line, Piece, is_invisible};
+use super::line::{Line, Token, is_invisible};
 use crate::front_end::DEFAULT;
-use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
+use crate::lint::key::{Key, Kind, KnownKeys, Meaning};
 use crate::names::{comparable, edit_distance};
 use crate::prelude::*;
-use crate::source::At;
+use crate::source::TextRange;
 
 pub(crate) struct Section<'a> {
     /// The index of its file.
     pub(crate) file: usize,
     pub(crate) header: Line<'a>,
     /// All that lies between the brackets.
-    pub(crate) written: Piece<'a>,
-    /// What should lie there.
+    pub(crate) written: Token<'a>,
+    /// The name with any typing error in its prefix corrected.
     pub(crate) name: String,
-    /// None if Vela's options cannot select it.
+    /// The kind of section, unless Vela's options cannot select it.
     pub(crate) kind: Option<Kind>,
     pub(crate) entries: Vec<Entry<'a>>,
 }
 
 pub(crate) struct Entry<'a> {
     pub(crate) line: Line<'a>,
-    pub(crate) written: Piece<'a>,
+    pub(crate) written: Token<'a>,
     pub(crate) meaning: Meaning,
-    /// Without a comment after it.
-    pub(crate) value: Piece<'a>,
+    /// The value without any comment after it.
+    pub(crate) value: Token<'a>,
     /// The line below, if the value stands there.
     pub(crate) wrapped: Option<Line<'a>>,
 }
 
 impl<'a> Section<'a> {
-    pub(super) fn new(file: usize, header: Line<'a>, written: Piece<'a>) -> Self {
+    pub(super) fn new(file: usize, header: Line<'a>, written: Token<'a>) -> Self {
         let meant = selectable(written.text);
         Self {
             kind: meant.map(|(kind, _)| kind),
@@ -74,9 +74,9 @@ impl<'a> Section<'a> {
     }
 
     /// Works out what each key stands for.
-    pub(super) fn interpret(&mut self, vocabulary: &Vocabulary) {
+    pub(super) fn interpret(&mut self, known_keys: &KnownKeys) {
         for entry in &mut self.entries {
-            let known = vocabulary.find(entry.written.text);
+            let known = known_keys.find(entry.written.text);
             entry.meaning = known.map_or(Meaning::Unknown, Meaning::Known);
         }
         let mut taken = Vec::from_iter(self.known().map(|(key, _)| key));
@@ -85,14 +85,14 @@ impl<'a> Section<'a> {
         taken.sort();
         taken.dedup();
         for entry in self.entries.iter_mut().filter(|it| it.key().is_none()) {
-            entry.meaning = vocabulary.guess((entry.written.text, entry.bare()), &taken, &attached);
+            entry.meaning = known_keys.guess((entry.written.text, entry.bare()), &taken, &attached);
             taken.extend(entry.key());
         }
     }
 }
 
 impl<'a> Entry<'a> {
-    pub(super) fn new(line: Line<'a>, written: Piece<'a>, value: Piece<'a>) -> Self {
+    pub(super) fn new(line: Line<'a>, written: Token<'a>, value: Token<'a>) -> Self {
         let text = value.text;
         let comment = [text.find([';', '#']), text.find("//")];
         // A section's name may hold any of these marks.
@@ -124,7 +124,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The text to mark for a fault in the value, which may be empty.
-    pub(crate) fn value_at(&self) -> &At {
+    pub(crate) fn value_at(&self) -> &TextRange {
         match self.value.text {
             "" => &self.line.at,
             _ => &self.value.at,
@@ -133,10 +133,10 @@ impl<'a> Entry<'a> {
 }
 
 /// The name in `line`, if that is a header which lacks a bracket or both.
-pub(super) fn unbracketed<'a>(line: &Line<'a>) -> Option<Piece<'a>> {
+pub(super) fn unbracketed<'a>(line: &Line<'a>) -> Option<Token<'a>> {
     let start = usize::from(line.text.starts_with('['));
     let close = line.text.find(']');
-    let name = line.piece().part(start..close.unwrap_or(line.text.len()));
+    let name = line.token().part(start..close.unwrap_or(line.text.len()));
     // An indented name with no bracket may be the value of an `inherit` above it.
     let may_be_value = close.is_none() && !line.indent.is_empty();
     let is_header = match start {
@@ -146,7 +146,7 @@ pub(super) fn unbracketed<'a>(line: &Line<'a>) -> Option<Piece<'a>> {
     is_header.then_some(name)
 }
 
-/// The kind and name of section that a header means, allowing for a slip before its dot.
+/// The kind and name of section that a header means, allowing for a typing error before its dot.
 pub(super) fn selectable(header: &str) -> Option<(Kind, &str)> {
     let (prefix, name) = header.split_once('.')?;
     let typed = comparable(prefix.trim_matches(is_invisible)) + ".";

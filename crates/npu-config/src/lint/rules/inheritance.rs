@@ -4,37 +4,41 @@ use itertools::Itertools;
 
 use super::values::restated;
 use crate::error::{Quoted, unknown};
+use crate::lint::chain::{InheritChain, InheritChains};
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
-use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::{Entry, Outline, Section};
 use crate::prelude::*;
 
 /// Only so many unknown parents get suggestions, since each is compared with every section's name.
 const MOST_SUGGESTED: usize = 16;
 
-pub(super) fn check(outline: &Outline, lineages: &Lineages) -> Vec<Draft> {
+pub(super) fn check(outline: &Outline, chains: &InheritChains) -> Vec<Draft> {
     let mut drafts = Vec::from_iter(outline.sections.iter().filter_map(late));
-    let mut orphans = 0;
-    for child in lineages.iter() {
+    let mut unknown_parents = 0;
+    for child in chains.iter() {
         let Some(link) = child.link().filter(|link| !link.bare().contains('%')) else {
             continue;
         };
-        let is_child = |other: &Lineage| other.section.name == child.section.name;
-        let Some(parent) = lineages.ancestors(child).next() else {
-            drafts.push(orphan(outline, link, orphans < MOST_SUGGESTED));
-            orphans += 1;
+        let is_child = |other: &InheritChain| other.section.name == child.section.name;
+        let Some(parent) = chains.ancestors(child).next() else {
+            drafts.push(unknown_parent(
+                outline,
+                link,
+                unknown_parents < MOST_SUGGESTED,
+            ));
+            unknown_parents += 1;
             continue;
         };
-        if lineages.ancestors(child).any(is_child) {
+        if chains.ancestors(child).any(is_child) {
             let draft = Code::UnknownParent
                 .at(link.value_at(), "`inherit` leads back to this section")
                 .error("Vela fails when the section is selected");
             drafts.push(draft.advise("inherit from another section, or from none"));
         } else {
             drafts.extend(misspelt(link, parent.section));
-            drafts.extend(unseen(outline, lineages, child, parent, link));
+            drafts.extend(unseen(outline, chains, child, parent, link));
         }
     }
     drafts
@@ -55,11 +59,11 @@ fn late(section: &Section) -> Option<Draft> {
             .error(format_args!(
                 "Vela reports those keys, but its core wipes them: {wiped}"
             ))
-            .mend("put `inherit` first", moved)
+            .autofix("put `inherit` first", moved)
     })
 }
 
-fn orphan(outline: &Outline, link: &Entry, suggests: bool) -> Draft {
+fn unknown_parent(outline: &Outline, link: &Entry, suggests: bool) -> Draft {
     let (what, found) = ("the full name of a section", link.bare());
     let names = outline.selectable().map(|(_, section)| &section.name);
     let message = match suggests {
@@ -82,15 +86,15 @@ fn misspelt(link: &Entry, parent: &Section) -> Option<Draft> {
                 format_args!("expected {expected}, found {found}"),
             )
             .error("Vela fails when the section is selected")
-            .mend(format_args!("write {expected}"), [edit])
+            .autofix(format_args!("write {expected}"), [edit])
     })
 }
 
 fn unseen(
     outline: &Outline,
-    lineages: &Lineages,
-    child: &Lineage,
-    parent: &Lineage,
+    chains: &InheritChains,
+    child: &InheritChain,
+    parent: &InheritChain,
     link: &Entry,
 ) -> Option<Draft> {
     let (name, header) = (Quoted(&parent.section.name), &parent.section.header.at);
@@ -105,10 +109,10 @@ fn unseen(
     let inherited = child.values.iter().flatten();
     let inherited = inherited.filter(|(key, _)| !child.own.contains_key(key));
     let lines = inherited.map(|(&key, entry)| {
-        let giver = lineages
+        let ancestor = chains
             .ancestors(child)
             .find(|it| it.own.contains_key(&key))?;
-        restated(outline, giver.section, key, entry)
+        restated(outline, ancestor.section, key, entry)
     });
     // With this `inherit` gone, the front end would follow one in another file.
     let links = outline.named(&child.section.name);
@@ -119,5 +123,5 @@ fn unseen(
     let draft = Code::UnseenParent
         .at(at, format_args!("{name} {why}"))
         .error("Vela reports that section's values, but its core does not inherit them");
-    Some(draft.mend("state the inherited keys in place of `inherit`", edit))
+    Some(draft.autofix("state the inherited keys in place of `inherit`", edit))
 }

@@ -5,7 +5,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{CORE_DROPS_SECTION, Code, Draft, Fix, REJECTED};
-use crate::lint::key::{Key, Kind, Meaning, Vocabulary};
+use crate::lint::key::{Key, Kind, KnownKeys, Meaning};
 use crate::lint::outline::{Entry, Outline, Section};
 use crate::prelude::*;
 use crate::regor;
@@ -13,7 +13,7 @@ use crate::regor;
 const IGNORED: &str = "Vela ignores the line without a word";
 
 pub(super) fn check(outline: &Outline) -> Vec<Draft> {
-    let all = Vocabulary::of(&Kind::BOTH);
+    let all = KnownKeys::of(&Kind::BOTH);
     let variables = variables(outline);
     let mut drafts = Vec::new();
     for section in &outline.sections {
@@ -49,7 +49,7 @@ fn repeated(outline: &Outline, earlier: &Entry, entry: &Entry) -> Option<Draft> 
         .at(&entry.written.at, message)
         .error(REJECTED);
     Some(match earlier.bare() == entry.bare() {
-        true => draft.mend("make this line a comment", [entry.line.comment_out()]),
+        true => draft.autofix("make this line a comment", [entry.line.comment_out()]),
         false => draft.advise("keep one of the two values"),
     })
 }
@@ -71,7 +71,7 @@ fn letter_case(key: Key, entry: &Entry) -> Option<Draft> {
     })
 }
 
-fn unknown(section: &Section, entry: &Entry, all: &Vocabulary) -> Option<Draft> {
+fn unknown(section: &Section, entry: &Entry, all: &KnownKeys) -> Option<Draft> {
     let (at, written) = (&entry.written.at, entry.written.text);
     let is_harmless = regor::is_key(written) && !written.starts_with('_');
     if is_harmless && section.kind.is_none() {

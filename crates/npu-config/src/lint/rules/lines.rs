@@ -3,9 +3,11 @@
 use crate::error::Quoted;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{CORE_DROPS_SECTION, CORE_STOPS, Code, Draft, Fix, REJECTED};
-use crate::lint::outline::{BYTE_ORDER_MARK, Entry, Form, Line, Outline, Section, is_invisible};
+use crate::lint::outline::{
+    BYTE_ORDER_MARK, Entry, Line, LineKind, Outline, Section, is_invisible,
+};
 use crate::prelude::*;
-use crate::source::At;
+use crate::source::TextRange;
 
 pub(super) fn check(outline: &Outline) -> Vec<Draft> {
     let text = outline.sources.text.as_str();
@@ -16,7 +18,7 @@ pub(super) fn check(outline: &Outline) -> Vec<Draft> {
         drafts.extend(lines.iter().filter_map(|line| invisible(text, line)));
         drafts.extend(lines.iter().filter_map(comment_mark));
     }
-    drafts.extend(outline.strays.iter().map(stray));
+    drafts.extend(outline.stray_lines.iter().map(stray));
     let mut above: Option<&Section> = None;
     for section in &outline.sections {
         let open = above.filter(|above| above.file == section.file);
@@ -47,7 +49,7 @@ fn carriage_returns(text: &str, lines: &[Line]) -> Option<Draft> {
     );
     let edits = alone.map(|line| Edit::replace(&end(line), line.newline));
     let draft = draft.error("Vela's core sees no new line, and loses the text after it");
-    Some(draft.mend("end each line with LF or CRLF", edits))
+    Some(draft.autofix("end each line with LF or CRLF", edits))
 }
 
 fn joined_to_next(text: &str, last: &Line) -> Option<Draft> {
@@ -57,16 +59,16 @@ fn joined_to_next(text: &str, last: &Line) -> Option<Draft> {
         Code::LineEnd
             .at(&last.whole, "the file does not end with a newline")
             .error("Vela's core runs this line into the first line of the next file")
-            .mend("add the newline", [edit])
+            .autofix("add the newline", [edit])
     })
 }
 
 /// Looks where both readers allow blanks: round a line, and round its separator.
 fn invisible(text: &str, line: &Line) -> Option<Draft> {
     let (before, after) = (line.whole.start..line.at.start, line.at.end..line.whole.end);
-    let gaps = match line.form() {
-        Form::Comment => [before, 0..0, 0..0],
-        Form::Pair(key, value) => [before, key.at.end..value.at.start, after],
+    let gaps = match line.kind() {
+        LineKind::Comment => [before, 0..0, 0..0],
+        LineKind::Pair(key, value) => [before, key.at.end..value.at.start, after],
         _ => [before, after, 0..0],
     };
     let is_odd = |c: char| is_invisible(c) && !matches!(c, ' ' | '\t' | '\r' | '\n');
@@ -80,10 +82,10 @@ fn invisible(text: &str, line: &Line) -> Option<Draft> {
     Some(match odd {
         BYTE_ORDER_MARK => draft("the line holds a byte-order mark".into())
             .error(REJECTED)
-            .mend("save the file as UTF-8 without one", edit),
+            .autofix("save the file as UTF-8 without one", edit),
         _ => draft(format!("U+{:04X} is no plain blank", u32::from(odd)))
             .error("only Vela's front end passes over it; the core can lose all that follows")
-            .mend("remove it", edit),
+            .autofix("remove it", edit),
     })
 }
 
@@ -94,15 +96,19 @@ fn comment_mark(line: &Line) -> Option<Draft> {
     let at = line.at.start..line.at.start + mark.len();
     let draft = Code::CommentMark.at(&at, format_args!("this comment starts with `{mark}`"));
     let edit = Edit::replace(&at, ";");
-    Some(draft.error(consequence).mend("start it with `;`", [edit]))
+    Some(
+        draft
+            .error(consequence)
+            .autofix("start it with `;`", [edit]),
+    )
 }
 
 fn stray((line, in_section): &(Line, bool)) -> Draft {
     let found = Quoted(line.text);
-    let (expected, fix) = match line.form() {
+    let (expected, fix) = match line.kind() {
         _ if line.text.starts_with('[') => return broken_header(line),
         _ if *in_section => ("`key=value`", Fix::Offered),
-        Form::Pair(..) => ("a `[section]` header before the first key", Fix::Offered),
+        LineKind::Pair(..) => ("a `[section]` header before the first key", Fix::Offered),
         _ => ("a `[section]` header or a `;` comment", Fix::Automatic),
     };
     let message = format_args!("expected {expected}, found {found}");
@@ -130,14 +136,14 @@ fn indented<'l>(
             indent = line.indent;
             return None;
         }
-        let blanks: At = line.whole.start..line.at.start;
+        let blanks: TextRange = line.whole.start..line.at.start;
         let draft = Code::Continuation
             .at(
                 &line.at,
                 "this line is indented deeper than the key above it",
             )
             .error("Vela's front end takes it for more of that key's value, and the core does not");
-        Some(draft.mend("indent both alike", [Edit::replace(&blanks, indent)]))
+        Some(draft.autofix("indent both alike", [Edit::replace(&blanks, indent)]))
     })
 }
 
@@ -148,7 +154,7 @@ fn wrapped(entry: &Entry) -> Option<Draft> {
     let draft = Code::Continuation
         .at(&below.at, "this value is not on the line of its key")
         .error("Vela's core can lose it, and all that follows");
-    Some(draft.mend("join the two lines", edits))
+    Some(draft.autofix("join the two lines", edits))
 }
 
 fn separator(text: &str, entry: &Entry) -> Option<Draft> {
@@ -162,12 +168,12 @@ fn separator(text: &str, entry: &Entry) -> Option<Draft> {
     };
     let message = format_args!("expected `=` after the key, found {what}");
     let draft = Code::Separator.at(&gap, message).error(consequence);
-    Some(draft.mend("write `=`", [Edit::replace(&gap, "=")]))
+    Some(draft.autofix("write `=`", [Edit::replace(&gap, "=")]))
 }
 
 fn after_header(section: &Section) -> Option<Draft> {
     let (line, end) = (&section.header, section.written.at.end + "]".len());
-    if !matches!(line.form(), Form::Header(_)) {
+    if !matches!(line.kind(), LineKind::Header(_)) {
         return Some(broken_header(line));
     }
     let rest = line.text[end - line.at.start..].trim_start_matches([' ', '\t']);
@@ -193,5 +199,5 @@ fn trailing(line: &Line, start: usize, what: &str, consequence: &str) -> Draft {
             format_args!("text follows the {what}"),
         )
         .error(consequence)
-        .mend("make it a comment on a line of its own", [line.lift(start)])
+        .autofix("make it a comment on a line of its own", [line.lift(start)])
 }

@@ -3,27 +3,27 @@
 use itertools::{Itertools, iproduct};
 
 use crate::error::Quoted;
+use crate::lint::chain::{InheritChain, InheritChains, Ports};
 use crate::lint::finding::{Code, Draft, Fix};
 use crate::lint::key::{Key, Kind, Meaning};
-use crate::lint::lineage::{Lineage, Lineages, Ports};
 use crate::prelude::*;
 use crate::regor::{self, QUANTITIES};
 use crate::{Area, Areas, Family, Memory, Port};
 
 /// Those of `keys` that a section lacks. If it only varies its parent, the finding is the parent's.
-fn lacking(lineages: &Lineages, child: &Lineage, keys: Vec<Key>) -> Vec<Key> {
+fn lacking(chains: &InheritChains, child: &InheritChain, keys: Vec<Key>) -> Vec<Key> {
     let is_stated = |&key: &Key| child.section.entry(key).is_some();
-    let mut ancestors = lineages.ancestors(child);
-    let has_whole_parent =
-        (ancestors.next()).is_some_and(|it| it.kind == child.kind && it.is_whole());
-    match has_whole_parent && !child.kind.links().iter().any(is_stated) {
+    let mut ancestors = chains.ancestors(child);
+    let has_complete_parent =
+        (ancestors.next()).is_some_and(|it| it.kind == child.kind && it.is_complete());
+    match has_complete_parent && !child.kind.links().iter().any(is_stated) {
         true => Vec::new(),
         false => child.lacks(keys),
     }
 }
 
-fn missing(code: Code, lineage: &Lineage, keys: &[Key]) -> Option<Draft> {
-    let (section, list) = (lineage.section, keys.iter().format(", "));
+fn missing(code: Code, chain: &InheritChain, keys: &[Key]) -> Option<Draft> {
+    let (section, list) = (chain.section, keys.iter().format(", "));
     let message = format_args!("{} has no {list}", Quoted(section.short_name()));
     (!keys.is_empty()).then(|| code.at(&section.header.at, message))
 }
@@ -32,11 +32,11 @@ fn missing(code: Code, lineage: &Lineage, keys: &[Key]) -> Option<Draft> {
 fn add(
     draft: Draft,
     fix: Fix,
-    lineage: &Lineage,
+    chain: &InheritChain,
     keys: &[Key],
     value: impl Fn(Key) -> String,
 ) -> Draft {
-    let section = lineage.section;
+    let section = chain.section;
     let is_meant = |meaning| matches!(meaning, Meaning::Like(key) if keys.contains(&key));
     let in_doubt = section.entries.iter().any(|entry| is_meant(entry.meaning));
     let lines = Vec::from_iter(keys.iter().map(|&key| format!("{key}={}", value(key))));
@@ -45,25 +45,29 @@ fn add(
     draft.repair(fix, repair, [section.last_line().follow_with(lines)])
 }
 
-pub(super) fn in_links(lineages: &Lineages, lineage: &Lineage, keys: Vec<Key>) -> Option<Draft> {
-    let keys = lacking(lineages, lineage, keys);
-    let default = match lineage.kind {
+pub(super) fn in_links(
+    chains: &InheritChains,
+    chain: &InheritChain,
+    keys: Vec<Key>,
+) -> Option<Draft> {
+    let keys = lacking(chains, chain, keys);
+    let default = match chain.kind {
         Kind::System => Memory::Sram.name(),
         Kind::Mode => Port::Axi0.name(),
     };
-    let draft = missing(Code::MissingKey, lineage, &keys)?.error(format_args!(
+    let draft = missing(Code::MissingKey, chain, &keys)?.error(format_args!(
         "Vela reports {default}, but its core has no default, and fails"
     ));
     // A section that lacks several may be meant to go with another file.
-    let fix = match lineage.lacks(lineage.kind.links()).len() {
+    let fix = match chain.lacks(chain.kind.links()).len() {
         1 => Fix::Automatic,
         _ => Fix::Offered,
     };
-    Some(add(draft, fix, lineage, &keys, |_| default.into()))
+    Some(add(draft, fix, chain, &keys, |_| default.into()))
 }
 
-pub(super) fn clock(lineages: &Lineages, system: &Lineage) -> Option<Draft> {
-    let keys = lacking(lineages, system, [Key::CoreClock].into());
+pub(super) fn clock(chains: &InheritChains, system: &InheritChain) -> Option<Draft> {
+    let keys = lacking(chains, system, [Key::CoreClock].into());
     let draft = missing(Code::MissingKey, system, &keys)?;
     let draft = draft.warning("Vela takes 1 Hz, so the times in its summary mean nothing");
     Some(draft.advise("state the NPU's clock in hertz, such as core_clock=400e6"))
@@ -71,8 +75,8 @@ pub(super) fn clock(lineages: &Lineages, system: &Lineage) -> Option<Draft> {
 
 /// The keys that a system config needs for the memory modes that are `legal` with it.
 pub(super) fn in_system(
-    lineages: &Lineages,
-    system: &Lineage,
+    chains: &InheritChains,
+    system: &InheritChain,
     ports: Ports,
     legal: &[Areas<Port>],
     family: Option<Family>,
@@ -80,13 +84,13 @@ pub(super) fn in_system(
     let used = iproduct!(legal, Area::ALL).map(|(areas, &area)| areas[area]);
     let used = Vec::from_iter(used.sorted().dedup());
     let links = used.iter().copied().map(Key::Port).collect();
-    let mut drafts = Vec::from_iter(in_links(lineages, system, links));
+    let mut drafts = Vec::from_iter(in_links(chains, system, links));
     for memory in used.iter().map(|&port| ports[port as usize]).dedup() {
         let speeds = |quantities: &[&'static str]| {
             Vec::from_iter(quantities.iter().map(|it| Key::Speed(memory, it)))
         };
         let keys = speeds(&["burst_length", "read_latency", "write_latency"]);
-        let keys = lacking(lineages, system, keys);
+        let keys = lacking(chains, system, keys);
         let is_described = system.lacks(speeds(&QUANTITIES)).len() < QUANTITIES.len();
         drafts.extend(timings(system, &keys, is_described));
 
@@ -106,7 +110,7 @@ pub(super) fn in_system(
     drafts
 }
 
-fn timings(system: &Lineage, keys: &[Key], is_described: bool) -> Option<Draft> {
+fn timings(system: &InheritChain, keys: &[Key], is_described: bool) -> Option<Draft> {
     let consequence = match is_described {
         true => "Vela reports a burst length of 1 and latencies of 0, but compiles with 64 and 1",
         false => "Vela's core fails, since no key describes the memory",

@@ -4,59 +4,59 @@ use itertools::Itertools;
 
 use crate::error::Quoted;
 use crate::front_end::python;
+use crate::lint::chain::{InheritChain, InheritChains};
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::{Key, Kind};
-use crate::lint::lineage::{Lineage, Lineages};
 use crate::lint::outline::Outline;
 use crate::prelude::*;
 use crate::{Family, regor};
 
 /// Says which family each system config is for.
 pub(super) struct Families<'l> {
-    lineages: &'l Lineages<'l>,
+    chains: &'l InheritChains<'l>,
     /// The family that the user named.
     asked: Option<Family>,
     /// Whether the files have sections for it by name, as Arm's have for every family.
-    is_menu: bool,
+    is_named_in_files: bool,
 }
 
 impl<'l> Families<'l> {
-    pub(super) fn new(lineages: &'l Lineages<'l>, asked: Option<Family>) -> Self {
-        let mut named = lineages.usable(Kind::System).filter_map(in_name);
+    pub(super) fn new(chains: &'l InheritChains<'l>, asked: Option<Family>) -> Self {
+        let mut named = chains.usable(Kind::System).filter_map(in_name);
         Self {
-            is_menu: named.any(|family| Some(family) == asked),
-            lineages,
+            is_named_in_files: named.any(|family| Some(family) == asked),
+            chains,
             asked,
         }
     }
 
-    pub(super) fn of(&self, system: &Lineage) -> Option<Family> {
-        let inherited = || self.lineages.ancestors(system).find_map(in_name);
+    pub(super) fn of(&self, system: &InheritChain) -> Option<Family> {
+        let inherited = || self.chains.ancestors(system).find_map(in_name);
         let by_ports = || has_several_ports(system).then_some(Family::U85);
         match in_name(system) {
-            Some(named) if self.is_menu => Some(named),
+            Some(named) if self.is_named_in_files => Some(named),
             named => self.asked.or(named).or_else(inherited).or_else(by_ports),
         }
     }
 }
 
-fn in_name(system: &Lineage) -> Option<Family> {
+fn in_name(system: &InheritChain) -> Option<Family> {
     let name = system.section.short_name().to_ascii_uppercase();
     let named = Family::ALL.iter().filter(|it| name.contains(it.name()));
     named.min_by_key(|it| name.find(it.name())).copied()
 }
 
 /// Of Arm's and the vendors' files, only those for a U85 reach a memory through several ports.
-fn has_several_ports(system: &Lineage) -> bool {
+fn has_several_ports(system: &InheritChain) -> bool {
     let mut values = system.values.iter().flatten();
     values.any(|(key, entry)| {
         matches!(key, Key::Speed(_, "ports_used")) && python::int(entry.bare()) > Some(1)
     })
 }
 
-pub(super) fn check(outline: &Outline, lineages: &Lineages, families: &Families) -> Vec<Draft> {
-    let check = |system: &Lineage| {
+pub(super) fn check(outline: &Outline, chains: &InheritChains, families: &Families) -> Vec<Draft> {
+    let check = |system: &InheritChain| {
         let (name, known) = (system.section.short_name(), families.of(system));
         let family = known.unwrap_or(Family::U55);
         let (real, assumed) = (family.port_bytes(), regor::port_bytes(name));
@@ -93,13 +93,13 @@ pub(super) fn check(outline: &Outline, lineages: &Lineages, families: &Families)
              this; the schedule changes{unless}",
             Quoted(&new)
         );
-        Some(draft.offer(repair, renaming(outline, lineages, system, &new)))
+        Some(draft.offer(repair, renaming(outline, chains, system, &new)))
     };
-    lineages.usable(Kind::System).filter_map(check).collect()
+    chains.usable(Kind::System).filter_map(check).collect()
 }
 
 /// Both readings of each memory's bandwidth.
-fn bandwidths(system: &Lineage, real: u32, assumed: u32) -> Option<String> {
+fn bandwidths(system: &InheritChain, real: u32, assumed: u32) -> Option<String> {
     let values = system.values.as_ref()?;
     let both = system.ports()?.into_iter().dedup().map(|memory| {
         let factor = |quantity| match values.get(&Key::Speed(memory, quantity)) {
@@ -124,11 +124,16 @@ fn renamed(name: &str, family: Family) -> String {
 }
 
 /// The edits to the headers of `system` and to each `inherit` of it. None if the name is taken.
-fn renaming(outline: &Outline, lineages: &Lineages, system: &Lineage, new: &str) -> Vec<Edit> {
+fn renaming(
+    outline: &Outline,
+    chains: &InheritChains,
+    system: &InheritChain,
+    new: &str,
+) -> Vec<Edit> {
     let full = format!("{}{new}", Kind::System.prefix());
     let is_free = outline.named(&full).next().is_none();
     let headers = outline.named(&system.section.name).map(|it| &it.written.at);
-    let links = lineages.children(system).filter_map(Lineage::link);
+    let links = chains.children(system).filter_map(InheritChain::link);
     let places = headers.chain(links.map(|link| link.value_at()));
     let edits = places.map(|at| Edit::replace(at, &full));
     edits.filter(|_| is_free).collect()

@@ -20,7 +20,7 @@ pub(super) fn check(outline: &Outline) -> Vec<Draft> {
             None => Some(foreign(section)),
         });
         if !section.is_default() {
-            drafts.extend(namesake(outline, section));
+            drafts.extend(redefined(outline, section));
         }
     }
     drafts
@@ -34,7 +34,7 @@ fn name(kind: Kind, section: &Section) -> Option<Draft> {
             .at(at, format_args!("expected {expected}, found {found}"))
             .error("Vela does not find the section");
         let edit = Edit::replace(at, &section.name);
-        return Some(draft.mend(format_args!("write {expected}"), [edit]));
+        return Some(draft.autofix(format_args!("write {expected}"), [edit]));
     }
     let consequence = match short {
         "" | "internal-default" => "Vela's options cannot select the section",
@@ -104,14 +104,14 @@ fn default(outline: &Outline, default: &Section) -> Draft {
             "only Vela's front end reads `[DEFAULT]`",
         )
         .error("Vela reports these values for every section, but compiles without them")
-        .mend(
+        .autofix(
             "state the keys in each section that lacks them",
             edits.into_iter().flatten(),
         )
 }
 
 /// Compares `section` with the one of its name before it.
-fn namesake(outline: &Outline, section: &Section) -> Option<Draft> {
+fn redefined(outline: &Outline, section: &Section) -> Option<Draft> {
     let at = &section.header.at;
     let all = outline.named(&section.name);
     let earlier = all.rev().find(|other| other.header.at.start < at.start)?;
@@ -133,7 +133,7 @@ fn namesake(outline: &Outline, section: &Section) -> Option<Draft> {
             .error(format!(
                 "Vela reports the two merged, but compiles with this one alone, without {keys}"
             ))
-            .mend(
+            .autofix(
                 "state those keys here too",
                 lines.map(|lines| section.last_line().follow_with(lines)),
             )

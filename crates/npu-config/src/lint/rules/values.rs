@@ -56,16 +56,16 @@ fn substitution(outline: &Outline, section: &Section, entry: &Entry) -> Draft {
         false => draft.warning("none, since only the front end reads it"),
     };
     // The front end may have taken the value from a later file.
-    let mut namesakes = outline.named(&section.name).rev();
-    let decisive = namesakes.find_map(|other| other.entry(entry.key()?));
+    let mut latest_first = outline.named(&section.name).rev();
+    let decisive = latest_first.find_map(|other| other.entry(entry.key()?));
     let text = made.and_then(Result::ok).and_then(plain);
     let text = text.filter(|_| decisive.is_some_and(|it| it.line.at == entry.line.at));
-    draft.mend("write the value out", text.map(|it| Edit::replace(at, it)))
+    draft.autofix("write the value out", text.map(|it| Edit::replace(at, it)))
 }
 
 fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
     let (written, bare) = (entry.value.text, entry.bare());
-    let judged = match key {
+    let spelling = match key {
         Key::Inherit => return None,
         Key::Port(_) => name::<Memory>(bare, "Sram, Dram, OnChipFlash or OffChipFlash"),
         Key::Area(_) => name::<Port>(bare, "Axi0 or Axi1"),
@@ -76,9 +76,9 @@ fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
     };
     let at = entry.value_at();
     let respell = |draft: Draft, text: &str| {
-        draft.mend(format_args!("write `{text}`"), [Edit::replace(at, text)])
+        draft.autofix(format_args!("write `{text}`"), [Edit::replace(at, text)])
     };
-    match judged {
+    match spelling {
         Ok(text) if text == written && key == Key::CoreClock => clock_unit(entry),
         Ok(text) if text == written => None,
         Ok(text) => {
@@ -118,11 +118,11 @@ fn misreading(key: Key, written: &str) -> String {
 }
 
 /// A value in a spelling that both readers take, or why there is none.
-type Judged = Result<String, Fault>;
+type Spelling = Result<String, Fault>;
 
 struct Fault {
     expected: &'static str,
-    /// For a value that is spelled right.
+    /// What Vela does with a value that is spelled right but out of range.
     consequence: Option<&'static str>,
     /// The value that one of the readers takes instead.
     least: Option<i32>,
@@ -145,12 +145,12 @@ impl Fault {
     }
 }
 
-fn name<T: core::str::FromStr + ToString>(text: &str, expected: &'static str) -> Judged {
+fn name<T: core::str::FromStr + ToString>(text: &str, expected: &'static str) -> Spelling {
     let known = text.parse::<T>().or(Err(Fault::spelling(expected)))?;
     Ok(known.to_string())
 }
 
-fn clock(text: &str) -> Judged {
+fn clock(text: &str) -> Spelling {
     let expected = "a number of hertz above 0, such as 400e6";
     match python::float(text) {
         Some(hertz) if hertz > 0.0 && hertz.is_finite() => Ok(text.into()),
@@ -179,7 +179,7 @@ fn clock_unit(entry: &Entry) -> Option<Draft> {
     })
 }
 
-fn scale(text: &str) -> Judged {
+fn scale(text: &str) -> Spelling {
     let expected = "a number above 0, such as 0.125";
     let scale = python::float(text).ok_or(Fault::spelling(expected))?;
     let least = LEAST_BYTES_PER_CYCLE / f64::from(Family::U55.port_bytes());
@@ -193,7 +193,7 @@ fn scale(text: &str) -> Judged {
     })
 }
 
-fn count(text: &str, quantity: &str) -> Judged {
+fn count(text: &str, quantity: &str) -> Spelling {
     let (least, expected) = match quantity {
         "ports_used" | "burst_length" => (1, "a whole number from 1"),
         _ => (0, "a whole number from 0"),
@@ -209,7 +209,7 @@ fn count(text: &str, quantity: &str) -> Judged {
     }
 }
 
-fn arena_size(text: &str, family: Family) -> Judged {
+fn arena_size(text: &str, family: Family) -> Spelling {
     let expected = "a whole number of bytes within the NPU's address space";
     let bytes = whole(text).or_else(|| with_unit(text));
     match bytes.ok_or(Fault::spelling(expected))? {

@@ -1,4 +1,4 @@
-//! Sections with all that they are meant to inherit.
+//! Chains of `inherit`: each section with all that it is meant to inherit.
 
 use core::iter::successors;
 use core::str::FromStr;
@@ -9,27 +9,27 @@ use crate::prelude::*;
 use crate::{Areas, Memory, Port};
 
 /// Each selectable section with what it inherits, in the order of the text.
-pub(super) struct Lineages<'o>(Vec<Lineage<'o>>);
+pub(super) struct InheritChains<'o>(Vec<InheritChain<'o>>);
 
-pub(super) struct Lineage<'o> {
+pub(super) struct InheritChain<'o> {
     pub(super) kind: Kind,
     pub(super) section: &'o Section<'o>,
     /// Its keys in every file, and those of `[DEFAULT]`.
     pub(super) own: Values<'o>,
-    /// An index into [`Lineages`].
+    /// An index into [`InheritChains`].
     parent: Option<usize>,
-    /// Its own and the inherited ones. None if its `inherit` leads nowhere.
+    /// Its own keys and the inherited ones, unless its `inherit` leads nowhere.
     pub(super) values: Option<Values<'o>>,
 }
 
-impl<'o> Lineages<'o> {
+impl<'o> InheritChains<'o> {
     pub(super) fn of(outline: &'o Outline<'o>) -> Self {
         let sections = Vec::from_iter(outline.selectable());
-        let lineage = |&(kind, section)| {
+        let chain = |&(kind, section)| {
             let own = outline.own_values(section);
             let link = own.get(&Key::Inherit);
             let parent = link.and_then(|link| outline.parent(section, link));
-            Lineage {
+            InheritChain {
                 parent: parent.and_then(|it| sections.iter().position(|(_, s)| s.name == it.name)),
                 values: None,
                 kind,
@@ -37,22 +37,18 @@ impl<'o> Lineages<'o> {
                 own,
             }
         };
-        let mut all = Self(sections.iter().map(lineage).collect());
+        let mut all = Self(sections.iter().map(chain).collect());
         for index in 0..all.0.len() {
             all.0[index].values = all.gather(&all.0[index]);
         }
         all
     }
 
-    fn gather(&self, lineage: &Lineage<'o>) -> Option<Values<'o>> {
-        let mut values = lineage.own.clone();
-        let mut root = lineage;
-        for ancestor in self.ancestors(lineage) {
-            for (&key, &entry) in ancestor
-                .own
-                .iter()
-                .filter(|_| ancestor.kind == lineage.kind)
-            {
+    fn gather(&self, chain: &InheritChain<'o>) -> Option<Values<'o>> {
+        let mut values = chain.own.clone();
+        let mut root = chain;
+        for ancestor in self.ancestors(chain) {
+            for (&key, &entry) in ancestor.own.iter().filter(|_| ancestor.kind == chain.kind) {
                 values.entry(key).or_insert(entry);
             }
             root = ancestor;
@@ -61,31 +57,37 @@ impl<'o> Lineages<'o> {
     }
 
     /// The parent, its parent and so on. A cycle is cut after it has come round.
-    pub(super) fn ancestors(&self, child: &Lineage) -> impl Iterator<Item = &Lineage<'o>> {
+    pub(super) fn ancestors(
+        &self,
+        child: &InheritChain,
+    ) -> impl Iterator<Item = &InheritChain<'o>> {
         let indices = successors(child.parent, |&index| self.0[index].parent);
         indices.take(self.0.len()).map(|index| &self.0[index])
     }
 
-    pub(super) fn children(&self, parent: &Lineage) -> impl Iterator<Item = &Lineage<'o>> {
+    pub(super) fn children(
+        &self,
+        parent: &InheritChain,
+    ) -> impl Iterator<Item = &InheritChain<'o>> {
         let at = parent.section.header.at.clone();
         let is_parent = move |index: usize| self.0[index].section.header.at == at;
         (self.0.iter()).filter(move |child| child.parent.is_some_and(&is_parent))
     }
 
     /// The sections of one kind, but for those that are only there to be inherited from.
-    pub(super) fn usable(&self, kind: Kind) -> impl Iterator<Item = &Lineage<'o>> {
-        let is_usable = |it: &&Lineage| it.is_whole() || self.children(it).next().is_none();
+    pub(super) fn usable(&self, kind: Kind) -> impl Iterator<Item = &InheritChain<'o>> {
+        let is_usable = |it: &&InheritChain| it.is_complete() || self.children(it).next().is_none();
         self.iter()
             .filter(move |it| it.kind == kind)
             .filter(is_usable)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Lineage<'o>> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &InheritChain<'o>> {
         self.0.iter()
     }
 }
 
-impl<'o> Lineage<'o> {
+impl<'o> InheritChain<'o> {
     pub(super) fn link(&self) -> Option<&'o Entry<'o>> {
         self.own.get(&Key::Inherit).copied()
     }
@@ -97,7 +99,7 @@ impl<'o> Lineage<'o> {
     }
 
     /// Whether it fills both ports, or places all three areas.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(super) fn is_complete(&self) -> bool {
         self.values.is_some() && self.lacks(self.kind.links()).is_empty()
     }
 }
@@ -105,7 +107,7 @@ impl<'o> Lineage<'o> {
 /// The memory on each port.
 pub(super) type Ports = [Memory; 2];
 
-impl Lineage<'_> {
+impl InheritChain<'_> {
     /// A system config's memories, unless a name is not known.
     pub(super) fn ports(&self) -> Option<Ports> {
         let [first, second] = Port::BOTH.map(|port| self.named(Key::Port(port), Memory::Sram));

@@ -19,11 +19,11 @@ impl CompiledModel {
     /// If they are no model, or a model with nothing for an Ethos-U.
     pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
         let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
-        tally(&model, bytes.len() as u64)
+        totals(&model, bytes.len() as u64)
     }
 }
 
-fn tally(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
+fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     let mut operators = model.graphs().iter().flat_map(|graph| {
         let on_npu = graph.operators.iter().filter(|it| is_on_npu(it));
         on_npu.map(move |operator| (graph, operator))
@@ -32,7 +32,7 @@ fn tally(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     let commands = Commands::parse(graph.tensors[byte_inputs(first)?[0]].data)?;
     let version = model.metadata().iter().find(|it| it.name == "vela_version");
     let version = version.and_then(|it| str::from_utf8(it.data).ok());
-    let mut tally = Tally {
+    let mut totals = Totals {
         found: CompiledModel {
             accelerator: commands.accelerator()?,
             arena_bytes: 0,
@@ -55,11 +55,11 @@ fn tally(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     };
     let mut offsets = plan::offsets(model)?.into_iter();
     for graph in model.graphs() {
-        tally.graph(graph, &mut offsets)?;
+        totals.graph(graph, &mut offsets)?;
     }
-    let mut found = tally.found;
+    let mut found = totals.found;
     found.arena_bytes = found.arena_bytes.max(found.scratch_bytes);
-    found.cache_bytes = tally.dedicated_cache.then_some(found.scratch_fast_bytes);
+    found.cache_bytes = totals.dedicated_cache.then_some(found.scratch_fast_bytes);
     Ok(found)
 }
 
@@ -67,7 +67,7 @@ fn tally(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
 type Place = (*const u8, usize);
 
 /// What the operators so far add up to.
-struct Tally {
+struct Totals {
     found: CompiledModel,
     dedicated_cache: bool,
     constants: BTreeSet<Place>,
@@ -90,7 +90,7 @@ enum Role {
     Scratch,
 }
 
-impl Tally {
+impl Totals {
     fn graph(
         &mut self,
         graph: &Graph,

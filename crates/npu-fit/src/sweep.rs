@@ -18,13 +18,13 @@ const CURVE_STEPS: i32 = 16;
 const LEAST_CACHE_SHARE: u64 = 32;
 
 /// Tries schedules on one platform.
-pub(crate) struct Sizes<'a> {
+pub(crate) struct Sweep<'a> {
     pub(crate) estimator: &'a mut Estimator,
     pub(crate) platform: &'a Platform,
     pub(crate) index: usize,
 }
 
-impl Sizes<'_> {
+impl Sweep<'_> {
     /// The schedule with all the SRAM that is allowed, and the smallest if that takes more.
     pub(crate) fn first(&mut self) -> Result<Vec<Candidate>, Error> {
         let Platform { setup, .. } = self.platform;
