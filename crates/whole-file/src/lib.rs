@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-pub use temporary::{ScratchFolder, remove_leftovers, scratch_folder};
+pub use temporary::{ScratchFolder, remove_leftovers, scratch_folder, scratch_folder_in};
 
 /// Replaces the file at `path`. It keeps its permissions, and its owner if the system allows. A
 /// symbolic link to it stays a link, but a hard one keeps the old content. A [stream](is_stream) is

@@ -32,12 +32,20 @@ impl ScratchFolder {
 /// # Errors
 /// If the temporary folder cannot be written to.
 pub fn scratch_folder() -> io::Result<ScratchFolder> {
-    remove_leftovers(&std::env::temp_dir());
+    scratch_folder_in(&std::env::temp_dir())
+}
+
+/// The same in `parent`, so that what is written there can be renamed into place.
+///
+/// # Errors
+/// If `parent` cannot be written to.
+pub fn scratch_folder_in(parent: &Path) -> io::Result<ScratchFolder> {
+    remove_leftovers(parent);
     let mut builder = Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     loop {
-        let folder = builder.prefix(PREFIX).tempdir()?;
+        let folder = builder.prefix(PREFIX).tempdir_in(parent)?;
         let _lock = File::open(folder.path()).ok();
         if claim(_lock.as_ref(), folder.path()) {
             return Ok(ScratchFolder { folder, _lock });
