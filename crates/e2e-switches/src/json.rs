@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::legs::Value;
-use crate::{BackendOption, CompileBackend, CoreLimit, Fill, Machine, Priorities, Scope, Switches};
+use crate::{CoreLimit, Explanation, Fill, Machine, Priorities, Scope, Switches};
 
 /// Serializes a map whose values differ in type.
 macro_rules! map {
@@ -120,9 +120,28 @@ impl Serialize for Fill {
     }
 }
 
-impl Serialize for CompileBackend {
+/// Serializes each type as the name that it prints as.
+macro_rules! by_name {
+    ($($type:ident)+) => {$(
+        impl Serialize for crate::$type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+
+by_name!(Backend Code CompareMethod CompileBackend DumpFormat DumpItem);
+by_name!(FillType GoldenMode InputDistribution Leg);
+
+impl Serialize for Explanation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        map!(serializer, {
+            "arguments": self.typed.args(),
+            "switches": self.switches,
+            "warnings": self.switches.warnings,
+            "legs": self.switches.execution.leg_settings(),
+        })
     }
 }
 
@@ -144,12 +163,4 @@ impl Serialize for Value {
             Self::Entry(key, value) => serializer.collect_map([(key, value)]),
         }
     }
-}
-
-/// A leg's options, as a map from the backend's own names.
-pub(crate) fn options<S: Serializer>(
-    all: &[BackendOption],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(all.iter().map(BackendOption::entry))
 }

@@ -17,7 +17,7 @@ pub struct LegSettings {
     /// The arguments of `torch.compile`, unless the API is called directly.
     pub compile: Option<Compile>,
     /// What is set before the call.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::json::options"))]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "as_map"))]
     pub options: Vec<BackendOption>,
     /// What the call is wrapped in.
     pub scopes: Vec<Scope>,
@@ -170,6 +170,12 @@ impl BackendOption {
             ),
         }
     }
+}
+
+/// A leg's options, as a map from the backend's own names.
+#[cfg(feature = "serde")]
+fn as_map<S: serde::Serializer>(all: &[BackendOption], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(all.iter().map(BackendOption::entry))
 }
 
 impl Scope {

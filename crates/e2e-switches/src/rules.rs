@@ -1,11 +1,43 @@
-//! The rules and warnings that span several options.
+//! Resolving the options, with the rules and warnings that span several of them.
 
 use crate::command::Options;
 use crate::finding::Errors;
-use crate::{Backend, Code, DumpFormat, DumpItem, Finding, GoldenMode, Leg, Remote, Switches};
+use crate::groups::extras::{ExtraOptions, time_limit};
+use crate::{
+    Backend, Code, DumpFormat, DumpItem, Finding, GoldenMode, Leg, Rejection, Remote, Switches,
+};
+
+pub(crate) fn resolve(
+    options: &Options,
+    extras: &ExtraOptions,
+    remote: Remote,
+) -> Result<Switches, Rejection> {
+    let mut errors = Errors::default();
+    let backend = options.execution.backend();
+    let mut switches = Switches {
+        files: options.files.resolve(),
+        selection: options.selection.resolve(&mut errors),
+        execution: options.execution.resolve(&mut errors),
+        checking: options.checking.resolve(),
+        data: options.data.resolve(&mut errors),
+        timing: options.timing.resolve(backend, &mut errors),
+        machine: options.machine.resolve(backend, &mut errors),
+        simulator: options.simulator.resolve(),
+        extras: extras.resolve(&mut errors),
+        warnings: Vec::new(),
+    };
+    switches.execution.compile_backend = extras.compile_backend.clone();
+    let timeout = errors.read("--timeout", extras.timeout.as_deref(), time_limit);
+    switches.machine.timeout = timeout.unwrap_or(switches.machine.timeout);
+    check(&switches, options, remote, &mut errors);
+    errors.finish()?;
+    give_way(&mut switches, remote);
+    switches.data.default_folder(&switches.checking.plugins);
+    Ok(switches)
+}
 
 /// Notes each combination that cannot run.
-pub(crate) fn check(switches: &Switches, options: &Options, remote: Remote, errors: &mut Errors) {
+fn check(switches: &Switches, options: &Options, remote: Remote, errors: &mut Errors) {
     let Switches {
         execution,
         checking,
@@ -99,7 +131,7 @@ pub(crate) fn check(switches: &Switches, options: &Options, remote: Remote, erro
 }
 
 /// Turns off, with a warning, each setting that the others rule out.
-pub(crate) fn give_way(switches: &mut Switches, remote: Remote) {
+fn give_way(switches: &mut Switches, remote: Remote) {
     let Switches {
         execution,
         data,

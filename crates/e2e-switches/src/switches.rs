@@ -1,11 +1,7 @@
 //! What a command line resolves to.
 
-use crate::command::Options;
-use crate::finding::Errors;
-use crate::groups::extras::ExtraOptions;
 use crate::{
-    Checking, Data, Execution, Extras, Files, Finding, Machine, Rejection, Selection, Simulator,
-    Timing, rules,
+    Checking, Data, Execution, Extras, Files, Finding, Machine, Selection, Simulator, Timing,
 };
 
 /// Whether a remote third-party device (an "XPU") can be reached. Endpoints are named in
@@ -46,33 +42,4 @@ pub struct Switches {
     pub extras: Extras,
     /// The settings that had to give way to others.
     pub warnings: Vec<Finding>,
-}
-
-impl Switches {
-    pub(crate) fn resolve(
-        options: &Options,
-        extras: &ExtraOptions,
-        remote: Remote,
-    ) -> Result<Self, Rejection> {
-        let mut errors = Errors::default();
-        let backend = options.execution.backend();
-        let mut switches = Self {
-            files: options.files.resolve(),
-            selection: options.selection.resolve(&mut errors),
-            execution: options.execution.resolve(&mut errors),
-            checking: options.checking.resolve(),
-            data: options.data.resolve(&mut errors),
-            timing: options.timing.resolve(backend, &mut errors),
-            machine: options.machine.resolve(backend, &mut errors),
-            simulator: options.simulator.resolve(),
-            extras: extras.resolve(&mut errors),
-            warnings: Vec::new(),
-        };
-        switches.execution.compile_backend = extras.compile_backend.clone();
-        rules::check(&switches, options, remote, &mut errors);
-        errors.finish()?;
-        rules::give_way(&mut switches, remote);
-        switches.data.default_folder(&switches.checking.plugins);
-        Ok(switches)
-    }
 }

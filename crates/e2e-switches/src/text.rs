@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use plain_text::printable;
 
-use crate::finding::visible;
 use crate::groups::simulator::SimulatorOptions;
 use crate::values::ranges;
 use crate::{Backend, GoldenMode, Leg, Switches};
@@ -25,11 +25,8 @@ impl Display for Switches {
     }
 }
 
-fn cases(
-    Switches {
-        files, selection, ..
-    }: &Switches,
-) -> Section {
+fn cases(switches: &Switches) -> Section {
+    let (files, selection) = (&switches.files, &switches.selection);
     Section::new("Cases")
         .row("table", files.input.display())
         .list("sheet", &files.sheet)
@@ -42,14 +39,8 @@ fn cases(
         .list("rerun", &selection.rerun)
 }
 
-fn legs(
-    Switches {
-        execution,
-        checking,
-        data,
-        ..
-    }: &Switches,
-) -> Section {
+fn legs(switches: &Switches) -> Section {
+    let (execution, checking, data) = (&switches.execution, &switches.checking, &switches.data);
     let mut section = Section::new(match (checking.validate_only, data.prepare_only) {
         (true, _) => "Legs (none runs: --validate only checks the table)",
         (_, true) => "Legs (none runs: --no-prof only saves data)",
@@ -121,20 +112,12 @@ fn output(Switches { files, data, .. }: &Switches) -> Section {
         )
 }
 
-fn running(
-    Switches {
-        files,
-        execution,
-        checking,
-        timing,
-        machine,
-        ..
-    }: &Switches,
-) -> Section {
+fn running(switches: &Switches) -> Section {
+    let (execution, timing, machine) = (&switches.execution, &switches.timing, &switches.machine);
     let extras = [
         (timing.profile, "profiled"),
         (timing.profile && timing.warmup, "after a warm-up"),
-        (checking.time_remote, "also on the remote device"),
+        (switches.checking.time_remote, "also on the remote device"),
     ];
     let extras = extras
         .iter()
@@ -155,7 +138,7 @@ fn running(
     Section::new("Running")
         .row("backend", execution.backend)
         .list("platform", &machine.platform)
-        .list("configuration", paths(&files.config))
+        .list("configuration", paths(&switches.files.config))
         .row("devices", &machine.devices)
         .list("binary reuse", (!on_cpu).then_some(reuse))
         .list(
@@ -187,13 +170,8 @@ fn running(
         .list("fill L0 with", machine.clear_l0)
 }
 
-fn simulator(
-    Switches {
-        execution,
-        simulator,
-        ..
-    }: &Switches,
-) -> Section {
+fn simulator(switches: &Switches) -> Section {
+    let (execution, simulator) = (&switches.execution, &switches.simulator);
     let title = match execution.backend {
         Backend::Simulator => "Simulator",
         _ if *simulator == SimulatorOptions::default().resolve() => return Section::new(""),
@@ -246,7 +224,7 @@ impl Display for Section {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title)?;
         for (label, value) in &self.rows {
-            writeln!(f, "  {label:<16}  {}", visible(value))?;
+            writeln!(f, "  {label:<16}  {}", printable(value))?;
         }
         Ok(())
     }

@@ -8,12 +8,12 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, FromArgMatches};
 use itertools::Itertools;
+use plain_text::shell_word;
 
 use crate::command::{Options, command};
-use crate::finding::visible;
 use crate::groups::extras::ExtraOptions;
 use crate::words::{self, Line};
-use crate::{Code, Finding, Rejection, Remote, Switches};
+use crate::{Code, Finding, Rejection, Remote, Switches, rules};
 
 const MAX_WORDS: usize = 10_000;
 const MAX_BYTES: usize = 1 << 20;
@@ -77,7 +77,7 @@ impl Typed {
     /// # Errors
     /// With every malformed option and every broken rule, in the order in which `ttk e2e` checks.
     pub fn resolve(&self, remote: Remote) -> Result<Switches, Rejection> {
-        Switches::resolve(&self.options, &self.extras, remote)
+        rules::resolve(&self.options, &self.extras, remote)
     }
 }
 
@@ -91,18 +91,9 @@ impl Eq for Typed {}
 
 impl fmt::Display for Typed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = self.args.iter().map(|word| shell_word(&visible(word)));
+        let words = self.args.iter().map(|word| shell_word(word));
         words.format(" ").fmt(f)
     }
-}
-
-/// Quotes only where needed: shlex would split up `0-7,^3` and wrap every list.
-fn shell_word(word: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.,/=+:".contains(&byte);
-    if !word.is_empty() && word.bytes().all(is_plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 fn bounded(args: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<String>, Finding> {

@@ -6,9 +6,9 @@
 
 use clap::{Arg, ArgAction, Command};
 use itertools::Itertools;
+use plain_text::excerpt;
 
 use crate::command::upstream;
-use crate::finding::quote;
 use crate::{Code, Finding};
 
 /// What the words of a command line come to.
@@ -183,7 +183,7 @@ impl<'a> Spellings<'a> {
             return Ok(found);
         }
         let names = fits.iter().map(|(name, _)| name).format(", --");
-        let typed = quote(&format!("--{typed}"));
+        let typed = excerpt(format_args!("--{typed}"));
         let message = format!("{typed} fits several options: --{names}");
         Err(Finding::new(Code::AmbiguousOption, message))
     }

@@ -3,7 +3,8 @@
 use sha2::{Digest, Sha256};
 use tensor_compare::{DType, Value};
 
-use crate::{Call, Literal};
+use crate::literal::Parser;
+use crate::{Call, Literal, Problem, Reason};
 
 /// The most bytes that a case's tensors may take together, as views or as storage.
 pub const MAX_CASE_BYTES: u64 = 4 << 30;
@@ -100,6 +101,41 @@ impl Default for ValueRange {
 }
 
 impl Case {
+    /// The case that calls `api` on `slots`, where `api` is written as in the column `api_name`: an
+    /// operator or a chain. It has no attributes, and the usual golden.
+    ///
+    /// # Errors
+    /// If `api` is no call of operators on these slots, or they have more than [`MAX_CASE_BYTES`].
+    pub fn new(api: &str, slots: Vec<Slot>) -> Result<Self, Problem> {
+        let call = Call::read(&mut Parser::new(api), slots.len());
+        let case = Self::plain(api, call.map_err(|flaw| flaw.at("api_name"))?, slots);
+        case.check_size().map(|()| case)
+    }
+
+    pub(crate) fn plain(api: &str, call: Call, slots: Vec<Slot>) -> Self {
+        Self {
+            call,
+            backward: api.ends_with(".backward"),
+            slots,
+            out_slots: Vec::new(),
+            in_place_slots: Vec::new(),
+            attributes: Vec::new(),
+            golden: Golden::Usual,
+            tolerances: Vec::new(),
+            absolute_tolerances: Vec::new(),
+            devices: Vec::new(),
+        }
+    }
+
+    pub(crate) fn check_size(&self) -> Result<(), Problem> {
+        if self.bytes() <= MAX_CASE_BYTES {
+            return Ok(());
+        }
+        let expected = format_args!("at most {MAX_CASE_BYTES} bytes of tensors");
+        let flaw = Reason::TooLarge.expected(expected, self.bytes());
+        Err(flaw.at("tensor_view_shapes"))
+    }
+
     /// The tensors of all slots, in order.
     pub fn tensors(&self) -> impl Iterator<Item = &TensorSpec> {
         self.slots.iter().flat_map(Slot::tensors)

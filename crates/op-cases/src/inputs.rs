@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use tensor_compare::{DType, Kind, Value};
 
-use crate::random::Legacy;
+use crate::random::RandomState;
 use crate::{Case, TensorSpec, ValueRange};
 
 const MAX_COPIES: usize = 2048;
@@ -23,7 +23,7 @@ pub enum Distribution {
 /// Draws tensors.
 #[derive(Clone, Debug)]
 pub struct Generator {
-    stream: Legacy,
+    stream: RandomState,
     distribution: Distribution,
 }
 
@@ -31,7 +31,7 @@ impl Generator {
     /// `seed` comes from [`case_seed`](crate::case_seed).
     pub fn new(seed: u32, distribution: Distribution) -> Self {
         Self {
-            stream: Legacy::new(seed),
+            stream: RandomState::new(seed),
             distribution,
         }
     }

@@ -14,9 +14,9 @@ pub fn case_seed(seed: i128, case: &str) -> u32 {
 
 /// `numpy.random.RandomState`.
 #[derive(Clone, Debug)]
-pub(crate) struct Legacy(Mt);
+pub(crate) struct RandomState(Mt);
 
-impl Legacy {
+impl RandomState {
     pub(crate) fn new(seed: u32) -> Self {
         Self(Mt::new(seed))
     }
@@ -111,13 +111,13 @@ mod with_data {
             let seed = case_seed(vector["seed"].as_i64().unwrap().into(), name);
             assert_eq!(vector["case_seed"], seed);
 
-            let mut floats = Legacy::new(seed);
+            let mut floats = RandomState::new(seed);
             let drawn = [(); 4].map(|()| -2.0 + 4.0 * floats.unit());
             // Both go through serde_json's reading of decimals, which can be one step off.
             let drawn: serde_json::Value = json!(drawn).to_string().parse().unwrap();
             assert_eq!(vector["uniform_m2_2_first4"], drawn);
 
-            let mut integers = Legacy::new(seed).spawn();
+            let mut integers = RandomState::new(seed).spawn();
             let drawn = [(); 6].map(|()| integers.below(201) as i64 - 100);
             assert_eq!(vector["int32_m100_100_first6"], json!(drawn));
         }

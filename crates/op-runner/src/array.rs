@@ -6,22 +6,38 @@ use itertools::Itertools;
 use op_cases::{Case, TensorSpec};
 use tensor_compare::{DType, Tensor};
 
-/// A row-major tensor.
+/// A tensor in memory.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Array {
-    pub(crate) dtype: DType,
-    pub(crate) shape: Vec<u64>,
-    pub(crate) bytes: Vec<u8>,
+#[non_exhaustive]
+pub struct Array {
+    /// The type of its elements.
+    pub dtype: DType,
+    /// The size of each dimension.
+    pub shape: Vec<u64>,
+    /// Its elements, little-endian and in row-major order.
+    pub bytes: Vec<u8>,
 }
 
-/// A case with the storage of each of its tensors.
+/// A case with its inputs.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Sample {
-    pub(crate) case: Case,
-    pub(crate) storages: Vec<Vec<u8>>,
+#[non_exhaustive]
+pub struct Sample {
+    /// The case.
+    pub case: Case,
+    /// The storage of each of [its tensors](Case::tensors).
+    pub storages: Vec<Vec<u8>>,
 }
 
 impl Array {
+    /// The tensor of `shape` whose elements are in `bytes`.
+    pub fn new(dtype: DType, shape: Vec<u64>, bytes: Vec<u8>) -> Self {
+        Self {
+            dtype,
+            shape,
+            bytes,
+        }
+    }
+
     pub(crate) fn reader(&self) -> Result<Tensor<Cursor<&[u8]>>, tensor_compare::Error> {
         Tensor::new(self.dtype, self.shape.clone(), Cursor::new(&self.bytes))
     }
@@ -45,11 +61,11 @@ impl Sample {
         let mut storages = self.storages.iter().cloned();
         let array = |tensor: Option<&TensorSpec>| {
             let tensor = tensor?;
-            Some(Array {
-                dtype: tensor.dtype,
-                shape: tensor.storage.clone(),
-                bytes: storages.next()?,
-            })
+            Some(Array::new(
+                tensor.dtype,
+                tensor.storage.clone(),
+                storages.next()?,
+            ))
         };
         numbered(&self.case).into_iter().map(array).collect()
     }

@@ -3,38 +3,57 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use e2e_switches::Switches;
-use op_cases::{Filter, Row, Table};
+use op_cases::{Row, Table};
+use plain_text::printable;
 
-use crate::{Earlier, Error, Job};
+use crate::error::refuse_unless;
+use crate::{Earlier, Error, Settings, Task};
+
+/// A row to run, and the seed of its inputs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The row.
+    pub row: Row,
+    /// The seed, as `--seed` would give it.
+    pub seed: i128,
+}
+
+impl Job {
+    /// The job of running `row` on inputs drawn from `seed`.
+    pub fn new(row: Row, seed: i128) -> Self {
+        Self { row, seed }
+    }
+}
 
 /// What [`choose`] chose.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Choice {
-    /// In running order. There are none only if `--rerun` finds that all have passed.
+    /// The jobs, in running order. There are none only if `--rerun` finds that all have passed.
     pub jobs: Vec<Job>,
-    /// What the switches ask for and will not get.
+    /// What the settings ask for and will not get.
     pub warnings: Vec<String>,
 }
 
-/// The rows of `tables` that `switches` ask for, on a machine with `soc`. With `earlier` results, only
+/// The rows of `tables` that `settings` ask for, on a machine with `soc`. With `earlier` results, only
 /// those that did not pass are chosen, each with its seed. Without any seed, one is drawn.
 ///
 /// # Errors
-/// If no row is chosen, or `earlier` has none of them or a seed that cannot be read.
+/// If no row is chosen, or if `earlier` has none of them, a seed that cannot be read, or a leg that
+/// is now off.
 pub fn choose(
     tables: &[Table],
-    switches: &Switches,
+    settings: &Settings,
     soc: Option<&str>,
     earlier: Option<&Earlier>,
 ) -> Result<Choice, Error> {
-    let asked = switches.checking.seed;
+    let asked = settings.seed;
     let seed = asked.unwrap_or_else(|| (RandomState::new().hash_one(()) as u32).into());
     let rows = Row::read_all(tables);
     let names: HashSet<_> = rows.iter().map(|row| &row.name).collect();
-    let unknown = switches
-        .selection
+    let unknown = settings
+        .filter
         .names
         .iter()
         .filter(|name| !names.contains(name));
@@ -43,7 +62,10 @@ pub fn choose(
         .collect();
 
     let count = rows.len();
-    let mut rows = filter(switches, seed, soc).apply(rows);
+    let mut filter = settings.filter.clone();
+    filter.platform = filter.platform.or(soc.map(str::to_owned));
+    filter.sample = settings.sample.map(|size| (size, seed)).or(filter.sample);
+    let mut rows = filter.apply(rows);
     if rows.is_empty() {
         let found = match count {
             0 => "only a header".to_owned(),
@@ -53,7 +75,7 @@ pub fn choose(
             .iter()
             .map(|warning| format!("; {warning}"))
             .collect();
-        let table = switches.files.input.display();
+        let table = printable(settings.table.display());
         return Err(Error::Refused(format!(
             "{table}: expected a case to run, found {found}{causes}"
         )));
@@ -67,9 +89,13 @@ pub fn choose(
         {
             warnings.push(format!("--rerun: {odd} rows have a precision_status other than PASS, FAIL or SKIP, and run again"));
         }
-        if asked.is_none() {
-            rows.iter()
-                .try_for_each(|row| earlier.check_seed(&row.name))?;
+        for row in &rows {
+            if asked.is_none() {
+                earlier.check_seed(&row.name)?;
+            }
+            if settings.task == Task::Test {
+                check_legs(&row.name, earlier, settings)?;
+            }
         }
     }
     let job = |row: Row| Job {
@@ -83,11 +109,8 @@ pub fn choose(
 /// Gives a warning if some of `rows` have never run.
 fn keep_unpassed(rows: &mut Vec<Row>, earlier: &Earlier) -> Result<Option<String>, Error> {
     let unrun = rows.iter().filter(|row| !earlier.has(&row.name)).count();
-    if unrun == rows.len() {
-        return Err(Error::Refused(
-            "--rerun: expected results for the chosen cases, found none".into(),
-        ));
-    }
+    let nothing = "--rerun: expected results for the chosen cases, found none";
+    refuse_unless(unrun < rows.len(), nothing)?;
     // A row whose name repeats is invalid, whichever of the two the file has last.
     let invalid = rows
         .iter()
@@ -101,24 +124,13 @@ fn keep_unpassed(rows: &mut Vec<Row>, earlier: &Earlier) -> Result<Option<String
     }))
 }
 
-fn filter(switches: &Switches, seed: i128, soc: Option<&str>) -> Filter {
-    let selection = switches.selection.clone();
-    let priorities = selection.priorities.iter();
-    let mut filter = Filter::default();
-    filter.priorities = priorities
-        .map(|range| range.low..=range.high.unwrap_or(u64::MAX))
-        .collect();
-    filter.names = selection.names;
-    filter.indexes = selection.indexes;
-    filter.operators = selection.operators;
-    filter.excluded_operators = selection.excluded_operators;
-    filter.platform = switches
-        .machine
-        .platform
-        .as_deref()
-        .or(soc)
-        .map(str::to_owned);
-    filter.sample = selection.sample.map(|size| (size, seed));
-    filter.shard = switches.extras.shard;
-    filter
+/// A row must not turn into a pass because the leg that failed is now off.
+fn check_legs(name: &str, earlier: &Earlier, settings: &Settings) -> Result<(), Error> {
+    let mut legs = earlier.legs(name).into_iter();
+    match legs.find(|leg| !settings.execution.legs.contains(leg)) {
+        Some(leg) => Err(Error::Refused(format!(
+            "--rerun: expected the legs that {name:?} ran on, found the {leg} leg off"
+        ))),
+        None => Ok(()),
+    }
 }

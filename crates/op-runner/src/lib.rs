@@ -1,30 +1,64 @@
 #![doc = include_str!("../README.md")]
+//!
+//! # The API by topic
+//!
+//! | Topic | Items |
+//! |---|---|
+//! | A whole run | [`run`](fn@run), [`Event`], [`Summary`], [`Error`] |
+//! | Its settings | [`Settings`], [`Task`], [`Mode`] |
+//! | Its parts | [`choose`], [`Choice`], [`Job`], [`Runner`], [`ResultFile`], [`Earlier`], [`junit`], [`validation_csv`] |
+//! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Timing`], [`Kernel`] |
+//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`Counterexample`], [`Expected`] |
+//! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`] |
+//! | Tensors | [`Array`], [`Sample`], [`open_npy`] |
 
 mod array;
 mod choice;
+mod context;
 mod dump;
+mod environment;
 mod error;
 mod golden;
-mod junit;
+mod npy;
 mod outcome;
-mod pool;
-mod process;
-mod refusals;
+mod pytorch;
 mod replay;
-mod reproducer;
 mod result_file;
+mod run;
 mod runner;
+mod settings;
 mod shrink;
 mod sizes;
-mod steps;
+mod summary;
+mod switches;
+mod system;
 mod trial;
-mod wire;
+mod worker;
 
-pub use {e2e_switches, op_cases};
+pub use {e2e_switches, op_cases, tensor_compare};
 
-pub use choice::{Choice, choose};
+// A whole run, and its settings.
 pub use error::Error;
-pub use junit::junit;
-pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
+pub use run::{Event, run};
+pub use settings::{Settings, Task};
+pub use summary::Summary;
+pub use switches::Mode;
+
+// The parts of a run.
+pub use choice::{Choice, Job, choose};
 pub use result_file::{Earlier, MAX_RESULT_BYTES, ResultFile, validation_csv};
-pub use runner::{Job, Runner, Task};
+pub use run::junit;
+pub use runner::Runner;
+
+// What came of a case.
+pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
+
+// What is under test, and its workers.
+pub use environment::Environment;
+pub use pytorch::PyTorch;
+pub use system::{Counterexample, Expected, SystemUnderTest};
+pub use worker::{Binding, Deadline, LegRun, Reference, Tolerance, Worker};
+
+// Tensors.
+pub use array::{Array, Sample};
+pub use npy::open_npy;

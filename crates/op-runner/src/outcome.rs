@@ -8,9 +8,10 @@ use op_cases::Row;
 use serde::{Deserialize, Serialize};
 use tensor_compare::Report;
 
-/// A verdict. It prints as `PASS`, `SKIP`, `FAIL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// A verdict. It prints as `PASS`, `SKIP` or `FAIL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
 #[non_exhaustive]
 pub enum Status {
     /// It ran and agrees with the golden.
@@ -97,8 +98,8 @@ pub struct Output {
     pub report: Option<Report>,
 }
 
-/// Means over the timed calls.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Means over the timed calls. A worker starts from the default, and sets what it measured.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timing {
     /// The time that the host waited for a call, in microseconds.
@@ -112,7 +113,7 @@ pub struct Timing {
 }
 
 /// An operator's times over all timed calls, in microseconds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kernel {
     /// Its name.
@@ -132,8 +133,12 @@ pub struct Kernel {
 impl Failure {
     /// The reason when outputs came and are wrong.
     pub(crate) const MISMATCH: &str = "MISMATCH";
+    pub(crate) const TIMEOUT: &str = "TIMEOUT";
+    pub(crate) const DUMP: &str = "DUMP_FAILURE";
+    pub(crate) const REPLAY: &str = "MANUAL_DATA_INVALID";
 
-    pub(crate) fn new(reason: impl Display, message: impl Display) -> Self {
+    /// A failure with the code `reason`.
+    pub fn new(reason: impl Display, message: impl Display) -> Self {
         Self {
             reason: reason.to_string(),
             column: None,
@@ -143,7 +148,7 @@ impl Failure {
 }
 
 impl Outcome {
-    /// What can be said of `row` without PyTorch.
+    /// What can be said of `row` without running it.
     pub fn of_row(row: &Row, seed: i128) -> Self {
         let problems = row.case.as_ref().err().into_iter().flatten();
         let errors = problems.map(|problem| Failure {
@@ -167,6 +172,15 @@ impl Outcome {
             notes: Vec::new(),
             reproducer: None,
             printed: String::new(),
+        }
+    }
+
+    /// What validation calls the case.
+    pub(crate) fn validity(&self) -> &'static str {
+        if self.errors.is_empty() {
+            "VALID"
+        } else {
+            "INVALID"
         }
     }
 
@@ -199,12 +213,6 @@ pub(crate) fn prefix(leg: Leg) -> String {
         Leg::Const => "graph_cst".to_owned(),
         Leg::Dynamic => "graph_dyn".to_owned(),
         other => format!("graph_{other}"),
-    }
-}
-
-impl Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["PASS", "SKIP", "FAIL"][*self as usize])
     }
 }
 

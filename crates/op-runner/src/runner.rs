@@ -1,262 +1,158 @@
-//! Setting a run up.
+//! Shares the jobs out among workers.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use std::{fs, thread};
 
-use e2e_switches::{Backend, DumpFormat, DumpItem, LegSettings, Switches, Typed};
-use op_cases::Row;
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use e2e_switches::{DumpFormat, DumpItem};
+use op_cases::Case;
 
-use crate::process::{Patience, Process, unpack_worker};
-use crate::replay::Store;
-use crate::wire::Reply;
-use crate::{Error, Failure, refusals};
+use crate::context::JobContext;
+use crate::error::refuse_unless;
+use crate::replay::store::Store;
+use crate::{Error, Job, Outcome, Settings, SystemUnderTest, Task, trial};
 
-/// Importing PyTorch is no part of a case's time.
-const START_LIMIT: Duration = Duration::from_secs(600);
-const NO_HOOKS: &str =
-    "--plugin: found none of GOLDEN, INPUTS, SHAPES, TOLERANCE and COMPARE, so no hook is used";
+/// About how many times the size of its inputs a case needs, with copies, goldens and outputs.
+const MEMORY_FACTOR: u64 = 12;
+const MEMORY_POLL: Duration = Duration::from_millis(50);
 
-/// What is done with each case.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Task {
-    /// What the switches say: it is run, validated, or saved for replay.
-    Test,
-    /// It is run, and if it fails, it is cut down to a script in this folder.
-    Shrink(PathBuf),
+/// Jobs that are ready to run. It serves callers who make their own cases, and writes no result
+/// file; [`run`](fn@crate::run) starts from a table.
+pub struct Runner<'a> {
+    settings: &'a Settings,
+    system: &'a dyn SystemUnderTest,
+    store: Store,
+    waiting: Mutex<VecDeque<&'a Job>>,
+    pub(crate) cases: usize,
+    busy: AtomicUsize,
 }
 
-/// A row to run, and the `--seed` of its inputs.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Job {
-    /// The row.
-    pub row: Row,
-    /// The seed.
-    pub seed: i128,
-}
-
-impl Job {
-    /// The job of running `row` on inputs drawn from `seed`.
-    pub fn new(row: Row, seed: i128) -> Self {
-        Self { row, seed }
-    }
-}
-
-/// A run that is ready: PyTorch is there, and so is all that the switches need.
-#[derive(Debug)]
-pub struct Runner {
-    pub(crate) switches: Switches,
-    pub(crate) legs: Vec<LegSettings>,
-    pub(crate) device: String,
-    pub(crate) device_ids: Vec<u16>,
-    pub(crate) store: Store,
-    pub(crate) dump_folder: PathBuf,
-    pub(crate) stop: Arc<AtomicBool>,
-    /// The worker that found the devices, which goes on to run cases on the first.
-    pub(crate) first: std::sync::Mutex<Option<Process>>,
-    python: PathBuf,
-    package: TempDir,
-    probe: Value,
-    warnings: Vec<String>,
-}
-
-impl Runner {
-    /// Refuses the options that no machine lets op-test honour.
+impl<'a> Runner<'a> {
+    /// Checks all that can be checked before the first case.
     ///
     /// # Errors
-    /// With a line that names each.
-    pub fn check_options(typed: &Typed, switches: &Switches) -> Result<(), Error> {
-        refusals::of_options(typed, switches)
-    }
-
-    /// Starts a worker in `python` and finds the devices. Setting `stop` ends the run. Dumps go to
-    /// the folder in `NPU_DUMP_PATH`, or else to `dump`.
-    ///
-    /// # Errors
-    /// If there is no PyTorch, a plugin fails, or a switch needs a device that is not there.
-    pub fn start(switches: &Switches, python: &Path, stop: Arc<AtomicBool>) -> Result<Self, Error> {
-        let mut runner = Self {
-            switches: switches.clone(),
-            legs: Vec::new(),
-            device: "cpu".to_owned(),
-            device_ids: Vec::new(),
-            store: Store::open(&switches.data)?,
-            dump_folder: std::env::var_os("NPU_DUMP_PATH")
-                .unwrap_or("dump".into())
-                .into(),
-            stop,
-            first: None.into(),
-            python: python.to_owned(),
-            package: unpack_worker()
-                .map_err(|cause| Error::unwritten(&std::env::temp_dir(), cause))?,
-            probe: Value::Null,
-            warnings: Vec::new(),
-        };
-        let started = runner.set_up();
-        if runner.stop.load(Ordering::Relaxed) {
-            return Err(Error::Interrupted);
+    /// If `system` refuses a row, or a folder for dumps, saved cases or scripts cannot be written.
+    pub fn new(
+        settings: &'a Settings,
+        system: &'a dyn SystemUnderTest,
+        jobs: &'a [Job],
+    ) -> Result<Self, Error> {
+        let has_devices = !system.environment().device_ids.is_empty();
+        refuse_unless(has_devices, "expected a device to run on, found none")?;
+        let store = Store::open(settings)?;
+        if settings.task != Task::Validate {
+            jobs.iter().try_for_each(|job| system.check_row(&job.row))?;
+            check_folders(settings, &store)?;
         }
-        started.map(|()| runner)
-    }
-
-    /// The version of PyTorch.
-    pub fn torch_version(&self) -> &str {
-        self.probe["version"].as_str().unwrap_or_default()
-    }
-
-    /// The type of device that the legs run on.
-    pub fn device(&self) -> &str {
-        &self.device
-    }
-
-    /// The SoC, if the device is an Ascend.
-    pub fn soc(&self) -> Option<&str> {
-        self.probe["soc"].as_str()
-    }
-
-    /// What did not go as the switches asked.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// Refuses the rows that need something absent. To validate them, nothing need be there.
-    ///
-    /// # Errors
-    /// For the first such row.
-    pub fn check_jobs(&self, jobs: &[Job]) -> Result<(), Error> {
-        jobs.iter()
-            .try_for_each(|job| refusals::of_row(&job.row, &self.switches))
-    }
-
-    /// Sees that the folders for dumps, saved cases and reproducers can be written, if they will be.
-    ///
-    /// # Errors
-    /// For the first that cannot.
-    pub fn check_folders(&self, task: &Task) -> Result<(), Error> {
-        let data = &self.switches.data;
-        let is_saved = |item: &DumpItem| self.store.is_filled() && *item != DumpItem::Output;
-        let dumps = data.dump_on_fail || !data.dump.iter().all(is_saved);
-        let mut folders = Vec::new();
-        if dumps && data.dump_format != DumpFormat::Print {
-            folders.push(&self.dump_folder);
-        }
-        if self.store.is_filled() {
-            folders.extend(self.store.folders());
-        }
-        if let Task::Shrink(folder) = task {
-            folders.push(folder);
-        }
-        folders.into_iter().try_for_each(|folder| {
-            whole_file::check_folder(folder).map_err(|cause| Error::unwritten(folder, cause))
+        Ok(Self {
+            settings,
+            system,
+            store,
+            waiting: Mutex::new(jobs.iter().collect()),
+            cases: jobs.len(),
+            busy: AtomicUsize::new(0),
         })
     }
 
-    fn set_up(&mut self) -> Result<(), Error> {
-        let mut process = self
-            .spawn()
-            .map_err(|failure| match failure.reason.as_str() {
-                "PROFILE_CRASH" => {
-                    Error::NoPyTorch(format!("{}: {}", self.python.display(), failure.message))
-                }
-                _ => Error::Refused(format!("--plugin: {}", failure.message)),
-            })?;
-        let count = self.find_devices(&mut process)?;
-        let devices = &self.switches.machine.devices;
-        let asked = devices.count.unwrap_or(count);
-        self.device_ids = (0..asked)
-            .filter(|id| !devices.blacklist.contains(id))
-            .collect();
-        if self.device_ids.last().is_none_or(|&last| last >= count) {
-            let (device, ids) = (&self.device, &self.device_ids);
-            return Err(Error::Refused(format!(
-                "--dev, --devices: expected some of the {count} {device} devices, found the ids {ids:?}"
-            )));
-        }
-        let mut execution = self.switches.execution.clone();
-        execution.backend = if self.device == "npu" {
-            Backend::Npu
-        } else {
-            Backend::Cpu
-        };
-        if self.device != "npu" && !self.switches.checking.validate_only {
-            refusals::without_ascend(&self.switches)?;
-        }
-        self.legs = execution.leg_settings();
-        let assigned = self.assign(&mut process, self.device_ids[0]);
-        let reply = assigned.map_err(|failure| Error::Refused(failure.message))?;
-        if !self.switches.checking.plugins.is_empty() && reply.head["has_hooks"] == false {
-            self.warnings.push(NO_HOOKS.to_owned());
-        }
-        self.first = Some(process).into();
-        Ok(())
-    }
-
-    /// Settles the type of device, and counts those of it.
-    fn find_devices(&mut self, process: &mut Process) -> Result<u16, Error> {
-        let named = self.switches.extras.torch_device.clone();
-        let backend = self.switches.execution.backend.to_string();
-        for device in [named.clone().unwrap_or(backend), "cpu".to_owned()] {
-            let refused = |found: &str| {
-                Error::Refused(format!(
-                    "--torch-device: expected a type of device that is here, found `{device}`: {found}"
-                ))
-            };
-            let reply = self.ask(process, json!({ "op": "probe", "device": device }));
-            self.probe = reply.map_err(|failure| refused(&failure.message))?.head;
-            match self.probe["count"].as_u64().unwrap_or_default() {
-                0 if named.is_some() => return Err(refused("there is none")),
-                0 if self.switches.checking.validate_only => {}
-                0 => self.warnings.push("no Ascend device was found, so the CPU is used; --backend cpu avoids this warning".into()),
-                count => {
-                    self.device = device;
-                    return Ok(count.try_into().unwrap_or(u16::MAX));
-                }
+    /// Runs the jobs, and hands each outcome to `on_outcome` as it comes. No worker outlives the call.
+    ///
+    /// # Errors
+    /// With [`Error::InterruptedAfter`] if [`Settings::stop`] was set.
+    pub fn run(self, mut on_outcome: impl FnMut(&Job, Outcome)) -> Result<(), Error> {
+        let (runner, cases) = (&self, self.cases);
+        let device_ids = &self.system.environment().device_ids;
+        let cpus = thread::available_parallelism().map_or(1, usize::from);
+        let usual = (cpus * 4 / 5 / device_ids.len()).clamp(1, 4);
+        let workers = self
+            .settings
+            .workers
+            .map_or(usual, |asked| asked.max(1) as usize);
+        let finished = thread::scope(|scope| {
+            let (sender, outcomes) = mpsc::channel();
+            for (_, &id) in itertools::iproduct!(0..workers.min(cases), device_ids) {
+                let sender = sender.clone();
+                scope.spawn(move || runner.work(id, &sender));
             }
-        }
-        Ok(0)
-    }
-
-    /// A new worker, on the device `id`.
-    pub(crate) fn worker(&self, id: u16) -> Result<Process, Failure> {
-        let mut process = self.spawn()?;
-        self.assign(&mut process, id)?;
-        Ok(process)
-    }
-
-    fn spawn(&self) -> Result<Process, Failure> {
-        let spawned = Process::spawn(&self.python, self.package.path());
-        let mut process = spawned.map_err(|cause| Failure::new("PROFILE_CRASH", cause))?;
-        let paths = &self.switches.checking.plugins;
-        self.ask(
-            &mut process,
-            json!({ "op": "load_plugins", "paths": paths }),
-        )?;
-        Ok(process)
-    }
-
-    fn assign(&self, process: &mut Process, id: u16) -> Result<Reply, Failure> {
-        let request = json!({
-            "op": "start",
-            "device": self.device,
-            "index": id,
-            "deterministic_level": self.switches.timing.deterministic_level,
-            "core_limit": self.switches.execution.core_limit,
-            "compile_backend": self.switches.execution.compile_backend,
+            drop(sender);
+            outcomes
+                .iter()
+                .map(|(job, outcome)| on_outcome(job, outcome))
+                .count()
         });
-        self.ask(process, request)
+        match self.settings.is_stopped() {
+            true => Err(Error::InterruptedAfter { finished, cases }),
+            false => Ok(()),
+        }
     }
 
-    fn ask(&self, process: &mut Process, request: Value) -> Result<Reply, Failure> {
-        let patience = Patience {
-            since: Instant::now(),
-            limit: START_LIMIT,
-            stop: &self.stop,
-        };
-        process.ask(request, None, "UNSUPPORTED", patience)
+    fn work(&self, device_id: u16, outcomes: &Sender<(&'a Job, Outcome)>) {
+        let mut kept = None;
+        while let Some(job) = self.next(device_id) {
+            let mut worker = kept.take().unwrap_or_else(|| self.system.worker(device_id));
+            self.wait_for_memory(job);
+            self.busy.fetch_add(1, Ordering::Relaxed);
+            let outcome = trial::run(&mut JobContext {
+                settings: self.settings,
+                system: self.system,
+                store: &self.store,
+                job,
+                device_id,
+                worker: worker.as_mut(),
+            });
+            self.busy.fetch_sub(1, Ordering::Relaxed);
+            // A case that was cut short has no outcome.
+            if self.settings.is_stopped() || outcomes.send((job, outcome)).is_err() {
+                return;
+            }
+            kept = self.settings.reuse_workers.then_some(worker);
+        }
     }
+
+    /// The first job that may run on this device, or on no device at all, and so must fail somewhere.
+    fn next(&self, device_id: u16) -> Option<&'a Job> {
+        let all = &self.system.environment().device_ids;
+        let suits = |job: &&Job| {
+            let wanted = job.row.case.as_ref().map_or(&[][..], |case| &case.devices);
+            wanted.contains(&device_id) || !wanted.iter().any(|id| all.contains(id))
+        };
+        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = waiting.iter().position(suits)?;
+        waiting.remove(place)
+    }
+
+    /// Waits only while another case runs, as nothing else can be counted on to free memory.
+    fn wait_for_memory(&self, job: &Job) {
+        let needed = job.row.case.as_ref().map_or(0, Case::bytes) * MEMORY_FACTOR;
+        while self.settings.check_memory
+            && self.busy.load(Ordering::Relaxed) > 0
+            && free_memory().is_some_and(|free| free < needed)
+        {
+            thread::sleep(MEMORY_POLL);
+        }
+    }
+}
+
+fn check_folders(settings: &Settings, store: &Store) -> Result<(), Error> {
+    let mut folders = Vec::from_iter(store.destination());
+    let is_saved = |item: &DumpItem| !folders.is_empty() && *item != DumpItem::Output;
+    let dumps = settings.dump_on_fail || !settings.dump.iter().all(is_saved);
+    if dumps && settings.dump_format != DumpFormat::Print {
+        folders.insert(0, &settings.dump_folder);
+    }
+    if let Task::Shrink(folder) = &settings.task {
+        folders.push(folder);
+    }
+    folders.into_iter().try_for_each(|folder| {
+        whole_file::check_folder(folder).map_err(|cause| Error::unwritten(folder, cause))
+    })
+}
+
+/// The bytes of memory that are free, which only Linux reports.
+fn free_memory() -> Option<u64> {
+    let report = fs::read_to_string("/proc/meminfo").ok()?;
+    let (_, rest) = report.split_once("MemAvailable:")?;
+    Some(rest.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }

@@ -5,63 +5,52 @@ use std::iter::once;
 use std::ops::Range;
 use std::path::Path;
 
-use e2e_switches::LegSettings;
+use e2e_switches::Leg;
 use itertools::Itertools;
 use op_cases::folder_name;
 use tensor_compare::{DType, Value};
 
-use crate::array::{Sample, gather};
-use crate::golden::{Expected, Verdict, unjudged};
-use crate::steps::Steps;
-use crate::trial::Culprit;
-use crate::{Failure, Outcome, dump, reproducer};
+use crate::array::gather;
+use crate::context::JobContext;
+use crate::{Counterexample, Failure, Outcome, Sample, dump};
 
-/// Each try of a new shape is a compilation.
+/// The tries are limited because each new shape costs a compilation.
 const MAX_TRIES: usize = 300;
 /// Up to this many elements, a tensor's are also simplified one by one.
-const FEW: usize = 16;
+const FEW_ELEMENTS: usize = 16;
 
-/// They are made one at a time, as each holds a copy of the inputs.
+/// Candidates are made one at a time, as each holds a copy of the inputs.
 type Candidates<'a> = Box<dyn Iterator<Item = Sample> + 'a>;
 
-/// Inputs on which a leg fails, and how.
-pub(crate) struct Witness {
+/// A leg that failed, with the inputs that it was given, of which the last showed the failure.
+pub(crate) struct FailedLeg {
+    pub(crate) leg: Leg,
     pub(crate) samples: Vec<Sample>,
-    pub(crate) source: String,
-    pub(crate) expected: Option<Expected>,
-    pub(crate) verdict: Verdict,
+    pub(crate) failure: Failure,
 }
 
 /// Writes the reproducer, and notes it in `outcome`.
 pub(crate) fn run(
-    steps: &mut Steps,
-    culprit: Culprit,
+    context: &mut JobContext,
+    failed: &FailedLeg,
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    let Culprit {
-        leg,
-        samples,
-        failure,
-    } = culprit;
+    let (leg, samples, failure) = (failed.leg, &failed.samples, &failed.failure);
     let mut fails = |samples: &[Sample]| {
-        let witness = (!steps.runner.is_stopped())
-            .then(|| witness(steps, leg, samples))?
-            .ok()?;
-        is_alike(witness.verdict.failure.as_ref()?, &failure).then_some(witness)
+        counterexample(context, leg, samples).filter(|found| is_alike(&found.failure, failure))
     };
     // A failure on further sizes may or may not need the call that came first.
-    let Some(mut best) = fails(&samples[samples.len() - 1..]).or_else(|| fails(&samples)) else {
+    let Some(mut best) = fails(&samples[samples.len() - 1..]).or_else(|| fails(samples)) else {
         outcome
             .notes
             .push("the failure did not come again, so there is no reproducer".into());
         return Ok(());
     };
     // Each try of a hang would take the whole time limit.
-    let mut tries = if failure.reason == "TIMEOUT" {
-        0
-    } else {
-        MAX_TRIES
+    let mut tries = match failure.reason.as_str() {
+        Failure::TIMEOUT => 0,
+        _ => MAX_TRIES,
     };
     for candidates in [smaller, simpler, smaller] {
         while let Some((last, earlier)) = best.samples.split_last() {
@@ -88,13 +77,13 @@ pub(crate) fn run(
     } else {
         ""
     };
-    outcome.notes.push(format!(
-        "{} still fails with inputs of {shapes}{limit}",
-        leg.leg
-    ));
+    let note = format!("{leg} still fails with inputs of {shapes}{limit}");
+    outcome.notes.push(note);
 
+    let Some(script) = context.system.reproducer(&best) else {
+        return Ok(());
+    };
     let path = folder.join(format!("{}.py", folder_name(&outcome.testcase_name)));
-    let script = reproducer::script(steps, leg, &best);
     let written =
         fs::create_dir_all(folder).and_then(|()| whole_file::write(&path, script.as_bytes()));
     written.map_err(|cause| dump::unwritten(&path, cause))?;
@@ -102,7 +91,7 @@ pub(crate) fn run(
     Ok(())
 }
 
-/// The same reason and, for an exception, the same type.
+/// Whether two failures have the same reason and, for exceptions, the same type.
 fn is_alike(new: &Failure, old: &Failure) -> bool {
     let exception = |failure: &Failure| {
         let mut words = failure.message.split(": ");
@@ -113,42 +102,44 @@ fn is_alike(new: &Failure, old: &Failure) -> bool {
     new.reason == old.reason && exception(new) == exception(old)
 }
 
-/// Runs `leg` on each of `samples`, and judges the last. Inputs that have no golden are an error.
-fn witness(steps: &mut Steps, leg: &LegSettings, samples: &[Sample]) -> Result<Witness, Failure> {
-    let last = &samples[samples.len() - 1];
-    let bound = steps.bind(&mut last.case.clone())?;
-    steps.load(last)?;
-    let expected = steps
-        .has_golden(&last.case)
-        .then(|| steps.golden(&last.case, &bound))
-        .transpose()?;
+/// Runs `leg` on each of `samples`, and judges the last. Inputs that the reference rejects prove nothing.
+fn counterexample(
+    context: &mut JobContext,
+    leg: Leg,
+    samples: &[Sample],
+) -> Option<Counterexample> {
+    let last = samples.last().filter(|_| !context.settings.is_stopped())?;
+    let binding = context.bind(&mut last.case.clone()).ok()?;
+    context.worker.load(last).ok()?;
+    let expected = match context.has_golden(&last.case) {
+        true => Some(context.golden(&last.case, &binding).ok()?),
+        false => None,
+    };
     let mut call = || {
-        steps.load(&samples[0])?;
-        let mut outputs = steps.leg(leg)?.outputs;
+        context.worker.load(&samples[0])?;
+        let mut outputs = context.worker.run_leg(leg)?.outputs;
         for sample in &samples[1..] {
-            steps.load(sample)?;
-            outputs = steps.again()?;
+            context.worker.load(sample)?;
+            outputs = context.worker.call_again()?;
         }
         Ok(outputs)
     };
-    let verdict = match (call(), &expected) {
-        (Ok(outputs), Some(expected)) => {
-            steps.judge(&last.case, &bound, leg.leg, expected, &outputs)
+    let (outputs, failure) = match call() {
+        Ok(outputs) => {
+            let verdict = context.judge(&last.case, &binding, leg, expected.as_ref()?, &outputs);
+            (verdict.outputs, verdict.failure?)
         }
-        (Ok(outputs), None) => Verdict {
-            outputs: unjudged(&outputs),
-            failure: None,
-        },
-        (Err(failure), _) => Verdict {
-            outputs: Vec::new(),
-            failure: Some(failure),
-        },
+        Err(failure) => (Vec::new(), failure),
     };
-    Ok(Witness {
+    Some(Counterexample {
+        name: context.job.row.name.clone(),
+        seed: context.seed(),
+        leg,
+        source: binding.source,
         samples: samples.to_vec(),
-        source: bound.source,
         expected,
-        verdict,
+        outputs,
+        failure,
     })
 }
 
@@ -222,7 +213,7 @@ fn simpler(sample: &Sample) -> Candidates<'_> {
         let singles = (0..storage.len())
             .step_by(width)
             .map(|start| start..start + width);
-        let singles = singles.filter(|_| storage.len() <= FEW * width);
+        let singles = singles.filter(|_| storage.len() <= FEW_ELEMENTS * width);
         let spans = once(0..storage.len()).chain(singles).unique();
         changes.extend(spans.map(|span| (index, dtype, span)));
     }
@@ -236,7 +227,7 @@ fn simpler(sample: &Sample) -> Candidates<'_> {
     }))
 }
 
-/// From the plainest on. A value only ever moves up this list, so shrinking ends.
+/// Ways to round a value, from the plainest on. A value only ever moves up this list, so shrinking ends.
 const PLAINER: [fn(f64) -> f64; 5] = [
     |_| 0.0,
     |_| 1.0,

@@ -2,115 +2,101 @@
 
 use std::time::Instant;
 
-use e2e_switches::{DumpItem, Leg, LegSettings};
+use e2e_switches::{DumpItem, Leg};
 use op_cases::{Case, Reason};
 
-use crate::array::{Array, Sample};
-use crate::golden::{Expected, unjudged};
-use crate::steps::{Bound, Steps};
-use crate::{Failure, LegOutcome, Outcome, Status, Task, dump, outcome, replay, shrink, sizes};
+use crate::context::JobContext;
+use crate::dump::Dump;
+use crate::golden::unjudged;
+use crate::shrink::{self, FailedLeg};
+use crate::{
+    Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, outcome, replay,
+    sizes,
+};
 
 const FURTHER_SIZES: usize = 2;
 
-/// A leg that failed, with the inputs that it was given, of which the last showed the failure.
-pub(crate) struct Culprit<'a> {
-    pub(crate) leg: &'a LegSettings,
-    pub(crate) samples: Vec<Sample>,
-    pub(crate) failure: Failure,
-}
-
 struct Trial<'a, 'b> {
-    steps: &'b mut Steps<'a>,
+    context: &'b mut JobContext<'a>,
     outcome: &'b mut Outcome,
-    bound: Bound,
+    binding: Binding,
     sample: Sample,
     expected: Option<Expected>,
+    dump: Dump,
     /// The further inputs on which the dynamic leg failed.
     failing_size: Option<Sample>,
 }
 
-pub(crate) fn run(steps: &mut Steps, task: &Task) -> Outcome {
+pub(crate) fn run(context: &mut JobContext) -> Outcome {
     let started = Instant::now();
-    let mut outcome = Outcome::of_row(&steps.job.row, steps.job.seed);
-    if let Ok(case) = &steps.job.row.case {
-        let error = attempt(steps, case.clone(), task, &mut outcome).err();
+    let mut outcome = Outcome::of_row(&context.job.row, context.job.seed);
+    if let Ok(case) = &context.job.row.case {
+        let error = attempt(context, case.clone(), &mut outcome).err();
         outcome.errors.extend(error);
     }
-    let worst = outcome
-        .legs
-        .iter()
-        .map(|leg| leg.status)
-        .max()
-        .unwrap_or(Status::Skip);
-    outcome.status = if outcome.errors.is_empty() {
-        worst
-    } else {
-        Status::Fail
+    let worst = outcome.legs.iter().map(|leg| leg.status).max();
+    outcome.status = match outcome.errors.is_empty() {
+        true => worst.unwrap_or(Status::Skip),
+        false => Status::Fail,
     };
     outcome.duration_s = started.elapsed().as_secs_f64();
     outcome
 }
 
-fn attempt(
-    steps: &mut Steps,
-    mut case: Case,
-    task: &Task,
-    outcome: &mut Outcome,
-) -> Result<(), Failure> {
-    let runner = steps.runner;
-    let bound = steps.bind(&mut case)?;
-    if runner.switches.checking.validate_only {
+fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> Result<(), Failure> {
+    let settings = context.settings;
+    let binding = context.bind(&mut case)?;
+    if settings.task == Task::Validate {
         return Ok(());
     }
-    if !case.devices.is_empty() && !case.devices.contains(&steps.device) {
-        let message = format_args!(
-            "expected one of {:?}, found {:?}",
-            runner.device_ids, case.devices
-        );
+    if !case.devices.is_empty() && !case.devices.contains(&context.device_id) {
+        let (all, wanted) = (&context.system.environment().device_ids, &case.devices);
+        let message = format!("expected one of {all:?}, found {wanted:?}");
         return Err(Failure {
             column: Some("device_ids".into()),
             ..Failure::new(Reason::Unsupported, message)
         });
     }
-    let (sample, expected) = match runner.store.is_replayed() {
-        true => replay::load(steps, case, &bound)?,
-        false => (steps.draw(case)?, None),
+    let (sample, expected) = match context.store.is_replayed() {
+        true => replay::load(context, case, &binding)?,
+        false => (context.draw(case)?, None),
     };
     let mut trial = Trial {
-        steps,
+        context,
         outcome,
-        bound,
+        binding,
         sample,
         expected,
+        dump: Dump::default(),
         failing_size: None,
     };
     trial.prepare()?;
-    if runner.switches.data.prepare_only {
+    if settings.task == Task::Save {
         return Ok(());
     }
-    let mut culprit = None;
-    for leg in &runner.legs {
+    let mut first_failed = None;
+    for leg in settings.execution.leg_settings().iter().map(|it| it.leg) {
         let failure = trial.leg(leg)?;
-        culprit = culprit.or_else(|| Some(trial.culprit(leg, failure?)));
+        first_failed = first_failed.or_else(|| Some(trial.failed(leg, failure?)));
     }
-    if let (Task::Shrink(folder), Some(culprit)) = (task, culprit) {
-        shrink::run(steps, culprit, folder, outcome)?;
+    if let (Task::Shrink(folder), Some(failed)) = (&settings.task, first_failed) {
+        shrink::run(context, &failed, folder, outcome)?;
     }
     Ok(())
 }
 
-impl<'a> Trial<'a, '_> {
+impl Trial<'_, '_> {
     /// Gets the golden, and saves what is asked for.
     fn prepare(&mut self) -> Result<(), Failure> {
-        let (data, store) = (&self.steps.runner.switches.data, &self.steps.runner.store);
-        let dumps_golden = data.dump.contains(&DumpItem::Golden);
-        if data.dump.contains(&DumpItem::Input) && !store.is_filled() {
+        let (settings, store) = (self.context.settings, self.context.store.destination());
+        let dumps_golden = settings.dump.contains(&DumpItem::Golden);
+        if settings.dump.contains(&DumpItem::Input) && store.is_none() {
             self.dump("input", &self.sample.stored())?;
         }
-        let is_needed =
-            self.steps.has_golden(&self.sample.case) && (dumps_golden || !data.prepare_only);
+        let is_needed = self.context.has_golden(&self.sample.case)
+            && (dumps_golden || settings.task != Task::Save);
         if self.expected.is_none() && is_needed {
-            self.expected = Some(self.steps.golden(&self.sample.case, &self.bound)?);
+            self.expected = Some(self.context.golden(&self.sample.case, &self.binding)?);
         }
         if let Some(expected) = &self.expected {
             self.outcome.golden_source = Some(expected.source);
@@ -121,9 +107,9 @@ impl<'a> Trial<'a, '_> {
         } else {
             Vec::new()
         };
-        match store.is_filled() {
-            true => replay::save(self.steps, &self.sample, &goldens),
-            false => self.dump("golden", &goldens),
+        match store {
+            Some(store) => replay::save(self.context, store, &self.sample, &goldens),
+            None => self.dump("golden", &goldens),
         }
     }
 
@@ -133,14 +119,15 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn dump(&mut self, role: &str, arrays: &[Option<Array>]) -> Result<(), Failure> {
-        dump::debug(self.steps, role, arrays, &mut self.outcome.printed)
+        self.dump
+            .add(self.context, role, arrays, &mut self.outcome.printed)
     }
 
     /// Runs a leg and notes its outcome. Only a dump that cannot be written is an error.
-    fn leg(&mut self, settings: &LegSettings) -> Result<Option<Failure>, Failure> {
-        let mut leg = LegOutcome::new(settings.leg);
+    fn leg(&mut self, name: Leg) -> Result<Option<Failure>, Failure> {
+        let mut leg = LegOutcome::new(name);
         let mut outputs = Vec::new();
-        let failure = self.check(settings, &mut leg, &mut outputs).err();
+        let failure = self.check(&mut leg, &mut outputs).err();
         leg.status = match (&failure, &self.expected) {
             (Some(_), _) => Status::Fail,
             (None, Some(_)) => Status::Pass,
@@ -149,8 +136,8 @@ impl<'a> Trial<'a, '_> {
         leg.failure.clone_from(&failure);
         self.outcome.legs.push(leg);
 
-        let data = &self.steps.runner.switches.data;
-        let dumps_all = data.dump_on_fail && failure.is_some();
+        let settings = self.context.settings;
+        let dumps_all = settings.dump_on_fail && failure.is_some();
         if dumps_all {
             self.dump(
                 "input",
@@ -158,44 +145,38 @@ impl<'a> Trial<'a, '_> {
             )?;
             self.dump("golden", &self.goldens())?;
         }
-        if dumps_all || data.dump.contains(&DumpItem::Output) {
-            let role = format!("output_{}", outcome::prefix(settings.leg));
+        if dumps_all || settings.dump.contains(&DumpItem::Output) {
+            let role = format!("output_{}", outcome::prefix(name));
             self.dump(&role, &Vec::from_iter(outputs.into_iter().map(Some)))?;
         }
         Ok(failure)
     }
 
-    fn check(
-        &mut self,
-        settings: &LegSettings,
-        leg: &mut LegOutcome,
-        outputs: &mut Vec<Array>,
-    ) -> Result<(), Failure> {
-        let ran = self.steps.leg(settings)?;
-        *outputs = ran.outputs;
-        leg.timing = Some(ran.timing);
+    fn check(&mut self, leg: &mut LegOutcome, outputs: &mut Vec<Array>) -> Result<(), Failure> {
+        let run = self.context.worker.run_leg(leg.name)?;
+        (*outputs, leg.timing, leg.deterministic) = (run.outputs, run.timing, run.deterministic);
         leg.outputs = unjudged(outputs);
-        let checks_repeats = self.steps.runner.switches.timing.deterministic_level > 0;
-        leg.deterministic = checks_repeats.then_some(ran.repeats_agree);
         let mut mismatch = None;
         if let Some(expected) = &self.expected {
-            let verdict =
-                self.steps
-                    .judge(&self.sample.case, &self.bound, leg.name, expected, outputs);
+            let verdict = self.context.judge(
+                &self.sample.case,
+                &self.binding,
+                leg.name,
+                expected,
+                outputs,
+            );
             (leg.outputs, mismatch) = (verdict.outputs, verdict.failure);
         }
-        if !ran.repeats_agree {
-            return Err(Failure::new(
-                "NOT_DETERMINISTIC",
-                "the repeats gave different bytes",
-            ));
+        if leg.deterministic == Some(false) {
+            let message = "the repeats gave different bytes";
+            return Err(Failure::new("NOT_DETERMINISTIC", message));
         }
         mismatch.map_or(Ok(()), Err)?;
-        let can_grow = self.expected.is_some() && !self.steps.runner.store.is_replayed();
-        if settings.leg == Leg::Dynamic && can_grow {
+        let can_grow = self.expected.is_some() && !self.context.store.is_replayed();
+        if leg.name == Leg::Dynamic && can_grow {
             self.further_sizes(leg, outputs)?;
         }
-        if settings.leg == Leg::Dynamic && leg.further_shapes.is_empty() {
+        if leg.name == Leg::Dynamic && leg.further_shapes.is_empty() {
             self.outcome
                 .notes
                 .push("the dynamic leg ran only the table's sizes".into());
@@ -210,25 +191,25 @@ impl<'a> Trial<'a, '_> {
         leg: &mut LegOutcome,
         outputs: &mut Vec<Array>,
     ) -> Result<(), Failure> {
-        for case in sizes::candidates(&self.sample.case, &self.bound.fixed_slots) {
-            let drawn = self.steps.draw(case);
+        for case in sizes::candidates(&self.sample.case, &self.binding.fixed_slots) {
+            let drawn = self.context.draw(case);
             let allowed = drawn
-                .and_then(|sample| Ok((self.steps.golden(&sample.case, &self.bound)?, sample)));
+                .and_then(|sample| Ok((self.context.golden(&sample.case, &self.binding)?, sample)));
             let (expected, sample) = match allowed {
                 Ok((expected, sample)) if sizes::outs_fit(&sample.case, &expected.goldens) => {
                     (expected, sample)
                 }
-                Err(failure) if !self.steps.has_worker() => return Err(failure),
+                Err(failure) if !self.context.worker.is_alive() => return Err(failure),
                 _ => continue,
             };
             leg.further_shapes.push(sample.shapes());
-            let (failure, further) = match self.steps.again() {
-                Ok(further) => (
-                    self.steps
-                        .judge(&sample.case, &self.bound, leg.name, &expected, &further)
-                        .failure,
-                    further,
-                ),
+            let (failure, further) = match self.context.worker.call_again() {
+                Ok(further) => {
+                    let (context, binding) = (&mut self.context, &self.binding);
+                    let verdict =
+                        context.judge(&sample.case, binding, leg.name, &expected, &further);
+                    (verdict.failure, further)
+                }
                 Err(failure) => (Some(failure), Vec::new()),
             };
             if let Some(mut failure) = failure {
@@ -245,9 +226,9 @@ impl<'a> Trial<'a, '_> {
         Ok(())
     }
 
-    fn culprit(&mut self, leg: &'a LegSettings, failure: Failure) -> Culprit<'a> {
+    fn failed(&mut self, leg: Leg, failure: Failure) -> FailedLeg {
         let samples = [Some(self.sample.clone()), self.failing_size.take()];
-        Culprit {
+        FailedLeg {
             leg,
             samples: samples.into_iter().flatten().collect(),
             failure,

@@ -7,7 +7,6 @@ use half::{bf16, f16};
 
 use crate::Error;
 use crate::minifloat::{self, Minifloat};
-use crate::names::named;
 
 /// What sort of number an element is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,9 +25,10 @@ macro_rules! dtypes {
     ($($variant:ident $name:literal $kind:ident $bytes:literal,)+) => {
         /// The type of a tensor's elements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(strum::Display, strum::VariantNames)]
         #[non_exhaustive]
         pub enum DType {
-            $(#[doc = concat!("`", $name, "`")] $variant,)+
+            $(#[doc = concat!("`", $name, "`")] #[strum(serialize = $name)] $variant,)+
         }
 
         impl DType {
@@ -282,24 +282,14 @@ fn round_to_odd(value: f64) -> f32 {
     f32::from_bits(truncated | 1)
 }
 
-impl fmt::Display for DType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 /// Reads a name in any letter case, or one of `ttk`'s short forms such as `fp16` and `c64`.
 impl FromStr for DType {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        match ALIASES
-            .iter()
-            .find(|(alias, _)| alias.eq_ignore_ascii_case(text))
-        {
-            Some(&(_, dtype)) => Ok(dtype),
-            None => named(text, Self::ALL, Self::name),
-        }
+        let mut names = Self::ALL.iter().map(|&it| (it.name(), it)).chain(ALIASES);
+        let found = names.find_map(|(name, it)| name.eq_ignore_ascii_case(text).then_some(it));
+        found.ok_or_else(|| Error::unknown::<Self>(text))
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
+use plain_text::excerpt;
+
 /// Why tensors could not be judged. That they differ is a [`Report`](crate::Report), not an error.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -28,9 +30,10 @@ impl Error {
             found: found.to_string(),
         }
     }
-}
 
-/// The start of a user's text, made safe to show in a message.
-pub(crate) fn quote(text: &str) -> String {
-    format!("{:?}", &text[..text.floor_char_boundary(60)])
+    /// The error for a name that is not among those of the enum `T`.
+    pub(crate) fn unknown<T: strum::VariantNames>(name: &str) -> Self {
+        let names = T::VARIANTS.join(", ");
+        Self::expected(format_args!("one of {names}"), excerpt(name))
+    }
 }

@@ -10,7 +10,7 @@ impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("verdict", if self.passed() { "PASS" } else { "FAIL" })?;
-        map.serialize_entry("method", self.method.name())?;
+        map.serialize_entry("method", &self.method.to_string())?;
         map.serialize_entry("reason", &self.failure)?;
         map.serialize_entry("elements", &self.elements)?;
         map.serialize_entry("mismatches", &self.mismatches)?;

@@ -7,8 +7,8 @@ mod exact;
 #[cfg(feature = "serde")]
 mod json;
 mod minifloat;
-mod names;
 mod npy;
+mod order;
 mod real;
 mod report;
 mod settings;
@@ -21,6 +21,7 @@ pub use compare::{compare, compare_all, cross_check};
 pub use dtype::{DType, Kind, Value};
 pub use error::Error;
 pub use npy::npy_header;
+pub use order::compare_in_any_order;
 pub use report::{Element, Report};
 pub use settings::{Level, Method, Settings};
 pub use tensor::Tensor;

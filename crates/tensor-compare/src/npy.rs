@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use crate::error::quote;
+use plain_text::excerpt;
+
 use crate::{DType, Error, Kind, Tensor};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -38,12 +39,12 @@ impl<R: Read> Tensor<R> {
         let malformed = || {
             Error::expected(
                 "a .npy header with descr, fortran_order and shape",
-                quote(&header),
+                excerpt(&header),
             )
         };
         let descr = field(&header, "descr", ['\'', '\'']);
         let descr =
-            descr.ok_or_else(|| Error::expected("an array of plain numbers", quote(&header)))?;
+            descr.ok_or_else(|| Error::expected("an array of plain numbers", excerpt(&header)))?;
         let sizes = field(&header, "shape", ['(', ')']).ok_or_else(malformed)?;
         let sizes = sizes
             .split(',')
@@ -133,7 +134,7 @@ fn element_type(descr: &str, given: Option<DType>) -> Result<DType, Error> {
         )),
         (_, None, _) => Err(Error::expected(
             "an array of bools, integers, floats or complex numbers",
-            quote(descr),
+            excerpt(descr),
         )),
     }
 }

@@ -1,11 +1,13 @@
 //! How tensors are to be judged, and the tolerances that follow for each dtype.
 
-use crate::names::names;
 use crate::{DType, Error, Kind};
 
 /// A way to judge an output `a` against its golden `g`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(ascii_case_insensitive, serialize_all = "snake_case")]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Method>)]
 pub enum Method {
     /// `mixed`: 99% of the elements are within tolerance, and the largest error is within a floor
     /// or 32 steps of the output's type.
@@ -13,6 +15,7 @@ pub enum Method {
     /// `close`: NumPy's `isclose` holds for all but a small share of the elements.
     Close,
     /// `stat_rel_err`: the mean and the largest relative error are small.
+    #[strum(serialize = "stat_rel_err")]
     RelativeError,
     /// `cosine`: the tensors point the same way. It cannot see a wrong scale.
     Cosine,
@@ -29,6 +32,9 @@ pub enum Method {
 /// How much larger than a third party's the errors may be under [`Method::CrossCheck`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Level>)]
 pub enum Level {
     /// 10 times for the largest relative error; twice for the mean one and for the RMS error.
     L0,
@@ -193,15 +199,3 @@ impl Settings {
         })
     }
 }
-
-names!(Method {
-    Mixed = "mixed",
-    Close = "close",
-    RelativeError = "stat_rel_err",
-    Cosine = "cosine",
-    Binary = "binary",
-    Requant = "requant",
-    Quant = "quant",
-    CrossCheck = "cross_check",
-});
-names!(Level { L0 = "L0", L1 = "L1", L2 = "L2", });

@@ -1,17 +1,12 @@
 //! `op-test compare`.
 
-use std::io::{Read, Seek};
 use std::path::PathBuf;
 
 use accelkit::Answer;
 use accelkit::output::{self, Format};
-use anyhow::{Result, ensure};
-use tensor_compare::{DType, Level, Method, Report, Settings, Tensor};
-
-use crate::npy::open;
-
-/// Files in different orders cannot be read side by side, so they are loaded, up to this size each.
-const MAX_LOADED: u64 = 2 << 30;
+use anyhow::Result;
+use op_runner::open_npy;
+use tensor_compare::{DType, Level, Method, Settings, compare_in_any_order};
 
 /// Judge a tensor against its golden: shape and dtype first, then the values
 #[derive(clap::Args)]
@@ -66,46 +61,18 @@ pub(crate) struct Compare {
 }
 
 pub(crate) fn run(arguments: &Compare) -> Result<Answer> {
-    let mut tensors = vec![open(&arguments.actual, arguments.dtype, None)?];
-    tensors.push(open(
-        &arguments.golden,
-        arguments.golden_dtype,
-        arguments.dtype,
-    )?);
-    if let Some(third) = &arguments.third {
-        tensors.push(open(third, arguments.dtype, None)?);
-    }
-    let settings = arguments.settings(tensors[0].dtype());
-
-    let order = tensors[0].is_column_major();
-    let mut report = if tensors
-        .iter()
-        .all(|tensor| tensor.is_column_major() == order)
-    {
-        judge(&mut tensors, &settings)?
-    } else {
-        let fits = tensors.iter().all(|tensor| tensor.bytes() <= MAX_LOADED);
-        ensure!(
-            fits,
-            "expected files over 2 GiB to be in one order, found C and Fortran order; save numpy.ascontiguousarray(x)"
-        );
-        let loaded = tensors.into_iter().map(Tensor::load);
-        judge(&mut loaded.collect::<Result<Vec<_>, _>>()?, &settings)?
-    };
+    let actual = open_npy(&arguments.actual, arguments.dtype, None)?;
+    let golden = open_npy(&arguments.golden, arguments.golden_dtype, arguments.dtype)?;
+    let open = |path| open_npy(path, arguments.dtype, None);
+    let third = arguments.third.as_deref().map(open).transpose()?;
+    let settings = arguments.settings(actual.dtype());
+    let mut report = compare_in_any_order(actual, golden, third, &settings)?;
     report.worst.truncate(arguments.worst.into());
     match arguments.format {
         Format::Text => output::print(format_args!("{report:.100}"))?,
         Format::Json => output::print_json(&report)?,
     }
     Ok(report.passed().into())
-}
-
-fn judge<R: Read + Seek>(tensors: &mut [Tensor<R>], settings: &Settings) -> Result<Report> {
-    Ok(match tensors {
-        [actual, golden] => tensor_compare::compare(actual, golden, settings)?,
-        [actual, golden, third] => tensor_compare::cross_check(actual, golden, third, settings)?,
-        _ => unreachable!("there are two files or three"),
-    })
 }
 
 impl Compare {

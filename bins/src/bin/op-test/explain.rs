@@ -2,11 +2,10 @@
 
 use accelkit::output::{self, Format};
 use anyhow::Result;
-use e2e_switches::{Finding, LegSettings, Rejection, Remote, Request, Switches, Typed};
-use serde::Serialize;
+use e2e_switches::{Explanation, Remote, Request};
 use serde_json::json;
 
-use crate::e2e::words::{refused, with_timeout};
+use crate::ttk_command::one_error_a_line;
 
 /// Say what a `ttk e2e` command line would do, or why it is refused
 ///
@@ -29,44 +28,20 @@ pub(crate) struct Explain {
     args: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Explanation<'a> {
-    arguments: &'a [String],
-    switches: &'a Switches,
-    warnings: &'a [Finding],
-    legs: Vec<LegSettings>,
-}
-
 pub(crate) fn run(&Explain { format, ref args }: &Explain) -> Result<()> {
-    match e2e_switches::parse(args) {
-        Ok(Request::Run(typed)) => match typed.resolve(Remote::Absent) {
-            Ok(switches) => accept(&typed, &with_timeout(switches)?, format),
-            Err(rejection) => refuse(rejection, format),
-        },
-        Ok(Request::Help(help)) => match format {
-            Format::Text => output::print(help),
-            Format::Json => output::print_json(&json!({ "help": help })),
-        },
-        Err(rejection) => refuse(rejection, format),
+    let explained = match (e2e_switches::parse(args), format) {
+        (Ok(Request::Help(help)), Format::Text) => return output::print(help),
+        (Ok(Request::Help(help)), _) => return output::print_json(&json!({ "help": help })),
+        (Ok(Request::Run(typed)), _) => Explanation::new(typed, Remote::Absent),
+        (Err(rejection), _) => Err(rejection),
+    };
+    if let (Err(rejection), Format::Json) = (&explained, format) {
+        output::print_json(rejection)?;
     }
-}
-
-fn accept(typed: &Typed, switches: &Switches, format: Format) -> Result<()> {
-    switches.warnings.iter().for_each(output::warn);
+    let explanation = explained.map_err(one_error_a_line)?;
+    explanation.switches.warnings.iter().for_each(output::warn);
     match format {
-        Format::Text => output::print(format_args!("Read as\n  {typed}\n\n{switches}")),
-        Format::Json => output::print_json(&Explanation {
-            arguments: typed.args(),
-            switches,
-            warnings: &switches.warnings,
-            legs: switches.execution.leg_settings(),
-        }),
+        Format::Text => output::print(explanation),
+        Format::Json => output::print_json(&explanation),
     }
-}
-
-fn refuse(rejection: Rejection, format: Format) -> Result<()> {
-    if format == Format::Json {
-        output::print_json(&json!({ "errors": rejection.errors() }))?;
-    }
-    Err(refused(rejection))
 }

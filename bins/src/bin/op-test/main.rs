@@ -3,15 +3,14 @@
 mod compare;
 mod e2e;
 mod explain;
-mod npy;
+mod ttk_command;
 
 use std::process::ExitCode;
 
 use accelkit::Answer;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use e2e::Mode;
-use e2e::words::Words;
+use ttk_command::{E2E, RawArgs, SHRINK};
 
 /// Operator tests for PyTorch backends, with the switches of `ttk e2e`
 #[derive(Parser)]
@@ -33,23 +32,23 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    #[command(about = Mode::Test.about(), override_help = Mode::Test.help())]
-    E2e(Words),
-    #[command(about = Mode::Shrink.about(), override_help = Mode::Shrink.help())]
-    Shrink(Words),
+    #[command(about = E2E.about, override_help = E2E.help())]
+    E2e(RawArgs),
+    #[command(about = SHRINK.about, override_help = SHRINK.help())]
+    Shrink(RawArgs),
     Explain(explain::Explain),
     Compare(compare::Compare),
 }
 
 fn main() -> ExitCode {
-    let description = [Mode::Test, Mode::Shrink]
+    let description = [E2E, SHRINK]
         .into_iter()
-        .fold(Cli::command(), |tool, mode| {
-            tool.mut_subcommand(mode.name(), |_| mode.described())
+        .fold(Cli::command(), |tool, command| {
+            tool.mut_subcommand(command.name, |_| command.described())
         });
     accelkit::cli::run_described(description, |cli: Cli| match cli.command {
-        Command::E2e(words) => e2e::run(&words, Mode::Test),
-        Command::Shrink(words) => e2e::run(&words, Mode::Shrink),
+        Command::E2e(args) => e2e::run(&args, &E2E),
+        Command::Shrink(args) => e2e::run(&args, &SHRINK),
         Command::Explain(arguments) => explain::run(&arguments).map(|()| Answer::Yes),
         Command::Compare(arguments) => compare::run(&arguments),
     })

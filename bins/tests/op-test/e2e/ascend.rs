@@ -49,9 +49,9 @@ fn a_super_kernel_is_built_in_each_graph_leg() {
         calls("-c --aclgraph --super-kernel --fullgraph 1 --dev 1")[2..],
         [
             "set_compile_mode(jit_compile=True)",
-            "compile('npugraph_ex', dynamic=False, fullgraph=True, options={'clone_input': False, \
-             'static_kernel_compile': True, 'super_kernel_debug_options': {'debug_per_op_max_core_num': 1}, \
-             'super_kernel_optimize': True})",
+            "compile('npugraph_ex', dynamic=False, fullgraph=True, options={\
+             'static_kernel_compile': True, 'super_kernel_optimize': True, 'clone_input': False, \
+             'super_kernel_debug_options': {'debug_per_op_max_core_num': 1}})",
             "super_kernel_scope_begin('torch.abs')",
             "super_kernel_scope_end('torch.abs')",
             "compile('ge.aicoreNum=None', dynamic=False, fullgraph=True)",

@@ -27,7 +27,8 @@ fn results_are_written_rerun_and_appended() {
     );
     let junit = suite.read("t.xml");
     assert!(
-        junit.contains(r#"tests="2" failures="1""#) && junit.contains("a&lt;b"),
+        junit.contains(r#"tests="2" skipped="0" errors="0" failures="1""#)
+            && junit.contains("a&lt;b"),
         "{junit}"
     );
 

@@ -1,7 +1,7 @@
 //! Workers, faults and plugins.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use test_support::Run;
@@ -47,31 +47,55 @@ fn a_fault_fails_one_case_and_the_run_goes_on() {
     assert_no_process_is_left(&suite);
 }
 
-#[test]
-#[ignore = "needs PyTorch"]
-fn ctrl_c_leaves_a_whole_file_and_no_process() {
+/// Sends `signal` to a run whose second case hangs, with a child of its own.
+fn signalled(signal: &str) -> (Suite, Output) {
     let suite = Suite::new(&[
         "first|torch.abs|(2,)|'fp32'",
         "hang|torch.ops.faults.hang|(2,)|'fp32'",
     ]);
+    fs::create_dir(suite.path("tmp")).unwrap();
     let mut command = suite.command("e2e", "--plugin FAULTS --pc 1");
-    let child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    command.env("TMPDIR", suite.path("tmp"));
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.spawn().unwrap();
     wait_until(|| suite.path("pids").exists() && suite.results().len() == 1);
-    Command::new("sh")
-        .args(["-c", &format!("kill -INT {}", child.id())])
-        .status()
-        .unwrap();
-    let run = Run::from(child.wait_with_output().unwrap()).exited_with(2);
-    assert!(
-        run.stderr.contains("interrupted, after 1 of 2 cases"),
-        "{run:?}"
-    );
+    let kill = format!("kill -{signal} {}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
     assert_eq!(suite.results().len(), 1);
     assert_no_process_is_left(&suite);
+    (suite, output)
+}
+
+fn unpacked_workers(suite: &Suite) -> usize {
+    let folders = fs::read_dir(suite.path("tmp")).unwrap().flatten();
+    folders
+        .filter(|it| it.path().join("op_worker").exists())
+        .count()
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn ctrl_c_and_sigterm_leave_a_whole_file_and_nothing_else() {
+    for signal in ["INT", "TERM"] {
+        let (suite, output) = signalled(signal);
+        let run = Run::from(output).exited_with(2);
+        assert!(
+            run.stderr.contains("interrupted, after 1 of 2 cases"),
+            "{run:?}"
+        );
+        assert_eq!(unpacked_workers(&suite), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn sigkill_leaves_no_process_and_the_next_run_removes_its_folder() {
+    let (suite, _) = signalled("KILL");
+    assert_eq!(unpacked_workers(&suite), 1);
+    let mut next = suite.command("e2e", "--validate --python ./absent");
+    next.env("TMPDIR", suite.path("tmp")).output().unwrap();
+    assert_eq!(unpacked_workers(&suite), 0);
 }
 
 #[test]

@@ -2,25 +2,26 @@
 
 use std::path::PathBuf;
 
-use crate::names::{names, one_of};
+use crate::Finding;
+use crate::values::choice::one_of;
 use crate::values::{integer, list};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CheckingOptions {
     /// How float outputs are compared with the golden [default: the plugin's choice, else mixed]
     #[arg(long, value_name = "METHOD")]
-    #[arg(value_parser = one_of::<CompareMethod>(CompareMethod::NAMES))]
+    #[arg(value_parser = one_of::<CompareMethod>())]
     compare: Option<CompareMethod>,
 
     /// Compute the golden on the CPU (Enable), not at all (Disable), on the CPU from wider
     /// floats (Promote), or on the remote device (XPU) [default: Enable]
     #[arg(long, value_name = "MODE", verbatim_doc_comment)]
-    #[arg(value_parser = one_of::<GoldenMode>(GoldenMode::NAMES))]
+    #[arg(value_parser = one_of::<GoldenMode>())]
     golden_mode: Option<GoldenMode>,
 
     /// How inputs spread over their ranges [default: uniform]
     #[arg(long, value_name = "NAME")]
-    #[arg(value_parser = one_of::<InputDistribution>(InputDistribution::NAMES))]
+    #[arg(value_parser = one_of::<InputDistribution>())]
     input_dist: Option<InputDistribution>,
 
     /// Draw the same inputs on every run; any integer is a seed, 0 too
@@ -44,48 +45,58 @@ pub(crate) struct CheckingOptions {
     xpu_perf: bool,
 }
 
-names! {
-    /// A way to compare a float output with its golden.
-    CompareMethod {
-        /// all but a small share of elements are within tolerance.
-        Close = "close",
-        /// the mean and the largest relative error are small.
-        RelativeError = "stat_rel_err",
-        /// 99% of elements are within tolerance, and none is far out.
-        Mixed = "mixed",
-        /// the two tensors point the same way.
-        Cosine = "cosine",
-        /// the bits are the same.
-        Binary = "binary",
-        /// elements differ by at most one step.
-        Requant = "requant",
-        /// the errors are not much larger than a third party's.
-        CrossCheck = "cross_check",
-    }
+/// A way to compare a float output with its golden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<CompareMethod>)]
+#[strum(serialize_all = "snake_case")]
+pub enum CompareMethod {
+    /// `close`: all but a small share of elements are within tolerance.
+    Close,
+    /// `stat_rel_err`: the mean and the largest relative error are small.
+    #[strum(serialize = "stat_rel_err")]
+    RelativeError,
+    /// `mixed`: 99% of elements are within tolerance, and none is far out.
+    Mixed,
+    /// `cosine`: the two tensors point the same way.
+    Cosine,
+    /// `binary`: the bits are the same.
+    Binary,
+    /// `requant`: elements differ by at most one step.
+    Requant,
+    /// `cross_check`: the errors are not much larger than a third party's.
+    CrossCheck,
 }
 
-names! {
-    /// Where the golden comes from.
-    GoldenMode {
-        /// the CPU.
-        Enable = "Enable",
-        /// nowhere; outputs are not judged.
-        Disable = "Disable",
-        /// the CPU, with inputs widened first.
-        Promote = "Promote",
-        /// the remote device.
-        Remote = "XPU",
-    }
+/// Where the golden comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<GoldenMode>)]
+pub enum GoldenMode {
+    /// `Enable`: the CPU.
+    Enable,
+    /// `Disable`: nowhere; outputs are not judged.
+    Disable,
+    /// `Promote`: the CPU, with inputs widened first.
+    Promote,
+    /// `XPU`: the remote device.
+    #[strum(serialize = "XPU")]
+    Remote,
 }
 
-names! {
-    /// How inputs spread over their range.
-    InputDistribution {
-        /// evenly.
-        Uniform = "uniform",
-        /// in a bell around the middle, cut off at the ends.
-        Normal = "normal",
-    }
+/// How inputs spread over their range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<InputDistribution>)]
+#[strum(serialize_all = "snake_case")]
+pub enum InputDistribution {
+    /// `uniform`: evenly.
+    Uniform,
+    /// `normal`: in a bell around the middle, cut off at the ends.
+    Normal,
 }
 
 /// How inputs are drawn and outputs judged.

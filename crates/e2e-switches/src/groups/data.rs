@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::finding::Errors;
-use crate::names::{names, one_of};
+use crate::values::choice::one_of;
 use crate::values::list;
 use crate::{Code, Finding};
 
@@ -15,7 +15,7 @@ pub(crate) struct DataOptions {
     dump: Option<String>,
 
     /// Save raw bytes, NumPy files or PyTorch files, or print the values [default: bin]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of::<DumpFormat>(DumpFormat::NAMES))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<DumpFormat>())]
     dump_format: Option<DumpFormat>,
 
     /// Save the inputs, outputs and golden of each leg that fails
@@ -32,32 +32,41 @@ pub(crate) struct DataOptions {
     no_prof: bool,
 }
 
-names! {
-    /// The tensors of a case that can be saved.
-    DumpItem {
-        /// its inputs.
-        Input = "in",
-        /// each leg's outputs.
-        Output = "out",
-        /// its golden.
-        Golden = "golden",
-        /// the remote device's outputs.
-        Remote = "xpu",
-    }
+/// The tensors of a case that can be saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<DumpItem>)]
+#[strum(serialize_all = "snake_case")]
+pub enum DumpItem {
+    /// `in`: its inputs.
+    #[strum(serialize = "in")]
+    Input,
+    /// `out`: each leg's outputs.
+    #[strum(serialize = "out")]
+    Output,
+    /// `golden`: its golden.
+    Golden,
+    /// `xpu`: the remote device's outputs.
+    #[strum(serialize = "xpu")]
+    Remote,
 }
 
-names! {
-    /// The form in which tensors are saved.
-    DumpFormat {
-        /// raw bytes.
-        Bin = "bin",
-        /// NumPy's format.
-        Npy = "npy",
-        /// PyTorch's format.
-        Pt = "pt",
-        /// printed, with no file.
-        Print = "print",
-    }
+/// The form in which tensors are saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<DumpFormat>)]
+#[strum(serialize_all = "snake_case")]
+pub enum DumpFormat {
+    /// `bin`: raw bytes.
+    Bin,
+    /// `npy`: NumPy's format.
+    Npy,
+    /// `pt`: PyTorch's format.
+    Pt,
+    /// `print`: printed, with no file.
+    Print,
 }
 
 /// Which tensors are saved or loaded.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::CoreLimit;
 use crate::finding::Errors;
-use crate::names::{names, one_of};
 use crate::values::boolean::{self, OptionalBool};
+use crate::values::choice::one_of;
 use crate::values::integer;
+use crate::{CoreLimit, Finding};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ExecutionOptions {
@@ -43,34 +43,41 @@ pub(crate) struct ExecutionOptions {
     core_limit: Option<String>,
 
     /// An Ascend device (the CPU, if none is found), its simulator, or the CPU [default: npu]
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Backend>(Backend::NAMES))]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Backend>())]
     backend: Option<Backend>,
 }
 
-names! {
-    /// A way to make a case's call.
-    Leg {
-        /// the API itself.
-        Eager = "eager",
-        /// compiled for fixed shapes.
-        Const = "const",
-        /// compiled for shapes that may vary.
-        Dynamic = "dynamic",
-        /// captured on an Ascend device and replayed.
-        Aclgraph = "aclgraph",
-    }
+/// A way to make a case's call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<Leg>)]
+#[strum(serialize_all = "snake_case")]
+pub enum Leg {
+    /// `eager`: the API itself.
+    Eager,
+    /// `const`: compiled for fixed shapes.
+    Const,
+    /// `dynamic`: compiled for shapes that may vary.
+    Dynamic,
+    /// `aclgraph`: captured on an Ascend device and replayed.
+    Aclgraph,
 }
 
-names! {
-    /// What the legs run on.
-    Backend {
-        /// an Ascend device.
-        Npu = "npu",
-        /// the simulator of one.
-        Simulator = "npusim",
-        /// the host.
-        Cpu = "cpu",
-    }
+/// What the legs run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<Backend>)]
+#[strum(serialize_all = "snake_case")]
+pub enum Backend {
+    /// `npu`: an Ascend device.
+    Npu,
+    /// `npusim`: the simulator of one.
+    #[strum(serialize = "npusim")]
+    Simulator,
+    /// `cpu`: the host.
+    Cpu,
 }
 
 /// Which legs run, and on what. [`Execution::leg_settings`] says what that means for each leg.
@@ -91,6 +98,21 @@ pub struct Execution {
     pub core_limit: Option<CoreLimit>,
     /// The compiler of the const and dynamic legs, if it is not left to the backend.
     pub compile_backend: Option<String>,
+}
+
+/// The eager leg alone, on the CPU.
+impl Default for Execution {
+    fn default() -> Self {
+        Self {
+            legs: [Leg::Eager].into(),
+            backend: Backend::Cpu,
+            reuse_binaries: true,
+            fullgraph: false,
+            super_kernel: false,
+            core_limit: None,
+            compile_backend: None,
+        }
+    }
 }
 
 impl ExecutionOptions {

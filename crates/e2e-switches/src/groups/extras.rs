@@ -1,6 +1,7 @@
 //! The options that `ttk e2e` lacks.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::finding::Errors;
 use crate::{Code, Finding};
@@ -29,7 +30,7 @@ pub(crate) struct ExtraOptions {
 
     /// Give up on a case after this long, such as 90s or 5m, whatever --proc-timeout says
     #[arg(long, value_name = "TIME")]
-    timeout: Option<String>,
+    pub(crate) timeout: Option<String>,
 
     /// The encoding of CSV files with no byte-order mark, such as gb18030 [default: utf-8]
     #[arg(long, value_name = "NAME")]
@@ -60,7 +61,7 @@ pub struct Extras {
     pub shard: Option<(u32, u32)>,
     /// Whether the tolerances are those of `torch.testing.assert_close`.
     pub strict: bool,
-    /// A case's time limit with its unit, as typed. The caller reads it, and puts it in the place of
+    /// A case's time limit with its unit, as typed. Its value has taken the place of
     /// [`Machine::timeout`](crate::Machine).
     pub timeout: Option<String>,
     /// The name of the encoding of CSV files.
@@ -96,4 +97,16 @@ fn shard(text: &str) -> Result<(u32, u32), Finding> {
     numbers
         .filter(|&(k, n)| (1..=n).contains(&k))
         .ok_or_else(|| Finding::expected(Code::OutOfRange, "K/N with K from 1 to N", text))
+}
+
+/// Reads a time with its unit, or a number of seconds.
+pub(crate) fn time_limit(text: &str) -> Result<Duration, Finding> {
+    let time = text.parse::<jiff::SignedDuration>();
+    let time = time.or_else(|_| format!("{text}s").parse()).ok();
+    // `1,500s` would be read as 1.5s, where its writer may have meant thousands.
+    let time =
+        time.filter(|time| time.is_positive() && time.as_hours() < 24 && !text.contains(','));
+    let expected = "a time under a day, such as 20s or 500ms";
+    let refusal = || Finding::expected(Code::OutOfRange, expected, text);
+    time.map(|time| time.unsigned_abs()).ok_or_else(refusal)
 }

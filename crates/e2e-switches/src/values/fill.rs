@@ -4,35 +4,37 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::integer;
-use crate::names::names;
 use crate::{Code, Finding};
 
-names! {
-    /// The element type of a [`Fill`], under its NumPy name.
-    FillType {
-        /// signed, one byte.
-        Int8 = "int8",
-        /// signed, two bytes.
-        Int16 = "int16",
-        /// signed, four bytes.
-        Int32 = "int32",
-        /// signed, eight bytes.
-        Int64 = "int64",
-        /// unsigned, one byte.
-        Uint8 = "uint8",
-        /// unsigned, two bytes.
-        Uint16 = "uint16",
-        /// unsigned, four bytes.
-        Uint32 = "uint32",
-        /// unsigned, eight bytes.
-        Uint64 = "uint64",
-        /// IEEE half precision.
-        Float16 = "float16",
-        /// IEEE single precision.
-        Float32 = "float32",
-        /// IEEE double precision.
-        Float64 = "float64",
-    }
+/// The element type of a [`Fill`], under its NumPy name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<FillType>)]
+#[strum(serialize_all = "snake_case")]
+pub enum FillType {
+    /// `int8`: signed, one byte.
+    Int8,
+    /// `int16`: signed, two bytes.
+    Int16,
+    /// `int32`: signed, four bytes.
+    Int32,
+    /// `int64`: signed, eight bytes.
+    Int64,
+    /// `uint8`: unsigned, one byte.
+    Uint8,
+    /// `uint16`: unsigned, two bytes.
+    Uint16,
+    /// `uint32`: unsigned, four bytes.
+    Uint32,
+    /// `uint64`: unsigned, eight bytes.
+    Uint64,
+    /// `float16`: IEEE half precision.
+    Float16,
+    /// `float32`: IEEE single precision.
+    Float32,
+    /// `float64`: IEEE double precision.
+    Float64,
 }
 
 impl FillType {

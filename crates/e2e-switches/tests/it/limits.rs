@@ -83,7 +83,7 @@ fn a_command_line_has_at_most_1_mib() {
 fn a_message_repeats_little_of_a_long_value() {
     let message = rejection(&format!("--ti x{}", "é".repeat(10_000))).to_string();
     assert!(
-        message.len() < 200 && message.ends_with("é...`"),
+        message.matches('é').count() < 60 && message.ends_with("é...`"),
         "{message}"
     );
 }

@@ -87,7 +87,15 @@ fn the_messages() {
 fn control_characters_never_reach_the_terminal() {
     let line = "--sheet 'a\u{1b}[2J\nb'";
     let error = rejection("--ti 'a\u{1b}[2J\nb'").to_string();
-    for shown in [typed(line).to_string(), switches(line).to_string(), error] {
-        assert!(!shown.contains('\u{1b}') && shown.contains("nb"), "{shown}");
+    // The command line is quoted for a shell, which reads a line end in octal.
+    for (shown, line_end) in [
+        (typed(line).to_string(), r"\012b"),
+        (switches(line).to_string(), r"\nb"),
+        (error, r"\nb"),
+    ] {
+        assert!(
+            !shown.contains('\u{1b}') && shown.contains(line_end),
+            "{shown}"
+        );
     }
 }

@@ -1,7 +1,8 @@
 //! Python's arithmetic and conversions. `room` is how much more they may make.
 
+use plain_text::excerpt;
+
 use super::Literal::{self, Bool, Complex, Float, Int, List, Str, Tuple};
-use crate::problem::quote;
 
 pub(super) const FUNCTIONS: [&str; 6] = ["float", "int", "bool", "str", "tuple", "list"];
 
@@ -13,7 +14,12 @@ pub(super) fn signed(sign: &str, operand: &Literal) -> Result<Literal, String> {
         Complex(real, imaginary) => Some(Complex(-real, -imaginary)),
         _ => None,
     };
-    value.ok_or_else(|| format!("expected a number after `{sign}`, found {}", quote(operand)))
+    value.ok_or_else(|| {
+        format!(
+            "expected a number after `{sign}`, found {}",
+            excerpt(operand)
+        )
+    })
 }
 
 pub(super) fn binary(
@@ -35,7 +41,7 @@ pub(super) fn binary(
         sequences(&left, operator, &right, room)?
     };
     value.ok_or_else(|| {
-        let (left, right) = (quote(left), quote(right));
+        let (left, right) = (excerpt(left), excerpt(right));
         format!(
             "expected arithmetic with a result of at most 128 bits, found {left} {operator} {right}"
         )
@@ -160,7 +166,7 @@ pub(super) fn call(
         ("list", [value]) => value.items().map(|items| List(items.to_vec())),
         _ => None,
     };
-    let found = || quote(Tuple(arguments.to_vec()));
+    let found = || excerpt(Tuple(arguments.to_vec()));
     value.ok_or_else(|| {
         format!(
             "expected one value that {function} can convert, found {}",

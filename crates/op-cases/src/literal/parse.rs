@@ -1,6 +1,7 @@
 //! The grammar of a cell.
 
 use std::collections::HashMap;
+use std::str::FromStr;
 
 use super::{CellError, Literal, evaluate};
 
@@ -189,5 +190,15 @@ impl<'a> Parser<'a> {
             Some(_) => return Err(start.expected("a Python literal (text goes in quotes)")),
             None => return Err(start.expected("a value")),
         })
+    }
+}
+
+/// Reads literals, arithmetic, `inf`, `nan`, and calls of `float`, `int`, `bool`, `str`, `tuple`
+/// and `list`. Brackets nest at most 32 deep.
+impl FromStr for Literal {
+    type Err = CellError;
+
+    fn from_str(text: &str) -> Result<Self, CellError> {
+        Parser::new(text).cell()
     }
 }

@@ -1,7 +1,8 @@
 //! The tokens of a cell: signs, names, numbers and strings.
 
+use plain_text::excerpt;
+
 use super::{CellError, Literal, Parser};
-use crate::problem::quote;
 
 impl<'a> Parser<'a> {
     /// What has not been read, from the next token on.
@@ -33,7 +34,7 @@ impl<'a> Parser<'a> {
     pub(crate) fn expected(&self, what: &str) -> CellError {
         let found = match self.rest() {
             "" => "the end of the cell".to_owned(),
-            rest => quote(rest),
+            rest => excerpt(rest),
         };
         self.error(format!("expected {what}, found {found}"))
     }

@@ -1,6 +1,7 @@
 //! From cells to cases.
 
 mod columns;
+mod reader;
 mod slots;
 mod values;
 
@@ -8,10 +9,9 @@ use std::collections::HashMap;
 
 use self::columns::ATTRIBUTE_COLUMNS;
 pub(crate) use self::columns::known_column;
-use crate::literal::Parser;
+use self::reader::Reader;
 use crate::problem::Flaw;
-use crate::table::Record;
-use crate::{Call, Case, Golden, Literal, MAX_CASE_BYTES, Problem, Reason, Slot, Table, api};
+use crate::{Call, Case, Golden, Literal, Problem, Reason, Slot, Table, api};
 
 /// The most values in the cases of all rows. One cell's arithmetic may make a sixteenth of that.
 const MAX_VALUES: usize = 1 << 24;
@@ -20,7 +20,7 @@ const MAX_VALUES: usize = 1 << 24;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row {
-    /// Its table and line, as `name:line`.
+    /// Its table and line, as `name:line`, or its name if it has no table.
     pub place: String,
     /// Its place among the table's data rows, from 0.
     pub index: u64,
@@ -69,6 +69,22 @@ impl Row {
         rows
     }
 
+    /// The row called `name` for a case that stands in no table.
+    pub fn of_case(name: &str, case: Case) -> Self {
+        let api = case.call.apis().join("; ") + if case.backward { ".backward" } else { "" };
+        Self {
+            place: name.to_owned(),
+            index: 0,
+            name: name.to_owned(),
+            cells: vec![("api_name".to_owned(), api.clone())],
+            api,
+            case: Ok(case),
+            is_enabled: true,
+            priority: Some(0),
+            series: Vec::new(),
+        }
+    }
+
     /// The text in `column`, unless that is empty.
     pub fn cell(&self, column: &str) -> Option<&str> {
         let (_, text) = self.cells.iter().find(|(name, _)| name == column)?;
@@ -81,73 +97,7 @@ impl Row {
     }
 }
 
-/// Reads one row, noting each problem and going on.
-struct Reader<'a> {
-    table: &'a Table,
-    record: &'a Record,
-    problems: Vec<Problem>,
-    /// What all rows so far have used of [`MAX_VALUES`].
-    used: &'a mut usize,
-}
-
-impl<'a> Reader<'a> {
-    fn place(&self) -> String {
-        format!("{}:{}", self.table.name, self.record.0)
-    }
-
-    fn cells(&self) -> impl Iterator<Item = (&'a String, &'a String)> + use<'a> {
-        let cells = self.table.columns.iter().zip(&self.record.1);
-        cells.filter(|(_, text)| !text.is_empty())
-    }
-
-    fn cell(&self, column: &str) -> Option<&'a str> {
-        let (_, text) = self.cells().find(|(name, _)| *name == column)?;
-        Some(text)
-    }
-
-    fn note(&mut self, column: &str, flaw: Flaw) {
-        self.problems.push(flaw.at(column));
-    }
-
-    fn require(&mut self, column: &str) {
-        if self.cell(column).is_none() {
-            self.note(
-                column,
-                Flaw(Reason::Cell, "expected a value, found none".into()),
-            );
-        }
-    }
-
-    /// What `read` makes of a cell, unless that is empty or wrong.
-    fn text<T>(&mut self, column: &str, read: impl FnOnce(&str) -> Result<T, Flaw>) -> Option<T> {
-        read(self.cell(column)?)
-            .map_err(|flaw| self.note(column, flaw))
-            .ok()
-    }
-
-    fn value<T>(
-        &mut self,
-        column: &str,
-        read: impl FnOnce(&Literal) -> Result<T, Flaw>,
-    ) -> Option<T> {
-        self.parsed(column, |_, parser| match parser.cell() {
-            Ok(literal) => read(&literal),
-            Err(error) => Err(Flaw(Reason::Cell, error.message)),
-        })
-    }
-
-    /// The same as [`text`](Self::text), counting the values that the parser reads and makes.
-    fn parsed<T>(
-        &mut self,
-        column: &str,
-        read: impl FnOnce(&str, &mut Parser) -> Result<T, Flaw>,
-    ) -> Option<T> {
-        let mut parser = Parser::new(self.cell(column)?);
-        let value = self.text(column, |text| read(text, &mut parser));
-        *self.used += parser.values();
-        value
-    }
-
+impl Reader<'_> {
     fn name(&mut self, number: usize) -> String {
         if self
             .table
@@ -239,9 +189,6 @@ impl<'a> Reader<'a> {
         let devices = self.text("device_ids", values::devices);
 
         let mut case = Case {
-            call: call?,
-            backward: self.cell("api_name")?.ends_with(".backward"),
-            slots: slots?,
             out_slots,
             in_place_slots,
             attributes,
@@ -249,6 +196,7 @@ impl<'a> Reader<'a> {
             tolerances: tolerances.unwrap_or_default(),
             absolute_tolerances: absolute_tolerances.unwrap_or_default(),
             devices: devices.unwrap_or_default(),
+            ..Case::plain(self.cell("api_name")?, call?, slots?)
         };
         self.check_whole(&mut case);
         Some(case)
@@ -306,12 +254,6 @@ impl<'a> Reader<'a> {
                 Reason::Index.expected(expected, slot),
             );
         }
-        if case.bytes() > MAX_CASE_BYTES {
-            let expected = format_args!("at most {MAX_CASE_BYTES} bytes of tensors");
-            self.note(
-                "tensor_view_shapes",
-                Reason::TooLarge.expected(expected, case.bytes()),
-            );
-        }
+        self.problems.extend(case.check_size().err());
     }
 }

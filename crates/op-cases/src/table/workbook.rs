@@ -5,12 +5,12 @@ use std::io::Cursor;
 use calamine::{Data, Reader, Xlsx};
 use csv_dialect::MAX_TITLE_LINES;
 use itertools::Itertools;
+use plain_text::excerpt;
 
 use super::{
     MAX_TABLE_BYTES, Record, Table, TableError, Used, archive, error, is_key, no_header, set,
     too_many,
 };
-use crate::problem::quote;
 
 /// How many sheets a message names.
 const MAX_NAMED: usize = 20;
@@ -57,7 +57,7 @@ fn choose(name: &str, sheets: &[String], wanted: Option<&str>) -> Result<String,
             .is_none_or(|it| *it == sheet.to_lowercase())
     };
     sheets.iter().find(is_wanted).cloned().ok_or_else(|| {
-        let (sheets, found) = (list(sheets), quote(wanted.unwrap_or_default()));
+        let (sheets, found) = (list(sheets), excerpt(wanted.unwrap_or_default()));
         error(
             name,
             format_args!("expected a sheet among {sheets}, found {found}"),
@@ -70,7 +70,7 @@ fn list(sheets: &[String]) -> String {
     sheets
         .iter()
         .take(MAX_NAMED)
-        .map(quote)
+        .map(excerpt)
         .chain(more)
         .join(", ")
 }

@@ -1,36 +1,37 @@
 //! The files of a saved case.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use op_cases::{MAX_CASE_BYTES, TensorSpec};
-use serde_json::json;
+
 use tensor_compare::{DType, Tensor};
 
-use super::damaged;
-use crate::Failure;
-use crate::array::Array;
-use crate::steps::Steps;
+use crate::npy::HEADER_BYTES;
+use crate::{Array, Failure, Worker};
 
-/// In the order of preference.
+/// A case that was saved in several formats is read in the first of these.
 const FORMATS: [&str; 3] = ["bin", "npy", "pt"];
 const MAX_FILES: usize = 1 << 14;
-/// Room for the inputs, and for goldens that are twice as wide.
+/// This leaves room for the inputs, and for goldens that are twice as wide.
 const MAX_BYTES: u64 = 4 * MAX_CASE_BYTES;
-/// More than the header of a `.npy` file may take.
-const HEADER_BYTES: u64 = 1 << 14;
 
-/// `<role>_<index>_<dtype>[__shape_2x3].<format>`.
+/// A file called `<role>_<index>_<dtype>[__shape_2x3].<format>`.
 pub(super) struct Saved {
     pub(super) path: PathBuf,
     is_golden: bool,
     index: usize,
-    /// None for an omitted slot.
+    /// An omitted slot has none.
     pub(super) dtype: Option<DType>,
     shape: Option<Vec<u64>>,
     format: usize,
     bytes: u64,
+}
+
+pub(super) fn damaged(path: &Path, cause: impl Display) -> Failure {
+    Failure::new(Failure::REPLAY, format!("{}: {cause}", path.display()))
 }
 
 /// The inputs and the goldens in `folder`, in order and in one format.
@@ -38,15 +39,10 @@ pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
     let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in fs::read_dir(folder).map_err(|cause| damaged(folder, cause))? {
         let path = entry.map_err(|cause| damaged(folder, cause))?.path();
-        let stray = || {
-            damaged(
-                &path,
-                "expected a name such as input_0_float32.bin, found a stray file",
-            )
-        };
+        let stray = "expected a name such as input_0_float32.bin, found a stray file";
         let about = fs::metadata(&path).map_err(|cause| damaged(&path, cause))?;
         let saved = Saved::named(&path, about.len()).filter(|_| about.is_file());
-        files.push(saved.ok_or_else(stray)?);
+        files.push(saved.ok_or_else(|| damaged(&path, stray))?);
         bytes = about.len().saturating_add(bytes);
         if files.len() > MAX_FILES || bytes > MAX_BYTES {
             let limits = format_args!(
@@ -79,10 +75,7 @@ impl Saved {
         Some(Self {
             path: path.to_owned(),
             bytes,
-            is_golden: ["input", "golden"]
-                .iter()
-                .position(|&known| known == role)?
-                == 1,
+            is_golden: matches!(role, "input" | "golden").then_some(role == "golden")?,
             index: index.parse().ok()?,
             dtype: if dtype == "none" {
                 None
@@ -111,14 +104,17 @@ impl Saved {
     }
 
     /// Raw bytes have the shape in their name, else `shape`, else one dimension.
-    pub(super) fn read(&self, steps: &mut Steps, shape: Option<&[u64]>) -> Result<Array, Failure> {
+    pub(super) fn read(
+        &self,
+        worker: &mut dyn Worker,
+        shape: Option<&[u64]>,
+    ) -> Result<Array, Failure> {
         let path = &self.path;
         let dtype = self
             .dtype
             .ok_or_else(|| damaged(path, "expected a tensor, found none"))?;
         let array = if FORMATS[self.format] == "pt" {
-            let request = json!({ "op": "read_pt", "path": path.to_string_lossy() });
-            steps.ask(request, None, super::REASON)?.arrays()?.remove(0)
+            worker.read_pt(path)?
         } else {
             let flat = [self.bytes / dtype.bytes() as u64];
             let shape = self.shape.as_deref().or(shape).unwrap_or(&flat);
@@ -141,10 +137,7 @@ impl Saved {
             _ => Tensor::new(dtype, shape.to_vec(), file)?,
         };
         tensor.check_length()?;
-        Ok(Array {
-            dtype: tensor.dtype(),
-            shape: tensor.shape().to_vec(),
-            bytes: tensor.load()?.into_bytes(),
-        })
+        let (dtype, shape) = (tensor.dtype(), tensor.shape().to_vec());
+        Ok(Array::new(dtype, shape, tensor.load()?.into_bytes()))
     }
 }

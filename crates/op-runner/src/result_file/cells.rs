@@ -1,13 +1,13 @@
 //! The columns of the result file: those of `ttk e2e`, the table's others, and then our own.
 
 use csv_dialect::shield;
-use e2e_switches::{Leg, Switches};
+use e2e_switches::Leg;
 use itertools::Itertools;
 use op_cases::{Literal, Row};
 use tensor_compare::{Method, Report};
 
 use crate::outcome::prefix;
-use crate::{Failure, LegOutcome, Outcome, Status};
+use crate::{Failure, LegOutcome, Outcome, Settings, Status, Task};
 
 pub(super) const VERSION: &str = "1";
 pub(super) const LEGS: [Leg; 4] = [Leg::Eager, Leg::Const, Leg::Dynamic, Leg::Aclgraph];
@@ -40,11 +40,11 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn new(switches: &Switches, table_columns: &[String]) -> Self {
-        let legs = switches.execution.legs.iter().copied().collect();
+    pub(super) fn new(settings: &Settings, table_columns: &[String]) -> Self {
+        let legs = settings.execution.legs.iter().copied().collect();
         let mut columns = Self {
             legs,
-            is_preparing: switches.data.prepare_only,
+            is_preparing: settings.task == Task::Save,
             from_table: Vec::new(),
         };
         let own = columns.header();
@@ -79,13 +79,7 @@ impl Columns {
         for leg in LEGS {
             cells.extend(match outcome.legs.iter().find(|ran| ran.name == leg) {
                 Some(ran) => of_leg(ran),
-                None => [
-                    self.unrun(leg, outcome),
-                    String::new(),
-                    String::new(),
-                    String::new(),
-                    String::new(),
-                ],
+                None => [self.unrun(leg, outcome).as_str(), "", "", "", ""].map(String::from),
             });
         }
         let agree = outcome
@@ -200,7 +194,7 @@ fn metrics(outcome: &Outcome) -> Literal {
     };
     let figures = |report: &Report| {
         let mut pairs = vec![
-            (text("method"), text(report.method.name())),
+            (text("method"), text(&report.method.to_string())),
             (text("passed"), Literal::Bool(report.passed())),
             (text("mismatches"), Literal::Int(report.mismatches.into())),
         ];

@@ -8,13 +8,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use csv_dialect::{Header, count_line_ends, same_name, shield, split};
-use e2e_switches::{Leg, Switches};
+use e2e_switches::Leg;
 use itertools::Itertools;
 
 use super::cells::{LEGS, VERSION};
 use super::layout::Dialect;
 use crate::outcome::prefix;
-use crate::{Error, Job, Status};
+use crate::{Error, Status};
 
 /// The most bytes in a result file that is read.
 pub const MAX_RESULT_BYTES: u64 = 1 << 30;
@@ -104,22 +104,6 @@ impl Earlier {
     /// The seed that `case` last ran with.
     pub fn seed(&self, case: &str) -> Option<i128> {
         whole(&self.row(case)?.seed).parse().ok()
-    }
-
-    /// Sees that no row can turn into a pass because the leg that failed is now off.
-    ///
-    /// # Errors
-    /// For the first of `jobs` that ran on a leg which `switches` leave off.
-    pub fn check_legs(&self, jobs: &[Job], switches: &Switches) -> Result<(), Error> {
-        for name in jobs.iter().map(|job| &job.row.name) {
-            let mut legs = self.legs(name).into_iter();
-            if let Some(leg) = legs.find(|leg| !switches.execution.legs.contains(leg)) {
-                return Err(Error::Refused(format!(
-                    "--rerun: expected the legs that {name:?} ran on, found the {leg} leg off"
-                )));
-            }
-        }
-        Ok(())
     }
 
     /// A spreadsheet rounds a long number, and other inputs might hide the failure.

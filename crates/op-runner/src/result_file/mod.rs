@@ -6,22 +6,27 @@ mod layout;
 mod log;
 mod validation;
 
+use std::borrow::Cow;
+use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use e2e_switches::Switches;
+use input_file::is_stdin;
 use op_cases::Row;
+use plain_text::{inert, printable};
 
 use self::cells::Columns;
 pub use self::earlier::{Earlier, MAX_RESULT_BYTES};
 use self::layout::{Dialect, PLAIN};
 use self::log::Log;
 pub use self::validation::validation_csv;
-use crate::{Error, Outcome};
+use crate::{Error, Outcome, Settings};
 
 /// A result file that is being written.
 pub struct ResultFile {
-    file: Option<(PathBuf, Log)>,
+    path: PathBuf,
+    /// There is none for standard output, which gets the whole table at the end.
+    log: Option<Log>,
     columns: Columns,
     /// The file's own names for its columns, and where ours stand among them.
     header: Vec<String>,
@@ -40,12 +45,27 @@ impl ResultFile {
     ///
     /// # Errors
     /// If it cannot be written, or if `--rerun` misses columns in it.
-    pub fn open(path: &Path, switches: &Switches, table_columns: &[String]) -> Result<Self, Error> {
-        let mut results = Self::in_memory(switches, table_columns);
-        let (appends, reruns) = (switches.files.append, !switches.selection.rerun.is_empty());
+    pub fn open(path: &Path, settings: &Settings, table_columns: &[String]) -> Result<Self, Error> {
+        let columns = Columns::new(settings, table_columns);
+        let header = columns.header();
+        let mut results = Self {
+            path: path.to_owned(),
+            log: None,
+            columns,
+            places: (0..header.len()).collect(),
+            header,
+            dialect: PLAIN,
+            replaced: None,
+            moved_aside: None,
+            added: Vec::new(),
+        };
+        if is_stdin(path) {
+            return Ok(results);
+        }
+        let (appends, reruns) = (settings.append, settings.rerun.as_deref() == Some(path));
         let keeps = (appends || reruns) && fs::metadata(path).is_ok_and(|old| old.len() > 0);
         let earlier = match keeps {
-            true => Earlier::if_result(path, earlier::read_text(path)?)?,
+            true => Earlier::if_result(path, read_as_utf8(path)?)?,
             false => None,
         };
         let fitting = earlier.and_then(|earlier| {
@@ -70,27 +90,8 @@ impl ResultFile {
                 log
             })
         };
-        results.file = Some((
-            path.to_owned(),
-            log.map_err(|cause| Error::unwritten(path, cause))?,
-        ));
+        results.log = Some(log.map_err(|cause| Error::unwritten(path, cause))?);
         Ok(results)
-    }
-
-    /// Gathers rows for [`table`](Self::table) alone.
-    pub fn in_memory(switches: &Switches, table_columns: &[String]) -> Self {
-        let columns = Columns::new(switches, table_columns);
-        let header = columns.header();
-        Self {
-            file: None,
-            columns,
-            places: (0..header.len()).collect(),
-            header,
-            dialect: PLAIN,
-            replaced: None,
-            moved_aside: None,
-            added: Vec::new(),
-        }
     }
 
     /// Where the earlier file is now, if `--append` found other columns in it and so began anew.
@@ -115,12 +116,26 @@ impl ResultFile {
         written
     }
 
-    /// Sees that every row is on the disk. If not, or if there is none, a file that this one replaced
-    /// is put back.
+    /// Sees that every row is on the disk. After a rerun, each new row then takes the place of the
+    /// last earlier one of its name; until then, the file has both.
     ///
     /// # Errors
-    /// If a row cannot be written. [`table`](Self::table) still has them all.
-    pub fn finish(&mut self) -> Result<(), Error> {
+    /// If a row cannot be written. The rows then go to a temporary file that the error names, or
+    /// else into the error itself, and a file that this one replaced is put back.
+    pub fn close(mut self) -> Result<(), Error> {
+        self.flush()
+            .map_err(|cause| rescue(&self.table(), &cause))?;
+        let Some(earlier) = &self.replaced else {
+            return Ok(());
+        };
+        write_output(&self.path, &earlier.merged(&self.added))
+            .map_err(|cause| Error::File(format!("{cause}; the new rows stand below the old")))
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        if self.log.is_none() {
+            return write_output(&self.path, &self.table());
+        }
         let flushed = self.with_log(Log::flush);
         if flushed.is_err() || self.added.is_empty() {
             self.with_log(Log::restore)?;
@@ -129,26 +144,55 @@ impl ResultFile {
     }
 
     /// The header and the rows of this run.
-    pub fn table(&self) -> Vec<u8> {
+    fn table(&self) -> Vec<u8> {
         let mut table = self.dialect.line(&self.header);
         table.extend(self.added.iter().flat_map(|(_, line)| line));
         table
     }
 
-    /// After `--rerun`, the content that the file should have: each new row in the place of the
-    /// last earlier one of its name. Until that is written, the file has both.
-    ///
-    /// # Errors
-    /// As [`finish`](Self::finish), which it calls.
-    pub fn merged(mut self) -> Result<Option<Vec<u8>>, Error> {
-        self.finish()?;
-        Ok(self.replaced.map(|earlier| earlier.merged(&self.added)))
-    }
-
     fn with_log(&mut self, act: impl FnOnce(&mut Log) -> io::Result<()>) -> Result<(), Error> {
-        match &mut self.file {
-            Some((path, log)) => act(log).map_err(|cause| Error::unwritten(path, cause)),
-            None => Ok(()),
-        }
+        let done = self.log.as_mut().map_or(Ok(()), act);
+        done.map_err(|cause| Error::unwritten(&self.path, cause))
     }
+}
+
+/// Rows are added in UTF-8, so a file that a spreadsheet saved as UTF-16 is rewritten.
+fn read_as_utf8(path: &Path) -> Result<String, Error> {
+    let bytes = input_file::read_bytes(path, MAX_RESULT_BYTES)?;
+    if let Cow::Owned(text) = input_file::as_text(path, &bytes)? {
+        return write_output(path, text.as_bytes()).map(|()| text);
+    }
+    // A byte-order mark stays, since a spreadsheet needs it to recognise UTF-8.
+    String::from_utf8(bytes).map_err(|cause| Error::file(path, cause))
+}
+
+/// Keeps the rows that could not be written. The folder for temporary files may be on another disk.
+fn rescue(table: &[u8], cause: &Error) -> Error {
+    let save = || {
+        let mut names = tempfile::Builder::new();
+        let mut file = names.prefix("op-test-").suffix(".csv").tempfile()?;
+        file.write_all(table)?;
+        file.as_file().sync_all()?;
+        io::Result::Ok(file.keep()?.1)
+    };
+    let place = match save() {
+        Ok(path) => format!("are in {}", printable(path.display())),
+        Err(_) => format!("follow\n{}", String::from_utf8_lossy(table).trim_end()),
+    };
+    Error::File(format!("{cause}; this run's results {place}"))
+}
+
+/// Writes a file whole, or prints it if `path` is `-`. A closed pipe is no error.
+pub(crate) fn write_output(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let mut out = io::stdout();
+    let written = match is_stdin(path) {
+        true if out.is_terminal() => write!(out, "{}", inert(String::from_utf8_lossy(bytes))),
+        true => out.write_all(bytes).and_then(|()| out.flush()),
+        false => whole_file::write(path, bytes),
+    };
+    written.or_else(|cause| match cause.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ if is_stdin(path) => Err(Error::unwritten("to standard output".as_ref(), cause)),
+        _ => Err(Error::unwritten(path, cause)),
+    })
 }

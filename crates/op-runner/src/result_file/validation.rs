@@ -13,15 +13,10 @@ pub fn validation_csv(outcomes: &[Outcome]) -> Vec<u8> {
         .iter()
         .sorted_by_key(|outcome| &outcome.testcase_name)
     {
-        let status = if outcome.errors.is_empty() {
-            "VALID"
-        } else {
-            "INVALID"
-        };
         let cells = [
             &outcome.testcase_name,
             &outcome.api_name,
-            status,
+            outcome.validity(),
             &outcome.failures().join("; "),
         ];
         csv.extend(PLAIN.line(&cells.map(as_text)));

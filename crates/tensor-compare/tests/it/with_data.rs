@@ -38,7 +38,7 @@ fn every_vector_gets_its_verdicts_and_figures() {
         for (method, expected) in row["expected"].as_object().unwrap() {
             let report = judge(method.parse().unwrap(), actual(), golden());
             let case = format!("{} by {method}: {report}", row["name"]);
-            assert_eq!(report.method.name(), method, "{case}");
+            assert_eq!(&report.method.to_string(), method, "{case}");
             assert_eq!(report.passed(), expected["verdict"] == "PASS", "{case}");
             for (name, figure) in expected.as_object().unwrap() {
                 let found = match name.as_str() {

@@ -5,11 +5,10 @@ use itertools::Itertools;
 use op_cases::{Literal, Slot, TensorSpec};
 use tensor_compare::{DType, Element, Value};
 
-use crate::array::Sample;
-use crate::shrink::Witness;
-use crate::steps::Steps;
+use super::installation::Installation;
+use crate::{Counterexample, Sample};
 
-const OUTPUTS: &str = include_str!("../op_worker/outputs.py");
+const OUTPUTS: &str = include_str!("../../op_worker/outputs.py");
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
 const OPENING: &str = "\
 # Written by `op-test shrink`. It fails for as long as the fault is there.
@@ -20,50 +19,39 @@ import sys
 sys.path[:] = [path for path in sys.path if path != os.path.dirname(os.path.realpath(__file__))]
 ";
 
-pub(crate) fn script(steps: &Steps, leg: &LegSettings, witness: &Witness) -> String {
-    let runner = steps.runner;
-    let about = format!(
-        "{}, {} leg, PyTorch {}",
-        steps.job.row.name,
-        leg.leg,
-        runner.torch_version()
-    );
-    let failure = witness.verdict.failure.iter().join("");
+pub(super) fn script(installation: &Installation, example: &Counterexample) -> Option<String> {
+    let (settings, environment) = (&installation.settings, &installation.environment);
+    let (version, device) = (&environment.version, &environment.device);
+    let leg = installation.leg_settings(example.leg)?;
+    let about = format!("{}, {} leg, PyTorch {version}", example.name, leg.leg);
+    let failure = example.failure.to_string();
     let mut lines = vec![OPENING.to_owned()];
     lines.extend([about, failure].map(|text| format!("# {}", text.replace(char::is_control, " "))));
     lines.push("from math import inf, nan  # noqa: F401".into());
     lines.extend(OUTPUTS.lines().skip(2).map(str::to_owned));
-    lines.push(format!("\n\n{}\n\n", witness.source));
+    lines.push(format!("\n\n{}\n\n", example.source));
 
-    let plugins = &runner.switches.checking.plugins;
-    let is_registered = runner.switches.execution.compile_backend.is_some()
-        || witness.source.contains("torch.ops.");
+    let plugins = &settings.plugins;
+    let is_registered =
+        settings.execution.compile_backend.is_some() || example.source.contains("torch.ops.");
     if is_registered && !plugins.is_empty() {
         lines.push("# The backend or the operator may come from a plugin.\nimport runpy".into());
         let files = plugins
             .iter()
             .filter_map(|path| path.canonicalize().ok())
             .filter(|path| path.is_file());
-        lines.extend(files.map(|path| {
-            format!(
-                "runpy.run_path({})",
-                Literal::Str(path.display().to_string())
-            )
-        }));
+        let paths = files.map(|path| Literal::Str(path.display().to_string()));
+        lines.extend(paths.map(|path| format!("runpy.run_path({path})")));
     }
-    if runner.device == "npu" {
+    if device == "npu" {
         lines.push("import torch_npu".into());
     }
-    lines.push(format!(
-        "torch.set_default_device({})",
-        Literal::Str(runner.device.clone())
-    ));
-    lines.push(format!(
-        "torch.set_num_threads(1)\ntorch.manual_seed({})",
-        steps.seed()
-    ));
-    lines.push(format!("function = {}", function(leg)));
-    for sample in &witness.samples {
+    let (device, seed) = (Literal::Str(device.clone()), example.seed);
+    lines.push(format!("torch.set_default_device({device})"));
+    lines.push("torch.set_num_threads(1)".into());
+    lines.push(format!("torch.manual_seed({seed})"));
+    lines.push(format!("function = {}", function(&leg)));
+    for sample in &example.samples {
         let backward = Literal::Bool(sample.case.backward);
         lines.push(format!("inputs = [\n{}]", slots(sample)));
         lines.push(format!(
@@ -74,8 +62,8 @@ pub(crate) fn script(steps: &Steps, leg: &LegSettings, witness: &Witness) -> Str
     if leg.compile.is_some() {
         lines.push("assert torch._dynamo.utils.counters[\"stats\"][\"unique_graphs\"], \"no graph was built\"".into());
     }
-    lines.extend(checks(witness));
-    lines.join("\n") + "\n"
+    lines.extend(checks(example));
+    Some(lines.join("\n") + "\n")
 }
 
 fn function(leg: &LegSettings) -> String {
@@ -107,18 +95,9 @@ fn slots(sample: &Sample) -> String {
 }
 
 fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
-    let TensorSpec {
-        dtype,
-        shape,
-        strides,
-        offset,
-        ..
-    } = spec;
-    let values = dtype
-        .decode(storage)
-        .map(|value| number(value, *dtype))
-        .join(", ");
-    let flat = format!("torch.tensor([{values}], dtype={})", torch_dtype(*dtype));
+    let (dtype, shape, strides, offset) = (spec.dtype, &spec.shape, &spec.strides, spec.offset);
+    let values = dtype.decode(storage).map(|it| number(it, dtype)).join(", ");
+    let flat = format!("torch.tensor([{values}], dtype={})", torch_dtype(dtype));
     match shape.len() {
         _ if spec.is_view() => format!("{flat}.as_strided({shape:?}, {strides:?}, {offset})"),
         1 => flat,
@@ -127,14 +106,10 @@ fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
 }
 
 fn torch_dtype(dtype: DType) -> String {
-    format!(
-        "torch.{dtype}{}",
-        if dtype == DType::Float8E8M0 {
-            "fnu"
-        } else {
-            ""
-        }
-    )
+    match dtype {
+        DType::Float8E8M0 => format!("torch.{dtype}fnu"),
+        _ => format!("torch.{dtype}"),
+    }
 }
 
 fn number(value: Value, dtype: DType) -> String {
@@ -152,8 +127,8 @@ fn number(value: Value, dtype: DType) -> String {
 }
 
 /// Assertions on the outputs' form, and on the worst element of each that fails.
-fn checks(witness: &Witness) -> Vec<String> {
-    let Some(expected) = &witness.expected else {
+fn checks(example: &Counterexample) -> Vec<String> {
+    let Some(expected) = &example.expected else {
         return Vec::new();
     };
     let shapes = expected
@@ -174,16 +149,11 @@ fn checks(witness: &Witness) -> Vec<String> {
             "assert [output.dtype for output in outputs] == [{dtypes}]"
         ));
     }
-    for (index, output) in witness.verdict.outputs.iter().enumerate() {
+    for (index, output) in example.outputs.iter().enumerate() {
         let failed = output.report.iter().filter(|report| !report.passed());
         for worst in failed.filter_map(|report| report.worst.first()) {
-            let place = Literal::Tuple(
-                worst
-                    .coordinates
-                    .iter()
-                    .map(|&at| Literal::Int(at.into()))
-                    .collect(),
-            );
+            let place = worst.coordinates.iter().map(|&at| Literal::Int(at.into()));
+            let place = Literal::Tuple(place.collect());
             let golden = number(worst.golden, DType::Float64);
             lines.push(format!(
                 "found, expected = outputs[{index}][{place}].item(), {golden}"

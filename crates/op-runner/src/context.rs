@@ -1,0 +1,53 @@
+//! A job in the hands of a worker, and its first steps: binding the case and drawing its inputs.
+
+use op_cases::{Case, Generator, MAX_CASE_BYTES, Reason, case_seed};
+
+use crate::array::tensors_mut;
+use crate::replay::store::Store;
+use crate::{Binding, Deadline, Failure, Job, Sample, Settings, SystemUnderTest, Worker};
+
+/// A job with the worker that runs it.
+pub(crate) struct JobContext<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) system: &'a dyn SystemUnderTest,
+    pub(crate) store: &'a Store,
+    pub(crate) job: &'a Job,
+    pub(crate) device_id: u16,
+    pub(crate) worker: &'a mut dyn Worker,
+}
+
+impl JobContext<'_> {
+    pub(crate) fn seed(&self) -> u32 {
+        case_seed(self.job.seed, &self.job.row.name)
+    }
+
+    /// Hands `case` to the worker, starts its clock, and settles its sizes of -1.
+    pub(crate) fn bind(&mut self, case: &mut Case) -> Result<Binding, Failure> {
+        self.worker.start()?;
+        let deadline = Deadline::new(self.settings.timeout, &self.settings.stop);
+        let binding = self
+            .worker
+            .bind(&self.job.row.api, case, self.seed(), deadline)?;
+        for (tensor, shape) in tensors_mut(case).zip(binding.shapes.iter().flatten()) {
+            if !tensor.open_dimensions.is_empty() {
+                tensor.reshape(shape.clone());
+            }
+        }
+        let bytes = case.bytes();
+        if bytes > MAX_CASE_BYTES {
+            let message = format!(
+                "expected at most {MAX_CASE_BYTES} bytes from the shapes hook, found {bytes}"
+            );
+            return Err(Failure::new(Reason::TooLarge, message));
+        }
+        Ok(binding)
+    }
+
+    /// Draws inputs, and leaves them loaded.
+    pub(crate) fn draw(&mut self, case: Case) -> Result<Sample, Failure> {
+        let storages = Generator::new(self.seed(), self.settings.distribution).inputs(&case);
+        let mut sample = Sample { case, storages };
+        self.worker.load_drawn(&mut sample)?;
+        Ok(sample)
+    }
+}

@@ -1,0 +1,36 @@
+//! What a run was made on.
+
+/// What is under test, and on which devices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Environment {
+    /// Its name for people, such as `PyTorch`.
+    pub name: String,
+    /// The name of its package, such as `torch`. JSON gives the version as `<package>_version`.
+    pub package: String,
+    /// Its version.
+    pub version: String,
+    /// The type of device that the legs run on.
+    pub device: String,
+    /// The ids of the devices that get workers.
+    pub device_ids: Vec<u16>,
+    /// The SoC, which picks the rows that name a series.
+    pub soc: Option<String>,
+    /// What did not go as the settings asked.
+    pub warnings: Vec<String>,
+}
+
+impl Environment {
+    /// That of a package that runs on the CPU.
+    pub fn new(package: &str, version: &str) -> Self {
+        Self {
+            name: package.to_owned(),
+            package: package.to_owned(),
+            version: version.to_owned(),
+            device: "cpu".to_owned(),
+            device_ids: vec![0],
+            soc: None,
+            warnings: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The Python under test: starting a process in it, and finding its devices.
+
+use std::time::Duration;
+use std::{env, fs, io};
+
+use e2e_switches::{Leg, LegSettings};
+use whole_file::ScratchFolder;
+
+use super::process::{CRASH, Process};
+use super::protocol::{Reply, Request};
+use crate::{Deadline, Environment, Error, Failure, Settings, Task};
+
+macro_rules! modules {
+    ($($name:literal)+) => {
+        &[$((concat!($name, ".py"), include_str!(concat!("../../op_worker/", $name, ".py")))),+]
+    };
+}
+
+const MODULES: &[(&str, &str)] = modules!(
+    "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
+    "program" "service" "tensors" "timing" "wire"
+);
+/// Importing PyTorch is no part of a case's time, so it has a limit of its own.
+const START_LIMIT: Duration = Duration::from_secs(600);
+const NO_ASCEND: &str =
+    "no Ascend device was found, so the CPU is used; --backend cpu avoids this warning";
+
+#[derive(Debug)]
+pub(super) struct Installation {
+    pub(super) settings: Settings,
+    pub(super) environment: Environment,
+    /// The folder that holds the worker's source.
+    scratch: ScratchFolder,
+}
+
+impl Installation {
+    pub(super) fn new(settings: &Settings) -> Result<Self, Error> {
+        let mut environment = Environment::new("torch", "");
+        environment.name = "PyTorch".to_owned();
+        Ok(Self {
+            settings: settings.clone(),
+            environment,
+            scratch: unpack_worker().map_err(|cause| Error::unwritten(&env::temp_dir(), cause))?,
+        })
+    }
+
+    pub(super) fn leg_settings(&self, leg: Leg) -> Option<LegSettings> {
+        let mut all = self.settings.execution.leg_settings().into_iter();
+        all.find(|settings| settings.leg == leg)
+    }
+
+    /// Starts a process and loads the plugins, which may register a device.
+    pub(super) fn spawn(&self) -> Result<Process, Failure> {
+        let spawned = Process::spawn(&self.settings.python, self.scratch.path());
+        let mut process = spawned.map_err(|cause| Failure::new(CRASH, cause))?;
+        let paths = &self.settings.plugins;
+        self.ask(&mut process, &Request::LoadPlugins { paths })?;
+        Ok(process)
+    }
+
+    /// Gives `process` its device, and says whether its plugins have any hook.
+    pub(super) fn assign(&self, process: &mut Process, index: u16) -> Result<bool, Failure> {
+        let request = Request::Start {
+            device: &self.environment.device,
+            index,
+            deterministic_level: self.settings.deterministic_level,
+            core_limit: self.settings.execution.core_limit,
+            compile_backend: self.settings.execution.compile_backend.as_deref(),
+        };
+        self.ask(process, &request)?.field("has_hooks")
+    }
+
+    /// Fills in the environment, and gives the process that was asked.
+    pub(super) fn find_devices(&mut self) -> Result<Process, Error> {
+        let mut process = self.spawn().map_err(|failure| {
+            let (python, message) = (self.settings.python.display(), failure.message);
+            let expected = "expected a Python with PyTorch (see --python)";
+            match failure.reason.as_str() {
+                CRASH => Error::NotInstalled(format!("{expected}, found {python}: {message}")),
+                _ => Error::Refused(format!("--plugin: {message}")),
+            }
+        })?;
+        let count = self.count_devices(&mut process)?;
+        let devices = &self.settings.devices;
+        let ids = (0..devices.count.unwrap_or(count)).filter(|id| !devices.blacklist.contains(id));
+        let (device, ids) = (&self.environment.device, Vec::from_iter(ids));
+        if ids.last().is_none_or(|&last| last >= count) {
+            return Err(Error::Refused(format!(
+                "--dev, --devices: expected some of the {count} {device} devices, found the ids {ids:?}"
+            )));
+        }
+        self.environment.device_ids = ids;
+        Ok(process)
+    }
+
+    /// Settles the type of device, and counts those of it.
+    fn count_devices(&mut self, process: &mut Process) -> Result<u16, Error> {
+        let named = self.settings.device.clone();
+        let backend = self.settings.execution.backend.to_string();
+        for device in [named.as_deref().unwrap_or(&backend), "cpu"] {
+            let refused = |found: &str| {
+                Error::Refused(format!(
+                    "--torch-device: expected a type of device that is here, found `{device}`: {found}"
+                ))
+            };
+            match self
+                .probe(process, device)
+                .map_err(|failure| refused(&failure.message))?
+            {
+                0 if named.is_some() => return Err(refused("there is none")),
+                0 if self.settings.task == Task::Validate => {}
+                0 => self.environment.warnings.push(NO_ASCEND.to_owned()),
+                count => return Ok(count.try_into().unwrap_or(u16::MAX)),
+            }
+        }
+        Ok(0)
+    }
+
+    fn probe(&mut self, process: &mut Process, device: &str) -> Result<u64, Failure> {
+        let reply = self.ask(process, &Request::Probe { device })?;
+        self.environment.device = device.to_owned();
+        self.environment.version = reply.field("version")?;
+        self.environment.soc = reply.field("soc")?;
+        reply.field("count")
+    }
+
+    fn ask(&self, process: &mut Process, request: &Request) -> Result<Reply, Failure> {
+        process.ask(request, &Deadline::new(START_LIMIT, &self.settings.stop))
+    }
+}
+
+fn unpack_worker() -> io::Result<ScratchFolder> {
+    let folder = whole_file::scratch_folder()?;
+    let package = folder.path().join("op_worker");
+    fs::create_dir(&package)?;
+    for (name, source) in MODULES {
+        fs::write(package.join(name), source)?;
+    }
+    Ok(folder)
+}

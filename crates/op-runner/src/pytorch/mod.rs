@@ -1,0 +1,114 @@
+//! PyTorch as the system under test, in Python processes whose source is embedded.
+
+mod installation;
+mod process;
+mod protocol;
+mod reproducer;
+mod worker;
+
+use std::sync::{Mutex, PoisonError};
+
+use e2e_switches::{Backend, Leg};
+use op_cases::Row;
+use plain_text::printable;
+
+use self::installation::Installation;
+use self::process::Process;
+use self::worker::PyTorchWorker;
+use crate::error::refuse_unmet;
+use crate::{Counterexample, Environment, Error, Settings, SystemUnderTest, Task, Worker};
+
+/// The PyTorch of a Python. Each worker is a process, so a crash or a hang fails only one case.
+#[derive(Debug)]
+pub struct PyTorch {
+    /// The process that found the devices, which goes on to run cases on the first.
+    first: Mutex<Option<Process>>,
+    installation: Installation,
+}
+
+impl PyTorch {
+    /// Starts [`Settings::python`], and finds the devices.
+    ///
+    /// # Errors
+    /// If there is no PyTorch, a plugin fails, or a setting needs a device that is not there.
+    pub fn start(settings: &Settings) -> Result<Self, Error> {
+        let started = Self::set_up(Installation::new(settings)?);
+        match settings.is_stopped() {
+            true => Err(Error::Interrupted),
+            false => started,
+        }
+    }
+
+    fn set_up(mut installation: Installation) -> Result<Self, Error> {
+        let mut process = installation.find_devices()?;
+        let is_ascend = installation.environment.device == "npu";
+        let settings = &mut installation.settings;
+        settings.execution.backend = if is_ascend {
+            Backend::Npu
+        } else {
+            Backend::Cpu
+        };
+        if !is_ascend && settings.task != Task::Validate {
+            refuse_ascend_options(settings)?;
+        }
+        let assigned = installation.assign(&mut process, installation.environment.device_ids[0]);
+        let has_hooks = assigned.map_err(|failure| Error::Refused(failure.message))?;
+        if !has_hooks && !installation.settings.plugins.is_empty() {
+            let hooks = "GOLDEN, INPUTS, SHAPES, TOLERANCE and COMPARE";
+            let warning = format!("--plugin: found none of {hooks}, so no hook is used");
+            installation.environment.warnings.push(warning);
+        }
+        let first = Mutex::new(Some(process));
+        Ok(Self {
+            first,
+            installation,
+        })
+    }
+}
+
+impl SystemUnderTest for PyTorch {
+    fn environment(&self) -> &Environment {
+        &self.installation.environment
+    }
+
+    fn worker(&self, device_id: u16) -> Box<dyn Worker + '_> {
+        let mut first = self.first.lock().unwrap_or_else(PoisonError::into_inner);
+        Box::new(PyTorchWorker {
+            installation: &self.installation,
+            device_id,
+            process: first.take_if(|_| device_id == self.environment().device_ids[0]),
+            deadline: None,
+        })
+    }
+
+    fn check_row(&self, row: &Row) -> Result<(), Error> {
+        let framework = "another framework; op-test runs PyTorch, so leave such rows out";
+        let remote = "remote XPU endpoints, which op-test does not reach";
+        let batches = "level 3's checks across cases, which op-test does not make";
+        let checks_batches = self.installation.settings.deterministic_level == 3;
+        let column = |counts: bool, name, needs| (counts && row.cell(name).is_some(), name, needs);
+        refuse_unmet([
+            (row.foreign_framework().is_some(), &*row.api, framework),
+            column(true, "manual_xpu_binaries", remote),
+            column(checks_batches, "batch_axis", batches),
+            column(checks_batches, "batch_slice_info", batches),
+            column(checks_batches, "batch_seed", batches),
+        ])
+        .map_err(|refusal| Error::Refused(format!("{}: {refusal}", printable(&row.place))))
+    }
+
+    fn reproducer(&self, counterexample: &Counterexample) -> Option<String> {
+        reproducer::script(&self.installation, counterexample)
+    }
+}
+
+fn refuse_ascend_options(Settings { execution, .. }: &Settings) -> Result<(), Error> {
+    let needs = "an Ascend device and torch_npu";
+    let builds_kernels = !execution.reuse_binaries && !execution.super_kernel;
+    refuse_unmet([
+        (execution.legs.contains(&Leg::Aclgraph), "--aclgraph", needs),
+        (execution.super_kernel, "--super-kernel", needs),
+        (execution.core_limit.is_some(), "--core-limit", needs),
+        (builds_kernels, "--binary=false", needs),
+    ])
+}

@@ -1,0 +1,134 @@
+//! The steps of a case as requests to a Python process.
+
+use std::path::Path;
+
+use e2e_switches::Leg;
+use op_cases::{Case, Reason, TensorSpec};
+
+use super::installation::Installation;
+use super::process::Process;
+use super::protocol::{Inputs, Repeats, Reply, Request, Row, Tensors};
+use crate::{Array, Binding, Deadline, Failure, LegRun, Reference, Sample, Worker};
+
+pub(super) struct PyTorchWorker<'a> {
+    pub(super) installation: &'a Installation,
+    pub(super) device_id: u16,
+    /// There is none before the first case, or after a crash or a hang.
+    pub(super) process: Option<Process>,
+    /// There is none before the first case.
+    pub(super) deadline: Option<Deadline>,
+}
+
+impl PyTorchWorker<'_> {
+    fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
+        let (Some(process), Some(deadline)) = (&mut self.process, &self.deadline) else {
+            return Err(Failure::new(
+                "NOT_RUN",
+                "the worker ended in an earlier leg",
+            ));
+        };
+        let reply = process.ask(&request, deadline);
+        self.process.take_if(|process| process.is_lost());
+        reply
+    }
+}
+
+impl Worker for PyTorchWorker<'_> {
+    fn start(&mut self) -> Result<(), Failure> {
+        if self.process.is_none() {
+            let mut process = self.installation.spawn()?;
+            self.installation.assign(&mut process, self.device_id)?;
+            self.process = Some(process);
+        }
+        Ok(())
+    }
+
+    fn is_alive(&self) -> bool {
+        self.process.is_some()
+    }
+
+    fn bind(
+        &mut self,
+        api: &str,
+        case: &Case,
+        seed: u32,
+        deadline: Deadline,
+    ) -> Result<Binding, Failure> {
+        self.deadline = Some(deadline);
+        let row = Row::new(api, case, seed);
+        let reply = self.ask(Request::Bind { row })?;
+        Ok(Binding {
+            source: reply.field("source")?,
+            fixed_slots: reply.field("fixed_slots")?,
+            shapes: reply.field("shapes")?,
+            tolerances: reply.field("tolerances")?,
+            has_compare_hook: reply.field("has_compare_hook")?,
+            has_plugin_golden: reply.field("has_plugin_golden")?,
+        })
+    }
+
+    fn load(&mut self, inputs: &Sample) -> Result<(), Failure> {
+        self.ask(Request::Load(Inputs::new(inputs, false)))
+            .map(drop)
+    }
+
+    fn load_drawn(&mut self, inputs: &mut Sample) -> Result<(), Failure> {
+        let reply = self.ask(Request::Load(Inputs::new(inputs, true)))?;
+        let Some(shapes) = reply.field::<Option<Vec<Vec<u64>>>>("shapes")? else {
+            return Ok(());
+        };
+        let changes = shapes.into_iter().zip(reply.arrays()?);
+        for ((tensor, storage), (shape, new)) in inputs.tensors_mut().zip(changes) {
+            if shape != tensor.shape || new.dtype != tensor.dtype {
+                *tensor = TensorSpec::new(new.dtype, shape);
+            }
+            *storage = new.bytes;
+        }
+        Ok(())
+    }
+
+    fn reference(&mut self) -> Result<Reference, Failure> {
+        let reply = self.ask(Request::Golden)?;
+        let (count, promotion_failure) = (reply.field("count")?, reply.field("unpromoted")?);
+        let mut outputs = reply.arrays()?;
+        let promoted = outputs.split_off(count);
+        Ok(Reference {
+            outputs,
+            promoted,
+            promotion_failure,
+        })
+    }
+
+    fn run_leg(&mut self, leg: Leg) -> Result<LegRun, Failure> {
+        let off = || Failure::new(Reason::Unsupported, "PyTorch was started without this leg");
+        let settings = self.installation.leg_settings(leg).ok_or_else(off)?;
+        let timing = Repeats::new(&self.installation.settings);
+        let reply = self.ask(Request::Leg { settings, timing })?;
+        Ok(LegRun {
+            timing: reply.field("timing")?,
+            deterministic: timing.must_agree.then_some(reply.field("agrees")?),
+            outputs: reply.arrays()?,
+        })
+    }
+
+    fn call_again(&mut self) -> Result<Vec<Array>, Failure> {
+        self.ask(Request::Again)?.arrays()
+    }
+
+    fn compare(&mut self, goldens: &[Array]) -> Result<(), Failure> {
+        let reply = self.ask(Request::Compare(Tensors::new(goldens)))?;
+        let cause: Option<String> = reply.field("failure")?;
+        cause.map_or(Ok(()), |cause| Err(Failure::new(Failure::MISMATCH, cause)))
+    }
+
+    fn write_pt(&mut self, path: &Path, array: &Array) -> Result<(), Failure> {
+        let path = &path.to_string_lossy();
+        let tensors = Tensors::new(std::slice::from_ref(array));
+        self.ask(Request::WritePt { path, tensors }).map(drop)
+    }
+
+    fn read_pt(&mut self, path: &Path) -> Result<Array, Failure> {
+        let path = &path.to_string_lossy();
+        Ok(self.ask(Request::ReadPt { path })?.arrays()?.remove(0))
+    }
+}

@@ -1,0 +1,152 @@
+//! What a run found, for people and as JSON.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use e2e_switches::Leg;
+use itertools::Itertools;
+use plain_text::printable;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::json;
+
+use crate::{Environment, Outcome, Settings, Status, Task};
+
+/// What a run found. It prints as the closing lines of `op-test e2e`, and serializes as its JSON.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// What was tested. There is nothing only if a table was validated with nothing installed.
+    pub environment: Option<Environment>,
+    /// What came of each case, in the order in which they ended.
+    pub outcomes: Vec<Outcome>,
+    /// Whether every chosen case has an outcome.
+    pub is_complete: bool,
+    /// The result file, if one was written.
+    pub results: Option<PathBuf>,
+    task: Task,
+    legs: Vec<Leg>,
+}
+
+impl Summary {
+    pub(crate) fn new(settings: &Settings, environment: Option<Environment>) -> Self {
+        Self {
+            environment,
+            outcomes: Vec::new(),
+            is_complete: false,
+            results: None,
+            task: settings.task.clone(),
+            legs: settings.execution.legs.iter().copied().collect(),
+        }
+    }
+
+    /// Whether the run is complete, and no case failed or is invalid.
+    pub fn passed(&self) -> bool {
+        self.is_complete && self.count(Status::Fail) == 0
+    }
+
+    /// The number of cases that have `status`. In validation, a valid case has [`Status::Skip`].
+    pub fn count(&self, status: Status) -> usize {
+        self.outcomes
+            .iter()
+            .filter(|it| it.status == status)
+            .count()
+    }
+
+    /// What the cases ran on, unless they were only validated.
+    fn tested(&self) -> Option<&Environment> {
+        self.environment
+            .as_ref()
+            .filter(|_| self.task != Task::Validate)
+    }
+
+    fn counts(&self) -> [usize; 3] {
+        [Status::Pass, Status::Fail, Status::Skip].map(|status| self.count(status))
+    }
+
+    fn validation_lines(&self) -> Vec<String> {
+        let errors = self.outcomes.iter().flat_map(|outcome| {
+            let line = |error| format!("{}: {}: {error}", outcome.place, outcome.testcase_name);
+            outcome.errors.iter().map(line)
+        });
+        let caveat = match self.environment {
+            Some(_) => "",
+            None => " (without PyTorch, API signatures were not checked)",
+        };
+        let [_, invalid, valid] = self.counts();
+        errors
+            .chain([format!("{valid} valid, {invalid} invalid{caveat}")])
+            .collect()
+    }
+
+    fn test_lines(&self, tested: &Environment) -> Vec<String> {
+        let mut lines = Vec::new();
+        for outcome in self.outcomes.iter().filter(|it| it.status == Status::Fail) {
+            lines.push(format!(
+                "FAIL {} ({})",
+                outcome.testcase_name, outcome.place
+            ));
+            let details = [outcome.failures(), outcome.notes.clone()].concat();
+            lines.extend(details.iter().map(|detail| format!("  {detail}")));
+            let script = outcome.reproducer.iter();
+            lines.extend(script.map(|path| format!("  reproducer: {}", path.display())));
+        }
+        let [passed, failed, skipped] = self.counts();
+        let (name, version, device) = (&tested.name, &tested.version, &tested.device);
+        let legs = self.legs.iter().join(", ");
+        lines.push(if self.task == Task::Save {
+            format!("{skipped} saved for replay, {failed} failed")
+        } else if self.outcomes.is_empty() && self.is_complete {
+            "Nothing to rerun: every chosen case in the result file passed".to_owned()
+        } else {
+            format!("{passed} passed, {failed} failed, {skipped} not compared ({legs} on {device}, {name} {version})")
+        });
+        let seed = self.outcomes.iter().map(|it| it.seed).all_equal_value();
+        lines.extend(seed.map(|seed| format!("Seed: {seed}")));
+        let results = self.results.iter().filter(|it| !input_file::is_stdin(it));
+        lines.extend(results.map(|path| format!("Results: {}", path.display())));
+        lines
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = match self.tested() {
+            Some(environment) => self.test_lines(environment),
+            None => self.validation_lines(),
+        };
+        lines
+            .iter()
+            .try_for_each(|line| writeln!(f, "{}", printable(line)))
+    }
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let [passed, failed, skipped] = self.counts();
+        let mut map = serializer.serialize_map(None)?;
+        if let Some(tested) = self.tested() {
+            map.serialize_entry(&format!("{}_version", tested.package), &tested.version)?;
+            map.serialize_entry("device", &tested.device)?;
+            map.serialize_entry("complete", &self.is_complete)?;
+            map.serialize_entry("passed", &passed)?;
+            map.serialize_entry("failed", &failed)?;
+            map.serialize_entry("skipped", &skipped)?;
+            map.serialize_entry("cases", &self.outcomes)?;
+            return map.end();
+        }
+        let cases = self.outcomes.iter().map(|case| {
+            json!({
+                "api_name": case.api_name,
+                "errors": case.errors,
+                "place": case.place,
+                "status": case.validity(),
+                "testcase_name": case.testcase_name,
+            })
+        });
+        map.serialize_entry("cases", &cases.collect_vec())?;
+        map.serialize_entry("invalid", &failed)?;
+        map.serialize_entry("signatures_checked", &self.environment.is_some())?;
+        map.serialize_entry("valid", &skipped)?;
+        map.end()
+    }
+}

@@ -1,0 +1,60 @@
+//! The interface to what is under test.
+
+use e2e_switches::Leg;
+use op_cases::Row;
+
+use crate::{Array, Environment, Error, Failure, Output, Sample, Worker};
+
+/// A framework or a runtime whose operators are tested. [`PyTorch`](crate::PyTorch) is one.
+pub trait SystemUnderTest: Sync {
+    /// What it is, and which devices the run uses.
+    fn environment(&self) -> &Environment;
+
+    /// A worker for one of those devices. Each is made and used on a thread of its own.
+    fn worker(&self, device_id: u16) -> Box<dyn Worker + '_>;
+
+    /// Refuses a row that it cannot take, which ends the run before any case starts.
+    fn check_row(&self, _row: &Row) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// A Python script that shows a failure, if it can write one.
+    fn reproducer(&self, _counterexample: &Counterexample) -> Option<String> {
+        None
+    }
+}
+
+/// What a case's outputs must be.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Expected {
+    /// What they are compared with.
+    pub goldens: Vec<Array>,
+    /// The reference's outputs for the inputs as they are. Those from a plugin may have any dtype.
+    pub unpromoted: Vec<Array>,
+    /// Where the goldens come from, as in [`Outcome::golden_source`](crate::Outcome).
+    pub source: &'static str,
+    pub(crate) note: Option<String>,
+}
+
+/// Inputs on which a leg fails, and how it does.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The case's name.
+    pub name: String,
+    /// The seed of random operators.
+    pub seed: u32,
+    /// The leg.
+    pub leg: Leg,
+    /// The call, as the worker's [`Binding`](crate::Binding) gave it.
+    pub source: String,
+    /// The inputs of each call, of which the last fails.
+    pub samples: Vec<Sample>,
+    /// What the last call should give, if the case has a golden.
+    pub expected: Option<Expected>,
+    /// What it gave.
+    pub outputs: Vec<Output>,
+    /// What is wrong with that.
+    pub failure: Failure,
+}

@@ -1,0 +1,43 @@
+//! Comparing tensors whose readers give the elements in different orders.
+
+use std::io::{Read, Seek};
+
+use crate::{Error, Report, Settings, Tensor, compare, cross_check};
+
+/// Tensors in different orders cannot be read side by side, so they are loaded, up to this size each.
+const MAX_LOADED: u64 = 2 << 30;
+
+/// Judges `actual` as [`compare`] does, or as [`cross_check`] does if there is a `third`. If some are
+/// in C order and some in Fortran order, all are loaded first, and each may have at most 2 GiB.
+pub fn compare_in_any_order<R: Read + Seek>(
+    actual: Tensor<R>,
+    golden: Tensor<R>,
+    third: Option<Tensor<R>>,
+    settings: &Settings,
+) -> Result<Report, Error> {
+    let all = || [&actual, &golden].into_iter().chain(&third);
+    if all().all(|tensor| tensor.is_column_major == actual.is_column_major) {
+        return judge(actual, golden, third, settings);
+    }
+    if all().any(|tensor| tensor.bytes() > MAX_LOADED) {
+        let found = "C and Fortran order; save numpy.ascontiguousarray(x)";
+        return Err(Error::expected(
+            "files over 2 GiB to be in one order",
+            found,
+        ));
+    }
+    let third = third.map(Tensor::load).transpose()?;
+    judge(actual.load()?, golden.load()?, third, settings)
+}
+
+fn judge<R: Read + Seek>(
+    mut actual: Tensor<R>,
+    mut golden: Tensor<R>,
+    third: Option<Tensor<R>>,
+    settings: &Settings,
+) -> Result<Report, Error> {
+    match third {
+        Some(mut third) => cross_check(&mut actual, &mut golden, &mut third, settings),
+        None => compare(&mut actual, &mut golden, settings),
+    }
+}
