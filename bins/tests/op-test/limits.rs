@@ -106,7 +106,7 @@ fn tables_too_long_or_wide() {
     for (table, cause) in [
         (
             HEADER.to_owned() + &"|".repeat(60 << 20),
-            "t.csv:2: expected at most 4194304 bytes in a row",
+            "t.csv:2: expected a row of at most 4194304 bytes",
         ),
         (
             HEADER.to_owned() + &"a\n".repeat(262_145),
@@ -187,7 +187,7 @@ fn result_files_too_wide() {
     for (results, cause) in [
         (
             format!("{header}\n{}", "a".repeat(9 << 20)),
-            ":2: expected at most 8388608 bytes in a row",
+            ":2: expected a row of at most 8388608 bytes",
         ),
         (
             header.to_owned() + &",x".repeat(1024),

@@ -87,7 +87,7 @@ fn endless_input_is_cut_off() {
             "{},",
             "at most 268435456 bytes",
         ),
-        ("ops -", 50, OPS, "a", "a row of under 4194304 bytes"),
+        ("ops -", 50, OPS, "a", "a row of at most 4194304 bytes"),
         ("ops -", 50, OPS, "\n", "at most 100000000 lines"),
         (
             "changes -",

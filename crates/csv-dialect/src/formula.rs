@@ -2,6 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::format;
+use alloc::string::String;
 
 /// Puts an apostrophe before what a spreadsheet would run. A number such as `-1.5` needs none.
 #[inline]
@@ -11,6 +12,11 @@ pub fn shield(cell: &str) -> Cow<'_, str> {
     } else {
         cell.into()
     }
+}
+
+/// `text` as a quoted cell.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
 }
 
 /// Undoes [`shield`].

@@ -1,92 +1,167 @@
-//! Cells and lines.
+//! The cells of one row.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{format, vec};
+use core::fmt::Display;
+use core::ops::Range;
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
+use plain_text::excerpt;
 
-/// The cells of the first record in `text`, unquoted but not trimmed, and how many bytes it takes
-/// with its line end.
-pub fn split(text: &str, separator: u8) -> (Vec<String>, usize) {
-    let (cells, used) = plain(text, separator).unwrap_or_else(|| any(text, separator));
-    let is_mid_line_end = text[..used].ends_with('\r') && text[used..].starts_with('\n');
-    (cells, used + usize::from(is_mid_line_end))
+use crate::{Error, ErrorKind, Header, NumberError, Numbers, plain_decimal};
+
+/// One row of a table. Cells are asked for by the index of their column, and one that the row lacks is
+/// empty.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) ends: &'a [usize],
+    pub(crate) header: &'a Header,
+    pub(crate) end: u64,
+    /// How the table writes its numbers.
+    pub numbers: Numbers,
+    /// How many cells it has.
+    pub width: usize,
+    /// The line on which it starts, from 1.
+    pub line: usize,
 }
 
-/// A first line with no quoted cell. Building a CSV reader takes far longer than splitting it.
-fn plain(text: &str, separator: u8) -> Option<(Vec<String>, usize)> {
-    let line = text.split(['\r', '\n']).next()?;
-    let cells = line.split(char::from(separator));
-    let is_quoted = cells.clone().any(|cell| cell.starts_with('"'));
-    let is_plain = !line.is_empty() && !line.starts_with('\u{feff}') && !is_quoted;
-    let used = text.len().min(line.len() + 1);
-    is_plain.then(|| (cells.map(String::from).collect(), used))
-}
+impl<'a> Record<'a> {
+    /// Its bytes in the text, without its line end.
+    pub fn span(&self) -> Range<usize> {
+        self.end as usize - self.bytes.len()..self.end as usize
+    }
 
-fn any(text: &str, separator: u8) -> (Vec<String>, usize) {
-    let mut reader = ReaderBuilder::new().delimiter(separator).build();
-    let (mut cells, mut cell, mut buffer, mut used) = (Vec::new(), Vec::new(), vec![0; 256], 0);
-    loop {
-        let (result, read, written) = reader.read_field(&text.as_bytes()[used..], &mut buffer);
-        used += read;
-        cell.extend_from_slice(&buffer[..written]);
-        match result {
-            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-            ReadFieldResult::End => break,
-            ReadFieldResult::Field { record_end } => {
-                cells.push(String::from_utf8_lossy(&cell).into_owned());
-                cell.clear();
-                if record_end {
-                    break;
-                }
-            }
+    /// A cell, less its quotes and the blanks round it.
+    #[inline]
+    pub fn cell(&self, index: usize) -> Cow<'a, [u8]> {
+        let raw = self.raw(index);
+        match raw.iter().position(|&byte| byte != b' ') {
+            Some(quote) if raw[quote] == b'"' => unquote(&raw[quote + 1..]).into(),
+            _ => raw.trim_ascii().into(),
         }
     }
-    (cells, used)
-}
 
-/// Whether each of `cells` that has several lines stands between a pair of quotes in `record`, the
-/// text that they were read from. A CSV reader also lets a stray quote run on over the rows below.
-pub fn has_closed_quotes<'a>(record: &str, cells: impl IntoIterator<Item = &'a str>) -> bool {
-    const BLANKS: [char; 2] = [' ', '\t'];
-    let mut long = cells.into_iter().filter(|cell| cell.contains(['\n', '\r']));
-    let rest = long.try_fold(record, |rest, cell| {
-        // Blanks at its end may stand on either side of the closing quote.
-        let text = cell.trim_end_matches(BLANKS).replace('"', "\"\"");
-        let (_, rest) = rest.split_once(&format!("\"{text}"))?;
-        rest.trim_start_matches(BLANKS).strip_prefix('"')
-    });
-    rest.is_some()
-}
-
-/// How many lines end in `text`, whether as on Unix, on Windows or on an old Mac.
-pub fn count_line_ends(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let inner =
-        pairs.filter(|&(&byte, &next)| (byte == b'\n') | ((byte == b'\r') & (next != b'\n')));
-    inner.count() + usize::from(text.ends_with(['\n', '\r']))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_plain_line_is_split_as_the_csv_reader_splits_it() {
-        const PIECES: [&str; 7] = ["é", " ", ",", "\"", "\r", "\n", "\u{feff}"];
-        let (mut texts, mut compared) = (vec![String::new()], 0);
-        for _ in 0..4 {
-            let longer = |text: &String| PIECES.map(|piece| text.clone() + piece);
-            texts = texts.iter().flat_map(longer).collect();
-            for text in &texts {
-                if let Some(found) = plain(text, b',') {
-                    assert_eq!(found, any(text, b','), "{text:?}");
-                    compared += 1;
-                }
-            }
-        }
-        assert!(compared > 500, "{compared}");
+    /// The same as text.
+    ///
+    /// # Errors
+    /// If it is not UTF-8.
+    #[inline]
+    pub fn text(&self, index: usize) -> Result<Cow<'a, str>, Error> {
+        let text = match self.cell(index) {
+            Cow::Borrowed(cell) => str::from_utf8(cell).ok().map(Cow::Borrowed),
+            Cow::Owned(cell) => String::from_utf8(cell).ok().map(Cow::Owned),
+        };
+        text.ok_or_else(|| self.error("UTF-8 text", "other bytes; save the file as UTF-8"))
     }
+
+    /// The [`text`](Self::text) of every cell.
+    pub fn texts(&self) -> impl Iterator<Item = Result<Cow<'a, str>, Error>> {
+        (0..self.ends.len()).map(|index| self.text(index))
+    }
+
+    /// How many cells it has, without the empty ones at its end.
+    pub fn filled(&self) -> usize {
+        let last = (0..self.ends.len()).rfind(|&index| !self.cell(index).is_empty());
+        last.map_or(0, |index| index + 1)
+    }
+
+    /// The finite number in a cell, or `None` if the cell is empty or `-`.
+    ///
+    /// # Errors
+    /// As [`Numbers::real`], with the column's name.
+    #[inline]
+    pub fn real(&self, index: usize) -> Result<Option<f64>, Error> {
+        self.number(index, Numbers::real)
+    }
+
+    /// The same for cycles, bytes or nanoseconds.
+    ///
+    /// # Errors
+    /// As [`Numbers::count`], with the column's name.
+    #[inline]
+    pub fn count(&self, index: usize) -> Result<Option<f64>, Error> {
+        self.number(index, Numbers::count)
+    }
+
+    /// Sees that it has a cell for each column and no more. Otherwise cells may have moved.
+    ///
+    /// # Errors
+    /// If it is not as wide as the header.
+    #[inline]
+    pub fn check_width(&self) -> Result<(), Error> {
+        let (expected, found, line) = (self.header.names.len(), self.width, self.line);
+        let kind = ErrorKind::Width { expected, found };
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Error { line, kind })
+        }
+    }
+
+    /// An error on its line.
+    pub fn error(&self, expected: impl Display, found: impl Display) -> Error {
+        Error::new(self.line, expected, found)
+    }
+
+    /// An error that names a cell's column and quotes the cell.
+    pub fn cell_error(&self, index: usize, expected: impl Display) -> Error {
+        let name = self.header.names.get(index).map_or("", String::as_str);
+        let found = excerpt(String::from_utf8_lossy(&self.cell(index)));
+        self.error(format_args!("{expected} for {name:?}"), found)
+    }
+
+    #[inline]
+    fn raw(&self, index: usize) -> &'a [u8] {
+        let Some(&end) = self.ends.get(index) else {
+            return &[];
+        };
+        &self.bytes[index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] + 1)..end]
+    }
+
+    #[inline]
+    fn number(&self, index: usize, read: Rule) -> Result<Option<f64>, Error> {
+        let raw = self.raw(index);
+        match plain_decimal(raw) {
+            Some((number, length))
+                if length == raw.len() && (self.numbers.are_plain() || !raw.contains(&b'.')) =>
+            {
+                Ok(Some(number))
+            }
+            _ => self.unusual_number(index, read),
+        }
+    }
+
+    #[cold]
+    fn unusual_number(&self, index: usize, read: Rule) -> Result<Option<f64>, Error> {
+        let cell = self.cell(index);
+        if matches!(*cell, [] | [b'-']) {
+            return Ok(None);
+        }
+        match read(self.numbers, &String::from_utf8_lossy(&cell)) {
+            Ok(number) if number.is_finite() => Ok(Some(number)),
+            Ok(_) => Err(self.cell_error(index, "a finite number")),
+            Err(expected) => Err(self.cell_error(index, expected)),
+        }
+    }
+}
+
+type Rule = fn(Numbers, &str) -> Result<f64, NumberError>;
+
+/// What follows an opening quote, with pairs of quotes made single, the closing one gone, and trimmed.
+fn unquote(mut rest: &[u8]) -> Vec<u8> {
+    let mut cell = Vec::with_capacity(rest.len());
+    while let Some(quote) = memchr::memchr(b'"', rest) {
+        cell.extend(&rest[..quote]);
+        rest = &rest[quote + 1..];
+        let Some(after_pair) = rest.strip_prefix(b"\"") else {
+            break;
+        };
+        cell.push(b'"');
+        rest = after_pair;
+    }
+    cell.extend(rest);
+    cell.trim_ascii().to_vec()
 }

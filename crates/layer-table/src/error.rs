@@ -48,6 +48,21 @@ impl Error {
     }
 }
 
+impl From<csv_dialect::Error> for Error {
+    fn from(error: csv_dialect::Error) -> Self {
+        use csv_dialect::ErrorKind::{Io, Unexpected, Width};
+        match error.kind {
+            Unexpected { expected, found } => Self::expected(error.line, expected, found),
+            Width { expected, found } => Self::expected(
+                error.line,
+                format_args!("{expected} cells as in the header"),
+                found,
+            ),
+            Io(message) => Self::expected(error.line, "text", message),
+        }
+    }
+}
+
 impl ErrorKind {
     pub(crate) fn on(self, line: usize) -> Error {
         Error { kind: self, line }

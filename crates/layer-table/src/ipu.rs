@@ -1,9 +1,10 @@
 //! A table of IPU layers: each row is planned by itself.
 
 use conv_cost::ipu::Job;
+use csv_dialect::as_whole;
 
 use crate::estimates::Tally;
-use crate::row::{Column, Row, as_whole};
+use crate::row::{Column, Row};
 use crate::{Error, ErrorKind, Estimates, Table};
 
 /// The column that marks such a table.

@@ -4,7 +4,6 @@ mod error;
 mod estimates;
 mod ethos_u;
 mod ipu;
-mod records;
 mod row;
 mod table;
 

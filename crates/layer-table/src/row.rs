@@ -1,8 +1,7 @@
 //! Cells, and the values that they spell.
 
-use std::borrow::Cow;
-
-use csv_dialect::unshield;
+use csv_dialect::{NumberError, Numbers, as_whole, unshield};
+use plain_text::excerpt;
 
 use crate::Error;
 
@@ -16,6 +15,7 @@ pub(crate) struct Column {
 /// One that a table gives out has a cell for each column.
 pub(crate) struct Row {
     pub(crate) line: usize,
+    pub(crate) numbers: Numbers,
     /// Its cells, one after the other.
     pub(crate) joined: String,
     /// Where each of them ends.
@@ -67,7 +67,11 @@ impl Row {
     }
 
     pub(crate) fn real(&self, column: Column) -> Result<Option<f64>, Error> {
-        self.parse(column, "a number", real)
+        let refuse = |expected: NumberError| self.unexpected(column, &expected.to_string());
+        match self.text(column) {
+            "" => Ok(None),
+            text => self.numbers.real(text).map(Some).map_err(refuse),
+        }
     }
 
     /// Whole bytes, or a number with a binary multiple such as `K`.
@@ -91,9 +95,8 @@ impl Row {
     }
 
     fn unexpected(&self, column: Column, expected: &str) -> Error {
-        let found: String = self.text(column).chars().take(40).collect();
         let expected = format_args!("{expected} for {}", column.name);
-        Error::expected(self.line, expected, format_args!("{found:?}"))
+        Error::expected(self.line, expected, excerpt(self.text(column)))
     }
 }
 
@@ -105,24 +108,4 @@ pub(crate) fn plain(cell: &str) -> &str {
         true => cell,
         false => unshield(cell.trim()),
     }
-}
-
-/// `30` for `30.0`, `30,00` or `3.0E+01`, as programs write whole numbers. Any other text stays as
-/// it is: `3.000` may mean thousands.
-pub(crate) fn as_whole(text: &str) -> Cow<'_, str> {
-    match text.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if whole.parse::<u64>().is_ok() => whole.into(),
-        _ if text.contains(['e', 'E']) => match real(text) {
-            Some(number) if number == number as u64 as f64 => number.to_string().into(),
-            _ => text.into(),
-        },
-        _ => text.into(),
-    }
-}
-
-/// With a decimal point or comma.
-fn real(text: &str) -> Option<f64> {
-    text.parse()
-        .or_else(|_| text.replacen(',', ".", 1).parse())
-        .ok()
 }

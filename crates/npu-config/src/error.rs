@@ -141,6 +141,10 @@ pub enum ErrorKind {
     #[non_exhaustive]
     NotAReport { path: String, expected: String },
 
+    /// A fault in one of Vela's CSV files, with this message.
+    #[error("{0}")]
+    Report(String),
+
     /// The files are past one of the limits of a [`Linter`](crate::Linter).
     #[error("expected at most {limit} {what} to check, found more")]
     #[non_exhaustive]

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use csv_dialect::Place;
 use itertools::Itertools;
 
 /// Input that cannot be used, with its place where it came from a file's text.
@@ -42,21 +43,6 @@ pub enum ErrorKind {
     /// A reader failed, with this message.
     #[error("{0}")]
     Io(String),
-}
-
-/// A stretch of a text, and the line that it starts on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
-    pub(crate) line: usize,
-    pub(crate) span: Range<usize>,
-}
-
-impl Place {
-    /// The start of any text.
-    pub(crate) const TOP: Self = Self {
-        line: 1,
-        span: 0..0,
-    };
 }
 
 impl Error {
@@ -115,6 +101,18 @@ impl From<ErrorKind> for Error {
     }
 }
 
+impl From<csv_dialect::Error> for Error {
+    fn from(error: csv_dialect::Error) -> Self {
+        use csv_dialect::ErrorKind as Cause;
+        let kind = match error.kind {
+            Cause::Unexpected { expected, found } => ErrorKind::Unexpected { expected, found },
+            Cause::Width { expected, found } => ErrorKind::Width { expected, found },
+            Cause::Io(message) => ErrorKind::Io(message),
+        };
+        Self::from(kind).on_line(error.line)
+    }
+}
+
 /// The first of `items`, and how many more there are.
 pub(crate) fn some_of(items: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut items = items.into_iter();
@@ -124,14 +122,6 @@ pub(crate) fn some_of(items: impl IntoIterator<Item: Display>, most: usize) -> S
         0 => first,
         more => format!("{first} and {more} more"),
     }
-}
-
-/// What is expected in place of `cell`, which is in `column` and is no number.
-pub(crate) fn a_number(column: impl Display, cell: &str) -> String {
-    let has_comma = cell.contains(',') && cell.replace([',', '.'], "").parse::<f64>().is_ok();
-    let advice = ", with no decimal comma and no mark between thousands";
-    let advice = if has_comma { advice } else { "" };
-    format!("a number like 1234.5 for \"{column}\"{advice}")
 }
 
 /// The start of a user's text, made safe to show in a message.

@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod cells;
 mod column;
 mod date;
 mod diff;
@@ -23,7 +22,6 @@ mod report;
 mod revision;
 mod row;
 mod run;
-mod scan;
 mod schema;
 mod shard;
 mod statistics;

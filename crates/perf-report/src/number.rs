@@ -13,31 +13,6 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> impl Display {
     })
 }
 
-/// The digits at the start of `text`, with any decimals, and how many bytes they take. There may
-/// be 15 digits, so that they and their power of ten are exact and only the division rounds.
-#[inline]
-pub(crate) fn parse_plain(text: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-    ];
-    let mut units = 0_i64;
-    let mut digits_from = |mut at: usize| {
-        while let Some(digit @ b'0'..=b'9') = text.get(at) {
-            units = units.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            at += 1;
-        }
-        at
-    };
-    let whole = digits_from(0);
-    if text.get(whole) != Some(&b'.') {
-        return (1..=15).contains(&whole).then_some((units as f64, whole));
-    }
-    let end = digits_from(whole + 1);
-    (2..=16)
-        .contains(&end)
-        .then(|| (units as f64 / POWERS[end - whole - 1], end))
-}
-
 /// `value` to six significant digits, or to its last whole one.
 pub(crate) fn short(value: f64) -> String {
     significant(value, 6).to_string()
@@ -103,13 +78,6 @@ mod tests {
 
     proptest! {
         #![proptest_config(test_support::seeded())]
-
-        #[test]
-        fn a_number_is_read_as_the_standard_library_reads_it(text in r"[0-9]{0,12}\.?[0-9]{0,9}(e1|x)?") {
-            if let Some((number, length)) = parse_plain(text.as_bytes()) {
-                prop_assert_eq!(Ok(number), text[..length].parse());
-            }
-        }
 
         #[test]
         fn a_rounded_number_prints_as_the_standard_library_prints_it(units: i64, decimals in 0..=4_usize) {

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
-use csv_dialect::shield;
+use csv_dialect::{quote, shield};
 use itertools::Itertools;
 
-use crate::cells::quote;
 use crate::column::{Column, Role};
 use crate::limits::MAX_COLUMNS;
 use crate::metric::Metric;

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use csv_dialect::Cursor;
+
 use crate::column::Column;
-use crate::error::{Error, Place};
+use crate::error::Error;
 use crate::number::push_exact;
 use crate::print::Layout;
 use crate::read::Rows;
@@ -65,7 +67,8 @@ impl FromStr for Report {
         let mut reader = Rows::new(text);
         let (schema, rows) = reader.one_table()?;
         let revision = reader.revision().cloned().ok_or_else(|| {
-            Error::expected("a \"hash:\" line above the header", "none").at(&Place::TOP)
+            Error::expected("a \"hash:\" line above the header", "none")
+                .at(&Cursor::new("").place())
         })?;
         Ok(Self::new(schema, revision, rows))
     }

@@ -130,7 +130,7 @@ fn groups_and_the_type_of_data_count() {
     assert!(
         batch(&table("", "int7"), 2)
             .stderr
-            .contains("for dtype, found \"int7\"")
+            .contains("for dtype, found `int7`")
     );
     assert!(
         batch(&table("", "float32"), 0)

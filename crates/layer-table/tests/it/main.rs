@@ -72,7 +72,7 @@ fn a_table_past_a_limit_is_refused() {
     );
     assert_eq!(
         refusal(&format!("{HEADER}\n{row}\n{row}{}", ",".repeat(1 << 20))),
-        "3: expected a row of at most 1048576 bytes, found more"
+        "3: expected a row of at most 1048576 bytes, found a longer one; is a quote left open?"
     );
 }
 
@@ -84,7 +84,7 @@ fn a_table_needs_rows_and_each_column_once() {
     );
     assert_eq!(
         refusal(&format!("{HEADER},In Chans\nipu2,8,8,,8\n")),
-        "1: expected one column in_chans, found more"
+        "1: expected one column named \"in_chans\", found more"
     );
 }
 

@@ -2,8 +2,12 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt::Display;
 
-use super::table::Table;
+use csv_dialect::{Cursor, Header, Numbers, is_blank, split};
+use plain_text::excerpt;
+
+use super::fault;
 use crate::{Error, Memory};
 
 /// One row of Vela's per-layer report. An operator of the model can have many, and a fused
@@ -36,32 +40,48 @@ impl LayerReport {
     /// # Errors
     /// If a column is missing or holds something else, or a row is cut short.
     pub fn parse_all(path: &str, text: &str) -> Result<Vec<Self>, Error> {
-        let table = Table::new(path, text, "NNG Operator", "Vela's per-layer report")?;
-        let target = table.column(&["Target"]).ok();
-        let column = |name| table.column(&[name]);
-        let operator = table.column(&["Original Operator", "TFLite_operator"])?;
+        let header = fault::header(path, text, "NNG Operator", "Vela's per-layer report")?;
+        Self::read(text, &header).map_err(|error| fault::locate(&error, path, text))
+    }
+
+    fn read(text: &str, header: &Header) -> Result<Vec<Self>, csv_dialect::Error> {
+        let column = |name| header.require(name);
+        let either = |name, legacy| header.column(legacy)?.map_or_else(|| column(name), Ok);
+        let target = header.column("Target")?;
+        let operator = either("Original Operator", "TFLite_operator")?;
         let (operation, name) = (column("NNG Operator")?, column("Name")?);
-        let sram_bytes = table.column(&["Staging Usage", "SRAM Usage"])?;
+        let sram_bytes = either("Staging Usage", "SRAM Usage")?;
         let (cycles, npu_cycles, macs) =
             (column("Op Cycles")?, column("NPU")?, column("MAC Count")?);
         let (sram, dram) = (column("SRAM AC")?, column("DRAM AC")?);
         let (on_flash, off_flash) = (column("OnFlash AC")?, column("OffFlash AC")?);
-        let layers = table.rows().map(|row| {
-            let row = row?;
-            let count = |column| table.count(&row, column, 1);
-            let operation = row.cell(operation);
-            if operation.is_empty() {
-                return Err(row.error("NNG Operator", "an operation's name", ""));
+        let numbers = Numbers::of(header.separator, &text[header.range.end..]);
+        let layers = rows(text, header).map(|row| {
+            let (line, cells) = row?;
+            let cell = |column: usize| cells[column].trim();
+            let refuse = |column: usize, expected: &dyn Display| {
+                let expected = format_args!("{expected} for {:?}", header.names[column]);
+                csv_dialect::Error::new(line, expected, excerpt(cell(column)))
+            };
+            let count = |column| match numbers.count(cell(column)) {
+                Ok(count @ 0.0..=f64::MAX) => Ok((count + 0.5) as u64),
+                Ok(_) => Err(refuse(column, &"a number from 0")),
+                Err(expected) => Err(refuse(column, &expected)),
+            };
+            if cell(operation).is_empty() {
+                return Err(refuse(operation, &"an operation's name"));
             }
-            let on_cpu = match target.map_or("NPU", |column| row.cell(column)) {
-                unit if unit.eq_ignore_ascii_case("NPU") => false,
-                unit if unit.eq_ignore_ascii_case("CPU") => true,
-                other => return Err(row.error("Target", "NPU or CPU", other)),
+            let on_cpu = match target {
+                Some(column) if cell(column).eq_ignore_ascii_case("CPU") => true,
+                Some(column) if !cell(column).eq_ignore_ascii_case("NPU") => {
+                    return Err(refuse(column, &"NPU or CPU"));
+                }
+                _ => false,
             };
             Ok(Self {
-                operator: row.cell(operator).into(),
-                operation: operation.into(),
-                name: row.cell(name).into(),
+                operator: cell(operator).into(),
+                operation: cell(operation).into(),
+                name: cell(name).into(),
                 on_cpu,
                 sram_bytes: count(sram_bytes)?,
                 cycles: count(cycles)?,
@@ -82,4 +102,51 @@ impl LayerReport {
     pub fn access_cycles(&self, memory: Memory) -> u64 {
         self.access_cycles[memory as usize]
     }
+}
+
+/// Each row's line, and a cell for each column.
+///
+/// The file is no real CSV: Regor quotes nothing, so a tensor's name, which is the last cell, can run
+/// on over further cells and further lines.
+fn rows(
+    text: &str,
+    header: &Header,
+) -> impl Iterator<Item = Result<(usize, Vec<String>), csv_dialect::Error>> {
+    let (width, separator) = (header.names.len(), header.separator);
+    // A row that was cut short has a figure, or else no line end.
+    let is_rest_of_name = move |line: &Cursor<'_>| {
+        let (cells, _) = split(line.rest(), separator);
+        let has_figure = cells.iter().skip(1).any(|it| it.parse::<f64>().is_ok());
+        cells.len() < width && !has_figure && line.place().span.end < text.len()
+    };
+    let mut cursor = Cursor::new(text);
+    let is_row =
+        |line: &Cursor<'_>| line.place().span.start >= header.range.end && !is_blank(line.rest());
+    let mut lines = core::iter::from_fn(move || cursor.line())
+        .filter(is_row)
+        .peekable();
+    core::iter::from_fn(move || {
+        let mut place = lines.next()?.place();
+        while let Some(more) = lines.next_if(is_rest_of_name) {
+            place.span.end = more.place().span.end;
+        }
+        let row = &text[place.span];
+        let (mut cells, used) = split(row, separator);
+        if cells.len() < width {
+            let expected = format_args!("{width} cells, as in the header");
+            return Some(Err(csv_dialect::Error::new(
+                place.line,
+                expected,
+                cells.len(),
+            )));
+        }
+        let mut name = cells
+            .split_off(width - 1)
+            .join(&String::from(char::from(separator)));
+        if used < row.len() {
+            name.extend(["\n", &row[used..]]);
+        }
+        cells.push(name);
+        Some(Ok((place.line, cells)))
+    })
 }

@@ -4,8 +4,9 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 
 use csv_dialect::same_name;
+use vela_summary::MARKS;
 
-use super::table::Table;
+use super::fault;
 use crate::{Accelerator, Error, Memory};
 
 /// Vela's estimates for a whole model. Operators that stay on the CPU count as no cycles.
@@ -34,35 +35,41 @@ impl Summary {
     /// # Errors
     /// If a column is missing or holds something else, or there is not exactly one row.
     pub fn parse(path: &str, text: &str) -> Result<Self, Error> {
-        let table = Table::new(path, text, "cycles_total", "Vela's summary")?;
-        let mut rows = table.rows();
-        let none = || table.header().error("the header", "above a row", "");
-        let row = rows.next().ok_or_else(none)??;
-        if let Some(second) = rows.next().transpose()? {
-            return Err(second.error("the summary", "one row", second.cell(0)));
-        }
-        let text = |name| Ok::<_, Error>(row.cell(table.column(&[name])?));
-        let bytes = |name| table.count(&row, table.column(&[name])?, 1024);
-        let column = "accelerator_configuration";
-        let accelerator = text(column)?;
-        let refuse = |_| row.error(column, "a name such as Ethos_U55_128", accelerator);
-        let cells = table.header().cells().zip(row.cells());
-        let number = |(name, cell): (&str, &str)| Some((name.to_lowercase(), cell.parse().ok()?));
-        Ok(Self {
-            network: text("network")?.into(),
-            accelerator: accelerator.parse().map_err(refuse)?,
-            system_config: text("system_config")?.into(),
-            memory_mode: text("memory_mode")?.into(),
-            cycles: table.count(&row, table.column(&["cycles_total"])?, 1)?,
-            latency_s: table.amount(&row, table.column(&["inference_time"])?)?,
+        fault::header(path, text, "cycles_total", "Vela's summary")?;
+        Self::read(text).map_err(|error| fault::locate(&error, path, text))
+    }
+
+    fn read(text: &str) -> Result<Self, csv_dialect::Error> {
+        let mut reader = vela_summary::Reader::new(text)?;
+        let header = reader.header().clone();
+        let none = || header.error("a row below the header", "none");
+        let row = reader.next_row().ok_or_else(none)??;
+        let amount = |name| row.amount(header.require(name)?);
+        let bytes = |name| amount(name).map(|kib| (kib * 1024.0 + 0.5) as u64);
+        let (column, expected) = (header.require(MARKS[0])?, "a name such as Ethos_U55_128");
+        let number = |(index, name): (usize, &String)| {
+            Some((name.to_lowercase(), row.record.real(index).ok()??))
+        };
+        let summary = Self {
+            network: row.network.as_ref().into(),
+            accelerator: (row.accelerator.parse())
+                .map_err(|_| row.record.cell_error(column, expected))?,
+            system_config: row.system_config.as_ref().into(),
+            memory_mode: row.memory_mode.as_ref().into(),
+            cycles: (row.cycles + 0.5) as u64,
+            latency_s: amount("inference_time")?,
             used_bytes: [
                 bytes("sram_memory_used")?,
                 bytes("dram_memory_used")?,
                 bytes("on_chip_flash_memory_used")?,
                 bytes("off_chip_flash_memory_used")?,
             ],
-            numbers: cells.filter_map(number).collect(),
-        })
+            numbers: header.names.iter().enumerate().filter_map(number).collect(),
+        };
+        match reader.next_row().transpose()? {
+            Some(second) => Err(second.record.error("one row", "a second")),
+            None => Ok(summary),
+        }
     }
 
     /// The bytes that Vela reports in `memory`. [`Usage`](crate::Usage) says where they really are.

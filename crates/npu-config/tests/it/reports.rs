@@ -47,6 +47,7 @@ fn a_summary_that_went_through_a_spreadsheet_reads_the_same() {
         format!("\u{feff}{}", SUMMARY.replace('\n', "\r\n")),
         format!("Results, March\n\n{}\n,,,\n{row}\n", header.to_uppercase()),
         separated(";"),
+        separated(";").replace('.', ","),
         separated("\t"),
         separated("|"),
         SUMMARY.trim_end().into(),
@@ -60,26 +61,29 @@ fn a_bad_summary_is_traced_to_its_line() {
     let (header, row) = SUMMARY.split_once('\n').unwrap();
     for (text, expected) in [
         (LAYERS.into(), "s.csv: expected Vela's summary"),
-        (header.into(), "1: expected the header to be above a row"),
-        (
-            SUMMARY.to_owned() + row,
-            "3: expected the summary to be one row",
-        ),
+        (header.into(), "1: expected a row below the header"),
+        (SUMMARY.to_owned() + row, "3: expected one row"),
         (
             SUMMARY.replace(",7000,800000.5", ""),
-            "2: expected the row to be complete",
+            "2: expected 11 cells",
         ),
         (
             SUMMARY.replace("1.5", "-1.5"),
-            "2: expected sram_memory_used to be a number",
+            "2: expected a number from 0 for \"sram_memory_used\"",
         ),
         (
             SUMMARY.replace("0.002", "NaN"),
-            "2: expected inference_time to be a number",
+            "2: expected a finite number for \"inference_time\"",
         ),
         (
             SUMMARY.replace("dram_", "ddr_"),
-            "1: expected the header to be complete, found `no dram",
+            "1: expected a column named \"dram_memory_used\"",
+        ),
+        (
+            SUMMARY
+                .replace("nn_macs", "core_clock")
+                .replace("7000,800000.5\n", "4e8,80000"),
+            "2: expected 800000 cycles, found 80000 and no line end",
         ),
     ] {
         let error = summary(&text).unwrap_err();

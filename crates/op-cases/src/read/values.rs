@@ -1,5 +1,6 @@
 //! The cells that hold one setting each.
 
+use csv_dialect::as_whole;
 use itertools::Itertools;
 
 use crate::problem::Flaw;
@@ -24,7 +25,7 @@ pub(super) fn truth(text: &str) -> Result<bool, Flaw> {
 }
 
 pub(super) fn priority(text: &str) -> Result<u64, Flaw> {
-    let number = text.strip_suffix(".0").unwrap_or(text).parse();
+    let number = as_whole(text).parse();
     number.map_err(|_| Reason::Cell.expected("a whole number of at least 0", text))
 }
 

@@ -13,6 +13,8 @@ use crate::read::known_column;
 
 /// The most bytes in a table, packed or unpacked.
 pub const MAX_TABLE_BYTES: u64 = 64 << 20;
+/// The column that marks a row as the header.
+const KEY: &str = "api_name";
 const MAX_COLUMNS: usize = 256;
 const MAX_ROWS: usize = 1 << 18;
 /// A small file can have many cells, and each [`Row`](crate::Row) repeats the names of its table and
@@ -66,7 +68,7 @@ fn no_header(name: &str) -> TableError {
 
 /// Whether `cell` marks its row as the header.
 fn is_key(cell: &str) -> bool {
-    same_name(cell, "api_name")
+    same_name(cell, KEY)
 }
 
 /// What the tables of one file have used of the limits.
@@ -135,10 +137,10 @@ impl Table {
 }
 
 /// A row's cells as a [`Record`] holds them. Of those past the limit, only the first is kept.
-fn trimmed<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
+fn trimmed(cells: impl Iterator<Item: AsRef<str>>) -> Vec<String> {
     let mut kept = Vec::new();
     for (column, text) in cells.enumerate() {
-        set(&mut kept, column, text);
+        set(&mut kept, column, text.as_ref());
     }
     kept
 }

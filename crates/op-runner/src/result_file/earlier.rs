@@ -7,9 +7,10 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use csv_dialect::{Header, count_line_ends, same_name, shield, split};
+use csv_dialect::{Header, Reader, as_whole, same_name, shield, split};
 use e2e_switches::Leg;
 use itertools::Itertools;
+use plain_text::{excerpt, printable};
 
 use super::cells::{LEGS, VERSION};
 use super::layout::Dialect;
@@ -22,6 +23,8 @@ pub const MAX_RESULT_BYTES: u64 = 1 << 30;
 const MAX_ROWS: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 8 << 20;
 const MAX_COLUMNS: usize = 1024;
+/// The column that marks a row as the header.
+const KEY: &str = "precision_status";
 
 /// The rows of a result file.
 #[derive(Debug)]
@@ -37,6 +40,8 @@ pub struct Earlier {
 /// What a rerun needs to know of a row.
 #[derive(Debug)]
 struct Entry {
+    line: usize,
+    /// Its bytes, with its line end.
     range: Range<usize>,
     /// None for a word that is no status.
     status: Option<Status>,
@@ -66,7 +71,7 @@ impl Earlier {
         if !text.ends_with(['\n', '\r']) {
             text.push('\n');
         }
-        let Some(header) = Header::find(&text, |cell| same_name(cell, "precision_status")) else {
+        let Some(header) = Header::find(&text, |cell| same_name(cell, KEY)) else {
             return Ok(None);
         };
         let mut earlier = Self {
@@ -79,7 +84,7 @@ impl Earlier {
             return Ok(None);
         }
         if earlier.columns().len() > MAX_COLUMNS {
-            return Err(earlier.too_many(earlier.header.range.start, MAX_COLUMNS, "columns"));
+            return Err(too_many(path, earlier.header.line, MAX_COLUMNS, "columns"));
         }
         earlier.read_rows()?;
         Ok(Some(earlier))
@@ -103,17 +108,20 @@ impl Earlier {
 
     /// The seed that `case` last ran with.
     pub fn seed(&self, case: &str) -> Option<i128> {
-        whole(&self.row(case)?.seed).parse().ok()
+        // A spreadsheet rounds a seed to `4.29E+09`.
+        let seed = Some(&self.row(case)?.seed).filter(|seed| !seed.contains(['e', 'E']))?;
+        as_whole(seed).parse().ok()
     }
 
     /// A spreadsheet rounds a long number, and other inputs might hide the failure.
     pub(crate) fn check_seed(&self, case: &str) -> Result<(), Error> {
         match self.row(case) {
-            Some(Entry { range, seed, .. }) if !seed.is_empty() && self.seed(case).is_none() => {
+            Some(Entry { line, seed, .. }) if !seed.is_empty() && self.seed(case).is_none() => {
                 let message = format!(
-                    "expected a seed in plain digits, found `{seed:.60}`; name it with --seed"
+                    "expected a seed in plain digits, found {}; name it with --seed",
+                    excerpt(seed)
                 );
-                Err(self.error(range.start, message))
+                Err(error(&self.path, *line, message))
             }
             _ => Ok(()),
         }
@@ -162,64 +170,55 @@ impl Earlier {
     }
 
     fn read_rows(&mut self) -> Result<(), Error> {
-        let own = [
-            "testcase_name",
-            "precision_status",
-            "seed",
-            "result_version",
-        ];
+        let own = ["testcase_name", KEY, "seed", "result_version"];
         let own = own.map(|name| self.column(name));
         let legs = LEGS.map(|leg| (leg, self.column(&format!("{}_precision", prefix(leg)))));
-        let mut end = self.header.range.end;
+        let (path, width) = (&self.path, self.header.names.len());
+        let located = |cause: csv_dialect::Error| error(path, cause.line, cause);
+        let reader = Reader::from_text(&self.text, &[KEY]).map_err(located)?;
+        let mut reader = reader.with_max_row_bytes(MAX_ROW_BYTES);
         for count in 0.. {
-            let start = self.text.len() - self.text[end..].trim_start_matches(['\r', '\n']).len();
-            if start == self.text.len() {
+            let Some(record) = reader.next_record().transpose().map_err(located)? else {
                 break;
-            }
+            };
             if count == MAX_ROWS {
-                return Err(self.too_many(start, MAX_ROWS, "rows"));
+                return Err(too_many(path, record.line, MAX_ROWS, "rows"));
             }
-            let (cells, range) = self.record(start)?;
-            end = range.end;
+            if record.filled() > width {
+                return Err(too_many(
+                    path,
+                    record.line,
+                    width,
+                    "cells, as in the header",
+                ));
+            }
             let cell = |column: Option<usize>| {
                 column
-                    .and_then(|it| cells.get(it))
-                    .map_or("", |it| it.trim())
+                    .and_then(|it| record.text(it).ok())
+                    .unwrap_or_default()
             };
             let [name, status, seed, version] = own.map(cell);
-            if !matches!(whole(version), "" | VERSION) {
-                let message = format!("expected result_version {VERSION}, found `{version:.60}`");
-                return Err(self.error(start, message));
+            if !matches!(&*as_whole(&version), "" | VERSION) {
+                let message = format!(
+                    "expected result_version {VERSION}, found {}",
+                    excerpt(version)
+                );
+                return Err(error(path, record.line, message));
             }
+            let Range { start, end } = record.span();
+            let line_end = 1 + usize::from(self.text[end..].starts_with("\r\n"));
             let on = legs.iter().filter(|&&(_, column)| !cell(column).is_empty());
-            self.rows.entry(name.to_owned()).or_default().push(Entry {
-                range,
+            self.rows.entry(name.into()).or_default().push(Entry {
+                line: record.line,
+                range: start..end + line_end,
                 status: [Status::Pass, Status::Skip, Status::Fail]
                     .into_iter()
                     .find(|known| status.eq_ignore_ascii_case(&known.to_string())),
                 legs: on.map(|&(leg, _)| leg).collect(),
-                seed: seed.to_owned(),
+                seed: seed.into(),
             });
         }
         Ok(())
-    }
-
-    /// The cells of the row at `start`, and its bytes.
-    fn record(&self, start: usize) -> Result<(Vec<String>, Range<usize>), Error> {
-        let window = &self.text[start..self.text.floor_char_boundary(start + MAX_ROW_BYTES + 4)];
-        let (cells, length) = split(window, self.header.separator);
-        if length > MAX_ROW_BYTES {
-            return Err(self.too_many(start, MAX_ROW_BYTES, "bytes in a row"));
-        }
-        // An open quote would swallow the rows that are added.
-        if length == window.len() && window.matches('"').count() % 2 == 1 {
-            return Err(self.error(start, "expected a closing quote, found the end of the file"));
-        }
-        let width = self.columns().len();
-        if cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
-            return Err(self.too_many(start, width, "cells, as in the header"));
-        }
-        Ok((cells, start..start + length))
     }
 
     fn column(&self, name: &str) -> Option<usize> {
@@ -238,26 +237,18 @@ impl Earlier {
         rows.or_else(|| self.rows.get(case))
             .map_or(&[], Vec::as_slice)
     }
-
-    fn too_many(&self, at: usize, limit: usize, what: &str) -> Error {
-        self.error(
-            at,
-            format_args!("expected at most {limit} {what}, found more"),
-        )
-    }
-
-    fn error(&self, at: usize, message: impl Display) -> Error {
-        let line = 1 + count_line_ends(&self.text[..at]);
-        Error::File(format!("{}:{line}: {message}", self.path.display()))
-    }
 }
 
-/// A whole number without the `.0` or `,00` of a column of decimals. Three zeros may be thousands.
-fn whole(number: &str) -> &str {
-    match number.split_once(['.', ',']) {
-        Some((digits, "0" | "00")) => digits,
-        _ => number,
-    }
+fn too_many(path: &Path, line: usize, limit: usize, what: &str) -> Error {
+    error(
+        path,
+        line,
+        format_args!("expected at most {limit} {what}, found more"),
+    )
+}
+
+fn error(path: &Path, line: usize, message: impl Display) -> Error {
+    Error::File(format!("{}:{line}: {message}", printable(path.display())))
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String, Error> {

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use csv_dialect::{Reader, Record};
 use foldhash::{HashMap, HashSet};
 
 use super::{History, Series};
@@ -11,7 +12,6 @@ use crate::error::Error;
 use crate::limits::check_streamed_name;
 use crate::metric::Metric;
 use crate::row::Key;
-use crate::scan::{Record, Scanner};
 
 const MAX_ROWS: usize = 20_000_000;
 /// Of series, and of commits.
@@ -43,8 +43,8 @@ impl Default for CsvColumns {
 impl CsvColumns {
     /// Streams a UTF-8 file of at most 20 million rows, in which each series is in run order.
     pub fn read(&self, file: impl Read) -> Result<History, Error> {
-        let mut scanner = Scanner::new(file);
-        let header = scanner.header("commit")?;
+        let mut reader = Reader::from_reader(file, &["commit"])?;
+        let header = reader.header();
         let parts = self
             .series
             .iter()
@@ -53,22 +53,20 @@ impl CsvColumns {
         let (commit, value, unit) = (
             header.require("commit")?,
             header.require(&self.value)?,
-            header.find("unit")?,
+            header.column("unit")?,
         );
 
         let mut history = History::default();
         let (mut places, mut commits) = (HashMap::default(), HashSet::default());
         let (mut name, mut rows) = (String::new(), 0);
-        while let Some(record) = scanner.next()? {
-            if !header.admits(&record)? {
-                continue;
-            }
-            let Some(value) = record.number(value, &self.value)? else {
+        while let Some(record) = reader.next_record().transpose()? {
+            record.check_width()?;
+            let Some(value) = record.real(value)? else {
                 continue;
             };
             let commit = record.text(commit)?;
             if commit.is_empty() {
-                return Err(record.refuse("a commit", "nothing"));
+                return Err(record.error("a commit", "nothing").into());
             }
             join(&record, &parts, &mut name)?;
             rows += 1;
@@ -88,7 +86,7 @@ impl CsvColumns {
             if rows > MAX_ROWS || places.len().max(commits.len()) > MAX_NAMES {
                 let limit =
                     format_args!("at most {MAX_ROWS} rows, of {MAX_NAMES} series or commits");
-                return Err(record.refuse(limit, "more"));
+                return Err(record.error(limit, "more").into());
             }
         }
         if rows == 0 {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use csv_dialect::Place;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 
 use super::Tool;
 use super::tool::json_start;
-use crate::error::{Error, Place};
+use crate::error::Error;
 use crate::limits::{MAX_RESULTS, too_many_results};
 
 /// Every document in `text`, which `tool` wrote. `size` counts the results in one.

@@ -6,7 +6,7 @@ use csv_dialect::{Header, same_name};
 use memchr::memmem;
 
 use super::figures::{OP_TEST, VELA};
-use super::{criterion, op_test, vela};
+use super::{criterion, op_test};
 use crate::error::Error;
 
 /// A tool whose output an [`Intake`](crate::Intake) reads. It prints as the name of that output.
@@ -33,7 +33,10 @@ impl Tool {
             return None;
         }
         let of_table = || {
-            let tables = [(Self::OpTest, op_test::MARKS), (Self::Vela, vela::MARKS)];
+            let tables = [
+                (Self::OpTest, op_test::MARKS),
+                (Self::Vela, vela_summary::MARKS),
+            ];
             let table = tables.iter().find(|(_, marks)| has_columns(text, marks));
             table.map(|&(tool, _)| tool)
         };

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Error, excerpt};
-use crate::scan::{Header, Record};
+use csv_dialect::{Error, Header, Record};
 
 pub(super) const OP_CODE: &str = "OP CODE";
 /// A gap of more than this, either way, is too long to trust beside a doubtful op.
@@ -22,10 +21,7 @@ pub(super) struct Columns {
 }
 
 /// A column of numbers, which the file may lack.
-struct Numbers {
-    index: Option<usize>,
-    name: &'static str,
-}
+struct Numbers(Option<usize>);
 
 /// One op on one device, or on several once they are paired. A missing time is 0.
 #[derive(Clone, Copy, Debug)]
@@ -51,21 +47,11 @@ pub(super) struct Reading {
 
 impl Columns {
     pub(super) fn new(header: &Header) -> Result<Self, Error> {
-        let optional = |name| {
-            Ok::<_, Error>(Numbers {
-                index: header.find(name)?,
-                name,
-            })
-        };
-        let required = |name| {
-            Ok::<_, Error>(Numbers {
-                index: Some(header.require(name)?),
-                name,
-            })
-        };
+        let optional = |name| header.column(name).map(Numbers);
+        let required = |name| header.require(name).map(Some).map(Numbers);
         Ok(Self {
             op_code: header.require(OP_CODE)?,
-            op_type: header.find("OP TYPE")?,
+            op_type: header.column("OP TYPE")?,
             device: optional("DEVICE ID")?,
             kernel: required("DEVICE KERNEL DURATION [ns]")?,
             fw: required("DEVICE FW DURATION [ns]")?,
@@ -89,7 +75,7 @@ impl Columns {
         ];
         numbers
             .iter()
-            .filter_map(|column| column.index)
+            .filter_map(|column| column.0)
             .chain(self.op_type)
             .fold(self.op_code, usize::max)
     }
@@ -118,11 +104,11 @@ impl Columns {
         };
         let device = match self.device.read(record)? {
             Some(id) if f64::from(id as u32) != id => {
-                return Err(record.refuse("a whole number for \"DEVICE ID\"", id));
+                return Err(record.error("a whole number for \"DEVICE ID\"", id));
             }
             // A row of totals would count everything twice.
-            None if kernel.is_some() && self.device.index.is_some() => {
-                return Err(record.refuse("a \"DEVICE ID\" for a row with a kernel time", "none"));
+            None if kernel.is_some() && self.device.0.is_some() => {
+                return Err(record.error("a \"DEVICE ID\" for a row with a kernel time", "none"));
             }
             id => id.map(|id| id as u32).or(kernel.map(|_| 0)),
         };
@@ -139,13 +125,6 @@ impl Columns {
 impl Numbers {
     #[inline]
     fn read(&self, record: &Record<'_>) -> Result<Option<f64>, Error> {
-        let Some(index) = self.index else {
-            return Ok(None);
-        };
-        if record.may_group_thousands(index) {
-            let expected = format_args!("{:?} with no point between its thousands", self.name);
-            return Err(record.refuse(expected, excerpt(&record.text(index)?)));
-        }
-        record.number(index, self.name)
+        self.0.map_or(Ok(None), |index| record.count(index))
     }
 }

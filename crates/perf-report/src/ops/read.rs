@@ -2,17 +2,18 @@
 
 use std::io::Read;
 
+use csv_dialect::Reader;
+
 use super::columns::{self, Columns};
 use super::totals::Totals;
 use super::window::Window;
 use super::{OpsQuery, Profile};
 use crate::error::Error;
-use crate::scan::Scanner;
 
 impl OpsQuery {
     /// Whether `start`, the first kilobytes of a file, is that of a profiler file.
     pub fn recognises(start: &[u8]) -> bool {
-        Scanner::new(start).header(columns::OP_CODE).is_ok()
+        Reader::from_reader(start, &[columns::OP_CODE]).is_ok()
     }
 
     /// Streams a file of any generation, in UTF-8. An empty window is an error, as is a filter that
@@ -21,15 +22,12 @@ impl OpsQuery {
     /// Memory grows by 16 bytes a row, or some 60 to 120 under [`Slowest`](super::DeviceRule::Slowest).
     /// A row may have 4 MiB, and a file 50 million rows and 100,000 names.
     pub fn read(&self, file: impl Read) -> Result<Profile, Error> {
-        let mut scanner = Scanner::new(file);
-        let header = scanner.header(columns::OP_CODE)?;
-        let columns = Columns::new(&header)?;
-        scanner.stop_at(columns.last());
+        let mut reader = Reader::from_reader(file, &[columns::OP_CODE])?;
+        let columns = Columns::new(reader.header())?;
+        reader.stop_at(columns.last());
         let (mut window, mut totals) = (Window::new(self), Totals::new(self));
-        while let Some(record) = scanner.next()? {
-            if !header.admits(&record)? {
-                continue;
-            }
+        while let Some(record) = reader.next_record().transpose()? {
+            record.check_width()?;
             if let Some(label) = columns.signpost(&record)? {
                 window.pass(&label);
             } else if window.is_open() {

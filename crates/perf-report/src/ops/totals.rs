@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use csv_dialect::Record;
 use foldhash::HashMap;
 use itertools::Itertools;
 
@@ -10,7 +11,6 @@ use super::elapsed::Timeline;
 use super::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times, pairing};
 use crate::error::{Error, excerpt, some_of};
 use crate::limits::MAX_STREAMED_NAME_BYTES;
-use crate::scan::Record;
 
 const MAX_ROWS: usize = 50_000_000;
 const MAX_NAMES: usize = 100_000;
@@ -70,10 +70,12 @@ impl<'a> Totals<'a> {
     pub(super) fn add(&mut self, record: &Record<'_>, columns: &Columns) -> Result<(), Error> {
         self.rows += 1;
         if self.rows > MAX_ROWS || self.devices.len() > MAX_DEVICES {
-            return Err(record.refuse(
-                format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices"),
-                "more",
-            ));
+            return Err(record
+                .error(
+                    format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices"),
+                    "more",
+                )
+                .into());
         }
         let name = self.place(record, columns.op_code)?;
         let counts = self.query.op.is_none() || self.wanted == Some(name);
@@ -108,13 +110,15 @@ impl<'a> Totals<'a> {
             return Ok(place);
         }
         if cell.is_empty() {
-            return Err(record.refuse("an \"OP CODE\"", "nothing"));
+            return Err(record.error("an \"OP CODE\"", "nothing").into());
         }
         if self.names.len() == MAX_NAMES || cell.len() > MAX_STREAMED_NAME_BYTES {
-            return Err(record.refuse(
-                format_args!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes"),
-                "more",
-            ));
+            return Err(record
+                .error(
+                    format_args!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes"),
+                    "more",
+                )
+                .into());
         }
         let (place, name) = (self.names.len() as u32, record.text(index)?.into_owned());
         if self.query.op.as_ref() == Some(&name) {

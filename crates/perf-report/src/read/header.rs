@@ -1,12 +1,11 @@
 //! Finding columns by name, and reading a row by them.
 
-use csv_dialect::unshield;
+use csv_dialect::{Cell, Cursor, Numbers, Place, as_whole, unshield};
 
 use super::plain::PlainRow;
 use super::spelling;
-use crate::cells::{Cell, Cursor};
 use crate::column::{Column, Role};
-use crate::error::{Error, ErrorKind, Place, a_number, excerpt};
+use crate::error::{Error, ErrorKind, excerpt};
 use crate::limits::{MAX_COLUMNS, check_name};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
@@ -17,7 +16,7 @@ use crate::schema::Schema;
 /// Which cell of a row holds what.
 #[derive(Clone, Debug)]
 pub(super) struct Header {
-    separator: u8,
+    pub(super) separator: u8,
     width: usize,
     model: usize,
     setting: usize,
@@ -159,8 +158,10 @@ impl Header {
         ))
     }
 
-    pub(super) fn row(&self, line: Cursor<'_>) -> Result<Row, Error> {
-        if let Some(row) = self.plain_row(line.rest()) {
+    pub(super) fn row(&self, line: Cursor<'_>, numbers: Numbers) -> Result<Row, Error> {
+        if numbers.are_plain()
+            && let Some(row) = self.plain_row(line.rest())
+        {
             return Ok(row);
         }
         let line = Line::split(line, self.separator);
@@ -175,7 +176,7 @@ impl Header {
         let mut row = Row::new(self.key(&line)?);
         row.measurements.reserve_exact(self.metrics.len());
         for slots in &self.metrics {
-            slots.read(&line, &mut row)?;
+            slots.read(&line, numbers, &mut row)?;
         }
         Ok(row)
     }
@@ -210,9 +211,7 @@ impl Header {
     }
 
     fn key(&self, line: &Line<'_>) -> Result<Key, Error> {
-        // pandas saves 16 as 16.0.
-        let batch = line.text(self.batch);
-        let batch = match batch.strip_suffix(".0").unwrap_or(batch) {
+        let batch = match &*as_whole(line.text(self.batch)) {
             ABSENT => Ok(None),
             digits => digits.parse().map(Some),
         };
@@ -236,12 +235,12 @@ impl Slots {
     }
 
     /// Adds this metric's cells to `row`. A value may be absent only if nothing is asked of it.
-    fn read(&self, line: &Line<'_>, row: &mut Row) -> Result<(), Error> {
+    fn read(&self, line: &Line<'_>, numbers: Numbers, row: &mut Row) -> Result<(), Error> {
         let cell = |role: Role| self.cells[role as usize].map(|index| (index, line.text(index)));
         let number = |role: Role, (index, text): (usize, &str)| {
-            text.parse().map_err(|_| {
+            numbers.real(text).map_err(|expected| {
                 let column = Column::Number(role, self.metric.clone());
-                line.refuse(index, a_number(column, text))
+                line.refuse(index, format_args!("{expected} for \"{column}\""))
             })
         };
         let target = |role: Role| match cell(role) {
@@ -261,7 +260,12 @@ impl Slots {
             Ok(value) => row
                 .measurements
                 .push(Measurement::new(metric, value).with_targets(lower, upper, expected)),
-            Err(_) if !has_target && matches!(metric, Metric::Other { .. }) => {
+            // A doubtful `1.250` is meant as a value, so it must not pass as a remark.
+            Err(_)
+                if !has_target
+                    && matches!(metric, Metric::Other { .. })
+                    && cell.1.parse::<f64>().is_err() =>
+            {
                 row.remarks.push((metric, unshield(cell.1).to_owned()));
             }
             Err(error) => return Err(error),

@@ -8,9 +8,8 @@ mod spelling;
 use std::ops::Range;
 use std::sync::Arc;
 
-use csv_dialect::SEPARATORS;
+use csv_dialect::{Cursor, Numbers, SEPARATORS, is_blank, is_padding};
 
-use crate::cells::Cursor;
 use crate::column::Column;
 use crate::error::{Error, excerpt};
 use crate::limits::check_name;
@@ -43,6 +42,8 @@ pub struct Rows<'a> {
     /// The line last read.
     line: Cursor<'a>,
     state: State,
+    /// How the rows below the last header write their numbers.
+    numbers: Numbers,
     headless_lines: usize,
     /// A branch line that waits for its hash line.
     branch: Option<&'a str>,
@@ -81,6 +82,7 @@ impl<'a> Rows<'a> {
             line: Cursor::new(""),
             cursor,
             state: State::Start,
+            numbers: Numbers::of(b',', ""),
             headless_lines: 0,
             branch: None,
             revision: None,
@@ -151,7 +153,7 @@ impl<'a> Rows<'a> {
     fn read(&mut self, line: &Cursor<'a>) -> Result<Option<Row>, Error> {
         // Trying a row first is quickest, and lets a model have any name at all.
         let not_a_row = match &self.state {
-            State::Under(header) => match header.row(line.clone()) {
+            State::Under(header) => match header.row(line.clone(), self.numbers) {
                 Ok(row) => return Ok(Some(row)),
                 Err(error) => Some(error),
             },
@@ -202,7 +204,7 @@ impl<'a> Rows<'a> {
     /// Whether `line` is a header, which is to say that it names two of the key's columns.
     fn read_header(&mut self, line: &Cursor<'a>) -> Result<bool, Error> {
         if let Some(header) = self.reader.as_ref().and_then(|r| r.recall(line.rest())) {
-            self.state = State::Under(header);
+            self.enter(header);
             return Ok(true);
         }
         let is_key = |name: &&str| Column::named(name).is_some_and(|c| Column::KEY.contains(&c));
@@ -215,8 +217,13 @@ impl<'a> Rows<'a> {
         if let Some(reader) = &mut self.reader {
             reader.remember(line.rest(), &header);
         }
-        self.state = State::Under(header);
+        self.enter(header);
         Ok(true)
+    }
+
+    fn enter(&mut self, header: Arc<Header>) {
+        self.numbers = Numbers::of(header.separator, self.cursor.rest());
+        self.state = State::Under(header);
     }
 }
 
@@ -243,15 +250,6 @@ impl Iterator for Rows<'_> {
 fn splits<'a>(line: &Cursor<'a>) -> impl Iterator<Item = Line<'a>> {
     let separators = SEPARATORS.into_iter();
     separators.map(|separator| Line::split(line.clone(), separator))
-}
-
-fn is_blank(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || is_padding(c))
-}
-
-/// Whether a spreadsheet writes `c` for a cell that is empty.
-pub(crate) fn is_padding(c: char) -> bool {
-    c == '"' || u8::try_from(c).is_ok_and(|byte| SEPARATORS.contains(&byte))
 }
 
 /// Whether `line` has too few cells to be a row of results that has lost its header. People

@@ -1,6 +1,7 @@
 //! Cutting a row as tt-metal writes it, in one pass that reads its numbers on the way.
 
-use crate::number::parse_plain;
+use csv_dialect::plain_decimal;
+
 use crate::print::ABSENT;
 
 /// The most columns that a plain row has. tt-metal's have up to 39.
@@ -36,7 +37,7 @@ impl<'a> PlainRow<'a> {
         for number in row.numbers.get_mut(row.key.len()..width)? {
             rest = rest.strip_prefix(&[separator])?;
             rest = rest.strip_prefix(b" ").unwrap_or(rest);
-            rest = match parse_plain(rest) {
+            rest = match plain_decimal(rest) {
                 Some((value, length)) => {
                     *number = value;
                     &rest[length..]

@@ -2,11 +2,10 @@
 
 use std::fmt::Display;
 
-use csv_dialect::shield;
+use csv_dialect::{quote, shield};
 use itertools::Itertools;
 
 use super::printable;
-use crate::cells::quote;
 use crate::number::{percent, short};
 
 /// GitHub refuses a step's summary of over 1 MiB. This leaves room for others in the same step.

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use csv_dialect::quote;
 use foldhash::HashMap;
 
 use super::Run;
-use crate::cells::quote;
 use crate::read::UNREAD;
 use crate::report::Report;
 use crate::revision::Revision;

@@ -46,7 +46,7 @@ pub fn check_end_to_end(report: &str, tolerance: Tolerance) -> Check {
         let mut out = Transcript::new(&mut check.stdout);
         while table.advance() {
             let (model, setting) = table.names()?;
-            out.model(model, setting);
+            out.model(&model, &setting);
             let time = Time::read(&table, tolerance)?;
             match time.miss() {
                 None => out.pass(time),

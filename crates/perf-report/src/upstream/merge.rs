@@ -1,8 +1,8 @@
 //! Which files the scripts take for shards, and how they join them.
 
+use csv_dialect::Cursor;
 use memchr::memmem::Finder;
 
-use crate::cells::Cursor;
 use crate::date::Date;
 use crate::report::Report;
 use crate::revision::Revision;

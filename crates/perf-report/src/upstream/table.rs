@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
-use crate::cells::{Cell, Cursor};
+use csv_dialect::{Cell, Cursor, Place};
+
 use crate::column::{Column, Role};
-use crate::error::{Error, Place, excerpt};
+use crate::error::{Error, excerpt};
 use crate::metric::Metric;
 use crate::schema::Schema;
 
@@ -29,7 +30,7 @@ impl<'a> Table<'a> {
             columns: schema.columns(),
             cursor: Cursor::new(report),
             cells: Vec::new(),
-            place: Place::TOP,
+            place: Cursor::new("").place(),
         };
         check_cell_sizes(report)?;
         for line in ["the branch line", "the hash line", "the header"] {
@@ -62,8 +63,14 @@ impl<'a> Table<'a> {
     }
 
     /// The current record's model and setting.
-    pub(super) fn names(&self) -> Result<(&str, &str), Error> {
-        let text = |column| self.cell(column).map(|cell| python::strip(&cell.text));
+    pub(super) fn names(&self) -> Result<(String, String), Error> {
+        // Python turns every line end into a line feed as it reads.
+        let name = |cell: &Cell<'_>| {
+            python::strip(&cell.text)
+                .replace("\r\n", "\n")
+                .replace('\r', "\n")
+        };
+        let text = |column| self.cell(column).map(name);
         Ok((text(&Column::Model)?, text(&Column::Setting)?))
     }
 

@@ -94,7 +94,7 @@ fn an_error_marks_its_cause() {
         row(", s, 8, 0.5, 0.25"),
         row("net, s, 8.5, 0.5, 0.25"),
         row("net, s, 8, unknown, 0.25"),
-        row("net, s, 8, 0.5, \"0,25\""),
+        row("net, s, 8, 0.5, \"1,250\""),
     ];
     let messages = texts.iter().map(|text| {
         let error = text.parse::<Shard>().unwrap_err();

@@ -308,6 +308,12 @@ fn confidence_intervals_that_overlap_show_no_change() {
 }
 
 #[test]
+fn decimal_commas_are_read_between_semicolons() {
+    let german = SUMMARY.replace(',', ";").replace('.', ",");
+    assert_eq!(values(&run(&german)), values(&run(SUMMARY)));
+}
+
+#[test]
 fn a_file_that_cannot_be_read_names_its_cause() {
     for (text, cause) in [
         (
@@ -319,7 +325,6 @@ fn a_file_that_cannot_be_read_names_its_cause() {
             ":2: expected a number from 0",
         ),
         (CASES.to_owned(), "expected a result, found none"),
-        (SUMMARY.replace(',', ";").replace('.', ","), "decimal comma"),
         (
             "a time: [1 s 2 s 3 s]\nBenchmarking b: Warming up for 3 s\n".to_owned(),
             ":2: expected a time for \"b\", found none",

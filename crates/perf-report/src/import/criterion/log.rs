@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use csv_dialect::Cursor;
 use itertools::Itertools;
 use memchr::memmem;
 
 use super::{Estimate, add, nanoseconds_in, rate_of, timed};
-use crate::cells::Cursor;
 use crate::error::{Error, excerpt};
 use crate::import::{Imported, Reading};
 use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};

@@ -3,44 +3,47 @@
 //! Each block becomes masks with one bit a byte. A byte is inside quotes if an odd number of them
 //! come before it, so long quoted cells and doubled quotes cost no more than any other text.
 
+use alloc::vec::Vec;
+
 use wide::u8x16;
 
-pub(super) const BLOCK: usize = 64;
+pub(crate) const BLOCK: usize = 64;
 
 /// How far a record reaches.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     /// Its bytes, without the line end.
-    pub(super) length: usize,
-    pub(super) width: usize,
-    /// Line feeds inside its quotes.
-    pub(super) inner_lines: usize,
+    pub(crate) length: usize,
+    pub(crate) width: usize,
+    /// Whether a line ends inside its quotes.
+    pub(crate) has_inner_lines: bool,
 }
 
 /// Scans `bytes` up to the first line end outside quotes, and puts the ends of at least the first
 /// `wanted` cells in `ends`. Only whole blocks are looked at.
-pub(super) fn scan(
+pub(crate) fn scan(
     bytes: &[u8],
     separator: u8,
     wanted: usize,
     ends: &mut Vec<usize>,
 ) -> Option<Extent> {
     let mut quoting = Quoting::at_start();
-    let (mut width, mut inner_lines) = (1, 0);
+    let (mut width, mut has_inner_lines) = (1, false);
     ends.clear();
     for (index, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
         let (offset, lanes) = (index * BLOCK, lanes(block));
         let mut separators = mask(&lanes, separator);
+        let opens_cell = |bit: u32| is_cell_start(&bytes[..offset + bit as usize], separator);
         let mut line_ends = 0;
         if has_low_byte(&lanes) {
-            let feeds = mask(&lanes, b'\n');
-            let inside = quoting.inside_bits(mask(&lanes, b'"'), separators);
-            line_ends = (feeds | mask(&lanes, b'\r')) & !inside;
+            let breaks = mask(&lanes, b'\n') | mask(&lanes, b'\r');
+            let inside = quoting.inside_bits(mask(&lanes, b'"'), separators, opens_cell);
+            line_ends = breaks & !inside;
             let before_end = line_ends.wrapping_sub(1) & !line_ends;
             separators &= !inside & before_end;
-            inner_lines += (feeds & inside & before_end).count_ones() as usize;
+            has_inner_lines |= breaks & inside & before_end != 0;
         } else if quoting.inside || has_quote(&lanes) {
-            separators &= !quoting.inside_bits(mask(&lanes, b'"'), separators);
+            separators &= !quoting.inside_bits(mask(&lanes, b'"'), separators, opens_cell);
         } else {
             quoting.may_open = separators >> 63;
         }
@@ -59,17 +62,24 @@ pub(super) fn scan(
             return Some(Extent {
                 length,
                 width,
-                inner_lines,
+                has_inner_lines,
             });
         }
     }
     None
 }
 
+/// Whether only spaces stand between the last cell and the end of `before`.
+#[cold]
+fn is_cell_start(before: &[u8], separator: u8) -> bool {
+    let last = before.iter().rfind(|&&byte| byte != b' ');
+    last.is_none_or(|&byte| byte == separator)
+}
+
 /// What one block leaves to the next.
 struct Quoting {
     inside: bool,
-    /// 1 if a quote in the next byte would open a cell, or be the second of a pair.
+    /// The bytes of the block in which a quote would open a cell, or be the second of a pair.
     may_open: u64,
 }
 
@@ -84,7 +94,12 @@ impl Quoting {
     /// The bits of a block that are inside quotes. A quote in the middle of a cell that is not
     /// quoted is an ordinary character, so such quotes are struck out, from the first on.
     #[inline(always)]
-    fn inside_bits(&mut self, mut quotes: u64, separators: u64) -> u64 {
+    fn inside_bits(
+        &mut self,
+        mut quotes: u64,
+        separators: u64,
+        opens_cell: impl Fn(u32) -> bool,
+    ) -> u64 {
         loop {
             let inside = running_parity(quotes) ^ if self.inside { u64::MAX } else { 0 };
             let boundaries = separators | quotes;
@@ -94,7 +109,11 @@ impl Quoting {
                 self.may_open = boundaries >> 63;
                 return inside;
             }
-            quotes ^= 1 << strays.trailing_zeros();
+            let first = strays.trailing_zeros();
+            match opens_cell(first) {
+                true => self.may_open |= 1 << first,
+                false => quotes ^= 1 << first,
+            }
         }
     }
 }
@@ -111,7 +130,7 @@ type Lanes = [u8x16; 4];
 #[inline]
 fn lanes(block: &[u8; BLOCK]) -> Lanes {
     let parts = block.as_chunks::<16>().0;
-    std::array::from_fn(|lane| u8x16::from_array(parts[lane]))
+    core::array::from_fn(|lane| u8x16::from_array(parts[lane]))
 }
 
 #[inline]
