@@ -60,6 +60,9 @@ struct Markup<'a, W>(&'a mut W);
 
 impl<W: Write> Write for Markup<'_, W> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        if !text.contains(['&', '<', '>', '"', '\'']) {
+            return self.0.write_str(text);
+        }
         text.chars().try_for_each(|c| match c {
             '&' => self.0.write_str("&amp;"),
             '<' => self.0.write_str("&lt;"),

@@ -140,7 +140,7 @@ fn card(f: &mut fmt::Formatter<'_>, trend: &Trend<'_>) -> fmt::Result {
         "<p>{}</p>",
         markup(about.iter().flatten().format(" · ").to_string())
     )?;
-    plot::draw(f, trend)?;
+    f.write_str(&plot::draw(trend))?;
     let mut changes = trend.changes.iter().rev().map(change);
     writeln!(
         f,
