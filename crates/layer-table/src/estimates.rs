@@ -1,6 +1,7 @@
 //! What a table's rows cost.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use conv_cost::Cycles;
 use csv_dialect::{same_name, shield};
@@ -16,31 +17,45 @@ pub(crate) fn is_result(name: &str) -> bool {
     same_name(name, RESULT_COLUMN) && name.chars().all(is_plain)
 }
 
-/// The estimates for a [`Table`].
+/// The estimates for a [`Table`]. With the feature `serde`, this is the JSON of `conv-cost batch`.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Estimates<'a> {
     /// One for each row that is not empty.
     pub rows: Vec<RowEstimate>,
     /// Why a row has no estimate, or one that is less sure, in the order of the lines.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub warnings: Vec<Warning>,
     /// The columns that the table lacks, and whose defaults were taken. For Ethos-U they are listed
     /// only if it also has a column that is not read.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub absent_columns: Vec<&'static str>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     table: &'a Table<'a>,
 }
 
 /// What one row costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct RowEstimate {
     /// The line on which the row starts, from 1.
     pub line: usize,
     /// `None` for an operator that stays on the CPU, or a layer that does not fit.
+    #[cfg_attr(
+        feature = "serde",
+        serde(rename = "estimated_cycles", serialize_with = "count")
+    )]
     pub cycles: Option<Cycles>,
 }
 
-/// A remark on one row or more.
+#[cfg(feature = "serde")]
+fn count<S: serde::Serializer>(cycles: &Option<Cycles>, to: S) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&cycles.map(|cycles| cycles.0), to)
+}
+
+/// A remark on one row or more. It prints without its line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
@@ -50,6 +65,15 @@ pub struct Warning {
     pub message: String,
     /// How many there are.
     pub rows: usize,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.rows - 1 {
+            0 => f.write_str(&self.message),
+            more => write!(f, "{} (and {more} more)", self.message),
+        }
+    }
 }
 
 impl Estimates<'_> {

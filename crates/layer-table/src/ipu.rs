@@ -7,9 +7,6 @@ use crate::estimates::Tally;
 use crate::row::{Column, Row};
 use crate::{Error, ErrorKind, Estimates, Table};
 
-/// The column that marks such a table.
-pub(crate) const KEY_COLUMN: &str = "target";
-
 pub(crate) fn estimate<'a>(table: &'a Table<'a>) -> Result<Estimates<'a>, Error> {
     let columns = Job::COLUMNS.iter().map(|name| table.optional(name));
     let columns = columns.collect::<Result<Vec<_>, _>>()?;

@@ -1,16 +1,17 @@
 //! A table's header, and its rows one at a time.
 
 use csv_dialect::{Header, Reader, Record, count_line_ends, same_name};
-use npu_config::ConfigFile;
 
+use crate::Error;
 use crate::row::{Column, Row};
-use crate::{Error, Estimates, ethos_u, ipu};
 
 /// As many as a spreadsheet has.
 const MOST_LINES: usize = 1 << 20;
 const MOST_COLUMNS: usize = 1000;
 const MOST_ROW_BYTES: usize = 1 << 20;
-const KEYS: [&str; 2] = [ethos_u::KEY_COLUMN, ipu::KEY_COLUMN];
+/// This column marks a table for Ethos-U, and `target` marks one for the IPU.
+pub(crate) const ACCELERATOR: &str = "accelerator";
+const KEYS: [&str; 2] = [ACCELERATOR, "target"];
 
 /// A table of layers. It borrows its text, and holds no row.
 #[derive(Clone, Debug)]
@@ -49,7 +50,7 @@ impl<'a> Table<'a> {
         }
         header.names.truncate(columns);
 
-        let is_ethos_u = header.names.iter().any(|name| same_name(name, KEYS[0]));
+        let is_ethos_u = header.names.iter().any(|name| same_name(name, ACCELERATOR));
         let table = Self {
             hardware: if is_ethos_u {
                 Hardware::EthosU
@@ -68,18 +69,6 @@ impl<'a> Table<'a> {
     /// What its layers are for.
     pub fn hardware(&self) -> Hardware {
         self.hardware
-    }
-
-    /// Estimates every row. The Ethos-U sections that rows name are in `config`, or are Arm's if
-    /// that is empty. A table for the IPU has no use for it.
-    ///
-    /// # Errors
-    /// If a column is missing, or a row is no layer or has a setup that Vela would reject.
-    pub fn estimate(&self, config: &[ConfigFile]) -> Result<Estimates<'_>, Error> {
-        match self.hardware {
-            Hardware::EthosU => ethos_u::estimate(self, config),
-            Hardware::Ipu => ipu::estimate(self),
-        }
     }
 
     /// The column `name`, which the table may lack.

@@ -45,12 +45,20 @@ impl Svg {
     }
 
     /// A line through `points`.
-    pub fn polyline(&mut self, points: impl Iterator<Item = Point> + Clone, attributes: Attributes<'_>) {
+    pub fn polyline(
+        &mut self,
+        points: impl Iterator<Item = Point> + Clone,
+        attributes: Attributes<'_>,
+    ) {
         let points = fmt::from_fn(|f| {
             let mut points = points.clone().map(pair).enumerate();
             points.try_for_each(|(n, point)| write!(f, "{}{point}", if n > 0 { " " } else { "" }))
         });
-        self.element(format_args!(r#"polyline points="{points}""#), attributes, "/>");
+        self.element(
+            format_args!(r#"polyline points="{points}""#),
+            attributes,
+            "/>",
+        );
     }
 
     /// A rectangle from its top left corner to its bottom right one.

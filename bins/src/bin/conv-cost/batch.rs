@@ -5,7 +5,6 @@ use accelkit::{input, setup};
 use anyhow::{Result, anyhow, ensure};
 use layer_table::{Error, ErrorKind, Estimates, Hardware, Table};
 use npu_config::Options;
-use serde::Serialize;
 
 use crate::args::Batch;
 
@@ -40,7 +39,7 @@ pub(crate) fn run(args: &Batch, format: Format) -> Result<()> {
         (Format::Json, None) => {}
     }
     if format == Format::Json {
-        output::print_json(&Json::from(&estimates))?;
+        output::print_json(&estimates)?;
     }
     Ok(())
 }
@@ -53,33 +52,6 @@ fn warn(estimates: &Estimates<'_>, file: &str) {
         ));
     }
     for warning in &estimates.warnings {
-        let (line, message) = (warning.line, &warning.message);
-        match warning.rows - 1 {
-            0 => output::warn(format_args!("{file}:{line}: {message}")),
-            more => output::warn(format_args!("{file}:{line}: {message} (and {more} more)")),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Json {
-    rows: Vec<RowJson>,
-}
-
-#[derive(Serialize)]
-struct RowJson {
-    line: usize,
-    estimated_cycles: Option<u64>,
-}
-
-impl From<&Estimates<'_>> for Json {
-    fn from(estimates: &Estimates<'_>) -> Self {
-        let rows = estimates.rows.iter().map(|row| RowJson {
-            line: row.line,
-            estimated_cycles: row.cycles.map(|cycles| cycles.0),
-        });
-        Self {
-            rows: rows.collect(),
-        }
+        output::warn(format_args!("{file}:{}: {warning}", warning.line));
     }
 }

@@ -64,7 +64,9 @@ fn bar(svg: &mut Svg, layer: &RankedLayer<'_>, y: f64, longest: u64) {
     let end = BARS_LEFT + libm::ceil(LONGEST_BAR * cycles as f64 / longest.max(1) as f64);
     let name = format_args!("{} {}", layer.index, layer.op);
     svg.text((BARS_LEFT - 8.0, y + 12.0), &[("text-anchor", "end")], name);
-    svg.with_tooltip(bottleneck, |svg| svg.rect((BARS_LEFT, y), (end, y + 16.0), &fill));
+    svg.with_tooltip(bottleneck, |svg| {
+        svg.rect((BARS_LEFT, y), (end, y + 16.0), &fill)
+    });
     let label = format_args!("{cycles} ({:.1}%)", 100.0 * layer.share);
     svg.text((end + 6.0, y + 12.0), &[], label);
 }

@@ -4,9 +4,9 @@ use conv_cost::ethos_u::{EthosU, ListedLayer, Weights};
 use conv_cost::nn_graph::Element;
 use npu_config::{ConfigFile, Options, Profile, Setup};
 
-use super::KEY_COLUMN;
 use crate::estimates::is_result;
 use crate::row::{Column, Row};
+use crate::table::ACCELERATOR;
 use crate::{Error, ErrorKind, Table};
 
 /// TensorFlow Lite's fused activations, after the word for none.
@@ -53,7 +53,7 @@ impl Columns {
             model: optional("model")?,
             setup: each(
                 [
-                    KEY_COLUMN,
+                    ACCELERATOR,
                     "system_config",
                     "memory_mode",
                     "optimise",

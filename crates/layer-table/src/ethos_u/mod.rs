@@ -13,9 +13,6 @@ use crate::estimates::Tally;
 use crate::{Error, ErrorKind, Estimates, Table};
 use columns::{Columns, Listed};
 
-/// The column that marks such a table.
-pub(crate) const KEY_COLUMN: &str = "accelerator";
-
 pub(crate) fn estimate<'a>(
     table: &'a Table<'a>,
     config: &[ConfigFile],

@@ -26,7 +26,10 @@ pub(super) fn draw(trend: &Trend<'_>) -> String {
         values: extent(trend),
         places: (BOTTOM, TOP),
     };
-    let commits = series.commits().map(|it| abbreviated(it).replace(' ', "_")).join(" ");
+    let commits = series
+        .commits()
+        .map(|it| abbreviated(it).replace(' ', "_"))
+        .join(" ");
     let rounded = values.iter().map(|&value| significant(value, 6)).join(" ");
     let attributes = [
         ("role", "img"),
@@ -44,10 +47,17 @@ pub(super) fn draw(trend: &Trend<'_>) -> String {
         let [left, right] = [band.span.start, band.span.end].map(|it| x.place(it as f64));
         let middle = y.place(band.centre);
         let reach = (middle - y.place(band.centre + band.reach)).max(LEAST_REACH);
-        svg.rect((left, middle - reach), (right, middle + reach), &[("class", "band")]);
+        svg.rect(
+            (left, middle - reach),
+            (right, middle + reach),
+            &[("class", "band")],
+        );
     }
     for change in &trend.changes {
-        let (at, class) = (x.place(change.index as f64), format!("change {}", change.status));
+        let (at, class) = (
+            x.place(change.index as f64),
+            format!("change {}", change.status),
+        );
         svg.line((at, TOP), (at, BOTTOM), &[("class", &class)]);
     }
     let place = |index: usize| (x.place(index as f64 + 0.5), y.place(values[index]));
