@@ -179,12 +179,12 @@ fn a_schedule_prints_as_a_table() {
     join(&mut schedule, 1, 2);
     (schedule.steps[0].buffering, schedule.steps[1].buffering) = (sliced(16, 32), prefetched());
     schedule.steps[0].copies_input = true;
-    let table = " step   node  output  stripe  weight buffer
-    0      0  arena        -  double, 16 channels then 32; input copied
-    1      1  next         2  single, 48 channels, prefetched
-    2      2  arena        2  -
-    3      3  arena        -  -
-    4      4  arena        -  -
+    let table = "step  node  output  stripe  weight buffer
+   0     0  arena        -  double, 16 channels then 32; input copied
+   1     1  next         2  single, 48 channels, prefetched
+   2     2  arena        2  -
+   3     3  arena        -  -
+   4     4  arena        -  -
 ";
     assert_eq!(schedule.to_string(), table);
 }
