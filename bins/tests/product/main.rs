@@ -6,6 +6,7 @@
 mod action;
 mod help;
 mod paths;
+mod stored;
 mod streams;
 mod walk_throughs;
 
