@@ -27,6 +27,7 @@ MOST_CACHED_MICROSECONDS = 1
 LEAST_NETWORK_SPEED_UP = 500
 MOST_SHARE_FOR_A_CHANGE = 0.2
 MOST_ROW_MICROSECONDS = 10
+MOST_MEMORY_OVER_INPUT = 30
 # What a layer may take in a chain of 100,000, over what it takes in one of 1,000.
 MOST_GROWTH = 2
 Results = list[tuple[bool, str]]
@@ -129,8 +130,31 @@ def batch() -> Results:
     return [(each <= MOST_ROW_MICROSECONDS, f"a row of batch {each:.1f} us {target}")]
 
 
+def batch_memory() -> Results:
+    """100,000 seeded convolutions in few columns, as many networks and as one."""
+    tool, rng = build("accelkit", "conv-cost"), random.Random(0)
+    results = []
+    for length in [20, 100_000]:
+        with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+            file.write("model,accelerator,op,ifm_h,ifm_w,ifm_c,ofm_h,ofm_w,ofm_c,k_h,k_w,padding\n")
+            inputs = 16
+            for row in range(100_000):
+                outputs = 8 * rng.randint(1, 64)
+                shapes = f"14,14,{inputs},14,14,{outputs}"
+                file.write(f"model_{row // length},ethos-u55-128,CONV_2D,{shapes},3,3,SAME\n")
+                inputs = outputs
+            file.flush()
+            peak = run(tool, "batch", file.name).peak_megabytes
+            ratio = peak * 1e6 / file.tell()
+        line = f"batch, networks of {length} layers: {peak:.0f} MB, {ratio:.1f}x the input"
+        target = f"(target: under {MOST_MEMORY_OVER_INPUT})"
+        results.append((ratio < MOST_MEMORY_OVER_INPUT, f"{line} {target}"))
+    return results
+
+
 def main() -> int:
-    return int(not print_targets(layers() + networks() + batch()))
+    # A child's peak memory starts from this script's, which is least before Vela is run.
+    return int(not print_targets(batch_memory() + layers() + networks() + batch()))
 
 
 if __name__ == "__main__":

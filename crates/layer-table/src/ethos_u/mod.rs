@@ -79,6 +79,7 @@ impl Run {
             ErrorKind::Layer(error).on(self.lines[position.unwrap_or(0)])
         };
         let graph = ListedLayer::graph(&self.layers).map_err(locate)?;
+        drop(self.layers);
         let estimate = npu.estimate_graph(&graph, cache).map_err(locate)?;
         if let Some(why) = estimate.unvalidated {
             let message = format_args!("the network is outside what was validated: {why}");
