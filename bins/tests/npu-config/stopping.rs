@@ -1,4 +1,4 @@
-//! What `compile` leaves when it is stopped by a signal or by a limit on the size of files.
+//! What `compile` and `fit` leave when they are stopped by a signal or by a limit on the size of files.
 
 #![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
 
@@ -12,14 +12,16 @@ use test_support::{Numbers, Run};
 
 use crate::compile::Project;
 
-/// `compile` after the shell's commands in `before`, with a temporary folder of its own.
+/// `compile` after the shell's commands in `before`.
 fn compile(project: &Project, before: &str, line: &str) -> Command {
+    tool(project, before, &format!("compile net.tflite {line}"))
+}
+
+/// The tool after the shell's commands in `before`, with a temporary folder of its own.
+fn tool(project: &Project, before: &str, line: &str) -> Command {
     fs::create_dir_all(project.path("tmp")).unwrap();
     let mut shell = Command::new("sh");
-    shell.args([
-        "-c",
-        &format!("{before} exec \"$0\" compile net.tflite {line}"),
-    ]);
+    shell.args(["-c", &format!("{before} exec \"$0\" {line}")]);
     shell.arg(cargo_bin!("npu-config")).stdin(Stdio::null());
     shell
         .current_dir(project.path(""))
@@ -83,6 +85,23 @@ fn vela_and_its_descendants_end_with_the_tool_and_the_next_run_clears_up() {
         assert_eq!(names_in(&project, "tmp"), [""; 0], "{signal}");
         assert_eq!(project.read(".accelkit-tmp-left"), None);
     }
+}
+
+#[test]
+fn the_parallel_runs_of_fit_all_end_with_it() {
+    let project = Project::new(Numbers::Int8);
+    let vela = project.stand_in("5.2.0", "sleep 120 & echo $$ $! >> pids; wait");
+    let line = format!("fit net.tflite --confirm {vela}");
+    let mut tool = tool(&project, "", &line).spawn().unwrap();
+    let running = || {
+        let pids = String::from_utf8(project.read("pids").unwrap_or_default()).unwrap();
+        pids.split_whitespace().filter(|it| is_running(it)).count()
+    };
+    // A round has four runs, and each has started one more process.
+    wait_until(|| running() == 8);
+    tool.kill().unwrap();
+    tool.wait().unwrap();
+    wait_until(|| running() == 0);
 }
 
 #[test]
