@@ -40,37 +40,29 @@ impl Catalog {
             parent: Some(Layout::Dedicated.name()),
             ..mode(Layout::Dedicated, Some(kib * 1024))
         }));
-        Self {
-            system_configs: systems([
-                ("Ethos_U55_Deep_Embedded", 200, sram(8), flash(0.0625, 64)),
-                (
-                    "Ethos_U55_High_End_Embedded",
-                    500,
-                    sram(4),
-                    flash(0.125, 64),
-                ),
-                ("Ethos_U65_Embedded", 500, sram(8), flash(0.0625, 64)),
-                ("Ethos_U65_Mid_End", 500, sram(8), dram(0.46875, 12)),
-                ("Ethos_U65_High_End", 1000, sram(16), dram(0.234375, 24)),
-                ("Ethos_U65_Client_Server", 1000, sram(16), dram(0.75, 24)),
-                (
-                    "Ethos_U85_SYS_Flash_Low",
-                    200,
-                    u85_sram(8),
-                    flash(0.0625, 32),
-                ),
-                (
-                    "Ethos_U85_SYS_Flash_High",
-                    500,
-                    u85_sram(32),
-                    flash(0.0625, 64),
-                ),
-                u85_low("Ethos_U85_SYS_DRAM_Low"),
-                u85_fast("Ethos_U85_SYS_DRAM_Mid", 2, 1),
-                u85_fast("Ethos_U85_SYS_DRAM_High", 4, 2),
-            ]),
-            memory_modes,
-        }
+        let u55 = |name, mhz, reads, scale| (name, mhz, sram(reads), flash(scale, 64));
+        let u85 = |name, mhz, sram_latency, flash_latency| {
+            (
+                name,
+                mhz,
+                u85_sram(sram_latency),
+                flash(0.0625, flash_latency),
+            )
+        };
+        let rows = [
+            u55("Ethos_U55_Deep_Embedded", 200, 8, 0.0625),
+            u55("Ethos_U55_High_End_Embedded", 500, 4, 0.125),
+            ("Ethos_U65_Embedded", 500, sram(8), flash(0.0625, 64)),
+            ("Ethos_U65_Mid_End", 500, sram(8), dram(0.46875, 12)),
+            ("Ethos_U65_High_End", 1000, sram(16), dram(0.234375, 24)),
+            ("Ethos_U65_Client_Server", 1000, sram(16), dram(0.75, 24)),
+            u85("Ethos_U85_SYS_Flash_Low", 200, 8, 32),
+            u85("Ethos_U85_SYS_Flash_High", 500, 32, 64),
+            u85_low("Ethos_U85_SYS_DRAM_Low"),
+            u85_fast("Ethos_U85_SYS_DRAM_Mid", 2, 1),
+            u85_fast("Ethos_U85_SYS_DRAM_High", 4, 2),
+        ];
+        Self::new(rows, memory_modes)
     }
 
     /// The kit's sections, with the figures of its release 24.11's `default_vela.ini`.
@@ -109,8 +101,13 @@ impl Catalog {
     }
 
     pub(crate) fn new(rows: impl IntoIterator<Item = Row>, memory_modes: Vec<MemoryMode>) -> Self {
+        let system = |(name, mhz, axi0, axi1): Row| SystemConfig {
+            name: name.into(),
+            core_clock_hz: f64::from(mhz) * 1e6,
+            ports: [axi0, axi1],
+        };
         Self {
-            system_configs: systems(rows),
+            system_configs: rows.into_iter().map(system).collect(),
             memory_modes,
         }
     }
@@ -118,15 +115,6 @@ impl Catalog {
 
 /// A system config's name, its clock in MHz, and its memories on AXI0 and AXI1.
 pub(crate) type Row = (&'static str, u32, Timing, Timing);
-
-fn systems(rows: impl IntoIterator<Item = Row>) -> Vec<SystemConfig> {
-    let system = |(name, mhz, axi0, axi1): Row| SystemConfig {
-        name: name.into(),
-        core_clock_hz: f64::from(mhz) * 1e6,
-        ports: [axi0, axi1],
-    };
-    rows.into_iter().map(system).collect()
-}
 
 /// Alif's system configs for the high-efficiency core, the high-performance core, and the U85.
 pub(crate) fn alif_rows() -> [Row; 3] {

@@ -94,11 +94,8 @@ impl Sweep<'_> {
                 let unlimited = self.estimate(setup.with_arena_cache_size(u64::MAX))?;
                 let used = unlimited.estimated.arena_cache_bytes as f64;
                 let size = (used * (1.0 + CONSTANTS_ERROR)) as u64 / KIB + 1;
-                self.estimate(
-                    unlimited
-                        .setup
-                        .with_arena_cache_size(size.saturating_mul(KIB)),
-                )
+                let size = size.saturating_mul(KIB);
+                self.estimate(unlimited.setup.with_arena_cache_size(size))
             }
         }
     }

@@ -104,9 +104,9 @@ impl Build {
     }
 
     fn write(&self, compiled: &Compiled) -> Result<(), Error> {
-        let not_written = |path, reason| Error::NotWritten { path, reason };
-        fs::create_dir_all(&self.folder).map_err(|it| not_written(self.folder.clone(), it))?;
-        whole_file::write_set(self.files(compiled)).map_err(|it| not_written(it.path, it.cause))
+        let writing = |path: &Path| Error::io(format!("write {}", path.display()));
+        fs::create_dir_all(&self.folder).map_err(writing(&self.folder))?;
+        whole_file::write_set(self.files(compiled)).map_err(|it| writing(&it.path)(it.cause))
     }
 
     fn path(&self, ending: &str) -> PathBuf {

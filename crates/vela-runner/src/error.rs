@@ -1,7 +1,6 @@
 //! What can go wrong, and what to do about it.
 
 use std::io;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use plain_text::printable;
@@ -62,15 +61,10 @@ pub enum Error {
     #[error("{}{}", .0.span().map(|at| format!("{}:{}: ", printable(&at.path), at.line)).unwrap_or_default(), .0)]
     Config(npu_config::Error),
 
-    /// The temporary folder cannot be used, or Vela left no result in it.
+    /// A temporary file or one of the build cannot be written, or Vela left no result.
     #[error("cannot {}: {reason}", printable(action))]
     #[non_exhaustive]
     Io { action: String, reason: io::Error },
-
-    /// A file of a build, or its folder, cannot be written.
-    #[error("cannot write {}: {reason}", printable(path.display()))]
-    #[non_exhaustive]
-    NotWritten { path: PathBuf, reason: io::Error },
 }
 
 impl Error {

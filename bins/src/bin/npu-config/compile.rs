@@ -53,7 +53,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     let vela = args.vela.find()?;
     let report = Build::update(folder, &vela, &job, &args.budget.budget());
     let report = report.map_err(|error| match error {
-        Error::Config(_) | Error::NotWritten { .. } => anyhow!(error),
+        Error::Config(_) | Error::Io { .. } => anyhow!(error),
         _ => anyhow!("{}: {error}", input::name(&args.model)),
     })?;
     accelkit::report::print(&report, format)?;

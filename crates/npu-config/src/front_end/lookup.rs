@@ -1,5 +1,7 @@
 //! How the front end finds a key's value: through `inherit`, `[DEFAULT]` and `%(key)s`.
 
+use itertools::Itertools;
+
 use super::syntax::{Document, Entry, Section};
 use crate::error::unknown;
 use crate::prelude::*;
@@ -30,16 +32,10 @@ impl<'a> InheritChain<'a> {
         (prefix, what): (&str, &str),
         name: &str,
     ) -> Result<Self, Error> {
-        let selected = document
-            .section(&format!("{prefix}{name}"))
-            .ok_or_else(|| {
-                let names = document.section_names();
-                unknown(
-                    &format!("{what} in {}", plain_text::printable(sources.names())),
-                    name,
-                    names.filter_map(|name| name.strip_prefix(prefix)),
-                )
-            })?;
+        let Some(selected) = document.section(&format!("{prefix}{name}")) else {
+            let what = format!("{what} in {}", plain_text::printable(sources.names()));
+            return Err(unknown(&what, name, document.names_after(prefix).iter().sorted()).into());
+        };
         let mut chain = Self {
             sources,
             document,

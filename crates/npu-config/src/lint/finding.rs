@@ -2,6 +2,7 @@
 
 use super::edit::Edit;
 use crate::Span;
+use crate::error::Quoted;
 use crate::prelude::*;
 use crate::source::{Sources, TextRange};
 
@@ -140,6 +141,20 @@ pub(super) struct Draft {
 }
 
 impl Code {
+    /// Starts an error for the text `found`, with the repair that writes `expected` in its place.
+    pub(super) fn misspelt(
+        self,
+        at: &TextRange,
+        [expected, found]: [&str; 2],
+        effect: &str,
+    ) -> Draft {
+        let (edit, expected) = (Edit::replace(at, expected), Quoted(expected));
+        let draft = self.at(at, format!("expected {expected}, found {}", Quoted(found)));
+        draft
+            .error(effect)
+            .autofix(format!("write {expected}"), [edit])
+    }
+
     /// Starts a finding.
     pub(super) fn at(self, at: &TextRange, message: impl ToString) -> Draft {
         Draft {

@@ -13,6 +13,7 @@ pub(super) struct Token<'a> {
 
 /// Reads headers, keys and values in turn. A value is read by the method for its key's type, and
 /// that can decide on which line it ends.
+#[derive(Default)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
     position: usize,
@@ -26,9 +27,7 @@ impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Self {
             text,
-            position: 0,
-            in_value: false,
-            malformed: None,
+            ..Self::default()
         }
     }
 

@@ -1,10 +1,8 @@
 //! The table reader's errors as this crate's.
 
-use alloc::format;
-use alloc::string::ToString;
-
 use csv_dialect::{Cursor, Header, same_name};
 
+use crate::prelude::*;
 use crate::{Error, ErrorKind, Span};
 
 /// The header of `text`, which is the file at `path` and should be `what`. It has the column `key`.

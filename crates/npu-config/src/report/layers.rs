@@ -1,13 +1,12 @@
 //! `STEM_per-layer.csv`, which `--verbose-performance` asks for.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt::Display;
 
 use csv_dialect::{Cursor, Header, Numbers, is_blank, split};
 use plain_text::excerpt;
 
 use super::fault;
+use crate::prelude::*;
 use crate::{Error, Memory};
 
 /// One row of Vela's per-layer report. An operator of the model can have many, and a fused

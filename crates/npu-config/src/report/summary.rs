@@ -1,12 +1,12 @@
 //! `STEM_summary_SYSTEMCONFIG.csv`
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
 
 use csv_dialect::same_name;
 use vela_summary::MARKS;
 
 use super::fault;
+use crate::prelude::*;
 use crate::{Accelerator, Error, Memory};
 
 /// Vela's estimates for a whole model. Operators that stay on the CPU count as no cycles.

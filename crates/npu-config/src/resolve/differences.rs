@@ -18,11 +18,7 @@ pub(super) fn between(front_end: &FrontEnd, core: &Core) -> Vec<Difference> {
         })
     });
     let speeds = core.memories().flat_map(|core| speeds(front_end, core));
-    accelerator
-        .into_iter()
-        .chain(placements)
-        .chain(speeds)
-        .collect()
+    itertools::chain!(accelerator, placements, speeds).collect()
 }
 
 fn speeds(front_end: &FrontEnd, core: &CoreMemory) -> impl Iterator<Item = Difference> {

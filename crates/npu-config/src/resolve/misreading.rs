@@ -49,11 +49,8 @@ pub(super) fn find(
     core: Option<&Core>,
 ) -> Vec<Misreading> {
     let asked = front_end.values.accelerator;
-    let memories = BTreeSet::from_iter(
-        Area::ALL
-            .iter()
-            .map(|&area| front_end.values.placement(area)),
-    );
+    let memories = Area::ALL.iter().map(|&it| front_end.values.placement(it));
+    let memories = BTreeSet::from_iter(memories);
     let system_keys = Port::BOTH.iter().map(|port| port.key().into()).chain(
         iproduct!(memories, QUANTITIES).map(|(memory, quantity)| format!("{memory}_{quantity}")),
     );
@@ -66,11 +63,10 @@ pub(super) fn find(
     if scan.port_bytes() != asked.family().port_bytes() {
         findings.push((Cause::PortWidth, front_end.system.header().clone(), None));
     }
-    if core.is_some_and(|core| core.accelerator != asked) {
-        findings.extend(
-            scan.architecture()
-                .map(|at| (Cause::Architecture, at.clone(), None)),
-        );
+    if let Some(at) = scan.architecture()
+        && core.is_some_and(|core| core.accelerator != asked)
+    {
+        findings.push((Cause::Architecture, at.clone(), None));
     }
 
     findings.sort_by_key(|(cause, at, _)| (at.start, *cause));

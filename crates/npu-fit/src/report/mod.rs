@@ -4,9 +4,9 @@
 mod json;
 pub(crate) mod text;
 
-use npu_config::{Board, Consumer, Settings, Setup};
+use npu_config::{Board, Consumer, Error, Settings, Setup};
 
-use crate::Fit;
+use crate::{Candidate, Fit};
 
 /// A search with the build settings of its winner. `Display` and `Serialize` give the tool's two
 /// reports.
@@ -42,18 +42,12 @@ impl Fit {
     ///
     /// # Errors
     /// If the winner has no [arguments for Vela](Setup::vela_arguments).
-    pub fn report(
-        &self,
-        path: &str,
-        board: Option<Board>,
-    ) -> Result<FitReport<'_>, npu_config::Error> {
-        let settings = self
-            .winner()
-            .map(|it| self.settings(&it.setup, path, board));
+    pub fn report(&self, path: &str, board: Option<Board>) -> Result<FitReport<'_>, Error> {
+        let settings = |it: &Candidate| self.settings(&it.setup, path, board);
         Ok(FitReport {
             fit: self,
             vela_version: None,
-            settings: settings.transpose()?,
+            settings: self.winner().map(settings).transpose()?,
         })
     }
 
@@ -62,7 +56,7 @@ impl Fit {
         setup: &Setup,
         path: &str,
         board: Option<Board>,
-    ) -> Result<BuildSettings, npu_config::Error> {
+    ) -> Result<BuildSettings, Error> {
         let lines = |target| Settings::new(setup, target).map_or(Vec::new(), |it| it.lines);
         let vela = setup.vela_arguments()?;
         let mut compile = [&[path.into()][..], &vela, &self.budget().arguments()].concat();

@@ -56,12 +56,8 @@ fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
         false => "Nothing fits. The closest is",
     };
     writeln!(f, "{title} {}\n", describe(&best.setup))?;
-    writeln!(
-        f,
-        "latency  {}, {} cycles",
-        ms(usage.latency_s),
-        usage.cycles
-    )?;
+    let (latency, cycles) = (ms(usage.latency_s), usage.cycles);
+    writeln!(f, "latency  {latency}, {cycles} cycles")?;
     for (memory, bytes) in usage.memories() {
         writeln!(f, "{memory:9}{}", kib(bytes))?;
     }

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::values::restated;
 use crate::error::{Quoted, unknown};
 use crate::lint::chain::{InheritChain, InheritChains};
-use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
 use crate::lint::outline::{Entry, Outline, Section};
 use crate::prelude::*;
 
+const FAILS: &str = "Vela fails when the section is selected";
 /// Only so many unknown parents get suggestions, since each is compared with every section's name.
 const MOST_SUGGESTED: usize = 16;
 
@@ -34,7 +34,7 @@ pub(super) fn check(outline: &Outline, chains: &InheritChains) -> Vec<Draft> {
         if chains.ancestors(child).any(is_child) {
             let draft = Code::UnknownParent
                 .at(link.value_at(), "`inherit` leads back to this section")
-                .error("Vela fails when the section is selected");
+                .error(FAILS);
             drafts.push(draft.advise("inherit from another section, or from none"));
         } else {
             drafts.extend(misspelt(link, parent.section));
@@ -77,17 +77,8 @@ fn unknown_parent(outline: &Outline, link: &Entry, suggests: bool) -> Draft {
 }
 
 fn misspelt(link: &Entry, parent: &Section) -> Option<Draft> {
-    let (expected, found) = (Quoted(&parent.name), Quoted(link.value.text));
-    (link.value.text != parent.name).then(|| {
-        let edit = Edit::replace(link.value_at(), &parent.name);
-        Code::ValueSpelling
-            .at(
-                link.value_at(),
-                format_args!("expected {expected}, found {found}"),
-            )
-            .error("Vela fails when the section is selected")
-            .autofix(format_args!("write {expected}"), [edit])
-    })
+    let names = [parent.name.as_str(), link.value.text];
+    (names[0] != names[1]).then(|| Code::ValueSpelling.misspelt(link.value_at(), names, FAILS))
 }
 
 fn unseen(

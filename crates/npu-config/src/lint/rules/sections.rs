@@ -29,12 +29,8 @@ pub(super) fn check(outline: &Outline) -> Vec<Draft> {
 fn name(kind: Kind, section: &Section) -> Option<Draft> {
     let (at, short) = (&section.written.at, section.short_name());
     if section.written.text != section.name {
-        let (expected, found) = (Quoted(&section.name), Quoted(section.written.text));
-        let draft = Code::SectionName
-            .at(at, format_args!("expected {expected}, found {found}"))
-            .error("Vela does not find the section");
-        let edit = Edit::replace(at, &section.name);
-        return Some(draft.autofix(format_args!("write {expected}"), [edit]));
+        let names = [&section.name, section.written.text];
+        return Some(Code::SectionName.misspelt(at, names, "Vela does not find the section"));
     }
     let consequence = match short {
         "" | "internal-default" => "Vela's options cannot select the section",

@@ -1,6 +1,5 @@
 //! How values are spelled, and whether they are in range.
 
-use crate::error::Quoted;
 use crate::front_end::python;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
@@ -75,16 +74,11 @@ fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
         Key::Speed(_, quantity) => count(bare, quantity),
     };
     let at = entry.value_at();
-    let respell = |draft: Draft, text: &str| {
-        draft.autofix(format_args!("write `{text}`"), [Edit::replace(at, text)])
-    };
     match spelling {
         Ok(text) if text == written && key == Key::CoreClock => clock_unit(entry),
         Ok(text) if text == written => None,
         Ok(text) => {
-            let message = format_args!("expected `{text}`, found {}", Quoted(written));
-            let draft = Code::ValueSpelling.at(at, message);
-            Some(respell(draft.error(misreading(key, written)), &text))
+            Some(Code::ValueSpelling.misspelt(at, [&text, written], &misreading(key, written)))
         }
         Err(fault) => {
             let message = ErrorKind::value(&key.to_string(), fault.expected, written);
@@ -93,7 +87,9 @@ fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
                 .at(at, message)
                 .error(consequence.unwrap_or_else(|| misreading(key, written)));
             Some(match fault.least {
-                Some(least) => respell(draft, &least.to_string()),
+                Some(least) => {
+                    draft.autofix(format!("write `{least}`"), [Edit::replace(at, least)])
+                }
                 None => draft.advise(format_args!("write {}", fault.expected)),
             })
         }
