@@ -1,12 +1,12 @@
 //! Which way is better.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, excerpt};
 
 /// The way in which a metric improves. It prints as `lower` or `higher`, and parses from those.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Direction {
     /// Less is better, as with time or memory.
     Lower,
@@ -46,15 +46,6 @@ impl Direction {
             Some(Self::Higher) => -rise,
             None => rise.abs(),
         }
-    }
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Lower => "lower",
-            Self::Higher => "higher",
-        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 /// The middle of `values`, or NaN if there are none.
 pub(crate) fn median(values: &[f64]) -> f64 {
-    if values.is_empty() {
-        return f64::NAN;
+    if values.len() < 2 {
+        return values.first().copied().unwrap_or(f64::NAN);
     }
     let mut values = values.to_vec();
     let (half, is_odd) = (values.len() / 2, values.len() % 2 == 1);

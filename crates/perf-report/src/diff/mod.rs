@@ -4,6 +4,8 @@ mod ops;
 mod rank;
 mod samples;
 
+use std::cmp::Reverse;
+
 use foldhash::HashSet;
 
 use crate::direction::Direction;
@@ -13,7 +15,7 @@ use crate::row::Key;
 use crate::statistics::{median, relative};
 
 pub use ops::{OpDifference, OpsDiff};
-use samples::Sampled;
+use samples::Sample;
 pub use samples::Samples;
 
 /// What counts as a change between two runs.
@@ -68,30 +70,37 @@ impl Default for Comparison {
 impl Comparison {
     /// Compares every metric that either side has.
     pub fn samples(&self, old: &Samples, new: &Samples) -> Diff {
-        let added = new.series.iter().filter(|it| old.get(&it.id).is_none());
-        let (echoes, main): (Vec<_>, Vec<_>) =
-            old.series.iter().chain(added).partition(|it| it.is_echo);
-        let compare = |it: &Sampled| self.difference(&it.id, [old, new].map(|s| s.get(&it.id)));
-        let mut differences: Vec<_> = main.into_iter().map(compare).collect();
+        let (mut differences, mut counters) = (Vec::with_capacity(old.series.len()), Vec::new());
+        let mut compare = |id, sample: &Sample, sides| match sample.is_counter {
+            true => counters.push(self.difference(id, sides)),
+            false => differences.push(self.difference(id, sides)),
+        };
+        let mut is_added = vec![true; new.series.len()];
+        for (id, sample) in &old.series {
+            let found = new.series.get_full(id).inspect(|it| is_added[it.0] = false);
+            compare(id, sample, [Some(sample), found.map(|it| it.2)]);
+        }
+        for ((id, sample), _) in new.series.iter().zip(is_added).filter(|it| it.1) {
+            compare(id, sample, [None, Some(sample)]);
+        }
 
         let is_worse = |difference: &Difference| difference.status <= Status::Regression;
-        let worse = differences.iter().filter(|difference| is_worse(difference));
-        let worse: HashSet<_> = worse.map(|difference| difference.key.clone()).collect();
-        let echoes = echoes.into_iter().map(compare);
-        differences.extend(echoes.filter(|echo| is_worse(echo) && !worse.contains(&echo.key)));
+        if !counters.is_empty() {
+            let worse = differences.iter().filter(|it| is_worse(it));
+            let worse: HashSet<_> = worse.map(|it| &it.key).collect();
+            counters.retain(|it| is_worse(it) && !worse.contains(&it.key));
+        }
+        differences.append(&mut counters);
 
-        let size = |difference: &Difference| difference.change().unwrap_or(0.0).abs();
-        differences.sort_by(|a, b| a.status.cmp(&b.status).then(size(b).total_cmp(&size(a))));
+        // The bits of numbers that are not negative are in the order of the numbers.
+        let size = |it: &Difference| it.change().unwrap_or(0.0).abs().to_bits();
+        differences.sort_by_cached_key(|it| (it.status, Reverse(size(it))));
         Diff { differences }
     }
 
-    fn difference(
-        &self,
-        (key, metric): &(Key, Metric),
-        sides: [Option<&Sampled>; 2],
-    ) -> Difference {
-        let [old, new] = sides.map(|side| side.map_or(&[][..], |side| &side.values));
-        let intervals_meet = match sides.map(|side| side?.interval) {
+    fn difference(&self, (key, metric): &(Key, Metric), sides: [Option<&Sample>; 2]) -> Difference {
+        let [old, new] = sides.map(|side| side.map_or(&[][..], Sample::values));
+        let intervals_meet = match sides.map(|side| side?.interval.as_deref()) {
             [Some(old), Some(new)] => old[0] <= new[1] && new[0] <= old[1],
             _ => false,
         };

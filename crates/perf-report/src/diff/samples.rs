@@ -1,6 +1,8 @@
 //! Measurements by what was measured, each with its repetitions.
 
-use foldhash::HashMap;
+use std::{mem, slice};
+
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::import::figures::CPU_TIME;
@@ -12,32 +14,33 @@ use crate::run::{Entry, Run};
 /// One side of a comparison: the values of each metric of each model or benchmark.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
-    pub(super) series: Vec<Sampled>,
-    places: HashMap<(Key, Metric), usize>,
+    pub(super) series: IndexMap<(Key, Metric), Sample, foldhash::fast::RandomState>,
     /// The key, if they are all of one model on one Ethos-U setup.
     only_model: Option<Key>,
 }
 
 /// The values of one metric of one model.
-#[derive(Clone, Debug)]
-pub(super) struct Sampled {
-    pub(super) id: (Key, Metric),
-    pub(super) values: Vec<f64>,
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sample {
+    /// Most have one value, which is kept here so that it needs no allocation.
+    only: Option<f64>,
+    several: Vec<f64>,
     /// The confidence interval of a single value.
-    pub(super) interval: Option<[f64; 2]>,
+    pub(super) interval: Option<Box<[f64; 2]>>,
     /// Whether it is a benchmark's counter, which mostly repeats the time.
-    pub(super) is_echo: bool,
+    pub(super) is_counter: bool,
 }
 
 impl Samples {
     /// Every metric of `run`, where [`Samples::from`] takes the main ones.
     pub fn all_of(run: &Run) -> Self {
-        Self::of(run, |_, _| Some(false))
+        Self::of(run, true)
     }
 
     /// Adds a value. Several of one key and metric are repetitions.
     pub fn push(&mut self, key: Key, metric: Metric, value: f64) {
-        self.at((key, metric)).add(value, None);
+        let sample = self.series.entry((key, metric)).or_default();
+        sample.add(value, None);
     }
 
     /// If these and `new` are each of one model from Vela or conv-cost, under different names or
@@ -47,30 +50,33 @@ impl Samples {
         if own == other {
             return None;
         }
-        self.places.clear();
-        for (place, series) in self.series.iter_mut().enumerate() {
-            series.id.0 = other.clone();
-            self.places.insert(series.id.clone(), place);
-        }
+        let rekey = |((_, metric), sample)| ((other.clone(), metric), sample);
+        self.series = mem::take(&mut self.series).into_iter().map(rekey).collect();
         self.only_model = Some(other.clone());
         Some([own, other])
     }
 
-    pub(super) fn get(&self, id: &(Key, Metric)) -> Option<&Sampled> {
-        self.places.get(id).map(|&place| &self.series[place])
-    }
-
-    /// `take` says whether a metric is an echo, or nothing to leave it out.
-    fn of(run: &Run, take: impl Fn(&Entry, &Metric) -> Option<bool>) -> Self {
-        let mut samples = Self::default();
+    fn of(run: &Run, takes_all: bool) -> Self {
+        let (mut samples, cpu_time) = (Self::default(), CPU_TIME.metric());
+        samples.series.reserve(run.entries.len());
         for entry in &run.entries {
+            let headline = entry.row.headline().map(|it| it.metric());
+            let is_benchmark =
+                matches!(entry.tool(), Some(Tool::GoogleBenchmark | Tool::Criterion));
             for (index, measurement) in entry.row.measurements().iter().enumerate() {
-                if let Some(is_echo) = take(entry, measurement.metric()) {
-                    let id = (entry.row.key().clone(), measurement.metric().clone());
-                    let series = samples.at(id);
-                    series.add(measurement.value(), entry.dispersion().get(index));
-                    series.is_echo = is_echo;
-                }
+                let metric = measurement.metric();
+                let is_counter = match metric {
+                    _ if takes_all || Some(metric) == headline => false,
+                    _ if !is_benchmark && metric.is_primary() => false,
+                    _ if is_benchmark && metric.direction().is_some() && *metric != cpu_time => {
+                        true
+                    }
+                    _ => continue,
+                };
+                let id = (entry.row.key().clone(), metric.clone());
+                let sample = samples.series.entry(id).or_default();
+                sample.add(measurement.value(), entry.dispersion().get(index));
+                sample.is_counter = is_counter;
             }
         }
         let is_model = |entry: &Entry| matches!(entry.tool(), Some(Tool::Vela | Tool::ConvCost));
@@ -80,31 +86,25 @@ impl Samples {
         }
         samples
     }
-
-    fn at(&mut self, id: (Key, Metric)) -> &mut Sampled {
-        let place = *self.places.entry(id).or_insert_with_key(|id| {
-            self.series.push(Sampled {
-                id: id.clone(),
-                values: Vec::new(),
-                interval: None,
-                is_echo: false,
-            });
-            self.series.len() - 1
-        });
-        &mut self.series[place]
-    }
 }
 
-impl Sampled {
+impl Sample {
+    pub(super) fn values(&self) -> &[f64] {
+        self.only.as_ref().map_or(&self.several, slice::from_ref)
+    }
+
     fn add(&mut self, value: f64, dispersion: Option<&Dispersion>) {
+        let is_first = self.values().is_empty();
+        self.several.extend(self.only.take());
         self.interval = match dispersion {
-            Some(Dispersion::Interval(ends)) if self.values.is_empty() => Some(*ends),
+            Some(Dispersion::Interval(ends)) if is_first => Some(Box::new(*ends)),
             _ => None,
         };
         match dispersion {
             #[cfg(feature = "serde")]
-            Some(Dispersion::Repetitions(values)) => self.values.extend(values),
-            _ => self.values.push(value),
+            Some(Dispersion::Repetitions(values)) => self.several.extend(values),
+            _ if is_first => self.only = Some(value),
+            _ => self.several.push(value),
         }
     }
 }
@@ -114,16 +114,6 @@ impl Sampled {
 /// if it got worse and the time did not.
 impl From<&Run> for Samples {
     fn from(run: &Run) -> Self {
-        let cpu_time = CPU_TIME.metric();
-        Self::of(run, |entry, metric| {
-            let headline = entry.row.headline().map(|measurement| measurement.metric());
-            match entry.tool() {
-                _ if Some(metric) == headline => Some(false),
-                Some(Tool::GoogleBenchmark | Tool::Criterion) => {
-                    (metric.direction().is_some() && *metric != cpu_time).then_some(true)
-                }
-                _ => metric.is_primary().then_some(false),
-            }
-        })
+        Self::of(run, false)
     }
 }

@@ -10,7 +10,20 @@ use crate::run::{Fault, Origin};
 use crate::statistics::relative;
 
 /// How a result stands. They are in order from the gravest, and print as their names in lower case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
     /// It cannot be read, or its numbers make no sense.
@@ -28,15 +41,6 @@ pub enum Status {
 }
 
 impl Status {
-    pub(crate) const ALL: [Self; 6] = [
-        Self::Invalid,
-        Self::Regression,
-        Self::Missing,
-        Self::Improvement,
-        Self::Unchecked,
-        Self::Pass,
-    ];
-
     /// The status of a value that has risen or fallen too far.
     pub(crate) fn of_move(direction: Option<Direction>, rise: f64) -> Self {
         if Direction::worsening(direction, rise) > 0.0 {
@@ -47,21 +51,9 @@ impl Status {
     }
 }
 
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Invalid => "invalid",
-            Self::Regression => "regression",
-            Self::Missing => "missing",
-            Self::Improvement => "improvement",
-            Self::Unchecked => "unchecked",
-            Self::Pass => "pass",
-        })
-    }
-}
-
 /// Where limits come from. It prints as its name in lower case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
     /// The row's own threshold or expected columns.
@@ -72,17 +64,6 @@ pub enum Basis {
     History,
     /// The level from which the latest runs have crept away.
     Drift,
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Shard => "shard",
-            Self::Targets => "targets",
-            Self::History => "history",
-            Self::Drift => "drift",
-        })
-    }
 }
 
 /// The values that pass, both ends included.

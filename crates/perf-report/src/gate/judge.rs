@@ -1,12 +1,13 @@
 //! Judging a run, row by row.
 
+use plain_text::printable;
+
 use super::{Basis, Finding, Gate, Limits, Status, Verdict};
 use crate::direction::Direction;
 use crate::error::some_of;
 use crate::history::{HistoryIndex, LEAST_RUNS};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
-use crate::render::printable;
 use crate::row::Key;
 use crate::run::{Entry, Run};
 use crate::targets::Setpoint;
@@ -229,7 +230,7 @@ impl<'a> Judge<'a> {
 }
 
 fn name(key: &Key, metric: &Metric) -> String {
-    printable(&format!("{key} \"{metric}\"")).into_owned()
+    printable(format_args!("{key} \"{metric}\"")).to_string()
 }
 
 fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {

@@ -1,6 +1,7 @@
 //! What a gate concludes about a whole run.
 
 use itertools::Itertools;
+use strum::VariantArray;
 
 use super::{Finding, Status};
 use crate::date::Date;
@@ -21,8 +22,9 @@ pub struct Verdict {
     pub(super) allow_improvement: bool,
 }
 
-/// The answer of a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The answer of a gate. It prints as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     /// Something was checked, and all is well.
     Passed,
@@ -92,12 +94,13 @@ impl Verdict {
 
 /// As in `1 regression, 12 pass`.
 pub(crate) fn tally(count: impl Fn(Status) -> usize) -> String {
-    let counts = Status::ALL.map(|status| (count(status), status));
-    let mut present = counts.iter().filter(|(count, _)| *count > 0).peekable();
-    if present.peek().is_none() {
-        return "no results".to_owned();
-    }
-    present
-        .map(|(count, status)| format!("{count} {status}"))
+    let counts = Status::VARIANTS.iter().map(|&it| (count(it), it));
+    let present = counts.filter(|&(count, _)| count > 0);
+    match present
+        .map(|(count, it)| format!("{count} {it}"))
         .join(", ")
+    {
+        tally if tally.is_empty() => "no results".to_owned(),
+        tally => tally,
+    }
 }

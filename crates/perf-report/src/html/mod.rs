@@ -6,10 +6,10 @@ mod trend;
 use std::fmt::{self, Display};
 
 use itertools::Itertools;
+use plain_text::markup;
 
 use crate::history::{Baseline, Change, Detector, History};
 use crate::number::{percent, short};
-use crate::render::markup;
 
 use trend::{Standing, Trend, abbreviated};
 

@@ -14,10 +14,11 @@ mod table;
 mod tool;
 mod vela;
 
+use plain_text::printable;
+
 use crate::error::Error;
 use crate::measurement::Measurement;
 use crate::metric::Metric;
-use crate::render::printable;
 use crate::row::{Key, Row};
 
 #[cfg(feature = "serde")]

@@ -29,7 +29,8 @@ pub struct OpsQuery {
 }
 
 /// How several devices become one figure. It prints and parses as `sum` or `slowest`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum DeviceRule {
     /// tt-metal's rule, which shards hold: every row is added, corrupt or not.
@@ -99,15 +100,6 @@ pub struct CorruptRow {
     pub kernel_ns: f64,
     /// What it gives for the gap before it.
     pub gap_ns: f64,
-}
-
-impl fmt::Display for DeviceRule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Sum => "sum",
-            Self::Slowest => "slowest",
-        })
-    }
 }
 
 impl FromStr for DeviceRule {

@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use csv_dialect::{Cursor, Numbers, SEPARATORS, is_blank, is_padding};
+use plain_text::printable;
 
 use crate::column::Column;
 use crate::error::{Error, excerpt};
 use crate::limits::check_name;
 use crate::metric::{Metric, Names, split_name};
-use crate::render::printable;
 use crate::revision::Revision;
 use crate::row::{Key, Row};
 use crate::schema::Schema;

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use plain_text::printable;
+
 use crate::gate::{Status, Verdict};
 
 impl Verdict {
@@ -32,13 +34,8 @@ impl Verdict {
 }
 
 fn data(text: &str) -> String {
-    super::printable(
-        &text
-            .replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A"),
-    )
-    .into_owned()
+    let text = text.replace('%', "%25").replace('\r', "%0D");
+    printable(text.replace('\n', "%0A")).to_string()
 }
 
 fn property(text: &str) -> String {

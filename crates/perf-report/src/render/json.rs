@@ -4,9 +4,10 @@ use std::fmt::Display;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use strum::VariantArray;
 
 use crate::diff::{Diff, Difference, OpDifference, OpsDiff};
-use crate::gate::{Finding, Outcome, Status, Verdict};
+use crate::gate::{Finding, Status, Verdict};
 use crate::history::{Change, Changes, Series};
 use crate::metric::Metric;
 use crate::ops::{CorruptRow, OpTotal, Profile};
@@ -27,7 +28,7 @@ macro_rules! object {
 }
 
 /// What is written as the string that it prints as.
-struct Text<T>(T);
+pub(super) struct Text<T>(pub(super) T);
 
 impl<T: Display> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -39,24 +40,17 @@ fn texts<T: Display>(items: &[T]) -> Vec<Text<&T>> {
     items.iter().map(Text).collect()
 }
 
-fn outcome(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Passed => "passed",
-        Outcome::Failed => "failed",
-        Outcome::Undecided => "undecided",
-    }
-}
-
 struct Counts<'a>(&'a Verdict);
 
 impl Serialize for Counts<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Status::ALL.map(|status| (Text(status), self.0.count(status))))
+        let entry = |&status| (Text(status), self.0.count(status));
+        serializer.collect_map(Status::VARIANTS.iter().map(entry))
     }
 }
 
 object!(Verdict, |verdict| {
-    "outcome": outcome(verdict.outcome()),
+    "outcome": Text(verdict.outcome()),
     "counts": Counts(verdict),
     "dates": texts(&verdict.dates),
     "results": verdict.findings,
@@ -121,7 +115,7 @@ object!(CorruptRow, |row| {
 });
 
 object!(Diff, |diff| {
-    "outcome": outcome(diff.outcome()),
+    "outcome": Text(diff.outcome()),
     "results": diff.differences,
 });
 

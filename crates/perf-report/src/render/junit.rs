@@ -1,80 +1,70 @@
 //! A verdict as JUnit XML.
 
 use std::fmt::{self, Display};
+use std::io;
 
-use super::markup;
+use plain_text::printable;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
 use crate::gate::{Finding, Status, Verdict};
+
+const NAME: &str = "perf-report";
 
 impl Verdict {
     /// A test case for each finding. What is invalid is an error, what else fails the gate is a
     /// failure, and what is unchecked is skipped. If nothing was checked, that is an error too.
     pub fn junit(&self) -> impl Display {
         fmt::from_fn(|f| {
-            let count = |tag| {
-                self.findings
-                    .iter()
-                    .filter(|finding| self.tag(finding) == Some(tag))
-                    .count()
-            };
-            let idle = usize::from(self.checked_nothing());
-            let (tests, errors) = (self.findings.len() + idle, count("error") + idle);
-            let (failures, skipped) = (count("failure"), count("skipped"));
-            let counts = format!(
-                r#"name="perf-report" tests="{tests}" failures="{failures}" errors="{errors}""#
-            );
-            writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-            writeln!(
-                f,
-                "<testsuites {counts}>\n  <testsuite {counts} skipped=\"{skipped}\">"
-            )?;
-            for finding in &self.findings {
-                self.test_case(f, finding)?;
-            }
+            let (mut report, mut suite) = (Report::new(NAME), TestSuite::new(NAME));
+            suite.test_cases.reserve_exact(self.findings.len() + 1);
+            suite.add_test_cases(self.findings.iter().map(|it| self.test_case(it)));
             if self.checked_nothing() {
-                writeln!(
-                    f,
-                    r#"    <testcase classname="perf-report" name="results">"#
-                )?;
-                writeln!(
-                    f,
-                    "      <error message=\"nothing was checked\"/>\n    </testcase>"
-                )?;
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+                status.set_message("nothing was checked");
+                suite.add_test_case(test_case(NAME, "results", status));
             }
-            writeln!(f, "  </testsuite>\n</testsuites>")
+            report.add_test_suite(suite);
+            report.serialize(Utf8(f)).map_err(|_| fmt::Error)
         })
     }
 
-    fn tag(&self, finding: &Finding) -> Option<&'static str> {
-        match finding.status {
-            Status::Invalid => Some("error"),
-            Status::Unchecked => Some("skipped"),
-            status => self.fails_on(status).then_some("failure"),
+    fn test_case(&self, finding: &Finding) -> TestCase {
+        let mut status = match finding.status {
+            Status::Invalid => TestCaseStatus::non_success(NonSuccessKind::Error),
+            Status::Unchecked => TestCaseStatus::skipped(),
+            status if self.fails_on(status) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            _ => TestCaseStatus::success(),
+        };
+        if !matches!(status, TestCaseStatus::Success { .. }) {
+            let place = finding.origin.as_ref().map(|it| format!(" ({it})"));
+            let message = format!("{}: {finding}{}", finding.status, place.unwrap_or_default());
+            status.set_message(printable(message).to_string());
+        }
+        match &finding.metric {
+            Some(metric) => test_case(&finding.subject(), metric, status),
+            None => test_case(&finding.subject(), "result", status),
         }
     }
+}
 
-    fn test_case(&self, f: &mut fmt::Formatter<'_>, finding: &Finding) -> fmt::Result {
-        let name = finding
-            .metric
-            .as_ref()
-            .map_or_else(|| "result".to_owned(), ToString::to_string);
-        write!(
-            f,
-            r#"    <testcase classname="{}" name="{}""#,
-            markup(finding.subject()),
-            markup(name)
-        )?;
-        let Some(tag) = self.tag(finding) else {
-            return writeln!(f, "/>");
-        };
-        let place = finding
-            .origin
-            .as_ref()
-            .map(|origin| format!(" ({origin})"))
-            .unwrap_or_default();
-        let message = markup(format!("{}: {finding}{place}", finding.status));
-        writeln!(
-            f,
-            ">\n      <{tag} message=\"{message}\"/>\n    </testcase>"
-        )
+/// quick-junit would drop control characters, and two names could then become one.
+fn test_case(class: &str, name: impl Display, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(printable(name).to_string(), status);
+    case.set_classname(printable(class).to_string());
+    case
+}
+
+/// Passes on the XML as it is written, which is in whole characters.
+struct Utf8<W>(W);
+
+impl<W: fmt::Write> io::Write for Utf8<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+        self.0.write_str(text).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

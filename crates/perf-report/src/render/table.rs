@@ -1,101 +1,25 @@
-//! A table, as plain cells, CSV or Markdown.
+//! A result as a table, in text, CSV or Markdown.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use csv_dialect::{quote, shield};
 use itertools::Itertools;
+use plain_text::printable;
 
-use super::printable;
-use crate::number::{percent, short};
+use super::cell::Cell;
+use super::rows::Rows;
+use crate::gate::Status;
 
 /// GitHub refuses a step's summary of over 1 MiB. This leaves room for others in the same step.
 const MAX_MARKDOWN_BYTES: usize = 900_000;
 
 /// A result laid out in rows, with a line that sums it up.
+///
+/// It prints as aligned text. Each row is made as it is written, so printing takes no more memory
+/// for a long table than for a short one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub(super) summary: String,
-    pub(super) header: &'static [&'static str],
-    pub(super) rows: Vec<Vec<Cell>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Cell {
-    Empty,
-    /// Our own word.
-    Word(String),
-    /// What a user wrote, or a message that quotes it.
-    Text(String),
-    Number(f64),
-    /// People read it as a percentage.
-    Share(f64),
-}
-
-impl Cell {
-    pub(super) fn word(word: impl Display) -> Self {
-        Self::Word(word.to_string())
-    }
-
-    pub(super) fn text(text: Option<impl Display>) -> Self {
-        text.map(|text| text.to_string())
-            .filter(|text| !text.is_empty())
-            .map_or(Self::Empty, Self::Text)
-    }
-
-    pub(super) fn number(number: impl Into<Option<f64>>) -> Self {
-        number.into().map_or(Self::Empty, Self::Number)
-    }
-
-    pub(super) fn count(count: usize) -> Self {
-        Self::Number(count as f64)
-    }
-
-    pub(super) fn share(share: impl Into<Option<f64>>) -> Self {
-        share
-            .into()
-            .filter(|share| share.is_finite())
-            .map_or(Self::Empty, Self::Share)
-    }
-
-    fn plain(&self) -> String {
-        match self {
-            Self::Empty => String::new(),
-            Self::Word(text) | Self::Text(text) => printable(text).into_owned(),
-            Self::Number(number) => short(*number),
-            Self::Share(share) => percent(*share),
-        }
-    }
-
-    fn csv(&self) -> String {
-        match self {
-            Self::Text(text) if text.contains([',', ';', '\t', '"', '\r', '\n']) => {
-                quote(&shield(text))
-            }
-            Self::Text(text) => shield(text).into_owned(),
-            Self::Number(number) | Self::Share(number) => number.to_string(),
-            Self::Empty | Self::Word(_) => self.plain(),
-        }
-    }
-
-    /// A name is set as code, of which GitHub makes no links, mentions or emoji.
-    fn markdown(&self) -> String {
-        let Self::Text(text) = self else {
-            return self.plain();
-        };
-        let text = printable(text);
-        if !text.contains(['`', '|', '\\', '<']) {
-            return format!("`{text}`");
-        }
-        // These could end a span or a cell, or start a tag in a renderer that reads tags first.
-        let spell = |c: char| {
-            if c.is_ascii_punctuation() {
-                format!("&#{};", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        };
-        format!("<code>{}</code>", text.chars().map(spell).join(""))
-    }
+    pub(super) rows: Rows,
 }
 
 impl Table {
@@ -104,74 +28,93 @@ impl Table {
         &self.summary
     }
 
+    /// Leaves out the findings of a check that pass. The summary still counts them.
+    #[must_use]
+    pub fn without_passes(mut self) -> Self {
+        if let Rows::Findings(findings) = &mut self.rows {
+            findings.retain(|finding| finding.status != Status::Pass);
+        }
+        self
+    }
+
     /// The name of each column that has anything in it, and whether it holds numbers.
     pub fn columns(&self) -> Vec<(&str, bool)> {
-        let is_numeric = |index: usize| {
-            self.rows
-                .iter()
-                .any(|row| matches!(row[index], Cell::Number(_) | Cell::Share(_)))
-        };
-        self.filled()
-            .into_iter()
-            .map(|index| (self.header[index], is_numeric(index)))
-            .collect()
+        self.named(&self.kinds())
     }
 
     /// The cells of those columns, with numbers rounded and control characters spelt out.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Vec<String>> {
-        let filled = self.filled();
-        self.rows
-            .iter()
-            .map(move |row| filled.iter().map(|&index| row[index].plain()).collect())
+        let (kinds, spell) = (self.kinds(), |cell| printable(cell).to_string());
+        (self.rows.iter()).map(move |row| shown(row, &kinds).map(spell).collect())
     }
 
     /// RFC 4180, with every column and unrounded numbers. Text that a spreadsheet would run as a
     /// formula gets an apostrophe before it.
     pub fn csv(&self) -> String {
-        let rows = self
-            .rows
-            .iter()
-            .map(|row| row.iter().map(Cell::csv).join(","));
-        [self.header.join(",")]
-            .into_iter()
-            .chain(rows)
-            .map(|line| line + "\r\n")
-            .collect()
+        self.display_csv().to_string()
+    }
+
+    /// What [`Table::csv`] gives, written a row at a time.
+    pub fn display_csv(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            write!(f, "{}\r\n", self.rows.header())?;
+            (self.rows.iter())
+                .try_for_each(|row| write!(f, "{}\r\n", row.iter().map(Cell::csv).format(",")))
+        })
     }
 
     /// GitHub's Markdown. Rows that would not fit a step's summary are counted and left out.
     pub fn markdown(&self) -> String {
-        let mut text = format!("### {}\n\n", self.summary);
-        if self.rows.is_empty() {
-            return text;
+        let (mut text, kinds) = (format!("### {}\n\n", self.summary), self.kinds());
+        let (columns, mut rows) = (self.named(&kinds), self.rows.iter());
+        if !columns.is_empty() {
+            let names = columns.iter().map(|(name, _)| name).format(" | ");
+            let rules = columns.iter().map(|it| if it.1 { "--:" } else { "---" });
+            text += &format!("| {names} |\n| {} |\n", rules.format(" | "));
         }
-        let (columns, filled) = (self.columns(), self.filled());
-        let line = |cells: String| format!("| {cells} |\n");
-        text += &line(columns.iter().map(|(name, _)| name).join(" | "));
-        text += &line(
-            columns
-                .iter()
-                .map(|&(_, is_numeric)| if is_numeric { "--:" } else { "---" })
-                .join(" | "),
-        );
-        for (shown, row) in self.rows.iter().enumerate() {
-            let row = line(
-                filled
-                    .iter()
-                    .map(|&index| row[index].markdown())
-                    .join(" | "),
-            );
-            if text.len() + row.len() > MAX_MARKDOWN_BYTES {
-                return text + &format!("\n{} more rows are left out.\n", self.rows.len() - shown);
+        while let Some(row) = rows.next() {
+            let cells = shown(&row, &kinds).map(Cell::markdown);
+            let line = format!("| {} |\n", cells.format(" | "));
+            if text.len() + line.len() > MAX_MARKDOWN_BYTES {
+                return text + &format!("\n{} more rows are left out.\n", rows.len() + 1);
             }
-            text += &row;
+            text += &line;
         }
         text
     }
 
-    fn filled(&self) -> Vec<usize> {
-        (0..self.header.len())
-            .filter(|&index| self.rows.iter().any(|row| row[index] != Cell::Empty))
-            .collect()
+    /// For each column, whether it holds numbers, or `None` if it is empty and so is not shown.
+    fn kinds(&self) -> Vec<Option<bool>> {
+        let mut kinds = vec![None; self.rows.header().split(',').count()];
+        for row in self.rows.iter() {
+            let cells = kinds.iter_mut().zip(&row);
+            for (kind, cell) in cells.filter(|(_, cell)| !matches!(cell, Cell::Empty)) {
+                *kind = Some(matches!(cell, Cell::Number(_) | Cell::Share(_)));
+            }
+        }
+        kinds
     }
+
+    fn named(&self, kinds: &[Option<bool>]) -> Vec<(&str, bool)> {
+        let names = shown(self.rows.header().split(','), kinds);
+        names.zip(kinds.iter().flatten().copied()).collect()
+    }
+}
+
+impl Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kinds = self.kinds();
+        let (header, is_numeric): (Vec<_>, Vec<_>) = self.named(&kinds).into_iter().unzip();
+        if !header.is_empty() {
+            let numeric = is_numeric.into_iter().positions(|it| it).collect_vec();
+            let rows = self.rows.iter().map(|row| shown(row, &kinds));
+            writeln!(f, "{}", plain_text::table(&header, &numeric, rows))?;
+        }
+        writeln!(f, "{}", self.summary)
+    }
+}
+
+fn shown<T>(row: impl IntoIterator<Item = T>, kinds: &[Option<bool>]) -> impl Iterator<Item = T> {
+    let cells = row.into_iter().zip(kinds);
+    cells.filter_map(|(cell, kind)| kind.map(|_| cell))
 }

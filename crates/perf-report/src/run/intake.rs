@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use itertools::Itertools;
+use plain_text::printable;
 
 use super::stale::{day_before, refuse_stale};
 use super::{Entry, Fault, Origin, Run, shifted};
@@ -13,7 +14,6 @@ use crate::date::{Date, Days};
 use crate::error::{Error, some_of};
 use crate::import::{self, Imported, Reading, Tool};
 use crate::read::{Reader, Rows};
-use crate::render::printable;
 use crate::revision::Revision;
 use crate::row::Row;
 use crate::schema::Schema;
@@ -51,7 +51,7 @@ impl Intake {
             self.skipped
                 .entry(date)
                 .or_default()
-                .push(printable(file).into_owned());
+                .push(printable(file).to_string());
         }
         other_day.is_none()
     }
@@ -203,7 +203,7 @@ impl Intake {
             .unique()
             .collect_vec();
         if commits.len() > 1 {
-            let commits = some_of(commits.iter().map(|commit| printable(commit)), 4);
+            let commits = some_of(commits.iter().map(printable), 4);
             run.warnings
                 .push(format!("the reports are of several commits: {commits}"));
         }

@@ -11,11 +11,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
+use plain_text::printable;
 
 use crate::date::Date;
 use crate::import::{Detail, Dispersion, Tool};
 use crate::metric::Metric;
-use crate::render::printable;
 use crate::revision::Revision;
 use crate::row::{Key, Row};
 use crate::schema::Schema;
@@ -143,7 +143,7 @@ impl Run {
             let (message, key) = (entry.failure()?, entry.row.key());
             Some(Fault {
                 origin: entry.origin.clone(),
-                message: format!("{}: {message}", printable(&key.to_string())),
+                message: format!("{}: {message}", printable(key)),
                 key: Some(key.clone()),
                 metric: None,
             })
@@ -192,7 +192,7 @@ impl Run {
 impl Origin {
     fn of(file: &str) -> Self {
         Self {
-            file: printable(file).as_ref().into(),
+            file: printable(file).to_string().into(),
             line: None,
             column: None,
         }
@@ -203,7 +203,7 @@ impl Fault {
     fn of(origin: Origin, cause: impl fmt::Display) -> Self {
         Self {
             origin,
-            message: printable(&cause.to_string()).into_owned(),
+            message: printable(cause).to_string(),
             key: None,
             metric: None,
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use plain_text::printable;
 
 use super::{Pattern, Target, Targets};
 use crate::error::{excerpt, some_of};
@@ -11,7 +12,6 @@ use crate::gate::{Finding, Status};
 use crate::import::Tool;
 use crate::limits::MAX_RESULTS;
 use crate::metric::Metric;
-use crate::render::printable;
 use crate::row::Key;
 use crate::run::{Entry, Run};
 use crate::schema::Schema;
