@@ -3,8 +3,8 @@
 //! This library exists for the binaries of this package and is not a stable interface. Programs
 //! should depend on `perf-report`, `npu-config`, `vulkan-target`, `conv-cost` or `e2e-switches`.
 
+pub mod argparse;
 pub mod cli;
-pub mod drop_in;
 pub mod model;
 pub mod output;
 pub mod perf;

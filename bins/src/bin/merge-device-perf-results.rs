@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use accelkit::drop_in::{self, Job};
+use accelkit::argparse;
+use accelkit::perf::{DROP_IN_HELP, run_drop_in};
 use clap::Parser;
 use perf_report::Schema;
 use perf_report::upstream::Tolerance;
+use perf_workflow::DropIn;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,7 +19,7 @@ Examples:
 /// Merge the device_perf_*_DATE.csv shards in this folder, and hold each model's kernel samples a
 /// second between its thresholds, as tt-metal's merge_device_perf_results.py does
 #[derive(Parser)]
-#[command(name = "merge-device-perf-results", after_help = format!("{}\n\n{EXAMPLES}", drop_in::HELP))]
+#[command(name = "merge-device-perf-results", after_help = format!("{DROP_IN_HELP}\n\n{EXAMPLES}"))]
 struct Cli {
     /// The report [default: Models_Device_Perf_DATE.csv]
     output_filename: Option<OsString>,
@@ -26,12 +28,11 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = drop_in::parse();
-    let job = Job {
+    let cli: Cli = argparse::parse();
+    run_drop_in(&DropIn {
         schema: Schema::Device,
         report: cli.output_filename.map(Into::into),
         mode: cli.mode.map(Into::into),
         tolerance: Tolerance::default(),
-    };
-    job.run()
+    })
 }

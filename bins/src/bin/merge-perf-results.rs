@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use accelkit::drop_in::{self, Job};
+use accelkit::argparse;
+use accelkit::perf::{DROP_IN_HELP, run_drop_in};
 use clap::Parser;
 use perf_report::Schema;
 use perf_report::upstream::{Tolerance, parse_float};
+use perf_workflow::DropIn;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,7 +19,7 @@ Examples:
 /// Merge the perf_*_DATE.csv shards in this folder into Models_Perf_DATE.csv, and hold each model's
 /// inference time to its expected time, as tt-metal's merge_perf_results.py does
 #[derive(Parser)]
-#[command(name = "merge-perf-results", after_help = format!("{}\n\n{EXAMPLES}", drop_in::HELP))]
+#[command(name = "merge-perf-results", after_help = format!("{DROP_IN_HELP}\n\n{EXAMPLES}"))]
 struct Cli {
     /// REPORT only merges, CHECK only checks, and anything else does both
     mode: Option<OsString>,
@@ -30,16 +32,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = drop_in::parse();
+    let cli: Cli = argparse::parse();
     let tolerance = Tolerance {
         lower: cli.lower_threshold,
         upper: cli.upper_threshold,
     };
-    let job = Job {
+    run_drop_in(&DropIn {
         schema: Schema::EndToEnd,
         report: None,
         mode: cli.mode.map(Into::into),
         tolerance,
-    };
-    job.run()
+    })
 }

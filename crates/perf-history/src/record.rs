@@ -1,5 +1,7 @@
 //! Adding results.
 
+use std::fmt;
+
 use perf_report::{Key, Metric, Revision, Row};
 use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
 
@@ -7,6 +9,7 @@ use crate::{Error, Store, schema};
 
 /// What became of the values in one call of [`Store::record`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Recorded {
     /// Those that are new.
@@ -15,6 +18,16 @@ pub struct Recorded {
     pub known: usize,
     /// Those that were left out because they are not finite.
     pub not_finite: usize,
+}
+
+impl fmt::Display for Recorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} values added, {} already there",
+            self.added, self.known
+        )
+    }
 }
 
 impl Store {

@@ -1,21 +1,16 @@
 //! `perf-report check`
 
-use std::mem::ManuallyDrop;
+use std::mem;
 use std::path::PathBuf;
 
-use accelkit::input::Decoding;
 use accelkit::{Answer, output};
 use anyhow::{Result, anyhow, ensure};
-use perf_report::{Baseline, Direction, Gate, Status, Verdict};
+use perf_report::{Baseline, Direction, Gate, Verdict};
+use perf_workflow::{Checkout, Workflow};
 
-use crate::checkout::Checkout;
-use crate::load::Kinds;
-use crate::results::Results;
-use crate::store::Runs;
+use crate::options::{Results, Runs};
 use crate::{show, values};
 
-/// Room for some 100,000 targets.
-const MAX_TARGETS_BYTES: u64 = 16 << 20;
 /// With more results than this, the terminal gets only those that do not pass.
 const MOST_RESULTS_LISTED: usize = 50;
 
@@ -55,12 +50,12 @@ pub(crate) struct Check {
     #[arg(long, value_name = "lower|higher")]
     direction: Option<Direction>,
     #[command(flatten)]
-    past: Past,
+    earlier: EarlierRuns,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Earlier runs")]
-struct Past {
+struct EarlierRuns {
     /// Hold results to the earlier runs in this store as well
     #[arg(long, value_name = "DB")]
     history: Option<PathBuf>,
@@ -100,93 +95,53 @@ enum Format {
 }
 
 impl Check {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let gate = self.gate(decoding)?;
-        // The process ends soon, so no time goes into freeing each row.
-        let run = ManuallyDrop::new(self.results.read(Kinds::All, decoding)?);
-        let verdict = ManuallyDrop::new(gate.check(&run));
-        verdict
-            .warnings
-            .iter()
-            .skip(run.warnings().len())
-            .for_each(output::warn);
-        verdict.duplicates.iter().for_each(output::warn);
-        self.print(&verdict)?;
-        for finding in verdict
-            .findings
-            .iter()
-            .filter(|finding| finding.status == Status::Invalid)
-        {
-            finding
-                .origin
-                .iter()
-                .for_each(|origin| output::error(format_args!("{origin}: {finding}")));
-        }
-        let has_only_unchecked = verdict.count(Status::Unchecked) == verdict.findings.len();
-        if has_only_unchecked
-            && !verdict.findings.is_empty()
-            && self.targets.is_none()
-            && self.past.history.is_none()
-        {
-            output::note("these results have no limits of their own; give --targets or --history");
-        }
-        show::answer(verdict.outcome(), &verdict.summary())
-    }
-
-    fn gate(&self, decoding: Decoding) -> Result<Gate> {
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         let mut gate = Gate::default();
-        gate.allow_improvement = self.allow_improvement;
-        gate.compile_time = self.compile_time;
+        (gate.allow_improvement, gate.compile_time) = (self.allow_improvement, self.compile_time);
         (gate.expected_lower, gate.expected_upper) = (self.lower_threshold, self.upper_threshold);
         if let Some(path) = &self.targets {
-            let source = decoding.read(path, MAX_TARGETS_BYTES)?;
-            gate.targets = source
-                .text
-                .parse()
-                .map_err(|error: perf_report::Error| source.error(&error, error.span()))?;
-            ensure!(
-                !gate.targets.is_empty(),
-                "{}: expected a target or a required model, found none",
-                source.name
-            );
+            gate.targets = workflow.targets(path)?;
         }
-        match &self.past.history {
-            Some(path) => {
-                gate.history = Some(self.past.runs.read(path)?);
-                (gate.baseline.window, gate.baseline.margin) = (self.past.window, self.past.margin);
-                gate.commit = Some(
-                    Checkout {
-                        commit: self.past.commit.clone(),
-                        branch: None,
-                    }
-                    .revision()
-                    .commit,
-                );
-            }
-            None => self.past.runs.refuse()?,
+        let (earlier, selection) = (&self.earlier, self.earlier.runs.resolve());
+        if let Some(path) = &earlier.history {
+            gate.history = Some(workflow.stored_history(path, &selection)?);
+            (gate.baseline.window, gate.baseline.margin) = (earlier.window, earlier.margin);
+            let checkout = Checkout::new(None, earlier.commit.clone());
+            gate.commit = Some(workflow.revision(&checkout).commit);
+        } else {
+            let needless = "--branch and --since need a history store";
+            ensure!(selection == Default::default(), needless);
         }
-        Ok(gate)
+
+        let run = workflow.gather(&self.results.paths, self.results.date)?;
+        let verdict = workflow.check(&gate, &run);
+        // Freeing each row takes time, which is worth it only where the output needs the room.
+        match self.format {
+            Format::Junit | Format::Bmf | Format::GithubActionBenchmark => drop(run),
+            _ => mem::forget(run),
+        }
+        let (outcome, summary) = (verdict.outcome(), verdict.summary());
+        self.print(verdict)?;
+        show::answer(outcome, &summary)
     }
 
-    fn print(&self, verdict: &Verdict) -> Result<()> {
-        let for_people = |verdict: &Verdict| match verdict.findings.len() {
-            count if count > MOST_RESULTS_LISTED && !self.all => verdict.table_without_passes(),
-            _ => verdict.table(),
+    fn print(&self, verdict: Verdict) -> Result<()> {
+        let for_people = |it: Verdict| match self.all || it.findings.len() <= MOST_RESULTS_LISTED {
+            true => it.into_table(),
+            false => it.into_table().without_passes(),
         };
         match self.format {
             Format::Text => show::Format::Text.print(verdict, for_people),
             Format::Markdown => show::Format::Markdown.print(verdict, for_people),
-            Format::Json => output::print_json(verdict),
-            Format::Csv => output::print_raw(verdict.table().csv()),
+            Format::Json => output::print_json(&verdict),
+            Format::Csv => show::Format::Csv.print(verdict, Verdict::into_table),
             Format::Junit => output::print_raw(verdict.junit()),
             Format::Github => output::print_raw(verdict.annotations()),
-            Format::Bmf => output::print_lines([serde_json::to_string_pretty(&verdict.bencher())?]),
+            Format::Bmf => show::foreign_json(&verdict.bencher()),
             Format::GithubActionBenchmark => {
+                let advice = "choose with --direction lower or --direction higher";
                 let entries = verdict.action_benchmark(self.direction);
-                let entries = entries.map_err(|error| {
-                    anyhow!("{error}; choose with --direction lower or --direction higher")
-                })?;
-                output::print_lines([serde_json::to_string_pretty(&entries)?])
+                show::foreign_json(&entries.map_err(|error| anyhow!("{error}; {advice}"))?)
             }
         }
     }

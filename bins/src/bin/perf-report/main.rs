@@ -1,19 +1,14 @@
 //! `perf-report`: merge performance results, gate them, and find the commit that changed them.
 
 mod check;
-mod checkout;
 mod diff;
-mod file;
-mod found;
-mod load;
 mod merge;
 mod ops;
+mod options;
 mod propose;
 mod record;
-mod results;
 mod shard;
 mod show;
-mod store;
 mod trends;
 mod values;
 
@@ -61,15 +56,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    accelkit::cli::run(|Cli { command, encoding }| match command {
-        Command::Merge(command) => command.run(encoding.decoding()),
-        Command::Check(command) => command.run(encoding.decoding()),
-        Command::Ops(command) => command.run(encoding.decoding()),
-        Command::Shard(command) => command.run(encoding.decoding()),
-        Command::Diff(command) => command.run(encoding.decoding()),
-        Command::Record(command) => command.run(encoding.decoding()),
-        Command::Propose(command) => command.run(),
-        Command::Changes(command) => command.run(encoding.decoding()),
-        Command::Html(command) => command.run(encoding.decoding()),
+    accelkit::cli::run(|Cli { command, encoding }| {
+        let workflow = &accelkit::perf::workflow(encoding.decoding());
+        match command {
+            Command::Merge(command) => command.run(workflow),
+            Command::Check(command) => command.run(workflow),
+            Command::Ops(command) => command.run(workflow),
+            Command::Shard(command) => command.run(workflow),
+            Command::Diff(command) => command.run(workflow),
+            Command::Record(command) => command.run(workflow),
+            Command::Propose(command) => command.run(workflow),
+            Command::Changes(command) => command.run(workflow),
+            Command::Html(command) => command.run(workflow),
+        }
     })
 }

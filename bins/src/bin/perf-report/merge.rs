@@ -3,14 +3,12 @@
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use accelkit::input::Decoding;
-use accelkit::{Answer, output};
+use accelkit::{Answer, input, output};
 use anyhow::{Result, ensure};
 use perf_report::ShardName;
+use perf_workflow::Workflow;
 
-use crate::checkout::Checkout;
-use crate::load::Kinds;
-use crate::results::{self, Results};
+use crate::options::{Checkout, Results};
 use crate::show;
 
 /// Join shards and reports into one report, with columns matched by name
@@ -30,31 +28,21 @@ pub(crate) struct Merge {
 }
 
 impl Merge {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let name = self
-            .output
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
-        ensure!(
-            !ShardName::fits(&name),
-            "{name}: expected a name for the report, found that of a shard"
-        );
-        let run = self.results.read(Kinds::TtMetal, decoding)?;
-        run.duplicates().iter().for_each(output::warn);
-        results::refuse_empty(&run, run.rows().len() == 0)?;
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
+        let name = input::name(self.output.file_name().unwrap_or_default().as_ref());
+        let clash = "expected a name for the report, found that of a shard";
+        ensure!(!ShardName::fits(&name), "{name}: {clash}");
+        let run = workflow.gather_to_merge(&self.results.paths, self.results.date)?;
         // The lines that could not be read would be gone.
         let mut inputs = run.faults().iter().map(|it| Path::new(&*it.origin.file));
         if let Err(error) = inputs.try_for_each(|it| output::keep_apart(it, &self.output)) {
-            results::refuse_faults(&run, &format!("{error}; nothing was written"))?;
+            workflow.refuse_faults(&run, &format!("{error}; nothing was written"))?;
         }
-        let read = results::refuse_faults(
-            &run,
-            "the report marks what could not be read, and will not pass a check",
-        );
+        let marked = "the report marks what could not be read, and will not pass a check";
+        let read = workflow.refuse_faults(&run, marked);
         // The process ends soon, so no time goes into freeing each row.
-        let report = ManuallyDrop::new(run.merge(&self.checkout.revision()));
+        let report = ManuallyDrop::new(run.merge(&workflow.revision(&self.checkout.resolve())));
         show::write(&self.output, &report.to_string())?;
-        read.map(|()| Answer::Yes)
+        Ok(read.map(|()| Answer::Yes)?)
     }
 }

@@ -1,70 +1,13 @@
-//! `perf-report ops`, and the options of every command that reads a profiler file.
+//! `perf-report ops`
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use accelkit::input::{self, Decoding};
-use accelkit::{Answer, output};
+use accelkit::Answer;
 use anyhow::Result;
-use perf_report::{DeviceRule, OpsQuery, Profile};
+use perf_workflow::Workflow;
 
-use crate::{file, show};
-
-const MOST_CORRUPT_ROWS_NAMED: usize = 5;
-
-/// Which rows of a profiler file count, and how.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Profiler files")]
-pub(crate) struct Query {
-    /// Add all devices as tt-metal does, or take each op's slowest as tt-perf-report does
-    #[arg(long, value_name = "sum|slowest", default_value_t)]
-    devices: DeviceRule,
-    /// Only the ops with this OP CODE
-    #[arg(long, value_name = "NAME")]
-    op: Option<String>,
-    /// Start after the first signpost with this label
-    #[arg(long, value_name = "LABEL")]
-    from: Option<String>,
-    /// End at the next signpost with this label
-    #[arg(long, value_name = "LABEL")]
-    to: Option<String>,
-}
-
-impl Query {
-    pub(crate) fn is_default(&self) -> bool {
-        self.query() == OpsQuery::default()
-    }
-
-    /// Reads `stream`, which is the file at `path`, and warns of its corrupt rows.
-    pub(crate) fn read(&self, path: &Path, stream: impl Read) -> Result<Profile> {
-        let profile = self
-            .query()
-            .read(stream)
-            .map_err(|error| file::located(path, &error))?;
-        let name = input::name(path);
-        for row in profile.corrupt.iter().take(MOST_CORRUPT_ROWS_NAMED) {
-            output::warn(format_args!("{name}:{}: {row}", row.line));
-        }
-        if profile.corrupt_count > 0 {
-            let fate = match profile.rule {
-                DeviceRule::Sum => "counted, as tt-metal does; --devices slowest leaves them out",
-                _ => "left out",
-            };
-            output::warn(format_args!(
-                "{name}: corrupt rows ({}) are {fate}",
-                profile.corrupt_count
-            ));
-        }
-        Ok(profile)
-    }
-
-    fn query(&self) -> OpsQuery {
-        let mut query = OpsQuery::default();
-        (query.devices, query.op) = (self.devices, self.op.clone());
-        (query.from, query.to) = (self.from.clone(), self.to.clone());
-        query
-    }
-}
+use crate::options::Query;
+use crate::show;
 
 /// Add up the ops in a profiler file
 #[derive(clap::Args)]
@@ -83,11 +26,9 @@ pub(crate) struct Ops {
 }
 
 impl Ops {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let profile = self
-            .query
-            .read(&self.file, file::stream(&self.file, decoding)?)?;
-        self.format.print(&profile, Profile::table)?;
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
+        let profile = workflow.profile(&self.file, &self.query.resolve())?;
+        self.format.print(profile, |it| it.table())?;
         Ok(Answer::Yes)
     }
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use accelkit::{Answer, input, output};
 use anyhow::{Result, ensure};
 use perf_report::{Baseline, Targets};
+use perf_workflow::Workflow;
 
-use crate::store::Runs;
+use crate::options::Runs;
 use crate::{show, values};
 
 /// Write a targets file from the last runs in a history store
@@ -32,11 +33,12 @@ pub(crate) struct Propose {
 }
 
 impl Propose {
-    pub(crate) fn run(self) -> Result<Answer> {
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         output::keep_apart(&self.history, &self.output)?;
         let mut baseline = Baseline::default();
         (baseline.window, baseline.margin) = (self.last, self.margin);
-        let targets = Targets::propose(&self.runs.read(&self.history)?, &baseline);
+        let history = workflow.stored_history(&self.history, &self.runs.resolve())?;
+        let targets = Targets::propose(&history, &baseline);
         ensure!(
             !targets.is_empty(),
             "{}: expected recorded runs, found none",

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use accelkit::input::{self, Decoding};
-use accelkit::perf::environment;
-use accelkit::{Answer, output};
+use accelkit::{Answer, input, output};
 use anyhow::{Context, Result};
 use perf_report::{Date, Key, Metric, Row, Schema};
+use perf_workflow::{Workflow, report_date};
 
-use crate::ops::Query;
-use crate::{file, show, values};
+use crate::options::Query;
+use crate::{show, values};
 
 /// Write tt-metal's shard from profiler files, and print its path
 #[derive(clap::Args)]
@@ -47,29 +46,23 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         let key = Key::new(&self.model, &self.setting, self.batch)?;
-        let read = |path: &PathBuf| self.query.read(path, file::stream(path, decoding)?);
-        let iterations = self.files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let mut row = Row::device(key, &iterations)?;
+        let query = self.query.resolve();
+        let iterations = self.files.iter().map(|it| workflow.profile(it, &query));
+        let mut row = Row::device(key, &iterations.collect::<Result<Vec<_>, _>>()?)?;
         for (metric, value) in &self.target {
-            row = row
-                .with_target(metric, *value, self.margin)
-                .context("--target")?;
+            row = (row.with_target(metric, *value, self.margin)).context("--target")?;
         }
         let shard = perf_report::Shard::new(Schema::Device, row);
-        let name = shard
-            .name(self.date.map_or_else(environment::date, Ok)?)
-            .to_string();
+        let name = shard.name(self.date.map_or_else(report_date, Ok)?);
         let path = match self.output {
-            Some(folder) if folder.is_dir() => folder.join(name),
-            file => file.unwrap_or(name.into()),
+            Some(folder) if folder.is_dir() => folder.join(name.to_string()),
+            file => file.unwrap_or(name.to_string().into()),
         };
-        self.files
-            .iter()
-            .try_for_each(|file| output::keep_apart(file, &path))?;
+        (self.files.iter()).try_for_each(|file| output::keep_apart(file, &path))?;
         show::write(&path, &shard.to_string())?;
-        output::print_lines(Some(path.display()).filter(|_| !input::is_stdin(&path)))?;
+        output::print_lines((!input::is_stdin(&path)).then(|| input::name(&path)))?;
         Ok(Answer::Yes)
     }
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use accelkit::{Answer, input, output};
 use anyhow::{Result, bail};
-use itertools::Itertools;
 use perf_report::{Outcome, Table};
 use serde::Serialize;
 
@@ -23,34 +22,19 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub(crate) fn print<T: Serialize>(
-        self,
-        result: &T,
-        table: impl FnOnce(&T) -> Table,
-    ) -> Result<()> {
+    pub(crate) fn print<T: Serialize>(self, result: T, table: impl Fn(T) -> Table) -> Result<()> {
         match self {
-            Self::Text => output::print(text(&table(result))),
-            Self::Json => output::print_json(result),
-            Self::Csv => output::print_raw(table(result).csv()),
-            Self::Markdown => output::print_raw(table(result).markdown()),
+            Self::Text => output::print(table(result)),
+            Self::Json => output::print_json(&result),
+            Self::Csv => output::print_raw(table(result).display_csv()),
+            Self::Markdown => output::print(table(result).markdown()),
         }
     }
 }
 
-fn text(table: &Table) -> String {
-    let (header, is_numeric): (Vec<_>, Vec<_>) = table.columns().into_iter().unzip();
-    if header.is_empty() {
-        return format!("{}\n", table.summary());
-    }
-    let numeric = is_numeric
-        .into_iter()
-        .positions(|is_numeric| is_numeric)
-        .collect_vec();
-    format!(
-        "{}\n{}\n",
-        output::table(&header, &numeric, table.rows()),
-        table.summary()
-    )
+/// Prints the JSON of another tool's format, which has no `schema_version`.
+pub(crate) fn foreign_json(document: &impl Serialize) -> Result<()> {
+    output::print_raw(serde_json::to_string_pretty(document)? + "\n")
 }
 
 /// The exit code of `outcome`. `summary` explains one that is undecided.

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use accelkit::input::Decoding;
 use accelkit::{Answer, output};
 use anyhow::{Context, Result};
-use perf_history::Store;
 use perf_report::{CsvColumns, Detector, Direction, History, Page};
+use perf_workflow::Workflow;
 
-use crate::store::Runs;
-use crate::{file, show, values};
+use crate::options::Runs;
+use crate::{show, values};
 
 /// A store or a CSV file, and how to find its changes.
 #[derive(clap::Args)]
@@ -38,32 +37,17 @@ struct Trends {
 
 impl Trends {
     fn path(&self) -> Result<&Path> {
-        self.source
-            .as_deref()
-            .or(self.history.as_deref())
-            .context("expected a history")
+        (self.source.as_deref().or(self.history.as_deref())).context("expected a history")
     }
 
-    fn read(&self, decoding: Decoding) -> Result<History> {
-        let path = self.path()?;
-        let (start, stream) = file::peek(path, file::stream(path, decoding)?)?;
-        if Store::recognises(&start) {
-            drop(stream);
-            return self.runs.read(path);
-        }
-        self.runs.refuse()?;
-        let mut columns = CsvColumns::default();
-        (columns.series, columns.value, columns.direction) =
-            (self.series.clone(), self.value.clone(), self.direction);
-        columns
-            .read(stream)
-            .map_err(|error| file::located(path, &error))
-    }
-
-    fn detector(&self) -> Detector {
+    fn read(self, workflow: &Workflow) -> Result<(History, Detector)> {
+        let (path, mut columns) = (self.path()?.to_owned(), CsvColumns::default());
+        (columns.series, columns.value) = (self.series, self.value);
+        columns.direction = self.direction;
+        let history = workflow.history(&path, &self.runs.resolve(), &columns)?;
         let mut detector = Detector::default();
         detector.least_change = self.margin;
-        detector
+        Ok((history, detector))
     }
 }
 
@@ -82,12 +66,9 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
-        let history = self.trends.read(decoding)?;
-        self.format
-            .print(&self.trends.detector().scan(&history), |changes| {
-                changes.table()
-            })?;
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
+        let (history, detector) = self.trends.read(workflow)?;
+        (self.format).print(detector.scan(&history), |it| it.table())?;
         Ok(Answer::Yes)
     }
 }
@@ -110,12 +91,13 @@ pub(crate) struct Html {
 }
 
 impl Html {
-    pub(crate) fn run(self, decoding: Decoding) -> Result<Answer> {
+    pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         output::keep_apart(self.trends.path()?, &self.output)?;
+        let (history, detector) = self.trends.read(workflow)?;
         let mut page = Page::default();
-        (page.title, page.detector) = (self.title, self.trends.detector());
-        page.baseline.margin = self.trends.margin;
-        show::write(&self.output, &page.render(&self.trends.read(decoding)?))?;
+        (page.title, page.detector) = (self.title, detector);
+        page.baseline.margin = detector.least_change;
+        show::write(&self.output, &page.render(&history))?;
         Ok(Answer::Yes)
     }
 }

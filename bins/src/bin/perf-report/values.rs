@@ -1,14 +1,12 @@
 //! The values of options.
 
-use accelkit::perf::environment;
 use anyhow::{Context, Result, ensure};
 use perf_report::{Days, Metric};
 
 pub(crate) fn days(text: &str) -> Result<Days> {
-    Ok(if text == "today" {
-        environment::today()?.into()
-    } else {
-        text.parse()?
+    Ok(match text {
+        "today" => perf_workflow::today()?.into(),
+        _ => text.parse()?,
     })
 }
 
@@ -24,18 +22,13 @@ pub(crate) fn share(text: &str) -> Result<f64> {
 }
 
 pub(crate) fn not_negative(text: &str) -> Result<f64> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number| (0.0..f64::INFINITY).contains(number));
-    number.context("expected a number of 0 or more")
+    let is_in_range = |number: &f64| (0.0..f64::INFINITY).contains(number);
+    (text.parse().ok().filter(is_in_range)).context("expected a number of 0 or more")
 }
 
 pub(crate) fn runs(text: &str) -> Result<usize> {
-    text.parse()
-        .ok()
-        .filter(|&runs| runs > 0)
-        .context("expected a number of runs, 1 or more")
+    let runs = text.parse().ok().filter(|&runs| runs > 0);
+    runs.context("expected a number of runs, 1 or more")
 }
 
 /// `METRIC=VALUE`.

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use perf_report::upstream::{Check, disagreements};
+use input_file::Source;
+use perf_report::upstream::{Check, Tolerance, disagreements};
 use perf_report::{Date, Gate, Intake, Schema, ShardName};
 
-use crate::input::Source;
-use crate::output;
-use crate::perf::folder::{MAX_SHARD_BYTES, Search};
+use crate::folder::{MAX_SHARD_BYTES, Search};
+
+/// The name of the shard behind each line of a report.
+pub(super) type Shards = BTreeMap<usize, String>;
 
 const MAX_WARNINGS: usize = 50;
 
@@ -38,10 +40,10 @@ impl SecondOpinion {
     }
 
     /// Takes the shards that the drop-in has left out: those of other days, and in other folders.
-    pub(super) fn look_beyond(&mut self, merged: &BTreeMap<usize, String>) {
+    pub(super) fn look_beyond(&mut self, merged: &Shards) {
         let merged: HashSet<_> = merged.values().map(String::as_str).collect();
         for path in Search::of(Path::new(".")).shards {
-            let name = path.to_string_lossy();
+            let name = input_file::name(&path);
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
             if merged.contains(&*name)
                 || !file_name.starts_with(self.schema.shard_prefix())
@@ -51,22 +53,28 @@ impl SecondOpinion {
             }
             match Source::read(&path, MAX_SHARD_BYTES) {
                 Ok(source) => self.intake.read(&name, &source.text),
-                Err(error) => self.intake.fail(&name, format_args!("{error:#}")),
+                Err(error) => self.intake.fail(&name, error),
             }
         }
     }
 
-    pub(super) fn warn(self, gate: &Gate, check: &Check, merged: Option<&BTreeMap<usize, String>>) {
-        let warnings = match self.intake.finish() {
+    /// The ways in which `perf-report check` would differ from `check`.
+    pub(super) fn warnings(
+        self,
+        tolerance: Tolerance,
+        check: &Check,
+        merged: Option<&Shards>,
+    ) -> Vec<String> {
+        let mut gate = Gate::default();
+        (gate.expected_lower, gate.expected_upper) = (tolerance.lower, tolerance.upper);
+        let mut warnings = match self.intake.finish() {
             Ok(run) => disagreements(check, &gate.check(&run), merged),
             Err(error) => vec![error.to_string()],
         };
-        warnings.iter().take(MAX_WARNINGS).for_each(output::warn);
-        if warnings.len() > MAX_WARNINGS {
-            output::warn(format_args!(
-                "and {} more; run `perf-report check`",
-                warnings.len() - MAX_WARNINGS
-            ));
+        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
+            warnings.truncate(MAX_WARNINGS);
+            warnings.push(format!("and {more} more; run `perf-report check`"));
         }
+        warnings
     }
 }

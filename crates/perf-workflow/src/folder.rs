@@ -6,30 +6,29 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
 use perf_report::ShardName;
 
 /// A real shard has about 900 bytes.
-pub const MAX_SHARD_BYTES: u64 = 16 << 20;
-/// Room for a million rows.
-pub const MAX_REPORT_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_SHARD_BYTES: u64 = 16 << 20;
+/// This leaves room for a million rows.
+pub(crate) const MAX_REPORT_BYTES: u64 = 256 << 20;
 
 /// What a search of a folder and all below it found.
 #[derive(Debug, Default)]
-pub struct Search {
+pub(crate) struct Search {
     /// The files that are named as shards. A folder's come in the order of their names.
-    pub shards: Vec<PathBuf>,
+    pub(crate) shards: Vec<PathBuf>,
     /// The other files whose names end as those of tables, JSON or logs do, in the same order.
-    pub others: Vec<PathBuf>,
-    /// What was passed over and may hold results, as warnings.
-    pub doubts: Vec<String>,
+    pub(crate) others: Vec<PathBuf>,
+    /// What was passed over and may hold results.
+    pub(crate) warnings: Vec<String>,
     /// The folders that could not be listed.
-    pub unlisted: Vec<(PathBuf, io::Error)>,
+    pub(crate) unlisted: Vec<(PathBuf, io::Error)>,
 }
 
 impl Search {
     /// Searches `root`. Links to folders are not followed.
-    pub fn of(root: &Path) -> Self {
+    pub(crate) fn of(root: &Path) -> Self {
         let mut search = Self::default();
         let mut folders = vec![root.to_owned()];
         while let Some(folder) = folders.pop() {
@@ -38,7 +37,7 @@ impl Search {
                 Err(error) => search.unlisted.push((folder, error)),
             }
         }
-        search.doubts.sort();
+        search.warnings.sort();
         search
     }
 
@@ -59,7 +58,7 @@ impl Search {
                 below.extend((name != ".git").then(|| prefix.join(&name)));
             } else if kind.is_symlink() && entry.path().is_dir() {
                 let link = entry.path();
-                self.doubts
+                self.warnings
                     .push(format!("passed over {link:?}: it is a link to a folder"));
             } else if ShardName::fits(&text) && (kind.is_file() || kind.is_symlink()) {
                 shards.push(name);
@@ -78,7 +77,7 @@ impl Search {
 }
 
 /// What `to_string_lossy` gives, several times as fast where nothing is lost.
-pub fn text_of(name: &OsStr) -> Cow<'_, str> {
+pub(crate) fn text_of(name: &OsStr) -> Cow<'_, str> {
     name.to_str()
         .map_or_else(|| name.to_string_lossy(), Cow::Borrowed)
 }
@@ -89,33 +88,14 @@ fn may_hold_results(name: &str) -> bool {
         .is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
 }
 
-/// Whether `file` was perhaps meant as a shard.
-pub fn resembles_a_shard(file: &Path) -> bool {
-    let name = text_of(file.file_name().unwrap_or_default()).to_lowercase();
-    name.trim_start_matches("device_").starts_with("perf_") && name.ends_with(".csv")
-}
-
-/// Reads one small file after another into the same memory, without asking for their sizes.
-#[derive(Debug)]
-pub struct ShardBuffer(Vec<u8>);
-
-impl Default for ShardBuffer {
-    fn default() -> Self {
-        Self(Vec::with_capacity(8 << 10))
+/// Reads a small file into `buffer`, without the system call that asks for its size. An error does
+/// not name the file.
+pub(crate) fn read_shard<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    buffer.clear();
+    let mut start = File::open(path)?.take(MAX_SHARD_BYTES + 1);
+    if start.read_to_end(buffer)? as u64 > MAX_SHARD_BYTES {
+        let limit = format!("expected at most {MAX_SHARD_BYTES} bytes, found more");
+        return Err(io::Error::other(limit));
     }
-}
-
-impl ShardBuffer {
-    /// The bytes of the file at `path`. An error does not name it.
-    pub fn read(&mut self, path: &Path) -> Result<&[u8]> {
-        self.0.clear();
-        File::open(path)?
-            .take(MAX_SHARD_BYTES + 1)
-            .read_to_end(&mut self.0)?;
-        ensure!(
-            self.0.len() as u64 <= MAX_SHARD_BYTES,
-            "expected at most {MAX_SHARD_BYTES} bytes, found more"
-        );
-        Ok(&self.0)
-    }
+    Ok(buffer)
 }

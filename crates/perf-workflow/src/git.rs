@@ -8,19 +8,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
-use anyhow::{Context, Result, bail};
 use perf_report::Revision;
+
+use crate::error::{Error, Result};
 
 /// What a repository's own folder holds.
 const CONTENTS: [&str; 3] = ["HEAD", "objects", "refs"];
 
 /// `GIT_DIR`, or the nearest repository at or above the working directory and below
 /// `GIT_CEILING_DIRECTORIES`. It may be damaged.
-pub(super) fn find() -> Result<Option<PathBuf>> {
+pub(crate) fn find() -> Result<Option<PathBuf>> {
     if let Some(named) = env::var_os("GIT_DIR").filter(|path| !path.is_empty()) {
         return Ok(Some(named.into()));
     }
-    let start = env::current_dir().context("cannot find the working directory")?;
+    let start =
+        env::current_dir().map_err(|it| Error::Io("find the working directory".into(), it))?;
     let ceilings = env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
     let ceilings: Vec<_> = env::split_paths(&ceilings)
         .filter_map(|path| path.canonicalize().ok())
@@ -50,9 +52,9 @@ fn repository_of(folder: &Path) -> Option<PathBuf> {
 }
 
 /// The branch and the commit of `HEAD`.
-pub(super) fn head(repository: &Path) -> Result<Revision> {
+pub(crate) fn head(repository: &Path) -> Result<Revision> {
     let commit = ask(repository, &["rev-parse", "--quiet", "--verify", "HEAD"])?
-        .context("expected a commit at HEAD, found none")?;
+        .ok_or_else(|| unreadable(repository, "expected a commit at HEAD, found none"))?;
     // Not `--short`, which answers `heads/x` if there is a tag `x` too.
     let reference = ask(repository, &["symbolic-ref", "--quiet", "HEAD"])?;
     let branch = reference.as_deref().map_or(Revision::DETACHED, |name| {
@@ -65,11 +67,20 @@ pub(super) fn head(repository: &Path) -> Result<Revision> {
 fn ask(repository: &Path, question: &[&str]) -> Result<Option<String>> {
     let mut git = Command::new("git");
     git.arg("--git-dir").arg(repository).args(question);
-    let answer = git.output().context("cannot run git")?;
+    let answer = git.output();
+    let answer = answer.map_err(|it| unreadable(repository, &format!("cannot run git: {it}")))?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim_ascii_end().to_owned();
     match answer.status.code() {
         Some(0) => Ok(Some(text(&answer.stdout))),
         Some(1) if answer.stderr.is_empty() => Ok(None),
-        _ => bail!("git failed ({}): {}", answer.status, text(&answer.stderr)),
+        _ => {
+            let cause = format!("git failed ({}): {}", answer.status, text(&answer.stderr));
+            Err(unreadable(repository, &cause))
+        }
     }
+}
+
+fn unreadable(repository: &Path, cause: &str) -> Error {
+    let name = input_file::name(repository);
+    Error::Environment(format!("cannot read the repository {name}: {cause}"))
 }

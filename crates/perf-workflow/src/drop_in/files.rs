@@ -1,19 +1,17 @@
 //! Finding files as the scripts do.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::{Context, Result};
 use perf_report::upstream::shard_filter;
 use perf_report::{Date, Schema};
 
 /// The shards of `date` in the working directory, in the order of their names.
-pub(super) fn shards(schema: Schema, date: Date) -> Result<Vec<PathBuf>> {
-    const UNLISTED: &str = "cannot list the working directory";
+pub(super) fn shards(schema: Schema, date: Date) -> io::Result<Vec<PathBuf>> {
     let is_shard = shard_filter(schema, date);
     let mut names = Vec::new();
-    for entry in fs::read_dir(".").context(UNLISTED)? {
-        let entry = entry.context(UNLISTED)?;
+    for entry in fs::read_dir(".")? {
+        let entry = entry?;
         let name = entry.file_name();
         // The listing gives the type for free, so only a link costs a look at the disk.
         let is_file = || entry.file_type().is_ok_and(|t| t.is_file()) || entry.path().is_file();
