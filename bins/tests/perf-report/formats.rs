@@ -1,5 +1,7 @@
 //! Every form of one verdict, with names that would be code if they were let.
 
+use serde_json::json;
+
 use crate::{Folder, column, shard};
 
 const FORMULA: &str = "=SUM(A1)";
@@ -93,4 +95,59 @@ fn the_action_gets_one_direction_at_a_time() {
     );
     let entries = crate::on_samples(&format!("{words} --direction higher")).json();
     assert_eq!(column(&entries, "unit"), ["samples/s"; 2]);
+}
+
+/// Names that a terminal or a CI runner would act on, at the start of a line or after a line end.
+const COMMANDS: [&str; 4] = [
+    "::error::a",
+    "  ::error::b",
+    "c\n::error::c\r::error::c",
+    "\u{1b}[2J\u{9b}d\u{202e}",
+];
+
+#[test]
+fn no_name_becomes_a_command_or_an_escape() {
+    let folder = Folder::new();
+    let mut history = "series,commit,value\n".to_owned();
+    for (side, value) in [("old", 100), ("new", 50)] {
+        let mut ops = "OP CODE,DEVICE ID,DEVICE FW DURATION [ns],DEVICE KERNEL DURATION [ns],\
+                       DEVICE BRISC KERNEL DURATION [ns]\n"
+            .to_owned();
+        let mut benchmarks = Vec::new();
+        for name in COMMANDS {
+            ops += &format!("\"{name}\",0,1,{value},1\n");
+            history
+                .extend((0..20).map(|run| format!("\"{name}\",\"{name}{side}{run}\",{value}\n")));
+            // A benchmark's name is refused if it has a line end.
+            let name = name.replace(['\n', '\r'], " ");
+            benchmarks.push(json!({"name": name, "real_time": value, "time_unit": "ns"}));
+        }
+        folder.write(&format!("{side}.csv"), ops);
+        let document = json!({"context": {}, "benchmarks": benchmarks});
+        folder.write(&format!("{side}.json"), document.to_string());
+    }
+    folder.write("history.csv", history);
+
+    for command in [
+        "ops old.csv",
+        "diff old.csv new.csv",
+        "diff old.json new.json",
+        "changes history.csv",
+    ] {
+        for format in ["text", "markdown", "csv"] {
+            let words = format!("{command} --format {format}");
+            let run = folder.run(&words);
+            let all = run.stdout + &run.stderr;
+            for name in ["::error::a", "::error::b", "::error::c", "[2J"] {
+                let is_shown = all.contains(name) || format == "markdown" && all.contains("<code>");
+                assert!(is_shown, "{words}: {name} in {all}");
+            }
+            let mut lines = all.split(['\n', '\r']);
+            let is_command = |line: &str| line.trim_start().starts_with("::");
+            assert!(!lines.any(is_command), "{words}: {all}");
+            // CSV is for programs, so it keeps a name's characters unless it goes to a terminal.
+            let has_escape = all.contains(['\u{1b}', '\u{9b}', '\u{202e}']);
+            assert!(format == "csv" || !has_escape, "{words}: {all}");
+        }
+    }
 }

@@ -124,6 +124,15 @@ fn a_run_has_at_most_a_million_results() {
 }
 
 #[test]
+fn a_long_table_is_not_held_in_memory() {
+    let rows: String = (0..50_000).map(|n| format!("model_{n},,1,{n}\n")).collect();
+    for (words, code) in [("diff in in", 0), ("check in --all", 2)] {
+        let run = on_file(words, 100, RESULTS.to_owned() + &rows).exited_with(code);
+        assert_eq!(run.stdout.matches(" model_").count(), 50_000, "{words}");
+    }
+}
+
+#[test]
 fn a_stream_has_only_so_many_names() {
     let names = on_stream("ops -", 100, OPS, |n| format!("op{n},0,1,1,1\n"));
     assert_refused(names, "at most 100000 op names");
