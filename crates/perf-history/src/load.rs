@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use perf_report::{History, Key, Metric, Series};
-use rusqlite::Connection;
+use rusqlite::{Connection, Transaction};
 
 use crate::{Error, ErrorKind, Store, schema};
 
@@ -25,14 +25,9 @@ impl Store {
     /// The selected runs, in the order in which they were first recorded. It is an error if the
     /// selection names a branch or a commit that has none.
     pub fn history(&self, selection: &Selection) -> Result<History, Error> {
-        // One transaction sees one state, whatever others write meanwhile.
-        let transaction = self
-            .connection
-            .unchecked_transaction()
-            .map_err(Error::database)?;
-        if !schema::is_present(&transaction)? {
+        let Some(transaction) = self.snapshot()? else {
             return Ok(History::default());
-        }
+        };
         let mut runs = runs(&transaction, selection.branch.as_deref()).map_err(Error::database)?;
         if let Some(branch) = selection.branch.as_ref().filter(|_| runs.is_empty()) {
             return Err(ErrorKind::NoBranch(branch.clone()).into());
@@ -48,14 +43,15 @@ impl Store {
 
     /// The branches that have runs, in the order of their names.
     pub fn branches(&self) -> Result<Vec<String>, Error> {
-        let transaction = self
-            .connection
-            .unchecked_transaction()
-            .map_err(Error::database)?;
-        if !schema::is_present(&transaction)? {
-            return Ok(Vec::new());
-        }
-        branches(&transaction).map_err(Error::database)
+        let branches = self.snapshot()?.map_or(Ok(Vec::new()), |it| branches(&it));
+        branches.map_err(Error::database)
+    }
+
+    /// A transaction sees one state, whatever others write meanwhile. An empty store needs none.
+    fn snapshot(&self) -> Result<Option<Transaction<'_>>, Error> {
+        let transaction = self.connection.unchecked_transaction();
+        let transaction = transaction.map_err(Error::database)?;
+        Ok(schema::is_present(&transaction)?.then_some(transaction))
     }
 }
 

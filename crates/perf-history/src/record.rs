@@ -22,11 +22,8 @@ pub struct Recorded {
 
 impl fmt::Display for Recorded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} values added, {} already there",
-            self.added, self.known
-        )
+        let Self { added, known, .. } = self;
+        write!(f, "{added} values added, {known} already there")
     }
 }
 
@@ -83,14 +80,8 @@ fn add_row(
 }
 
 fn series(database: &Connection, key: &Key, metric: &Metric) -> rusqlite::Result<i64> {
-    let batch = key
-        .batch()
-        .map(|batch| batch.to_string())
-        .unwrap_or_default();
-    let direction = metric
-        .direction()
-        .map(|direction| direction.to_string())
-        .unwrap_or_default();
+    let batch = key.batch().map_or(String::new(), |it| it.to_string());
+    let direction = (metric.direction()).map_or(String::new(), |it| it.to_string());
     find_or_add(
         database,
         "SELECT id FROM series WHERE (model, setting, batch, metric, unit, direction) = (?, ?, ?, ?, ?, ?)",

@@ -19,7 +19,7 @@ type PushNumber = fn(&mut String, f64, usize);
 
 /// Rows, and the columns that hold them.
 pub(crate) struct Layout<'a> {
-    /// Those after the key's.
+    /// These are the columns that follow the model, the setting and the batch.
     columns: Vec<(Role, Metric)>,
     rows: &'a [Row],
 }

@@ -104,7 +104,7 @@ impl Comparison {
             [Some(old), Some(new)] => old[0] <= new[1] && new[0] <= old[1],
             _ => false,
         };
-        let test = rank::can_tell(old.len(), new.len(), self.significance)
+        let test = rank::can_be_significant(old.len(), new.len(), self.significance)
             .then(|| rank::mann_whitney(old, new));
         let (u, p_value) = test.unzip();
         let medians = [old, new].map(|values| (!values.is_empty()).then(|| median(values)));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-/// Up to this many samples in all, every way of dealing them out is counted.
+/// Up to this many samples in all, the p-value is exact: every assignment of ranks is counted.
 const MAX_EXACT: usize = 50;
 
 /// U for `old`, and the chance of one as far from its mean if both come from one distribution.
@@ -50,7 +50,7 @@ fn exact(ranks: &[usize], count: usize, distance: usize) -> f64 {
     far.map(|(_, ways)| ways).sum::<f64>() / ways[count].iter().sum::<f64>()
 }
 
-/// The same by the normal law, with a correction for continuity.
+/// Gives the p-value by the normal approximation, with a continuity correction.
 fn approximate(ranks: &[usize], count: usize, distance: usize) -> f64 {
     let (all, count) = (ranks.len() as f64, count as f64);
     let squares: f64 = ranks
@@ -64,8 +64,8 @@ fn approximate(ranks: &[usize], count: usize, distance: usize) -> f64 {
     }
 }
 
-/// Whether so many samples could give a chance below `significance` at all.
-pub(super) fn can_tell(old: usize, new: usize, significance: f64) -> bool {
+/// Whether so many samples could give a p-value below `significance` at all.
+pub(super) fn can_be_significant(old: usize, new: usize, significance: f64) -> bool {
     let (few, many) = (old.min(new), old.max(new));
     let ways: f64 = (1..=few).map(|i| (many + i) as f64 / i as f64).product();
     few >= 2 && 2.0 / ways < significance

@@ -10,21 +10,10 @@ use crate::run::{Fault, Origin};
 use crate::statistics::relative;
 
 /// How a result stands. They are in order from the gravest, and print as their names in lower case.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    strum::Display,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     /// It cannot be read, or its numbers make no sense.
     Invalid,
@@ -153,7 +142,7 @@ impl Finding {
         Some(relative(self.limits?.target, self.value?)).filter(|change| change.is_finite())
     }
 
-    /// The key, or else the place.
+    /// Names the finding by its key, or by its place if not even the key could be read.
     pub(crate) fn subject(&self) -> String {
         let place = || self.origin.as_ref().map(Origin::to_string);
         self.key

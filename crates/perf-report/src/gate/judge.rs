@@ -53,7 +53,7 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// The findings and the warnings.
+    /// Adds the warnings that are about the whole run, and gives up the findings and all warnings.
     fn finish(mut self) -> (Vec<Finding>, Vec<String>) {
         if !self.without_baseline.is_empty() {
             self.warnings.push(format!(
@@ -80,7 +80,7 @@ impl<'a> Judge<'a> {
         if let Some(reason) = entry.failure() {
             let finding = Finding {
                 value: None,
-                ..blank(entry, entry.row.headline())
+                ..unjudged(entry, entry.row.headline())
             };
             return self.findings.push(finding.because(Status::Invalid, reason));
         }
@@ -111,7 +111,7 @@ impl<'a> Judge<'a> {
         setpoint: Option<Setpoint>,
         commit: Option<&'a str>,
     ) -> Option<Finding> {
-        let mut finding = blank(entry, Some(measurement));
+        let mut finding = unjudged(entry, Some(measurement));
         let asked = setpoint.unwrap_or_default();
         finding.direction = asked.direction.or(finding.direction);
         let limits = asked.limits().or_else(|| {
@@ -212,7 +212,7 @@ impl<'a> Judge<'a> {
 
     fn unchecked(&self, entry: &Entry) -> Finding {
         let headline = entry.row.headline();
-        let finding = blank(entry, headline);
+        let finding = unjudged(entry, headline);
         match headline {
             Some(measurement) => self.without_limits(finding, measurement),
             None if entry.tool().is_some() => finding.because(Status::Unchecked, "not timed"),
@@ -233,7 +233,7 @@ fn name(key: &Key, metric: &Metric) -> String {
     printable(format_args!("{key} \"{metric}\"")).to_string()
 }
 
-fn blank(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
+fn unjudged(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
     let (key, metric) = (
         entry.row.key().clone(),
         measurement.map(|m| m.metric().clone()),

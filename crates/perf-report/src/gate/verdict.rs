@@ -39,11 +39,7 @@ impl Verdict {
     pub fn outcome(&self) -> Outcome {
         if self.count(Status::Invalid) > 0 || self.checked_nothing() {
             Outcome::Undecided
-        } else if self
-            .findings
-            .iter()
-            .any(|finding| self.fails_on(finding.status))
-        {
+        } else if self.findings.iter().any(|it| self.fails_on(it.status)) {
             Outcome::Failed
         } else {
             Outcome::Passed
@@ -52,10 +48,8 @@ impl Verdict {
 
     /// How many findings have `status`.
     pub fn count(&self, status: Status) -> usize {
-        self.findings
-            .iter()
-            .filter(|finding| finding.status == status)
-            .count()
+        let findings = self.findings.iter();
+        findings.filter(|it| it.status == status).count()
     }
 
     /// One line, such as `failed: 1 regression, 12 pass`.
@@ -70,16 +64,8 @@ impl Verdict {
     }
 
     pub(crate) fn checked_nothing(&self) -> bool {
-        let was_judged = |status| {
-            matches!(
-                status,
-                Status::Pass | Status::Regression | Status::Improvement
-            )
-        };
-        !self
-            .findings
-            .iter()
-            .any(|finding| was_judged(finding.status))
+        let judged = [Status::Pass, Status::Regression, Status::Improvement];
+        !self.findings.iter().any(|it| judged.contains(&it.status))
     }
 
     /// Whether one finding of `status` keeps the gate from passing.
@@ -92,7 +78,7 @@ impl Verdict {
     }
 }
 
-/// As in `1 regression, 12 pass`.
+/// Lists the statuses that occur with their counts, as in `1 regression, 12 pass`.
 pub(crate) fn tally(count: impl Fn(Status) -> usize) -> String {
     let counts = Status::VARIANTS.iter().map(|&it| (count(it), it));
     let present = counts.filter(|&(count, _)| count > 0);

@@ -14,7 +14,7 @@ use crate::metric::Metric;
 use crate::row::Key;
 
 const MAX_ROWS: usize = 20_000_000;
-/// Of series, and of commits.
+/// Series and commits are held in memory, so a file may name only this many of each.
 const MAX_NAMES: usize = 1_000_000;
 
 /// How to read a history from CSV. The default reads the columns `series`, `commit` and `value`.

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::statistics::median;
 
-/// A normal deviation, in median absolute differences of two draws.
+/// For normal noise, the standard deviation is this many times the median absolute difference of
+/// two draws.
 const PER_MEDIAN_STEP: f64 = 1.4826 / std::f64::consts::SQRT_2;
 /// A point this many deviations from its level is taken for an outlier.
 const OUTLYING: f64 = 3.5;

@@ -26,7 +26,7 @@ const WIDE_SHARE: f64 = 0.02;
 const WIDE_SCALE: f64 = 2.5;
 /// A new level is spread over a span of this size, as a logarithm.
 const LEVEL_SPAN: f64 = 0.5;
-/// Levels on the grid, to a deviation.
+/// The grid has this many candidate levels for each standard deviation of the noise.
 const GRID_DENSITY: f64 = 4.0;
 /// A long series is weighed a stretch at a time, with some context either side, to bound the grid.
 const STRETCH: usize = 256;
@@ -76,7 +76,7 @@ impl Model {
             surprises.push(surprise);
         }
 
-        // How well each level explains the points to come.
+        // This is the backward message: the likelihood of the later points, given each level.
         let mut future = vec![1.0; grid.len()];
         let mut probabilities = vec![0.0; points.len()];
         for (probability, fit, surprise) in
@@ -120,7 +120,7 @@ impl Model {
     }
 }
 
-/// Adds in four strands, which need not wait for one another.
+/// Keeps four partial sums, so that the processor can add them in parallel.
 fn sum(values: &[f64]) -> f64 {
     let (fours, rest) = values.as_chunks::<4>();
     let strands = fours

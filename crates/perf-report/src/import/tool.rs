@@ -121,7 +121,7 @@ pub(crate) fn is_velas_layers(text: &str) -> bool {
     has_columns(text, &["NNG Operator"])
 }
 
-/// Spares thousands of shards a closer look.
+/// This quick test spares thousands of shards the search for the marks of other tools.
 fn is_plainly_tt_metal(text: &str) -> bool {
     let starts = ["Model, Setting,", "Model,Setting,", "branch: "];
     starts.iter().any(|start| text.starts_with(start))

@@ -39,7 +39,7 @@ pub(super) struct Op {
 /// What one row says.
 pub(super) struct Reading {
     pub(super) op: Op,
-    /// Work on the host has none.
+    /// An op that ran on the host has no device.
     pub(super) device: Option<u32>,
     pub(super) cycles: Option<(f64, f64)>,
     pub(super) is_corrupt: bool,

@@ -115,16 +115,10 @@ impl FromStr for DeviceRule {
 
 impl fmt::Display for CorruptRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            op,
-            kernel_ns,
-            gap_ns,
-            ..
-        } = self;
+        let (op, kernel_ns, gap_ns) = (excerpt(&self.op), self.kernel_ns, self.gap_ns);
         write!(
             f,
-            "{} is corrupt: its kernel time is {kernel_ns} ns, after a gap of {gap_ns} ns",
-            excerpt(op)
+            "{op} is corrupt: its kernel time is {kernel_ns} ns, after a gap of {gap_ns} ns"
         )
     }
 }

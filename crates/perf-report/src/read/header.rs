@@ -38,7 +38,7 @@ struct Slots {
 
 /// The cells of one line.
 pub(super) struct Line<'a> {
-    /// No more than a header may have.
+    /// Cells past the most that a header may have are not kept, which bounds the memory.
     cells: Vec<Cell<'a>>,
     width: usize,
     pub(super) separator: u8,

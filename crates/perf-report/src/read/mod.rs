@@ -24,7 +24,7 @@ pub use reader::Reader;
 
 /// What starts the line that a merge leaves in a report in place of a row that it could not read.
 pub(crate) const UNREAD: &str = "not merged: ";
-/// Titles, and rows that have no sound header above them.
+/// Only this many titles and rows may lack a sound header, so that a wrong file is refused quickly.
 const MAX_HEADLESS_LINES: usize = 100_000;
 const HEADER: &str = "a header with Model, Setting and Batch";
 

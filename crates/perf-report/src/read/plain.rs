@@ -11,7 +11,7 @@ const WIDTH: usize = 48;
 pub(super) struct PlainRow<'a> {
     /// The model, the setting and the batch, not trimmed.
     pub(super) key: [&'a str; 3],
-    /// By column. One that is absent is NaN, which no plain decimal is.
+    /// Each column's number is here. An absent one is NaN, because no plain decimal can be that.
     numbers: [f64; WIDTH],
 }
 

@@ -21,7 +21,7 @@ const MAX_HEADERS: usize = 32;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
-    /// Lines and their meanings, the oldest first.
+    /// Each header line is kept with its parsed form, the oldest first, since shards repeat them.
     headers: Vec<(String, Arc<Header>)>,
 }
 

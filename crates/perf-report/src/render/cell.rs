@@ -14,7 +14,7 @@ use crate::number::{percent, short};
 #[derive(Clone)]
 pub(super) enum Cell<'a> {
     Empty,
-    /// Our own word.
+    /// A word of our own needs no escaping.
     Word(&'static str),
     /// What a user wrote, or a message that quotes it.
     Text(Cow<'a, str>),

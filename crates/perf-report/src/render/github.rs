@@ -10,24 +10,13 @@ impl Verdict {
     /// An annotation for each finding that is not a pass, and then one for the whole.
     pub fn annotations(&self) -> impl Display {
         fmt::from_fn(|f| {
-            for finding in self
-                .findings
-                .iter()
-                .filter(|finding| finding.status != Status::Pass)
-            {
-                let level = if self.fails_on(finding.status) {
-                    "error"
-                } else {
-                    "warning"
-                };
+            let level = |is_error, otherwise| if is_error { "error" } else { otherwise };
+            for finding in self.findings.iter().filter(|it| it.status != Status::Pass) {
+                let level = level(self.fails_on(finding.status), "warning");
                 let title = property(&format!("{}: {}", finding.status, finding.subject()));
                 writeln!(f, "::{level} title={title}::{}", data(&finding.to_string()))?;
             }
-            let level = if self.checked_nothing() {
-                "error"
-            } else {
-                "notice"
-            };
+            let level = level(self.checked_nothing(), "notice");
             writeln!(f, "::{level} title=perf-report::{}", self.summary())
         })
     }

@@ -75,17 +75,8 @@ impl Verdict {
     }
 
     fn measured(&self) -> impl Iterator<Item = (&Finding, &Key, &Metric, f64)> {
-        let valid = self
-            .findings
-            .iter()
-            .filter(|finding| finding.status != Status::Invalid);
-        valid.filter_map(|finding| {
-            Some((
-                finding,
-                finding.key.as_ref()?,
-                finding.metric.as_ref()?,
-                finding.value?,
-            ))
-        })
+        let findings = self.findings.iter();
+        let valid = findings.filter(|it| it.status != Status::Invalid);
+        valid.filter_map(|it| Some((it, it.key.as_ref()?, it.metric.as_ref()?, it.value?)))
     }
 }

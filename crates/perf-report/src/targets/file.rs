@@ -12,7 +12,7 @@ use crate::limits::check_name;
 use crate::row::Key;
 
 const VERSION: u32 = 1;
-/// Each is tried on every row.
+/// Wildcard patterns are limited, because each is tried on every row.
 const MAX_PATTERNS: usize = 10_000;
 
 /// Read first, so that a later version is refused as such and not for its new keys.

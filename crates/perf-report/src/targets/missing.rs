@@ -23,7 +23,7 @@ const METRICS_NAMED: usize = 5;
 #[derive(Clone, Default)]
 struct Coverage {
     has_rows: bool,
-    /// Those whose results have the metric. Shards and reports have no tool.
+    /// These are the tools whose results have the metric. Shards and reports have no tool.
     tools: Vec<Option<Tool>>,
 }
 
@@ -119,7 +119,7 @@ impl Target {
 /// The models of a run.
 struct Models<'a> {
     names: HashSet<&'a str>,
-    /// By their names in lower case, and by what stands before a `/` in those.
+    /// A mistyped model is looked up by its name in lower case, or by what stands before a `/` in it.
     alike: HashMap<String, &'a str>,
 }
 

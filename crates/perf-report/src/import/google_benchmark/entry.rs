@@ -23,7 +23,7 @@ const BOOKKEEPING: [&str; 10] = [
 
 #[derive(Default)]
 pub(super) struct Entry {
-    /// The same for all repetitions and aggregates of a benchmark.
+    /// All repetitions and aggregates of a benchmark share this name.
     pub(super) name: String,
     pub(super) aggregate: Option<String>,
     pub(super) has_failed: bool,

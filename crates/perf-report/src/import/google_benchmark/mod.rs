@@ -42,7 +42,7 @@ fn strict(text: &str) -> Cow<'_, str> {
     for word in ["NaN", "-NaN", "Infinity", "-Infinity"] {
         let field = format!("\": {word}");
         if text.contains(&field) {
-            // Of the same length, so that errors keep their place.
+            // The replacement has the same length, so that errors keep their place.
             let null = format!("\":{:>1$}", "null", word.len() + 1);
             text = text.replace(&field, &null).into();
         }
