@@ -6,6 +6,8 @@ mod limits;
 mod live;
 mod saved;
 mod selftest;
+#[cfg(target_os = "linux")]
+mod signals;
 mod targets;
 
 use snapbox::cmd::Command;

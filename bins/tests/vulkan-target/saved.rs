@@ -174,3 +174,33 @@ fn bad_arguments_say_what_would_do() {
         );
     }
 }
+
+#[test]
+fn a_name_becomes_no_command_and_no_escape() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut saved = json(tool("save --from phone.json"), 0);
+    saved["devices"][0]["deviceName"] = "::error::a\n::error::b\u{1b}[2J\u{202e}##[error]".into();
+    let mut other = saved["devices"][0].clone();
+    other["shaderFloat16"] = false.into();
+    saved["devices"].as_array_mut().unwrap().insert(0, other);
+    let file = folder.path().join("a\n::error::c\u{1b}.json");
+    std::fs::write(&file, saved.to_string()).unwrap();
+    for words in [
+        "devices",
+        "devices --device nothing",
+        "classify",
+        "flags",
+        "uri",
+        "audit ampere",
+        "common phone.json",
+        "selftest --compile-only",
+    ] {
+        let command = crate::without_iree(words).arg("--from").arg(&file);
+        let output = command.output().unwrap();
+        let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(all.contains("::error::a"), "{words}: {all}");
+        let is_command = |line: &str| line.trim_start().starts_with("::") || line.contains("##[");
+        assert!(!all.lines().any(is_command), "{words}: {all}");
+        assert!(!all.contains(['\u{1b}', '\u{202e}']), "{words}: {all}");
+    }
+}

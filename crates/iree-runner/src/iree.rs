@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use vulkan_target::Release;
+use whole_file::scratch_folder;
 
 use crate::{Error, Failure, Kernel, Verdict, process};
 
@@ -59,7 +60,7 @@ impl Iree {
     /// # Errors
     /// If the compiler cannot be started.
     pub fn compile(&self, kernel: Kernel, arguments: &[String]) -> Result<Verdict, Error> {
-        self.compile_into(tempfile::tempdir()?.path(), kernel, arguments)
+        self.compile_into(scratch_folder()?.path(), kernel, arguments)
     }
 
     /// Compiles `kernel` with `arguments`, runs it on the device `uri`, and checks its numbers.
@@ -67,7 +68,7 @@ impl Iree {
     /// # Errors
     /// If a tool cannot be started.
     pub fn test(&self, kernel: Kernel, arguments: &[String], uri: &str) -> Result<Verdict, Error> {
-        let scratch = tempfile::tempdir()?;
+        let scratch = scratch_folder()?;
         match self.compile_into(scratch.path(), kernel, arguments)? {
             Verdict::Compiled => self.run_from(scratch.path(), kernel, uri),
             failed => Ok(failed),

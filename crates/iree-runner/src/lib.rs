@@ -4,6 +4,7 @@ mod iree;
 mod kernel;
 mod process;
 mod reference;
+mod self_test;
 mod tensor;
 mod verdict;
 
@@ -11,6 +12,7 @@ pub use vulkan_target;
 
 pub use iree::Iree;
 pub use kernel::{Kernel, UnknownKernel};
+pub use self_test::{KernelResult, SelfTest, SelfTestReport};
 pub use verdict::{Failure, Mismatch, Verdict};
 
 /// Why a tool could not be tried at all.
@@ -31,6 +33,12 @@ pub enum Error {
         /// What it did instead.
         found: String,
     },
+    /// The runtime cannot be pointed at the device that was to run the kernels.
+    #[error(transparent)]
+    NoUri(#[from] vulkan_target::NoUri),
+    /// Every kernel of a self-test would be skipped on the device that is named here.
+    #[error("expected a kernel that suits {0}, found none")]
+    NoKernel(String),
     /// A process could not be started, or a scratch file not be written.
     #[error("cannot run IREE")]
     Io(#[from] std::io::Error),

@@ -47,6 +47,6 @@ fn message(output: &str, status: ExitStatus) -> String {
     let Some(line) = error.or_else(|| output.lines().find(|line| !line.trim().is_empty())) else {
         return status.to_string();
     };
-    let printable = line.trim().chars().filter(|c| !c.is_control());
-    printable.take(MAX_MESSAGE_CHARS).collect()
+    let start: String = line.trim().chars().take(MAX_MESSAGE_CHARS).collect();
+    plain_text::printable(start).to_string()
 }

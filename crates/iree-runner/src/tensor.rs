@@ -5,7 +5,8 @@ use std::fmt;
 use half::f16;
 use itertools::Itertools;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Element {
     F32,
     F16,
@@ -16,17 +17,6 @@ pub(crate) enum Element {
 impl Element {
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F16)
-    }
-}
-
-impl fmt::Display for Element {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::F32 => "f32",
-            Self::F16 => "f16",
-            Self::I32 => "i32",
-            Self::I8 => "i8",
-        })
     }
 }
 

@@ -9,6 +9,8 @@ mod names;
 mod ranking;
 mod report;
 mod selector;
+#[cfg(feature = "serde")]
+pub mod summary;
 mod target;
 mod vendor;
 
@@ -20,7 +22,7 @@ pub use device::{
     SubgroupOperation, Uuid, Value,
 };
 pub use iree::{
-    Caveat, Common, Flags, NoTarget, NoUri, Release, auto_flags, common_flags, cuda_target,
+    Caveat, Common, Flags, Mode, NoTarget, NoUri, Release, auto_flags, common_flags, cuda_target,
     device_uri, exact_flags, legacy_flags, preset_flags, rocm_target,
 };
 pub use names::ParseError;

@@ -1,5 +1,9 @@
 //! Names as text: the error for a wrong one, and enums whose variants each have one.
 
+use itertools::Itertools;
+use plain_text::excerpt;
+use strum::VariantArray;
+
 /// A piece of text or a value is not what its place calls for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {expected}, found {found}")]
@@ -12,7 +16,7 @@ impl ParseError {
     pub(crate) fn new(expected: impl Into<String>, found: &str) -> Self {
         Self {
             expected: expected.into(),
-            found: quote(found),
+            found: excerpt(found),
         }
     }
 
@@ -21,21 +25,6 @@ impl ParseError {
         self.expected = format!("{} for {field}", self.expected);
         self
     }
-}
-
-/// Users' text, made short and harmless enough for a message.
-pub(crate) fn quote(text: &str) -> String {
-    const MAX_CHARS: usize = 60;
-    match text.char_indices().nth(MAX_CHARS) {
-        _ if text.is_empty() => "nothing".to_owned(),
-        Some((end, _)) => format!("`{}...`", printable(&text[..end])),
-        None => format!("`{}`", printable(text)),
-    }
-}
-
-/// Blanks the control characters that would otherwise reach a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 /// Whether two names are equal but for letter case and word separators, as `vendorID` and
@@ -54,51 +43,36 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
     }
 }
 
-/// Defines an enum that prints as, and parses from, the name given to each variant.
-macro_rules! named_enum {
-    (
-        $(#[$meta:meta])*
-        $visibility:vis enum $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        $visibility enum $type {
-            $(#[doc = concat!("`", $name, "`")] #[doc = ""] $(#[$doc])* $variant,)+
-        }
+/// An enum whose variants strum has named. strum's own parser is not used, because it would not
+/// take the other spellings that [`same_name`] does.
+pub(crate) trait Named: VariantArray + Copy + Into<&'static str> {
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
-        impl $type {
-            const NAMES: &[(Self, &str)] = &[$((Self::$variant, $name),)+];
+    fn named(name: &str) -> Option<Self> {
+        (Self::VARIANTS.iter().copied()).find(|it| same_name(name, it.name()))
+    }
 
-            pub(crate) fn all() -> impl Iterator<Item = Self> {
-                Self::NAMES.iter().map(|&(variant, _)| variant)
-            }
+    fn parse(name: &str) -> Result<Self, ParseError> {
+        let names = || Self::VARIANTS.iter().map(|it| it.name()).join(", ");
+        Self::named(name).ok_or_else(|| ParseError::new(format!("one of {}", names()), name))
+    }
+}
 
-            pub(crate) fn name(self) -> &'static str {
-                Self::NAMES[self as usize].1
-            }
+impl<T: VariantArray + Copy + Into<&'static str>> Named for T {}
 
-            pub(crate) fn named(name: &str) -> Option<Self> {
-                Self::all().find(|variant| $crate::names::same_name(name, variant.name()))
-            }
-        }
-
-        impl std::fmt::Display for $type {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
+/// Implements `FromStr`, which as a foreign trait cannot be given to every [`Named`] at once.
+macro_rules! parse_by_name {
+    ($($type:ty),+) => {$(
         impl std::str::FromStr for $type {
             type Err = $crate::ParseError;
 
             fn from_str(name: &str) -> Result<Self, Self::Err> {
-                Self::named(name).ok_or_else(|| {
-                    $crate::ParseError::new(format!("one of {}", [$($name),+].join(", ")), name)
-                })
+                $crate::names::Named::parse(name)
             }
         }
-    };
+    )+};
 }
 
-pub(crate) use named_enum;
+pub(crate) use parse_by_name;

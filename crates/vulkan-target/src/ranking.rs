@@ -1,11 +1,10 @@
 //! Choosing the device that should run a model.
 
 use std::cmp::Reverse;
-use std::fmt;
 
 use itertools::Itertools;
+use plain_text::{excerpt, printable};
 
-use crate::names::quote;
 use crate::{Device, DeviceType, Selector, baseline_gaps};
 
 /// The device that won, and why.
@@ -19,37 +18,30 @@ pub struct Choice {
 }
 
 /// Why a device won. It prints as a clause that can follow "because".
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Reason {
     /// There is no other.
+    #[strum(to_string = "it is the only one")]
     OnlyDevice,
     /// No other matches the selector.
+    #[strum(to_string = "it was asked for")]
     Selected,
     /// The others have [`baseline_gaps`].
+    #[strum(to_string = "no other meets IREE's runtime baseline")]
     Baseline,
     /// Its type ranks higher.
+    #[strum(to_string = "its type ranks highest (discrete, integrated, virtual, CPU)")]
     DeviceType,
     /// The runner-up's driver is a layer over another.
+    #[strum(to_string = "its driver is native, not layered")]
     NativeDriver,
     /// It has a larger device-local heap.
+    #[strum(to_string = "it has the most device-local memory")]
     Memory,
     /// It ties, and is listed first.
+    #[strum(to_string = "it is the first of equals")]
     ListOrder,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::OnlyDevice => "it is the only one",
-            Self::Selected => "it was asked for",
-            Self::Baseline => "no other meets IREE's runtime baseline",
-            Self::DeviceType => "its type ranks highest (discrete, integrated, virtual, CPU)",
-            Self::NativeDriver => "its driver is native, not layered",
-            Self::Memory => "it has the most device-local memory",
-            Self::ListOrder => "it is the first of equals",
-        })
-    }
 }
 
 /// There is no device to choose.
@@ -62,8 +54,8 @@ pub enum NoChoice {
     /// The selector matches nothing in the list.
     #[error(
         "expected the index, UUID, vendor or name of one of these devices, found {}:{}",
-        quote(&selector.to_string()),
-        names.iter().enumerate().map(|(index, name)| format!("\n  {index}  {name}")).join("")
+        excerpt(selector),
+        names.iter().enumerate().map(|(index, name)| format!("\n  {index}  {}", printable(name))).join("")
     )]
     #[non_exhaustive]
     NoMatch {

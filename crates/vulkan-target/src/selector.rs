@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::classify::words;
+use crate::names::Named;
 use crate::vendor::Vendor;
 use crate::{Device, ParseError, Uuid};
 

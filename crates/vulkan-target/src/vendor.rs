@@ -1,27 +1,29 @@
 //! Who made a device.
 
-use crate::ParseError;
-use crate::names::named_enum;
+use strum::{Display, IntoStaticStr, VariantArray};
 
-named_enum! {
-    /// The holder of a `vendorID`.
-    pub(crate) enum Vendor {
-        Amd = "amd",
-        Apple = "apple",
-        Arm = "arm",
-        Broadcom = "broadcom",
-        Google = "google",
-        Huawei = "huawei",
-        Imagination = "imagination",
-        Intel = "intel",
-        Mesa = "mesa",
-        Microsoft = "microsoft",
-        MooreThreads = "moore-threads",
-        Nvidia = "nvidia",
-        Qualcomm = "qualcomm",
-        Samsung = "samsung",
-        VeriSilicon = "verisilicon",
-    }
+use crate::ParseError;
+
+/// The holder of a `vendorID`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Vendor {
+    Amd,
+    Apple,
+    Arm,
+    Broadcom,
+    Google,
+    Huawei,
+    Imagination,
+    Intel,
+    Mesa,
+    Microsoft,
+    MooreThreads,
+    Nvidia,
+    Qualcomm,
+    Samsung,
+    #[strum(serialize = "verisilicon")]
+    VeriSilicon,
 }
 
 impl Vendor {

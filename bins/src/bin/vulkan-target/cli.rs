@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use accelkit::output::Format;
 use accelkit::units::parse_time_limit;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
 use iree_runner::Kernel;
-use vulkan_target::{Os, Preset, Release, Selector};
+use vulkan_target::{Mode, Os, Preset, Release, Selector};
 
 /// From a Vulkan device to a target for IREE that is true for it
 #[derive(Parser)]
@@ -133,7 +134,7 @@ pub(crate) struct Identity {
 #[derive(Args)]
 pub(crate) struct Target {
     /// The kind of target
-    #[arg(long, value_enum, default_value = "auto")]
+    #[arg(long, value_parser = modes(), default_value = "auto")]
     pub(crate) mode: Mode,
 
     #[command(flatten)]
@@ -166,7 +167,7 @@ pub(crate) struct Fleet {
 #[derive(Args)]
 pub(crate) struct Selftest {
     /// The kind of target to test
-    #[arg(long, value_enum, default_value = "auto")]
+    #[arg(long, value_parser = modes(), default_value = "auto")]
     pub(crate) mode: Mode,
 
     /// Test this preset, triple or #hal.device.target attribute instead
@@ -190,15 +191,21 @@ pub(crate) struct Selftest {
     pub(crate) compiler: Compiler,
 }
 
-#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
-    /// Exact if the device's limits are known, else a conservative target for its architecture
-    Auto,
-    /// A target made of the device's own features and limits
-    Exact,
-    /// IREE's named target for the device's family
-    Preset,
-    /// The target triple that IREE took until August 2024
-    Legacy,
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    let auto =
+        "Exact if the device's limits are known, else a conservative target for its architecture";
+    let modes = [
+        ("auto", auto),
+        (
+            "exact",
+            "A target made of the device's own features and limits",
+        ),
+        ("preset", "IREE's named target for the device's family"),
+        (
+            "legacy",
+            "The target triple that IREE took until August 2024",
+        ),
+    ];
+    PossibleValuesParser::new(modes.map(|(name, help)| PossibleValue::new(name).help(help)))
+        .try_map(|name| name.parse::<Mode>())
 }

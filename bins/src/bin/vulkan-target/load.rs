@@ -4,11 +4,11 @@ use std::path::Path;
 
 use accelkit::input::Source;
 use accelkit::output;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use iree_runner::Iree;
-use vulkan_target::{Choice, Device, Reason, Release, Selector, choose, read_report};
+use vulkan_target::{Choice, Device, Reason, Release, Selector, choose, parse_ids, read_report};
 
-use crate::cli::{Cli, Compiler};
+use crate::cli::{Cli, Compiler, Identity};
 
 /// A report of several GPUs with all their formats takes a few megabytes as UTF-16.
 const MAX_REPORT_BYTES: u64 = 16 << 20;
@@ -28,6 +28,41 @@ pub(crate) fn devices(cli: &Cli) -> Result<Vec<Device>> {
 /// The device to answer for.
 pub(crate) fn device(cli: &Cli) -> Result<Device> {
     pick(devices(cli)?, cli.device.as_ref())
+}
+
+/// The device that `identity` describes, or else the one to answer for.
+pub(crate) fn identified(cli: &Cli, identity: &Identity) -> Result<Device> {
+    if identity.vendor_id.is_none() && identity.name.is_none() {
+        return device(cli);
+    }
+    let mut device = Device::default();
+    if let Some(vendor) = &identity.vendor_id {
+        let (vendor_id, device_id) = parse_ids(vendor, identity.device_id.as_deref())?;
+        (device.vendor_id, device.device_id) = (Some(vendor_id), device_id);
+    }
+    if let Some(name) = &identity.name {
+        device.record("deviceName", name.as_str())?;
+    }
+    let clash = "expected ids or a name, or else --from or --device, found both";
+    ensure!(cli.from.is_none() && cli.device.is_none(), clash);
+    Ok(device)
+}
+
+/// The device to run on. A saved report's own may be on another machine.
+pub(crate) fn host(cli: &Cli, device: &Device) -> Result<Device> {
+    if cli.from.is_none() {
+        return Ok(device.clone());
+    }
+    let live = vulkan_probe::probe()?;
+    if let Some(same) = live.iter().find(|it| it.uuid == device.uuid) {
+        return Ok(same.clone());
+    }
+    let other = pick(live, None)?;
+    output::warn(format_args!(
+        "{} is not on this machine, so its target runs on {}",
+        device.name, other.name
+    ));
+    Ok(other)
 }
 
 /// Takes the best of `devices`. Where the choice was ours, a note names it.

@@ -9,7 +9,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use iree_runner::{Error, Iree, Verdict};
+use iree_runner::vulkan_target::{Device, Flags, Release};
+use iree_runner::{Error, Iree, SelfTest, Verdict};
 
 /// Calls `check` on tools that run these scripts.
 fn with_tools<T>(compiler: &str, runtime: &str, check: impl FnOnce(Iree) -> T) -> T {
@@ -99,4 +100,28 @@ fn the_release_is_the_compilers_not_llvms() {
 fn a_missing_tool_is_an_error() {
     let error = with_tools("", "", |_| Iree::in_folder("no-such-folder").release());
     assert!(matches!(error, Err(Error::NotInstalled { .. })));
+}
+
+#[test]
+fn a_self_test_skips_what_the_device_lacks_and_fails_with_any_kernel() {
+    let (device, flags) = (
+        Device::default(),
+        Flags::unchecked("ampere", Release::NEWEST),
+    );
+    let mut test = SelfTest::new(&device, &flags, Release::NEWEST);
+    let run = |test: &SelfTest| with_tools("! grep -q softmax \"$1\"", "", |it| it.self_test(test));
+    assert!(matches!(run(&test), Err(Error::NoUri(_))));
+
+    test.host = None;
+    let report = run(&test).unwrap();
+    let passed = (report.kernels.iter()).map(|it| it.verdict.as_ref().map(Verdict::passed));
+    let yes = Some(true);
+    assert!(
+        passed.eq([yes, None, yes, yes, yes, yes, Some(false)]),
+        "{report}"
+    );
+    assert!(!report.passed);
+
+    test.kernels = vec!["matmul-f16".parse().unwrap()];
+    assert!(matches!(run(&test), Err(Error::NoKernel(_))));
 }

@@ -6,7 +6,9 @@ mod ids;
 mod products;
 mod rules;
 
-use crate::names::named_enum;
+use strum::{Display, IntoStaticStr, VariantArray};
+
+use crate::names::parse_by_name;
 use crate::vendor::Vendor;
 use crate::{Architecture, Device, Driver};
 
@@ -25,21 +27,25 @@ pub struct Classification {
     pub(crate) isa: Option<&'static str>,
 }
 
-named_enum! {
-    /// What placed a device, from the most trustworthy to the least.
-    pub enum Evidence {
-        /// The device id is in the range of one architecture, or the vendor has only one.
-        Ids = "ids",
-        /// The driver serves one architecture.
-        Driver = "driver",
-        /// The name holds a chip's code name, as in `(RADV NAVI21)`.
-        ChipName = "chip-name",
-        /// The sizes and counts of its subgroups are those of one architecture.
-        Capabilities = "capabilities",
-        /// The name follows the vendor's numbering of a product line.
-        ProductName = "product-name",
-    }
+/// What placed a device, from the most trustworthy to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Evidence {
+    /// The device id is in the range of one architecture, or the vendor has only one.
+    Ids,
+    /// The driver serves one architecture.
+    Driver,
+    /// The name holds a chip's code name, as in `(RADV NAVI21)`.
+    ChipName,
+    /// The sizes and counts of its subgroups are those of one architecture.
+    Capabilities,
+    /// The name follows the vendor's numbering of a product line.
+    ProductName,
 }
+
+parse_by_name!(Evidence);
 
 /// Neither the ids nor the name of a device place it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

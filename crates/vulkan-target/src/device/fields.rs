@@ -2,6 +2,7 @@
 
 use super::record::{DEVICE_TYPES, DRIVERS, OPERATIONS};
 use super::{Device, Value};
+use crate::names::Named;
 
 impl Device {
     /// Every field that is known.

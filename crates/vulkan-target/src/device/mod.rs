@@ -10,8 +10,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use itertools::Itertools;
+use plain_text::printable;
+use strum::{Display, IntoStaticStr, VariantArray};
 
-use crate::names::named_enum;
+use crate::names::parse_by_name;
 
 pub(crate) use record::is_recorded;
 pub use uuid::Uuid;
@@ -81,8 +83,8 @@ impl fmt::Display for Device {
             .join(", ");
         match (self.name.as_str(), ids.as_str()) {
             ("", "") => f.write_str("a device with no name or ids"),
-            (only, "") | ("", only) => f.write_str(only),
-            (name, ids) => write!(f, "{name} ({ids})"),
+            (only, "") | ("", only) => write!(f, "{}", printable(only)),
+            (name, ids) => write!(f, "{} ({ids})", printable(name)),
         }
     }
 }
@@ -149,77 +151,94 @@ pub struct Subgroup {
     pub per_core: Option<u32>,
 }
 
-named_enum! {
-    /// The kind of a device.
-    pub enum DeviceType {
-        Discrete = "discrete",
-        Integrated = "integrated",
-        Virtual = "virtual",
-        Cpu = "cpu",
-        Other = "other",
-    }
+/// The kind of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum DeviceType {
+    Discrete,
+    Integrated,
+    Virtual,
+    Cpu,
+    Other,
 }
 
-named_enum! {
-    /// The drivers that bear on what a device is, or on whether to choose it.
-    pub enum Driver {
-        /// NVIDIA's own, not NVK.
-        Nvidia = "nvidia",
-        /// Mesa's software renderer, also called lavapipe.
-        Llvmpipe = "llvmpipe",
-        /// A layer over a virtual machine's host.
-        Venus = "venus",
-        /// A layer over Direct3D 12.
-        Dozen = "dozen",
-        Other = "other",
-    }
+/// The drivers that bear on what a device is, or on whether to choose it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Driver {
+    /// NVIDIA's own, not NVK.
+    Nvidia,
+    /// Mesa's software renderer, also called lavapipe.
+    Llvmpipe,
+    /// A layer over a virtual machine's host.
+    Venus,
+    /// A layer over Direct3D 12.
+    Dozen,
+    Other,
 }
 
-named_enum! {
-    /// An operating system.
-    pub enum Os {
-        Linux = "linux",
-        Windows = "windows",
-        MacOs = "macos",
-        Android = "android",
-    }
+/// An operating system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Os {
+    Linux,
+    Windows,
+    MacOs,
+    Android,
 }
 
-named_enum! {
-    /// A Vulkan feature that IREE's compiler or runtime can depend on.
-    pub enum Feature {
-        ShaderFloat64 = "shaderFloat64",
-        ShaderFloat16 = "shaderFloat16",
-        ShaderInt64 = "shaderInt64",
-        ShaderInt16 = "shaderInt16",
-        ShaderInt8 = "shaderInt8",
-        StorageBuffer16BitAccess = "storageBuffer16BitAccess",
-        UniformAndStorageBuffer16BitAccess = "uniformAndStorageBuffer16BitAccess",
-        StoragePushConstant16 = "storagePushConstant16",
-        StorageBuffer8BitAccess = "storageBuffer8BitAccess",
-        UniformAndStorageBuffer8BitAccess = "uniformAndStorageBuffer8BitAccess",
-        StoragePushConstant8 = "storagePushConstant8",
-        ShaderIntegerDotProduct = "shaderIntegerDotProduct",
-        SubgroupSizeControl = "subgroupSizeControl",
-        /// The feature of `VK_KHR_cooperative_matrix`, not that of NVIDIA's older extension.
-        CooperativeMatrix = "cooperativeMatrix",
-        TimelineSemaphore = "timelineSemaphore",
-        ScalarBlockLayout = "scalarBlockLayout",
-        Synchronization2 = "synchronization2",
-        BufferDeviceAddress = "bufferDeviceAddress",
-    }
+/// A Vulkan feature that IREE's compiler or runtime can depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "camelCase")]
+pub enum Feature {
+    ShaderFloat64,
+    ShaderFloat16,
+    ShaderInt64,
+    ShaderInt16,
+    ShaderInt8,
+    StorageBuffer16BitAccess,
+    UniformAndStorageBuffer16BitAccess,
+    StoragePushConstant16,
+    StorageBuffer8BitAccess,
+    UniformAndStorageBuffer8BitAccess,
+    StoragePushConstant8,
+    ShaderIntegerDotProduct,
+    SubgroupSizeControl,
+    /// The feature of `VK_KHR_cooperative_matrix`, not that of NVIDIA's older extension.
+    CooperativeMatrix,
+    TimelineSemaphore,
+    ScalarBlockLayout,
+    Synchronization2,
+    BufferDeviceAddress,
 }
 
-named_enum! {
-    /// A class of operations across a subgroup.
-    pub enum SubgroupOperation {
-        Basic = "basic",
-        Vote = "vote",
-        Arithmetic = "arithmetic",
-        Ballot = "ballot",
-        Shuffle = "shuffle",
-        ShuffleRelative = "shuffle-relative",
-        Clustered = "clustered",
-        Quad = "quad",
-    }
+/// A class of operations across a subgroup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+#[derive(Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SubgroupOperation {
+    Basic,
+    Vote,
+    Arithmetic,
+    Ballot,
+    Shuffle,
+    ShuffleRelative,
+    Clustered,
+    Quad,
 }
+
+parse_by_name!(DeviceType, Driver, Os, Feature, SubgroupOperation);

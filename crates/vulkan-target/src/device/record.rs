@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::value::Constant;
 use super::{Device, DeviceType, Driver, Feature, MatrixShape, SubgroupOperation, Value};
 use crate::ParseError;
-use crate::names::same_name;
+use crate::names::{Named, same_name};
 
 type Recorder = fn(&mut Device, &Value) -> Result<(), ParseError>;
 

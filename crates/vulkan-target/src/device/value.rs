@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{ApiVersion, Uuid};
 use crate::ParseError;
-use crate::names::{printable, same_name};
+use crate::names::same_name;
 
 /// Vulkan's own limit on the name of a device or a driver.
 const MAX_TEXT_CHARS: usize = 256;
@@ -26,23 +26,17 @@ pub enum Value {
     List(Vec<Value>),
 }
 
-impl From<u64> for Value {
-    fn from(number: u64) -> Self {
-        Self::Number(number)
-    }
+macro_rules! from_unsigned {
+    ($($type:ty),+) => {$(
+        impl From<$type> for Value {
+            fn from(number: $type) -> Self {
+                Self::Number(number.into())
+            }
+        }
+    )+};
 }
 
-impl From<u32> for Value {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<u8> for Value {
-    fn from(number: u8) -> Self {
-        Self::Number(number.into())
-    }
-}
+from_unsigned!(u8, u32, u64);
 
 impl From<bool> for Value {
     fn from(truth: bool) -> Self {
@@ -94,10 +88,11 @@ impl Constant {
 }
 
 impl Value {
+    /// Control characters are blanked, because callers print a name as it is.
     pub(super) fn text(&self) -> Result<String, ParseError> {
         match self {
             Self::Text(text) if text.chars().nth(MAX_TEXT_CHARS).is_none() => {
-                Ok(printable(text).trim().to_owned())
+                Ok(text.replace(char::is_control, " ").trim().to_owned())
             }
             _ => Err(self.is_not(format!("text of at most {MAX_TEXT_CHARS} characters"))),
         }

@@ -8,7 +8,8 @@ use super::Release;
 use crate::{Architecture, BaselineGap, Overclaim};
 
 /// A way in which [`Flags`](crate::Flags) may not be true for the device or the compiler.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Caveat {
     /// The target is IREE's idea of a family, which most often claims more than a driver offers.
@@ -19,6 +20,7 @@ pub enum Caveat {
     Conservative,
     /// The target lacks 8-bit integers, storage or dot products. IREE emulates them, and gets
     /// negative numbers wrong in an i8 matmul.
+    #[strum(serialize = "emulated-i8")]
     EmulatedBytes,
     /// The release has no target for the device's architecture, so an older one's stands in.
     #[non_exhaustive]
@@ -53,27 +55,17 @@ pub enum Caveat {
     /// The runtime will refuse the device.
     Baseline(Vec<BaselineGap>),
     /// No release was named, and those before this one reject the target.
+    #[strum(serialize = "needs-newer-iree")]
     NeedsAtLeast(Release),
     /// No release was named, and those after this one reject the target.
+    #[strum(serialize = "needs-older-iree")]
     NeedsAtMost(Release),
 }
 
 impl Caveat {
     /// A stable name for the kind of caveat, such as `subgroup-mismatch`.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::FamilyTarget => "family-target",
-            Self::Overclaims(_) => "overclaims",
-            Self::Conservative => "conservative",
-            Self::EmulatedBytes => "emulated-i8",
-            Self::StandIn { .. } => "stand-in",
-            Self::SubgroupMismatch { .. } => "subgroup-mismatch",
-            Self::SubgroupVaries { .. } => "subgroup-varies",
-            Self::SubgroupUnknown { .. } => "subgroup-unknown",
-            Self::Baseline(_) => "baseline",
-            Self::NeedsAtLeast(_) => "needs-newer-iree",
-            Self::NeedsAtMost(_) => "needs-older-iree",
-        }
+        self.into()
     }
 }
 

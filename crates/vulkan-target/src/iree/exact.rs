@@ -29,7 +29,7 @@ pub fn exact_flags(device: &Device, release: Option<Release>) -> Result<Flags, N
 /// If the release has no flag for an exact target.
 pub fn auto_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     let release = release.unwrap_or(Release::NEWEST);
-    let mut flags = spell(&Target::of(device), release)?;
+    let mut flags = flags_for(&Target::of(device), release)?;
     flags.caveats.splice(..0, device_caveats(device, release));
     Ok(flags)
 }
@@ -59,7 +59,7 @@ pub fn common_flags(fleet: &[Device], release: Option<Release>) -> Result<Common
         device_caveats(device, release).map(move |caveat| (index, caveat))
     });
     Ok(Common {
-        flags: spell(&target, release)?,
+        flags: flags_for(&target, release)?,
         constraints,
         device_caveats: device_caveats.collect(),
     })
@@ -72,7 +72,7 @@ fn device_caveats(device: &Device, release: Release) -> impl Iterator<Item = Cav
         .chain(baseline_caveat(device, release))
 }
 
-fn spell(target: &Target, release: Release) -> Result<Flags, NoTarget> {
+fn flags_for(target: &Target, release: Release) -> Result<Flags, NoTarget> {
     let (attribute, arguments);
     if release > Release::LAST_WITH_TRIPLES {
         attribute = device_target(target, release);

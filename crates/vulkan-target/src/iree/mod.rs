@@ -4,6 +4,7 @@ mod attribute;
 mod caveat;
 mod environment;
 mod exact;
+mod mode;
 mod preset;
 mod release;
 mod triple;
@@ -13,6 +14,7 @@ use crate::{Architecture, Device, UnknownDevice, baseline_gaps};
 
 pub use caveat::Caveat;
 pub use exact::{Common, auto_flags, common_flags, exact_flags};
+pub use mode::Mode;
 pub use preset::{cuda_target, preset_flags, rocm_target};
 pub use release::Release;
 pub use triple::legacy_flags;
@@ -124,7 +126,7 @@ fn baseline_caveat(device: &Device, release: Release) -> Option<Caveat> {
 
 /// `architecture`, then the older ones whose targets can stand in for it: those of the same line
 /// that have the same subgroup size and no feature that it lacks.
-fn lineage(architecture: Architecture) -> impl Iterator<Item = Architecture> {
+fn fallbacks(architecture: Architecture) -> impl Iterator<Item = Architecture> {
     use Architecture::*;
     std::iter::successors(Some(architecture), |newer| match newer {
         Blackwell => Some(Ada),

@@ -4,7 +4,7 @@
 //! its tuning for the vendor. So names come only from the table here, which holds what each
 //! published release from 20240621.931 to 3.14 was seen to accept with its tuning.
 
-use super::{Caveat, Flags, NoTarget, Release, baseline_caveat, lineage, stand_in_caveat};
+use super::{Caveat, Flags, NoTarget, Release, baseline_caveat, fallbacks, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::target::sm_name;
 use crate::{Classification, Device, Overclaim, Preset, audit, classify};
@@ -82,7 +82,7 @@ pub fn preset_flags(device: &Device, release: Option<Release>) -> Result<Flags, 
     let name = family.name_for(class, assumed).unwrap_or(family.name);
 
     let preset = name.parse().expect("every family's names are presets");
-    let mut caveats = untruths(&preset, device);
+    let mut caveats = preset_caveats(&preset, device);
     caveats.extend(stand_in_caveat(class.architecture, used));
     if release.is_none() && family.since > Release::FIRST_WITH_PRESETS {
         caveats.push(Caveat::NeedsAtLeast(family.since));
@@ -96,7 +96,7 @@ fn closest_family(
     release: Release,
 ) -> Result<(Architecture, Family), NoTarget> {
     let mut error = NoTarget::NoPreset(architecture);
-    for (used, family) in lineage(architecture).filter_map(|used| Some((used, family(used)?))) {
+    for (used, family) in fallbacks(architecture).filter_map(|used| Some((used, family(used)?))) {
         if family.since <= release {
             return Ok((used, family));
         }
@@ -110,7 +110,7 @@ fn closest_family(
 }
 
 /// What `preset` gets wrong about `device`, as far as its report shows.
-fn untruths(preset: &Preset, device: &Device) -> Vec<Caveat> {
+fn preset_caveats(preset: &Preset, device: &Device) -> Vec<Caveat> {
     let claims = match audit(preset, device) {
         Ok(mut audit) => {
             // The subgroup rule has a caveat of its own.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Caveat, Flags, NoTarget, Release, lineage, stand_in_caveat};
+use super::{Caveat, Flags, NoTarget, Release, fallbacks, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::classify::words;
 use crate::vendor::Vendor;
@@ -16,7 +16,7 @@ use crate::{Device, Os, classify};
 /// in, or if `release` no longer takes it.
 pub fn legacy_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     let architecture = classify(device)?.architecture;
-    let (used, (first_part, last)) = lineage(architecture)
+    let (used, (first_part, last)) = fallbacks(architecture)
         .find_map(|used| Some((used, first_part(used)?)))
         .ok_or(NoTarget::NoTriple(architecture))?;
 
@@ -65,13 +65,10 @@ fn other_parts(device: &Device, architecture: Architecture) -> String {
         SwiftShader => Some("swiftshader".to_owned()),
         _ => product(&words(&device.name)),
     };
-    let os = match device.os.unwrap_or(Os::Linux) {
-        Os::Linux => "linux",
-        Os::Windows => "windows",
-        Os::MacOs => "macos",
-        Os::Android => "android31",
-    };
-    format!("{}-{os}", product.as_deref().unwrap_or("unknown"))
+    let os = device.os.unwrap_or(Os::Linux);
+    // IREE's name for Android includes an API level.
+    let level = if os == Os::Android { "31" } else { "" };
+    format!("{}-{os}{level}", product.as_deref().unwrap_or("unknown"))
 }
 
 fn product(words: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! DevSim JSON: one device a document, with Vulkan's structures at the top level.
 
 use super::ReportError;
-use super::json::Object;
+use super::node::Object;
 use crate::Device;
 
 pub(super) fn read(top: &Object) -> Result<Device, ReportError> {

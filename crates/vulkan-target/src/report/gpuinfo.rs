@@ -1,7 +1,7 @@
 //! Reports of the Vulkan Hardware Capability Viewer, which vulkan.gpuinfo.org collects.
 
 use super::ReportError;
-use super::json::Object;
+use super::node::Object;
 use crate::device::is_recorded;
 use crate::{Device, Os};
 

@@ -4,13 +4,15 @@ mod devsim;
 mod document;
 mod gpuinfo;
 mod json;
+mod node;
 mod profiles;
 mod saved;
 mod text;
 
 use std::ops::Range;
 
-use crate::names::quote;
+use plain_text::excerpt;
+
 use crate::{Device, Os, ParseError};
 
 pub use saved::write_report;
@@ -79,7 +81,7 @@ fn why_empty(report: &str) -> ReportError {
     }
     let first = lines(report).next().unwrap_or(&report[..0]);
     let kind = ReportErrorKind::NotAReport {
-        found: quote(first),
+        found: excerpt(first),
     };
     ReportError::new(kind, span_of(report, first))
 }

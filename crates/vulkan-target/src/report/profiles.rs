@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::json::Object;
+use super::node::Object;
 use super::{MAX_DEVICES, ReportError, ReportErrorKind};
 use crate::{Device, ParseError};
 

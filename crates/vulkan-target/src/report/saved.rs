@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 
-use super::json::Object;
+use super::node::Object;
 use super::{MAX_DEVICES, ReportError, ReportErrorKind};
 use crate::{Device, Value};
 

@@ -1,55 +1,18 @@
 //! A preset held against a device.
 
-use std::fmt;
-
-use super::{Capability, FEATURES, LIMITS, Preset, Sizes, Target, subgroups};
+use super::{Capability, FEATURES, LIMITS, Overclaim, Preset, SubgroupSizes, Target, subgroups};
+use crate::names::Named;
 use crate::{Caveat, Device};
 
 /// How a preset departs from the truth about a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Audit {
     /// What the preset claims and the device lacks. The preset is clean if there is nothing.
     pub overclaims: Vec<Overclaim>,
     /// How the preset breaks the subgroup rule, or may break it.
     pub subgroup_rule: Option<Caveat>,
-}
-
-/// One thing that a preset claims and a device lacks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Overclaim {
-    /// A stable name, such as `fp16` or `shared_memory`.
-    pub code: &'static str,
-    /// The preset's value: `yes`, `166912` or `1024x1024x1024`.
-    pub claimed: String,
-    /// The device's.
-    pub offered: String,
-}
-
-impl Overclaim {
-    pub(crate) const SUBGROUP_SIZE: &str = "subgroup_size";
-
-    fn new(code: &'static str, claimed: impl ToString, offered: impl ToString) -> Self {
-        Self {
-            code,
-            claimed: claimed.to_string(),
-            offered: offered.to_string(),
-        }
-    }
-
-    fn lacks(code: &'static str) -> Self {
-        Self::new(code, "yes", "no")
-    }
-}
-
-impl fmt::Display for Overclaim {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.offered.as_str() {
-            "no" => f.write_str(self.code),
-            offered => write!(f, "{} {} (it has {offered})", self.code, self.claimed),
-        }
-    }
 }
 
 /// The report has no limits to hold a preset against.
@@ -116,11 +79,11 @@ impl Preset {
         }
         let planned = self.claims.subgroup_sizes.min;
         let architecture = crate::classify(device).ok().map(|class| class.architecture);
-        match Sizes::of(device, architecture) {
+        match SubgroupSizes::of(device, architecture) {
             None => Some(Caveat::SubgroupUnknown { planned }),
             Some(sizes) if !sizes.contains(planned) => Some(Caveat::SubgroupMismatch { planned }),
             Some(sizes) if sizes.is_fixed() => None,
-            Some(Sizes { min, max }) => Some(Caveat::SubgroupVaries { planned, min, max }),
+            Some(SubgroupSizes { min, max }) => Some(Caveat::SubgroupVaries { planned, min, max }),
         }
     }
 }

@@ -3,11 +3,14 @@
 use std::array;
 
 use itertools::Itertools;
+use strum::VariantArray;
 
-use super::{Capability, LIMITS, MatrixUnit, OPERATIONS, Sizes, Target, Workgroup};
+use super::{Capability, LIMITS, MatrixUnit, OPERATIONS, SubgroupSizes, Target, Workgroup};
+use crate::names::Named;
 
 /// One capability or limit of a fleet's target, and who holds it down.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Constraint {
     /// A stable name, such as `fp16` or `shared_memory`.
@@ -19,19 +22,20 @@ pub struct Constraint {
     pub limited_by: Vec<usize>,
 }
 
-/// Gives nothing for an empty fleet.
+/// Gives the target that all of `fleet` can run, and what limits it, unless the fleet is empty.
 pub(crate) fn intersect(fleet: &[Target]) -> Option<(Target, Vec<Constraint>)> {
     let mut common = fleet
         .iter()
         .cloned()
-        .reduce(|common, next| meet(&common, &next))?;
+        .reduce(|common, next| intersection(&common, &next))?;
     common.subgroup_sizes = shared_sizes(fleet)?;
 
-    let mut constraints = Capability::all()
-        .map(|capability| Constraint {
+    let mut constraints = Capability::VARIANTS
+        .iter()
+        .map(|&capability| Constraint {
             code: capability.name(),
             value: if common.has(capability) { "yes" } else { "no" }.to_owned(),
-            limited_by: without(capability, &common, fleet),
+            limited_by: limiting_devices(capability, &common, fleet),
         })
         .collect_vec();
     constraints.extend(LIMITS.map(|(code, read)| {
@@ -54,7 +58,7 @@ pub(crate) fn intersect(fleet: &[Target]) -> Option<(Target, Vec<Constraint>)> {
     Some((common, constraints))
 }
 
-fn meet(a: &Target, b: &Target) -> Target {
+fn intersection(a: &Target, b: &Target) -> Target {
     let tuning = a.tuning.shared_with(b.tuning);
     let mut capabilities = &a.capabilities & &b.capabilities;
     if a.subgroup_sizes != b.subgroup_sizes {
@@ -81,11 +85,11 @@ fn meet(a: &Target, b: &Target) -> Target {
 
 /// The sizes that all can run. If there is none the target has neither subgroup operations nor
 /// matrices, so that the size only guides tiling.
-fn shared_sizes(fleet: &[Target]) -> Option<Sizes> {
+fn shared_sizes(fleet: &[Target]) -> Option<SubgroupSizes> {
     let sizes = || fleet.iter().map(|target| target.subgroup_sizes);
     let min = sizes().map(|sizes| sizes.min).max()?;
     let max = sizes().map(|sizes| sizes.max).min()?;
-    Some(Sizes {
+    Some(SubgroupSizes {
         min: min.min(max),
         max,
     })
@@ -93,7 +97,7 @@ fn shared_sizes(fleet: &[Target]) -> Option<Sizes> {
 
 /// Who keeps `capability` from the fleet: those that lack it, or else those that have it in another
 /// form than most do.
-fn without(capability: Capability, common: &Target, fleet: &[Target]) -> Vec<usize> {
+fn limiting_devices(capability: Capability, common: &Target, fleet: &[Target]) -> Vec<usize> {
     let lacking = fleet
         .iter()
         .positions(|it| !it.has(capability))

@@ -1,26 +1,27 @@
 //! What a compiler may rely on, apart from how any release of IREE spells it.
 
 mod audit;
+mod capability;
 mod common;
-mod floor;
+mod minimums;
+mod overclaim;
 mod presets;
 mod subgroups;
 mod tuning;
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use itertools::Itertools;
-
-use crate::names::named_enum;
 use crate::{ApiVersion, Device, Feature, MatrixShape, classify};
 
-pub use audit::{Audit, NoAudit, Overclaim, audit};
+pub use audit::{Audit, NoAudit, audit};
+pub(crate) use capability::{Capability, FEATURES, Workgroup};
+use capability::{LIMITS, OPERATIONS};
 pub use common::Constraint;
 pub(crate) use common::intersect;
-use floor::Floor;
+use minimums::Minimums;
+pub use overclaim::Overclaim;
 pub use presets::Preset;
-pub(crate) use subgroups::Sizes;
+pub(crate) use subgroups::SubgroupSizes;
 pub(crate) use tuning::{MatrixUnit, Tuning, sm_name};
 
 /// The capabilities, limits and tuning that code is compiled for.
@@ -31,68 +32,28 @@ pub(crate) struct Target {
     pub(crate) spirv: u32,
     pub(crate) capabilities: BTreeSet<Capability>,
     /// The compiler plans for the least of these.
-    pub(crate) subgroup_sizes: Sizes,
+    pub(crate) subgroup_sizes: SubgroupSizes,
     pub(crate) workgroup: Workgroup,
-}
-
-named_enum! {
-    /// Something beyond 32-bit arithmetic that a target has or lacks, by IREE's name for it.
-    pub(crate) enum Capability {
-        Fp64 = "fp64",
-        Fp16 = "fp16",
-        Int64 = "int64",
-        Int16 = "int16",
-        Int8 = "int8",
-        B16 = "b16",
-        B8 = "b8",
-        Shuffle = "shuffle",
-        Arithmetic = "arithmetic",
-        Dot = "dot",
-        Mma = "mma",
-    }
-}
-
-/// The capabilities that are one Vulkan feature each.
-pub(crate) const FEATURES: [(Capability, Feature); 8] = [
-    (Capability::Fp64, Feature::ShaderFloat64),
-    (Capability::Fp16, Feature::ShaderFloat16),
-    (Capability::Int64, Feature::ShaderInt64),
-    (Capability::Int16, Feature::ShaderInt16),
-    (Capability::Int8, Feature::ShaderInt8),
-    (Capability::B16, Feature::StorageBuffer16BitAccess),
-    (Capability::B8, Feature::StorageBuffer8BitAccess),
-    (Capability::Dot, Feature::ShaderIntegerDotProduct),
-];
-
-/// The subgroup operations, which a target has together or not at all.
-const OPERATIONS: &[Capability] = &[Capability::Shuffle, Capability::Arithmetic];
-
-/// The limits of a workgroup, and of how many one dispatch may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Workgroup {
-    pub(crate) memory_bytes: u32,
-    pub(crate) threads: u32,
-    pub(crate) sizes: [u32; 3],
-    pub(crate) counts: [u32; 3],
 }
 
 /// IREE keeps limits in signed 32-bit integers.
 const MAX_LIMIT: u32 = i32::MAX as u32;
 
 impl Target {
-    /// What `device` is known to offer. Where it reports no limits, the floor of its architecture
-    /// fills the gaps.
+    /// What `device` is known to offer. Where it reports no limits, the minimums of its
+    /// architecture fill the gaps.
     pub(crate) fn of(device: &Device) -> Self {
         let class = classify(device).ok();
         let architecture = class.map(|class| class.architecture);
-        let floor = Floor::of(device, architecture);
-        let reported = Sizes::of(device, architecture);
+        let minimums = Minimums::of(device, architecture);
+        let reported = SubgroupSizes::of(device, architecture);
         let mut target = Self {
             tuning: Tuning::of(class),
             spirv: spirv(device.api_version),
-            capabilities: features(device, &floor),
-            subgroup_sizes: reported.unwrap_or_else(|| Sizes::assumed(device, architecture)),
-            workgroup: workgroup(device, &floor),
+            capabilities: features(device, &minimums),
+            subgroup_sizes: reported
+                .unwrap_or_else(|| SubgroupSizes::assumed(device, architecture)),
+            workgroup: workgroup(device, &minimums),
         };
         if device.limits.are_known() && reported.is_some() {
             if target.subgroup_sizes.is_fixed() && subgroups::has_operations(device) {
@@ -142,8 +103,8 @@ fn spirv(version: Option<ApiVersion>) -> u32 {
 }
 
 /// A full report leaves out the features of extensions that the driver lacks.
-fn features(device: &Device, floor: &Floor) -> BTreeSet<Capability> {
-    let is_assumed = |capability| !device.limits.are_known() && floor.has(capability);
+fn features(device: &Device, minimums: &Minimums) -> BTreeSet<Capability> {
+    let is_assumed = |capability| !device.limits.are_known() && minimums.has(capability);
     let offered = FEATURES.into_iter().filter(|(capability, feature)| {
         let reported = device.features.get(feature).copied();
         reported.unwrap_or_else(|| is_assumed(*capability))
@@ -151,39 +112,15 @@ fn features(device: &Device, floor: &Floor) -> BTreeSet<Capability> {
     offered.map(|(capability, _)| capability).collect()
 }
 
-fn workgroup(device: &Device, floor: &Floor) -> Workgroup {
-    let (limits, floor) = (&device.limits, floor.workgroup);
+fn workgroup(device: &Device, minimums: &Minimums) -> Workgroup {
+    let (limits, minimums) = (&device.limits, minimums.workgroup);
     let clamp = |limit: u32| limit.min(MAX_LIMIT);
     Workgroup {
-        memory_bytes: limits.shared_memory_bytes.map_or(floor.memory_bytes, clamp),
-        threads: limits.workgroup_invocations.map_or(floor.threads, clamp),
-        sizes: limits.workgroup_size.unwrap_or(floor.sizes).map(clamp),
-        counts: limits.workgroup_count.unwrap_or(floor.counts).map(clamp),
+        memory_bytes: limits
+            .shared_memory_bytes
+            .map_or(minimums.memory_bytes, clamp),
+        threads: limits.workgroup_invocations.map_or(minimums.threads, clamp),
+        sizes: limits.workgroup_size.unwrap_or(minimums.sizes).map(clamp),
+        counts: limits.workgroup_count.unwrap_or(minimums.counts).map(clamp),
     }
 }
-
-/// A limit with one number, or one for each dimension. It prints as `1024x1024x64`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Limit(Vec<u32>);
-
-impl Limit {
-    fn exceeds(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).any(|(own, other)| own > other)
-    }
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.0.iter().format("x"))
-    }
-}
-
-type ReadLimit = fn(&Workgroup) -> Limit;
-
-/// The limits, by the names that audits and fleets report them under.
-const LIMITS: [(&str, ReadLimit); 4] = [
-    ("shared_memory", |it| Limit(vec![it.memory_bytes])),
-    ("workgroup_threads", |it| Limit(vec![it.threads])),
-    ("workgroup_size", |it| Limit(it.sizes.into())),
-    ("workgroup_count", |it| Limit(it.counts.into())),
-];

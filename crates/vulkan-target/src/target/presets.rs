@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Capability::{self, *};
-use super::{MAX_LIMIT, OPERATIONS, Sizes, Target, Tuning, Workgroup};
+use super::{MAX_LIMIT, OPERATIONS, SubgroupSizes, Target, Tuning, Workgroup};
 use crate::ParseError;
 
 /// A value of `--iree-vulkan-target`, such as `ampere`, `gfx1100` or `mali-g715`.
@@ -43,7 +43,11 @@ const USUAL: Workgroup = Workgroup {
     counts: [65535; 3],
 };
 
-fn claims(capabilities: &[&[Capability]], subgroup_sizes: Sizes, workgroup: Workgroup) -> Target {
+fn claims(
+    capabilities: &[&[Capability]],
+    subgroup_sizes: SubgroupSizes,
+    workgroup: Workgroup,
+) -> Target {
     Target {
         tuning: Tuning::default(),
         spirv: 6,
@@ -54,7 +58,7 @@ fn claims(capabilities: &[&[Capability]], subgroup_sizes: Sizes, workgroup: Work
 }
 
 fn amd(name: &str) -> Option<Target> {
-    let (rdna, cdna) = (Sizes { min: 32, max: 64 }, Sizes::only(64));
+    let (rdna, cdna) = (SubgroupSizes { min: 32, max: 64 }, SubgroupSizes::only(64));
     let (extras, sizes, memory_bytes): (&[_], _, _) = match name {
         "rdna1" | "gfx1010" | "gfx1011" | "gfx1012" | "gfx1013" => (&[], rdna, 65536),
         "rdna2" | "gfx1030" | "gfx1031" | "gfx1032" | "gfx1033" | "gfx1034" | "gfx1035"
@@ -63,7 +67,7 @@ fn amd(name: &str) -> Option<Target> {
         | "rx7900xtx" | "rx7900xt" | "rx7800xt" | "rx7700xt" | "v710" | "w7900" | "w7800"
         | "w7700" | "phoenix" | "strix-point" | "strix-halo" | "rdna4" | "gfx1200" | "gfx1201"
         | "rx9070xt" | "rx9070" | "r9700" | "rx9060xt" => (&[Dot, Mma], rdna, 65536),
-        "gfx1250" => (&[Mma], Sizes::only(32), 327_680),
+        "gfx1250" => (&[Mma], SubgroupSizes::only(32), 327_680),
         "cdna1" | "gfx908" | "mi100" | "cdna2" | "gfx90a" | "mi210" | "mi250" | "mi250x"
         | "cdna3" | "gfx942" | "mi300a" | "mi300x" | "mi308x" | "mi325x" => {
             (&[Dot, Mma], cdna, 65536)
@@ -100,14 +104,19 @@ fn nvidia(name: &str) -> Option<Target> {
     };
     Some(claims(
         &[TYPES, OPERATIONS, extras],
-        Sizes::only(32),
+        SubgroupSizes::only(32),
         workgroup,
     ))
 }
 
 fn others(name: &str) -> Option<Target> {
-    let full =
-        |types, size, workgroup| claims(&[types, OPERATIONS, &[Dot]], Sizes::only(size), workgroup);
+    let full = |types, size, workgroup| {
+        claims(
+            &[types, OPERATIONS, &[Dot]],
+            SubgroupSizes::only(size),
+            workgroup,
+        )
+    };
     let bare = |size, threads, sizes| {
         let workgroup = Workgroup {
             memory_bytes: 16384,
@@ -117,7 +126,7 @@ fn others(name: &str) -> Option<Target> {
         };
         Target {
             spirv: 3,
-            ..claims(&[], Sizes::only(size), workgroup)
+            ..claims(&[], SubgroupSizes::only(size), workgroup)
         }
     };
     Some(match name {

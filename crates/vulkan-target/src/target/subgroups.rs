@@ -11,12 +11,12 @@ use crate::{Device, SubgroupOperation};
 
 /// The least and the greatest subgroup size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Sizes {
+pub(crate) struct SubgroupSizes {
     pub(crate) min: u32,
     pub(crate) max: u32,
 }
 
-impl Sizes {
+impl SubgroupSizes {
     pub(super) const fn only(size: u32) -> Self {
         Self {
             min: size,
@@ -61,7 +61,7 @@ impl Sizes {
     }
 }
 
-impl fmt::Display for Sizes {
+impl fmt::Display for SubgroupSizes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self { min, max } if min == max => write!(f, "{min}"),

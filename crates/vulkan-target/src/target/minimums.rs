@@ -4,12 +4,12 @@
 //! what all of them have in common for each line of hardware in the Vulkan Hardware Database. Older
 //! and layered drivers vary too much to promise anything.
 
-use super::Capability::{self, *};
-use super::Workgroup;
+use super::capability::Capability::{self, *};
+use super::capability::Workgroup;
 use crate::Architecture::{self, *};
 use crate::{ApiVersion, Device, Driver};
 
-pub(super) struct Floor {
+pub(super) struct Minimums {
     capabilities: Vec<Capability>,
     pub(super) workgroup: Workgroup,
 }
@@ -29,7 +29,7 @@ const fn workgroup(memory_bytes: u32, threads: u32) -> Workgroup {
     }
 }
 
-impl Floor {
+impl Minimums {
     pub(super) fn of(device: &Device, architecture: Option<Architecture>) -> Self {
         let is_current = device.api_version >= Some(ApiVersion::new(1, 3, 0));
         // Apple's features come from Metal, whatever version of Vulkan is built on it.

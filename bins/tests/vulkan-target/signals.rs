@@ -1,0 +1,85 @@
+//! What is left when the tool is stopped during a self-test. Shell scripts play IREE.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+fn self_test(folder: &Path, compiler: &str) -> Command {
+    // A script cannot start while another thread's child holds it open for writing, so a process of
+    // its own writes it.
+    let (path, write) = (
+        folder.join("iree-compile"),
+        r#"printf '#!/bin/sh\n%s\n' "$1" >"$0""#,
+    );
+    let written = Command::new("sh")
+        .args(["-c", write])
+        .arg(&path)
+        .arg(compiler)
+        .status();
+    assert!(written.unwrap().success());
+    fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+
+    let report = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/samples/vulkan-target/phone.json"
+    );
+    let mut tool = Command::new(env!("CARGO_BIN_EXE_vulkan-target"));
+    tool.args([
+        "selftest",
+        "--compile-only",
+        "--iree",
+        "3.14",
+        "--from",
+        report,
+    ]);
+    tool.env("PATH", format!("{}:/usr/bin:/bin", folder.display()));
+    tool.env("TMPDIR", folder.join("tmp")).current_dir(folder);
+    tool.stdout(Stdio::null()).stderr(Stdio::null());
+    tool
+}
+
+#[track_caller]
+fn wait_until(what: &str, holds: impl Fn() -> bool) {
+    let pauses = (0..3000).take_while(|_| !holds());
+    pauses.for_each(|_| sleep(Duration::from_millis(10)));
+    assert!(holds(), "{what}");
+}
+
+/// A dead process has no command line, even before it is reaped.
+fn is_running(id: &str) -> bool {
+    fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|it| !it.is_empty())
+}
+
+#[test]
+fn iree_and_its_descendants_end_with_the_tool() {
+    for signal in ["TERM", "KILL"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, scratch) = (folder.path(), folder.path().join("tmp"));
+        fs::create_dir(&scratch).unwrap();
+        let hang = "trap '' TERM; sleep 100 & echo $$ $! >part; mv part ids; wait";
+        let mut tool = self_test(folder, hang).spawn().unwrap();
+        wait_until("the compiler starts", || folder.join("ids").exists());
+        let ids = fs::read_to_string(folder.join("ids")).unwrap();
+        let running = || ids.split_whitespace().filter(|id| is_running(id)).count();
+        wait_until("the compiler has a child", || running() == 2);
+
+        let kill = format!("kill -s {signal} {}", tool.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert!(!tool.wait().unwrap().success());
+        wait_until(&format!("both end after SIG{signal}"), || running() == 0);
+
+        // The next run removes the scratch folder that this one left.
+        assert_eq!(fs::read_dir(&scratch).unwrap().count(), 1);
+        assert!(self_test(folder, "").status().unwrap().success());
+        assert_eq!(fs::read_dir(&scratch).unwrap().count(), 0);
+    }
+}
