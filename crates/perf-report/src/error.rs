@@ -81,12 +81,8 @@ impl Error {
     /// Places the error at the bytes `span` of `text`.
     #[cfg(feature = "serde")]
     pub(crate) fn within(self, text: &str, span: Range<usize>) -> Self {
-        let line = text
-            .bytes()
-            .take(span.start)
-            .filter(|&b| b == b'\n')
-            .count()
-            + 1;
+        let before = text.bytes().take(span.start);
+        let line = before.filter(|&byte| byte == b'\n').count() + 1;
         self.at(&Place { line, span })
     }
 }

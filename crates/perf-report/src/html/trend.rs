@@ -27,9 +27,9 @@ pub(super) struct Band {
 /// How the last level compares with those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
-    /// Than the best.
+    /// It is worse than the best level.
     Worse,
-    /// Than the first.
+    /// It is better than the first level.
     Better,
     Steady,
 }
@@ -37,7 +37,7 @@ pub(super) enum Standing {
 impl Standing {
     pub(super) const ALL: [Self; 3] = [Self::Worse, Self::Better, Self::Steady];
 
-    /// Its class, and its words.
+    /// Gives its CSS class, and the label of its checkbox.
     pub(super) fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Worse => ("regression", "worse than their best"),

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use csv_dialect::Place;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 
 use super::Tool;
@@ -36,11 +35,10 @@ fn misread(tool: Tool, text: &str, start: usize, error: &serde_json::Error) -> E
     let lines_above = lines_above.take(error.line().saturating_sub(1));
     let at = start + lines_above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     let at = text.floor_char_boundary(at);
-    let line = text[..at].matches('\n').count() + 1;
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |m| m.0);
     let cause: String = cause.chars().take(200).collect();
-    Error::expected(tool, format_args!("a fault: {cause}")).at(&Place { line, span: at..at })
+    Error::expected(tool, format_args!("a fault: {cause}")).within(text, at..at)
 }
 
 /// An array of no more items than a file may have results.

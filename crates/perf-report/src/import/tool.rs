@@ -1,7 +1,5 @@
 //! Knowing a tool by what it wrote.
 
-use std::fmt;
-
 use csv_dialect::{Header, same_name};
 use memchr::memmem;
 
@@ -11,18 +9,23 @@ use crate::error::Error;
 
 /// A tool whose output an [`Intake`](crate::Intake) reads. It prints as the name of that output.
 /// JSON is read only with the feature `serde`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[non_exhaustive]
 pub enum Tool {
     /// The result CSV of `op-test` or `ttk e2e`.
+    #[strum(to_string = "op-test's results")]
     OpTest,
     /// Vela's summary CSV.
+    #[strum(to_string = "Vela's summary")]
     Vela,
     /// The JSON of `conv-cost model`.
+    #[strum(to_string = "the JSON of conv-cost model")]
     ConvCost,
     /// Google Benchmark's JSON, which `iree-benchmark-module` also writes.
+    #[strum(to_string = "Google Benchmark's JSON")]
     GoogleBenchmark,
     /// An `estimates.json`, what `cargo bench` prints, or the messages of cargo-criterion.
+    #[strum(to_string = "criterion's output")]
     Criterion,
 }
 
@@ -73,18 +76,6 @@ impl Tool {
         } else {
             has("median_abs_dev").then_some(Self::Criterion)
         }
-    }
-}
-
-impl fmt::Display for Tool {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::OpTest => "op-test's results",
-            Self::Vela => "Vela's summary",
-            Self::ConvCost => "the JSON of conv-cost model",
-            Self::GoogleBenchmark => "Google Benchmark's JSON",
-            Self::Criterion => "criterion's output",
-        })
     }
 }
 
