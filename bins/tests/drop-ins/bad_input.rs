@@ -78,23 +78,19 @@ fn a_merge_that_fails_leaves_the_old_report() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_that_fails_or_is_killed_leaves_the_old_report() {
+fn a_write_that_fails_leaves_the_old_report() {
     let sandbox = Sandbox::with_samples();
     sandbox.write(DEVICE_REPORT, "old");
     let before = sandbox.files();
-    // A file may have 512 bytes. Past that the tool is killed or, ignoring the signal, gets an error.
-    let limited = |start: &str| {
+    // A file may have 512 bytes. Past that the write fails, whether or not the signal is ignored.
+    for start in ["", "trap '' XFSZ;"] {
         let script = format!("{start} ulimit -c 0; ulimit -f 1; \"$0\"; exit $?");
-        sandbox.run("sh", &["-c", &script, DEVICE])
-    };
-    let failed = limited("trap '' XFSZ;");
-    assert_eq!(failed.code, 1);
-    let message = format!("error: cannot write {DEVICE_REPORT}: ");
-    assert!(failed.stderr.starts_with(&message), "{failed:?}");
-    assert!(sandbox.files() == before);
-
-    assert!(limited("").code > 128);
-    assert_eq!(sandbox.read(DEVICE_REPORT), "old");
+        let failed = sandbox.run("sh", &["-c", &script, DEVICE]);
+        assert_eq!(failed.code, 1);
+        let message = format!("error: cannot write {DEVICE_REPORT}: ");
+        assert!(failed.stderr.starts_with(&message), "{failed:?}");
+        assert!(sandbox.files() == before);
+    }
 }
 
 #[test]
