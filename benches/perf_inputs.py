@@ -3,11 +3,14 @@
 import csv
 import gzip
 import random
+from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
 GROUPS = ["DEVICE FW", "DEVICE KERNEL", "DEVICE BRISC KERNEL"]
 KERNEL_RATE = "AVG DEVICE KERNEL SAMPLES/S"
+
+Cells = Callable[[int, random.Random, float], dict[str, str]]
 
 
 def write_shards(folder: Path, count: int) -> list[str]:
@@ -16,14 +19,42 @@ def write_shards(folder: Path, count: int) -> list[str]:
     folder.mkdir()
     names = []
     for index in range(count):
-        batch = 2 ** rng.randrange(6)
-        cells = {"Model": f"model_{index}", "Setting": f"batch{batch}", "Batch": str(batch)}
-        for group in GROUPS:
-            cells |= group_cells(group, batch, rng.randrange(1_000_000, 50_000_000))
-        names.append(f"device_perf_model_{index}_batch{batch}_2026_03_14.csv")
+        cells = device_cells(index, rng)
+        names.append(f"device_perf_{cells['Model']}_{cells['Setting']}_2026_03_14.csv")
         text = ", ".join(cells) + "\n" + ", ".join(cells.values())
         (folder / names[-1]).write_text(text, encoding="utf-8")
     return sorted(names)
+
+
+def device_cells(index: int, rng: random.Random, scale: float = 1) -> dict[str, str]:
+    batch = 2 ** rng.randrange(6)
+    cells = {"Model": f"model_{index}", "Setting": f"batch{batch}", "Batch": str(batch)}
+    for group in GROUPS:
+        cells |= group_cells(group, batch, round(scale * rng.randrange(1_000_000, 50_000_000)))
+    return cells
+
+
+def time_cells(index: int, rng: random.Random, scale: float) -> dict[str, str]:
+    """One value and its limit: short rows cost the most memory for each byte of input."""
+    seconds = rng.uniform(0.01, 2) * scale
+    return {
+        "Model": f"model_{index}",
+        "Setting": "base",
+        "Batch": "8",
+        "Inference Time (sec)": f"{seconds:.4f}",
+        "Expected Inference Time (sec)": f"{seconds:.4f}",
+    }
+
+
+def write_report(path: Path, models: int, cells: Cells, drift: float) -> None:
+    """Writes a report whose times are each up to `drift` of themselves above the usual ones."""
+    rng, noise = random.Random(1), random.Random(2)
+    with path.open("w", encoding="utf-8") as file:
+        for index in range(models):
+            row = cells(index, rng, 1 + drift * noise.random())
+            if index == 0:
+                print(*row, sep=", ", file=file)
+            print(", ".join(row.values()), file=file)
 
 
 def group_cells(group: str, batch: int, mean: int) -> dict[str, str]:

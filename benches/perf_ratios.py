@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time `perf-report` against cat, Polars and Apache Otava.
+"""Time `perf-report` against cat, Polars and Apache Otava, and weigh its long tables.
 
 Needs the data folder (ACCELKIT_DATA), about 1.2 GB of temporary space, and a Python that has
 polars==2.2.0 and apache-otava==0.8.0 (--python). Builds the tool, generates the inputs and runs
@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from perf_inputs import write_history, write_ops, write_shards
+from perf_inputs import device_cells, time_cells, write_history, write_ops, write_report, write_shards
 from timing import WORKSPACE, build, print_targets, run
 
 DATA = WORKSPACE / os.environ.get("ACCELKIT_DATA", "../shared/data") / "perf-report"
@@ -31,6 +31,10 @@ LEAST_SPEED_UP_OVER_POLARS = 2
 MOST_OPS_MEGABYTES = 50
 LEAST_SPEED_UP_OVER_OTAVA = 50
 MOST_GROWTH = 13
+MOST_MEMORY_OVER_INPUT = 30
+MOST_DIFF_TIME_OVER_CHECK = 5
+# This starts the words after it with 2 GB of address space.
+CAPPED = ["sh", "-c", 'ulimit -v 1953125 && exec "$@"', "sh"]
 
 POLARS = """
 import sys, time, polars as pl
@@ -146,7 +150,46 @@ def changes(bench: Bench) -> Results:
     return [(otava / ours >= LEAST_SPEED_UP_OVER_OTAVA, line), growth("changes", ours, large)]
 
 
-JOBS = {"ops": ops, "shards": shards, "changes": changes}
+def two_reports(bench: Bench, job: str, old: Path, new: Path) -> Results:
+    commands: list[tuple[str, list[Path], int]] = [
+        ("check --all", [new], 0),
+        ("diff", [old, new], 1),
+    ]
+    results = []
+    for words, files, code in commands:
+        peak = run(*CAPPED, bench.tool, *words.split(), *files, exit_code=code).peak_megabytes
+        size = sum(file.stat().st_size for file in files) / 1e6
+        line = (
+            f"{job}: {words} on {size:.1f} MB takes {peak:.0f} MB, "
+            f"{peak / size:.1f}x the input (target: under {MOST_MEMORY_OVER_INPUT})"
+        )
+        results.append((peak / size < MOST_MEMORY_OVER_INPUT, line))
+    check, diff = bench.in_turn(
+        lambda: run(bench.tool, "check", old).seconds + run(bench.tool, "check", new).seconds,
+        lambda: run(bench.tool, "diff", old, new, exit_code=1).seconds,
+    )
+    line = (
+        f"{job}: diff {diff * 1e3:.0f} ms, check of both {check * 1e3:.0f} ms: "
+        f"{diff / check:.1f}x the time (target: at most {MOST_DIFF_TIME_OVER_CHECK})"
+    )
+    return [*results, (diff / check <= MOST_DIFF_TIME_OVER_CHECK, line)]
+
+
+def tables(bench: Bench) -> Results:
+    old, new = bench.folder / "old.csv", bench.folder / "new.csv"
+    results = []
+    for kind, models, cells in [
+        ("device", 100_000, device_cells),
+        ("one-value", 100_000, time_cells),
+        ("one-value", 600_000, time_cells),
+    ]:
+        write_report(old, models, cells, drift=0)
+        write_report(new, models, cells, drift=0.05)
+        results += two_reports(bench, f"{models:,} {kind} rows", old, new)
+    return results
+
+
+JOBS = {"ops": ops, "shards": shards, "changes": changes, "tables": tables}
 
 
 def main() -> int:
