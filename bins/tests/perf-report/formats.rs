@@ -116,10 +116,10 @@ fn no_name_becomes_a_command_or_an_escape() {
         let mut benchmarks = Vec::new();
         for name in COMMANDS {
             ops += &format!("\"{name}\",0,1,{value},1\n");
-            history
-                .extend((0..20).map(|run| format!("\"{name}\",\"{name}{side}{run}\",{value}\n")));
-            // A benchmark's name is refused if it has a line end.
-            let name = name.replace(['\n', '\r'], " ");
+            // A series or a benchmark is refused if its name has a line end, but a commit is not.
+            let (commit, name) = (name, name.replace(['\n', '\r'], " "));
+            let point = |run| format!("\"{name}\",\"{commit}{side}{run}\",{value}\n");
+            history.extend((0..20).map(point));
             benchmarks.push(json!({"name": name, "real_time": value, "time_unit": "ns"}));
         }
         folder.write(&format!("{side}.csv"), ops);
