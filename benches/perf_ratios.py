@@ -19,7 +19,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from perf_inputs import device_cells, time_cells, write_history, write_ops, write_report, write_shards
+from perf_inputs import (
+    device_cells,
+    time_cells,
+    write_history,
+    write_ops,
+    write_report,
+    write_shards,
+)
 from timing import WORKSPACE, build, print_targets, run
 
 DATA = WORKSPACE / os.environ.get("ACCELKIT_DATA", "../shared/data") / "perf-report"
