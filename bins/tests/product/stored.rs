@@ -63,11 +63,7 @@ fn stored_files_open_whole_and_json_documents_keep_their_fields() {
         let (kept, command) = rest.trim_start().split_once(' ').unwrap();
         let old = fs::read(folder.path().join(format!("json/{name}.json"))).unwrap();
         let old = serde_json::from_slice(&old).unwrap();
-        let new = run(&mut bash(
-            folder.path(),
-            command,
-        ))
-        .json();
+        let new = run(&mut bash(folder.path(), command)).json();
         losses(&old, Some(&new), kept == "values", name, &mut lost);
     }
     assert!(lost.is_empty(), "{lost:#?}");

@@ -122,14 +122,9 @@ pub unsafe extern "C" fn conv_cost_roofline(
     bytes_per_cycle: f64,
     model: *mut *mut ConvCostModel,
 ) -> ConvCostStatus {
-    let roofline = || {
-        Ok(Model::Roofline(Roofline::new(
-            macs_per_cycle,
-            bytes_per_cycle,
-        )?))
-    };
+    let roofline = Roofline::new(macs_per_cycle, bytes_per_cycle);
     // SAFETY: the caller vouches for the pointer.
-    unsafe { create(model, "model", roofline) }
+    unsafe { create(model, "model", || Ok(Model::Other(Box::new(roofline?)))) }
 }
 
 /// Frees a model. Null is passed over.

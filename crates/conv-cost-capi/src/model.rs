@@ -3,9 +3,7 @@
 use conv_cost::ethos_u::{BlockCache, Context, EthosU, Network};
 use conv_cost::ipu::{Ipu, Workload};
 use conv_cost::nn_graph::Graph;
-use conv_cost::{
-    Cache, CostModel, Error, Estimate, Layer, NetworkEstimate, Pass, Roofline, Target,
-};
+use conv_cost::{Cache, CostModel, Error, Estimate, Layer, NetworkEstimate, Pass, Target};
 use npu_config::{ConfigFile, Optimise, Options, Profile, Setup};
 
 use crate::status::Failure;
@@ -18,7 +16,8 @@ pub(crate) enum Model {
     /// With the options that it was made from.
     EthosU(Box<(EthosU, Options)>, Box<BlockCache>),
     Ipu(Box<Ipu>),
-    Roofline(Roofline),
+    /// One that has no settings of its own here.
+    Other(Box<dyn CostModel + Send + Sync>),
 }
 
 impl From<Model> for ConvCostModel {
@@ -35,7 +34,7 @@ impl ConvCostModel {
         let model: &dyn CostModel = match &self.0 {
             Model::EthosU(npu, _) => &npu.0,
             Model::Ipu(ipu) => &**ipu,
-            Model::Roofline(roofline) => roofline,
+            Model::Other(other) => &**other,
         };
         model.estimate_graph(graph, &mut self.1)
     }
@@ -51,10 +50,7 @@ impl Model {
         match name.parse()? {
             Target::EthosU(accelerator) => Self::ethos_u(accelerator.name(), [None; 3]),
             Target::Ipu(chip) => Ok(Self::Ipu(Ipu::new(chip).into())),
-            _ => Err(Failure::expected(
-                "the two rates of a roofline",
-                "only its name",
-            )),
+            other => Ok(Self::Other(other.model()?)),
         }
     }
 
@@ -97,7 +93,7 @@ impl Model {
             Self::Ipu(ipu) => ipu.estimate_workload(layer, Workload::Pass(pass)),
             _ if pass != Pass::Forward => Err(Error::unsupported("a gradient, except on the IPU")),
             Self::EthosU(npu, cache) => npu.0.estimate_in(layer, &context, cache),
-            Self::Roofline(roofline) => roofline.estimate(layer),
+            Self::Other(other) => other.estimate(layer),
         }?)
     }
 

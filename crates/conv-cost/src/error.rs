@@ -1,14 +1,13 @@
 //! What can go wrong, and where.
 
-use alloc::boxed::Box;
-use alloc::format;
-use alloc::string::{String, ToString};
 use core::fmt::Display;
 use core::ops::Range;
 
 use nn_graph::{Node, NodeId};
+use plain_text::excerpt;
 
 use crate::Bytes;
+use crate::prelude::*;
 
 /// A failure, with its place in the input where it has one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -105,7 +104,7 @@ impl Error {
         let op = node.op_name.escape_debug();
         let start = match node.name.as_str() {
             "" => format!("operator {index} ({op}): "),
-            name => format!("operator {index} ({op} {}): ", quote(name)),
+            name => format!("operator {index} ({op} {}): ", excerpt(name)),
         };
         self.place = Some(Box::new((Some(NodeId(index)), start)));
         self
@@ -121,6 +120,15 @@ impl Error {
             expected: expected.to_string(),
             found: found.to_string(),
         })
+    }
+
+    pub(crate) fn not_among(names: &[&str], found: &str) -> Self {
+        Self::expected(format_args!("one of {}", names.join(", ")), excerpt(found))
+    }
+
+    /// The error for a name that is not among those of the enum `T`.
+    pub(crate) fn unknown<T: strum::VariantNames>(name: &str) -> Self {
+        Self::not_among(T::VARIANTS, name)
     }
 
     pub(crate) fn overflow(what: impl Display) -> Self {
@@ -162,15 +170,5 @@ impl From<nn_graph::Error> for Error {
                 error.found(),
             )
         }
-    }
-}
-
-/// The start of a user's text, made safe to show in a message.
-pub(crate) fn quote(text: &str) -> String {
-    const SHOWN: usize = 40;
-    match text.char_indices().nth(SHOWN) {
-        _ if text.is_empty() => "nothing".into(),
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
     }
 }

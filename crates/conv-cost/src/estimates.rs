@@ -4,7 +4,8 @@ use core::fmt::{self, Display};
 use core::num::NonZeroU64;
 use core::str::{FromStr, SplitWhitespace};
 
-use crate::error::quote;
+use plain_text::excerpt;
+
 use crate::stage::TOTAL;
 use crate::{Bytes, Cost, Cycles, Error, PerStage};
 
@@ -107,6 +108,6 @@ impl Numbers<'_> {
     }
 
     fn error(&self, expected: impl Display, word: &str) -> Error {
-        Error::expected(expected, quote(word)).at(word, self.text)
+        Error::expected(expected, excerpt(word)).at(word, self.text)
     }
 }

@@ -1,10 +1,9 @@
 //! How the text reports write a figure.
 
-use alloc::format;
-use alloc::string::{String, ToString};
 use core::fmt::Display;
 
 use crate::Bytes;
+use crate::prelude::*;
 
 /// A figure, or `n/a`.
 pub(crate) fn or_na(figure: Option<impl Display>) -> String {

@@ -1,10 +1,8 @@
 //! Reading JSON, with errors that mark their place.
 
-use alloc::format;
-use alloc::string::ToString;
-
 use serde::Deserialize;
 
+use crate::prelude::*;
 use crate::{Error, ErrorKind};
 
 /// Reads `text`, which messages call `expected`.

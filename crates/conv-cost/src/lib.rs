@@ -1,4 +1,17 @@
 #![doc = include_str!("../README.md")]
+//!
+//! # The API by topic
+//!
+//! | Topic | Items |
+//! |---|---|
+//! | Models | [`CostModel`], [`Target`], [`Roofline`], [`Cache`], and the modules [`ipu`] and `ethos_u` |
+//! | A layer and its cost | [`Layer`], [`LayerBuilder`], [`Axis`], [`DataType`], [`Pass`], [`Estimate`], [`Part`], [`Timing`] |
+//! | A graph's cost | [`NetworkEstimate`], [`LayerEstimate`], [`RankedLayer`] |
+//! | An IPU plan's stages | [`PlanEstimates`], [`Stage`], [`PerStage`], [`Cost`] |
+//! | A profile | [`Profile`], [`Program`], [`ProgramKind`], [`Step`], [`Variable`], [`Rules`], [`Rule`] |
+//! | The plan against the profile | [`Comparison`], [`Scope`], [`Breakdown`], [`Row`], [`Quantity`], [`Attribution`], [`Charge`], [`Warning`] |
+//! | A simulator trace | [`TraceAnalyzer`], [`TraceOptions`], [`TraceReport`], [`TileReport`], [`ContextReport`], [`LoopReport`], [`Activity`], [`Counters`], [`Dimension`] |
+//! | Units and errors | [`Cycles`], [`Bytes`], [`Error`], [`ErrorKind`] |
 #![no_std]
 
 extern crate alloc;
@@ -7,6 +20,7 @@ extern crate std;
 
 mod comparison;
 mod cost;
+mod cost_model;
 mod error;
 mod estimate;
 mod estimates;
@@ -17,7 +31,6 @@ pub mod ipu;
 #[cfg(feature = "serde")]
 mod json;
 mod layer;
-mod name;
 mod network;
 mod pass;
 mod profile;
@@ -29,13 +42,20 @@ mod target;
 mod trace;
 mod warning;
 
-pub use comparison::{Breakdown, Comparison, Quantity, Row};
+/// What `std`'s prelude would give each file.
+mod prelude {
+    pub(crate) use alloc::string::{String, ToString};
+    pub(crate) use alloc::{boxed::Box, format, vec, vec::Vec};
+}
+
+pub use comparison::{Comparison, Quantity, Row};
 pub use cost::{Bytes, Cost, Cycles};
+pub use cost_model::{Cache, CostModel};
 pub use error::{Error, ErrorKind};
-pub use estimate::{CostModel, Estimate, Part, Timing};
+pub use estimate::{Estimate, Part, Timing};
 pub use estimates::PlanEstimates;
 pub use layer::{Axis, DataType, Layer, LayerBuilder};
-pub use network::{Cache, LayerEstimate, NetworkEstimate, RankedLayer};
+pub use network::{LayerEstimate, NetworkEstimate, RankedLayer};
 pub use nn_graph;
 pub use pass::Pass;
 pub use profile::{
@@ -43,7 +63,7 @@ pub use profile::{
 };
 pub use roofline::Roofline;
 pub use scope::Scope;
-pub use stage::{PerStage, Stage};
+pub use stage::{Breakdown, PerStage, Stage};
 pub use target::Target;
 pub use trace::{
     Activity, ContextReport, Counters, Dimension, LoopReport, TileReport, TraceAnalyzer,

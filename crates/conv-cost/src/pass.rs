@@ -1,18 +1,23 @@
 //! The three convolutions of a training step.
 
-use core::fmt;
-use core::str::FromStr;
+use strum::{Display, EnumString, VariantNames};
 
-use crate::{Error, name};
+use crate::Error;
 
 /// One of the convolutions that training a layer takes.
+#[derive(Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Pass>)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Pass {
     /// `fwd`: the layer's output.
+    #[strum(serialize = "fwd")]
     Forward,
     /// `bwd`: the gradient of its input.
+    #[strum(serialize = "bwd")]
     Backward,
     /// `wu`: the gradient of its weights.
+    #[strum(serialize = "wu")]
     WeightUpdate,
 }
 
@@ -22,24 +27,6 @@ impl Pass {
 
     /// What PopLibs calls the pass in the names of programs and files.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Forward => "fwd",
-            Self::Backward => "bwd",
-            Self::WeightUpdate => "wu",
-        }
-    }
-}
-
-impl fmt::Display for Pass {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Pass {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        name::parse(text, Self::ALL, Self::name)
+        Self::VARIANTS[self as usize]
     }
 }

@@ -1,10 +1,9 @@
 //! The simplest model, for hardware that users describe themselves.
 
-use alloc::vec;
-
 use nn_graph::{Graph, Op};
 
 use crate::network::constant_bytes;
+use crate::prelude::*;
 use crate::{
     Bytes, Cache, CostModel, Cycles, Error, Estimate, Layer, LayerEstimate, NetworkEstimate, Part,
     Timing,
@@ -29,14 +28,14 @@ pub struct Roofline {
 
 impl Roofline {
     /// The slowest memory that can be described, at which the largest layer's time fits 64 bits.
-    const LEAST_BYTES_PER_CYCLE: f64 = 0.01;
+    const MIN_BYTES_PER_CYCLE: f64 = 0.01;
 
     /// Hardware that does at least 1 MAC and moves at least 0.01 bytes in a cycle.
     pub fn new(macs_per_cycle: u64, bytes_per_cycle: f64) -> Result<Self, Error> {
         if macs_per_cycle == 0 {
             return Err(Error::expected("at least 1 MAC per cycle", 0));
         }
-        if !(Self::LEAST_BYTES_PER_CYCLE..=f64::MAX).contains(&bytes_per_cycle) {
+        if !(Self::MIN_BYTES_PER_CYCLE..=f64::MAX).contains(&bytes_per_cycle) {
             let expected = "a finite rate of at least 0.01 bytes per cycle";
             return Err(Error::expected(expected, bytes_per_cycle));
         }

@@ -1,14 +1,17 @@
 //! The twelve stages of a convolution on the IPU.
 
-use core::fmt;
 use core::ops::{Index, IndexMut};
-use core::str::FromStr;
 
-use crate::{Error, name};
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{Cost, Error};
 
 /// A stage of a convolution on the IPU. The estimates file fixes the list and its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[derive(Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive, serialize_all = "camelCase")]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Stage>)]
 pub enum Stage {
     /// Sending inputs to their tiles once, ahead of the serial loop.
     Broadcast,
@@ -55,20 +58,7 @@ impl Stage {
 
     /// The stage's name in tables, rules and JSON.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Broadcast => "broadcast",
-            Self::Rearrangement => "rearrangement",
-            Self::DynamicSlice => "dynamicSlice",
-            Self::Transform => "transform",
-            Self::Exchange => "exchange",
-            Self::TileLevelTransform => "tileLevelTransform",
-            Self::InputsCast => "inputsCast",
-            Self::Compute => "compute",
-            Self::Reduction => "reduction",
-            Self::DynamicUpdate => "dynamicUpdate",
-            Self::AddInPlace => "addInPlace",
-            Self::OutputCast => "outputCast",
-        }
+        Self::VARIANTS[self as usize]
     }
 
     /// Whether the stage runs once for each serial split.
@@ -86,18 +76,16 @@ pub(crate) const UNKNOWN: &str = "unknown";
 /// What reports call the whole.
 pub(crate) const TOTAL: &str = "total";
 
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Stage {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        name::parse(text, Self::ALL, Self::name)
-    }
+/// One side of a [`Comparison`](crate::Comparison).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Breakdown {
+    /// Each stage's cost.
+    pub stages: PerStage<Cost>,
+    /// The cost of programs that no rule matches. An estimate has no figures here.
+    pub unknown: Cost,
+    /// The cost of the whole, which always covers every serial split.
+    pub total: Cost,
 }
 
 /// One value for each [`Stage`], which indexes it.

@@ -2,9 +2,9 @@
 //!
 //! They are not `plain_text`'s, because `compare` and `trace` print what PopLibs does, line for line.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::{self, Display};
+
+use crate::prelude::*;
 
 /// A table whose first column is aligned to the left and whose others are aligned to the right.
 pub(crate) struct Table<'a> {

@@ -1,6 +1,5 @@
 //! The names of all the hardware that has a model.
 
-use alloc::boxed::Box;
 use core::fmt;
 use core::str::FromStr;
 
@@ -8,6 +7,7 @@ use core::str::FromStr;
 use npu_config::{Accelerator, Options, Profile, Setup};
 
 use crate::ipu::{Chip, Ipu};
+use crate::prelude::*;
 use crate::{CostModel, Error};
 
 /// A piece of hardware, by name.
@@ -95,12 +95,6 @@ impl FromStr for Target {
             return Ok(Self::EthosU(accelerator));
         }
         let named = Self::all().find(|target| target.name().eq_ignore_ascii_case(text.trim()));
-        named.ok_or_else(|| {
-            let names: alloc::vec::Vec<_> = Self::all().map(Self::name).collect();
-            Error::expected(
-                format_args!("one of {}", names.join(", ")),
-                crate::error::quote(text),
-            )
-        })
+        named.ok_or_else(|| Error::not_among(&Vec::from_iter(Self::all().map(Self::name)), text))
     }
 }

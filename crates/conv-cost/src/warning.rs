@@ -1,8 +1,8 @@
 //! Doubts about a result that do not stop it.
 
-use alloc::string::String;
 use core::fmt;
 
+use crate::prelude::*;
 use crate::{Error, Pass};
 
 /// A reason to read a report with care.

@@ -9,11 +9,11 @@ use crate::{Error, ErrorKind};
 /// No table has a field that we read beyond this many.
 const SLOTS: usize = 9;
 /// Honest files are visited about twice over, because their tables share layouts.
-const MOST_VISITS_PER_BYTE: usize = 16;
+const MAX_VISITS_PER_BYTE: usize = 16;
 /// These two bound what is copied out of a file, however large it is. A large network has some ten
 /// thousand tables, and a few hundred thousand numbers in its shapes, indices and scales.
-const MOST_TABLES: usize = 2_000_000;
-const MOST_NUMBERS: usize = 16_000_000;
+const MAX_TABLES: usize = 2_000_000;
+const MAX_NUMBERS: usize = 16_000_000;
 
 /// Where a table's fields lie, by their order in the schema.
 #[derive(Clone, Copy, Default)]
@@ -56,14 +56,14 @@ impl Format {
         }
         // These keep the work linear in the size of `bytes`.
         let limits = VerifierOptions {
-            max_tables: MOST_TABLES.min(bytes.len() / 4),
-            max_apparent_size: bytes.len().saturating_mul(MOST_VISITS_PER_BYTE),
+            max_tables: MAX_TABLES.min(bytes.len() / 4),
+            max_apparent_size: bytes.len().saturating_mul(MAX_VISITS_PER_BYTE),
             ..VerifierOptions::default()
         };
         let mut reader = Reader {
             bytes,
             verifier: Verifier::new(&limits, bytes),
-            room: MOST_NUMBERS,
+            room: MAX_NUMBERS,
         };
         let root = reader.table_behind(0)?;
         read(&mut reader, &root)
@@ -129,7 +129,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn reserve(&mut self, numbers: usize, table: &Table) -> Result<(), Error> {
-        let (what, limit) = ("numbers in shapes, indices and scales", MOST_NUMBERS);
+        let (what, limit) = ("numbers in shapes, indices and scales", MAX_NUMBERS);
         let room = self.room.checked_sub(numbers);
         self.room = room.ok_or(ErrorKind::TooMany { what, limit }.at(table.offset))?;
         Ok(())
@@ -238,9 +238,9 @@ impl<'a> Reader<'_, 'a> {
                 needed: position.saturating_add(soffset.unsigned_abs() as usize),
                 found,
             },
-            InvalidFlatbuffer::TooManyTables if found / 4 > MOST_TABLES => ErrorKind::TooMany {
+            InvalidFlatbuffer::TooManyTables if found / 4 > MAX_TABLES => ErrorKind::TooMany {
                 what: "tensors, operators and other tables",
-                limit: MOST_TABLES,
+                limit: MAX_TABLES,
             },
             InvalidFlatbuffer::TooManyTables | InvalidFlatbuffer::ApparentSizeTooLarge => {
                 ErrorKind::Overlapping

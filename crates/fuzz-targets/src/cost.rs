@@ -53,7 +53,7 @@ pub(crate) fn tosa_model(bytes: &[u8]) {
     }
 }
 
-/// Each estimate lies in its ranges.
+/// Each estimate must lie in its ranges.
 fn cost(network: &Network) {
     for npu in &*NPUS {
         or_show(npu.accepts(network));
@@ -67,7 +67,7 @@ fn cost(network: &Network) {
     or_show(roofline.estimate_graph(network.graph(), &mut Cache::default()));
 }
 
-/// A schedule that is pinned on the sample.
+/// Reads a schedule, and pins it on the sample model.
 pub(crate) fn schedule(text: &str) {
     static SAMPLE: LazyLock<Network> = LazyLock::new(|| {
         let bytes = fs::read(format!("{SAMPLES}/classifier.tflite")).expect("a sample");
@@ -103,7 +103,7 @@ fn samples() -> &'static (Profile, PlanEstimates) {
     &READ
 }
 
-/// Estimates and rules. Estimates survive printing.
+/// Reads estimates and rules. Estimates must survive printing.
 pub(crate) fn estimates(text: &str) {
     let (profile, sample) = samples();
     if let Some(estimates) = located(text, text.parse::<PlanEstimates>()) {
@@ -121,7 +121,7 @@ pub(crate) fn profile(text: &str) {
     }
 }
 
-/// Layers, plan constraints and the planner's options.
+/// Reads layers, plan constraints and the planner's options.
 pub(crate) fn layer(text: &str) {
     if let Some(layer) = located(text, Layer::from_json(text)) {
         or_show(IPU.estimate(&layer));
@@ -136,7 +136,7 @@ pub(crate) fn layer(text: &str) {
     or_show(Ipu::new(Chip::Mk2).with_options(text));
 }
 
-/// Where the pieces end makes no difference.
+/// The result must not depend on where the pieces of the input end.
 pub(crate) fn trace(bytes: &[u8]) {
     let [whole, in_pieces] = [bytes.len().max(1), 61].map(|size| {
         let mut analyzer = TraceAnalyzer::new(TraceOptions::default());

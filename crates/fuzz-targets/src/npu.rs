@@ -7,7 +7,7 @@ use npu_config::{
 
 use crate::{or_show, show};
 
-/// Both of Vela's readers, on the file's own last sections.
+/// Runs both of Vela's readers on the file's own last sections.
 pub(crate) fn ini(bytes: &[u8]) {
     let mut options = Options::default();
     options.accelerator = Some(["ethos-u55-128", "ethos-u85-256"][bytes.len() % 2].into());

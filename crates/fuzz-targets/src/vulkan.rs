@@ -7,7 +7,7 @@ use vulkan_target::{
 
 use crate::{check_span, or_show, show};
 
-/// Any form of report, and the names that flags take. Devices survive saving.
+/// Reads any form of report, and the names that flags take. Devices must survive saving.
 pub(crate) fn report(text: &str) {
     or_show(text.parse::<Release>());
     or_show(text.parse::<Selector>());

@@ -1,25 +1,25 @@
 //! Makes a graph node by node, and checks each.
 
-use alloc::string::String;
-use alloc::vec;
-use alloc::vec::Vec;
 use core::ops::Index;
 
-use crate::error::{By, Quoted, ensure};
+use plain_text::excerpt;
+
+use crate::error::{Dims, ensure};
+use crate::prelude::*;
 use crate::tensor::{check_limits, elements};
 use crate::{
     Dialect, Element, Error, Graph, Node, NodeId, Op, Role, Subgraph, Tensor, TensorId, infer,
 };
 
-const MOST_NODES: usize = 100_000;
-const MOST_OPERANDS: usize = 500_000;
+const MAX_NODES: usize = 100_000;
+const MAX_OPERANDS: usize = 500_000;
 
 /// A graph in the making. A call that fails leaves it as it was. Index it by a [`TensorId`] or a
 /// [`NodeId`] that it returned.
 #[derive(Clone, Debug)]
 pub struct Builder {
     graph: Graph,
-    /// For each tensor.
+    /// Which nodes make and first read each tensor.
     uses: Vec<Use>,
     /// How many inputs and outputs the nodes have.
     operands: usize,
@@ -28,7 +28,7 @@ pub struct Builder {
 #[derive(Clone, Copy, Debug, Default)]
 struct Use {
     first_reader: Option<usize>,
-    maker: Option<usize>,
+    producer: Option<usize>,
 }
 
 impl Default for Builder {
@@ -95,7 +95,7 @@ impl Builder {
             self.uses[input.0].first_reader.get_or_insert(index);
         }
         for output in &node.outputs {
-            self.uses[output.0].maker = Some(index);
+            self.uses[output.0].producer = Some(index);
         }
         self.operands += node.operands().count() + node.outputs.len();
         self.graph.nodes.push(node);
@@ -126,15 +126,15 @@ impl Builder {
     pub fn finish(mut self) -> Result<Graph, Error> {
         for (tensor, used) in self.graph.tensors.iter().zip(&self.uses) {
             if let (Role::Computed, None, Some(index)) =
-                (tensor.role, used.maker, used.first_reader)
+                (tensor.role, used.producer, used.first_reader)
             {
                 let node = &self.graph.nodes[index];
-                let found = format_args!("{}, which none does", Quoted(&tensor.name));
+                let found = format_args!("{}, which none does", excerpt(&tensor.name));
                 let error = Error::new("an input that an operator makes", found);
                 return Err(error.in_node(index, &node.op_name, &node.name));
             }
         }
-        let is_last = |used: Use| used.maker.is_some() && used.first_reader.is_none();
+        let is_last = |used: Use| used.producer.is_some() && used.first_reader.is_none();
         if let [main, ..] = &mut self.graph.subgraphs[..]
             && main.outputs.is_empty()
         {
@@ -155,13 +155,13 @@ impl Builder {
     /// ask before it builds anything.
     pub fn check_size(nodes: usize, operands: usize) -> Result<(), Error> {
         ensure(
-            nodes <= MOST_NODES,
-            format_args!("at most {MOST_NODES} operators"),
+            nodes <= MAX_NODES,
+            format_args!("at most {MAX_NODES} operators"),
             "more",
         )?;
         ensure(
-            operands <= MOST_OPERANDS,
-            format_args!("at most {MOST_OPERANDS} inputs and outputs"),
+            operands <= MAX_OPERANDS,
+            format_args!("at most {MAX_OPERANDS} inputs and outputs"),
             operands,
         )
     }
@@ -258,13 +258,13 @@ impl Builder {
         let (count, found) = (shapes.len(), node.outputs.len());
         ensure(count == found, format_args!("{count} outputs"), found)?;
         for (shape, &id) in shapes.iter().zip(&node.outputs) {
-            let expected = format_args!("the output that its inputs make, {}", By(shape));
+            let expected = format_args!("the output that its inputs make, {}", Dims(shape));
             let found = &self[id].shape;
             ensure(!found.contains(&0), "sizes of at least 1", 0)?;
             // Converters group the rows of a fully connected layer in any way.
             let is_regrouped = matches!(node.op, Op::FullyConnected { .. })
                 && (shape.last(), elements(shape)) == (found.last(), elements(found));
-            ensure(shape == found || is_regrouped, expected, By(found))?;
+            ensure(shape == found || is_regrouped, expected, Dims(found))?;
         }
         Ok(Vec::new())
     }
@@ -278,11 +278,11 @@ impl Builder {
         for &id in &node.outputs {
             let Use {
                 first_reader,
-                maker,
+                producer,
             } = self.uses[id.0];
             let reader = first_reader.or((read == Some(id)).then_some(self.graph.nodes.len()));
             let why = match (reader, self[id].role) {
-                _ if maker.is_some() || repeated.is_some_and(|pair| pair[0] == id) => {
+                _ if producer.is_some() || repeated.is_some_and(|pair| pair[0] == id) => {
                     "is written twice".into()
                 }
                 (Some(index), _) => {

@@ -1,11 +1,9 @@
 //! Other versions of a graph, for asking "what if?".
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use crate::error::ensure;
+use crate::prelude::*;
 use crate::tensor::check_limits;
-use crate::{Builder, Error, Graph, Node, NodeId, Op, Role, Tensor, TensorId, follow};
+use crate::{Builder, Error, Graph, Node, NodeId, Op, Role, Tensor, TensorId, propagate};
 
 impl Graph {
     /// This graph with another shape for an input or a constant. To give a layer more channels,
@@ -142,7 +140,7 @@ impl Replica<'_> {
         if let Some((&before, &now)) = old.inputs.first().zip(node.inputs.first()) {
             let (before, now) = (&self.source[before].shape, self.builder[now].shape.clone());
             if node.op == old.op {
-                follow::settings(&mut node.op, before, &now)?;
+                propagate::settings(&mut node.op, before, &now)?;
             }
             let depths = [before, &now].map(|shape| shape.last().copied().unwrap_or(1));
             self.fit_constants(old, node, depths, pinned)?;
@@ -169,11 +167,11 @@ impl Replica<'_> {
             let mut shape = self.source[original].shape.clone();
             match (position, &mut shape[..]) {
                 (1, weights) if node.op.has_weights() => {
-                    follow::weights(&node.op, weights, before, now)
+                    propagate::weights(&node.op, weights, before, now)
                 }
                 (_, [biases @ (2..)]) if node.op.has_weights() => {
                     let weights = &self.builder[node.inputs[1]].shape;
-                    *biases = follow::channels(&node.op, weights).unwrap_or(*biases);
+                    *biases = propagate::channels(&node.op, weights).unwrap_or(*biases);
                 }
                 (_, [.., depth @ (2..)])
                     if matches!(node.op, Op::Binary(_)) && *depth == before =>

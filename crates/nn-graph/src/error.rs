@@ -1,19 +1,19 @@
 //! What is wrong with a graph, and in which node.
 
-use alloc::boxed::Box;
-use alloc::format;
-use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 
+use plain_text::excerpt;
+
 use crate::NodeId;
+use crate::prelude::*;
 
 /// A mistake in a graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {}{}, found {}", .0.expected, .0.place, .0.found)]
-pub struct Error(Box<Mistake>);
+pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Mistake {
+struct Details {
     expected: String,
     found: String,
     node: Option<NodeId>,
@@ -23,7 +23,7 @@ struct Mistake {
 impl Error {
     /// A mistake that belongs to no node yet.
     pub fn new(expected: impl Display, found: impl Display) -> Self {
-        Self(Box::new(Mistake {
+        Self(Box::new(Details {
             expected: expected.to_string(),
             found: found.to_string(),
             node: None,
@@ -38,7 +38,7 @@ impl Error {
         self.0.node = Some(NodeId(index));
         self.0.place = match name {
             "" => format!(" in operator {index} ({op})"),
-            _ => format!(" in operator {index} ({op} {})", Quoted(name)),
+            _ => format!(" in operator {index} ({op} {})", excerpt(name)),
         };
         self
     }
@@ -76,22 +76,10 @@ pub(crate) fn ensure(
     }
 }
 
-/// The start of a name, made safe to show.
-pub(crate) struct Quoted<'a>(pub &'a str);
-
-impl Display for Quoted<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.char_indices().nth(60) {
-            Some((end, _)) => write!(out, "{:?}...", &self.0[..end]),
-            None => write!(out, "{:?}", self.0),
-        }
-    }
-}
-
 /// Sizes as `1x8x8x3`.
-pub(crate) struct By<'a, T>(pub &'a [T]);
+pub(crate) struct Dims<'a, T>(pub &'a [T]);
 
-impl<T: Display> Display for By<'_, T> {
+impl<T: Display> Display for Dims<'_, T> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((first, rest)) = self.0.split_first() else {
             return out.write_str("a scalar");

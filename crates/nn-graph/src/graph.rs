@@ -1,15 +1,10 @@
 //! A finished graph and its nodes.
 
 use alloc::borrow::Cow;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::ops::{Index, Range};
 
-use crate::{Op, Tensor, TensorId};
-
-/// The position of a node in [`Graph::nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub usize);
+use crate::prelude::*;
+use crate::{NodeId, Op, Tensor, TensorId};
 
 /// A network whose shapes agree and whose nodes are in an order in which they can run. A
 /// [`Builder`](crate::Builder) makes one. Index it by a [`TensorId`] or a [`NodeId`].
@@ -37,7 +32,7 @@ pub enum Dialect {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Subgraph {
-    /// It may be empty.
+    /// Its name, which may be empty.
     pub name: String,
     /// Its part of [`Graph::nodes`].
     pub nodes: Range<usize>,
@@ -51,22 +46,22 @@ pub struct Subgraph {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
-    /// It need not be unique, and may be empty.
+    /// Its name, which need not be unique and may be empty.
     pub name: String,
     /// What it does.
     pub op: Op,
     /// What its source calls the operator. It starts as [`Op::name`].
     pub op_name: Cow<'static, str>,
-    /// As its [`Op`] lists them.
+    /// Its inputs, in the order that its [`Op`] lists them.
     pub inputs: Vec<TensorId>,
-    /// If they are declared, the builder checks their shapes. If not, it makes them.
+    /// Its outputs. The builder checks their shapes if they are declared, and else makes them.
     pub outputs: Vec<TensorId>,
     /// The tensors from which it takes a setting, such as the shape of a reshape, as the network
     /// runs. `op` has the setting that the outputs were declared for.
     pub parameters: Vec<TensorId>,
-    /// Applied to its results.
+    /// The function that is applied to its results.
     pub activation: Option<Activation>,
-    /// Of a [`Rescale`](Op::Rescale) in TOSA, whose tensors have no scales.
+    /// How a [`Rescale`](Op::Rescale) computes in TOSA, whose tensors have no scales to say so.
     pub rescaling: Option<Rescaling>,
 }
 

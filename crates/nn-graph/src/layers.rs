@@ -1,9 +1,6 @@
 //! Short cuts that add a layer together with typical weights and a bias.
 
-use alloc::string::String;
-use alloc::vec;
-use alloc::vec::Vec;
-
+use crate::prelude::*;
 use crate::{Builder, Element, Error, Node, Op, Tensor, TensorId, Window};
 
 impl Builder {

@@ -1,8 +1,8 @@
 //! The operators, with the settings that decide their work.
 
-use alloc::string::String;
-use alloc::vec::Vec;
+use strum::{EnumString, IntoStaticStr};
 
+use crate::prelude::*;
 use crate::{Element, Window};
 
 /// What a node does. Its inputs are its data alone unless a variant lists more; a bias may always
@@ -40,7 +40,7 @@ pub enum Op {
     Rescale(Element),
     /// The same stored values in another type.
     Cast(Element),
-    /// Over the last axis.
+    /// A softmax over the last axis.
     Softmax,
     /// Combines all elements along `axes`, which rise.
     Reduce {
@@ -50,7 +50,7 @@ pub enum Op {
     },
     /// The position of the maximum along `axis`.
     ArgMax { axis: usize },
-    /// To the height and width `size`, by the nearest pixel unless `bilinear`.
+    /// Resizes to the height and width `size`, by the nearest pixel unless `bilinear`.
     Resize {
         size: [u32; 2],
         bilinear: bool,
@@ -128,27 +128,33 @@ pub enum Opaque {
 /// The positions that a slice takes along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
-    /// The first.
+    /// The first position.
     pub start: u32,
-    /// How many.
+    /// The number of positions.
     pub count: u32,
-    /// From one to the next. It may be negative.
+    /// The distance from one position to the next, which may be negative.
     pub step: i32,
 }
 
-/// A function of each element.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A function of each element. It parses from its [name](Op::name), such as `TANH`.
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Unary {
     Abs,
     Neg,
+    #[strum(serialize = "LOGICAL_NOT")]
     Not,
     BitwiseNot,
+    #[strum(serialize = "CLZ")]
     LeadingZeros,
     /// Any ReLU with or without an upper bound.
+    #[strum(to_string = "RELU", serialize = "RELU6")]
+    #[strum(serialize = "RELU_N1_TO_1", serialize = "RELU_0_TO_1")]
     Clamp,
     LeakyRelu {
+        #[strum(default_with = "typical_slope")]
         alpha: f32,
     },
     Logistic,
@@ -163,8 +169,14 @@ pub enum Unary {
     Table,
 }
 
-/// A function of two elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A name alone, as in a table of layers, gives a `LEAKY_RELU` no slope.
+const fn typical_slope() -> f32 {
+    0.1
+}
+
+/// A function of two elements. It parses from its [name](Op::name), such as `ADD`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Binary {
@@ -183,26 +195,36 @@ pub enum Binary {
     GreaterEqual,
     Less,
     LessEqual,
-    /// Of truth values, or bit by bit.
+    /// It works on truth values, or bit by bit.
+    #[strum(serialize = "LOGICAL_AND")]
     And,
-    /// Of truth values, or bit by bit.
+    /// It works on truth values, or bit by bit.
+    #[strum(serialize = "LOGICAL_OR")]
     Or,
-    /// Of truth values, or bit by bit.
+    /// It works on truth values, or bit by bit.
+    #[strum(serialize = "LOGICAL_XOR")]
     Xor,
+    #[strum(serialize = "LOGICAL_LEFT_SHIFT")]
     ShiftLeft,
+    #[strum(serialize = "ARITHMETIC_RIGHT_SHIFT")]
     ShiftRight,
 }
 
-/// How [`Op::Reduce`] combines elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How [`Op::Reduce`] combines elements. It parses from its [name](Op::name), such as `MEAN`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Reduction {
     Sum,
     Mean,
+    #[strum(serialize = "REDUCE_MAX")]
     Max,
+    #[strum(serialize = "REDUCE_MIN")]
     Min,
+    #[strum(serialize = "REDUCE_ALL")]
     All,
+    #[strum(serialize = "REDUCE_ANY")]
     Any,
 }
 

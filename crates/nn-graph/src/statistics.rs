@@ -13,7 +13,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    /// Of 8-bit values with this entropy, from 0 to 8 bits, and this share of zeros.
+    /// The statistics of 8-bit values with this entropy, from 0 to 8 bits, and this share of zeros.
     pub fn new(entropy_bits: f64, zero_share: f64) -> Result<Self, Error> {
         let (bits, share) = (entropy_bits, zero_share);
         ensure(

@@ -1,25 +1,18 @@
 //! Feature maps and constants.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-use core::fmt;
-
 use crate::error::ensure;
+use crate::prelude::*;
 use crate::{Error, Statistics};
 
-const MOST_DIMENSIONS: usize = 16;
+const MAX_DIMENSIONS: usize = 16;
 /// No tensor has 2 to this power of elements.
 const ELEMENT_BITS: u32 = 36;
-
-/// The position of a tensor in [`Graph::tensors`](crate::Graph::tensors).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TensorId(pub usize);
 
 /// A feature map or a constant.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tensor {
-    /// It need not be unique, and may be empty.
+    /// Its name, which need not be unique and may be empty.
     pub name: String,
     /// The dimensions, outermost first. A scalar has none.
     pub shape: Vec<u32>,
@@ -29,7 +22,7 @@ pub struct Tensor {
     pub role: Role,
     /// How stored integers stand for real numbers, if they do.
     pub quantization: Option<Quantization>,
-    /// Of a constant, if they are known. A cost model otherwise takes typical ones.
+    /// The statistics of a constant's values, if known. A cost model otherwise takes typical ones.
     pub statistics: Option<Statistics>,
     /// The axes whose sizes may differ from `shape` when the network runs.
     pub dynamic_axes: Vec<usize>,
@@ -48,8 +41,9 @@ pub enum Role {
     State,
 }
 
-/// The type of a tensor's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The type of a tensor's elements. It prints in lower case, as `int8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Element {
@@ -74,9 +68,9 @@ pub enum Element {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quantization {
-    /// If each channel has its own, the first.
+    /// The scale, or that of the first channel if each has its own.
     pub scale: f32,
-    /// If each channel has its own, the first.
+    /// The zero point, or that of the first channel if each has its own.
     pub zero_point: i64,
     /// Whether each channel has its own scale.
     pub is_per_channel: bool,
@@ -110,29 +104,9 @@ impl Element {
         matches!(self, Self::Float16 | Self::Float32 | Self::Float64)
     }
 
-    /// Its name in lower case, such as `int8`.
+    /// The name that it prints as.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::Int4 => "int4",
-            Self::Int8 => "int8",
-            Self::UInt8 => "uint8",
-            Self::Int16 => "int16",
-            Self::Int32 => "int32",
-            Self::Int48 => "int48",
-            Self::Int64 => "int64",
-            Self::Float16 => "float16",
-            Self::Float32 => "float32",
-            Self::Float64 => "float64",
-            Self::Resource => "resource",
-            Self::Other => "other",
-        }
-    }
-}
-
-impl fmt::Display for Element {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
+        <Self as strum::VariantNames>::VARIANTS[self as usize]
     }
 }
 
@@ -189,8 +163,8 @@ pub(crate) fn elements(shape: &[u32]) -> u64 {
 }
 
 pub(crate) fn check_limits(shape: &[u32]) -> Result<(), Error> {
-    let expected = format_args!("at most {MOST_DIMENSIONS} dimensions in a tensor");
-    ensure(shape.len() <= MOST_DIMENSIONS, expected, shape.len())?;
+    let expected = format_args!("at most {MAX_DIMENSIONS} dimensions in a tensor");
+    ensure(shape.len() <= MAX_DIMENSIONS, expected, shape.len())?;
     let sizes = shape.iter().map(|&size| u64::from(size.max(1)));
     let expected = format_args!("fewer than 2^{ELEMENT_BITS} elements in a tensor");
     ensure(

@@ -1,10 +1,10 @@
 //! The kernel that a convolution or a pool slides over its input.
 
 use crate::Error;
-use crate::error::{By, ensure};
+use crate::error::{Dims, ensure};
 
 /// The most that a kernel spans or steps, which keeps all products in range.
-const MOST_EXTENT: u64 = 1 << 16;
+const MAX_EXTENT: u64 = 1 << 16;
 
 /// A kernel and its steps. Each pair is height, then width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,11 +83,11 @@ impl Window {
             ("dilated kernel size", [self.span(0), self.span(1)]),
         ];
         pairs.iter().try_for_each(|(what, pair)| {
-            let holds = pair.iter().all(|size| (1..=MOST_EXTENT).contains(size));
+            let holds = pair.iter().all(|size| (1..=MAX_EXTENT).contains(size));
             ensure(
                 holds,
-                format_args!("a {what} from 1 to {MOST_EXTENT}"),
-                By(pair),
+                format_args!("a {what} from 1 to {MAX_EXTENT}"),
+                Dims(pair),
             )
         })
     }
@@ -100,11 +100,11 @@ impl Window {
             let [before, after] = self.margins(axis, input[axis]);
             before + u64::from(input[axis]) + after
         });
-        let expected = format_args!("a kernel that fits the {} input", By(&input));
+        let expected = format_args!("a kernel that fits the {} input", Dims(&input));
         ensure(
             spans[0] <= padded[0] && spans[1] <= padded[1],
             expected,
-            By(&spans),
+            Dims(&spans),
         )?;
         Ok([0, 1].map(|axis| (padded[axis] - spans[axis]) / u64::from(self.stride[axis]) + 1))
     }

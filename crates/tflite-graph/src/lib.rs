@@ -9,6 +9,12 @@ mod names;
 mod operator;
 mod tensor;
 
+/// What `std`'s prelude would give each file.
+mod prelude {
+    pub(crate) use alloc::string::String;
+    pub(crate) use alloc::{vec, vec::Vec};
+}
+
 pub use flat_tables::{Error, ErrorKind};
 pub use model::{Graph, Metadata, Model, is_tflite};
 pub use names::is_builtin;

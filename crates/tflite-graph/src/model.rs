@@ -1,8 +1,7 @@
 //! A whole file.
 
-use alloc::vec::Vec;
-
-use crate::operator::Code;
+use crate::operator::{Code, tensor_indices};
+use crate::prelude::*;
 use crate::{Error, Operator, Tensor};
 use flat_tables::{Format, Reader, Table};
 
@@ -28,7 +27,7 @@ pub struct Model<'a> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Graph<'a> {
-    /// It may be empty.
+    /// Its name, which may be empty.
     pub name: &'a str,
     /// Feature maps and constants.
     pub tensors: Vec<Tensor<'a>>,
@@ -36,7 +35,7 @@ pub struct Graph<'a> {
     pub inputs: Vec<usize>,
     /// What the caller gets.
     pub outputs: Vec<usize>,
-    /// In the order in which they run.
+    /// Its operators, in the order in which they run.
     pub operators: Vec<Operator<'a>>,
 }
 
@@ -124,16 +123,4 @@ impl<'a> Graph<'a> {
             tensors,
         })
     }
-}
-
-pub(crate) fn tensor_indices(
-    reader: &mut Reader<'_, '_>,
-    table: &Table,
-    slot: usize,
-    count: usize,
-) -> Result<Vec<usize>, Error> {
-    let found = reader.numbers(table, slot, i32::from_le_bytes)?.into_iter();
-    found
-        .map(|found| table.index(found, count, "tensors"))
-        .collect()
 }

@@ -5,7 +5,7 @@ pub fn is_builtin(name: &str) -> bool {
     BUILTIN.contains(&name)
 }
 
-/// By their code in TensorFlow Lite's schema.
+/// The built-in operators, indexed by their code in TensorFlow Lite's schema.
 #[rustfmt::skip]
 pub(crate) const BUILTIN: &[&str] = &[
     "ADD", "AVERAGE_POOL_2D", "CONCATENATION", "CONV_2D", "DEPTHWISE_CONV_2D", "DEPTH_TO_SPACE",

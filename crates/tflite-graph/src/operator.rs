@@ -1,10 +1,8 @@
 //! Operators and their options.
 
-use alloc::vec::Vec;
-
 use crate::Error;
-use crate::model::tensor_indices;
 use crate::names::BUILTIN;
+use crate::prelude::*;
 use flat_tables::{Reader, Table};
 
 /// A step of a graph.
@@ -31,19 +29,19 @@ pub struct Operator<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// Of a convolution or a pool.
+    /// The padding of a convolution or a pool.
     pub padding: Padding,
-    /// Of a convolution or a pool.
+    /// The stride of a convolution or a pool.
     pub stride: [i32; 2],
-    /// Of a convolution.
+    /// The dilation of a convolution.
     pub dilation: [i32; 2],
-    /// Of a pool.
+    /// The kernel size of a pool.
     pub window: [i32; 2],
-    /// Fused into the operator.
+    /// The activation that is fused into the operator.
     pub activation: Activation,
-    /// Of a resize.
+    /// Whether a resize aligns the corner pixels of its input and output.
     pub align_corners: bool,
-    /// Of a resize.
+    /// Whether a resize takes pixels to be centred at half positions.
     pub half_pixel_centers: bool,
 }
 
@@ -140,6 +138,18 @@ impl<'a> Operator<'a> {
             custom_options: reader.bytes(table, 5)?,
         })
     }
+}
+
+pub(crate) fn tensor_indices(
+    reader: &mut Reader<'_, '_>,
+    table: &Table,
+    slot: usize,
+    count: usize,
+) -> Result<Vec<usize>, Error> {
+    let found = reader.numbers(table, slot, i32::from_le_bytes)?.into_iter();
+    found
+        .map(|found| table.index(found, count, "tensors"))
+        .collect()
 }
 
 const VAR_HANDLE: u8 = 111;

@@ -1,8 +1,7 @@
 //! Feature maps and constants.
 
-use alloc::vec::Vec;
-
 use crate::Error;
+use crate::prelude::*;
 use flat_tables::{Reader, Table};
 
 /// A feature map or a constant.
@@ -29,9 +28,9 @@ pub struct Tensor<'a> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quantization {
-    /// One for the tensor, or one for each channel. Never empty.
+    /// There is one scale for the tensor, or one for each channel, and never none.
     pub scales: Vec<f32>,
-    /// As a rule, one for each scale.
+    /// As a rule there is one zero point for each scale.
     pub zero_points: Vec<i64>,
 }
 

@@ -1,15 +1,16 @@
 //! From regions, whose parts refer to each other by name, to a graph.
 
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 
 use nn_graph::{
     Builder, Dialect, Element, Error, Graph, Node, Op, Rescaling, Role, Statistics, Tensor,
     TensorId,
 };
 
-use crate::file::{self, Operator, Region};
+use crate::file::{Operator, Region};
 use crate::operator::Source;
+use crate::prelude::*;
+use crate::scope::{Scope, Symbol, element};
 
 pub(crate) fn graph(regions: &[Region<'_>]) -> Result<Graph, Error> {
     let mut converter = Converter {
@@ -32,107 +33,9 @@ pub(crate) fn graph(regions: &[Region<'_>]) -> Result<Graph, Error> {
 
 struct Converter<'a> {
     builder: Builder,
-    /// By the address and length of the values, which many tensors may share.
+    /// Many tensors may share their values, so each address and length is measured once.
     measured: BTreeMap<(usize, usize), Statistics>,
     regions: BTreeMap<&'a str, usize>,
-}
-
-/// The tensors and lists of sizes of a region, by name.
-pub(crate) struct Scope<'a> {
-    tensors: BTreeMap<&'a str, Known<'a>>,
-    pub shapes: BTreeMap<&'a str, &'a [u8]>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Known<'a> {
-    pub stored: &'a file::Tensor<'a>,
-    pub role: Role,
-    pub element: Element,
-    /// A constant's values, in any order.
-    pub values: &'a [u8],
-    /// It joins the graph when it is first used.
-    id: Option<TensorId>,
-}
-
-impl<'a> Scope<'a> {
-    fn new(region: &'a Region<'a>) -> Result<Self, Error> {
-        let is_dynamic =
-            |tensor: &&file::Tensor<'_>| tensor.shape.iter().any(|size| size.cast_signed() < 0);
-        if let Some(tensor) = region.tensors.iter().find(is_dynamic) {
-            let found = format_args!(
-                "a dynamic one in tensor {}; export the model with a fixed batch",
-                quoted(tensor.name)
-            );
-            return Err(Error::new("fixed sizes", found));
-        }
-        let known = |stored: &'a file::Tensor<'a>| {
-            let role = match stored.data {
-                _ if stored.is_variable => Role::State,
-                [] => Role::Computed,
-                _ => Role::Constant,
-            };
-            (
-                stored.name,
-                Known {
-                    stored,
-                    role,
-                    element: element(stored.element),
-                    values: stored.data,
-                    id: None,
-                },
-            )
-        };
-        let mut scope = Self {
-            tensors: region.tensors.iter().map(known).collect(),
-            shapes: region.shapes.iter().copied().collect(),
-        };
-        for input in &region.inputs {
-            scope.entry(input)?.role = Role::Input;
-        }
-        Ok(scope)
-    }
-
-    pub(crate) fn get(&self, name: &str) -> Result<Known<'a>, Error> {
-        self.tensors.get(name).copied().ok_or_else(|| missing(name))
-    }
-
-    /// Makes `output` a constant if `operator` only rearranges or widens one. It keeps the type in
-    /// which its values are stored.
-    fn fold_constant(&mut self, operator: &Operator<'_>, output: &str) -> Result<bool, Error> {
-        let (name, Some(input)) = (operator.name, operator.inputs.first()) else {
-            return Ok(false);
-        };
-        if !matches!(
-            name,
-            "RESHAPE" | "TRANSPOSE" | "IDENTITY" | "RESCALE" | "CAST"
-        ) {
-            return Ok(false);
-        }
-        let (input, output) = (self.get(input)?, self.entry(output)?);
-        let is_rescaled_again = name == "RESCALE" && element(input.stored.element).bytes() > 2;
-        let folds = (input.role, output.role, output.id) == (Role::Constant, Role::Computed, None)
-            && !is_rescaled_again;
-        if folds {
-            *output = Known {
-                stored: output.stored,
-                id: None,
-                ..input
-            };
-        }
-        Ok(folds)
-    }
-
-    fn entry(&mut self, name: &str) -> Result<&mut Known<'a>, Error> {
-        self.tensors.get_mut(name).ok_or_else(|| missing(name))
-    }
-}
-
-fn missing(name: &str) -> Error {
-    Error::new("the name of a tensor", quoted(name))
-}
-
-fn quoted(name: &str) -> alloc::string::String {
-    alloc::format!("{:?}", &name[..name.floor_char_boundary(60)])
 }
 
 /// Whether a `RESCALE` multiplies its first channel by 1, if its factors are constant.
@@ -209,12 +112,12 @@ impl<'a> Converter<'a> {
 
     /// TOSA has them as height x width x channels x multiplier.
     fn depthwise_weights(&mut self, scope: &mut Scope<'a>, name: &str) -> Result<TensorId, Error> {
-        let known = scope.get(name)?;
-        let mut weights = self.describe(known);
+        let symbol = scope.get(name)?;
+        let mut weights = self.describe(symbol);
         if let [height, width, channels, multiplier] = weights.shape[..] {
             weights.shape = [1, height, width, channels.saturating_mul(multiplier)].into();
         }
-        if known.role == Role::Constant {
+        if symbol.role == Role::Constant {
             return self.builder.tensor(weights);
         }
         let data = self.tensor(scope, name)?;
@@ -228,25 +131,17 @@ impl<'a> Converter<'a> {
     }
 
     fn tensor(&mut self, scope: &mut Scope<'a>, name: &str) -> Result<TensorId, Error> {
-        let known = scope.entry(name)?;
-        if let Some(id) = known.id {
+        let symbol = scope.entry(name)?;
+        if let Some(id) = symbol.id {
             return Ok(id);
         }
-        let tensor = self.describe(*known);
-        Ok(*known.id.insert(self.builder.tensor(tensor)?))
+        let tensor = self.describe(*symbol);
+        Ok(*symbol.id.insert(self.builder.tensor(tensor)?))
     }
 
-    fn describe(
-        &mut self,
-        Known {
-            stored,
-            role,
-            element,
-            values,
-            ..
-        }: Known<'_>,
-    ) -> Tensor {
-        let mut tensor = Tensor::new(role, stored.name, &*stored.shape, element);
+    fn describe(&mut self, symbol: Symbol<'_>) -> Tensor {
+        let (stored, role, values) = (symbol.stored, symbol.role, symbol.values);
+        let mut tensor = Tensor::new(role, stored.name, &*stored.shape, symbol.element);
         if tensor.element == Element::Int8 && role == Role::Constant {
             // The values may be padded.
             let count = usize::try_from(tensor.elements()).unwrap_or(usize::MAX);
@@ -257,20 +152,5 @@ impl<'a> Converter<'a> {
                 Some(*entry.or_insert_with(|| Statistics::measure(values, true, 0, depth)));
         }
         tensor
-    }
-}
-
-pub(crate) const fn element(code: i32) -> Element {
-    match code {
-        1 => Element::Bool,
-        2 => Element::Int4,
-        3 => Element::Int8,
-        4 => Element::Int16,
-        5 => Element::Int32,
-        6 => Element::Int48,
-        7 => Element::Float32,
-        8 | 9 => Element::Float16,
-        17 => Element::Int64,
-        _ => Element::Other,
     }
 }

@@ -1,8 +1,8 @@
 //! The tables of a .tosa file, as they are stored.
 
-use alloc::vec::Vec;
-
 use flat_tables::{Error, Format, Reader, Table};
+
+use crate::prelude::*;
 
 pub(crate) const FORMAT: Format = Format {
     identifier: *b"TOSA",

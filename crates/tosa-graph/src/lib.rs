@@ -6,6 +6,12 @@ extern crate alloc;
 mod convert;
 mod file;
 mod operator;
+mod scope;
+
+/// What `std`'s prelude would give each file.
+mod prelude {
+    pub(crate) use alloc::{vec, vec::Vec};
+}
 
 use nn_graph::Graph;
 

@@ -1,16 +1,15 @@
 //! One operator, with its attributes and its constant lists, as an [`Op`].
 
 use alloc::collections::BTreeMap;
-use alloc::vec;
-use alloc::vec::Vec;
 
 use nn_graph::{Binary, Error, Op, Opaque, Padding, Reduction, Role, Span, Unary, Window};
 
-use crate::convert::{Scope, element};
 use crate::file::{Operator, Tensor};
+use crate::prelude::*;
+use crate::scope::{Scope, element};
 
 /// No list of sizes has more: two for each of 16 axes.
-const MOST_SIZES: usize = 32;
+const MAX_SIZES: usize = 32;
 
 pub(crate) struct Source<'s, 'a> {
     pub operator: &'s Operator<'a>,
@@ -258,7 +257,7 @@ impl<'a> Source<'_, 'a> {
         let list = self.scope.shapes.get(self.input(position)?);
         let numbers = list
             .map(|bytes| bytes.as_chunks().0)
-            .filter(|numbers| numbers.len() <= MOST_SIZES);
+            .filter(|numbers| numbers.len() <= MAX_SIZES);
         let wrong = || {
             Error::new(
                 format_args!("a constant list of sizes as input {position}"),

@@ -158,7 +158,7 @@ fn weights_or_biases_that_are_not_constant_are_not_taken_for_constants() {
     assert!(varying["on_cpu"].is_null() && varying["cycles"] != constant["cycles"]);
     let error = first_layer_without_values_of(1, "H128", 2).stderr;
     assert!(
-        error.contains("operator 0 (CONV_2D \"t") && error.contains("Vela fails on its weights"),
+        error.contains("operator 0 (CONV_2D `t") && error.contains("Vela fails on its weights"),
         "{error}"
     );
     assert_eq!(

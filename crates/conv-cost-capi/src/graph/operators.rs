@@ -115,7 +115,7 @@ pub(super) fn op(
         ("SCATTER_ND", _) => Op::Scatter {
             shape: settings.into(),
         },
-        _ => match (Reduction::named(name), Op::elementwise(name)) {
+        _ => match (name.parse::<Reduction>().ok(), Op::elementwise(name)) {
             (Some(kind), _) => Op::Reduce {
                 kind,
                 axes: axes(settings),

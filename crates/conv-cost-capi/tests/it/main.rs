@@ -153,7 +153,7 @@ fn a_cpp_program_builds_the_graph_that_rust_builds() {
     assert!(tight.sram.0 <= 100_000 && roomy.sram.0 > 48 * 48 * 64);
     let cycles = |node: usize| roomy.layers[node].on_npu.as_ref().unwrap().cycles.0;
     let expected = [
-        r#"expected shapes that broadcast in operator 3 (ADD "mistake"), found 1x48x48x64 and 1x48x48x8"#.into(),
+        r#"expected shapes that broadcast in operator 3 (ADD `mistake`), found 1x48x48x64 and 1x48x48x8"#.into(),
         format!("expand: 64 channels, {} cycles", cycles(0)),
         format!("project: 8 channels, {} cycles", cycles(1)),
         format!("pool: 8 channels, {} cycles", cycles(2)),

@@ -1,11 +1,9 @@
 //! A comparison as JSON.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
-
 use serde::{Serialize, Serializer};
 
 use super::{Comparison, Quantity, Row};
+use crate::prelude::*;
 use crate::stage::UNKNOWN;
 use crate::{Attribution, Scope, Stage, Warning};
 

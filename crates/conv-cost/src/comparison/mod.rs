@@ -5,13 +5,13 @@ mod json;
 mod text;
 
 use alloc::collections::BTreeSet;
-use alloc::vec::Vec;
 
+use crate::prelude::*;
 use crate::profile::measure;
 use crate::stage::{TOTAL, UNKNOWN};
 use crate::{
-    Attribution, Bytes, Cost, Cycles, Error, Pass, PerStage, PlanEstimates, Profile, Rules, Scope,
-    Warning,
+    Attribution, Breakdown, Bytes, Cost, Cycles, Error, Pass, PerStage, PlanEstimates, Profile,
+    Rules, Scope, Warning,
 };
 
 /// One pass's estimated and measured costs, brought to the same [`Scope`].
@@ -38,18 +38,6 @@ pub struct Comparison {
     pub programs: Vec<Attribution>,
     /// Reasons to doubt the figures.
     pub warnings: Vec<Warning>,
-}
-
-/// One side of a [`Comparison`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Breakdown {
-    /// Each stage's cost.
-    pub stages: PerStage<Cost>,
-    /// The cost of programs that no rule matches. An estimate has no figures here.
-    pub unknown: Cost,
-    /// The cost of the whole, which always covers every serial split.
-    pub total: Cost,
 }
 
 /// One half of a [`Cost`].

@@ -1,7 +1,5 @@
 //! A comparison as text, in the layout of PopLibs' report.
 
-use alloc::string::ToString;
-use alloc::vec;
 use core::fmt::{self, Display, Formatter};
 
 use plain_text::printable;
@@ -9,6 +7,7 @@ use plain_text::printable;
 use super::{Comparison, Quantity, Row};
 use crate::Stage;
 use crate::figure::{or_na, significant};
+use crate::prelude::*;
 use crate::stage::{TOTAL, UNKNOWN};
 use crate::table::Table;
 

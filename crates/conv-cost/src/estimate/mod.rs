@@ -1,41 +1,14 @@
-//! The question that every model answers, and its answer.
+//! What one layer costs.
 
 #[cfg(feature = "serde")]
 mod json;
 mod text;
 
-use alloc::vec::Vec;
-
-use nn_graph::Graph;
-
 #[cfg(feature = "ethos-u")]
 pub(crate) use text::unvalidated_warning;
 
-use crate::network::{Known, estimate_by_layer};
-use crate::{Bytes, Cache, Cycles, Error, Layer, NetworkEstimate};
-
-/// A model of what layers and graphs cost on one piece of hardware. It can be used as `dyn CostModel`.
-///
-/// A model is deterministic, and does not panic on any [`Layer`]. Cost need not grow with size:
-/// padding to the hardware's blocks can make a larger layer cheaper.
-pub trait CostModel {
-    /// What the forward pass of `layer` costs, or why the hardware cannot run it.
-    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error>;
-
-    /// What `graph` costs, node by node, or which node the hardware cannot run. Calls that share a
-    /// `cache` repeat little work, which makes "what if?" cheap.
-    ///
-    /// Unless a model knows better, this is the [`estimate`](Self::estimate) of each convolution and
-    /// matrix product. The other nodes are [not counted](NetworkEstimate::on_cpu).
-    fn estimate_graph<'a>(
-        &self,
-        graph: &'a Graph,
-        cache: &mut Cache,
-    ) -> Result<NetworkEstimate<'a>, Error> {
-        let _ = cache;
-        estimate_by_layer(graph, &mut Known::new(), |layer| self.estimate(layer))
-    }
-}
+use crate::prelude::*;
+use crate::{Bytes, Cycles};
 
 /// What a layer costs, and where the cycles go.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,9 +19,9 @@ pub struct Estimate {
     /// The working memory that it needs, as the model defines it.
     pub memory: Bytes,
     /// Where the vendor's figure for the cycles is likely to lie, if the model's errors were
-    /// measured. A layer inside a network has none: the [network](NetworkEstimate) has.
+    /// measured. A layer inside a network has none: the [network](crate::NetworkEstimate) has.
     pub cycles_range: Option<[Cycles; 2]>,
-    /// The same for its memory.
+    /// Where the vendor's figure for the memory is likely to lie, if that was measured.
     pub sram_range: Option<[Bytes; 2]>,
     /// The multiply-accumulates that the layer asks for.
     pub macs: u64,

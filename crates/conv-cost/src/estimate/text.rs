@@ -1,13 +1,12 @@
 //! Any model's estimate, for people.
 
-use alloc::format;
-use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 
 use plain_text::table;
 
 use super::{Estimate, Part, Timing};
 use crate::figure::{kibibytes, percent};
+use crate::prelude::*;
 
 const BAR_WIDTH: f64 = 30.0;
 

@@ -1,22 +1,22 @@
 //! What one estimate can keep for the next.
 
-use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use npu_config::{Accelerator, Area, Areas, CoreMemory, Optimise};
 
-use super::block::Blocking;
+use super::block::BlockConfig;
+use super::dma::{Slack, cheapest};
 use super::hardware::Hardware;
-use super::job::{Job, Run};
+use super::job::{Job, OpCost, Run};
 use super::npu::EthosU;
 use super::operation::Operation;
-use super::supply::{Room, Supplied, cheapest};
-use super::weights::Encoded;
+use super::weights::EncodedWeights;
+use crate::prelude::*;
 
-/// Beyond these, costs are forgotten. Blocks never are.
-const MOST_SETUPS: usize = 64;
-const MOST_COSTS: usize = 1 << 18;
+/// Past these counts all costs are forgotten, which bounds the memory. Blocks are always kept.
+const MAX_SETUPS: usize = 64;
+const MAX_COSTS: usize = 1 << 18;
 
 /// The blocks that were searched for and the operations that were costed so far, which is most of
 /// the work of an estimate.
@@ -25,51 +25,51 @@ const MOST_COSTS: usize = 1 << 18;
 /// about 1 KiB for each new operation of a network; drop it to free them.
 #[derive(Clone, Debug, Default)]
 pub struct BlockCache {
-    blocks: Memo<(Accelerator, Operation), Blocking>,
+    blocks: Memo<(Accelerator, Operation), BlockConfig>,
     /// All of a setup that an operation's cost depends on.
     setups: Vec<(Accelerator, Areas<CoreMemory>, Optimise)>,
-    /// By the index of the setup.
-    tasks: Memo<(usize, Job), Prepared>,
-    costs: Memo<(Task, Situation, Room), Supplied>,
+    /// Each key holds the index of its setup.
+    jobs: Memo<(usize, Job), CachedJob>,
+    costs: Memo<(JobId, JobPlacement, Slack), OpCost>,
 }
 
-/// A job on a setup, with its maps not yet placed.
+/// The index of a job on a setup, whose maps are not yet placed.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(super) struct Task(usize);
+pub(super) struct JobId(usize);
 
-/// Where a schedule puts a task's maps, and its stripe.
+/// Where a schedule puts a job's maps, and its stripe.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub(super) struct Situation {
+pub(super) struct JobPlacement {
     /// Whether the input, the second input and the output are in SRAM.
     pub in_sram: [bool; 3],
     pub stripe: Option<u64>,
 }
 
-/// What is known of a task in any situation without a stripe.
+/// What is known of a job without a stripe, wherever its maps are.
 #[derive(Clone, Copy, Debug)]
-struct Prepared {
-    blocking: Blocking,
-    encoded: Encoded,
-    /// More room than this changes nothing.
-    ample: Room,
+struct CachedJob {
+    blocking: BlockConfig,
+    encoded: EncodedWeights,
+    /// More slack than this changes nothing, so larger amounts share one entry.
+    ample: Slack,
     /// The index of the cost that it was last asked for. A search mostly asks for the same again.
     last_cost: usize,
 }
 
 impl BlockCache {
-    pub(super) fn blocking(&mut self, hardware: &Hardware, operation: &Operation) -> Blocking {
+    pub(super) fn blocking(&mut self, hardware: &Hardware, operation: &Operation) -> BlockConfig {
         let key = (hardware.accelerator, *operation);
         let index = self
             .blocks
-            .index(&key, || Blocking::choose(hardware, operation));
+            .index(&key, || BlockConfig::choose(hardware, operation));
         self.blocks.entries[index].1
     }
 
-    /// The index of `npu`'s setup, with room for `steps` more tasks. Earlier tasks become invalid.
+    /// The index of `npu`'s setup, with room for `steps` more jobs. Earlier ids become invalid.
     pub(super) fn setup(&mut self, npu: &EthosU, steps: usize) -> usize {
-        if self.setups.len() > MOST_SETUPS || self.tasks.entries.len() > MOST_COSTS {
+        if self.setups.len() > MAX_SETUPS || self.jobs.entries.len() > MAX_COSTS {
             self.setups.clear();
-            self.tasks.clear();
+            self.jobs.clear();
             self.costs.clear();
         }
         let key = (npu.hardware.accelerator, npu.bus.memories, npu.optimise);
@@ -79,104 +79,95 @@ impl BlockCache {
             .unwrap_or_else(|| {
                 let steps = steps.min(256);
                 self.blocks.reserve(steps);
-                self.tasks.reserve(steps);
+                self.jobs.reserve(steps);
                 self.costs.reserve(steps);
                 self.setups.push(key);
                 self.setups.len() - 1
             })
     }
 
-    /// `job` has its maps in the arena, unless they are constants.
-    pub(super) fn task(&mut self, npu: &EthosU, setup: usize, job: Job) -> Task {
+    /// Registers `job`, whose maps must be in the arena unless they are constants.
+    pub(super) fn job_id(&mut self, npu: &EthosU, setup: usize, job: Job) -> JobId {
         let key = (setup, job);
-        let hash = self.tasks.hasher.hash_one(key);
-        Task(self.tasks.find(hash, &key).unwrap_or_else(|| {
+        let hash = self.jobs.hasher.hash_one(key);
+        JobId(self.jobs.find(hash, &key).unwrap_or_else(|| {
             let blocking = self.blocking(&npu.hardware, &job.operation);
             let encoded = encode(npu, &job, &blocking);
-            let ample = Room::ample(npu, &job, &encoded);
-            self.tasks.insert(
-                hash,
-                key,
-                Prepared {
-                    blocking,
-                    encoded,
-                    ample,
-                    last_cost: 0,
-                },
-            )
+            let ample = Slack::ample(npu, &job, &encoded);
+            let cached = CachedJob {
+                blocking,
+                encoded,
+                ample,
+                last_cost: 0,
+            };
+            self.jobs.insert(hash, key, cached)
         }))
     }
 
-    /// `task` with the cheapest supply of weights that fits in `room`.
+    /// What the job costs with the cheapest fetch of its weights that fits in `slack`.
     pub(super) fn cheapest(
         &mut self,
         npu: &EthosU,
-        task: Task,
-        situation: Situation,
-        room: Room,
-    ) -> &Supplied {
-        let prepared = &self.tasks.entries[task.0].1;
-        let key = (task, situation, room.within(prepared.ample));
-        let mut index = prepared.last_cost;
+        job_id: JobId,
+        placement: JobPlacement,
+        slack: Slack,
+    ) -> &OpCost {
+        let cached = &self.jobs.entries[job_id.0].1;
+        let key = (job_id, placement, slack.within(cached.ample));
+        let mut index = cached.last_cost;
         if self.costs.entries.get(index).is_none_or(|it| it.0 != key) {
             index = self.cost_index(npu, key);
-            self.tasks.entries[task.0].1.last_cost = index;
+            self.jobs.entries[job_id.0].1.last_cost = index;
         }
         &self.costs.entries[index].1
     }
 
-    fn cost_index(&mut self, npu: &EthosU, key: (Task, Situation, Room)) -> usize {
-        let (task, situation, room) = key;
+    fn cost_index(&mut self, npu: &EthosU, key: (JobId, JobPlacement, Slack)) -> usize {
+        let (job_id, placement, slack) = key;
         let hash = self.costs.hasher.hash_one(key);
         self.costs.find(hash, &key).unwrap_or_else(|| {
-            let supplied = self.with_run(npu, task, situation, |run, encoded, cache| {
-                cheapest(run, encoded, room, |copy| {
+            let op_cost = self.with_run(npu, job_id, placement, |run, encoded, cache| {
+                cheapest(run, encoded, slack, |copy| {
                     cache.blocking(&npu.hardware, copy)
                 })
             });
-            if self.costs.entries.len() >= MOST_COSTS {
+            if self.costs.entries.len() >= MAX_COSTS {
                 self.costs.clear();
             }
-            self.costs.insert(hash, key, supplied)
+            self.costs.insert(hash, key, op_cost)
         })
     }
 
-    /// Calls `supply` with `task` as it runs in `situation`, with its weights and with this cache.
+    /// Calls `cost_of` with the job as it runs in `placement`, with its weights and with this cache.
     pub(super) fn with_run(
         &mut self,
         npu: &EthosU,
-        task: Task,
-        situation: Situation,
-        supply: impl FnOnce(&Run<'_>, Encoded, &mut Self) -> Supplied,
-    ) -> Supplied {
-        let (
-            (_, mut job),
-            Prepared {
-                mut blocking,
-                mut encoded,
-                ..
-            },
-        ) = self.tasks.entries[task.0];
+        job_id: JobId,
+        placement: JobPlacement,
+        cost_of: impl FnOnce(&Run<'_>, EncodedWeights, &mut Self) -> OpCost,
+    ) -> OpCost {
+        let ((_, mut job), cached) = self.jobs.entries[job_id.0];
+        let (mut blocking, mut encoded) = (cached.blocking, cached.encoded);
         let operands = [
             Some(&mut job.input),
             job.second_input.as_mut(),
             Some(&mut job.output),
         ];
-        for (operand, in_sram) in operands.into_iter().zip(situation.in_sram) {
+        for (operand, in_sram) in operands.into_iter().zip(placement.in_sram) {
             if let Some(operand) = operand.filter(|_| in_sram) {
                 *operand = operand.moved_to(Area::Cache);
             }
         }
         // Like Vela, this costs stripes as the whole operation in the block of one stripe.
-        if let Some(rows) = situation.stripe {
+        if let Some(rows) = placement.stripe {
             blocking = self.blocking(&npu.hardware, &job.operation.stripe(rows));
             encoded = encode(npu, &job, &blocking);
         }
-        supply(&Run::new(npu, &job, &blocking), encoded, self)
+        cost_of(&Run::new(npu, &job, &blocking), encoded, self)
     }
 }
 
-fn encode(npu: &EthosU, job: &Job, blocking: &Blocking) -> Encoded {
+fn encode(npu: &EthosU, job: &Job, blocking: &BlockConfig) -> EncodedWeights {
     let encoded = job
         .weights
         .map(|it| it.encode(npu, &job.operation, blocking));

@@ -1,8 +1,8 @@
 //! The time of the MAC array and of the output unit, which work on successive blocks at once.
 
-use super::block::{Blocking, Traversal};
+use super::block::{BlockConfig, Traversal};
 use super::hardware::Hardware;
-use super::operation::{Arithmetic, Kind, Operation, Turn};
+use super::operation::{Arithmetic, Kind, Operation, Permutation};
 use super::shape::Shape;
 
 /// U85 divides one element at a time, a bit in each cycle.
@@ -22,7 +22,7 @@ impl Stages {
     pub(super) fn new(
         hardware: &Hardware,
         operation: &Operation,
-        blocking: &Blocking,
+        blocking: &BlockConfig,
         output_cycles: f64,
     ) -> Self {
         let micro = working_micro_block(hardware, operation, blocking);
@@ -95,7 +95,10 @@ pub(super) fn output_cycles(
         false if operation.kind == Kind::Elementwise(Arithmetic::Multiply) => (own, result_bytes),
         false => (own, 0),
     };
-    let passes = if operation.turned.is_some_and(|turn| turn != Turn::Across) {
+    let passes = if operation
+        .permutation
+        .is_some_and(|permutation| permutation != Permutation::WidthToDepth)
+    {
         2.0
     } else {
         1.0
@@ -111,7 +114,11 @@ pub(super) fn output_cycles(
 }
 
 /// The 2x2 parts of U55 and U65 flatten their micro-block for a single row.
-fn working_micro_block(hardware: &Hardware, operation: &Operation, blocking: &Blocking) -> Shape {
+fn working_micro_block(
+    hardware: &Hardware,
+    operation: &Operation,
+    blocking: &BlockConfig,
+) -> Shape {
     let is_even_row = operation.output.height == 1 && operation.output.width.is_multiple_of(2);
     let can_flatten = !hardware.is_u85() && blocking.micro.height == 2;
     let suits = operation.kind == Kind::Convolution && operation.window.kernel[0] == 1;
@@ -125,7 +132,7 @@ fn working_micro_block(hardware: &Hardware, operation: &Operation, blocking: &Bl
 fn convolve(
     hardware: &Hardware,
     operation: &Operation,
-    blocking: &Blocking,
+    blocking: &BlockConfig,
     micro_blocks: Shape,
 ) -> f64 {
     let input_depth = blocking.input.depth.min(operation.input.depth);
@@ -185,7 +192,7 @@ fn pool(hardware: &Hardware, operation: &Operation, micro_blocks: Shape) -> f64 
 fn reduce(
     hardware: &Hardware,
     operation: &Operation,
-    blocking: &Blocking,
+    blocking: &BlockConfig,
     micro_blocks: Shape,
 ) -> f64 {
     let input_depth = blocking.input.depth.min(operation.input.depth);

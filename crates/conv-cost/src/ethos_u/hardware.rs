@@ -9,7 +9,7 @@ pub(super) struct Hardware {
     pub accelerator: Accelerator,
     /// The units that the MAC array can work on, in order of preference.
     pub micro_blocks: &'static [Shape],
-    /// The same for depthwise convolutions and pools.
+    /// The micro-blocks that depthwise convolutions and pools can use.
     pub per_channel_micro_blocks: &'static [Shape],
     pub ram: Ram,
     /// The output unit's cycles for an 8-bit element.

@@ -2,13 +2,14 @@
 
 use npu_config::Area;
 
-use super::block::Blocking;
+use super::block::BlockConfig;
 use super::compute::{Stages, output_cycles};
+use super::dma::WeightFetch;
 use super::memory::{Channel, Operand, Traffic};
 use super::npu::{Cost, EthosU};
 use super::operation::{Kind, Operation};
+use super::schedule::Buffering;
 use super::shape::{SUB_KERNEL, Shape};
-use super::supply::Supply;
 use super::weights::{BIAS_BYTES, Weights};
 
 /// A fetch of biases waits one latency for this many bytes.
@@ -31,8 +32,27 @@ pub(super) struct Job {
 pub(super) struct Run<'a> {
     pub job: &'a Job,
     pub npu: &'a EthosU,
-    pub blocking: &'a Blocking,
+    pub blocking: &'a BlockConfig,
     pub stages: Stages,
+}
+
+/// What an operation costs with one way to fetch its weights.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct OpCost {
+    pub buffering: Option<Buffering>,
+    pub copies_input: bool,
+    pub cost: Cost,
+    /// The SRAM of its buffers, for the weights and for a copy of the input.
+    pub buffer_bytes: u64,
+    /// The part of the buffer that the operation before has to leave free.
+    pub prefetch_bytes: u64,
+    /// The weights, biases and table as they are stored.
+    pub constant_bytes: u64,
+    /// What its buffers would take, if it is hard to tell whether Vela gives it any. Otherwise it is
+    /// 0.
+    pub uncertain_bytes: u64,
+    /// The cycles at its end in which the DMA can fetch for the next operation.
+    pub idle_cycles: u64,
 }
 
 impl Job {
@@ -53,7 +73,7 @@ impl Job {
     /// Vela chooses a block before the results are transposed, and counts blocks after.
     const fn as_written(&self) -> Operation {
         let mut operation = self.operation;
-        if operation.turned.is_some() {
+        if operation.permutation.is_some() {
             operation.output = self.output.shape;
         }
         operation
@@ -68,15 +88,10 @@ impl Job {
         }
         results
     }
-
-    /// The weights, biases and table as they are stored.
-    pub(super) fn constant_bytes(&self, supply: &Supply) -> u64 {
-        (supply.weight_bytes() + supply.bias_bytes() + self.operation.table_bytes as f64) as u64
-    }
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(npu: &'a EthosU, job: &'a Job, blocking: &'a Blocking) -> Self {
+    pub(super) fn new(npu: &'a EthosU, job: &'a Job, blocking: &'a BlockConfig) -> Self {
         let output_cycles = job.output_cycles(npu);
         let stages = Stages::new(&npu.hardware, &job.as_written(), blocking, output_cycles);
         Self {
@@ -87,18 +102,33 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(super) fn cost(&self, supply: &Supply) -> Cost {
+    pub(super) fn with(&self, fetch: &WeightFetch) -> OpCost {
+        let (cost, [buffer_bytes, prefetch_bytes]) = (self.cost(fetch), fetch.buffer_bytes());
+        let table_bytes = self.job.operation.table_bytes as f64;
+        OpCost {
+            buffering: fetch.buffering,
+            copies_input: false,
+            cost,
+            buffer_bytes,
+            prefetch_bytes,
+            uncertain_bytes: 0,
+            constant_bytes: (fetch.weight_bytes() + fetch.bias_bytes() + table_bytes) as u64,
+            idle_cycles: (cost.pipeline.max(cost.output) * fetch.last_share()) as u64,
+        }
+    }
+
+    fn cost(&self, fetch: &WeightFetch) -> Cost {
         let (job, bus) = (self.job, &self.npu.bus);
         let mut traffic = Traffic::new(bus);
         let mut cost = match job.operation.kind {
             Kind::Elementwise(_) => self.stream(&mut traffic),
             Kind::Gather => self.gather(&mut traffic),
-            Kind::Copy if job.operation.turned.is_some() && !self.npu.hardware.is_u85() => {
+            Kind::Copy if job.operation.permutation.is_some() && !self.npu.hardware.is_u85() => {
                 self.add_streamed(&job.input, self.blocking.input, &mut traffic);
                 Cost::default()
             }
             Kind::MatMul if !self.npu.hardware.is_u85() => self.by_columns(&mut traffic),
-            _ => self.in_blocks(&mut traffic, supply),
+            _ => self.in_blocks(&mut traffic, fetch),
         };
         // Vela counts no write for a chain.
         if job.chained == 0 {
@@ -106,7 +136,7 @@ impl<'a> Run<'a> {
             let elements = job.output.stored_elements() as f64;
             traffic.add(job.output.placement.area, Channel::Output, elements * bytes);
         }
-        cost.total += (job.table_cycles(self.npu) - supply.idle_cycles()).max(0.0);
+        cost.total += (job.table_cycles(self.npu) - fetch.idle_cycles as f64).max(0.0);
         cost.traffic = traffic.cycles();
         cost.total = cost.traffic.into_iter().fold(cost.total, f64::max);
         cost
@@ -147,12 +177,12 @@ impl<'a> Run<'a> {
     }
 
     /// An operation that passes through the MAC array.
-    fn in_blocks(&self, traffic: &mut Traffic<'_>, supply: &Supply) -> Cost {
+    fn in_blocks(&self, traffic: &mut Traffic<'_>, fetch: &WeightFetch) -> Cost {
         let job = self.job;
         let bytes = self.input_reads() * self.npu.bus.read_bytes(&job.input, self.blocking.input);
         traffic.add(job.input.placement.area, Channel::Input, bytes);
 
-        let source = supply.source();
+        let source = fetch.source();
         let reads = self.blocks().area() as f64;
         match job
             .second_input
@@ -165,9 +195,9 @@ impl<'a> Run<'a> {
             }
             None => self.add_second_input(traffic),
         }
-        traffic.add(source, Channel::Weights, reads * supply.weight_bytes());
+        traffic.add(source, Channel::Weights, reads * fetch.weight_bytes());
         // Vela charges biases to their own memory, even when they are read from the buffer.
-        traffic.add(Area::Constants, Channel::Bias, reads * supply.bias_bytes());
+        traffic.add(Area::Constants, Channel::Bias, reads * fetch.bias_bytes());
 
         let stages = self.stages;
         let mut cost = Cost {
@@ -177,13 +207,13 @@ impl<'a> Run<'a> {
             bias: self.bias_cycles(source) * stages.blocks,
             ..Cost::default()
         };
-        supply.add_transfer(&self.npu.bus, &mut cost, traffic);
+        fetch.add_transfer(&self.npu.bus, &mut cost, traffic);
         // However early each fetch starts, a series of runs cannot overtake the DMA.
-        if job.operation.follows_its_like && source == Area::Cache {
-            let bytes = supply.weight_bytes() + supply.bias_bytes();
-            let fetch = self.npu.bus.fetch_cycles(bytes);
-            if fetch > cost.pipeline {
-                (cost.total, cost.prefetch) = (cost.total.max(fetch), fetch);
+        if job.operation.is_steady_state && source == Area::Cache {
+            let bytes = fetch.weight_bytes() + fetch.bias_bytes();
+            let transfer = self.npu.bus.fetch_cycles(bytes);
+            if transfer > cost.pipeline {
+                (cost.total, cost.prefetch) = (cost.total.max(transfer), transfer);
             }
         }
         cost

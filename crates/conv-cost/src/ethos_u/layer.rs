@@ -2,14 +2,14 @@
 
 use npu_config::Optimise;
 
-use super::block::Blocking;
+use super::block::BlockConfig;
 use super::cache::BlockCache;
+use super::dma::{Slack, cheapest};
 use super::job::{Job, Run};
 use super::memory::{Operand, Placement};
 use super::npu::{Cost, EthosU, unvalidated};
 use super::operation::{Kind, Operation, rows_as_plane};
 use super::shape::{Shape, Window};
-use super::supply::{Room, cheapest};
 use super::weights::Weights;
 use crate::{Axis, Bytes, CostModel, Cycles, DataType, Error, Estimate, Layer};
 
@@ -60,7 +60,7 @@ impl CostModel for EthosU {
     }
 
     fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
-        let choose = |operation: &Operation| Blocking::choose(&self.hardware, operation);
+        let choose = |operation: &Operation| BlockConfig::choose(&self.hardware, operation);
         self.estimate_layer(layer, &Context::default(), choose)
     }
 }
@@ -82,12 +82,12 @@ impl EthosU {
         &self,
         layer: &Layer,
         context: &Context,
-        mut choose: impl FnMut(&Operation) -> Blocking,
+        mut choose: impl FnMut(&Operation) -> BlockConfig,
     ) -> Result<Estimate, Error> {
         let axes = plane(layer)?;
         let window = window(&axes)?;
         let (whole, copies) = self.operation(layer, axes, window)?;
-        let weights = context.weights.spread(window, &whole);
+        let weights = context.weights.dilated(window, &whole);
         let (mut operation, positions) = whole.within_stride_limit();
         operation.sparse = self.hardware.is_u85() && weights.are_sparse(&operation);
         let operand = |shape, element: DataType, placement| Operand {
@@ -117,7 +117,7 @@ impl EthosU {
             true => 0,
             false => self.sram_limit.saturating_sub(map_bytes),
         };
-        let room = Room {
+        let slack = Slack {
             bytes: free_bytes,
             bytes_before: free_bytes,
             idle_cycles: context.previous.map_or(0, |cycles| cycles.0),
@@ -125,17 +125,17 @@ impl EthosU {
             may_copy_input: context.input == Placement::EXTERNAL && self.is_dedicated(),
         };
         let encoded = weights.encode(self, &operation, &blocking);
-        let supplied = cheapest(&Run::new(self, &job, &blocking), encoded, room, choose);
+        let op_cost = cheapest(&Run::new(self, &job, &blocking), encoded, slack, choose);
         let mut cost = Cost::default();
-        cost.add(&supplied.cost, copies * positions);
+        cost.add(&op_cost.cost, copies * positions);
         let mut estimate = self.report(&cost, layer.macs());
-        estimate.memory = Bytes(map_bytes.saturating_add(supplied.buffer_bytes));
+        estimate.memory = Bytes(map_bytes.saturating_add(op_cost.buffer_bytes));
         let pressure = match self.optimise {
             Optimise::Size => Some(unvalidated::SIZE),
             _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),
         };
         let size = (whole.input.is_huge() || whole.output.is_huge()).then_some(unvalidated::HUGE);
-        estimate.unvalidated = doubt(layer).or(size).or(pressure);
+        estimate.unvalidated = unvalidated_reason(layer).or(size).or(pressure);
         self.add_layer_ranges(&mut estimate);
         Ok(estimate)
     }
@@ -207,8 +207,8 @@ fn window(axes: &[Axis; 2]) -> Result<Window, Error> {
         axis.kernel_span()
             .max(axis.stride.max(axis.kernel_dilation).into())
     };
-    if axes.iter().any(|axis| extent(axis) > Window::MOST_EXTENT) {
-        let most = Window::MOST_EXTENT;
+    if axes.iter().any(|axis| extent(axis) > Window::MAX_EXTENT) {
+        let most = Window::MAX_EXTENT;
         return Err(Error::unsupported(format_args!(
             "a kernel on Ethos-U spans and steps at most {most} positions"
         )));
@@ -229,10 +229,10 @@ fn is_matrix_product(layer: &Layer) -> bool {
 }
 
 /// Why layers like this one were not compared with Vela, if they were not.
-fn doubt(layer: &Layer) -> Option<&'static str> {
+fn unvalidated_reason(layer: &Layer) -> Option<&'static str> {
     let any_axis = |test: fn(&Axis) -> bool| layer.axes().iter().any(test);
     let is_depthwise = layer.in_channels() == 1 && layer.out_channels() == 1;
-    let doubts = [
+    let gaps = [
         (
             layer.input_type().bytes().max(layer.output_type().bytes()) > 1,
             unvalidated::WIDE,
@@ -248,7 +248,6 @@ fn doubt(layer: &Layer) -> Option<&'static str> {
             unvalidated::WINDOW,
         ),
     ];
-    doubts
-        .into_iter()
+    gaps.into_iter()
         .find_map(|(applies, why)| applies.then_some(why))
 }

@@ -16,12 +16,12 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// That of a network's input or output: NHWC in the arena.
+    /// A network's inputs and outputs are NHWC in the arena, since the CPU uses them.
     pub const EXTERNAL: Self = Self {
         area: Area::Arena,
         bricks: false,
     };
-    /// That of a tensor between two NPU operations: bricks in SRAM.
+    /// A tensor between two NPU operations is in bricks, in SRAM.
     pub const INTERNAL: Self = Self {
         area: Area::Cache,
         bricks: true,
@@ -73,7 +73,7 @@ impl Operand {
             true => self.read_run(block) * cores,
             false if block.depth <= BRICK_DEPTH => self.read_run(block),
             false => {
-                (self.element_bytes * block.depth.min(BRICK_DEPTH * cores)).min(MOST_WRITE_BYTES)
+                (self.element_bytes * block.depth.min(BRICK_DEPTH * cores)).min(MAX_WRITE_BYTES)
             }
         }
     }
@@ -92,7 +92,7 @@ pub(super) enum Channel {
 }
 
 /// The longest run that is written for one position of an NHWC map.
-const MOST_WRITE_BYTES: u64 = 64;
+const MAX_WRITE_BYTES: u64 = 64;
 const CHANNELS: usize = 6;
 const BIAS_BUFFER_WORDS: u32 = 16;
 /// The share of its transactions that a U85 keeps in flight, and of each one's burst that it uses.
@@ -104,7 +104,7 @@ pub(super) struct Bus {
     pub memories: Areas<CoreMemory>,
     cores: u64,
     /// Cycles per byte, by area and channel.
-    paces: [[f64; CHANNELS]; 3],
+    byte_cycles: [[f64; CHANNELS]; 3],
 }
 
 impl Bus {
@@ -113,7 +113,7 @@ impl Bus {
         Self {
             memories,
             cores: hardware.cores(),
-            paces: areas.map(|area| paces(&memories[area], hardware.channel_words)),
+            byte_cycles: areas.map(|area| byte_cycles(&memories[area], hardware.channel_words)),
         }
     }
 
@@ -128,13 +128,13 @@ impl Bus {
 
     /// The time in which `channel` reads `bytes` of `area` in one go.
     pub(super) fn read_cycles(&self, area: Area, channel: Channel, bytes: f64) -> f64 {
-        self.read_latency(area) + bytes * self.paces[area as usize][channel as usize]
+        self.read_latency(area) + bytes * self.byte_cycles[area as usize][channel as usize]
     }
 
     /// The time in which the DMA copies `bytes` of constants into the cache.
     pub(super) fn fetch_cycles(&self, bytes: f64) -> f64 {
-        let pace = self.paces[Area::Cache as usize][Channel::Output as usize];
-        let writing = f64::from(self.memories[Area::Cache].write_latency) + bytes * pace;
+        let per_byte = self.byte_cycles[Area::Cache as usize][Channel::Output as usize];
+        let writing = f64::from(self.memories[Area::Cache].write_latency) + bytes * per_byte;
         writing.max(self.read_cycles(Area::Constants, Channel::Dma, bytes))
     }
 
@@ -170,7 +170,7 @@ impl Bus {
 }
 
 /// A U85 channel moves, in each latency, what it can keep in flight.
-fn paces(memory: &CoreMemory, channel_words: Option<[u32; 3]>) -> [f64; CHANNELS] {
+fn byte_cycles(memory: &CoreMemory, channel_words: Option<[u32; 3]>) -> [f64; CHANNELS] {
     let full_speed = 1.0 / memory.bytes_per_cycle;
     let Some([dma, weights, input]) = channel_words else {
         return [full_speed; CHANNELS];
@@ -179,13 +179,13 @@ fn paces(memory: &CoreMemory, channel_words: Option<[u32; 3]>) -> [f64; CHANNELS
         let ports = f64::from(memory.ports_used);
         EFFICIENCY * ports * f64::from(transactions) * f64::from(memory.burst_length)
     };
-    let pace =
+    let per_byte =
         |bytes: f64, latency: u32| (f64::from(latency) / (EFFICIENCY * bytes)).max(full_speed);
     let read = |words: u32| {
         let bytes = in_flight(memory.max_reads).min(f64::from(16 * words));
-        pace(bytes, memory.read_latency)
+        per_byte(bytes, memory.read_latency)
     };
-    let write = pace(in_flight(memory.max_writes), memory.write_latency);
+    let write = per_byte(in_flight(memory.max_writes), memory.write_latency);
     [
         read(dma),
         read(weights),
@@ -219,9 +219,15 @@ impl<'a> Traffic<'a> {
     /// For each area: the larger of its memory's total at full speed and its slowest channel.
     pub(super) fn cycles(&self) -> [f64; 3] {
         [Area::Constants, Area::Arena, Area::Cache].map(|area| {
-            let (bytes, paces) = (&self.bytes[area as usize], &self.bus.paces[area as usize]);
+            let (bytes, byte_cycles) = (
+                &self.bytes[area as usize],
+                &self.bus.byte_cycles[area as usize],
+            );
             let total = bytes.iter().sum::<f64>() / self.bus.memories[area].bytes_per_cycle;
-            let channels = bytes.iter().zip(paces).map(|(bytes, pace)| bytes * pace);
+            let channels = bytes
+                .iter()
+                .zip(byte_cycles)
+                .map(|(bytes, per_byte)| bytes * per_byte);
             channels.fold(total, f64::max)
         })
     }

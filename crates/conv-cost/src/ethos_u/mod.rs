@@ -31,6 +31,7 @@ mod block;
 mod cache;
 mod chart;
 mod compute;
+mod dma;
 mod graph;
 mod hardware;
 mod job;
@@ -47,7 +48,6 @@ mod report;
 pub mod schedule;
 mod shape;
 mod streaming;
-mod supply;
 mod weights;
 
 pub use cache::BlockCache;

@@ -1,11 +1,9 @@
 //! The graph in a model's file, which its first bytes show to be a .tflite or a .tosa file.
 
-use alloc::format;
-use alloc::string::ToString;
-
 use nn_graph::Graph;
 use tflite_graph::{ErrorKind as Fault, Model};
 
+use crate::prelude::*;
 use crate::{Error, ErrorKind};
 
 /// Whether `bytes` start as a .tflite or a .tosa file does. The first 8 are enough, so a file of

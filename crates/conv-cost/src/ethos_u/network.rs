@@ -1,18 +1,16 @@
 //! Whole networks: analysed once, and costed on any setup.
 
-use alloc::vec;
-
 use nn_graph::{Dialect, Graph, Op};
 
 use super::cache::BlockCache;
-use super::graph::{Placed, is_fatal};
+use super::graph::{Fallback, PlacedGraph};
 use super::listing::ListedLayer;
 use super::model_file::tflite_to_graph;
 use super::npu::{Cost, EthosU};
 use super::program::Program;
-use super::schedule::{Costed, schedule};
-pub(super) use crate::NetworkEstimate;
-use crate::{Bytes, Error, Estimate, LayerEstimate};
+use super::schedule::{self, Schedule, ScheduleCost, Search, Violation, pin};
+use crate::prelude::*;
+use crate::{Bytes, Error, ErrorKind, Estimate, LayerEstimate, NetworkEstimate};
 
 /// A network as the operations that Vela would make of it, with the statistics of its weights.
 ///
@@ -20,7 +18,7 @@ use crate::{Bytes, Error, Estimate, LayerEstimate};
 #[derive(Clone, Debug)]
 pub struct Network {
     graph: Graph,
-    /// For U55 and U65, and for U85.
+    /// U55 and U65 share the first program. U85 has other operations, and takes the second.
     programs: [Program; 2],
 }
 
@@ -57,11 +55,11 @@ fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {
     if graph.nodes().is_empty() && !graph.is_fragment() {
         return Err(Error::expected("a model with operators", "none"));
     }
-    let program = Program::new(&Placed::new(graph, u85));
-    for (index, (node, summary)) in graph.nodes().iter().zip(&program.layers).enumerate() {
+    let program = Program::new(&PlacedGraph::new(graph, u85));
+    for (index, (node, status)) in graph.nodes().iter().zip(&program.layers).enumerate() {
         let is_unknown =
             graph.dialect() == Dialect::Tosa && matches!(node.op, Op::Opaque(_) | Op::Call { .. });
-        if summary.has_no_model || is_unknown {
+        if status.has_no_model || is_unknown {
             return Err(
                 Error::unsupported("there is no model of it on Ethos-U").in_node(index, node)
             );
@@ -72,11 +70,14 @@ fn lower(graph: &Graph, u85: bool) -> Result<Program, Error> {
 
 /// TOSA has no CPU to fall back on, and some operators make Vela fail.
 fn check_fallback(graph: &Graph, program: &Program) -> Result<(), Error> {
-    for (index, (node, summary)) in graph.nodes().iter().zip(&program.layers).enumerate() {
-        let error = match summary.on_cpu {
-            Some(why) if is_fatal(why) => Error::unsupported(why),
-            Some(why) if graph.dialect() == Dialect::Tosa => Error::unsupported(format_args!(
-                "{why}, and Vela leaves nothing of a TOSA graph to the CPU"
+    for (index, (node, status)) in graph.nodes().iter().zip(&program.layers).enumerate() {
+        let Some(Fallback { reason, is_fatal }) = status.on_cpu else {
+            continue;
+        };
+        let error = match graph.dialect() {
+            _ if is_fatal => Error::unsupported(reason),
+            Dialect::Tosa => Error::unsupported(format_args!(
+                "{reason}, and Vela leaves nothing of a TOSA graph to the CPU"
             )),
             _ => continue,
         };
@@ -99,7 +100,53 @@ impl EthosU {
         network: &'a Network,
         cache: &mut BlockCache,
     ) -> NetworkEstimate<'a> {
-        self.summarise(network, &schedule(self, self.program(network), cache))
+        self.estimate_with_schedule(network, cache).0
+    }
+
+    /// The best schedule that the search finds for `network` on this setup.
+    pub fn schedule(&self, network: &Network, cache: &mut BlockCache) -> Search<Schedule> {
+        schedule::find(self, self.program(network), cache).0
+    }
+
+    /// What [`estimate_network`](Self::estimate_network) and [`schedule`](Self::schedule) give, from
+    /// one search.
+    pub fn estimate_with_schedule<'a>(
+        &self,
+        network: &'a Network,
+        cache: &mut BlockCache,
+    ) -> (NetworkEstimate<'a>, Schedule) {
+        let program = self.program(network);
+        let (search, costed) = schedule::find(self, program, cache);
+        (self.total(&network.graph, program, &costed), search.best)
+    }
+
+    /// What `network` costs with `schedule`, which is not searched for again.
+    ///
+    /// # Errors
+    /// If the schedule [breaks a rule](Self::check_schedule). The error names the first.
+    pub fn estimate_scheduled<'a>(
+        &self,
+        network: &'a Network,
+        schedule: &Schedule,
+        cache: &mut BlockCache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        match pin(self, self.program(network), schedule, cache) {
+            Ok(costed) => Ok(self.total(&network.graph, self.program(network), &costed)),
+            Err(violations) => Err(ErrorKind::InvalidPlan(violations[0].to_string()).into()),
+        }
+    }
+
+    /// The rules that `schedule` breaks for `network` on this setup. Its memory is judged only if
+    /// the rest is sound.
+    pub fn check_schedule(
+        &self,
+        network: &Network,
+        schedule: &Schedule,
+        cache: &mut BlockCache,
+    ) -> Vec<Violation> {
+        pin(self, self.program(network), schedule, cache)
+            .err()
+            .unwrap_or_default()
     }
 
     /// Whether Vela would compile `network` for this NPU. It fails on a few operators that
@@ -109,17 +156,8 @@ impl EthosU {
     }
 
     /// The operations that this NPU makes of `network`.
-    pub(super) fn program<'a>(&self, network: &'a Network) -> &'a Program {
+    fn program<'a>(&self, network: &'a Network) -> &'a Program {
         &network.programs[usize::from(self.hardware.is_u85())]
-    }
-
-    /// Sums the steps of `schedule` by layer.
-    pub(super) fn summarise<'a>(
-        &self,
-        network: &'a Network,
-        schedule: &Costed,
-    ) -> NetworkEstimate<'a> {
-        self.total(&network.graph, self.program(network), schedule)
     }
 
     pub(super) fn estimate_whole<'a>(
@@ -129,43 +167,40 @@ impl EthosU {
     ) -> Result<NetworkEstimate<'a>, Error> {
         let program = lower(graph, self.hardware.is_u85())?;
         check_fallback(graph, &program)?;
-        Ok(self.total(graph, &program, &schedule(self, &program, cache)))
+        Ok(self.total(graph, &program, &schedule::find(self, &program, cache).1))
     }
 
+    /// Sums the steps of `schedule` by layer.
     fn total<'a>(
         &self,
         graph: &'a Graph,
         program: &Program,
-        schedule: &Costed,
+        schedule: &ScheduleCost,
     ) -> NetworkEstimate<'a> {
         let mut totals = vec![Total::default(); program.layers.len()];
         let mut constants = program.constant_bytes();
-        for outcome in &schedule.outcomes {
-            let total = &mut totals[outcome.layer];
-            total.cost.add(&outcome.cost, 1);
-            total.sram = total.sram.max(outcome.sram_bytes);
-            constants = constants.saturating_add(outcome.constant_bytes);
+        for step in &schedule.steps {
+            let total = &mut totals[step.layer];
+            total.cost.add(&step.cost, 1);
+            total.sram = total.sram.max(step.sram_bytes);
+            constants = constants.saturating_add(step.constant_bytes);
         }
 
         let described = graph.nodes().iter().zip(&program.layers).zip(&totals);
-        let layers = described.map(|((node, summary), total)| {
+        let layers = described.map(|((node, status), total)| {
             let estimate = || Estimate {
                 memory: Bytes(total.sram),
-                unvalidated: summary.unvalidated,
+                unvalidated: status.unvalidated,
                 ..self.report(&total.cost, graph.macs(node))
             };
-            LayerEstimate::new(
-                graph,
-                node,
-                summary.on_cpu.map_or_else(|| Ok(estimate()), Err),
-            )
+            let on_npu = status
+                .on_cpu
+                .map_or_else(|| Ok(estimate()), |it| Err(it.reason));
+            LayerEstimate::new(graph, node, on_npu)
         });
-        let mut estimate = NetworkEstimate::new(layers.collect());
-        // The peak may come while the CPU works.
-        let peaks = totals.iter().map(|total| Bytes(total.sram)).enumerate();
-        if let Some(peak) = peaks.rev().max_by_key(|peak| peak.1) {
-            (estimate.peak_layer, estimate.sram) = peak;
-        }
+        // The peak may come while the CPU works, so its layers count too.
+        let sram = |index: usize, _: &_| Some(Bytes(totals[index].sram));
+        let mut estimate = NetworkEstimate::with_memory(layers.collect(), sram);
         // Vela lays out no arena for a network that leaves the NPU idle.
         if estimate.cycles.0 == 0 {
             estimate.sram = Bytes(0);

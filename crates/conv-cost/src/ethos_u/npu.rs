@@ -1,11 +1,10 @@
 //! An accelerator with its memories, and the costs that it reports.
 
-use alloc::vec::Vec;
-
 use npu_config::{Area, Memory, Optimise, Setup, SizeOrigin};
 
 use super::hardware::Hardware;
 use super::memory::{Bus, part_name};
+use crate::prelude::*;
 use crate::{Cycles, Estimate, Part, Timing};
 
 /// The cost model of one Ethos-U setup.
@@ -115,7 +114,7 @@ pub(super) struct Cost {
     pub output: f64,
     pub bias: f64,
     pub prefetch: f64,
-    /// By area.
+    /// The cycles that each area's memory is busy.
     pub traffic: [f64; 3],
 }
 

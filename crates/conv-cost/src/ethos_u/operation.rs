@@ -16,18 +16,18 @@ pub(super) struct Operation {
     pub lookup: bool,
     /// The size of that table, unless it is wired in.
     pub table_bytes: u64,
-    /// The other input of an elementwise operation.
-    pub second: Second,
+    /// How the other input of an elementwise operation is broadcast.
+    pub broadcast: Broadcast,
     /// Whether one of the operations that U85 chains to this one has 32-bit inputs.
     pub has_wide_chain: bool,
     /// Whether one of them is a division.
     pub divides: bool,
     /// How the results are written, if their axes are not as `output` has them.
-    pub turned: Option<Turn>,
+    pub permutation: Option<Permutation>,
     /// Whether U85 can skip two weights in every four.
     pub sparse: bool,
     /// Whether it runs right after one like it, which keeps the DMA as busy as it does itself.
-    pub follows_its_like: bool,
+    pub is_steady_state: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,22 +69,22 @@ pub(super) enum Arithmetic {
     Resize,
 }
 
-/// A transposition or a reversal.
+/// How a transposition or a reversal rearranges the axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Turn {
+pub(super) enum Permutation {
     /// It stays within a micro-block's row: the width becomes the depth, or the depth is reversed.
-    Across,
+    WidthToDepth,
     /// The height becomes the depth. U85 writes this and the following at half its pace.
-    Down,
-    /// The same into bricks, each of which one block has to fill.
-    DownIntoBricks,
-    /// Any other.
-    Apart,
+    HeightToDepth,
+    /// The height becomes the depth of bricks, each of which one block has to fill.
+    HeightToBricks,
+    /// The axes are rearranged in any other way.
+    Other,
 }
 
 /// How much of the output's shape the smaller input of an elementwise operation has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Second {
+pub(super) enum Broadcast {
     None,
     Scalar,
     /// It is the same for all positions along a row.
@@ -94,7 +94,7 @@ pub(super) enum Second {
     Whole,
 }
 
-impl Second {
+impl Broadcast {
     pub(super) fn of(one: Shape, other: Shape) -> Self {
         match one.clipped_to(other) {
             Shape::ONE => Self::Scalar,
@@ -122,12 +122,12 @@ impl Operation {
             upscaled: false,
             lookup: false,
             table_bytes: 0,
-            second: Second::None,
+            broadcast: Broadcast::None,
             has_wide_chain: false,
             divides: false,
-            turned: None,
+            permutation: None,
             sparse: false,
-            follows_its_like: false,
+            is_steady_state: false,
         }
     }
 

@@ -1,42 +1,42 @@
 //! How far Vela's figures may lie from an estimate.
 //!
-//! Each spread is the least and the greatest ratio of Vela's figure to ours that runs of its kind
+//! Each pair is the least and the greatest ratio of Vela's figure to ours that runs of its kind
 //! showed, apart from their rarest. `benches/published_accuracy.py` counts how often they hold.
-
-use alloc::vec::Vec;
 
 use nn_graph::{Graph, Op};
 use npu_config::{Area, Optimise};
 
 use super::npu::EthosU;
-use super::schedule::Costed;
+use super::schedule::ScheduleCost;
 use super::weights::BIAS_BYTES;
+use crate::prelude::*;
 use crate::{Bytes, Cycles, Estimate, NetworkEstimate};
 
-type Spread = [f64; 2];
+type ErrorRatios = [f64; 2];
 
-const EXACT: Spread = [1.0, 1.0];
-/// On top of a layer's own, if a limit on SRAM changed how it runs, or else `Size` did.
-const SQUEEZED: Spread = [0.88, 1.35];
-const SHRUNK: Spread = [0.95, 1.05];
-/// In place of that if its weights are buffered in a cascade, where Vela's may not be.
-const MAYBE_UNBUFFERED: Spread = [0.95, 1.35];
-/// On top of that with a dedicated cache, where one map more or less in it changes much.
-const CACHED: Spread = [0.92, 1.14];
+const EXACT: ErrorRatios = [1.0, 1.0];
+/// These multiply a layer's own ratios if a limit on SRAM, or else `Size`, changed how it runs.
+const UNDER_LIMIT: ErrorRatios = [0.88, 1.35];
+const UNDER_SIZE: ErrorRatios = [0.95, 1.05];
+/// This replaces `UNDER_SIZE` for weights that are buffered in a cascade, as Vela's may not be.
+const MAYBE_UNBUFFERED: ErrorRatios = [0.95, 1.35];
+/// This multiplies them again with a dedicated cache, where one map more or less changes much.
+const CACHED: ErrorRatios = [0.92, 1.14];
 /// A layer alone has no others to even its error out.
-const ALONE: Spread = [0.95, 1.08];
-/// The peak in a shared arena and in a dedicated cache, each with room to spare and without.
-const ROOMY_ARENA: Spread = [0.94, 1.14];
-const TIGHT_ARENA: Spread = [0.95, 1.15];
-const ROOMY_CACHE: Spread = [0.7, 1.5];
-const TIGHT_CACHE: Spread = [0.86, 1.4];
-/// The peak in an arena once its close calls are known, which leaves the size of the weights.
-const WEIGHT_SIZE: Spread = [0.98, 1.05];
+const ALONE: ErrorRatios = [0.95, 1.08];
+/// These apply to the peak of SRAM in a shared arena or a dedicated cache, with room to spare or
+/// without.
+const ROOMY_ARENA: ErrorRatios = [0.94, 1.14];
+const TIGHT_ARENA: ErrorRatios = [0.95, 1.15];
+const ROOMY_CACHE: ErrorRatios = [0.7, 1.5];
+const TIGHT_CACHE: ErrorRatios = [0.86, 1.4];
+/// Once it is known which buffers an arena has, the error in its peak is that of the weights' size.
+const WEIGHT_SIZE: ErrorRatios = [0.98, 1.05];
 /// What a buffer for the smallest weights adds to a cache.
 const SLACK_BYTES: f64 = 128.0;
 
-/// By the kind of layer.
-const fn spread(op: &Op) -> Spread {
+/// The ratios of a layer's cycles, which depend on its kind.
+const fn ratios(op: &Op) -> ErrorRatios {
     match op {
         Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.94, 1.08],
         Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.95, 1.08],
@@ -45,11 +45,11 @@ const fn spread(op: &Op) -> Spread {
     }
 }
 
-fn scaled(value: f64, spreads: &[Spread]) -> [f64; 2] {
+fn scaled(value: f64, sources: &[ErrorRatios]) -> [f64; 2] {
     [0, 1].map(|end| {
-        spreads
+        sources
             .iter()
-            .fold(value, |value, spread| value * spread[end])
+            .fold(value, |value, ratios| value * ratios[end])
     })
 }
 
@@ -79,7 +79,7 @@ impl EthosU {
     pub(super) fn add_ranges(
         &self,
         graph: &Graph,
-        schedule: &Costed,
+        schedule: &ScheduleCost,
         estimate: &mut NetworkEstimate<'_>,
     ) {
         if estimate.cycles.0 == 0 {
@@ -87,23 +87,24 @@ impl EthosU {
             return;
         }
         let (mut cycles, mut sram) = ([0.0; 2], [0; 2]);
-        for step in &schedule.outcomes {
-            let squeezed = match (step.is_squeezed, self.optimise) {
+        for step in &schedule.steps {
+            let constrained = match (step.is_constrained, self.optimise) {
                 (false, _) => EXACT,
                 (true, Optimise::Size) if step.has_striped_buffer => MAYBE_UNBUFFERED,
-                (true, Optimise::Size) => SHRUNK,
-                (true, _) => SQUEEZED,
+                (true, Optimise::Size) => UNDER_SIZE,
+                (true, _) => UNDER_LIMIT,
             };
-            let spreads = [
-                spread(&graph.nodes()[step.layer].op),
-                squeezed,
+            let sources = [
+                ratios(&graph.nodes()[step.layer].op),
+                constrained,
                 self.cached(),
             ];
-            let own = scaled(step.cost.total, &spreads);
+            let own = scaled(step.cost.total, &sources);
             cycles = [0, 1].map(|end| cycles[end] + own[end]);
             sram = [0, 1].map(|end| sram[end].max(step.sram_bounds[end]));
         }
-        // Vela may keep one buffer of such weights for all their layers, which no schedule here does.
+        // Vela may keep one buffer of shared weights for all their layers, while a schedule here
+        // does so only for neighbours.
         let shared = if self.bus.shares(Area::Constants, Area::Cache) {
             0
         } else {
@@ -120,34 +121,34 @@ impl EthosU {
     /// Sets the ranges of the `estimate` of one convolution.
     pub(super) fn add_layer_ranges(&self, estimate: &mut Estimate) {
         let is_tight = estimate.unvalidated.is_some();
-        let spreads = [
-            spread(&Op::FullyConnected { keep_dims: false }),
+        let sources = [
+            ratios(&Op::FullyConnected { keep_dims: false }),
             ALONE,
             self.cached(),
         ];
-        let cycles = scaled(estimate.cycles.0 as f64, &spreads);
+        let cycles = scaled(estimate.cycles.0 as f64, &sources);
         estimate.cycles_range = Some(around(estimate.cycles.0, cycles).map(Cycles));
         estimate.sram_range =
             Some(self.sram_range(estimate.memory, [estimate.memory.0; 2], is_tight));
     }
 
-    fn cached(&self) -> Spread {
+    fn cached(&self) -> ErrorRatios {
         if self.is_dedicated() { CACHED } else { EXACT }
     }
 
-    /// `bounds` are the peaks without and with what was a close call. A cache is never overfull.
+    /// `bounds` are the peaks without and with the uncertain buffers. A cache is never overfull.
     fn sram_range(&self, peak: Bytes, bounds: [u64; 2], is_tight: bool) -> [Bytes; 2] {
-        let (spread, slack, most) = match (self.is_dedicated(), is_tight) {
+        let (ratios, slack, most) = match (self.is_dedicated(), is_tight) {
             (false, false) => (ROOMY_ARENA, 0.0, u64::MAX),
             (false, true) => (TIGHT_ARENA, 0.0, u64::MAX),
             (true, false) => (ROOMY_CACHE, SLACK_BYTES, self.sram_limit),
             (true, true) => (TIGHT_CACHE, SLACK_BYTES, self.sram_limit),
         };
         let [low, high] = match self.is_dedicated() {
-            true => [0, 1].map(|end| bounds[end] as f64 * spread[end]),
-            // In an arena, a wrong close call and another error seldom come together.
+            true => [0, 1].map(|end| bounds[end] as f64 * ratios[end]),
+            // In an arena, a wrong guess at a buffer and another error seldom come together.
             false => {
-                let [low, high] = scaled(peak.0 as f64, &[spread]);
+                let [low, high] = scaled(peak.0 as f64, &[ratios]);
                 let [least, most] = [0, 1].map(|end| bounds[end] as f64 * WEIGHT_SIZE[end]);
                 [low.min(least), high.max(most)]
             }

@@ -23,6 +23,10 @@ impl Shape {
         }
     }
 
+    pub(super) const fn sizes(self) -> [u64; 3] {
+        [self.height, self.width, self.depth]
+    }
+
     pub(super) const fn plane(self) -> [u64; 2] {
         [self.height, self.width]
     }
@@ -38,6 +42,10 @@ impl Shape {
     /// Whether it is far beyond any map that was compared with Vela.
     pub(super) fn is_huge(self) -> bool {
         self.height.max(self.width).max(self.depth) > 1 << 16 || self.elements() > 1 << 32
+    }
+
+    pub(super) const fn with_height(self, height: u64) -> Self {
+        Self { height, ..self }
     }
 
     pub(super) const fn with_depth(self, depth: u64) -> Self {
@@ -77,10 +85,10 @@ pub(super) struct Window {
 impl Window {
     pub(super) const POINT: Self = Self::of([1, 1]);
     /// The most that a kernel spans or steps, which keeps all products in range.
-    pub(super) const MOST_EXTENT: u64 = 1 << 16;
+    pub(super) const MAX_EXTENT: u64 = 1 << 16;
     /// The hardware steps no further.
-    pub(super) const MOST_STRIDE: u64 = 3;
-    const MOST_DILATION: u64 = 2;
+    pub(super) const MAX_STRIDE: u64 = 3;
+    const MAX_DILATION: u64 = 2;
 
     pub(super) const fn of(kernel: [u64; 2]) -> Self {
         Self {
@@ -100,7 +108,7 @@ impl Window {
     }
 
     pub(super) fn has_long_stride(&self) -> bool {
-        self.stride.iter().any(|&step| step > Self::MOST_STRIDE)
+        self.stride.iter().any(|&step| step > Self::MAX_STRIDE)
     }
 
     /// The window as the hardware runs it for `output`: a stride that is never taken is 1, and a
@@ -110,7 +118,7 @@ impl Window {
             if output.plane()[axis] == 1 {
                 self.stride[axis] = 1;
             }
-            if self.dilation[axis] > Self::MOST_DILATION {
+            if self.dilation[axis] > Self::MAX_DILATION {
                 let kept = 2 - self.dilation[axis] % 2;
                 self.kernel[axis] = (self.span(axis) - 1) / kept + 1;
                 self.dilation[axis] = kept;

@@ -4,7 +4,7 @@ use libm::{exp2, floor, log2};
 use nn_graph::Statistics;
 use npu_config::{Area, Optimise};
 
-use super::block::{Blocking, Traversal};
+use super::block::{BlockConfig, Traversal};
 use super::hardware::Hardware;
 use super::memory::Channel;
 use super::npu::EthosU;
@@ -18,13 +18,13 @@ const BITS_PER_ENTROPY_BIT: f64 = 0.915;
 /// What each stream of weights starts and ends with, besides its palette.
 const HEADER_BYTES: f64 = 15.0;
 const HEADER_BYTES_ON_U85: f64 = 23.0;
-const MOST_PALETTE_BYTES: f64 = 32.0;
+const MAX_PALETTE_BYTES: f64 = 32.0;
 /// U85's fast decoder reads a byte for each weight, after a header.
 const FAST_HEADER_BYTES: f64 = 32.0;
 /// The weights that it decodes in a cycle.
 const FAST_RATE: f64 = 32.0;
 /// The most that a usual decoder does, on zeros. Vela rounds 32 down, so the fast one stays ahead.
-const MOST_RATE: f64 = 31.0;
+const MAX_RATE: f64 = 31.0;
 /// The bias and the scale of an output channel.
 pub(super) const BIAS_BYTES: u64 = 10;
 
@@ -110,7 +110,7 @@ impl Weights {
 
     /// These weights of `kernel`, with the zeros that `operation` has between them instead of a
     /// dilation that the hardware lacks.
-    pub(super) fn spread(self, kernel: Window, operation: &Operation) -> Self {
+    pub(super) fn dilated(self, kernel: Window, operation: &Operation) -> Self {
         let density = self.density * kernel.area() as f64 / operation.window.area() as f64;
         Self { density, ..self }
     }
@@ -132,8 +132,8 @@ impl Weights {
         &self,
         npu: &EthosU,
         operation: &Operation,
-        blocking: &Blocking,
-    ) -> Encoded {
+        blocking: &BlockConfig,
+    ) -> EncodedWeights {
         let hardware = &npu.hardware;
         let depth = operation.output.depth;
         let values = self.density * operation.weights_per_channel() * depth as f64;
@@ -143,13 +143,13 @@ impl Weights {
 
         let streams = (hardware.decoders * hardware.cores()) as f64;
         let palette = exp2(self.entropy)
-            .min(MOST_PALETTE_BYTES)
+            .min(MAX_PALETTE_BYTES)
             .min(values / streams);
         let (header, bias_group) = match hardware.is_u85() {
             true => (HEADER_BYTES_ON_U85, blocking.micro.depth.max(16)),
             false => (HEADER_BYTES, 1),
         };
-        let compressed = Encoded {
+        let compressed = EncodedWeights {
             body: bits / 8.0,
             header: streams * (header + palette),
             depth,
@@ -162,14 +162,14 @@ impl Weights {
             return compressed;
         }
         // The format that is sooner read and decoded wins. Zeros speed the usual decoder up.
-        let fast = Encoded {
+        let fast = EncodedWeights {
             body: padded,
             header: FAST_HEADER_BYTES,
             ..compressed
         };
         let zeros = (1.0 - values / padded).max(0.5);
-        let rate = floor(8.0 + 60.0 * (zeros - 0.5)).min(MOST_RATE) * hardware.decoders as f64;
-        let cycles = |encoded: &Encoded, rate: f64| {
+        let rate = floor(8.0 + 60.0 * (zeros - 0.5)).min(MAX_RATE) * hardware.decoders as f64;
+        let cycles = |encoded: &EncodedWeights, rate: f64| {
             let reading =
                 npu.bus
                     .read_cycles(Area::Constants, Channel::Weights, encoded.weights(1));
@@ -184,16 +184,16 @@ impl Weights {
 
 /// The bytes of an operation's constants.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Encoded {
+pub(super) struct EncodedWeights {
     body: f64,
-    /// Of each slice of the output channels.
+    /// Each slice of the output channels starts with a header of this size.
     header: f64,
     depth: u64,
     /// Each slice has biases for a multiple of this many channels.
     bias_group: u64,
 }
 
-impl Default for Encoded {
+impl Default for EncodedWeights {
     fn default() -> Self {
         Self {
             body: 0.0,
@@ -204,34 +204,34 @@ impl Default for Encoded {
     }
 }
 
-impl Encoded {
+impl EncodedWeights {
     pub(super) const fn depth(&self) -> u64 {
         self.depth
     }
 
-    /// Without the biases, when cut into `slices`.
+    /// The bytes of the weights alone, when they are cut into `slices`.
     pub(super) fn weights(&self, slices: u64) -> f64 {
         self.body + self.header * slices as f64
     }
 
-    /// Those of one slice of the output channels.
+    /// The bytes of the biases of one slice of the output channels.
     pub(super) fn biases(&self, channels: u64) -> f64 {
         (BIAS_BYTES * channels.next_multiple_of(self.bias_group)).next_multiple_of(16) as f64
     }
 
-    /// One slice of the output channels, with its biases.
+    /// The bytes of one slice of the output channels, with its biases.
     pub(super) fn slice(&self, channels: u64) -> f64 {
         self.body * channels as f64 / self.depth as f64 + self.header + self.biases(channels)
     }
 
-    /// All of it in one slice.
+    /// The bytes of all weights and biases, as one slice.
     pub(super) fn total(&self) -> f64 {
         self.weights(1) + self.biases(self.depth)
     }
 }
 
 /// The weights in the stream, with the zeros that fill up micro-blocks and groups.
-fn padded_count(hardware: &Hardware, operation: &Operation, blocking: &Blocking) -> f64 {
+fn padded_count(hardware: &Hardware, operation: &Operation, blocking: &BlockConfig) -> f64 {
     let (channel_group, position_group) = match (blocking.traversal, hardware.is_u85()) {
         (Traversal::DepthFirst, false) => (32, 1),
         (Traversal::DepthFirst, true) => (64, 1),

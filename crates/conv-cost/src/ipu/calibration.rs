@@ -1,7 +1,8 @@
 //! The constants that are fitted to reference figures.
 
+use plain_text::excerpt;
+
 use crate::Error;
-use crate::error::quote;
 
 macro_rules! calibration {
     ($($(#[doc = $meaning:literal])+ $name:ident = $prior:literal,)+) => {
@@ -82,13 +83,7 @@ impl Calibration {
             return Err(Error::expected("cycles from 0 to a million", value));
         }
         let constant = self.get_mut(name);
-        *constant.ok_or_else(|| Error::expected("the name of a constant", quote(name)))? = value;
+        *constant.ok_or_else(|| Error::expected("the name of a constant", excerpt(name)))? = value;
         Ok(())
-    }
-}
-
-impl Default for Calibration {
-    fn default() -> Self {
-        super::fitted::FITTED
     }
 }

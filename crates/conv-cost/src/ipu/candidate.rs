@@ -3,7 +3,7 @@
 use super::plan::{PerDimension, per_dimension};
 use super::problem::Problem;
 use super::shape::Shape;
-use super::{Grouping, Method, Partition, Plan, Transform, vertex};
+use super::{Grouping, Method, Partition, Plan, Transform};
 use crate::layer::MAX_RANK;
 use crate::{DataType, Pass};
 
@@ -125,7 +125,7 @@ impl<'a> Candidate<'a> {
             shape,
             method,
             grouping,
-            vertex_type: vertex::operand_type(method, problem.types.input),
+            vertex_type: operand_type(method, problem.types.input),
             sizes,
             density,
             zeros,
@@ -139,5 +139,13 @@ impl<'a> Candidate<'a> {
             grouping: self.grouping,
             partition,
         }
+    }
+}
+
+/// The type that `method` multiplies in. Only the matrix unit takes 8-bit floats.
+fn operand_type(method: Method, input: DataType) -> DataType {
+    match (method, input) {
+        (Method::Hmac | Method::Vmac | Method::OuterProduct, DataType::Quarter) => DataType::Half,
+        _ => input,
     }
 }

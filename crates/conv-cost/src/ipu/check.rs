@@ -1,14 +1,12 @@
 //! Judges a plan by the hardware's rules, with no use of the planner's choices or its shapes.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
 use super::chip::Types;
 use super::plan::{DIMENSION_NAMES, IN_CHANNELS, OUT_CHANNELS, PerDimension, per_dimension};
 use super::{Grouping, Method, Plan};
 use crate::layer::MAX_RANK;
+use crate::prelude::*;
 use crate::{Axis, DataType, Layer, Pass};
 
 /// A rule that a plan breaks.
@@ -16,7 +14,7 @@ use crate::{Axis, DataType, Layer, Pass};
 #[non_exhaustive]
 pub struct Violation {
     /// A stable name for the rule: `transform`, `method`, `split`, `tiles` or `memory`. For an
-    /// Ethos-U schedule: `steps`, `output`, `stripe`, `buffer` or `memory`.
+    /// Ethos-U schedule: `steps`, `output`, `stripe`, `buffer`, `copy` or `memory`.
     pub code: &'static str,
     /// What was expected, and what was found.
     pub message: String,

@@ -1,9 +1,8 @@
 //! The three generations of IPU. The figures are those of PopLibs' planner, SDK 3.4.
 
-use core::fmt;
-use core::str::FromStr;
+use strum::{Display, EnumString, VariantNames};
 
-use crate::{Bytes, DataType, Error, name};
+use crate::{Bytes, DataType, Error};
 
 /// A tile's workers take turns, so an instruction of one costs this many cycles.
 pub(super) const WORKERS: f64 = 6.0;
@@ -11,23 +10,25 @@ pub(super) const WORKERS: f64 = 6.0;
 /// A generation of IPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[derive(Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Chip>)]
 pub enum Chip {
     /// `ipu1`: Mk1.
+    #[strum(serialize = "ipu1")]
     Mk1,
     /// `ipu2`: Mk2, and Bow.
+    #[strum(serialize = "ipu2")]
     Mk2,
     /// `ipu21`: Mk2 with 8-bit floats, as on the C600.
+    #[strum(serialize = "ipu21")]
     Mk2Fp8,
 }
 
 impl Chip {
     /// PopLibs' name for the chip.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Mk1 => "ipu1",
-            Self::Mk2 => "ipu2",
-            Self::Mk2Fp8 => "ipu21",
-        }
+        Self::VARIANTS[self as usize]
     }
 
     /// The number of tiles.
@@ -44,20 +45,6 @@ impl Chip {
             Self::Mk1 => Bytes(256 << 10),
             Self::Mk2 | Self::Mk2Fp8 => Bytes(624 << 10),
         }
-    }
-}
-
-impl fmt::Display for Chip {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Chip {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        name::parse(text, [Self::Mk1, Self::Mk2, Self::Mk2Fp8], Self::name)
     }
 }
 

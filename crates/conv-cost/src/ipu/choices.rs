@@ -1,12 +1,11 @@
 //! The transforms and methods that the planner tries.
 
-use alloc::vec::Vec;
-
 use super::chip::Types;
 use super::problem::Problem;
 use super::shape::Shape;
 use super::{Grouping, Method, Transform};
 use crate::DataType;
+use crate::prelude::*;
 
 /// The factors by which groups can be combined.
 pub(super) const GROUP_FACTORS: [u32; 5] = [1, 2, 4, 8, 16];

@@ -1,11 +1,10 @@
 //! What a user asks of a plan.
 
-use alloc::vec::Vec;
-
 use super::plan::{PerDimension, parallel_splits};
 use super::shape::Shape;
 use super::{Grouping, Method, Plan, Transform};
 use crate::layer::MAX_RANK;
+use crate::prelude::*;
 
 /// PopLibs' plan constraints: any part of a [`Plan`] can be fixed, and the planner picks the rest.
 ///
@@ -91,12 +90,8 @@ impl Constraints {
 
 impl From<Plan> for Constraints {
     fn from(plan: Plan) -> Self {
-        let Plan {
-            transform,
-            method,
-            grouping,
-            partition,
-        } = plan;
+        let (transform, method) = (plan.transform, plan.method);
+        let (grouping, partition) = (plan.grouping, plan.partition);
         let (engines, chains) = match method {
             Method::Amp { engines } => (Some(engines), None),
             Method::Slic { chains } => (None, Some(chains)),

@@ -1,10 +1,11 @@
 //! A row of a table of IPU layers, and PopLibs' convolution options.
 
-use alloc::vec::Vec;
 use core::str::FromStr;
 
+use plain_text::excerpt;
+
 use super::{Ipu, Workload};
-use crate::error::quote;
+use crate::prelude::*;
 use crate::{Axis, Error, Layer, Pass};
 
 /// A workload on a layer, for one IPU.
@@ -78,7 +79,7 @@ impl Row<'_, '_> {
     fn value<T: FromStr>(&self, column: &str, expected: &str, default: &str) -> Result<T, Error> {
         let text = self.0(column).unwrap_or(default);
         text.parse().map_err(|_| {
-            Error::expected(format_args!("{expected} in column {column}"), quote(text))
+            Error::expected(format_args!("{expected} in column {column}"), excerpt(text))
         })
     }
 
@@ -92,7 +93,7 @@ impl Row<'_, '_> {
         sizes.collect::<Result<_, _>>().map_err(|_| {
             Error::expected(
                 format_args!("sizes such as 3x3 in column {column}"),
-                quote(text),
+                excerpt(text),
             )
         })
     }
@@ -136,7 +137,7 @@ impl FromStr for Workload {
             pass => pass
                 .parse::<Pass>()
                 .map(Self::Pass)
-                .map_err(|_| Error::expected(WORKLOADS, quote(text))),
+                .map_err(|_| Error::expected(WORKLOADS, excerpt(text))),
         }
     }
 }
@@ -157,7 +158,7 @@ impl Ipu {
         let is = |name: &str| name.eq_ignore_ascii_case(key);
         if is("availableMemoryProportion") {
             let expected =
-                |_| Error::expected("a number as availableMemoryProportion", quote(value));
+                |_| Error::expected("a number as availableMemoryProportion", excerpt(value));
             self.with_memory_proportion(value.parse().map_err(expected)?)
         } else if is("partialsType") {
             self.with_partials(value.parse()?)
@@ -166,7 +167,7 @@ impl Ipu {
         } else {
             let expected =
                 "the option availableMemoryProportion, partialsType or remapOutputTensor=false";
-            Err(Error::expected(expected, quote(key)))
+            Err(Error::expected(expected, excerpt(key)))
         }
     }
 }

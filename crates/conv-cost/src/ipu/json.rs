@@ -1,8 +1,6 @@
 //! PopLibs' plan constraints as JSON. A plan is written as the constraints that pin it.
 
 use alloc::collections::BTreeMap;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -10,7 +8,8 @@ use super::choices::GROUP_FACTORS;
 use super::vertex::SLIC_WINDOW;
 use super::{Constraints, Ipu, Method, Plan};
 use crate::layer::MAX_RANK;
-use crate::{Error, json, name};
+use crate::prelude::*;
+use crate::{Error, json};
 
 impl Constraints {
     /// Reads PopLibs' plan constraints.
@@ -177,7 +176,9 @@ fn method_name(text: &str) -> Result<&'static str, Error> {
         Method::Vmac,
         Method::OuterProduct,
     ];
-    name::parse(text, methods, Method::name).map(Method::name)
+    let names = methods.map(Method::name);
+    let found = names.into_iter().find(|it| it.eq_ignore_ascii_case(text));
+    found.ok_or_else(|| Error::not_among(&names, text))
 }
 
 fn by_dimension<T: Copy + Default>(

@@ -29,11 +29,11 @@ mod choices;
 mod constraints;
 mod costed;
 mod fitted;
-mod floor;
-mod goal;
 mod job;
 #[cfg(feature = "serde")]
 mod json;
+mod lower_bound;
+mod objective;
 mod plan;
 mod planner;
 mod problem;

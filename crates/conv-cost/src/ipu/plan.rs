@@ -232,22 +232,11 @@ pub(super) const DIMENSION_NAMES: PerDimension<&str> = [
 /// One line for the method, and one for each transform and each split above 1.
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            transform,
-            method,
-            grouping,
-            partition,
-        } = self;
-        let Grouping {
-            groups,
-            in_channels,
-            out_channels,
-        } = grouping;
-        write!(
-            f,
-            "{} on {groups} x {in_channels} x {out_channels} ",
-            method.name()
-        )?;
+        let (transform, grouping, partition) = (self.transform, self.grouping, self.partition);
+        let (groups, inputs, outputs) =
+            (grouping.groups, grouping.in_channels, grouping.out_channels);
+        let method = self.method.name();
+        write!(f, "{method} on {groups} x {inputs} x {outputs} ")?;
         writeln!(f, "(groups x input channels x output channels)")?;
         if transform.swap_operands {
             writeln!(f, "swap the operands")?;

@@ -1,21 +1,13 @@
 //! An IPU with its settings, and the questions that it answers.
 
-use alloc::string::ToString;
-use alloc::vec::Vec;
-
-use nn_graph::Graph;
-
 use super::chip::Types;
-use super::goal::{Fastest, Front, Point, Smallest};
+use super::objective::{Fastest, ParetoFront, Point, Smallest};
 use super::problem::Problem;
 use super::search::search;
-use super::{
-    Calibration, Chip, Constraints, CostedPlan, Plan, Search, Stop, Violation, Workload, check,
-};
-use crate::network::{Known, estimate_by_layer};
-use crate::{
-    Bytes, Cache, CostModel, DataType, Error, ErrorKind, Estimate, Layer, NetworkEstimate, Pass,
-};
+use super::shape::Shape;
+use super::{Calibration, Chip, Constraints, CostedPlan, Plan, Search, Stop, Violation, check};
+use crate::prelude::*;
+use crate::{Bytes, DataType, Error, ErrorKind, Layer, Pass};
 
 /// PopLibs' default for `availableMemoryProportion`.
 const MEMORY_PROPORTION: f64 = 0.6;
@@ -111,15 +103,15 @@ impl Ipu {
         pass: Pass,
         constraints: &Constraints,
     ) -> Result<Search<CostedPlan>, Error> {
-        let problem = Problem::new(self, layer, pass)?;
+        let problem = self.problem(layer, pass)?;
         let found = if self.memory_limit.is_some() {
-            let goal = Fastest {
+            let objective = Fastest {
                 limit: self.allowed().0 as f64,
                 best: None,
             };
-            search(&problem, constraints, self.budget, goal).map(|goal| goal.best)
+            search(&problem, constraints, self.budget, objective).map(|objective| objective.best)
         } else {
-            search(&problem, constraints, self.budget, Smallest(None)).map(|goal| goal.0)
+            search(&problem, constraints, self.budget, Smallest(None)).map(|objective| objective.0)
         };
         match found
             .best
@@ -141,12 +133,12 @@ impl Ipu {
         pass: Pass,
         constraints: &Constraints,
     ) -> Result<Search<Vec<CostedPlan>>, Error> {
-        let problem = Problem::new(self, layer, pass)?;
-        let goal = Front {
+        let problem = self.problem(layer, pass)?;
+        let objective = ParetoFront {
             limit: self.allowed().0 as f64,
             points: Vec::new(),
         };
-        let found = search(&problem, constraints, self.budget, goal);
+        let found = search(&problem, constraints, self.budget, objective);
         if found.best.points.is_empty() {
             return Err(self.why_no_plan(&problem, constraints, found.stop));
         }
@@ -157,7 +149,7 @@ impl Ipu {
 
     /// What a pinned plan costs. It must be valid, but may exceed the limit on memory.
     pub fn cost(&self, layer: &Layer, pass: Pass, plan: &Plan) -> Result<CostedPlan, Error> {
-        let problem = Problem::new(self, layer, pass)?;
+        let problem = self.problem(layer, pass)?;
         match check::violations(layer, pass, problem.types, self.tiles, plan).first() {
             Some(violation) => Err(ErrorKind::InvalidPlan(violation.to_string()).into()),
             None => Ok(CostedPlan::new(&problem, *plan)),
@@ -167,7 +159,7 @@ impl Ipu {
     /// The rules that `plan` breaks, which for a valid plan are none. The error is for a layer that
     /// no plan could run.
     pub fn check(&self, layer: &Layer, pass: Pass, plan: &Plan) -> Result<Vec<Violation>, Error> {
-        let problem = Problem::new(self, layer, pass)?;
+        let problem = self.problem(layer, pass)?;
         let mut violations = check::violations(layer, pass, problem.types, self.tiles, plan);
         if violations.is_empty() {
             let (needed, allowed) = (CostedPlan::new(&problem, *plan).memory(), self.allowed());
@@ -179,27 +171,30 @@ impl Ipu {
         Ok(violations)
     }
 
-    /// Plans each pass of `workload` without constraints, and [combines](Self::combine) them.
-    pub fn estimate_workload(&self, layer: &Layer, workload: Workload) -> Result<Estimate, Error> {
-        let mut plans = Vec::new();
-        let mut is_cut_short = false;
-        for &pass in workload.passes() {
-            let search = self.plan(layer, pass, &Constraints::default())?;
-            is_cut_short |= search.stop == Stop::Budget;
-            plans.push(search.best);
-        }
-        let mut estimate = self.combine(layer, workload, &plans)?;
-        if is_cut_short {
-            estimate.unvalidated = Some("the search ran out of budget");
-        }
-        Ok(estimate)
-    }
-
     pub(super) fn types(&self, layer: &Layer) -> Result<Types, Error> {
         Types::new(
             self.chip,
             [layer.input_type(), self.partials, layer.output_type()],
         )
+    }
+
+    fn problem(&self, layer: &Layer, pass: Pass) -> Result<Problem<'_>, Error> {
+        let types = self.types(layer)?;
+        // The limit on temporary memory leaves the tensors out, but the tiles still hold them.
+        let (needed, allowed) = (
+            Bytes(layer.tensor_bytes().div_ceil(self.tiles.into())),
+            self.chip.tile_memory(),
+        );
+        if needed > allowed {
+            return Err(ErrorKind::DoesNotFit { needed, allowed }.into());
+        }
+        Ok(Problem {
+            pass,
+            shape: Shape::new(layer, pass),
+            types,
+            tiles: self.tiles,
+            calibration: &self.calibration,
+        })
     }
 
     fn allowed(&self) -> Bytes {
@@ -219,25 +214,6 @@ impl Ipu {
             (None, Stop::Budget) => ErrorKind::OutOfBudget.into(),
             (None, Stop::Complete) => ErrorKind::Overconstrained.into(),
         }
-    }
-}
-
-impl CostModel for Ipu {
-    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
-        self.estimate_workload(layer, Workload::Pass(Pass::Forward))
-    }
-
-    fn estimate_graph<'a>(
-        &self,
-        graph: &'a Graph,
-        cache: &mut Cache,
-    ) -> Result<NetworkEstimate<'a>, Error> {
-        let known = cache.ipu.iter().position(|(ipu, _)| ipu == self);
-        let index = known.unwrap_or_else(|| {
-            cache.ipu.push((self.clone(), Known::new()));
-            cache.ipu.len() - 1
-        });
-        estimate_by_layer(graph, &mut cache.ipu[index].1, |layer| self.estimate(layer))
     }
 }
 

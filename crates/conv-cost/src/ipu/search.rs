@@ -1,15 +1,15 @@
 //! Branch and bound over transforms, methods and partitions.
 
-use alloc::vec::Vec;
 use core::iter::successors;
 
 use super::candidate::{Candidate, Layout};
-use super::floor::{Floor, Least};
-use super::goal::{Goal, Point};
+use super::lower_bound::{LowerBound, MinShare};
+use super::objective::{Objective, Point};
 use super::plan::{BATCH, IN_CHANNELS, OUT_CHANNELS, PerDimension};
 use super::problem::Problem;
-use super::stages::{Depth, Stages};
+use super::stages::{DepthCost, Stages};
 use super::{Constraints, Partition, choices};
+use crate::prelude::*;
 
 /// Lets a bound that is exact on paper survive the rounding of floats.
 const MARGIN: f64 = 1.0 - 1e-9;
@@ -46,12 +46,12 @@ impl<T> Search<T> {
     }
 }
 
-/// Offers `goal` every plan that meets `constraints` and that it could want.
-pub(super) fn search<G: Goal>(
+/// Offers `objective` every plan that meets `constraints` and that it could want.
+pub(super) fn search<G: Objective>(
     problem: &Problem<'_>,
     constraints: &Constraints,
     budget: u64,
-    goal: G,
+    objective: G,
 ) -> Search<G> {
     let transforms = choices::transforms(problem).into_iter();
     let transforms =
@@ -74,27 +74,27 @@ pub(super) fn search<G: Goal>(
     // The most promising go first, so that the plans found early rule the rest out.
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-    let mut walk = Walk {
+    let mut tree = BranchAndBound {
         constraints,
         pinned: constraints.parallel(),
         budget,
         steps: 0,
-        goal,
+        objective,
     };
     for (cycles, layout, method, grouping) in candidates {
-        if walk.visits(cycles, 0.0) {
+        if tree.should_visit(cycles, 0.0) {
             let candidate = Candidate::new(problem, layout, method, grouping);
-            walk.cut_depth(&candidate, &Node::root(&candidate));
+            tree.split_depth(&candidate, &Node::root(&candidate));
         }
     }
     Search {
-        best: walk.goal,
-        stop: if walk.steps > budget {
+        best: tree.objective,
+        stop: if tree.steps > budget {
             Stop::Budget
         } else {
             Stop::Complete
         },
-        steps: walk.steps.min(budget),
+        steps: tree.steps.min(budget),
     }
 }
 
@@ -109,85 +109,98 @@ struct Node {
 }
 
 impl Node {
-    fn root(of: &Candidate<'_>) -> Self {
+    fn root(candidate: &Candidate<'_>) -> Self {
         Self {
             next: 0,
-            tiles: of.problem.tiles,
+            tiles: candidate.problem.tiles,
             splits: [1; _],
-            share: of.sizes.map(|size| size as f64),
+            share: candidate.sizes.map(|size| size as f64),
         }
     }
 
-    fn split(&self, of: &Candidate<'_>, parts: u32) -> Self {
+    fn split(&self, candidate: &Candidate<'_>, parts: u32) -> Self {
         let mut child = *self;
         child.splits[self.next] = parts;
-        child.share[self.next] = of.sizes[self.next].div_ceil(parts.into()) as f64;
+        child.share[self.next] = candidate.sizes[self.next].div_ceil(parts.into()) as f64;
         child.tiles /= parts;
         child.next += 1;
         child
     }
 
-    fn least_cycles(&self, of: &Candidate<'_>) -> f64 {
-        let depth = Depth::new(of, &self.share, &self.splits);
-        Floor::new(of, &depth, &self.share).before_depth(&self.share, self.tiles)
+    fn least_cycles(&self, candidate: &Candidate<'_>) -> f64 {
+        let depth = DepthCost::new(candidate, &self.share, &self.splits);
+        LowerBound::new(candidate, &depth, &self.share).before_depth(&self.share, self.tiles)
     }
 }
 
-struct Walk<'a, G> {
+struct BranchAndBound<'a, G> {
     constraints: &'a Constraints,
     pinned: PerDimension<Option<u32>>,
     budget: u64,
     steps: u64,
-    goal: G,
+    objective: G,
 }
 
-impl<G: Goal> Walk<'_, G> {
+impl<G: Objective> BranchAndBound<'_, G> {
     /// Counts a step, and says whether plans that cost at least this much are worth a look.
-    fn visits(&mut self, cycles: f64, memory: f64) -> bool {
+    fn should_visit(&mut self, cycles: f64, memory: f64) -> bool {
         self.steps = self.steps.saturating_add(1);
-        self.steps <= self.budget && self.goal.wants(cycles * MARGIN, memory * MARGIN)
+        self.steps <= self.budget && self.objective.wants(cycles * MARGIN, memory * MARGIN)
     }
 
     /// Moves past the dimensions that offer no choice, up to `end`.
-    fn skip_whole(&self, of: &Candidate<'_>, mut node: Node, end: usize) -> Node {
-        while node.next < end && of.sizes[node.next] == 1 && self.pinned[node.next].is_none() {
+    fn skip_whole(&self, candidate: &Candidate<'_>, mut node: Node, end: usize) -> Node {
+        while node.next < end && candidate.sizes[node.next] == 1 && self.pinned[node.next].is_none()
+        {
             node.next += 1;
         }
         node
     }
 
     /// Splits the groups, the input channels and the kernel.
-    fn cut_depth(&mut self, of: &Candidate<'_>, node: &Node) {
-        let node = self.skip_whole(of, *node, OUT_CHANNELS);
-        let depth = Depth::new(of, &node.share, &node.splits);
-        let floor = Floor::new(of, &depth, &node.share);
+    fn split_depth(&mut self, candidate: &Candidate<'_>, node: &Node) {
+        let node = self.skip_whole(candidate, *node, OUT_CHANNELS);
+        let depth = DepthCost::new(candidate, &node.share, &node.splits);
+        let bound = LowerBound::new(candidate, &depth, &node.share);
         if node.next == OUT_CHANNELS {
-            self.cut_outputs(of, &depth, &floor, &node);
-        } else if self.visits(floor.before_depth(&node.share, node.tiles), 0.0) {
-            for parts in splits(of.sizes[node.next], node.tiles, self.pinned[node.next]) {
-                self.cut_depth(of, &node.split(of, parts));
+            self.split_outputs(candidate, &depth, &bound, &node);
+        } else if self.should_visit(bound.before_depth(&node.share, node.tiles), 0.0) {
+            for parts in splits(
+                candidate.sizes[node.next],
+                node.tiles,
+                self.pinned[node.next],
+            ) {
+                self.split_depth(candidate, &node.split(candidate, parts));
             }
         }
     }
 
     /// Splits the output channels, the batch and the field.
-    fn cut_outputs(&mut self, of: &Candidate<'_>, depth: &Depth, floor: &Floor, node: &Node) {
-        let (cycles, memory) = floor.at(Least::new(
-            of,
+    fn split_outputs(
+        &mut self,
+        candidate: &Candidate<'_>,
+        depth: &DepthCost,
+        bound: &LowerBound,
+        node: &Node,
+    ) {
+        let (cycles, memory) = bound.at(MinShare::new(
+            candidate,
             &node.share,
             &node.splits,
             node.next,
             node.tiles,
         ));
-        if !self.visits(cycles, memory) {
+        if !self.should_visit(cycles, memory) {
             return;
         }
-        let node = self.skip_whole(of, *node, node.splits.len());
-        let Some(&size) = of.sizes.get(node.next) else {
-            return self.finish(of, depth, &node);
+        let node = self.skip_whole(candidate, *node, node.splits.len());
+        let Some(&size) = candidate.sizes.get(node.next) else {
+            return self.finish(candidate, depth, &node);
         };
         let pinned = self.pinned[node.next];
-        let is_last = of.sizes[node.next + 1..].iter().all(|&size| size == 1);
+        let is_last = candidate.sizes[node.next + 1..]
+            .iter()
+            .all(|&size| size == 1);
         // Fewer positions never cost more, so the last dimension takes all the tiles it can use.
         let tried = if node.next >= BATCH && is_last {
             1
@@ -195,26 +208,31 @@ impl<G: Goal> Walk<'_, G> {
             usize::MAX
         };
         for parts in splits(size, node.tiles, pinned).take(tried) {
-            self.cut_outputs(of, depth, floor, &node.split(of, parts));
+            self.split_outputs(candidate, depth, bound, &node.split(candidate, parts));
             let is_open = node.next == OUT_CHANNELS && pinned.is_none();
             // One more tile, even if it makes no share smaller, lets tiles take inputs in pairs.
             if is_open && parts % 2 == 1 && parts < node.tiles {
-                let paired = node.split(of, parts + 1);
-                if u64::from(parts) < size && paired.share == node.split(of, parts).share {
-                    self.cut_outputs(of, depth, floor, &paired);
+                let paired = node.split(candidate, parts + 1);
+                if u64::from(parts) < size && paired.share == node.split(candidate, parts).share {
+                    self.split_outputs(candidate, depth, bound, &paired);
                 }
             }
         }
     }
 
     /// Costs a whole parallel partition, and adds a serial split if less memory could be wanted.
-    fn finish(&mut self, of: &Candidate<'_>, depth: &Depth, node: &Node) {
+    fn finish(&mut self, candidate: &Candidate<'_>, depth: &DepthCost, node: &Node) {
         let pinned = self.constraints.serial();
         let may_be_1 = pinned.map(|parts| parts.is_none_or(|parts| parts == 1));
-        let whole = Stages::with_depth(of, depth, &node.share, Partition::new(node.splits, [1; 2]));
+        let whole = Stages::with_depth(
+            candidate,
+            depth,
+            &node.share,
+            Partition::new(node.splits, [1; 2]),
+        );
         let (least_cycles, _) = whole.total();
         if may_be_1 == [true; 2] {
-            self.offer(of, &whole);
+            self.offer(candidate, &whole);
         }
         for (which, dimension) in [IN_CHANNELS, OUT_CHANNELS].into_iter().enumerate() {
             if !may_be_1[1 - which] {
@@ -224,27 +242,27 @@ impl<G: Goal> Walk<'_, G> {
             let counts = splits(node.share[dimension] as u64, u32::MAX, pinned[which]);
             let mut least_memory = 0.0;
             for iterations in counts.take_while(|&iterations| iterations > 1) {
-                if !self.visits(least_cycles, least_memory) {
+                if !self.should_visit(least_cycles, least_memory) {
                     break;
                 }
                 let mut serial = [1; 2];
                 serial[which] = iterations;
-                let stages = Stages::new(of, Partition::new(node.splits, serial));
+                let stages = Stages::new(candidate, Partition::new(node.splits, serial));
                 least_memory = stages.total().1;
-                self.offer(of, &stages);
+                self.offer(candidate, &stages);
             }
         }
     }
 
-    fn offer(&mut self, of: &Candidate<'_>, stages: &Stages) {
+    fn offer(&mut self, candidate: &Candidate<'_>, stages: &Stages) {
         let (cycles, memory) = stages.total();
-        if self.goal.wants(cycles, memory) {
+        if self.objective.wants(cycles, memory) {
             let (cycles, memory) = stages.rounded().total();
-            if self.goal.wants(cycles, memory) {
-                self.goal.keep(Point {
+            if self.objective.wants(cycles, memory) {
+                self.objective.keep(Point {
                     cycles,
                     memory,
-                    plan: of.plan(stages.partition),
+                    plan: candidate.plan(stages.partition),
                 });
             }
         }

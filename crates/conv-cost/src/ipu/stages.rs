@@ -12,7 +12,7 @@ use crate::{Bytes, Cost, Cycles, PerStage, PlanEstimates, Stage};
 /// What follows from a tile's groups, input channels and kernel positions. Its output channels and
 /// positions are still open, and each size here is for one unit of those.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Depth {
+pub(super) struct DepthCost {
     pub(super) vertex: Vertex,
     pub(super) taps: [f64; MAX_RANK],
     /// Bytes for each input position.
@@ -29,38 +29,41 @@ pub(super) struct Depth {
 pub(super) struct Reduction {
     /// Whether more than one tile has partials of the same outputs.
     sums: bool,
-    /// Cycles of exchange: at all, and for each byte of partials.
+    /// The cycles of exchange: a fixed part, and a part for each byte of partials.
     pub(super) exchange: [f64; 2],
-    /// Cycles on the tile, likewise.
+    /// The cycles on the tile, in the same two parts.
     pub(super) on_tile: [f64; 2],
 }
 
-impl Depth {
+impl DepthCost {
     /// `share` is the busiest tile's part of each dimension, and `splits` the number of parts.
     pub(super) fn new(
-        of: &Candidate<'_>,
+        candidate: &Candidate<'_>,
         share: &PerDimension<f64>,
         splits: &PerDimension<u32>,
     ) -> Self {
         let taps = core::array::from_fn(|dimension| share[KERNEL + dimension]);
-        let groups = share[GROUPS] * f64::from(of.grouping.groups);
-        let in_channels = share[IN_CHANNELS] * f64::from(of.grouping.in_channels);
-        let out_channels = f64::from(of.grouping.out_channels);
-        let input = groups * in_channels * of.problem.types.input.bytes() as f64;
+        let groups = share[GROUPS] * f64::from(candidate.grouping.groups);
+        let in_channels = share[IN_CHANNELS] * f64::from(candidate.grouping.in_channels);
+        let out_channels = f64::from(candidate.grouping.out_channels);
+        let input = groups * in_channels * candidate.problem.types.input.bytes() as f64;
         Self {
-            vertex: Vertex::new(of, share[GROUPS], share[IN_CHANNELS], taps),
+            vertex: Vertex::new(candidate, share[GROUPS], share[IN_CHANNELS], taps),
             taps,
             input,
             weights: input * out_channels * taps.iter().product::<f64>(),
-            partials: groups * out_channels * of.problem.types.partials.bytes() as f64,
-            reduction: Reduction::new(of, splits[IN_CHANNELS..OUT_CHANNELS].iter().product()),
+            partials: groups * out_channels * candidate.problem.types.partials.bytes() as f64,
+            reduction: Reduction::new(
+                candidate,
+                splits[IN_CHANNELS..OUT_CHANNELS].iter().product(),
+            ),
         }
     }
 }
 
 impl Reduction {
-    fn new(of: &Candidate<'_>, tiles: u32) -> Self {
-        let (constants, types) = (of.problem.calibration, of.problem.types);
+    fn new(candidate: &Candidate<'_>, tiles: u32) -> Self {
+        let (constants, types) = (candidate.problem.calibration, candidate.problem.types);
         let cast = constants.cast_element / types.partials.bytes() as f64;
         let rounds = match tiles {
             1 if types.partials == types.output => return Self::default(),
@@ -92,40 +95,49 @@ pub(super) struct Stages {
 }
 
 /// The bytes on the busiest tile in one iteration.
-struct Held {
+struct TileBytes {
     input: f64,
     weights: f64,
     partials: f64,
 }
 
 impl Stages {
-    pub(super) fn new(of: &Candidate<'_>, partition: Partition) -> Self {
+    pub(super) fn new(candidate: &Candidate<'_>, partition: Partition) -> Self {
         let splits = partition.parallel();
-        let mut share =
-            core::array::from_fn(|index| of.sizes[index].div_ceil(splits[index].into()) as f64);
+        let mut share = core::array::from_fn(|index| {
+            candidate.sizes[index].div_ceil(splits[index].into()) as f64
+        });
         share[IN_CHANNELS] = ceil(share[IN_CHANNELS] / f64::from(partition.serial_in_channels));
         share[OUT_CHANNELS] = ceil(share[OUT_CHANNELS] / f64::from(partition.serial_out_channels));
-        Self::with_depth(of, &Depth::new(of, &share, &splits), &share, partition)
+        Self::with_depth(
+            candidate,
+            &DepthCost::new(candidate, &share, &splits),
+            &share,
+            partition,
+        )
     }
 
     /// `depth` and `share` are those of one iteration of `partition`.
     pub(super) fn with_depth(
-        of: &Candidate<'_>,
-        depth: &Depth,
+        candidate: &Candidate<'_>,
+        depth: &DepthCost,
         share: &PerDimension<f64>,
         partition: Partition,
     ) -> Self {
         let [mut inputs, mut outputs, mut worked] = [share[BATCH]; 3];
         let mut rows = 0.0;
-        for (index, dimension) in of.shape.dimensions[..of.shape.rank].iter().enumerate() {
+        for (index, dimension) in candidate.shape.dimensions[..candidate.shape.rank]
+            .iter()
+            .enumerate()
+        {
             let field = share[FIELD + index];
             inputs *= dimension.inputs_for(field, depth.taps[index]);
             outputs *= field;
             rows = worked;
-            worked *= field * of.density[index];
+            worked *= field * candidate.density[index];
         }
         let out_channels = share[OUT_CHANNELS];
-        let held = Held {
+        let tile = TileBytes {
             input: depth.input * inputs,
             weights: depth.weights * out_channels,
             partials: depth.partials * out_channels * outputs,
@@ -136,32 +148,33 @@ impl Stages {
             memory: PerStage::default(),
             partition,
         };
-        stages.fetch(of, &held);
-        stages.prepare(of, &held);
-        let zeroing = if of.shape.is_pointwise() {
+        stages.fetch(candidate, &tile);
+        stages.prepare(candidate, &tile);
+        let zeroing = if candidate.shape.is_pointwise() {
             0.0
         } else {
-            of.problem.calibration.zero_byte
+            candidate.problem.calibration.zero_byte
         };
         stages.cycles[Stage::Compute] =
-            depth.vertex.cycles(out_channels, worked, rows) + zeroing * held.partials;
+            depth.vertex.cycles(out_channels, worked, rows) + zeroing * tile.partials;
         stages.memory[Stage::Compute] =
-            held.input + held.weights + held.partials - stages.memory[Stage::Broadcast];
-        stages.reduce(&depth.reduction, &held);
+            tile.input + tile.weights + tile.partials - stages.memory[Stage::Broadcast];
+        stages.reduce(&depth.reduction, &tile);
         if partition.iterations() > 1 {
-            stages.iterate(of, &depth.reduction, &held);
+            stages.iterate(candidate, &depth.reduction, &tile);
         }
         stages
     }
 
     /// Lays the operands out and sends them to the tile.
-    fn fetch(&mut self, of: &Candidate<'_>, held: &Held) {
-        let (constants, layout) = (of.problem.calibration, of.layout);
+    fn fetch(&mut self, candidate: &Candidate<'_>, tile: &TileBytes) {
+        let (constants, layout) = (candidate.problem.calibration, candidate.layout);
         let per_iteration = 1.0 / self.partition.iterations() as f64;
         let input_part = 1.0 / f64::from(self.partition.serial_in_channels);
         self.cycles[Stage::Transform] = layout.start + layout.cycles * per_iteration;
         let largest_slice = |dimension: usize, serial: u32| {
-            let share = of.sizes[dimension].div_ceil(self.partition.parallel()[dimension].into());
+            let share =
+                candidate.sizes[dimension].div_ceil(self.partition.parallel()[dimension].into());
             share.div_ceil(serial.into()) as f64 / share as f64
         };
         let copies = match (
@@ -178,47 +191,47 @@ impl Stages {
         };
         self.memory[Stage::Transform] = 2.0 * copies;
 
-        let input = (held.input - layout.spread[0] * input_part).max(0.0);
-        let input = input * input_byte_cycles(of, self.partition.out_channels);
-        let weights = (held.weights - layout.spread[1] * per_iteration).max(0.0);
+        let input = (tile.input - layout.spread[0] * input_part).max(0.0);
+        let input = input * input_byte_cycles(candidate, self.partition.out_channels);
+        let weights = (tile.weights - layout.spread[1] * per_iteration).max(0.0);
         self.cycles[Stage::Exchange] = constants.sync + weights * constants.exchange_byte;
         if self.partition.serial_out_channels > 1 {
             // Every iteration takes the same input, so it is sent once.
             self.cycles[Stage::Broadcast] = constants.sync + input;
-            self.memory[Stage::Broadcast] = held.input;
+            self.memory[Stage::Broadcast] = tile.input;
         } else {
             self.cycles[Stage::Exchange] += input;
         }
     }
 
     /// Pads the operands, and casts them to the vertex's type.
-    fn prepare(&mut self, of: &Candidate<'_>, held: &Held) {
-        let constants = of.problem.calibration;
-        let operands = held.input + held.weights;
-        if of.zeros > 0.0 {
-            let zeros = of.zeros * operands;
+    fn prepare(&mut self, candidate: &Candidate<'_>, tile: &TileBytes) {
+        let constants = candidate.problem.calibration;
+        let operands = tile.input + tile.weights;
+        if candidate.zeros > 0.0 {
+            let zeros = candidate.zeros * operands;
             self.cycles[Stage::TileLevelTransform] = constants.launch + zeros * constants.zero_byte;
             self.memory[Stage::TileLevelTransform] = zeros;
         }
-        if of.vertex_type != of.problem.types.input {
+        if candidate.vertex_type != candidate.problem.types.input {
             // The operands are 8-bit floats, so their bytes are their elements.
             self.cycles[Stage::InputsCast] = constants.launch + operands * constants.cast_element;
         }
     }
 
-    fn reduce(&mut self, reduction: &Reduction, held: &Held) {
-        let cycles = |[start, byte]: [f64; 2]| start + byte * held.partials;
+    fn reduce(&mut self, reduction: &Reduction, tile: &TileBytes) {
+        let cycles = |[start, byte]: [f64; 2]| start + byte * tile.partials;
         self.cycles[Stage::Exchange] += cycles(reduction.exchange);
         self.cycles[Stage::Reduction] = cycles(reduction.on_tile);
         if reduction.sums {
-            self.memory[Stage::Reduction] = 2.0 * held.partials;
+            self.memory[Stage::Reduction] = 2.0 * tile.partials;
         }
     }
 
     /// Slices the operands and gathers the results.
-    fn iterate(&mut self, of: &Candidate<'_>, reduction: &Reduction, held: &Held) {
-        let (constants, types) = (of.problem.calibration, of.problem.types);
-        let [input, weights, output] = of.layout.spread;
+    fn iterate(&mut self, candidate: &Candidate<'_>, reduction: &Reduction, tile: &TileBytes) {
+        let (constants, types) = (candidate.problem.calibration, candidate.problem.types);
+        let [input, weights, output] = candidate.layout.spread;
         let iterations = self.partition.iterations() as f64;
         let slice = |bytes: f64| constants.launch + bytes / iterations * constants.slice_byte;
 
@@ -238,7 +251,7 @@ impl Stages {
             output / types.output.bytes() as f64 * partial
         } else {
             self.cycles[Stage::Reduction] = 0.0;
-            held.partials
+            tile.partials
         };
         self.cycles[Stage::AddInPlace] = constants.launch + result * constants.add_byte;
         self.memory[Stage::AddInPlace] = result;
@@ -302,8 +315,8 @@ impl Stages {
 }
 
 /// With an even split of the output channels, neighbouring tiles take the same input together.
-pub(super) fn input_byte_cycles(of: &Candidate<'_>, out_channel_split: u32) -> f64 {
-    let constants = of.problem.calibration;
+pub(super) fn input_byte_cycles(candidate: &Candidate<'_>, out_channel_split: u32) -> f64 {
+    let constants = candidate.problem.calibration;
     match out_channel_split % 2 {
         0 => constants.paired_exchange_byte.min(constants.exchange_byte),
         _ => constants.exchange_byte,

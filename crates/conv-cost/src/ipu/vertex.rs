@@ -3,13 +3,12 @@
 use super::candidate::Candidate;
 use super::chip::WORKERS;
 use super::{Grouping, Method};
-use crate::DataType;
 use crate::layer::MAX_RANK;
 
 /// The supervisor's cycles for each pair of an input and an output group of a 1x1 AMP vertex, with
 /// the filling of the pipeline, but without the weights.
 const AMP_PAIR: f64 = 138.0;
-/// Loading the weights of one engine.
+/// The cycles to load the weights of one engine.
 const ENGINE_LOAD: f64 = 4.0;
 /// The kernel positions that SLIC takes at once.
 pub(super) const SLIC_WINDOW: u32 = 4;
@@ -19,41 +18,42 @@ pub(super) const SLIC_WINDOW: u32 = 4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Vertex {
     pub(super) start: f64,
-    /// Loading weights and starting workers.
+    /// The cycles to load weights and start workers.
     pub(super) fixed: f64,
-    /// For each output position that a worker takes.
+    /// The cycles for each output position that a worker takes.
     pub(super) position: f64,
-    /// For each output row that a worker starts.
+    /// The cycles for each output row that a worker starts.
     pub(super) row: f64,
 }
 
 impl Vertex {
     /// `groups` and `in_channels` are in units of the grouping.
     pub(super) fn new(
-        of: &Candidate<'_>,
+        candidate: &Candidate<'_>,
         groups: f64,
         in_channels: f64,
         taps: [f64; MAX_RANK],
     ) -> Self {
-        let (constants, types) = (of.problem.calibration, of.problem.types);
+        let (constants, types) = (candidate.problem.calibration, candidate.problem.types);
         let Grouping {
             groups: group_width,
             in_channels: depth,
             out_channels: width,
-        } = of.grouping;
+        } = candidate.grouping;
         let all_taps: f64 = taps.iter().product();
-        let row_taps = taps[of.shape.rank - 1];
+        let row_taps = taps[candidate.shape.rank - 1];
         // A worker's plain arithmetic takes 8 bytes at a time.
-        let vectors =
-            |elements: u32| f64::from((elements * of.vertex_type.bytes() as u32).div_ceil(8));
+        let vectors = |elements: u32| {
+            f64::from((elements * candidate.vertex_type.bytes() as u32).div_ceil(8))
+        };
 
         let mut start = constants.vertex_start;
-        let (steps, [fixed, position, row]) = match of.method {
+        let (steps, [fixed, position, row]) = match candidate.method {
             Method::Amp { engines } => {
                 let pairs = in_channels * f64::from(width / engines);
                 let load = ENGINE_LOAD * f64::from(engines);
                 let position = WORKERS * f64::from(types.amp_step_cycles());
-                if of.shape.is_pointwise() {
+                if candidate.shape.is_pointwise() {
                     start = constants.amp_start;
                     (pairs, [AMP_PAIR + load, position, 0.0])
                 } else {
@@ -68,7 +68,7 @@ impl Vertex {
             }
             Method::Slic { chains } => {
                 let blocks = all_taps / row_taps * ceil(row_taps / f64::from(SLIC_WINDOW));
-                let stride = of.shape.innermost().output.step as f64;
+                let stride = candidate.shape.innermost().output.step as f64;
                 let position = WORKERS * stride * f64::from(4 / chains);
                 let steps = in_channels * blocks * vectors(group_width * depth);
                 (steps, [constants.slic_block, position, constants.slic_row])
@@ -83,7 +83,7 @@ impl Vertex {
                 (in_channels * all_taps / row_taps, [0.0, position, 0.0])
             }
             Method::OuterProduct => {
-                let position = WORKERS * of.vertex_type.bytes() as f64 / 8.0;
+                let position = WORKERS * candidate.vertex_type.bytes() as f64 / 8.0;
                 (1.0, [constants.hmac_dot, position, 0.0])
             }
         };
@@ -100,14 +100,6 @@ impl Vertex {
     pub(super) fn cycles(&self, out_channels: f64, positions: f64, rows: f64) -> f64 {
         let work = self.position * ceil(positions / WORKERS) + self.row * ceil(rows / WORKERS);
         self.start + out_channels * (self.fixed + work)
-    }
-}
-
-/// The type that `method` multiplies in. Only the matrix unit takes 8-bit floats.
-pub(super) fn operand_type(method: Method, input: DataType) -> DataType {
-    match (method, input) {
-        (Method::Hmac | Method::Vmac | Method::OuterProduct, DataType::Quarter) => DataType::Half,
-        _ => input,
     }
 }
 

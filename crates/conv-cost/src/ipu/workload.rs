@@ -1,10 +1,15 @@
 //! Several passes, and the work between them, as one estimate.
 
-use alloc::vec::Vec;
+use nn_graph::Graph;
 
 use super::chip::Types;
-use super::{CostedPlan, Ipu};
-use crate::{Bytes, Cycles, DataType, Error, Estimate, Layer, Part, Pass, Stage, Timing};
+use super::{Constraints, CostedPlan, Ipu, Stop};
+use crate::network::{LayerCache, estimate_by_layer};
+use crate::prelude::*;
+use crate::{
+    Bytes, Cache, CostModel, Cycles, DataType, Error, Estimate, Layer, NetworkEstimate, Part, Pass,
+    Stage, Timing,
+};
 
 /// What is run on a layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +34,42 @@ impl Workload {
     }
 }
 
+impl CostModel for Ipu {
+    fn estimate(&self, layer: &Layer) -> Result<Estimate, Error> {
+        self.estimate_workload(layer, Workload::Pass(Pass::Forward))
+    }
+
+    fn estimate_graph<'a>(
+        &self,
+        graph: &'a Graph,
+        cache: &mut Cache,
+    ) -> Result<NetworkEstimate<'a>, Error> {
+        let known = cache.ipu.iter().position(|(ipu, _)| ipu == self);
+        let index = known.unwrap_or_else(|| {
+            cache.ipu.push((self.clone(), LayerCache::new()));
+            cache.ipu.len() - 1
+        });
+        estimate_by_layer(graph, &mut cache.ipu[index].1, |layer| self.estimate(layer))
+    }
+}
+
 impl Ipu {
+    /// Plans each pass of `workload` without constraints, and [combines](Self::combine) them.
+    pub fn estimate_workload(&self, layer: &Layer, workload: Workload) -> Result<Estimate, Error> {
+        let mut plans = Vec::new();
+        let mut is_cut_short = false;
+        for &pass in workload.passes() {
+            let search = self.plan(layer, pass, &Constraints::default())?;
+            is_cut_short |= search.stop == Stop::Budget;
+            plans.push(search.best);
+        }
+        let mut estimate = self.combine(layer, workload, &plans)?;
+        if is_cut_short {
+            estimate.unvalidated = Some("the search ran out of budget");
+        }
+        Ok(estimate)
+    }
+
     /// The estimate for `workload`, given one plan for each of its [passes](Workload::passes).
     /// Its parts are the stages that take any time, and its memory is that of one tile.
     pub fn combine(

@@ -1,13 +1,15 @@
 //! The types of tensors' elements.
 
-use core::fmt;
-use core::str::FromStr;
+use strum::{Display, EnumString, VariantNames};
 
-use crate::{Error, name};
+use crate::Error;
 
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[derive(Display, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive, serialize_all = "lowercase")]
+#[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<DataType>)]
 pub enum DataType {
     /// `int8`: an 8-bit integer, signed or not.
     Int8,
@@ -24,13 +26,7 @@ pub enum DataType {
 impl DataType {
     /// The type's name in flags and files.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Int8 => "int8",
-            Self::Int16 => "int16",
-            Self::Quarter => "quarter",
-            Self::Half => "half",
-            Self::Float => "float",
-        }
+        Self::VARIANTS[self as usize]
     }
 
     /// The bytes in one element.
@@ -40,20 +36,5 @@ impl DataType {
             Self::Int16 | Self::Half => 2,
             Self::Float => 4,
         }
-    }
-}
-
-impl fmt::Display for DataType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for DataType {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        use DataType::{Float, Half, Int8, Int16, Quarter};
-        name::parse(text, [Int8, Int16, Quarter, Half, Float], Self::name)
     }
 }

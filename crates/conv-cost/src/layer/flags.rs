@@ -1,12 +1,12 @@
 //! The layer flags of PopLibs' `single_conv_layer`.
 
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
-use alloc::{format, vec};
+
+use plain_text::excerpt;
 
 use super::{Axis, DataType, Layer};
 use crate::Error;
-use crate::error::quote;
+use crate::prelude::*;
 
 /// A flag, and the part of an axis that it sets.
 type Setter<T> = (&'static str, fn(&mut Axis) -> &mut T);
@@ -64,7 +64,10 @@ impl Layer {
             .batch(unread.count("batch-size", "1")?)
             .groups(unread.count("conv-groups", "1")?);
         match unread.0.keys().next() {
-            Some(flag) => Err(Error::expected("one of PopLibs' layer flags", quote(flag))),
+            Some(flag) => Err(Error::expected(
+                "one of PopLibs' layer flags",
+                excerpt(flag),
+            )),
             None => layer.build(),
         }
     }
@@ -83,7 +86,7 @@ impl<'a> Flags<'a> {
         let text = self.take(flag).pop().unwrap_or(default);
         let expected = format_args!("a whole number below 2^32 for --{flag}");
         text.parse()
-            .map_err(|_| Error::expected(expected, quote(text)))
+            .map_err(|_| Error::expected(expected, excerpt(text)))
     }
 
     fn axes(&mut self) -> Result<Vec<Axis>, Error> {
@@ -151,7 +154,7 @@ fn numbers(flag: &str, values: &[&str]) -> Result<Vec<u32>, Error> {
         for number in list.split([',', 'x', 'X']) {
             let expected = format_args!("whole numbers below 2^32 for --{flag}, such as 3 or 3,1");
             let number = number.trim().parse();
-            numbers.push(number.map_err(|_| Error::expected(expected, quote(value)))?);
+            numbers.push(number.map_err(|_| Error::expected(expected, excerpt(value)))?);
         }
     }
     Ok(numbers)

@@ -1,11 +1,10 @@
 //! PopLibs' layer JSON.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-
+use plain_text::excerpt;
 use serde::Deserialize;
 
 use super::{Axis, Layer};
+use crate::prelude::*;
 use crate::{Error, json};
 
 impl Layer {
@@ -55,7 +54,7 @@ impl Document {
     fn layer(&self) -> Result<Layer, Error> {
         // A misspelt `outputTransform` would otherwise give the cost of another layer.
         if let Some(key) = self.others.keys().find(|key| !key.starts_with("fp8")) {
-            let key = crate::error::quote(key);
+            let key = excerpt(key);
             return Err(Error::expected("the keys of PopLibs' layer JSON", key));
         }
         let input_type = self.input_type.as_ref().or(self.data_type.as_ref());

@@ -2,20 +2,20 @@
 
 use alloc::collections::btree_map::Entry;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::vec::Vec;
 
 use nn_graph::{Element, Graph, Node, Op, Role, Window};
 
 use super::{LayerEstimate, NetworkEstimate};
+use crate::prelude::*;
 use crate::{Axis, Bytes, DataType, Error, Estimate, Layer, LayerBuilder};
 
 /// The layers that one model has costed.
-pub(crate) type Known = BTreeMap<Layer, Estimate>;
+pub(crate) type LayerCache = BTreeMap<Layer, Estimate>;
 
 /// A node that is no [`Layer`] is not counted.
 pub(crate) fn estimate_by_layer<'a>(
     graph: &'a Graph,
-    known: &mut Known,
+    known: &mut LayerCache,
     estimate: impl Fn(&Layer) -> Result<Estimate, Error>,
 ) -> Result<NetworkEstimate<'a>, Error> {
     let mut cost = |layer: Result<LayerBuilder, Error>| {
@@ -70,11 +70,16 @@ fn layer(graph: &Graph, node: &Node) -> Option<Result<LayerBuilder, Error>> {
         let (from, to) = (&input.shape, &output.shape);
         let channels = to[to.len() - 1];
         let (axes, groups) = match node.op {
-            Op::Conv { window, groups } => ([0, 1].map(|axis| slid(&window, axis, from)), groups),
-            Op::Depthwise { window } => ([0, 1].map(|axis| slid(&window, axis, from)), from[3]),
-            Op::TransposedConv { window, size } => {
-                ([0, 1].map(|axis| spread(&window, axis, from, size)), 1)
+            Op::Conv { window, groups } => {
+                ([0, 1].map(|axis| conv_axis(&window, axis, from)), groups)
             }
+            Op::Depthwise { window } => {
+                ([0, 1].map(|axis| conv_axis(&window, axis, from)), from[3])
+            }
+            Op::TransposedConv { window, size } => (
+                [0, 1].map(|axis| transposed_axis(&window, axis, from, size)),
+                1,
+            ),
             _ => {
                 let stacked = match node.op {
                     Op::MatMul { .. } => to[..to.len() - 2]
@@ -93,7 +98,7 @@ fn layer(graph: &Graph, node: &Node) -> Option<Result<LayerBuilder, Error>> {
     })
 }
 
-fn slid(window: &Window, axis: usize, input: &[u32]) -> Axis {
+fn conv_axis(window: &Window, axis: usize, input: &[u32]) -> Axis {
     let [before, after] = window
         .margins(axis, input[axis + 1])
         .map(|margin| margin as u32);
@@ -104,12 +109,12 @@ fn slid(window: &Window, axis: usize, input: &[u32]) -> Axis {
 }
 
 /// A transposed convolution is an ordinary one of its input with zeros between the elements.
-fn spread(window: &Window, axis: usize, input: &[u32], size: [u32; 2]) -> Axis {
-    let mut spread = Axis::new(input[axis + 1], window.kernel[axis]);
-    spread.input_dilation = window.stride[axis];
+fn transposed_axis(window: &Window, axis: usize, input: &[u32], size: [u32; 2]) -> Axis {
+    let mut dilated = Axis::new(input[axis + 1], window.kernel[axis]);
+    dilated.input_dilation = window.stride[axis];
     let needed = u64::from(size[axis]) + window.span(axis) - 1;
     let clamp = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
-    let missing = clamp(needed.saturating_sub(spread.input_span()));
-    spread.output_truncation[1] = clamp(spread.input_span().saturating_sub(needed));
-    spread.with_padding(missing / 2, missing.div_ceil(2))
+    let missing = clamp(needed.saturating_sub(dilated.input_span()));
+    dilated.output_truncation[1] = clamp(dilated.input_span().saturating_sub(needed));
+    dilated.with_padding(missing / 2, missing.div_ceil(2))
 }

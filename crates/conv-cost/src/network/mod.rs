@@ -3,13 +3,12 @@
 mod by_layer;
 mod ranking;
 
-use alloc::vec::Vec;
-
 use nn_graph::{Graph, Node, TensorId};
 
-pub(crate) use by_layer::{Known, constant_bytes, estimate_by_layer};
+pub(crate) use by_layer::{LayerCache, constant_bytes, estimate_by_layer};
 pub use ranking::RankedLayer;
 
+use crate::prelude::*;
 use crate::{Bytes, Cycles, Estimate};
 
 /// What a network costs on one target.
@@ -25,7 +24,7 @@ pub struct NetworkEstimate<'a> {
     /// leaves out the constants, which in an SRAM-only mode need SRAM as well. On other targets,
     /// the most [memory](Estimate::memory) of any layer.
     pub sram: Bytes,
-    /// As `cycles_range`.
+    /// Where the reference's peak is likely to lie, in the same form as `cycles_range`.
     pub sram_range: [Bytes; 2],
     /// The index of the first layer during which that peak is reached.
     pub peak_layer: usize,
@@ -37,7 +36,7 @@ pub struct NetworkEstimate<'a> {
     /// The weights, biases and tables. On Ethos-U they are compressed, and as a rule in flash; like
     /// Vela's figure this leaves out the command stream.
     pub constants: Bytes,
-    /// One for each node, in the order of the graph.
+    /// The cost of each node, in the order of the graph.
     pub layers: Vec<LayerEstimate<'a>>,
     /// Why the setup or a layer lies outside what was validated, if one does.
     pub unvalidated: Option<&'static str>,
@@ -79,23 +78,22 @@ impl<'a> NetworkEstimate<'a> {
     /// The sum of the cycles of `layers`, and the most of their memory. It starts with no
     /// constants and with ranges that rule nothing out; a model sets those fields afterwards.
     pub fn new(layers: Vec<LayerEstimate<'a>>) -> Self {
-        let costed = || {
-            layers
-                .iter()
-                .enumerate()
-                .filter_map(|(index, layer)| Some((index, layer.on_npu.as_ref().ok()?)))
-        };
-        let peak = costed()
-            .map(|(index, layer)| (index, layer.memory))
-            .rev()
-            .max_by_key(|peak| peak.1);
-        let (peak_layer, sram) = peak.unwrap_or((0, Bytes(0)));
+        Self::with_memory(layers, |_, layer| Some(layer.on_npu.as_ref().ok()?.memory))
+    }
+
+    /// As [`new`](Self::new), but `memory` says what is in use during the layer at an index.
+    pub(crate) fn with_memory(
+        layers: Vec<LayerEstimate<'a>>,
+        memory: impl Fn(usize, &LayerEstimate<'a>) -> Option<Bytes>,
+    ) -> Self {
+        let costed = || layers.iter().flat_map(|layer| &layer.on_npu);
+        let cycles = costed().map(|layer| layer.cycles.0);
+        // Of equal maxima the last is taken, so going backwards finds the first.
+        let backwards = layers.iter().enumerate().rev();
+        let in_use = backwards.filter_map(|(index, layer)| Some((index, memory(index, layer)?)));
+        let (peak_layer, sram) = in_use.max_by_key(|it| it.1).unwrap_or_default();
         Self {
-            cycles: Cycles(
-                costed()
-                    .map(|(_, layer)| layer.cycles.0)
-                    .fold(0, u64::saturating_add),
-            ),
+            cycles: Cycles(cycles.fold(0, u64::saturating_add)),
             cycles_range: [0, u64::MAX].map(Cycles),
             sram,
             sram_range: [0, u64::MAX].map(Bytes),
@@ -103,20 +101,8 @@ impl<'a> NetworkEstimate<'a> {
             dram: Bytes(0),
             is_tight: false,
             constants: Bytes(0),
-            unvalidated: costed().find_map(|(_, layer)| layer.unvalidated),
+            unvalidated: costed().find_map(|layer| layer.unvalidated),
             layers,
         }
     }
-}
-
-/// What one call of [`estimate_graph`](crate::CostModel::estimate_graph) keeps for the next, so
-/// that another version of a graph costs little more than what changed.
-///
-/// One cache serves any number of graphs and targets, and never changes a result. It grows with
-/// each new shape; drop it to free its memory.
-#[derive(Clone, Debug, Default)]
-pub struct Cache {
-    #[cfg(feature = "ethos-u")]
-    pub(crate) ethos_u: crate::ethos_u::BlockCache,
-    pub(crate) ipu: Vec<(crate::ipu::Ipu, Known)>,
 }

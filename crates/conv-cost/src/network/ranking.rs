@@ -1,10 +1,10 @@
 //! Where a network's time goes, and what is not counted in it.
 
-use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::NetworkEstimate;
 use crate::Estimate;
+use crate::prelude::*;
 
 /// A layer that takes time on the NPU.
 #[derive(Clone, Copy, Debug, PartialEq)]

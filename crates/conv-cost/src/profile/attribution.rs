@@ -1,10 +1,9 @@
 //! Where one program's cycles and variables are counted.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Program, ProgramKind, Rules, Variable};
+use crate::prelude::*;
 use crate::stage::UNKNOWN;
 use crate::{Pass, Stage};
 

@@ -1,15 +1,14 @@
 //! The `conv-profile/1` format.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
+use plain_text::excerpt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Entry, Profile, Program, ProgramKind, Step, TileCycles, Variable};
+use crate::prelude::*;
 use crate::{Bytes, Error, json};
 
 impl Profile {
@@ -70,7 +69,7 @@ impl TryFrom<String> for Format {
     fn try_from(name: String) -> Result<Self, String> {
         match name.as_str() {
             "conv-profile/1" => Ok(Self::Version1),
-            other => Err(format!("found the format {}", crate::error::quote(other))),
+            other => Err(format!("found the format {}", excerpt(other))),
         }
     }
 }

@@ -3,10 +3,10 @@
 //! Sums are kept in 128 bits, which no profile that fits in memory can overflow, and are checked
 //! once, when they become costs.
 
-use alloc::vec::Vec;
 use core::num::NonZeroU64;
 
 use super::{Attribution, Charge, Profile, Rules, TileCycles};
+use crate::prelude::*;
 use crate::stage::{TOTAL, UNKNOWN};
 use crate::{Breakdown, Bytes, Cost, Cycles, Error, Pass, PerStage, Scope, Stage};
 

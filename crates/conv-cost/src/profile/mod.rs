@@ -7,10 +7,8 @@ mod measure;
 mod rules;
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
-use alloc::vec::Vec;
-use alloc::{format, vec};
 
+use crate::prelude::*;
 use crate::{Bytes, Error};
 
 pub use attribution::{Attribution, Charge};

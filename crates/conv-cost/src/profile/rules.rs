@@ -1,11 +1,11 @@
 //! The table that finds a program's stage from its name.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use crate::error::quote;
+use plain_text::excerpt;
+
+use crate::prelude::*;
 use crate::{Error, Stage};
 
 /// The names that PopLibs gives its programs, with their stages inside the loop and outside it.
@@ -56,7 +56,7 @@ impl Rule {
             || text.contains(['\n', '\r'])
             || text.trim() != text
         {
-            return Err(Error::expected("part of a program's name", quote(text)));
+            return Err(Error::expected("part of a program's name", excerpt(text)));
         }
         Ok(Self {
             text: text.into(),
@@ -80,7 +80,7 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(rule: &str) -> Result<Self, Error> {
-        let malformed = || Error::expected("TEXT=STAGE or TEXT=INSIDE,OUTSIDE", quote(rule));
+        let malformed = || Error::expected("TEXT=STAGE or TEXT=INSIDE,OUTSIDE", excerpt(rule));
         let (text, stages) = rule.rsplit_once('=').ok_or_else(malformed)?;
         let (inside, outside) = stages.split_once(',').unwrap_or((stages, stages));
         Self::new(text.trim(), inside.trim().parse()?, outside.trim().parse()?)
@@ -140,7 +140,7 @@ impl FromStr for Rules {
                     "more",
                 ))
             } else if line.starts_with("conv-rules/") && !line.contains('=') {
-                Err(Error::expected(FORMAT, quote(line)))
+                Err(Error::expected(FORMAT, excerpt(line)))
             } else {
                 line.parse()
             };

@@ -1,7 +1,5 @@
 //! Reading a trace piece by piece.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::mem;
 
 use memchr::{memchr, memchr_iter};
@@ -11,6 +9,7 @@ use super::cursor::Fault;
 use super::line::Line;
 use super::site::Sites;
 use super::tile::Tile;
+use crate::prelude::*;
 use crate::{Error, Scope, Warning};
 
 /// The longest line, be it of the trace or of other output.
@@ -33,7 +32,7 @@ pub struct TraceOptions {
 #[derive(Debug, Default)]
 pub struct TraceAnalyzer {
     options: TraceOptions,
-    /// By tile number.
+    /// It is indexed by the tile's number.
     tiles: Vec<Option<Box<Tile>>>,
     sites: Sites,
     /// The start of a line that the last piece did not finish.

@@ -12,7 +12,7 @@ const BUBBLE_STALLS: u64 = 6;
 /// The last instruction that a context executed, or the last pair that it issued together.
 #[derive(Debug, Default)]
 struct Issue {
-    /// Of a pair, the half that is not plain.
+    /// If two instructions issue together, this is the one that is not plain.
     instruction: Instruction,
     address: u64,
     cycle: Option<u64>,

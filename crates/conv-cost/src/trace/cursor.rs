@@ -1,9 +1,9 @@
 //! The small steps that reading a line is made of.
 
-use alloc::string::String;
+use plain_text::excerpt;
 
 use crate::Error;
-use crate::error::quote;
+use crate::prelude::*;
 
 /// Why a line cannot be read. It borrows, as a damaged trace can have millions.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,7 @@ pub(super) struct Fault<'a> {
 impl From<Fault<'_>> for Error {
     fn from(fault: Fault<'_>) -> Self {
         let found = String::from_utf8_lossy(fault.found.trim_ascii());
-        Self::expected(fault.expected, quote(&found))
+        Self::expected(fault.expected, excerpt(&found))
     }
 }
 

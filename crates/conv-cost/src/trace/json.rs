@@ -1,10 +1,9 @@
 //! A trace's report as JSON.
 
-use alloc::vec::Vec;
-
 use serde::{Serialize, Serializer};
 
 use super::{Activity, ContextReport, Counters, Dimension, LoopReport, TraceReport};
+use crate::prelude::*;
 use crate::{Scope, Warning};
 
 #[derive(Serialize)]

@@ -1,11 +1,9 @@
 //! What the labels of PopLibs' convolution vertices mean.
 
-use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
-use alloc::string::String;
-use alloc::vec::Vec;
 
 use crate::Error;
+use crate::prelude::*;
 
 /// What the symbol of every convolution vertex starts with, before `ConvPartial`.
 const CODELET: &str = "__runCodelet_poplin__";

@@ -11,7 +11,7 @@ pub(super) const CONTEXTS: usize = 7;
 pub(super) struct Line {
     pub(super) tile: u16,
     pub(super) context: u8,
-    /// For a stall, that of the next instruction.
+    /// A stall has the site of the next instruction.
     pub(super) site: Site,
     /// `None` for a stall.
     pub(super) instruction: Option<Instruction>,

@@ -6,13 +6,13 @@
 //! has been met. Another may follow. The lines after a loop are therefore kept apart until it is
 //! clear whether they belong to it or to what surrounds it.
 
-use alloc::vec::Vec;
 use core::mem;
 
 use super::label::{Label, Labels, Name, Role};
 use super::line::Instruction;
 use super::{Counters, LoopReport};
 use crate::Error;
+use crate::prelude::*;
 
 /// The length of an instruction.
 const INSTRUCTION_BYTES: u64 = 4;

@@ -1,10 +1,9 @@
 //! What a trace shows.
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use crate::prelude::*;
 use crate::{Scope, Warning};
 
 /// The supervisor's loops, outermost first, each after the dimension that it walks.

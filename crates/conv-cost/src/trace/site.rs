@@ -3,13 +3,11 @@
 //! This is most of a line's text, and a vertex has only some hundred sites, which recur millions
 //! of times. So each is read once and then recognised by a single comparison.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-
 use memchr::memchr_iter;
 
 use super::cursor::{Cursor, Fault};
 use super::label::{Label, Labels};
+use crate::prelude::*;
 
 const SLOT_BITS: u32 = 13;
 

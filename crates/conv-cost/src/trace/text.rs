@@ -1,14 +1,12 @@
 //! A trace's summary as text, in the layout of PopLibs' report.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
 use plain_text::printable;
 
 use super::{Activity, ContextReport, Counters, LoopReport, TraceReport};
 use crate::figure::{or_na, significant};
+use crate::prelude::*;
 use crate::stage::TOTAL;
 use crate::table::Table;
 

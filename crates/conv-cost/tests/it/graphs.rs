@@ -112,7 +112,7 @@ fn a_layer_that_the_hardware_cannot_run_is_named() {
     assert!(
         error
             .to_string()
-            .starts_with("operator 0 (CONV_2D \"stem\"): not supported"),
+            .starts_with("operator 0 (CONV_2D `stem`): not supported"),
         "{error}"
     );
 }
@@ -125,7 +125,7 @@ fn each_target_is_found_by_its_name_and_all_but_the_roofline_have_defaults() {
     }
     let error = "tpu".parse::<Target>().unwrap_err().to_string();
     assert!(
-        error.ends_with("ipu1, ipu2, ipu21, roofline, found \"tpu\""),
+        error.ends_with("ipu1, ipu2, ipu21, roofline, found `tpu`"),
         "{error}"
     );
 }

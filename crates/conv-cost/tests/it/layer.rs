@@ -153,11 +153,11 @@ mod json {
     #[test]
     fn a_slip_is_named() {
         for (right, wrong, named) in [
-            ("outputTransform", "outputTransfrom", "\"outputTransfrom\""),
+            ("outputTransform", "outputTransfrom", "`outputTransfrom`"),
             ("\"stride\"", "\"strides\"", "`strides`"),
             ("\"dilation\"", "\"stride\"", "only in outputTransform"),
             ("[3, 1]", "[3]", "2 entries in kernelShape"),
-            ("quarter", "double", "\"double\""),
+            ("quarter", "double", "`double`"),
         ] {
             let error = Layer::from_json(&LAYER.replace(right, wrong)).unwrap_err();
             assert!(error.to_string().contains(named), "{error}");

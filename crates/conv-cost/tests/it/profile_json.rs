@@ -28,7 +28,7 @@ fn an_error_is_placed_on_its_line() {
             "profile/1",
             "profile/2",
             1,
-            r#"found the format "conv-profile/2""#,
+            r#"found the format `conv-profile/2`"#,
         ),
         (
             r#""id": 8"#,

@@ -1,9 +1,8 @@
 //! The shapes that come of arithmetic.
 
-use alloc::vec;
-
 use super::{Shape, check_axes, checked_axis, ranked, size};
-use crate::error::{By, ensure};
+use crate::error::{Dims, ensure};
+use crate::prelude::*;
 use crate::{Error, Op, Tensor, Window};
 
 /// `None` if `op` only moves data.
@@ -48,15 +47,15 @@ fn convolution(op: &Op, window: &Window, data: &[u32], weights: &[u32]) -> Resul
     window.check()?;
     let [batch, height, width, depth] = ranked("data", data)?;
     let [outer, rows, columns, inner] = ranked("weights", weights)?;
-    let expected = format_args!("weights for a {} kernel", By(&window.kernel));
-    ensure([rows, columns] == window.kernel, expected, By(weights))?;
+    let expected = format_args!("weights for a {} kernel", Dims(&window.kernel));
+    ensure([rows, columns] == window.kernel, expected, Dims(weights))?;
     let multiple = |channels: u32, of: u32| {
         let expected = format_args!("a multiple of {of} output channels");
         ensure(channels.is_multiple_of(of), expected, channels).map(|()| channels)
     };
     let channels = match *op {
         Op::Depthwise { .. } => {
-            ensure(outer == 1, "weights whose first size is 1", By(weights))?;
+            ensure(outer == 1, "weights whose first size is 1", Dims(weights))?;
             multiple(inner, depth)?
         }
         _ => {
@@ -83,7 +82,7 @@ fn fully_connected(data: &Tensor, weights: &Tensor, keep_dims: bool) -> Result<S
         return Err(Error::new("weights of 2 dimensions", weights.shape.len()));
     };
     let is_matrix = weights.elements() == u64::from(units) * u64::from(depth);
-    ensure(is_matrix, "weights that are a matrix", By(&weights.shape))?;
+    ensure(is_matrix, "weights that are a matrix", Dims(&weights.shape))?;
     let holds = match keep_dims {
         true => data.shape.last() == Some(&depth),
         false => data.elements().is_multiple_of(depth.into()),
@@ -91,7 +90,7 @@ fn fully_connected(data: &Tensor, weights: &Tensor, keep_dims: bool) -> Result<S
     ensure(
         holds,
         format_args!("data in rows of {depth}"),
-        By(&data.shape),
+        Dims(&data.shape),
     )?;
     Ok(match keep_dims {
         true => [&data.shape[..data.shape.len() - 1], &[units]].concat(),
@@ -106,7 +105,7 @@ fn matrix_product(shapes: [&[u32]; 2], transposed: [bool; 2]) -> Result<Shape, E
         _ => Err(Error::new("at least 2 dimensions", shapes[side].len())),
     };
     let ((left, rows, inner), (right, other, columns)) = (matrices(0)?, matrices(1)?);
-    let found = format_args!("{} and {}", By(shapes[0]), By(shapes[1]));
+    let found = format_args!("{} and {}", Dims(shapes[0]), Dims(shapes[1]));
     ensure(inner == other, "matrices that can be multiplied", found)?;
     Ok([&broadcast(left, right)?[..], &[rows, columns]].concat())
 }
@@ -123,8 +122,12 @@ fn lstm(inputs: &[&Tensor], time_major: bool) -> Result<Shape, Error> {
             _ => (&[batch, units], false),
         };
         let is_alike = !is_exact && input.elements() == crate::tensor::elements(shape);
-        let expected = format_args!("{} as input {position}", By(shape));
-        ensure(input.shape == shape || is_alike, expected, By(&input.shape))?;
+        let expected = format_args!("{} as input {position}", Dims(shape));
+        ensure(
+            input.shape == shape || is_alike,
+            expected,
+            Dims(&input.shape),
+        )?;
     }
     Ok(vec![first, second, units])
 }
@@ -137,7 +140,7 @@ fn broadcast(left: &[u32], right: &[u32]) -> Result<Shape, Error> {
     };
     let mut shape = long.to_vec();
     for (size, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
-        let found = format_args!("{} and {}", By(left), By(right));
+        let found = format_args!("{} and {}", Dims(left), Dims(right));
         ensure(
             *size == other || *size == 1 || other == 1,
             "shapes that broadcast",

@@ -3,11 +3,10 @@
 mod computing;
 mod moving;
 
-use alloc::vec;
-use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use crate::error::{By, ensure};
+use crate::error::{Dims, ensure};
+use crate::prelude::*;
 use crate::{Error, Op, Tensor};
 
 type Shape = Vec<u32>;
@@ -78,7 +77,7 @@ fn arity(op: &Op) -> RangeInclusive<usize> {
 fn checked_axis(axis: usize, shape: &[u32]) -> Result<usize, Error> {
     ensure(
         axis < shape.len(),
-        format_args!("an axis of {}", By(shape)),
+        format_args!("an axis of {}", Dims(shape)),
         axis,
     )
     .map(|()| axis)

@@ -1,10 +1,8 @@
 //! The shapes that come of moving data.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use super::{Shape, check_axes, checked_axis, ranked, size};
-use crate::error::{By, ensure};
+use crate::error::{Dims, ensure};
+use crate::prelude::*;
 use crate::tensor::{check_limits, elements};
 use crate::{Error, Op, Span, Tensor};
 
@@ -34,8 +32,8 @@ pub(super) fn shape(op: &Op, inputs: &[&Tensor]) -> Result<Shape, Error> {
             )?;
             if let Some(other) = inputs.iter().find(|part| part.shape != *data) {
                 return Err(Error::new(
-                    format_args!("parts of {}", By(data)),
-                    By(&other.shape),
+                    format_args!("parts of {}", Dims(data)),
+                    Dims(&other.shape),
                 ));
             }
             Ok([
@@ -69,9 +67,11 @@ pub(super) fn shape(op: &Op, inputs: &[&Tensor]) -> Result<Shape, Error> {
         Op::Gather { axis, batch_dims } => {
             let (axis, positions) = (checked_axis(*axis, data)?, &inputs[1].shape);
             let shares = *batch_dims <= axis && positions.starts_with(&data[..*batch_dims]);
-            let expected =
-                format_args!("positions with the first {batch_dims} axes of {}", By(data));
-            ensure(shares, expected, By(positions))?;
+            let expected = format_args!(
+                "positions with the first {batch_dims} axes of {}",
+                Dims(data)
+            );
+            ensure(shares, expected, Dims(positions))?;
             Ok([&data[..axis], &positions[*batch_dims..], &data[axis + 1..]].concat())
         }
         Op::Scatter { shape } => Ok(shape.clone()),
@@ -122,7 +122,7 @@ fn slice(whole: u64, span: &Span) -> Result<u32, Error> {
 fn reshaped(data: &[u32], shape: &[u32]) -> Result<Shape, Error> {
     check_limits(shape)?;
     let expected = format_args!("a shape of {} elements", elements(data));
-    ensure(elements(shape) == elements(data), expected, By(shape)).map(|()| shape.to_vec())
+    ensure(elements(shape) == elements(data), expected, Dims(shape)).map(|()| shape.to_vec())
 }
 
 fn concatenation(parts: &[&Tensor], axis: usize) -> Result<Shape, Error> {
@@ -131,8 +131,11 @@ fn concatenation(parts: &[&Tensor], axis: usize) -> Result<Shape, Error> {
         let mut sizes = shape.iter().zip(&part.shape).enumerate();
         let lines_up =
             part.shape.len() == shape.len() && sizes.all(|(at, (a, b))| at == axis || a == b);
-        let expected = format_args!("parts that differ from {} only on axis {axis}", By(&shape));
-        ensure(lines_up, expected, By(&part.shape))?;
+        let expected = format_args!(
+            "parts that differ from {} only on axis {axis}",
+            Dims(&shape)
+        );
+        ensure(lines_up, expected, Dims(&part.shape))?;
         sum += u64::from(part.shape[axis]);
     }
     shape[axis] = size(sum)?;
@@ -149,8 +152,8 @@ fn blocked(
     let holds = block.len() < data.len() && margins.len() == block.len() && !block.contains(&0);
     let misfit = || {
         Error::new(
-            format_args!("a block that suits {}", By(data)),
-            By(&block[..block.len().min(17)]),
+            format_args!("a block that suits {}", Dims(data)),
+            Dims(&block[..block.len().min(17)]),
         )
     };
     let divide = |whole: u64, by: u64| {

@@ -63,7 +63,7 @@ fn a_cycle_is_refused_at_the_node_that_closes_it() {
     let closing = Node::new("closing", TANH, [first]).with_outputs([later]);
     assert_eq!(
         builder.push(closing).unwrap_err().to_string(),
-        "expected an output that nothing used before in operator 1 (TANH \"closing\"), found tensor \
+        "expected an output that nothing used before in operator 1 (TANH `closing`), found tensor \
          0, which operator 0 reads, so the graph has a cycle or is out of order"
     );
     let own = declare(&mut builder, "own");
@@ -74,7 +74,7 @@ fn a_cycle_is_refused_at_the_node_that_closes_it() {
     assert!(builder.clone().finish_fragment().is_ok());
     assert_eq!(
         builder.finish().unwrap_err().found(),
-        "\"later\", which none does"
+        "`later`, which none does"
     );
 }
 

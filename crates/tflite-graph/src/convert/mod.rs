@@ -4,14 +4,12 @@ mod operator;
 mod slice;
 
 use alloc::collections::BTreeMap;
-use alloc::string::String;
-use alloc::vec;
-use alloc::vec::Vec;
 
 use nn_graph::{Builder, Element, Error, Node, Op, Opaque, Role, Statistics, TensorId};
 
-use crate::{Activation, ElementType, Graph, Model, Operator, Tensor};
-use operator::{Source, Typed};
+use crate::prelude::*;
+use crate::{Activation, Graph, Model, Operator, Tensor};
+use operator::{Source, Typed, element};
 
 impl Model<'_> {
     /// All subgraphs as a typed graph, with the statistics of each 8-bit constant. Nodes keep their
@@ -37,7 +35,7 @@ impl Model<'_> {
 #[derive(Default)]
 struct Converter {
     builder: Builder,
-    /// By the address and length of the values, which many tensors may share.
+    /// Many tensors may share their values, so each address and length is measured once.
     measured: BTreeMap<(usize, usize), Statistics>,
 }
 
@@ -135,24 +133,6 @@ fn roles(graph: &Graph<'_>) -> Vec<Role> {
         roles[input] = Role::Input;
     }
     roles
-}
-
-const fn element(element: ElementType) -> Element {
-    const RESOURCE: u8 = 13;
-    match element {
-        ElementType::Bool => Element::Bool,
-        ElementType::Int4 => Element::Int4,
-        ElementType::Int8 => Element::Int8,
-        ElementType::UInt8 => Element::UInt8,
-        ElementType::Int16 => Element::Int16,
-        ElementType::Int32 => Element::Int32,
-        ElementType::Int64 => Element::Int64,
-        ElementType::Float16 => Element::Float16,
-        ElementType::Float32 => Element::Float32,
-        ElementType::Float64 => Element::Float64,
-        ElementType::Other(RESOURCE) => Element::Resource,
-        ElementType::Other(_) => Element::Other,
-    }
 }
 
 const fn activation(operator: &Operator<'_>) -> Option<nn_graph::Activation> {

@@ -1,14 +1,13 @@
 //! One operator, with its options and its constant parameters, as an [`Op`].
 
-use alloc::vec::Vec;
+use nn_graph::{Element, Error, Op, Opaque, Reduction, Unary, Window};
 
-use nn_graph::{Error, Op, Opaque, Reduction, Unary, Window};
-
-use super::{element, slice};
+use super::slice::{self, size};
+use crate::prelude::*;
 use crate::{ElementType, Graph, Operator, Padding, Tensor};
 
 /// No parameter that is read has more: two for each of 16 axes, of 8 bytes each.
-const MOST_BYTES: usize = 256;
+const MAX_BYTES: usize = 256;
 
 pub(super) struct Source<'a> {
     pub graph: &'a Graph<'a>,
@@ -169,7 +168,9 @@ impl<'a> Source<'a> {
                 crops: self.pairs(2)?,
             },
             _ => Op::Reduce {
-                kind: Reduction::named(name).ok_or(Untyped::Opaque(Opaque::Unknown))?,
+                kind: name
+                    .parse::<Reduction>()
+                    .map_err(|_| Untyped::Opaque(Opaque::Unknown))?,
                 axes: rising(self.axes(1)?),
                 keep_dims: self.output()?.shape.len() == self.input(0)?.shape.len(),
             },
@@ -298,7 +299,7 @@ impl<'a> Source<'a> {
         let data = tensor.data;
         Ok(match tensor.element {
             _ if !is_constant(tensor) => return Err(Untyped::Opaque(Opaque::VaryingParameters)),
-            _ if data.len() > MOST_BYTES => {
+            _ if data.len() > MAX_BYTES => {
                 return Err(
                     Error::new("a small parameter", format_args!("{} bytes", data.len())).into(),
                 );
@@ -367,10 +368,6 @@ fn rising(mut axes: Vec<usize>) -> Vec<usize> {
     axes
 }
 
-pub(super) fn size(value: i64) -> Result<u32, Error> {
-    u32::try_from(value).map_err(|_| Error::new("a size or a position", value))
-}
-
 fn positive(what: &str, [first, second]: [i32; 2]) -> Result<[u32; 2], Error> {
     match first.min(second) {
         1.. => Ok([first, second].map(i32::cast_unsigned)),
@@ -378,5 +375,23 @@ fn positive(what: &str, [first, second]: [i32; 2]) -> Result<[u32; 2], Error> {
             format_args!("a {what} from 1 to 65536"),
             format_args!("{first}x{second}"),
         )),
+    }
+}
+
+pub(super) const fn element(element: ElementType) -> Element {
+    const RESOURCE: u8 = 13;
+    match element {
+        ElementType::Bool => Element::Bool,
+        ElementType::Int4 => Element::Int4,
+        ElementType::Int8 => Element::Int8,
+        ElementType::UInt8 => Element::UInt8,
+        ElementType::Int16 => Element::Int16,
+        ElementType::Int32 => Element::Int32,
+        ElementType::Int64 => Element::Int64,
+        ElementType::Float16 => Element::Float16,
+        ElementType::Float32 => Element::Float32,
+        ElementType::Float64 => Element::Float64,
+        ElementType::Other(RESOURCE) => Element::Resource,
+        ElementType::Other(_) => Element::Other,
     }
 }

@@ -1,10 +1,8 @@
 //! The two ways in which a model says what a slice takes.
 
-use alloc::vec::Vec;
-
 use nn_graph::{Error, Op, Span};
 
-use super::operator::size;
+use crate::prelude::*;
 
 /// A block of `shape` from `starts`.
 pub(super) fn plain(starts: &[i64], shape: &[u32]) -> Result<Op, Error> {
@@ -103,6 +101,10 @@ fn span(whole: u32, begin: Option<i64>, end: Option<i64>, step: i64) -> Result<S
         count: distance.div_ceil(step.unsigned_abs()) as u32,
         step: narrow,
     })
+}
+
+pub(super) fn size(value: i64) -> Result<u32, Error> {
+    u32::try_from(value).map_err(|_| Error::new("a size or a position", value))
 }
 
 #[cfg(test)]

@@ -5,18 +5,17 @@
 //! At a given depth the blocks that fit form a staircase, since a taller one must be narrower. The
 //! search walks its edge, and looks behind it only as far as a lower bound leaves any hope.
 
-use alloc::vec::Vec;
-
-use super::room::Room;
+use super::ram::BlockRam;
 use super::{Problem, SMALL_SIDE};
 use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{BRICK_DEPTH, SUB_KERNEL, Shape};
+use crate::prelude::*;
 
 /// Counts that differ by less than this factor are equal but for rounding.
 const ROUNDING: f64 = 1.0 + 1e-9;
 
-/// Of the blocks with equal counts, the shallowest, then the shortest, then the narrowest; but a
-/// small one is as large as a small one can be at that count.
+/// Ties go to the shallowest block, then the shortest, then the narrowest. If that is a small block,
+/// the largest small one with the same count wins instead.
 pub(super) fn search(problem: &Problem<'_>) -> Shape {
     let search = Search::new(problem);
     let mut best = Best {
@@ -76,7 +75,7 @@ struct Search<'a> {
 /// What the blocks of one depth share.
 struct Level {
     depth: u64,
-    room: Room,
+    ram: BlockRam,
     per_read: f64,
     /// The input stays in the RAM if the input block has more positions than this.
     stays_above: u64,
@@ -88,14 +87,14 @@ impl<'a> Search<'a> {
         let is_u85 = problem.hardware.is_u85();
         let most = problem.largest_block();
         // A transposition of U55 and U65 takes all the depth that it may.
-        let depth_step = match operation.turned.is_some() && !is_u85 {
+        let depth_step = match operation.permutation.is_some() && !is_u85 {
             true => most.depth,
             false => micro.depth.max(BRICK_DEPTH),
         };
         let shallowest = depth_step.min(most.depth);
         let input_depth = problem.input_depth(shallowest);
         let tile = problem.input_tile(input_depth);
-        let [most_inputs, _] = Room::new(problem, shallowest).most_positions();
+        let [most_inputs, _] = BlockRam::new(problem, shallowest).most_positions();
         let [down, across] = [0, 1].map(|axis| operation.window.span(axis).div_ceil(SUB_KERNEL));
         Self {
             problem,
@@ -126,27 +125,27 @@ impl<'a> Search<'a> {
         let input = self.problem.operation.input;
         Level {
             depth,
-            room: Room::new(self.problem, depth),
+            ram: BlockRam::new(self.problem, depth),
             per_read: self.per_read * self.passes(depth) as f64,
             stays_above: input.elements() / (2 * self.problem.input_depth(depth)),
         }
     }
 
-    fn fits(&self, room: &Room, row: &Side, column: &Side) -> bool {
+    fn fits(&self, ram: &BlockRam, row: &Side, column: &Side) -> bool {
         let rows = if self.is_one_row { 1 } else { row.output };
-        room.holds(row.input * column.input, rows * column.output)
+        ram.holds(row.input * column.input, rows * column.output)
     }
 
     /// Replaces `best` if a block of this depth fetches less.
     fn improve(&self, level: &Level, best: &mut Best) {
-        if self.floor(level) * ROUNDING >= best.fetches {
+        if self.lower_bound(level) * ROUNDING >= best.fetches {
             return;
         }
         let [rows, columns] = &self.sides;
         let mut columns = columns.as_slice();
         for row in rows {
             while let [narrower @ .., widest] = columns {
-                if self.fits(&level.room, row, widest) {
+                if self.fits(&level.ram, row, widest) {
                     break;
                 }
                 columns = narrower;
@@ -189,7 +188,7 @@ impl<'a> Search<'a> {
                     + level.per_read * row.reads * column.reads;
                 if level.share(row.input * column.input) * count <= fetches * ROUNDING
                     && largest.is_none_or(|it| it.area() <= block.area())
-                    && self.fits(&level.room, row, column)
+                    && self.fits(&level.ram, row, column)
                 {
                     largest = Some(block);
                 }
@@ -199,8 +198,8 @@ impl<'a> Search<'a> {
     }
 
     /// No block of this depth fetches less.
-    fn floor(&self, level: &Level) -> f64 {
-        let [inputs, outputs] = level.room.most_positions();
+    fn lower_bound(&self, level: &Level) -> f64 {
+        let [inputs, outputs] = level.ram.most_positions();
         let blocks = self
             .problem
             .operation
@@ -266,7 +265,7 @@ mod tests {
         let reads = patch.area() * operation.input.depth * passes * operation.output.area();
         let count = weights * blocks.area() as f64 + reads as f64 / block.area() as f64;
         let stays = operation.input.elements() < 2 * patch.elements();
-        let fits = Room::new(problem, block.depth).holds(patch.area(), block.area());
+        let fits = BlockRam::new(problem, block.depth).holds(patch.area(), block.area());
         fits.then_some(if stays { count / 2.0 } else { count })
     }
 

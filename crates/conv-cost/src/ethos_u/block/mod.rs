@@ -2,7 +2,7 @@
 
 mod fewest_fetches;
 mod points;
-mod room;
+mod ram;
 mod streamed;
 mod whole_planes;
 
@@ -20,7 +20,7 @@ const SMALL_SIDE: u64 = 4;
 const WIDE_MICRO_BLOCK: Shape = Shape::new(1, 2, 16);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Blocking {
+pub(super) struct BlockConfig {
     pub traversal: Traversal,
     pub micro: Shape,
     pub output: Shape,
@@ -37,7 +37,7 @@ pub(super) enum Traversal {
     PerChannel,
 }
 
-impl Blocking {
+impl BlockConfig {
     pub(super) fn choose(hardware: &Hardware, operation: &Operation) -> Self {
         if operation.kind == Kind::MatMul && !hardware.is_u85() {
             return Self::choose(hardware, &operation.column_sum());
@@ -228,7 +228,7 @@ fn has_wide_micro_block(hardware: &Hardware, operation: &Operation, traversal: T
 /// The traversal that wastes least on padding.
 fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
     // U55 and U65 read a map that they transpose in runs as short as a convolution's.
-    let reads_in_runs = operation.turned.is_some() && !hardware.is_u85();
+    let reads_in_runs = operation.permutation.is_some() && !hardware.is_u85();
     if operation.is_per_channel() && !reads_in_runs {
         return Traversal::PerChannel;
     }

@@ -5,12 +5,12 @@
 //! volume, which is what the cost depends on, and seldom its exact sides.
 
 use super::Problem;
-use crate::ethos_u::operation::{Kind, Turn};
+use crate::ethos_u::operation::{Kind, Permutation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
-/// Half as much for a transposition.
-const MOST_DEPTH: u64 = 256;
-const MOST_SIDE: u64 = 128;
+/// No block is deeper than this, or than half of it in a transposition.
+const MAX_DEPTH: u64 = 256;
+const MAX_SIDE: u64 = 128;
 /// A map that is no taller than this is cut into rows, and any other into squares.
 const FLAT_HEIGHT: u64 = 4;
 
@@ -24,7 +24,7 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
     let most_depth = map
         .depth
         .next_multiple_of(BRICK_DEPTH)
-        .min(macs.min(MOST_DEPTH >> u32::from(operation.turned.is_some())));
+        .min(macs.min(MAX_DEPTH >> u32::from(operation.permutation.is_some())));
     let positions = |depth: u64| match operation.kind {
         Kind::ReduceSum => {
             let buffers = if operation.output.height == 1 { 2 } else { 1 };
@@ -34,8 +34,10 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
         _ => elements / depth,
     };
 
-    let (rows, step) = match operation.turned {
-        Some(Turn::DownIntoBricks) => (map.height.next_multiple_of(BRICK_DEPTH), BRICK_DEPTH),
+    let (rows, step) = match operation.permutation {
+        Some(Permutation::HeightToBricks) => {
+            (map.height.next_multiple_of(BRICK_DEPTH), BRICK_DEPTH)
+        }
         _ => (map.height, micro.height),
     };
     let planes = elements / (rows * map.width) / BRICK_DEPTH * BRICK_DEPTH;
@@ -44,7 +46,7 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
         false => most_depth,
     };
     let area = positions(depth);
-    let width = match operation.turned {
+    let width = match operation.permutation {
         // A transposition's block has about the proportions of its map.
         Some(_) => (area * map.width / rows)
             .isqrt()
@@ -54,15 +56,11 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
         None => area.isqrt().max(area / rows),
     };
     let within = |size: u64, most: u64, step: u64| (size.min(most) / step).max(1) * step;
-    let width = within(width, map.width.min(MOST_SIDE), micro.width);
+    let width = within(width, map.width.min(MAX_SIDE), micro.width);
     // The columns of blocks share the width evenly.
     let width = map
         .width
         .div_ceil(map.width.div_ceil(width))
         .next_multiple_of(micro.width);
-    Shape::new(
-        within(area / width, rows.min(MOST_SIDE), step),
-        width,
-        depth,
-    )
+    Shape::new(within(area / width, rows.min(MAX_SIDE), step), width, depth)
 }

@@ -3,15 +3,15 @@
 //!
 //! These rules are inferred from the blocks that Vela prints.
 
-use super::room::BANK_BYTES;
+use super::ram::BANK_BYTES;
 use super::{Problem, SMALL_SIDE};
 use crate::ethos_u::hardware::Ram;
-use crate::ethos_u::operation::Second;
+use crate::ethos_u::operation::Broadcast;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
 /// U85's buffer for rows, and the width beyond which a row is cut before its depth is.
-const LEAST_BUFFER_BYTES: u64 = 2048;
-const MOST_ROW_WIDTH: u64 = 128;
+const MIN_BUFFER_BYTES: u64 = 2048;
+const MAX_ROW_WIDTH: u64 = 128;
 
 pub(super) fn search(problem: &Problem<'_>) -> Shape {
     match problem.hardware.ram {
@@ -19,8 +19,9 @@ pub(super) fn search(problem: &Problem<'_>) -> Shape {
             banks, input_step, ..
         } => {
             let operation = problem.operation;
-            let in_register = operation.second == Second::Scalar && operation.element_bytes < 4;
-            let inputs = match operation.second == Second::None || in_register {
+            let in_register =
+                operation.broadcast == Broadcast::Scalar && operation.element_bytes < 4;
+            let inputs = match operation.broadcast == Broadcast::None || in_register {
                 true => 1,
                 false => 2,
             };
@@ -69,8 +70,8 @@ fn rows(problem: &Problem<'_>) -> Shape {
     let bytes = operation.element_bytes.min(4);
     let capacity = 8 * macs / bytes;
     let in_bricks = |depth: u64| (depth / BRICK_DEPTH).max(1) * BRICK_DEPTH;
-    match operation.second {
-        Second::PerChannel if operation.output.height > 1 => {
+    match operation.broadcast {
+        Broadcast::PerChannel if operation.output.height > 1 => {
             let row = (macs / 2).clamp(macs.min(256), 512) / bytes;
             let width = output.width.next_power_of_two().min(row / BRICK_DEPTH);
             Shape::new(
@@ -79,15 +80,15 @@ fn rows(problem: &Problem<'_>) -> Shape {
                 in_bricks(output.depth.min(row / width)),
             )
         }
-        Second::PerPosition => {
+        Broadcast::PerPosition => {
             let positions = macs / 16 / bytes;
             let height = problem.micro.height.min(operation.output.height);
             let depth = in_bricks(output.depth.min(capacity / positions));
             Shape::new(height, (positions / height).max(1), depth)
         }
         _ => {
-            let capacity = capacity.max(LEAST_BUFFER_BYTES / bytes);
-            let room = in_bricks(capacity / output.width.min(MOST_ROW_WIDTH));
+            let capacity = capacity.max(MIN_BUFFER_BYTES / bytes);
+            let room = in_bricks(capacity / output.width.min(MAX_ROW_WIDTH));
             let depth = room.min(output.depth.next_multiple_of(BRICK_DEPTH));
             Shape::new(output.height, capacity / depth, depth)
         }

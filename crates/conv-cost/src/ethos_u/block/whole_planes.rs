@@ -6,10 +6,10 @@
 use super::Problem;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
-const MOST_SIDE: u64 = 128;
+const MAX_SIDE: u64 = 128;
 /// The share of the input RAM that a block fills when its plane is chosen, and at most.
 const USUAL_FILL: f64 = 0.76;
-const MOST_FILL: f64 = 0.88;
+const MAX_FILL: f64 = 0.88;
 /// On the larger parts, a block that is deeper than this is a multiple of it.
 const DEPTH_STEP: u64 = 64;
 
@@ -45,12 +45,12 @@ pub(super) fn search(problem: &Problem<'_>, input_bytes: u64, accumulator_bytes:
     }
 
     let brick = |height, width| Shape::new(height, width, BRICK_DEPTH);
-    let side = largest(1, MOST_SIDE, |side| fits(brick(side, side), USUAL_FILL));
+    let side = largest(1, MAX_SIDE, |side| fits(brick(side, side), USUAL_FILL));
     let columns = output.width.div_ceil(side);
     let width = output.width.div_ceil(columns).next_multiple_of(micro.width);
-    let most_height = output.height.min(MOST_SIDE);
+    let most_height = output.height.min(MAX_SIDE);
     let height = largest(micro.height, most_height, |height| {
-        fits(brick(height, width), MOST_FILL)
+        fits(brick(height, width), MAX_FILL)
     });
     brick(height, width)
 }

@@ -1,13 +1,13 @@
 //! The nodes of a TensorFlow Lite graph that Vela does away with.
 
 use alloc::borrow::Cow;
-use alloc::vec;
 
 use nn_graph::{Op, Padding, TensorId};
 
-use super::{Placed, Uses};
+use super::{Fallback, PlacedGraph, Uses};
+use crate::prelude::*;
 
-impl Placed<'_> {
+impl PlacedGraph<'_> {
     /// A convolution between a `SPACE_TO_BATCH_ND` and a `BATCH_TO_SPACE_ND` is how TensorFlow
     /// writes a dilated one. With a fused activation, Vela leaves it so.
     pub(super) fn restore_dilations(&mut self) {
@@ -20,9 +20,9 @@ impl Placed<'_> {
         }
         let uses = Uses::of(self);
         for last in 0..self.nodes.len() {
-            let maker = |index: usize| uses.sole_maker(*self.nodes[index].inputs.first()?);
+            let producer = |index: usize| uses.sole_producer(*self.nodes[index].inputs.first()?);
             let Some((first, middle)) =
-                maker(last).and_then(|middle| Some((maker(middle)?, middle)))
+                producer(last).and_then(|middle| Some((producer(middle)?, middle)))
             else {
                 continue;
             };
@@ -73,7 +73,10 @@ impl Placed<'_> {
         for node in self.nodes.iter_mut().rev() {
             if let (Op::VariableHandle { .. }, &[TensorId(handle)]) = (&*node.op, &node.outputs[..])
             {
-                node.on_cpu = is_on_cpu[handle].then_some("the CPU uses its variable");
+                node.on_cpu = is_on_cpu[handle].then_some(Fallback {
+                    reason: "the CPU uses its variable",
+                    is_fatal: false,
+                });
             } else if node.on_cpu.is_some() {
                 node.inputs
                     .iter()

@@ -5,15 +5,15 @@ mod rescales;
 mod support;
 
 use alloc::borrow::Cow;
-use alloc::vec;
-use alloc::vec::Vec;
 
 use nn_graph::{Dialect, Graph, Op, TensorId};
 
-pub(super) use support::is_fatal;
+pub(super) use support::Fallback;
+
+use crate::prelude::*;
 
 /// One node for each of `graph`, under the same index.
-pub(super) struct Placed<'a> {
+pub(super) struct PlacedGraph<'a> {
     pub graph: &'a Graph,
     pub u85: bool,
     pub nodes: Vec<Node<'a>>,
@@ -23,19 +23,19 @@ pub(super) struct Placed<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Node<'a> {
     pub op: Cow<'a, Op>,
-    /// As [`Op`] lists them, and then the parameters that have to be computed for it.
+    /// The inputs that [`Op`] lists, and then the parameters that have to be computed for it.
     pub inputs: Cow<'a, [TensorId]>,
     pub outputs: Cow<'a, [TensorId]>,
     /// Whether it has a fused activation.
     pub clamps: bool,
     /// Why it stays on the CPU. A node that is folded away is not there, and has no tensors.
-    pub on_cpu: Option<&'static str>,
+    pub on_cpu: Option<Fallback>,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedGraph<'a> {
     pub(super) fn new(graph: &'a Graph, u85: bool) -> Self {
         let place = |node: &'a nn_graph::Node| {
-            let on_cpu = support::obstacle(graph, node, u85);
+            let on_cpu = support::fallback(graph, node, u85);
             // These two take their output's shape as it is declared.
             let is_declared =
                 on_cpu.is_none() && matches!(node.op, Op::Reshape { .. } | Op::Resize { .. });
@@ -80,32 +80,33 @@ impl Node<'_> {
 
 /// For each tensor, the node that makes it, and how often it is read or returned.
 struct Uses {
-    makers: Vec<Option<usize>>,
+    producers: Vec<Option<usize>>,
     readers: Vec<usize>,
 }
 
 impl Uses {
-    fn of(placed: &Placed<'_>) -> Self {
+    fn of(placed: &PlacedGraph<'_>) -> Self {
         let count = placed.graph.tensors().len();
-        let (mut makers, mut readers) = (vec![None; count], vec![0; count]);
+        let (mut producers, mut readers) = (vec![None; count], vec![0; count]);
         for (index, node) in placed.nodes.iter().enumerate() {
             node.inputs.iter().for_each(|input| readers[input.0] += 1);
             node.outputs
                 .iter()
-                .for_each(|output| makers[output.0] = Some(index));
+                .for_each(|output| producers[output.0] = Some(index));
         }
         for output in placed.graph.subgraphs().iter().flat_map(|it| &it.outputs) {
             readers[output.0] += 1;
         }
-        Self { makers, readers }
+        Self { producers, readers }
     }
 
-    fn maker(&self, tensor: TensorId) -> Option<usize> {
-        self.makers[tensor.0]
+    fn producer(&self, tensor: TensorId) -> Option<usize> {
+        self.producers[tensor.0]
     }
 
     /// The node that makes `tensor`, if that is read only once.
-    fn sole_maker(&self, tensor: TensorId) -> Option<usize> {
-        self.maker(tensor).filter(|_| self.readers[tensor.0] == 1)
+    fn sole_producer(&self, tensor: TensorId) -> Option<usize> {
+        self.producer(tensor)
+            .filter(|_| self.readers[tensor.0] == 1)
     }
 }

@@ -2,15 +2,15 @@
 
 use nn_graph::{Binary, Op, Reduction, Role, TensorId, Unary};
 
-use super::{Placed, Uses};
+use super::{PlacedGraph, Uses};
 
-impl Placed<'_> {
+impl PlacedGraph<'_> {
     pub(super) fn fuse_rescales(&mut self) {
         let mut uses = Uses::of(self);
         for index in 0..self.nodes.len() {
             if self.nodes[index].on_cpu.is_none() {
                 self.read_narrow(index, &mut uses);
-                self.join_maker(index, &mut uses);
+                self.fuse_into_producer(index, &mut uses);
             }
         }
     }
@@ -36,7 +36,7 @@ impl Placed<'_> {
                 }
         );
         let is_ready = |&input: &TensorId| match self.widening(input, uses) {
-            Some((maker, narrow)) => self.graph.nodes()[maker].rescaling.is_none_or(|how| {
+            Some((producer, narrow)) => self.graph.nodes()[producer].rescaling.is_none_or(|how| {
                 how.keeps_scale
                     || scales(how.rounds_twice && self.graph[narrow].element.bytes() == 1)
             }),
@@ -47,11 +47,11 @@ impl Placed<'_> {
         }
         for position in 0..self.nodes[index].inputs.len() {
             let wide = self.nodes[index].inputs[position];
-            if let Some((maker, narrow)) = self.widening(wide, uses) {
+            if let Some((producer, narrow)) = self.widening(wide, uses) {
                 self.nodes[index].inputs.to_mut()[position] = narrow;
                 uses.readers[wide.0] -= 1;
                 match uses.readers[wide.0] {
-                    0 => self.nodes[maker].fold(),
+                    0 => self.nodes[producer].fold(),
                     _ => uses.readers[narrow.0] += 1,
                 }
             }
@@ -60,14 +60,14 @@ impl Placed<'_> {
 
     /// The node that makes `wide` of narrower data, and that data.
     fn widening(&self, wide: TensorId, uses: &Uses) -> Option<(usize, TensorId)> {
-        let maker = uses.maker(wide)?;
+        let producer = uses.producer(wide)?;
         let (Op::Rescale(_) | Op::Cast(_), &[narrow]) =
-            (&*self.nodes[maker].op, &self.nodes[maker].inputs[..])
+            (&*self.nodes[producer].op, &self.nodes[producer].inputs[..])
         else {
             return None;
         };
         (self.graph[narrow].element.bytes() < self.graph[wide].element.bytes())
-            .then_some((maker, narrow))
+            .then_some((producer, narrow))
     }
 
     /// The matrix product whose result the node at `index` only gives more axes of size 1.
@@ -77,8 +77,8 @@ impl Placed<'_> {
         else {
             return None;
         };
-        let is_product = |&maker: &usize| matches!(*self.nodes[maker].op, Op::MatMul { .. });
-        uses.sole_maker(input)
+        let is_product = |&producer: &usize| matches!(*self.nodes[producer].op, Op::MatMul { .. });
+        uses.sole_producer(input)
             .filter(is_product)
             .filter(|_| shape.ends_with(&self.graph[input].shape))
     }
@@ -104,33 +104,33 @@ impl Placed<'_> {
     }
 
     /// Has the operation that makes the input of a rescale or a clamp do that as well.
-    fn join_maker(&mut self, index: usize, uses: &mut Uses) {
+    fn fuse_into_producer(&mut self, index: usize, uses: &mut Uses) {
         let node = &self.nodes[index];
         let Some(nearest) = node
             .inputs
             .first()
-            .and_then(|&input| uses.sole_maker(input))
+            .and_then(|&input| uses.sole_producer(input))
         else {
             return;
         };
-        let maker = self.product_behind(nearest, uses).unwrap_or(nearest);
-        let before = &self.nodes[maker];
+        let producer = self.product_behind(nearest, uses).unwrap_or(nearest);
+        let before = &self.nodes[producer];
         let joins = match *node.op {
             Op::Unary(Unary::Clamp) => {
-                self.scales_output(maker) || matches!(*before.op, Op::Rescale(_))
+                self.scales_output(producer) || matches!(*before.op, Op::Rescale(_))
             }
             Op::Rescale(_) => {
-                self.graph[node.inputs[0]].element.bytes() > 2 && self.scales_output(maker)
+                self.graph[node.inputs[0]].element.bytes() > 2 && self.scales_output(producer)
             }
             _ => false,
         };
         let clamps = *node.op == Op::Unary(Unary::Clamp);
         if joins && before.on_cpu.is_none() && !before.clamps {
             let outputs = node.outputs.clone();
-            uses.makers[outputs[0].0] = Some(maker);
-            (self.nodes[maker].outputs, self.nodes[maker].clamps) = (outputs, clamps);
+            uses.producers[outputs[0].0] = Some(producer);
+            (self.nodes[producer].outputs, self.nodes[producer].clamps) = (outputs, clamps);
             self.nodes[index].fold();
-            if nearest != maker {
+            if nearest != producer {
                 self.nodes[nearest].fold();
             }
         }

@@ -1,14 +1,14 @@
 //! What Vela leaves on the CPU, after the constraints in its `--supported-ops-report`.
 
-use alloc::vec::Vec;
-
 use nn_graph::{
     Binary, Dialect, Element, Graph, Node, Op, Opaque, Padding, Reduction, Role, Tensor, Unary,
     Window,
 };
 
+use crate::prelude::*;
+
 /// The most positions along an axis for many operations.
-const MOST_EXTENT: u64 = 1 << 16;
+const MAX_EXTENT: u64 = 1 << 16;
 
 /// The reason of the first rule that applies.
 macro_rules! first_reason {
@@ -17,38 +17,39 @@ macro_rules! first_reason {
     };
 }
 
-const MIXED_TYPES: &str = "Vela fails on inputs of different types";
-const VARYING_WEIGHTS: &str = "Vela fails on its weights, which are not constant";
-
-/// Whether Vela gives up on the whole model for this obstacle.
-pub(in crate::ethos_u) fn is_fatal(obstacle: &str) -> bool {
-    [MIXED_TYPES, VARYING_WEIGHTS].contains(&obstacle)
+/// Why the NPU does not run a node.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::ethos_u) struct Fallback {
+    pub reason: &'static str,
+    /// Whether Vela gives up on the whole model, instead of leaving the node to the CPU.
+    pub is_fatal: bool,
 }
 
 /// Why `node` stays on the CPU, if it does.
-pub(super) fn obstacle(graph: &Graph, node: &Node, u85: bool) -> Option<&'static str> {
+pub(super) fn fallback(graph: &Graph, node: &Node, u85: bool) -> Option<Fallback> {
     let tosa = graph.dialect() == Dialect::Tosa;
-    let candidate = Candidate {
+    let check = SupportCheck {
         graph,
         node,
         u85,
         tosa,
     };
-    let of_kind = candidate.of_kind();
-    of_kind
-        .or_else(|| candidate.of_tensors())
-        .or_else(|| candidate.of_settings())
-        .or_else(|| candidate.failure())
+    let refusal = check.of_kind().or_else(|| check.of_tensors());
+    let refusal = refusal.or_else(|| check.of_settings());
+    Some(Fallback {
+        reason: refusal.or_else(|| check.failure())?,
+        is_fatal: refusal.is_none(),
+    })
 }
 
-struct Candidate<'a> {
+struct SupportCheck<'a> {
     graph: &'a Graph,
     node: &'a Node,
     u85: bool,
     tosa: bool,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> SupportCheck<'a> {
     fn of_kind(&self) -> Option<&'static str> {
         let needs_u85 = match self.node.op {
             Op::Opaque(Opaque::VaryingParameters) => {
@@ -148,7 +149,10 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// Why Vela fails on a node that meets all of its documented constraints, if it does.
     fn failure(&self) -> Option<&'static str> {
+        const MIXED_TYPES: &str = "Vela fails on inputs of different types";
+        const VARYING_WEIGHTS: &str = "Vela fails on its weights, which are not constant";
         let varies = || self.input(1).role != Role::Constant;
         match self.node.op {
             Op::Conv { .. } | Op::Depthwise { .. } => {
@@ -186,7 +190,7 @@ impl<'a> Candidate<'a> {
                 let averages_edges =
                     matches!(self.node.op, Op::AveragePool { .. }) && self.overhangs(&window);
                 first_reason! {
-                    height > 256 || height * width > MOST_EXTENT => "its window is too large",
+                    height > 256 || height * width > MAX_EXTENT => "its window is too large",
                     averages_edges && height.max(width) > 8 => "its window is too large",
                     older && self.has_long_stride(&window) && self.overhangs(&window) => "its stride is above 3",
                 }
@@ -254,7 +258,7 @@ impl<'a> Candidate<'a> {
                     .skip(1)
                     .take(2)
                     .map(|&size| u64::from(size));
-                (rows.product::<u64>() > MOST_EXTENT).then_some("it has too many rows")
+                (rows.product::<u64>() > MAX_EXTENT).then_some("it has too many rows")
             }
             Op::Reduce {
                 kind: Reduction::Mean,
@@ -407,5 +411,5 @@ fn transposes_on_older(input: &Tensor, order: &[usize]) -> bool {
         true => sizes.last().copied().unwrap_or(1),
         false => sizes.iter().skip(2).product(),
     };
-    order.is_sorted() || most <= MOST_EXTENT
+    order.is_sorted() || most <= MAX_EXTENT
 }

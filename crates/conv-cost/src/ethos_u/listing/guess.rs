@@ -1,11 +1,10 @@
 //! A listed layer's operator, with the settings that its shapes suggest.
 
-use alloc::vec;
-
 use nn_graph::{Error, Op, Opaque, Padding, Reduction, Span, Window};
+use plain_text::excerpt;
 
-use super::ListedLayer;
-use super::wiring::batched;
+use super::{ListedLayer, batched};
+use crate::prelude::*;
 
 const ORDERS: [[usize; 3]; 6] = [
     [1, 0, 2],
@@ -112,10 +111,10 @@ pub(super) fn op(layer: &ListedLayer) -> Result<Op, Error> {
         "ASSIGN_VARIABLE" => Op::AssignVariable,
         _ if !tflite_graph::is_builtin(name) => {
             let expected = "the name of a TensorFlow Lite operator, such as CONV_2D";
-            return Err(Error::new(expected, crate::error::quote(name)));
+            return Err(Error::new(expected, excerpt(name)));
         }
-        _ => match Reduction::named(name) {
-            Some(kind) => {
+        _ => match name.parse::<Reduction>() {
+            Ok(kind) => {
                 let kept = aligned(layer, |from, to| to == from || to == 1);
                 let axes = (1..4).filter(|&axis| kept[axis] != input[axis]).collect();
                 Op::Reduce {
@@ -124,7 +123,7 @@ pub(super) fn op(layer: &ListedLayer) -> Result<Op, Error> {
                     keep_dims: true,
                 }
             }
-            None => Op::elementwise(name).unwrap_or(Op::Opaque(Opaque::Unknown)),
+            Err(_) => Op::elementwise(name).unwrap_or(Op::Opaque(Opaque::Unknown)),
         },
     })
 }

@@ -3,13 +3,10 @@
 mod guess;
 mod wiring;
 
-use alloc::string::String;
-
-use nn_graph::{Element, Graph};
+use nn_graph::Element;
 
 use super::weights::Weights;
-use crate::Error;
-use wiring::Wiring;
+use crate::prelude::*;
 
 /// An operator in a list of a network's layers. Pairs are height, then width.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,19 +16,19 @@ pub struct ListedLayer {
     pub op: String,
     /// The height, width and channels of its first input.
     pub input: [u32; 3],
-    /// Those of its first output.
+    /// The height, width and channels of its first output.
     pub output: [u32; 3],
-    /// Of a convolution or a pool.
+    /// The kernel size of a convolution or a pool.
     pub kernel: [u32; 2],
-    /// Of a convolution or a pool.
+    /// The stride of a convolution or a pool.
     pub stride: [u32; 2],
-    /// Of a convolution.
+    /// The dilation of a convolution.
     pub dilation: [u32; 2],
     /// Whether the padding is `SAME`, and not `VALID`.
     pub padded: bool,
     /// Whether it has a fused activation.
     pub activated: bool,
-    /// Of a convolution: the groups into which its channels fall.
+    /// The number of groups into which a convolution's channels fall.
     pub groups: u32,
     /// The type of its input and output.
     pub element: Element,
@@ -62,20 +59,9 @@ impl ListedLayer {
             is_last: false,
         }
     }
+}
 
-    /// The graph of `layers`, with one node for each. A list does not say how they connect, so each
-    /// is taken to read the latest tensor of its input's shape, which is exact for a chain.
-    ///
-    /// # Errors
-    /// If a layer is impossible. The error's [`line`](Error::line) is its position, from 1.
-    pub fn graph(layers: &[Self]) -> Result<Graph, Error> {
-        let mut wiring = Wiring::default();
-        for (line, layer) in (1..).zip(layers) {
-            let placed = |error: nn_graph::Error| {
-                Error::expected(error.expected(), error.found()).on_line(line)
-            };
-            wiring.append(layer).map_err(placed)?;
-        }
-        Ok(wiring.builder.finish_fragment()?)
-    }
+/// A listed shape with its batch of 1.
+const fn batched([height, width, depth]: [u32; 3]) -> [u32; 4] {
+    [1, height, width, depth]
 }

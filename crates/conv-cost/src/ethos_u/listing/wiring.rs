@@ -1,12 +1,13 @@
 //! Connects each listed layer to the latest tensors that suit it.
 
 use alloc::collections::BTreeMap;
-use alloc::vec;
-use alloc::vec::Vec;
 
-use nn_graph::{Activation, Binary, Builder, Element, Error, Node, Op, Role, Tensor, TensorId};
+use nn_graph::{
+    Activation, Binary, Builder, Element, Error, Graph, Node, Op, Role, Tensor, TensorId,
+};
 
-use super::{ListedLayer, guess};
+use super::{ListedLayer, batched, guess};
+use crate::prelude::*;
 
 /// How many maps back the parts of a concatenation are looked for.
 const REACH: usize = 64;
@@ -14,9 +15,27 @@ const REACH: usize = 64;
 /// Height, width and channels.
 type Shape = [u32; 3];
 
+impl ListedLayer {
+    /// The graph of `layers`, with one node for each. A list does not say how they connect, so each
+    /// is taken to read the latest tensor of its input's shape, which is exact for a chain.
+    ///
+    /// # Errors
+    /// If a layer is impossible. The error's [`line`](crate::Error::line) is its position, from 1.
+    pub fn graph(layers: &[Self]) -> Result<Graph, crate::Error> {
+        let mut wiring = Wiring::default();
+        for (line, layer) in (1..).zip(layers) {
+            let placed = |error: Error| {
+                crate::Error::expected(error.expected(), error.found()).on_line(line)
+            };
+            wiring.append(layer).map_err(placed)?;
+        }
+        Ok(wiring.builder.finish_fragment()?)
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Wiring {
-    pub builder: Builder,
+struct Wiring {
+    builder: Builder,
     /// All feature maps, oldest first.
     maps: Vec<(Shape, TensorId)>,
     /// The latest map of each shape and type, and the one before.
@@ -24,7 +43,7 @@ pub(super) struct Wiring {
 }
 
 impl Wiring {
-    pub(super) fn append(&mut self, layer: &ListedLayer) -> Result<(), Error> {
+    fn append(&mut self, layer: &ListedLayer) -> Result<(), Error> {
         let first = match self.latest(layer.input, layer.element)[0] {
             Some(found) => found,
             None => self.map(role(layer), layer.input, layer.element)?,
@@ -208,15 +227,11 @@ impl Wiring {
     }
 }
 
-/// Of an input that no earlier layer makes.
+/// The role of an input that no earlier layer makes.
 const fn role(layer: &ListedLayer) -> Role {
     if layer.is_first {
         Role::Input
     } else {
         Role::Computed
     }
-}
-
-pub(super) const fn batched([height, width, depth]: Shape) -> [u32; 4] {
-    [1, height, width, depth]
 }

@@ -2,7 +2,8 @@
 
 use nn_graph::{Binary, Element, TensorId, Unary};
 
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
 use super::work::copy;
 use super::{Access, Residence};
 use crate::ethos_u::graph::Node;
@@ -19,22 +20,22 @@ impl Builder<'_> {
         let is_wide = input.element_bytes > 1;
         match function {
             Unary::Abs | Unary::Not | Unary::BitwiseNot => {
-                self.conclude(node, Compare, input, None)
+                self.elementwise_output(node, Compare, input, None)
             }
-            Unary::LeadingZeros => self.conclude(node, Count, input, None),
+            Unary::LeadingZeros => self.elementwise_output(node, Count, input, None),
             Unary::Neg => {
                 let zero = self.new_map(Shape::ONE, input.element_bytes, Role::Constant);
-                self.conclude(node, Add, zero, Some(input));
+                self.elementwise_output(node, Add, zero, Some(input));
             }
-            Unary::Clamp => self.clamping(node, input, output),
+            Unary::Clamp => self.relu(node, input, output),
             Unary::LeakyRelu { alpha }
                 if is_wide && alpha >= 0.0 && (self.u85 || self.keeps_scale(node)) =>
             {
-                self.conclude(node, Compare, input, None);
+                self.elementwise_output(node, Compare, input, None);
             }
             Unary::LeakyRelu { alpha } if is_wide => {
                 let slope = self.scalar(input.element_bytes);
-                self.leak(node, input, slope, (0.0..1.0).contains(&alpha));
+                self.leaky_relu(node, input, slope, (0.0..1.0).contains(&alpha));
             }
             Unary::Logistic | Unary::Tanh if is_wide => {
                 // These rescale their input, so they cannot be fused.
@@ -56,7 +57,7 @@ impl Builder<'_> {
             Binary::Div => Divide,
             _ => Compare,
         };
-        self.conclude(node, arithmetic, first, Some(second));
+        self.elementwise_output(node, arithmetic, first, Some(second));
     }
 
     /// The condition masks each of the values, and the two are merged.
@@ -65,16 +66,17 @@ impl Builder<'_> {
         let mask = self.operand(node.inputs[0]);
         // Two steps read it.
         self.maps[mask.map].readers += 1;
-        self.keep_beside(mask, self.rows(node.inputs[1]));
+        self.keep_in_arena(mask, self.rows(node.inputs[1]));
         let parts = [2, 1].map(|index| {
-            let part = self.passing(output.shape, output.element_bytes);
-            self.stream(Compare, self.rows(node.inputs[index]), Some(mask), part);
+            let part = self.fusable_temp(output.shape, output.element_bytes);
+            self.push_elementwise(Compare, self.rows(node.inputs[index]), Some(mask), part);
             part
         });
-        self.calculate(Compare, parts[1], Some(parts[0]), output);
+        self.elementwise(Compare, parts[1], Some(parts[0]), output);
     }
 
-    /// A pool of one point. U55 and U65 multiply 32-bit data instead, after a sum that widens it.
+    /// A rescale is a pool of one point. U55 and U65 multiply 32-bit data instead, after a sum that
+    /// widens it.
     pub(super) fn rescale(&mut self, node: &Node<'_>) {
         let (mut input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
         if self.u85 || input.element_bytes.max(output.element_bytes) < 4 {
@@ -82,61 +84,61 @@ impl Builder<'_> {
             return self.overwrite_only_its_type(node);
         }
         if input.element_bytes < 4 {
-            let wide = self.stored(input.shape, 4);
+            let wide = self.temp(input.shape, 4);
             self.with_scalar(Add, input, wide);
             input = wide;
         }
         self.with_scalar(Multiply, input, output);
     }
 
-    /// A sum with zero, or for truth values a mask.
+    /// A cast is a sum with zero, or for truth values a mask.
     pub(super) fn cast(&mut self, node: &Node<'_>) {
         let input = self.operand(node.inputs[0]);
         let zero = self.scalar(input.element_bytes);
-        self.conclude(node, Add, input, zero);
+        self.elementwise_output(node, Add, input, zero);
     }
 
     /// The tensor as an input. The CPU's truth values are 0 and 1, and the NPU's have all bits alike.
     pub(super) fn operand(&mut self, id: TensorId) -> Access {
         let access = self.rows(id);
-        if !self.has_foreign_truth(id) {
+        if !self.is_cpu_bool(id) {
             return access;
         }
-        let native = self.passing(access.shape, 1);
+        let native = self.fusable_temp(access.shape, 1);
         self.with_scalar(Compare, access, native);
         native
     }
 
     /// Lets `append` make the tensor, or the truth values that are then converted for the CPU.
-    pub(super) fn deliver(&mut self, id: TensorId, append: impl FnOnce(&mut Self, Access)) {
+    pub(super) fn write_output(&mut self, id: TensorId, append: impl FnOnce(&mut Self, Access)) {
         let output = self.rows(id);
-        if !self.has_foreign_truth(id) {
+        if !self.is_cpu_bool(id) {
             return append(self, output);
         }
-        let native = self.passing(output.shape, 1);
+        let native = self.fusable_temp(output.shape, 1);
         append(self, native);
         self.with_scalar(Compare, native, output);
     }
 
-    fn has_foreign_truth(&self, id: TensorId) -> bool {
+    fn is_cpu_bool(&self, id: TensorId) -> bool {
         let residence = self.maps[self.whole(id.0).map].residence;
         self.tensor(id).element == Element::Bool && residence == Residence::External
     }
 
-    /// The operation that makes the node's output.
-    fn conclude(
+    /// Appends the operation that makes the node's output.
+    fn elementwise_output(
         &mut self,
         node: &Node<'_>,
         arithmetic: Arithmetic,
         first: Access,
         second: Option<Access>,
     ) {
-        self.deliver(node.outputs[0], |builder, output| {
-            builder.calculate(arithmetic, first, second, output);
+        self.write_output(node.outputs[0], |builder, output| {
+            builder.elementwise(arithmetic, first, second, output);
             // A chain that has taken in a second map has no place for the mask of truth values.
             let is_link = builder.steps.last().and_then(|step| step.work);
             let is_link = is_link.is_some_and(|work| work.chained > 0);
-            if is_link && second.is_some() && builder.has_foreign_truth(node.outputs[0]) {
+            if is_link && second.is_some() && builder.is_cpu_bool(node.outputs[0]) {
                 builder.maps[output.map].readers = 0;
             }
         });
@@ -145,7 +147,7 @@ impl Builder<'_> {
 
     fn overwrite_only_its_type(&mut self, node: &Node<'_>) {
         let [input, output] = [node.inputs[0], node.outputs[0]].map(|id| self.tensor(id).element);
-        self.amend(|work| work.may_overwrite &= input == output);
+        self.edit_last(|work| work.may_overwrite &= input == output);
     }
 
     /// The table of a 16-bit sigmoid or tanh. U55 and U65 have both wired in.
@@ -159,8 +161,8 @@ impl Builder<'_> {
     }
 
     /// A ReLU fuses into the step before only if it does not rescale.
-    fn clamping(&mut self, node: &Node<'_>, input: Access, output: Access) {
-        if !(self.keeps_scale(node) && self.activate(input, output)) {
+    fn relu(&mut self, node: &Node<'_>, input: Access, output: Access) {
+        if !(self.keeps_scale(node) && self.fuse_activation(input, output)) {
             self.pointwise(input, output);
             self.clamp();
         }
@@ -172,7 +174,8 @@ impl Builder<'_> {
         let (scale, zero) = tensor
             .quantization
             .map_or((1.0, 0), |it| (it.scale, it.zero_point));
-        // Of values that were not seen, a converter has given the largest the top of the range.
+        // If the values were not seen, assume that the converter scaled the largest to the top of the
+        // range.
         let top: i32 = match tensor.element {
             Element::Int16 => i16::MAX.into(),
             Element::UInt8 => u8::MAX.into(),
@@ -182,57 +185,66 @@ impl Builder<'_> {
         let [least, most] = range.unwrap_or([-top, top]);
         let steepest = scale * (most as f32 - zero as f32);
         match least == most && input.shape == output.shape {
-            true if steepest == 0.0 => self.clamping(node, input, output),
+            true if steepest == 0.0 => self.relu(node, input, output),
             true => self.look_up(input, output, TABLE_BYTES),
             false => {
-                let is_gentle = steepest < 1.0 && tensor.role == nn_graph::Role::Constant;
-                self.leak(node, input, Some(slopes), is_gentle);
+                let is_below_one = steepest < 1.0 && tensor.role == nn_graph::Role::Constant;
+                self.leaky_relu(node, input, Some(slopes), is_below_one);
             }
         }
     }
 
-    /// With slopes below 1, the greater of the input and its product. With any other, the positive
-    /// part plus the product of the negative part.
-    fn leak(&mut self, node: &Node<'_>, input: Access, slopes: Option<Access>, is_gentle: bool) {
+    /// With slopes below 1, the result is the greater of the input and its product. With any other,
+    /// it is the positive part plus the product of the negative part.
+    fn leaky_relu(
+        &mut self,
+        node: &Node<'_>,
+        input: Access,
+        slopes: Option<Access>,
+        is_below_one: bool,
+    ) {
         let output = self.rows(node.outputs[0]);
         let (bytes, scalar) = (input.element_bytes, self.scalar(input.element_bytes));
-        let product = self.passing(output.shape, bytes);
-        let mut positive = self.stored(input.shape, bytes);
-        if !is_gentle {
+        let product = self.fusable_temp(output.shape, bytes);
+        let mut positive = self.temp(input.shape, bytes);
+        if !is_below_one {
             self.pointwise(input, positive);
-            let negative = self.passing(input.shape, bytes);
-            self.stream(Compare, input, scalar, negative);
-            self.calculate(Multiply, negative, slopes, product);
-            return self.calculate(Add, product, Some(positive), output);
+            let negative = self.fusable_temp(input.shape, bytes);
+            self.push_elementwise(Compare, input, scalar, negative);
+            self.elementwise(Multiply, negative, slopes, product);
+            return self.elementwise(Add, product, Some(positive), output);
         }
         match self.keeps_scale(node) {
             true => positive = input,
-            false => self.stream(Multiply, input, scalar, positive),
+            false => self.push_elementwise(Multiply, input, scalar, positive),
         }
-        self.stream(Multiply, input, slopes, product);
-        self.calculate(Compare, product, Some(positive), output);
+        self.push_elementwise(Multiply, input, slopes, product);
+        self.elementwise(Compare, product, Some(positive), output);
     }
 
-    /// In 32 bits, with both inputs brought to one scale.
+    /// This runs in 32 bits, with both inputs brought to one scale.
     fn squared_difference(&mut self, node: &Node<'_>, first: Access, second: Access) {
         let output = self.rows(node.outputs[0]);
         let [second, first] = [second, first].map(|input| {
-            let (wide, factor) = (self.passing(input.shape, 4), self.scalar(4));
-            self.maps[wide.map].linear = true;
-            let (from, _, to) = self.viewed(input, None, wide);
+            let (wide, factor) = (self.fusable_temp(input.shape, 4), self.scalar(4));
+            self.maps[wide.map].needs_nhwc = true;
+            let (from, _, to) = self.on_deeper_view(input, None, wide);
             self.push(copy(from, to));
-            self.then(Multiply, wide, factor)
+            self.elementwise_temp(Multiply, wide, factor)
         });
-        let [difference, square] = [self.stored(output.shape, 4), self.passing(output.shape, 4)];
-        self.calculate(Add, first, Some(second), difference);
-        self.stream(Multiply, difference, Some(difference), square);
+        let [difference, square] = [
+            self.temp(output.shape, 4),
+            self.fusable_temp(output.shape, 4),
+        ];
+        self.elementwise(Add, first, Some(second), difference);
+        self.push_elementwise(Multiply, difference, Some(difference), square);
         // Vela adds that constant only below four dimensions.
         let rounded = match self.tensor(node.outputs[0]).shape.len() < 4 {
             true => self.rounded(square),
             false => square,
         };
         let factor = self.scalar(4);
-        self.calculate(Multiply, rounded, factor, output);
+        self.elementwise(Multiply, rounded, factor, output);
     }
 
     /// U55 and U65 prepare 32-bit values for rounding by adding a constant as large as they are.
@@ -241,6 +253,6 @@ impl Builder<'_> {
             return values;
         }
         let halves = self.new_map(values.shape, 4, Role::Constant);
-        self.then(Add, halves, Some(values))
+        self.elementwise_temp(Add, halves, Some(values))
     }
 }

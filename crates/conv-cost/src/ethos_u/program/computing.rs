@@ -3,20 +3,21 @@
 use nn_graph::{Op, Reduction, TensorId};
 
 use super::Access;
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::shape::Shape;
 
 impl<'a> Builder<'a> {
-    pub(super) fn computing(&mut self, node: &Node<'_>) {
+    pub(super) fn lower_compute(&mut self, node: &Node<'_>) {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
         let is_huge = input.shape.is_huge() || output.shape.is_huge();
-        self.doubt(is_huge && node.op.has_weights(), unvalidated::HUGE);
+        self.mark_unvalidated(is_huge && node.op.has_weights(), unvalidated::HUGE);
         let is_long = |stride: [u32; 2]| {
             (0..2).any(|axis| stride[axis] > 3 && output.shape.plane()[axis] > 1)
         };
-        self.doubt(
+        self.mark_unvalidated(
             matches!(*node.op, Op::Conv { window, .. } if is_long(window.stride)),
             unvalidated::STRIDE,
         );
@@ -50,7 +51,7 @@ impl<'a> Builder<'a> {
                 _ => self.reduce(node, kind, axes),
             },
             Op::ArgMax { axis } => self.arg_max(node, axis),
-            _ => self.summary.has_no_model = true,
+            _ => self.status.has_no_model = true,
         }
     }
 
@@ -67,14 +68,14 @@ impl<'a> Builder<'a> {
     }
 
     /// A new map that one step reads, which may therefore be fused with the step that makes it.
-    pub(super) fn passing(&mut self, shape: Shape, element_bytes: u64) -> Access {
-        let made = self.stored(shape, element_bytes);
+    pub(super) fn fusable_temp(&mut self, shape: Shape, element_bytes: u64) -> Access {
+        let made = self.temp(shape, element_bytes);
         self.maps[made.map].readers = 1;
         made
     }
 
     /// A new map that is written to memory.
-    pub(super) fn stored(&mut self, shape: Shape, element_bytes: u64) -> Access {
+    pub(super) fn temp(&mut self, shape: Shape, element_bytes: u64) -> Access {
         let made = self.new_map(shape, element_bytes, Role::Inner);
         // On a deeper view, it still takes the room of the shape that the node has.
         if self.deeper == Some(shape) {

@@ -26,7 +26,7 @@ enum Gate {
 
 /// What one time step works on.
 #[derive(Clone, Copy)]
-struct Moment {
+struct TimeStep {
     input: Access,
     hidden: Access,
     cell: Access,
@@ -41,13 +41,13 @@ impl Builder<'_> {
             false => (1, input.shape.area()),
         };
         let mut part = |access: Access| {
-            self.maps[access.map].linear |= times > 1;
+            self.maps[access.map].needs_nhwc |= times > 1;
             access.seen_as(Shape::new(1, rows, access.shape.depth))
         };
         let (input_part, output_part) = (part(input), part(output));
         let [hidden, cell] =
             [HIDDEN, CELL].map(|at| self.rows(node.inputs[at]).seen_as(output_part.shape));
-        let moment = Moment {
+        let step = TimeStep {
             input: input_part,
             hidden,
             cell,
@@ -64,7 +64,7 @@ impl Builder<'_> {
             if times > 1 {
                 builder.push(keep);
             }
-            builder.time_step(node, moment);
+            builder.time_step(node, step);
         });
         match times {
             1 => self.push(keep),
@@ -73,50 +73,50 @@ impl Builder<'_> {
     }
 
     /// Converters have the cell state clipped, so that is taken for granted.
-    fn time_step(&mut self, node: &Node<'_>, moment: Moment) {
-        let Moment { hidden, cell, .. } = moment;
-        let [shown, admitted, proposed] =
-            [Gate::Output, Gate::Input, Gate::Cell].map(|gate| self.gate(node, moment, gate));
-        let added = self.then(Multiply, proposed, Some(admitted));
-        let share = self.gate(node, moment, Gate::Forget);
-        let [kept, squashed] = [(); 2].map(|()| self.stored(cell.shape, GATE_BYTES));
-        self.stream(Multiply, cell, Some(share), kept);
-        self.stream(Add, kept, Some(added), cell);
+    fn time_step(&mut self, node: &Node<'_>, step: TimeStep) {
+        let TimeStep { hidden, cell, .. } = step;
+        let [output_gate, input_gate, cell_gate] =
+            [Gate::Output, Gate::Input, Gate::Cell].map(|gate| self.gate(node, step, gate));
+        let added = self.elementwise_temp(Multiply, cell_gate, Some(input_gate));
+        let forget_gate = self.gate(node, step, Gate::Forget);
+        let [kept, activated] = [(); 2].map(|()| self.temp(cell.shape, GATE_BYTES));
+        self.push_elementwise(Multiply, cell, Some(forget_gate), kept);
+        self.push_elementwise(Add, kept, Some(added), cell);
         self.pointwise(cell, cell);
         self.clamp();
-        self.look_up(cell, squashed, self.sigmoid_bytes());
-        self.stream(Multiply, squashed, Some(shown), hidden);
+        self.look_up(cell, activated, self.sigmoid_bytes());
+        self.push_elementwise(Multiply, activated, Some(output_gate), hidden);
     }
 
     /// The cell gate ends in a tanh, and the others in a sigmoid that is then clamped.
-    fn gate(&mut self, node: &Node<'_>, moment: Moment, gate: Gate) -> Access {
-        let shape = moment.hidden.shape;
+    fn gate(&mut self, node: &Node<'_>, step: TimeStep, gate: Gate) -> Access {
+        let shape = step.hidden.shape;
         let sources = [
-            (RECURRENT_WEIGHTS, moment.hidden),
-            (FORWARD_WEIGHTS, moment.input),
+            (RECURRENT_WEIGHTS, step.hidden),
+            (FORWARD_WEIGHTS, step.input),
         ];
         let [recurrent, forward] = sources.map(|(first, source)| {
             let weights = self.weights(node.inputs[first + gate as usize]);
-            let product = self.passing(shape, GATE_BYTES);
+            let product = self.fusable_temp(shape, GATE_BYTES);
             let [source, made] =
                 [source, product].map(|it| it.seen_as(rows_as_plane(shape.width, it.shape.depth)));
             self.dense(weights.unwrap_or_default(), source, made);
             product
         });
-        let sum = self.then(Add, forward, Some(recurrent));
-        let squashed = self.passing(shape, GATE_BYTES);
+        let sum = self.elementwise_temp(Add, forward, Some(recurrent));
+        let activated = self.fusable_temp(shape, GATE_BYTES);
         // Each of the two functions has its table stored once.
         let table = if gate == Gate::Output {
             self.sigmoid_bytes()
         } else {
             0
         };
-        self.look_up(sum, squashed, table);
+        self.look_up(sum, activated, table);
         if gate == Gate::Cell {
-            return squashed;
+            return activated;
         }
-        let clamped = self.stored(shape, GATE_BYTES);
-        self.pointwise(squashed, clamped);
+        let clamped = self.temp(shape, GATE_BYTES);
+        self.pointwise(activated, clamped);
         clamped
     }
 }

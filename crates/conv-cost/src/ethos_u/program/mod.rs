@@ -5,7 +5,9 @@
 mod arithmetic;
 mod builder;
 mod computing;
+mod lowering;
 mod lstm;
+mod maps;
 mod movement;
 mod order;
 mod output_unit;
@@ -23,18 +25,10 @@ mod variables;
 mod windows;
 mod work;
 
-use alloc::vec;
-use alloc::vec::Vec;
-
-use nn_graph::Op;
-
-use builder::Builder;
-use order::{Piece, Task};
-use storage::Scope;
 pub(super) use work::{Access, Work};
 
-use super::graph::{Node, Placed};
-use super::operation::Turn;
+use super::graph::Fallback;
+use crate::prelude::*;
 
 #[derive(Clone, Debug)]
 pub(super) struct Program {
@@ -42,14 +36,14 @@ pub(super) struct Program {
     pub stores: Vec<Store>,
     /// For each map that an [`Access`] names, the index of its store.
     pub store_of: Vec<usize>,
-    /// One for each node of the graph.
-    pub layers: Vec<Summary>,
+    /// The status of each node of the graph.
+    pub layers: Vec<NodeStatus>,
 }
 
 /// What is known of a node whatever the setup.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Summary {
-    pub on_cpu: Option<&'static str>,
+pub(super) struct NodeStatus {
+    pub on_cpu: Option<Fallback>,
     pub unvalidated: Option<&'static str>,
     pub has_no_model: bool,
 }
@@ -58,7 +52,7 @@ pub(super) struct Summary {
 pub(super) struct Step {
     /// The node whose cycles these are.
     pub layer: usize,
-    /// `None` on the CPU.
+    /// A step on the CPU has none.
     pub work: Option<Work>,
     /// The maps that it needs besides those of `work`.
     held: Vec<usize>,
@@ -95,45 +89,6 @@ pub(super) enum Residence {
 }
 
 impl Program {
-    pub(super) fn new(graph: &Placed<'_>) -> Self {
-        let mut builder = Builder::new(graph);
-        let mut layers = vec![Summary::default(); graph.nodes.len()];
-        let mut scopes = Vec::new();
-        for subgraph in graph.graph.subgraphs() {
-            let start = builder.steps.len();
-            // The CPU starts a subgraph, so nothing of it overlaps with the one before.
-            if start > 0 && !subgraph.nodes.is_empty() {
-                builder.steps.push(Step {
-                    layer: subgraph.nodes.start,
-                    work: None,
-                    held: Vec::new(),
-                });
-            }
-            builder.find_variables(subgraph);
-            for task in builder.order(subgraph) {
-                layers[task.node] = builder.lower(task, &graph.nodes[task.node]);
-            }
-            scopes.push(Scope {
-                maps: subgraph.tensors.clone(),
-                steps: start..builder.steps.len(),
-            });
-        }
-        mark_reused_weights(graph, &mut builder.steps);
-        let (stores, store_of) = storage::allocate(&builder.maps, &builder.steps, &scopes);
-        for work in builder.steps.iter_mut().flat_map(|step| &mut step.work) {
-            if work.operation.turned == Some(Turn::Down) && stores[store_of[work.output.map]].bricks
-            {
-                work.operation.turned = Some(Turn::DownIntoBricks);
-            }
-        }
-        Self {
-            steps: builder.steps,
-            stores,
-            store_of,
-            layers,
-        }
-    }
-
     /// The constant operands, which are not weights.
     pub(super) fn constant_bytes(&self) -> u64 {
         let constants = self
@@ -150,26 +105,6 @@ impl Program {
     }
 }
 
-/// Marks the weights of neighbouring steps, where those are of two layers with the same tensor.
-fn mark_reused_weights(graph: &Placed<'_>, steps: &mut [Step]) {
-    let tensor = |step: &Step| {
-        step.work.as_ref()?.weights?;
-        let node = &graph.nodes[step.layer];
-        node.op.has_weights().then(|| node.inputs[1])
-    };
-    for index in 1..steps.len() {
-        let [one, other] = [&steps[index - 1], &steps[index]];
-        if one.layer != other.layer && tensor(one).is_some_and(|it| tensor(other) == Some(it)) {
-            let works = steps[index - 1..=index]
-                .iter_mut()
-                .flat_map(|it| &mut it.work);
-            for weights in works.flat_map(|work| &mut work.weights) {
-                weights.are_reused = true;
-            }
-        }
-    }
-}
-
 impl Step {
     /// The maps that it reads. On the CPU, those that it writes as well.
     pub(super) fn inputs(&self) -> impl Iterator<Item = usize> {
@@ -177,55 +112,5 @@ impl Step {
         accesses
             .map(|access| access.map)
             .chain(self.held.iter().copied())
-    }
-}
-
-impl Builder<'_> {
-    /// Appends the steps of `task`, which is one of `node`.
-    fn lower(&mut self, task: Task, node: &Node<'_>) -> Summary {
-        self.layer = task.node;
-        self.summary = Summary {
-            on_cpu: node.on_cpu,
-            ..Summary::default()
-        };
-        match node.on_cpu {
-            Some(_) => self.on_cpu(node),
-            None => self.on_npu(node, task.piece),
-        }
-        self.summary
-    }
-
-    fn on_npu(&mut self, node: &Node<'_>, piece: Piece) {
-        let first = node.outputs.first();
-        self.batch = first.map_or(1, |output| self.maps[output.0].tensor.batch);
-        match *node.op {
-            Op::Resize { .. }
-            | Op::Pad { .. }
-            | Op::Reshape { .. }
-            | Op::Concat { .. }
-            | Op::Stack { .. }
-            | Op::Split { .. }
-            | Op::Unstack { .. }
-            | Op::Slice { .. }
-            | Op::Transpose { .. }
-            | Op::Reverse { .. }
-            | Op::Tile { .. }
-            | Op::Gather { .. }
-            | Op::Scatter { .. } => self.moving(node, piece),
-            Op::VariableHandle { .. } => {}
-            Op::ReadVariable => self.read_variable(node),
-            Op::AssignVariable => self.assign_variable(node),
-            _ => self.reading_slices(node, |builder| {
-                builder.deeper = builder.deeper_view_for(node);
-                if builder.deeper.is_some() {
-                    builder.batch = 1;
-                }
-                builder.computing(node);
-                builder.deeper = None;
-                if node.clamps && !builder.clamp_apart(node) {
-                    builder.clamp();
-                }
-            }),
-        }
     }
 }

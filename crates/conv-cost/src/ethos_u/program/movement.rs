@@ -2,7 +2,8 @@
 
 use nn_graph::{Op, TensorId};
 
-use super::builder::{Builder, Map, Role, Tensor, fold};
+use super::builder::Builder;
+use super::maps::{FeatureMap, Role, Tensor, fold};
 use super::order::Piece;
 use super::work::copy;
 use super::{Access, Residence, Work};
@@ -11,16 +12,16 @@ use crate::ethos_u::operation::{Kind, Operation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
 impl Builder<'_> {
-    pub(super) fn moving(&mut self, node: &Node<'_>, piece: Piece) {
+    pub(super) fn lower_movement(&mut self, node: &Node<'_>, piece: Piece) {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
         let sizes = &self.graph.graph[node.inputs[0]].shape;
         match (&*node.op, piece) {
             (_, Piece::Copy) => self.copy_for_reshape(node.inputs[0]),
             _ if self.is_reshape(node) => self.reshape(node.inputs[0], node.outputs[0]),
             (&(Op::Concat { axis } | Op::Stack { axis }), Piece::Part(position)) => {
-                self.join(node, axis, position);
+                self.concat_part(node, axis, position);
             }
-            (&(Op::Concat { axis } | Op::Stack { axis }), _) => self.finish_joining(node, axis),
+            (&(Op::Concat { axis } | Op::Stack { axis }), _) => self.finish_concat(node, axis),
             (&(Op::Split { axis, .. } | Op::Unstack { axis }), Piece::Part(position)) => {
                 let count = match &*node.op {
                     Op::Split { sizes, .. } => sizes[position],
@@ -40,11 +41,11 @@ impl Builder<'_> {
             (Op::Tile { multiples }, _) => self.tile(sizes, multiples, input, output),
             (Op::Gather { axis, .. }, _) => {
                 let row = sizes[axis + 1..].iter().map(|&size| u64::from(size));
-                self.index(row.product(), input, self.whole(node.inputs[1].0), output);
+                self.gather(row.product(), input, self.whole(node.inputs[1].0), output);
             }
             (Op::Scatter { .. }, _) => self.scatter(input, self.whole(node.inputs[1].0), output),
             (op @ Op::Resize { .. }, _) => self.resize(op, input, output),
-            _ => self.summary.has_no_model = true,
+            _ => self.status.has_no_model = true,
         }
     }
 
@@ -54,7 +55,7 @@ impl Builder<'_> {
             // U55 and U65 copy 32-bit values as four channels of bytes, which bricks would part.
             if !self.u85 && from.element_bytes == 4 {
                 for map in [from.map, to.map] {
-                    self.maps[map].linear = true;
+                    self.maps[map].needs_nhwc = true;
                 }
             }
             self.batch = batch;
@@ -73,10 +74,7 @@ impl Builder<'_> {
     /// Appends a copy in the shape of all of `map`.
     pub(super) fn copy_as(&mut self, map: usize, from: Access, to: Access) {
         let Tensor { shape, batch, .. } = self.maps[map].tensor;
-        let rows = Shape {
-            height: shape.height * batch,
-            ..shape
-        };
+        let rows = shape.with_height(shape.height * batch);
         self.copy_part(from, to, (self.deeper_view(map).unwrap_or(rows), 1));
     }
 
@@ -89,13 +87,13 @@ impl Builder<'_> {
     /// A tensor that is reshaped and also read otherwise is copied first. All readers take the copy.
     fn copy_for_reshape(&mut self, TensorId(tensor): TensorId) {
         let original = self.whole(tensor);
-        let Map {
+        let FeatureMap {
             tensor: size,
             readers,
             ..
         } = self.maps[original.map];
-        let maker = self.uses.tensors[tensor].maker;
-        let is_from_npu = maker.is_some_and(|(node, _)| self.graph.nodes[node].on_cpu.is_none());
+        let producer = self.uses.tensors[tensor].producer;
+        let is_from_npu = producer.is_some_and(|(node, _)| self.graph.nodes[node].on_cpu.is_none());
         if size.role == Role::Constant {
             return;
         }
@@ -120,7 +118,7 @@ impl Builder<'_> {
         }
 
         let map = &mut self.maps[output.map];
-        map.home = Some(input.map);
+        map.parent = Some(input.map);
         map.residence = map.residence.max(source.residence);
         if input.shape == output.shape {
             match source.tensor.rank == wanted.tensor.rank {
@@ -132,7 +130,7 @@ impl Builder<'_> {
     }
 
     /// Copies the input of `node` at `position` into its place.
-    fn join(&mut self, node: &Node<'_>, axis: usize, position: usize) {
+    fn concat_part(&mut self, node: &Node<'_>, axis: usize, position: usize) {
         let (part, whole) = (node.inputs[position], node.outputs[0]);
         let count = match *node.op {
             Op::Concat { .. } => self.graph.graph[part].shape[axis],
@@ -143,7 +141,7 @@ impl Builder<'_> {
         self.copy_part(self.whole(part), self.whole(whole.0), placed);
     }
 
-    fn finish_joining(&mut self, node: &Node<'_>, axis: usize) {
+    fn finish_concat(&mut self, node: &Node<'_>, axis: usize) {
         let (graph, whole) = (self.graph.graph, self.whole(node.outputs[0].0));
         // A part has to start on a brick.
         let ends_on_brick = |&part: &TensorId| {
@@ -152,7 +150,7 @@ impl Builder<'_> {
         };
         let joins_channels = axis + 1 == graph[node.outputs[0]].shape.len();
         let followed = &node.inputs[..node.inputs.len() - 1];
-        self.maps[whole.map].linear |= joins_channels && !followed.iter().all(ends_on_brick);
+        self.maps[whole.map].needs_nhwc |= joins_channels && !followed.iter().all(ends_on_brick);
         if node.clamps {
             self.pointwise(whole, whole);
         }
@@ -180,7 +178,7 @@ impl Builder<'_> {
                 false => self.new_batch(grown(axis + 1), input),
             };
             let (shape, batch) = grown(axis);
-            self.maps[tiled.map].linear |=
+            self.maps[tiled.map].needs_nhwc |=
                 axis + 1 == sizes.len() && !shape.depth.is_multiple_of(BRICK_DEPTH);
             self.copy_part(input, tiled, (shape, batch * u64::from(count)));
             input = tiled;
@@ -188,26 +186,26 @@ impl Builder<'_> {
     }
 
     /// The DMA fetches rows of `row` elements from `table`, by their `positions`.
-    fn index(&mut self, row: u64, table: Access, positions: Access, output: Access) {
+    fn gather(&mut self, row: u64, table: Access, positions: Access, output: Access) {
         let rows = self.maps[output.map].tensor.elements() / row.max(1);
         let shape = Shape::new(1, rows, row);
-        for linear in [table, positions, output] {
-            self.maps[linear.map].linear = true;
+        for access in [table, positions, output] {
+            self.maps[access.map].needs_nhwc = true;
         }
         self.batch = 1;
         let operation = Operation::new(Kind::Gather, shape, shape, Window::POINT);
         self.push(Work {
             second_input: Some(positions),
             is_activated: true,
-            ..Work::new(operation, table, output.seen_as(shape))
+            ..Work::with_operation(operation, table, output.seen_as(shape))
         });
     }
 
     /// Vela counts only the writes, for all of an output that starts as constant zeros.
     fn scatter(&mut self, positions: Access, values: Access, output: Access) {
         let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
-        self.index(output.shape.depth, values, positions, output);
-        self.amend(|work| work.operation.input.width = 0);
+        self.gather(output.shape.depth, values, positions, output);
+        self.edit_last(|work| work.operation.input.width = 0);
         if let Some(step) = self.steps.last_mut() {
             step.held.push(zeros.map);
         }

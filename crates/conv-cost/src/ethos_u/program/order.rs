@@ -1,12 +1,11 @@
 //! The order in which a subgraph runs, which is not that of the file. It decides which maps are
 //! alive together, and so the SRAM.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use nn_graph::{Op, Subgraph, TensorId};
 
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
+use crate::prelude::*;
 
 /// Some of the work of a node.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +16,7 @@ pub(super) struct Task {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Piece {
-    /// All that no other task does.
+    /// The work that no other task of the node does.
     Rest,
     /// An input of a concatenation, or an output of a split.
     Part(usize),
@@ -33,9 +32,9 @@ enum Visit {
 /// When a tensor is there, compared with the work of the NPU.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Arrival {
-    /// Before the NPU starts.
+    /// It is there before the NPU starts.
     Early,
-    /// After this many of the tasks that were put off.
+    /// It is there after this many of the deferred tasks.
     After(usize),
 }
 
@@ -49,23 +48,23 @@ impl Builder<'_> {
         }
     }
 
-    /// From the last side effect to the first output, each tensor when it is first needed. What
-    /// leads to neither follows in the order of the file.
+    /// Walks from the last side effect to the first output, and makes each tensor when it is first
+    /// needed. What leads to neither follows in the order of the file.
     fn depth_first(&self, subgraph: &Subgraph) -> Vec<Task> {
         // The stack's top is next.
         let nodes = &self.graph.nodes[subgraph.nodes.clone()];
-        let is_loose = |map: &&TensorId| {
+        let is_dead_end = |map: &&TensorId| {
             self.maps[map.0].readers == 0 && self.maps[map.0].tensor.role == Role::Inner
         };
-        let loose = nodes
+        let dead_ends = nodes
             .iter()
             .rev()
-            .flat_map(|node| node.outputs.iter().filter(is_loose));
-        let ends = loose.chain(&subgraph.outputs);
+            .flat_map(|node| node.outputs.iter().filter(is_dead_end));
+        let ends = dead_ends.chain(&subgraph.outputs);
         let mut stack: Vec<_> = ends.map(|output| Visit::Tensor(output.0)).collect();
         for (index, node) in subgraph.nodes.clone().zip(nodes) {
             if node.outputs.is_empty() && !node.is_folded() {
-                self.ask_for(index, 0, &mut stack);
+                self.visit(index, 0, &mut stack);
             }
         }
         let mut is_met = vec![false; subgraph.tensors.len()];
@@ -80,10 +79,10 @@ impl Builder<'_> {
                     let piece = Piece::Copy;
                     let copies = self.copying_reshapes(tensor);
                     stack.extend(copies.map(|node| Visit::Task(Task { node, piece })));
-                    if let Some((node, position)) = self.uses.tensors[tensor].maker {
+                    if let Some((node, position)) = self.uses.tensors[tensor].producer {
                         let is_asked = &mut is_asked[node - subgraph.nodes.start];
                         if !core::mem::replace(is_asked, true) || self.splits(node) {
-                            self.ask_for(node, position, &mut stack);
+                            self.visit(node, position, &mut stack);
                         }
                     }
                 }
@@ -96,7 +95,7 @@ impl Builder<'_> {
     /// Stacks what makes the output of `node` at `position`. A node's last input is made first,
     /// but a concatenation starts with U85's variables, and then the parts that are written
     /// straight into it.
-    fn ask_for(&self, node: usize, position: usize, stack: &mut Vec<Visit>) {
+    fn visit(&self, node: usize, position: usize, stack: &mut Vec<Visit>) {
         let task = |piece| Visit::Task(Task { node, piece });
         let placed = &self.graph.nodes[node];
         let inputs = placed.inputs.iter().map(|input| input.0);
@@ -109,10 +108,12 @@ impl Builder<'_> {
         }
         let is_in_place = |&part: &usize| self.is_written_into(part, placed.outputs[0].0);
         let is_variable = |part: usize| {
-            let maker = self.uses.tensors[part]
-                .maker
-                .map(|(maker, _)| &self.graph.nodes[maker]);
-            maker.is_some_and(|maker| maker.on_cpu.is_none() && *maker.op == Op::ReadVariable)
+            let producer = self.uses.tensors[part]
+                .producer
+                .map(|(producer, _)| &self.graph.nodes[producer]);
+            producer.is_some_and(|producer| {
+                producer.on_cpu.is_none() && *producer.op == Op::ReadVariable
+            })
         };
         let copied = |(position, part)| [task(Piece::Part(position)), Visit::Tensor(part)];
         let parts = inputs.clone().enumerate();
@@ -147,7 +148,7 @@ impl Builder<'_> {
     fn gather_cpu_work(&self, subgraph: &Subgraph, tasks: &[Task]) -> Vec<Task> {
         let mut arrivals = vec![Arrival::Early; subgraph.tensors.len()];
         let slot = |tensor: &TensorId| tensor.0 - subgraph.tensors.start;
-        let [mut first, mut middle, mut put_off, mut last] = [const { Vec::new() }; 4];
+        let [mut first, mut middle, mut deferred, mut last] = [const { Vec::new() }; 4];
         let mut done = 0;
         for &task in tasks {
             let node = &self.graph.nodes[task.node];
@@ -165,7 +166,7 @@ impl Builder<'_> {
             let arrival = match (node.on_cpu, waits.max().flatten()) {
                 (None, count) => {
                     let count = count.unwrap_or(0).max(done);
-                    middle.extend_from_slice(&put_off[done..count]);
+                    middle.extend_from_slice(&deferred[done..count]);
                     middle.push(task);
                     done = count;
                     Arrival::After(0)
@@ -176,10 +177,10 @@ impl Builder<'_> {
                 }
                 (Some(_), Some(_)) => {
                     match node.outputs.iter().any(is_read) {
-                        true => put_off.push(task),
+                        true => deferred.push(task),
                         false => last.push(task),
                     }
-                    Arrival::After(put_off.len())
+                    Arrival::After(deferred.len())
                 }
             };
             let made = match task.piece {
@@ -193,7 +194,7 @@ impl Builder<'_> {
                 arrivals[slot(tensor)] = arrival;
             }
         }
-        first.extend(middle.iter().chain(&put_off[done..]).chain(&last));
+        first.extend(middle.iter().chain(&deferred[done..]).chain(&last));
         first
     }
 }

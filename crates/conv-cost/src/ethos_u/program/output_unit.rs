@@ -1,75 +1,47 @@
 //! The work of the output unit, and how it fuses into the step before.
 
 use super::builder::Builder;
-use super::work::copy;
 use super::{Access, Residence, Work};
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::operation::{Arithmetic, Kind};
 use crate::ethos_u::shape::{Shape, Window};
 
 /// U85's output unit applies up to this many further operations.
-const MOST_CHAINED: u64 = 3;
+const MAX_CHAINED: u64 = 3;
 /// An operation and its chain read at most this many maps, besides scalars.
-const MOST_MAPS: usize = 3;
+const MAX_MAPS: usize = 3;
 
 impl Builder<'_> {
-    /// An elementwise operation: a link in the chain of the step before, or a step of its own.
-    pub(super) fn calculate(
+    /// Appends an elementwise operation, as a link in the chain of the step before if it can be one.
+    pub(super) fn elementwise(
         &mut self,
         arithmetic: Arithmetic,
         first: Access,
         second: Option<Access>,
         output: Access,
     ) {
-        let (first, second, output) = self.viewed(first, second, output);
+        let (first, second, output) = self.on_deeper_view(first, second, output);
         let is_chained = self.chain(arithmetic, first, second, output)
             || second.is_some_and(|second| self.chain(arithmetic, second, Some(first), output));
         if !is_chained {
-            self.stream(arithmetic, first, second, output);
+            self.push_elementwise(arithmetic, first, second, output);
         }
     }
 
-    /// The same into a new map like `first`, which one step reads.
-    pub(super) fn then(
+    /// Appends an elementwise operation whose output is a new map like `first`, which one step reads.
+    pub(super) fn elementwise_temp(
         &mut self,
         arithmetic: Arithmetic,
         first: Access,
         second: Option<Access>,
     ) -> Access {
-        let output = self.passing(first.shape, first.element_bytes);
-        self.calculate(arithmetic, first, second, output);
+        let output = self.fusable_temp(first.shape, first.element_bytes);
+        self.elementwise(arithmetic, first, second, output);
         output
     }
 
     pub(super) fn with_scalar(&mut self, arithmetic: Arithmetic, input: Access, output: Access) {
         let scalar = self.scalar(input.element_bytes);
-        self.calculate(arithmetic, input, scalar, output);
-    }
-
-    /// The maps of work on each element, on the deeper view if they are shallow and only a scalar
-    /// is broadcast.
-    pub(super) fn viewed(
-        &self,
-        first: Access,
-        second: Option<Access>,
-        output: Access,
-    ) -> (Access, Option<Access>, Access) {
-        let agrees = |it: &Access| {
-            it.shape == Shape::ONE || (it.shape == output.shape && !self.maps[it.map].is_part)
-        };
-        let view = self
-            .deeper_view(output.map)
-            .or_else(|| self.deeper_view(first.map));
-        let view = view.filter(|view| {
-            output.shape.depth < view.depth
-                && !self.maps[output.map].is_part
-                && view.elements() == output.shape.elements()
-                && second.iter().chain([&first]).all(agrees)
-        });
-        let see = |it: Access| match view {
-            Some(view) if it.shape != Shape::ONE => it.seen_as(view),
-            _ => it,
-        };
-        (see(first), second.map(see), see(output))
+        self.elementwise(arithmetic, input, scalar, output);
     }
 
     /// On U85, lets the step that has just made `input` go on to make `output`, if it can.
@@ -90,19 +62,19 @@ impl Builder<'_> {
         let may_chain = self.u85
             && input.shape == output.shape
             && other.is_none_or(|other| other.map != input.map);
-        let Some(step) = self.maker(input).filter(|_| may_chain) else {
+        let Some(step) = self.producer(input).filter(|_| may_chain) else {
             return false;
         };
         let Some(work) = step.work.as_mut() else {
             return false;
         };
         let maps = work.inputs().chain(other).count() + step.held.len() - usize::from(has_register);
-        let ends_chain = work.operation.turned.is_some()
+        let ends_chain = work.operation.permutation.is_some()
             || matches!(
                 work.operation.kind,
                 Kind::Gather | Kind::Elementwise(Arithmetic::Resize)
             );
-        if work.chained == MOST_CHAINED || maps > MOST_MAPS || ends_chain {
+        if work.chained == MAX_CHAINED || maps > MAX_MAPS || ends_chain {
             return false;
         }
         let is_first_side = work.chained == 0 || !has_side;
@@ -133,25 +105,25 @@ impl Builder<'_> {
         let head = work.input;
         self.maps[output.map].is_written = true;
         if let Some(other) = other.filter(|it| is_first_side && self.maps[it.map].readers <= 1) {
-            self.keep_beside(other, head);
+            self.keep_in_arena(other, head);
         }
         true
     }
 
     /// The first map that a chain reads beside an input of the network stays in the arena with it.
-    pub(super) fn keep_beside(&mut self, side: Access, head: Access) {
+    pub(super) fn keep_in_arena(&mut self, side: Access, head: Access) {
         self.maps[side.map].is_uncached |= self.maps[head.map].residence == Residence::External;
     }
 
     /// Appends an operation of the output unit alone.
-    pub(super) fn stream(
+    pub(super) fn push_elementwise(
         &mut self,
         arithmetic: Arithmetic,
         first: Access,
         second: Option<Access>,
         output: Access,
     ) {
-        let (first, second, output) = self.viewed(first, second, output);
+        let (first, second, output) = self.on_deeper_view(first, second, output);
         let (input, second_input) = match second {
             // On U55 and U65 it matters to Vela's count of the traffic that a wide scalar is first.
             _ if first.shape == Shape::ONE && first.element_bytes > 1 && !self.u85 => {
@@ -162,19 +134,17 @@ impl Builder<'_> {
             }
             _ => (first, second),
         };
-        let kind = Kind::Elementwise(arithmetic);
-        let operation = Operation::new(kind, input.shape, output.shape, Window::POINT);
         self.push(Work {
             second_input,
             may_overwrite: true,
             is_stripable: true,
-            ..Work::new(operation, input, output)
+            ..Work::new(Kind::Elementwise(arithmetic), Window::POINT, input, output)
         });
     }
 
     /// Makes `output` with an activation of the step that has just made `input`, if that has none.
-    pub(super) fn activate(&mut self, input: Access, output: Access) -> bool {
-        let (input, _, output) = self.viewed(input, None, output);
+    pub(super) fn fuse_activation(&mut self, input: Access, output: Access) -> bool {
+        let (input, _, output) = self.on_deeper_view(input, None, output);
         // The step may have its positions in other rows, as a matrix product does.
         let made = self.steps.last().and_then(|step| step.work.as_ref());
         let is_alike =
@@ -184,7 +154,7 @@ impl Builder<'_> {
             .filter(is_alike)
             .unwrap_or(input.shape);
         let work = self
-            .maker(input.seen_as(shape))
+            .producer(input.seen_as(shape))
             .and_then(|step| step.work.as_mut());
         let Some(work) = work.filter(|work| !work.is_activated) else {
             return false;
@@ -194,9 +164,9 @@ impl Builder<'_> {
         true
     }
 
-    /// A function by a table of `bytes`, or by one that is wired in if there are none.
+    /// Applies a function by a table of `bytes`, or by one that is wired in if there are none.
     pub(super) fn look_up(&mut self, input: Access, output: Access, bytes: u64) {
-        if !self.activate(input, output) {
+        if !self.fuse_activation(input, output) {
             self.pointwise(input, output);
         }
         self.add_table(bytes);
@@ -204,24 +174,23 @@ impl Builder<'_> {
 
     /// Passes the results of the last step through a table.
     pub(super) fn add_table(&mut self, bytes: u64) {
-        self.amend(|work| {
+        self.edit_last(|work| {
             work.is_activated = true;
             work.operation.lookup = true;
             work.operation.table_bytes += bytes;
         });
     }
 
-    /// A pool of one point, which can rescale and clamp.
+    /// Appends a pool of one point, which can rescale and clamp.
     pub(super) fn pointwise(&mut self, input: Access, output: Access) {
-        let (input, _, output) = self.viewed(input, None, output);
-        let mut work = copy(input, output);
-        work.operation.kind = Kind::AveragePool;
+        let (input, _, output) = self.on_deeper_view(input, None, output);
+        let mut work = Work::new(Kind::AveragePool, Window::POINT, input, output);
         work.may_overwrite = true;
         self.push(work);
     }
 
     /// Adds the fused activation of the node that has just been lowered.
     pub(super) fn clamp(&mut self) {
-        self.amend(|work| work.is_activated = true);
+        self.edit_last(|work| work.is_activated = true);
     }
 }

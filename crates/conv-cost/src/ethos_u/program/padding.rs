@@ -1,7 +1,8 @@
 //! Padding, with a constant or a mirror image.
 
 use super::Access;
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
 
@@ -10,7 +11,7 @@ impl Builder<'_> {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
         if self.is_absorbed(node) {
             let map = &mut self.maps[output.map];
-            (map.home, map.moved_to) = (Some(input.map), Some(input.map));
+            (map.parent, map.moved_to) = (Some(input.map), Some(input.map));
             return;
         }
         if !self.is_written_into(node.inputs[0].0, output.map) {
@@ -34,17 +35,14 @@ impl Builder<'_> {
         for (axis, &[before, after]) in amounts.iter().enumerate().rev() {
             let border = |count| match sizes.len() - axis {
                 1 if !has_batch => output.shape.with_depth(count),
-                3 if !has_batch => Shape {
-                    height: count,
-                    ..output.shape
-                },
+                3 if !has_batch => output.shape.with_height(count),
                 _ => Shape::new(product(&sizes[..axis]), count, product(&sizes[axis + 1..])),
             };
             // A part has to start on a brick.
             let starts = [before, if after > 0 { sizes[axis] - after } else { 0 }];
             let splits_bricks =
                 axis + 1 == sizes.len() && starts.iter().any(|&at| u64::from(at) % BRICK_DEPTH > 0);
-            self.maps[output.map].linear |= has_batch || splits_bricks;
+            self.maps[output.map].needs_nhwc |= has_batch || splits_bricks;
             for count in [after, before].into_iter().filter(|&count| count > 0) {
                 let border = border(count.into());
                 let constants = self.new_map(border, output.element_bytes, Role::Constant);
@@ -61,12 +59,9 @@ impl Builder<'_> {
             counts.map(|&count| u64::from(count))
         };
         let batch = self.maps[input.map].tensor.batch;
-        self.maps[output.map].linear |= counts(1).chain(counts(2)).any(|count| count > 0);
+        self.maps[output.map].needs_nhwc |= counts(1).chain(counts(2)).any(|count| count > 0);
         for height in counts(2) {
-            let rows = Shape {
-                height,
-                ..input.shape
-            };
+            let rows = input.shape.with_height(height);
             self.copy_part(input, output, (rows, batch));
         }
         for width in counts(1) {

@@ -7,7 +7,7 @@ use super::transposing::SWAP_INNER;
 use super::work::copy;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::operation::{Kind, Operation, rows_as_plane};
+use crate::ethos_u::operation::{Kind, rows_as_plane};
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
 
@@ -30,12 +30,11 @@ impl Builder<'_> {
         self.dense(weights, input, output.seen_as(rows_as_plane(rows, units)));
     }
 
-    /// A convolution of one point.
+    /// Appends a convolution of one point.
     pub(super) fn dense(&mut self, weights: Weights, input: Access, output: Access) {
-        let operation = Operation::new(Kind::Convolution, input.shape, output.shape, Window::POINT);
         self.push(Work {
             weights: Some(weights),
-            ..Work::new(operation, input, output)
+            ..Work::new(Kind::Convolution, Window::POINT, input, output)
         });
     }
 
@@ -66,43 +65,35 @@ impl Builder<'_> {
 
     /// A stack of matrices that is broadcast is copied until there are `count`.
     fn stacked(&mut self, matrices: Access, count: u64) -> Access {
-        let shape = Shape {
-            height: count,
-            ..matrices.shape
-        };
+        let shape = matrices.shape.with_height(count);
         if matrices.shape.height >= count {
             return matrices;
         }
-        let stack = self.stored(shape, matrices.element_bytes);
+        let stack = self.temp(shape, matrices.element_bytes);
         self.repeat(count / matrices.shape.height, |builder| {
             builder.push(copy(matrices, stack.seen_as(matrices.shape)));
         });
         stack
     }
 
-    /// Of stacks of matrices. U85 takes one at a time, with `right` as the weights of a convolution.
-    /// U55 and U65 need room for the products of all elements of `left` with one row of `right`,
-    /// and for their sums.
+    /// Multiplies stacks of matrices. U85 takes one at a time, with `right` as the weights of a
+    /// convolution. U55 and U65 need room for the products of all elements of `left` with one row of
+    /// `right`, and for their sums.
     pub(super) fn multiply(&mut self, left: Access, right: Access, output: Access) {
         let matrices = if self.u85 { output.shape.height } else { 1 };
-        let [left, right, output] = [left, right, output].map(|it| {
-            it.seen_as(Shape {
-                height: it.shape.height / matrices,
-                ..it.shape
-            })
-        });
-        let operation = Operation::new(Kind::MatMul, left.shape, output.shape, Window::POINT);
+        let [left, right, output] = [left, right, output]
+            .map(|it| it.seen_as(it.shape.with_height(it.shape.height / matrices)));
         self.push(Work {
             second_input: Some(right),
             repeats: matrices,
             is_activated: !self.u85,
-            ..Work::new(operation, left, output)
+            ..Work::new(Kind::MatMul, Window::POINT, left, output)
         });
         if !self.u85 {
-            let scratch = self.stored(left.shape.with_depth(left.shape.depth + 1), 4);
+            let scratch = self.temp(left.shape.with_depth(left.shape.depth + 1), 4);
             self.hold(scratch);
             for access in [left, right, output, scratch] {
-                self.maps[access.map].linear = true;
+                self.maps[access.map].needs_nhwc = true;
             }
         }
     }

@@ -1,7 +1,5 @@
 //! The operators that combine all elements along some axes.
 
-use alloc::vec::Vec;
-
 use nn_graph::Reduction;
 
 use super::arithmetic::WIDE_TABLE_BYTES;
@@ -10,17 +8,18 @@ use super::{Access, Work};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
-use crate::ethos_u::operation::{Kind, Operation};
+use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
+use crate::prelude::*;
 
 /// The largest kernel with which a mean adds up its input.
-const MOST_KERNEL_HEIGHT: u64 = 64;
-const MOST_KERNEL_AREA: u64 = 4096;
+const MAX_KERNEL_HEIGHT: u64 = 64;
+const MAX_KERNEL_AREA: u64 = 4096;
 
 /// One axis of a tensor, between the products of the sizes before and after it.
 #[derive(Clone, Copy)]
-struct Along {
+struct ReducedAxis {
     outer: u64,
     size: u64,
     inner: u64,
@@ -32,7 +31,7 @@ struct Along {
     is_dropped: bool,
 }
 
-impl Along {
+impl ReducedAxis {
     fn new(sizes: &[u64], axis: usize) -> Self {
         let from_end = |back: usize| sizes.len().checked_sub(back).map_or(1, |at| sizes[at]);
         Self {
@@ -45,41 +44,41 @@ impl Along {
         }
     }
 
-    /// With the axis as the width.
+    /// The tensor's shape when the reduced axis is seen as the width.
     const fn across(self) -> Shape {
         Shape::new(self.outer, self.size, self.inner)
     }
 }
 
 impl Builder<'_> {
-    /// One axis after the other. Of a sum, Vela compiles only the first.
+    /// Reduces one axis after the other. Of a sum, Vela compiles only the first.
     pub(super) fn reduce(&mut self, node: &Node<'_>, kind: Reduction, axes: &[usize]) {
         let is_cut_short = kind == Reduction::Sum && axes.len() > 1;
-        self.doubt(is_cut_short, unvalidated::SUM);
+        self.mark_unvalidated(is_cut_short, unvalidated::SUM);
         let axes = if is_cut_short { &axes[..1] } else { axes };
         let mut sizes = self.sizes(node);
         let drops = self.tensor(node.outputs[0]).shape.len() < sizes.len();
         let mut input = self.operand(node.inputs[0]);
-        self.deliver(node.outputs[0], |builder, output| {
+        self.write_output(node.outputs[0], |builder, output| {
             if axes.is_empty() {
                 builder.pointwise(input, output);
             }
             for (index, &axis) in axes.iter().enumerate() {
-                let along = Along {
+                let reduced = ReducedAxis {
                     is_dropped: drops && index + 1 == axes.len(),
-                    ..Along::new(&sizes, axis)
+                    ..ReducedAxis::new(&sizes, axis)
                 };
                 sizes[axis] = 1;
-                let (shape, batch) = super::builder::fold(sizes.iter().copied());
+                let (shape, batch) = super::maps::fold(sizes.iter().copied());
                 let shape = Shape::new(shape.height * batch, shape.width, shape.depth);
                 let made = match index + 1 == axes.len() {
                     true => output,
-                    false => builder.stored(shape, input.element_bytes),
+                    false => builder.temp(shape, input.element_bytes),
                 };
                 match kind {
-                    Reduction::Sum => builder.sum(node, along, input, made),
-                    Reduction::Min if !builder.u85 => builder.minimum(along, input, made),
-                    _ => builder.extremum(along, input, made),
+                    Reduction::Sum => builder.sum(node, reduced, input, made),
+                    Reduction::Min if !builder.u85 => builder.minimum(reduced, input, made),
+                    _ => builder.extremum(reduced, input, made),
                 }
                 input = made;
             }
@@ -87,20 +86,16 @@ impl Builder<'_> {
     }
 
     /// A pool whose window is the axis.
-    fn extremum(&mut self, along: Along, input: Access, output: Access) {
-        let (shape, kernel) = match self.u85 && along.outer == 1 && along.later == 2 {
+    fn extremum(&mut self, reduced: ReducedAxis, input: Access, output: Access) {
+        let (shape, kernel) = match self.u85 && reduced.outer == 1 && reduced.later == 2 {
             true => (
-                Shape::new(along.size, along.row[0], along.row[1]),
-                [along.size, 1],
+                Shape::new(reduced.size, reduced.row[0], reduced.row[1]),
+                [reduced.size, 1],
             ),
-            false => (along.across(), [1, along.size]),
+            false => (reduced.across(), [1, reduced.size]),
         };
-        let Shape {
-            height,
-            width,
-            depth,
-        } = output.shape;
-        let made = output.seen_as(match (along.is_dropped, along.later) {
+        let [height, width, depth] = output.shape.sizes();
+        let made = output.seen_as(match (reduced.is_dropped, reduced.later) {
             (true, 0) => Shape::new(height * width, depth, 1),
             (true, 1) => output.shape,
             _ => shape.in_units_of(Shape::new(kernel[0], kernel[1], 1)),
@@ -114,45 +109,41 @@ impl Builder<'_> {
     }
 
     /// U55 and U65 take the maximum of the negated input, and negate that.
-    fn minimum(&mut self, along: Along, input: Access, output: Access) {
-        let [negated, maxima] = [input, output].map(|it| self.stored(it.shape, it.element_bytes));
+    fn minimum(&mut self, reduced: ReducedAxis, input: Access, output: Access) {
+        let [negated, maxima] = [input, output].map(|it| self.temp(it.shape, it.element_bytes));
         self.with_scalar(Add, input, negated);
-        self.extremum(along, negated, maxima);
+        self.extremum(reduced, negated, maxima);
         self.with_scalar(Add, maxima, output);
     }
 
     /// The NPU only sums over channels, so any other axis is first made the last.
-    fn sum(&mut self, node: &Node<'_>, along: Along, input: Access, output: Access) {
-        let input = match along.later {
+    fn sum(&mut self, node: &Node<'_>, reduced: ReducedAxis, input: Access, output: Access) {
+        let input = match reduced.later {
             0 => {
-                let [width, depth] = along.row;
-                input.seen_as(Shape::new(along.outer / width, width, depth))
+                let [width, depth] = reduced.row;
+                input.seen_as(Shape::new(reduced.outer / width, width, depth))
             }
-            _ => self.with_width_as_depth(input, along.across()),
+            _ => self.with_width_as_depth(input, reduced.across()),
         };
         // 32-bit terms are read only from NHWC.
-        self.maps[input.map].linear |= input.element_bytes == 4;
-        let (shape, column) = (input.shape, input.shape.with_depth(1));
-        let operation = |kind| Operation::new(kind, shape, column, Window::POINT);
+        self.maps[input.map].needs_nhwc |= input.element_bytes == 4;
+        let output = output.seen_as(input.shape.with_depth(1));
+        let sum = |kind, output| Work::new(kind, Window::POINT, input, output);
         let quantization = self.tensor(node.inputs[0]).quantization;
         let has_offset =
             input.element_bytes == 1 && quantization.is_some_and(|it| it.zero_point != 0);
         if !has_offset {
-            return self.push(Work::new(
-                operation(Kind::ReduceSum),
-                input,
-                output.seen_as(column),
-            ));
+            return self.push(sum(Kind::ReduceSum, output));
         }
         if !self.u85 {
             return self.push(Work {
                 weights: Some(Weights::ONES),
-                ..Work::new(operation(Kind::Convolution), input, output.seen_as(column))
+                ..sum(Kind::Convolution, output)
             });
         }
-        let sums = self.passing(column, 4);
-        self.push(Work::new(operation(Kind::ReduceSum), input, sums));
-        self.with_scalar(Add, sums, output.seen_as(column));
+        let sums = self.fusable_temp(output.shape, 4);
+        self.push(sum(Kind::ReduceSum, sums));
+        self.with_scalar(Add, sums, output);
     }
 
     /// A depthwise convolution with weights of 1, whose 32-bit sums are then scaled. A window that
@@ -171,31 +162,27 @@ impl Builder<'_> {
             shape = Shape::new(shape.area(), shape.depth, 1);
         }
         let area = kernel[0] * kernel[1];
-        if kernel[0] > MOST_KERNEL_HEIGHT && kernel[1] > 1 && area <= MOST_KERNEL_AREA {
+        if kernel[0] > MAX_KERNEL_HEIGHT && kernel[1] > 1 && area <= MAX_KERNEL_AREA {
             (shape, kernel) = (
                 Shape::new(shape.area() / area, area, shape.depth),
                 [1, area],
             );
         }
         let made = shape.in_units_of(Shape::new(kernel[0], kernel[1], 1));
-        let bands = kernel[0].div_ceil((MOST_KERNEL_AREA / kernel[1]).clamp(1, MOST_KERNEL_HEIGHT));
-        let band = Shape {
-            height: shape.height.div_ceil(bands),
-            ..shape
-        };
+        let bands = kernel[0].div_ceil((MAX_KERNEL_AREA / kernel[1]).clamp(1, MAX_KERNEL_HEIGHT));
+        let band = shape.with_height(shape.height.div_ceil(bands));
         let window = Window::of([kernel[0].div_ceil(bands), kernel[1]]);
-        let mut sums = self.passing(made, 4);
-        let operation = Operation::new(Kind::Depthwise, band, made, window);
+        let mut sums = self.fusable_temp(made, 4);
         self.push(Work {
             weights: Some(Weights::ONES),
             groups: bands,
             is_stripable: bands == 1,
-            ..Work::new(operation, input.seen_as(band), sums)
+            ..Work::new(Kind::Depthwise, window, input.seen_as(band), sums)
         });
         if bands > 1 {
-            let (total, part) = (self.stored(made, 4), sums);
+            let (total, part) = (self.temp(made, 4), sums);
             self.repeat(bands - 1, |builder| {
-                builder.stream(Add, part, Some(total), total)
+                builder.push_elementwise(Add, part, Some(total), total)
             });
             sums = total;
         }
@@ -206,34 +193,33 @@ impl Builder<'_> {
     /// take the maximum, keep the number by a table, and widen that to each 32 bits of the output.
     pub(super) fn arg_max(&mut self, node: &Node<'_>, axis: usize) {
         let (input, output) = (self.rows(node.inputs[0]), self.rows(node.outputs[0]));
-        let along = Along::new(&self.sizes(node), axis);
-        let column = Shape::new(along.outer, 1, along.inner);
-        let window = Window::of([1, along.size]);
+        let reduced = ReducedAxis::new(&self.sizes(node), axis);
+        let column = Shape::new(reduced.outer, 1, reduced.inner);
+        let window = Window::of([1, reduced.size]);
         if self.u85 {
-            let input = input.seen_as(along.across());
+            let input = input.seen_as(reduced.across());
             return self.pool(Kind::Extremum, window, input, output.seen_as(column));
         }
-        let numbered = self.stored(input.shape, 2);
-        let operation = Operation::new(Kind::Depthwise, input.shape, input.shape, Window::POINT);
+        let numbered = self.temp(input.shape, 2);
         self.push(Work {
             weights: Some(Weights::ONES),
-            ..Work::new(operation, input, numbered)
+            ..Work::new(Kind::Depthwise, Window::POINT, input, numbered)
         });
         let [maxima, numbers] = [
-            self.passing(column, 2),
-            self.stored(input.shape.with_depth(1), 2),
+            self.fusable_temp(column, 2),
+            self.temp(input.shape.with_depth(1), 2),
         ];
         self.pool(
             Kind::MaxPool,
             window,
-            numbered.seen_as(along.across()),
+            numbered.seen_as(reduced.across()),
             maxima,
         );
         self.look_up(maxima.seen_as(numbers.shape), numbers, WIDE_TABLE_BYTES);
         if output.element_bytes <= 4 {
             return self.with_scalar(Add, numbers, output.seen_as(numbers.shape));
         }
-        let wide = self.stored(numbers.shape, 4);
+        let wide = self.temp(numbers.shape, 4);
         self.with_scalar(Add, numbers, wide);
         let view = self.deeper_view(wide.map).unwrap_or(column);
         let [halves, output] = [(wide, 2), (output, 4)].map(|(access, element_bytes)| Access {

@@ -2,14 +2,15 @@
 
 use nn_graph::Op;
 
-use super::builder::{Builder, Map, Role};
+use super::builder::Builder;
+use super::maps::{FeatureMap, Role};
 use super::{Access, Work};
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation};
+use crate::ethos_u::operation::{Arithmetic, Kind};
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
 
 /// The most by which U55 and U65 enlarge a map.
-const MOST_FACTOR: u64 = 8;
+const MAX_FACTOR: u64 = 8;
 
 impl Builder<'_> {
     pub(super) fn resize(&mut self, op: &Op, input: Access, output: Access) {
@@ -25,11 +26,11 @@ impl Builder<'_> {
         if input.shape == output.shape {
             self.copy_part(input, output, (input.shape, self.batch));
         } else if self.u85 {
-            self.stream(Arithmetic::Resize, input, None, output);
-            self.amend(|work| (work.is_stripable, work.may_overwrite) = (false, false));
+            self.push_elementwise(Arithmetic::Resize, input, None, output);
+            self.edit_last(|work| (work.is_stripable, work.may_overwrite) = (false, false));
         } else if input.shape.area() == 1 {
             let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
-            self.stream(Arithmetic::Add, input, Some(zeros), output);
+            self.push_elementwise(Arithmetic::Add, input, Some(zeros), output);
         } else if bilinear && half_pixel {
             self.resize_between_pixels(input, output);
         } else {
@@ -49,7 +50,7 @@ impl Builder<'_> {
             let [from, to] = [input, output].map(|map| map.shape.plane()[axis]);
             let corner = u64::from(align_corners && from > 1);
             let factor = (to - corner).div_ceil(from - corner);
-            factor.next_power_of_two().min(MOST_FACTOR)
+            factor.next_power_of_two().min(MAX_FACTOR)
         };
         let factors = [grown(0), grown(1)];
         for _ in 1..factors[0].max(factors[1]).ilog2() {
@@ -75,50 +76,47 @@ impl Builder<'_> {
     /// four interleaved parts of the output. Vela costs each part as if it were nearly the whole,
     /// even of a concatenation that it is written into.
     fn resize_between_pixels(&mut self, input: Access, output: Access) {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = input.shape;
-        let (framed, batch) = (Shape::new(height + 2, width + 2, depth), self.batch);
-        let framed = self.new_map(framed, input.element_bytes, Role::Inner);
-        for linear in [framed, output] {
-            self.maps[linear.map].linear = true;
+        let [height, width, depth] = input.shape.sizes();
+        let (padded, batch) = (Shape::new(height + 2, width + 2, depth), self.batch);
+        let padded = self.new_map(padded, input.element_bytes, Role::Inner);
+        for access in [padded, output] {
+            self.maps[access.map].needs_nhwc = true;
         }
-        self.copy_part(input, framed, (input.shape, batch));
-        self.copy_part(input, framed, (Shape::new(1, width, depth), 2 * batch));
+        self.copy_part(input, padded, (input.shape, batch));
+        self.copy_part(input, padded, (Shape::new(1, width, depth), 2 * batch));
         self.copy_part(
-            framed,
-            framed,
+            padded,
+            padded,
             (Shape::new(height + 2, 1, depth), 2 * batch),
         );
         self.batch = batch;
-        let Map { home, is_part, .. } = self.maps[output.map];
-        let whole = home
+        let FeatureMap {
+            parent, is_part, ..
+        } = self.maps[output.map];
+        let whole = parent
             .filter(|_| is_part)
-            .map_or(output.shape, |home| self.maps[home].tensor.shape);
-        let read = Shape::new(height + 1, width + 1, depth);
+            .map_or(output.shape, |parent| self.maps[parent].tensor.shape);
+        let read = padded.seen_as(Shape::new(height + 1, width + 1, depth));
         let part = Shape::new(
             (whole.height - 1).max(1),
             (whole.width - 1).max(1),
             whole.depth,
         );
-        let operation = Operation::new(Kind::Depthwise, read, part, Window::of([2, 2]));
         self.push(Work {
             weights: Some(Weights::ONES),
             repeats: 4,
-            ..Work::new(operation, framed.seen_as(read), output.seen_as(part))
+            ..Work::new(
+                Kind::Depthwise,
+                Window::of([2, 2]),
+                read,
+                output.seen_as(part),
+            )
         });
     }
 }
 
 fn double(kind: Kind, window: Window, input: Access, output: Access) -> Work {
-    let operation = Operation {
-        upscaled: true,
-        ..Operation::new(kind, input.shape, output.shape, window)
-    };
-    Work {
-        is_stripable: true,
-        ..Work::new(operation, input, output)
-    }
+    let mut work = Work::new(kind, window, input, output);
+    (work.operation.upscaled, work.is_stripable) = (true, true);
+    work
 }

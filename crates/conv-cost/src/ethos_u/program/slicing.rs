@@ -2,7 +2,8 @@
 
 use nn_graph::{Op, Span, TensorId};
 
-use super::builder::{Builder, Role, fold};
+use super::builder::Builder;
+use super::maps::{Role, fold};
 use super::{Access, Residence};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::operation::Kind;
@@ -21,7 +22,7 @@ impl Builder<'_> {
         let (output, (shape, batch)) = (self.whole(part.0), taken);
         // Only whole rows can be taken from bricks.
         let takes_rows = (shape.width, shape.depth) == (input.shape.width, input.shape.depth);
-        self.maps[input.map].linear |= has_steps || !takes_rows;
+        self.maps[input.map].needs_nhwc |= has_steps || !takes_rows;
         let map = self.maps[part.0];
         let suits_all = self.copying_reshapes(part.0).next().is_some()
             || self.uses.tensors[part.0].may_be_part && map.residence == Residence::Internal;
@@ -40,7 +41,7 @@ impl Builder<'_> {
     }
 
     fn keep_within(&mut self, part: usize, whole: Access) {
-        (self.maps[part].home, self.maps[part].is_part) = (Some(whole.map), true);
+        (self.maps[part].parent, self.maps[part].is_part) = (Some(whole.map), true);
     }
 
     /// The map of `tensor` within a larger one, if it is a slice that was copied for other readers.
@@ -80,13 +81,13 @@ impl Builder<'_> {
         else {
             return;
         };
-        let maker = self
+        let producer = self
             .uses
             .tensors
             .get(work.input.map)
-            .and_then(|uses| uses.maker);
-        if let Some((maker, _)) = maker.filter(|_| self.maps[work.input.map].is_part)
-            && let Op::Slice { spans, .. } = &*self.graph.nodes[maker].op
+            .and_then(|uses| uses.producer);
+        if let Some((producer, _)) = producer.filter(|_| self.maps[work.input.map].is_part)
+            && let Op::Slice { spans, .. } = &*self.graph.nodes[producer].op
             && spans.iter().any(|span| span.step > 1)
         {
             let reach = |span: &Span| {

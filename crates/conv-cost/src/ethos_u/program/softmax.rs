@@ -2,10 +2,11 @@
 //! their sum, its reciprocal, and the rounded product.
 
 use super::arithmetic::{TABLE_BYTES, WIDE_TABLE_BYTES};
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
 use super::{Access, Work};
 use crate::ethos_u::operation::Arithmetic::{Add, Compare, Count, Multiply};
-use crate::ethos_u::operation::{Kind, Operation};
+use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 
 /// The rounds of Newton's method that make a reciprocal for 8-bit data.
@@ -16,42 +17,37 @@ impl Builder<'_> {
         let (shape, column) = (input.shape, input.shape.with_depth(1));
         let maxima = self.row_maxima(input);
         let is_wide = input.element_bytes > 1;
-        let exponentials = self.stored(shape, if is_wide { 2 } else { 4 });
+        let exponentials = self.temp(shape, if is_wide { 2 } else { 4 });
         let terms = if is_wide {
-            let [differences, scaled] = [(); 2].map(|()| self.passing(shape, 4));
-            self.stream(Add, input, Some(maxima), differences);
+            let [differences, scaled] = [(); 2].map(|()| self.fusable_temp(shape, 4));
+            self.push_elementwise(Add, input, Some(maxima), differences);
             self.with_scalar(Multiply, differences, scaled);
             self.with_scalar(Add, scaled, exponentials);
             self.add_table(WIDE_TABLE_BYTES);
             exponentials
         } else {
-            self.stream(Add, input, Some(maxima), exponentials);
+            self.push_elementwise(Add, input, Some(maxima), exponentials);
             self.add_table(4 * TABLE_BYTES);
-            let terms = self.stored(shape, 4);
+            let terms = self.temp(shape, 4);
             self.with_scalar(Compare, exponentials, terms);
-            self.maps[terms.map].linear = true;
+            self.maps[terms.map].needs_nhwc = true;
             terms
         };
-        let sums = self.stored(column, 4);
-        let sum = Operation::new(Kind::ReduceSum, shape, column, Window::POINT);
-        self.push(Work::new(sum, terms, sums));
+        let sums = self.temp(column, 4);
+        self.push(Work::new(Kind::ReduceSum, Window::POINT, terms, sums));
 
         let [reciprocals, shifts] = self.reciprocals(sums, is_wide);
-        let product = self.passing(shape, 4);
-        self.stream(Multiply, exponentials, Some(reciprocals), product);
+        let product = self.fusable_temp(shape, 4);
+        self.push_elementwise(Multiply, exponentials, Some(reciprocals), product);
         let rounded = self.rounded(product);
-        self.calculate(Compare, rounded, Some(shifts), output);
+        self.elementwise(Compare, rounded, Some(shifts), output);
     }
 
     /// A pool along each row. With enough rows, U85 first makes them the channels, so that a
     /// micro-block takes many at once.
     fn row_maxima(&mut self, input: Access) -> Access {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = input.shape;
-        let maxima = self.stored(input.shape.with_depth(1), input.element_bytes);
+        let [height, width, depth] = input.shape.sizes();
+        let maxima = self.temp(input.shape.with_depth(1), input.element_bytes);
         let plane = if width == 1 {
             [1, height]
         } else {
@@ -59,9 +55,9 @@ impl Builder<'_> {
         };
         if self.u85 && input.element_bytes == 1 && plane[1] >= BRICK_DEPTH {
             let rows = input.seen_as(Shape::new(plane[0], plane[1], depth));
-            let turned = self.transposed(rows, [2, 0, 1]);
+            let columns = self.transposed(rows, [2, 0, 1]);
             let made = maxima.seen_as(Shape::new(1, plane[0], plane[1]));
-            self.pool(Kind::MaxPool, Window::of([depth, 1]), turned, made);
+            self.pool(Kind::MaxPool, Window::of([depth, 1]), columns, made);
         } else {
             let rows = input.seen_as(Shape::new(height * width, depth, 1));
             let made = maxima.seen_as(Shape::new(height * width, 1, 1));
@@ -73,7 +69,7 @@ impl Builder<'_> {
     /// The reciprocal of each sum's leading bits, and the shift that goes with it.
     fn reciprocals(&mut self, sums: Access, by_table: bool) -> [Access; 2] {
         let new = |builder: &mut Self, bytes, readers| {
-            let made = builder.stored(sums.shape, bytes);
+            let made = builder.temp(sums.shape, bytes);
             builder.maps[made.map].readers = readers;
             made
         };
@@ -81,31 +77,31 @@ impl Builder<'_> {
         let [one, other, third] = [(); 3].map(|()| new(self, 4, 1));
         let reciprocals = new(self, if by_table { 2 } else { 4 }, 0);
         let constant = self.new_map(Shape::ONE, 4, Role::Constant);
-        self.stream(Count, sums, None, zeros);
-        self.stream(Add, constant, Some(zeros), shifts);
-        self.stream(Add, zeros, Some(constant), one);
+        self.push_elementwise(Count, sums, None, zeros);
+        self.push_elementwise(Add, constant, Some(zeros), shifts);
+        self.push_elementwise(Add, zeros, Some(constant), one);
         if by_table {
-            self.calculate(Add, one, Some(sums), other);
-            self.calculate(Compare, other, Some(zeros), third);
-            self.calculate(Compare, third, Some(constant), leading);
+            self.elementwise(Add, one, Some(sums), other);
+            self.elementwise(Compare, other, Some(zeros), third);
+            self.elementwise(Compare, third, Some(constant), leading);
             let centred = new(self, 2, 1);
-            self.stream(Add, leading, Some(constant), centred);
+            self.push_elementwise(Add, leading, Some(constant), centred);
             self.look_up(centred, reciprocals, WIDE_TABLE_BYTES);
         } else {
-            self.calculate(Compare, one, Some(sums), leading);
-            self.stream(Multiply, leading, Some(constant), other);
-            self.calculate(Add, other, Some(constant), estimate);
+            self.elementwise(Compare, one, Some(sums), leading);
+            self.push_elementwise(Multiply, leading, Some(constant), other);
+            self.elementwise(Add, other, Some(constant), estimate);
             self.repeat(NEWTON_ROUNDS, |builder| {
                 let [product, error, step, scaled] = [1, 1, 1, 0].map(|it| new(builder, 4, it));
-                builder.stream(Multiply, estimate, Some(leading), product);
-                builder.calculate(Add, constant, Some(product), error);
-                builder.calculate(Multiply, error, Some(estimate), step);
-                builder.calculate(Multiply, step, Some(constant), scaled);
-                builder.stream(Add, estimate, Some(scaled), reciprocals);
+                builder.push_elementwise(Multiply, estimate, Some(leading), product);
+                builder.elementwise(Add, constant, Some(product), error);
+                builder.elementwise(Multiply, error, Some(estimate), step);
+                builder.elementwise(Multiply, step, Some(constant), scaled);
+                builder.push_elementwise(Add, estimate, Some(scaled), reciprocals);
             });
         }
         // They are made on a deeper view than the one on which they are broadcast.
-        self.maps[shifts.map].linear = self.deeper_view(shifts.map).is_some();
+        self.maps[shifts.map].needs_nhwc = self.deeper_view(shifts.map).is_some();
         [reciprocals, shifts]
     }
 }

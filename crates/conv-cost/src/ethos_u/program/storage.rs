@@ -1,12 +1,11 @@
 //! Which maps share their memory, in which layout, and for how long.
 
-use alloc::vec;
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::builder::{Map, Role};
+use super::maps::{FeatureMap, Role};
 use super::{Access, Residence, Step, Store, Work};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape};
+use crate::prelude::*;
 
 pub(super) const ALIGNMENT: u64 = 16;
 
@@ -31,15 +30,19 @@ const UNUSED: Store = Store {
 
 /// One store for each map, of which those that own no memory stay unused.
 struct Storage<'a> {
-    maps: &'a [Map],
+    maps: &'a [FeatureMap],
     owners: Vec<usize>,
     stores: Vec<Store>,
     /// For each store, the map in whose shape it is measured: its last reshape, if it has one.
-    models: Vec<usize>,
+    measured_as: Vec<usize>,
 }
 
 /// The stores, and each map's index among them.
-pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<Store>, Vec<usize>) {
+pub(super) fn allocate(
+    maps: &[FeatureMap],
+    steps: &[Step],
+    scopes: &[Scope],
+) -> (Vec<Store>, Vec<usize>) {
     let mut storage = Storage::new(maps);
     for scope in scopes {
         storage.hold_inputs_and_outputs(scope);
@@ -58,25 +61,25 @@ pub(super) fn allocate(maps: &[Map], steps: &[Step], scopes: &[Scope]) -> (Vec<S
 }
 
 impl<'a> Storage<'a> {
-    fn new(maps: &'a [Map]) -> Self {
+    fn new(maps: &'a [FeatureMap]) -> Self {
         let owners = owners(maps);
         let mut stores = vec![UNUSED; maps.len()];
-        let mut models: Vec<_> = (0..maps.len()).collect();
+        let mut measured_as: Vec<_> = (0..maps.len()).collect();
         for (index, (map, &owner)) in maps.iter().zip(&owners).enumerate() {
-            let is_reshape = !map.is_part && map.home == Some(models[owner]);
+            let is_reshape = !map.is_part && map.parent == Some(measured_as[owner]);
             if is_reshape && map.tensor.elements() == maps[owner].tensor.elements() {
-                models[owner] = index;
+                measured_as[owner] = index;
             }
             let store = &mut stores[owner];
             store.residence = store.residence.max(map.residence);
             store.is_uncached |= map.is_uncached;
-            store.bricks &= !map.linear && map.residence == Residence::Internal;
+            store.bricks &= !map.needs_nhwc && map.residence == Residence::Internal;
         }
         Self {
             maps,
             owners,
             stores,
-            models,
+            measured_as,
         }
     }
 
@@ -132,9 +135,9 @@ impl<'a> Storage<'a> {
             let row = (seen.width, seen.depth);
             self.stores[owner].bricks &= *rows[owner].get_or_insert(row) == row;
         }
-        for (store, &model) in self.stores.iter_mut().zip(&self.models) {
+        for (store, &map) in self.stores.iter_mut().zip(&self.measured_as) {
             if store.from < store.until {
-                store.bytes = bytes(&self.maps[model], store.bricks);
+                store.bytes = bytes(&self.maps[map], store.bricks);
             }
         }
     }
@@ -144,24 +147,28 @@ impl<'a> Storage<'a> {
         let output = self.owners[work.output.map];
         let form = |store: usize| {
             let Store { bytes, bricks, .. } = self.stores[store];
-            (self.maps[self.models[store]].tensor.form(), bytes, bricks)
+            (
+                self.maps[self.measured_as[store]].tensor.form(),
+                bytes,
+                bricks,
+            )
         };
-        let is_spent = |store: &Store| {
+        let is_dead = |store: &Store| {
             store.readers == 1 && !store.is_result && store.residence != Residence::Constant
         };
         let inputs = work.inputs().filter(|input| !self.maps[input.map].is_part);
         let mut inputs = inputs.map(|input| self.owners[input.map]);
         let input =
-            inputs.find(|&input| form(input) == form(output) && is_spent(&self.stores[input]));
+            inputs.find(|&input| form(input) == form(output) && is_dead(&self.stores[input]));
         let made = &mut self.stores[output];
         made.replaces = input.filter(|_| (made.from, made.writers) == (index, 1));
     }
 }
 
 /// The shape that `access` takes all of its store to have.
-fn whole_shape(maps: &[Map], access: Access) -> Shape {
+fn whole_shape(maps: &[FeatureMap], access: Access) -> Shape {
     let map = &maps[access.map];
-    match map.home.filter(|_| map.is_part) {
+    match map.parent.filter(|_| map.is_part) {
         Some(whole) => maps[whole].tensor.shape,
         None if access.shape.elements() < map.tensor.shape.elements() => map.tensor.shape,
         None => access.shape,
@@ -169,9 +176,11 @@ fn whole_shape(maps: &[Map], access: Access) -> Shape {
 }
 
 /// For each map, the one that owns its memory.
-fn owners(maps: &[Map]) -> Vec<usize> {
-    let homes = maps.iter().enumerate();
-    let mut owners: Vec<_> = homes.map(|(own, map)| map.home.unwrap_or(own)).collect();
+fn owners(maps: &[FeatureMap]) -> Vec<usize> {
+    let parents = maps.iter().enumerate();
+    let mut owners: Vec<_> = parents
+        .map(|(own, map)| map.parent.unwrap_or(own))
+        .collect();
     for start in 0..owners.len() {
         let mut owner = start;
         while owners[owner] != owner {
@@ -187,14 +196,14 @@ fn owners(maps: &[Map]) -> Vec<usize> {
 }
 
 /// Bricks are counted in the shape of `map`, even if all steps see it in another.
-fn bytes(map: &Map, bricks: bool) -> u64 {
+fn bytes(map: &FeatureMap, bricks: bool) -> u64 {
     let (tensor, unit) = (map.tensor, if bricks { BRICK_DEPTH } else { 1 });
     let elements = tensor.batch * tensor.shape.area() * tensor.shape.depth.next_multiple_of(unit);
     (elements * tensor.element_bytes).next_multiple_of(ALIGNMENT)
 }
 
 /// A batch within a larger map takes an operation for each sample, and none can work in place.
-fn may_overwrite(work: &Work, maps: &[Map]) -> bool {
+fn may_overwrite(work: &Work, maps: &[FeatureMap]) -> bool {
     let is_batch_within =
         |access: Access| maps[access.map].is_part && maps[access.map].tensor.batch > 1;
     work.may_overwrite && !work.maps().any(is_batch_within)

@@ -1,7 +1,5 @@
 //! Transposing and reversing axes.
 
-use alloc::vec::Vec;
-
 use nn_graph::{Op, TensorId};
 
 use super::builder::Builder;
@@ -9,8 +7,9 @@ use super::uses::keeps_order;
 
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation, Turn};
+use crate::ethos_u::operation::{Arithmetic, Kind, Operation, Permutation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
+use crate::prelude::*;
 
 /// The height, width and depth of a pass's output, as axes of its input.
 type Order = [usize; 3];
@@ -38,7 +37,12 @@ impl Builder<'_> {
     fn reorder(&mut self, input: Access, passes: &[Pass], output: Access) {
         if let [(shape, order)] = *passes
             && shape == input.shape
-            && self.rearrange_in_maker(input, turn(order), turn(order) == Turn::Across, output)
+            && self.permute_in_producer(
+                input,
+                permutation_of(order),
+                permutation_of(order) == Permutation::WidthToDepth,
+                output,
+            )
         {
             return;
         }
@@ -50,18 +54,18 @@ impl Builder<'_> {
         let output = self.new_batch((reordered(input.shape, order), 1), input);
         self.permute(&[(input.shape, order)], input, output);
         // The block of U85 covers whole bricks of the new map.
-        if self.u85 && turn(order) == Turn::Across {
+        if self.u85 && permutation_of(order) == Permutation::WidthToDepth {
             let width = input.shape.width.next_multiple_of(BRICK_DEPTH);
-            self.amend(|work| work.operation.output.width = width);
+            self.edit_last(|work| work.operation.output.width = width);
         }
         output
     }
 
-    /// `input`, seen as `shape`, with its last two axes swapped: by its maker, if that can.
+    /// Swaps the last two axes of `input`, seen as `shape`. Its producer does the work if it can.
     pub(super) fn with_width_as_depth(&mut self, input: Access, shape: Shape) -> Access {
         if self.u85 && shape == input.shape {
             let output = self.new_batch((reordered(shape, SWAP_INNER), 1), input);
-            if self.rearrange_in_maker(input, Turn::Across, true, output) {
+            if self.permute_in_producer(input, Permutation::WidthToDepth, true, output) {
                 return output;
             }
         }
@@ -71,11 +75,11 @@ impl Builder<'_> {
     /// An input of a matrix product, with its last two axes swapped if it `swaps`, when the
     /// transposition that makes it has left its work to the product.
     pub(super) fn transposed_at_once(&mut self, id: TensorId, swaps: bool) -> Option<Access> {
-        let maker = &self.graph.nodes[self.uses.tensors[id.0].maker?.0];
-        if !self.is_transposed_again(maker) {
+        let producer = &self.graph.nodes[self.uses.tensors[id.0].producer?.0];
+        if !self.is_transposed_again(producer) {
             return None;
         }
-        let (source, mut order) = self.merged(maker);
+        let (source, mut order) = self.merged(producer);
         let mut shape = self.rows(id).shape;
         if let (true, [.., one, other]) = (swaps, &mut order[..]) {
             core::mem::swap(one, other);
@@ -103,13 +107,13 @@ impl Builder<'_> {
                 false => Kind::Copy,
             };
             for map in [input.map, next.map] {
-                self.maps[map].linear |= !self.u85;
+                self.maps[map].needs_nhwc |= !self.u85;
             }
             let operation = Operation {
-                turned: Some(turn(order)),
+                permutation: Some(permutation_of(order)),
                 ..Operation::new(kind, shape, shape, Window::POINT)
             };
-            self.push(Work::new(operation, input.seen_as(shape), next));
+            self.push(Work::with_operation(operation, input.seen_as(shape), next));
             input = next;
         }
     }
@@ -143,9 +147,9 @@ impl Builder<'_> {
             if let Op::Transpose { order } = &*node.op {
                 merged.iter_mut().for_each(|axis| *axis = order[*axis]);
             }
-            let maker = self.uses.tensors[node.inputs[0].0].maker;
-            match maker.map(|(maker, _)| &self.graph.nodes[maker]) {
-                Some(maker) if self.is_transposed_again(maker) => node = maker,
+            let producer = self.uses.tensors[node.inputs[0].0].producer;
+            match producer.map(|(producer, _)| &self.graph.nodes[producer]) {
+                Some(producer) if self.is_transposed_again(producer) => node = producer,
                 _ => return (node.inputs[0], merged),
             }
         }
@@ -153,17 +157,17 @@ impl Builder<'_> {
 
     /// U85 transposes or reverses as it writes, so the step that has just made `input` can make
     /// `output` instead. Elementwise work can only make its width the depth.
-    fn rearrange_in_maker(
+    fn permute_in_producer(
         &mut self,
         input: Access,
-        turn: Turn,
+        permutation: Permutation,
         suits_elementwise: bool,
         output: Access,
     ) -> bool {
         let u85 = self.u85;
-        let work = self.maker(input).and_then(|step| step.work.as_mut());
+        let work = self.producer(input).and_then(|step| step.work.as_mut());
         let can = |work: &&mut Work| match work.operation.kind {
-            _ if work.operation.turned.is_some() || work.chained > 0 => false,
+            _ if work.operation.permutation.is_some() || work.chained > 0 => false,
             Kind::Gather | Kind::Elementwise(Arithmetic::Resize) => false,
             Kind::Elementwise(_) => suits_elementwise,
             _ => true,
@@ -171,13 +175,13 @@ impl Builder<'_> {
         let Some(work) = work.filter(|work| u85 && can(work)) else {
             return false;
         };
-        (work.output, work.operation.turned) = (output, Some(turn));
+        (work.output, work.operation.permutation) = (output, Some(permutation));
         (work.may_overwrite, work.is_stripable) = (false, false);
         self.maps[output.map].is_written = true;
         true
     }
 
-    /// One operation for each axis.
+    /// Appends one operation for each axis.
     pub(super) fn reverse(
         &mut self,
         sizes: &[u32],
@@ -196,39 +200,47 @@ impl Builder<'_> {
                 false => self.new_batch((input.shape, batch), input),
             };
             let is_depth = axis + 1 == sizes.len();
-            let turn = if is_depth { Turn::Across } else { Turn::Apart };
-            self.maps[next.map].linear |= is_depth;
+            let permutation = if is_depth {
+                Permutation::WidthToDepth
+            } else {
+                Permutation::Other
+            };
+            self.maps[next.map].needs_nhwc |= is_depth;
             if batch > 1 {
                 let (outer, inner) = (product(&sizes[..axis]), product(&sizes[axis + 1..]));
                 let shape = Shape::new(outer, sizes[axis].into(), inner);
                 self.batch = 1;
-                self.reverse_alone(input.seen_as(shape), Turn::Apart, next.seen_as(shape));
-            } else if !self.rearrange_in_maker(input, turn, false, next) {
-                self.reverse_alone(input, turn, next);
+                self.reverse_alone(
+                    input.seen_as(shape),
+                    Permutation::Other,
+                    next.seen_as(shape),
+                );
+            } else if !self.permute_in_producer(input, permutation, false, next) {
+                self.reverse_alone(input, permutation, next);
             }
             input = next;
         }
     }
 
-    fn reverse_alone(&mut self, input: Access, turn: Turn, output: Access) {
+    fn reverse_alone(&mut self, input: Access, permutation: Permutation, output: Access) {
         let operation = Operation {
-            turned: Some(turn),
+            permutation: Some(permutation),
             ..Operation::new(Kind::AveragePool, input.shape, input.shape, Window::POINT)
         };
-        self.push(Work::new(operation, input, output));
+        self.push(Work::with_operation(operation, input, output));
     }
 }
 
-const fn turn(order: Order) -> Turn {
+const fn permutation_of(order: Order) -> Permutation {
     match order {
-        [_, _, 0] => Turn::Down,
-        [_, _, 1] => Turn::Across,
-        _ => Turn::Apart,
+        [_, _, 0] => Permutation::HeightToDepth,
+        [_, _, 1] => Permutation::WidthToDepth,
+        _ => Permutation::Other,
     }
 }
 
 fn reordered(shape: Shape, order: Order) -> Shape {
-    let [height, width, depth] = order.map(|axis| [shape.height, shape.width, shape.depth][axis]);
+    let [height, width, depth] = order.map(|axis| shape.sizes()[axis]);
     Shape::new(height, width, depth)
 }
 

@@ -1,67 +1,14 @@
 //! What the readers of each tensor allow, which decides whether a move of data costs anything.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use nn_graph::{Op, Padding, Reduction, TensorId};
 
 use super::Residence;
-use super::builder::{Builder, Role, Tensor};
+use super::builder::Builder;
+use super::maps::{Role, Tensor, Use};
 use crate::ethos_u::graph::Node;
 
-/// How a tensor of the graph is made and read.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Use {
-    /// The node that makes it, and its position among that node's outputs.
-    pub maker: Option<(usize, usize)>,
-    /// The last reshape that reads it. [`Uses::next_reshape`] leads to the others.
-    pub reshape: Option<usize>,
-    /// Whether a node that is folded away took its shape. To a reshape, that is another reader.
-    pub is_measured: bool,
-    /// Whether all its readers can take it from within a larger map.
-    pub may_be_part: bool,
-    /// If it is a slice and they cannot, the map from which those that can take it.
-    pub unsliced: Option<usize>,
-    /// If it is a handle, the map of its variable.
-    pub variable: Option<usize>,
-    /// Its readers can pad it themselves, by fewer rows above and columns to the left than these.
-    pub padding_limit: [u32; 2],
-}
-
-pub(super) struct Uses {
-    pub tensors: Vec<Use>,
-    /// For each node that reshapes, another that reshapes the same tensor.
-    pub next_reshape: Vec<Option<usize>>,
-}
-
-impl Use {
-    const UNREAD: Self = Self {
-        maker: None,
-        reshape: None,
-        is_measured: false,
-        may_be_part: true,
-        unsliced: None,
-        variable: None,
-        padding_limit: [u32::MAX; 2],
-    };
-
-    fn restrict(&mut self, may_be_part: bool, limit: [u32; 2]) {
-        self.may_be_part &= may_be_part;
-        self.padding_limit = [0, 1].map(|axis| self.padding_limit[axis].min(limit[axis]));
-    }
-}
-
-impl Uses {
-    pub(super) fn new(tensors: usize, nodes: usize) -> Self {
-        Self {
-            tensors: vec![Use::UNREAD; tensors],
-            next_reshape: vec![None; nodes],
-        }
-    }
-}
-
 impl Builder<'_> {
-    /// Goes from the last node to the first, so that a tensor's readers are known at its maker.
+    /// Goes from the last node to the first, so that a tensor's readers are known at its producer.
     pub(super) fn find_uses(&mut self) {
         for (index, node) in self.graph.nodes.iter().enumerate().rev() {
             if node.is_folded() {
@@ -72,7 +19,7 @@ impl Builder<'_> {
                 continue;
             }
             for (position, &TensorId(output)) in node.outputs.iter().enumerate() {
-                self.uses.tensors[output].maker = Some((index, position));
+                self.uses.tensors[output].producer = Some((index, position));
                 self.look_through_reshape(output);
                 match node.on_cpu {
                     Some(_) => self.maps[output].share_with_cpu(),
@@ -132,20 +79,20 @@ impl Builder<'_> {
         if self.maps[tensor].tensor.form() == self.maps[reshaped].tensor.form() {
             self.maps[tensor].readers = 0;
             self.uses.tensors[tensor] = Use {
-                maker: uses.maker,
+                producer: uses.producer,
                 ..Use::UNREAD
             };
             self.pass_readers(reshaped, tensor);
         }
     }
 
-    /// Lets `maker` write `part` straight into a concatenation or a padded map, if it can.
-    fn place_in_reader(&mut self, maker: &Node<'_>, part: usize) {
+    /// Lets `producer` write `part` straight into a concatenation or a padded map, if it can.
+    fn place_in_reader(&mut self, producer: &Node<'_>, part: usize) {
         let is_enclosed = matches!(
             self.sole_reader(part),
             Some(Op::Concat { .. } | Op::Pad { .. })
         );
-        if !is_enclosed || !self.writes_parts(maker) {
+        if !is_enclosed || !self.writes_parts(producer) {
             return;
         }
         let reader = &self.graph.nodes[self.maps[part].last_reader];
@@ -166,20 +113,20 @@ impl Builder<'_> {
         let [from, to] = [TensorId(part), whole].map(|id| &self.graph.graph[id]);
         let is_alike = from.quantization == to.quantization && from.element.bytes() < 4;
         if can_be_written && is_alike && !self.is_reshape(reader) {
-            (self.maps[part].home, self.maps[part].is_part) = (Some(whole.0), true);
+            (self.maps[part].parent, self.maps[part].is_part) = (Some(whole.0), true);
         }
     }
 
-    /// Whether the maker of `part` writes it straight into `whole`.
+    /// Whether the producer of `part` writes it straight into `whole`.
     pub(super) fn is_written_into(&self, mut part: usize, whole: usize) -> bool {
-        while let Some((maker, _)) = self.uses.tensors[part].maker {
-            let maker = &self.graph.nodes[maker];
-            if self.maps[part].readers != 1 || !self.is_reshape(maker) {
+        while let Some((producer, _)) = self.uses.tensors[part].producer {
+            let producer = &self.graph.nodes[producer];
+            if self.maps[part].readers != 1 || !self.is_reshape(producer) {
                 break;
             }
-            part = maker.inputs[0].0;
+            part = producer.inputs[0].0;
         }
-        self.maps[part].is_part && self.maps[part].home == Some(whole)
+        self.maps[part].is_part && self.maps[part].parent == Some(whole)
     }
 
     /// Whether `node` leaves its input's elements as they are, and in their order.
@@ -224,8 +171,8 @@ impl Builder<'_> {
             _ => before == 0 && after == 0,
         };
         // A convolution can only pad with zero, and `PADV2` exists to pad with another value.
-        let maker = self.uses.tensors[output].maker;
-        maker.is_some_and(|(node, _)| self.graph.graph.nodes()[node].op_name != "PADV2")
+        let producer = self.uses.tensors[output].producer;
+        producer.is_some_and(|(node, _)| self.graph.graph.nodes()[node].op_name != "PADV2")
             && self.maps[output].residence == Residence::Internal
             && amounts.iter().rev().enumerate().all(is_within)
     }

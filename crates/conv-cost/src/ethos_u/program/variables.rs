@@ -1,13 +1,13 @@
 //! Resource variables, which U85 keeps among the feature maps.
 
-use alloc::vec::Vec;
-
 use nn_graph::{Op, Subgraph, TensorId};
 
 use super::Access;
-use super::builder::{Builder, Role, Tensor};
+use super::builder::Builder;
+use super::maps::{Role, Tensor};
 use crate::ethos_u::graph::Node;
 use crate::ethos_u::shape::Shape;
+use crate::prelude::*;
 
 impl Builder<'_> {
     /// Lets one map stand for all handles of each variable in `subgraph`.

@@ -1,6 +1,7 @@
 //! The operators that slide a window: convolutions and pools.
 
-use super::builder::{Builder, Role};
+use super::builder::Builder;
+use super::maps::Role;
 use super::transposing::{SWAP_ENDS, SWAP_INNER, SWAP_OUTER};
 use super::work::copy;
 use super::{Access, Work};
@@ -26,13 +27,14 @@ impl Builder<'_> {
             return self.depthwise(node, window);
         }
         let is_varying = self.weights(node.inputs[1]).is_none();
-        self.in_parts(node, groups > 1 || is_varying, |builder, output| {
+        self.with_activation(node, groups > 1 || is_varying, |builder, output| {
             if is_varying {
                 return builder.convolution_of_maps(node, window, groups, output);
             }
             let [input, output] = [input, output].map(|whole| {
                 let depth = whole.shape.depth / groups;
-                builder.maps[whole.map].linear |= groups > 1 && !depth.is_multiple_of(BRICK_DEPTH);
+                builder.maps[whole.map].needs_nhwc |=
+                    groups > 1 && !depth.is_multiple_of(BRICK_DEPTH);
                 let mut shape = whole.shape.with_depth(depth);
                 // With a kernel of one point, the samples are only more positions.
                 if builder.batch > 1 && window == Window::POINT {
@@ -43,8 +45,8 @@ impl Builder<'_> {
             if window == Window::POINT {
                 builder.batch = 1;
             }
-            builder.filter(node, Kind::Convolution, window, [input, output], groups);
-            builder.set_start_apart();
+            builder.push_convolution(node, Kind::Convolution, window, [input, output], groups);
+            builder.peel_first_runs();
         });
     }
 
@@ -56,31 +58,27 @@ impl Builder<'_> {
             depth => self.whole(node.outputs[0].0).shape.depth / depth,
         };
         if self.weights(node.inputs[1]).is_none() {
-            return self.in_parts(node, true, |builder, output| {
+            return self.with_activation(node, true, |builder, output| {
                 builder.convolution_of_maps(node, window, input.shape.depth, output);
             });
         }
-        self.in_parts(node, false, |builder, output| {
+        self.with_activation(node, false, |builder, output| {
             if multiples == 1 {
-                builder.filter(node, Kind::Depthwise, window, [input, output], 1);
-                return builder.set_start_apart();
+                builder.push_convolution(node, Kind::Depthwise, window, [input, output], 1);
+                return builder.peel_first_runs();
             }
             let one = output.shape.with_depth(input.shape.depth);
             let stack = Shape::new(multiples * one.height, one.width, one.depth);
-            let stack = builder.stored(stack, output.element_bytes);
+            let stack = builder.temp(stack, output.element_bytes);
             let maps = [input, stack.seen_as(one)];
-            builder.filter(node, Kind::Depthwise, window, maps, multiples);
+            builder.push_convolution(node, Kind::Depthwise, window, maps, multiples);
             builder.interleave(stack, one, multiples, output);
         });
     }
 
     /// Moves the axis of a `stack` of maps like `one` from first to last, two axes at a time.
     fn interleave(&mut self, stack: Access, one: Shape, count: u64, output: Access) {
-        let Shape {
-            height,
-            width,
-            depth,
-        } = one;
+        let [height, width, depth] = one.sizes();
         let passes = [
             (Shape::new(count, height, width * depth), SWAP_OUTER),
             (Shape::new(height, count, width * depth), SWAP_OUTER),
@@ -102,21 +100,21 @@ impl Builder<'_> {
         let input = self.whole(node.inputs[0].0);
         let Window { kernel, stride, .. } = window;
         let is_phased = self.u85 && stride != [1, 1];
-        self.in_parts(node, is_phased, |builder, output| {
+        self.with_activation(node, is_phased, |builder, output| {
             if !is_phased {
-                builder.filter(
+                builder.push_convolution(
                     node,
                     Kind::Convolution,
                     Window::of(kernel),
                     [input, output],
                     1,
                 );
-                return builder.amend(|work| {
+                return builder.edit_last(|work| {
                     work.operation.upscaled = stride != [1, 1];
                     work.is_stripable = stride == [1, 1];
                 });
             }
-            builder.maps[output.map].linear = true;
+            builder.maps[output.map].needs_nhwc = true;
             // Along each axis, the size of a phase's kernel and how many phases have it.
             let [down, across] = [0, 1].map(|axis| {
                 let (size, longer) = (kernel[axis] / stride[axis], kernel[axis] % stride[axis]);
@@ -128,15 +126,16 @@ impl Builder<'_> {
             {
                 if rows * columns > 0 {
                     let window = Window::of([height, width]);
-                    builder.filter(
+                    builder.push_convolution(
                         node,
                         Kind::Convolution,
                         window,
                         [input, output],
                         rows * columns,
                     );
-                    builder.amend(|work| (work.is_stripable, work.is_activated) = (false, true));
-                    builder.set_start_apart();
+                    builder
+                        .edit_last(|work| (work.is_stripable, work.is_activated) = (false, true));
+                    builder.peel_first_runs();
                 }
             }
         });
@@ -156,16 +155,12 @@ impl Builder<'_> {
         let [tall, wide] = [0, 1]
             .map(|axis| (output.shape.plane()[axis] - 1) * window.stride[axis] + window.span(axis));
         if tall > input.shape.height || wide > input.shape.width {
-            let framed = self.stored(
+            let padded = self.temp(
                 Shape::new(tall, wide, input.shape.depth),
                 input.element_bytes,
             );
-            self.push(copy(input, framed.seen_as(input.shape)));
-            let Shape {
-                height,
-                width,
-                depth,
-            } = input.shape;
+            self.push(copy(input, padded.seen_as(input.shape)));
+            let [height, width, depth] = input.shape.sizes();
             let borders = [(tall > height, [1, wide]), (wide > width, [tall, 1])];
             for (_, [rows, columns]) in borders.into_iter().filter(|&(is_there, _)| is_there) {
                 let zeros = self.new_map(
@@ -174,16 +169,16 @@ impl Builder<'_> {
                     Role::Constant,
                 );
                 self.repeat(2, |builder| {
-                    builder.push(copy(zeros, framed.seen_as(zeros.shape)))
+                    builder.push(copy(zeros, padded.seen_as(zeros.shape)))
                 });
             }
-            self.maps[framed.map].linear = true;
-            input = framed;
+            self.maps[padded.map].needs_nhwc = true;
+            input = padded;
         }
         let (row, channels) = (Shape::new(1, width, depth), input.shape.depth / groups);
-        let (biases, zero) = (self.stored(row, 4), self.scalar(4));
+        let (biases, zero) = (self.temp(row, 4), self.scalar(4));
         let stated = self.new_map(Shape::ONE.with_depth(depth), 4, Role::Constant);
-        self.stream(Arithmetic::Add, stated, zero, biases);
+        self.push_elementwise(Arithmetic::Add, stated, zero, biases);
         let weights = self
             .rows(node.inputs[1])
             .seen_as(Shape::new(1, depth, channels));
@@ -199,7 +194,7 @@ impl Builder<'_> {
     }
 
     /// Appends a convolution that runs once for each of `groups`, with that group's weights.
-    fn filter(
+    fn push_convolution(
         &mut self,
         node: &Node<'_>,
         kind: Kind,
@@ -210,24 +205,24 @@ impl Builder<'_> {
         let operation = Operation::new(kind, input.shape, output.shape, window);
         let weights = self.weights(node.inputs[1]);
         self.push(Work {
-            weights: Some(weights.unwrap_or_default().spread(window, &operation)),
+            weights: Some(weights.unwrap_or_default().dilated(window, &operation)),
             groups,
             is_stripable: true,
-            ..Work::new(operation, input, output)
+            ..Work::with_operation(operation, input, output)
         });
     }
 
     /// A run fetches its weights during the one before. The first run of the last step follows
     /// other work, and the second follows one that may have waited for its weights. Only from the
     /// third on are they all alike.
-    fn set_start_apart(&mut self) {
-        if self.set_first_apart() && self.set_first_apart() {
-            self.amend(|work| work.operation.follows_its_like = true);
+    fn peel_first_runs(&mut self) {
+        if self.peel_first_run() && self.peel_first_run() {
+            self.edit_last(|work| work.operation.is_steady_state = true);
         }
     }
 
     /// Makes the first run of the last step a step of its own, if there are others.
-    fn set_first_apart(&mut self) -> bool {
+    fn peel_first_run(&mut self) -> bool {
         let Some(mut rest) = self.steps.last().cloned() else {
             return false;
         };
@@ -245,7 +240,7 @@ impl Builder<'_> {
         } else {
             (first.groups, work.groups) = (1, work.groups - 1);
         }
-        self.amend(|work| *work = first);
+        self.edit_last(|work| *work = first);
         self.steps.push(rest);
         true
     }
@@ -257,7 +252,7 @@ impl Builder<'_> {
             Kind::AveragePool
         };
         let input = self.whole(node.inputs[0].0);
-        self.in_parts(node, false, |builder, output| {
+        self.with_activation(node, false, |builder, output| {
             builder.pool(kind, window, input, output)
         });
     }
@@ -265,17 +260,18 @@ impl Builder<'_> {
     pub(super) fn pool(&mut self, kind: Kind, window: Window, input: Access, output: Access) {
         self.push(Work {
             is_stripable: true,
-            ..Work::new(
-                Operation::new(kind, input.shape, output.shape, window),
-                input,
-                output,
-            )
+            ..Work::new(kind, window, input, output)
         });
     }
 
     /// Lets `append` make the node's output. If that takes several operations, because it
     /// `is_cut` or for its batch or its stride, a fused activation follows as one of its own.
-    fn in_parts(&mut self, node: &Node<'_>, is_cut: bool, append: impl FnOnce(&mut Self, Access)) {
+    fn with_activation(
+        &mut self,
+        node: &Node<'_>,
+        is_cut: bool,
+        append: impl FnOnce(&mut Self, Access),
+    ) {
         let output = self.whole(node.outputs[0].0);
         let window = node
             .op
@@ -286,7 +282,7 @@ impl Builder<'_> {
         if !(node.clamps && is_cut) || self.deeper_view(output.map).is_some() {
             return append(self, output);
         }
-        let unclamped = self.stored(output.shape, output.element_bytes);
+        let unclamped = self.temp(output.shape, output.element_bytes);
         append(self, unclamped);
         self.batch = 1;
         let rows = self.rows(node.outputs[0]);

@@ -1,10 +1,6 @@
-//! One operation of the NPU on its maps, and how it joins a program.
+//! One operation of the NPU on its feature maps.
 
-use alloc::vec::Vec;
-
-use super::Step;
-use super::builder::Builder;
-use crate::ethos_u::operation::{Kind, Operation, Second};
+use crate::ethos_u::operation::{Kind, Operation};
 use crate::ethos_u::shape::{Shape, Window};
 use crate::ethos_u::weights::Weights;
 
@@ -38,7 +34,13 @@ pub(in crate::ethos_u) struct Access {
 }
 
 impl Work {
-    pub(super) fn new(operation: Operation, input: Access, output: Access) -> Self {
+    /// An operation on all of `input` and `output`, in the shapes that they are seen as.
+    pub(super) fn new(kind: Kind, window: Window, input: Access, output: Access) -> Self {
+        let operation = Operation::new(kind, input.shape, output.shape, window);
+        Self::with_operation(operation, input, output)
+    }
+
+    pub(super) fn with_operation(operation: Operation, input: Access, output: Access) -> Self {
         Self {
             operation: Operation {
                 element_bytes: input.element_bytes,
@@ -73,46 +75,7 @@ impl Access {
     }
 }
 
-impl Builder<'_> {
-    /// Appends `work`, once for each sample of the batch.
-    pub(super) fn push(&mut self, mut work: Work) {
-        let (operation, positions) = work.operation.within_stride_limit();
-        if positions > 1 {
-            work.input = self.view(work.input, operation.input);
-            work.output.shape = operation.output;
-        }
-        let sparse = self.u85
-            && work
-                .weights
-                .is_some_and(|weights| weights.are_sparse(&operation));
-        let second = work.second_input.filter(|_| operation.is_per_channel());
-        work.operation = Operation {
-            sparse,
-            second: second.map_or(Second::None, |it| Second::of(work.input.shape, it.shape)),
-            ..operation
-        };
-        work.repeats = work
-            .repeats
-            .saturating_mul(positions)
-            .saturating_mul(self.batch);
-        self.maps[work.output.map].is_written = true;
-        self.steps.push(Step {
-            layer: self.layer,
-            work: Some(work),
-            held: Vec::new(),
-        });
-    }
-
-    /// Changes the work that was appended last.
-    pub(super) fn amend(&mut self, change: impl FnOnce(&mut Work)) {
-        if let Some(work) = self.steps.last_mut().and_then(|step| step.work.as_mut()) {
-            change(work);
-        }
-    }
-}
-
 /// A pool of one point, which moves each element once.
 pub(super) fn copy(input: Access, output: Access) -> Work {
-    let operation = Operation::new(Kind::Copy, input.shape, output.shape, Window::POINT);
-    Work::new(operation, input, output)
+    Work::new(Kind::Copy, Window::POINT, input, output)
 }

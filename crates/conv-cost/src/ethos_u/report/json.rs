@@ -1,12 +1,11 @@
 //! A network's report, for programs.
 
-use alloc::vec::Vec;
-
 use npu_config::SetupNames;
 use serde::{Serialize, Serializer};
 
 use super::NetworkReport;
 use crate::ethos_u::schedule::Schedule;
+use crate::prelude::*;
 use crate::{Estimate, LayerEstimate};
 
 #[derive(Serialize)]

@@ -4,15 +4,12 @@
 mod json;
 mod text;
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use npu_config::{Layout, Setup, SetupNames};
 
 use super::schedule::Schedule;
 use super::{BlockCache, Context, EthosU, Network};
 use crate::estimate::unvalidated_warning;
+use crate::prelude::*;
 use crate::{Error, Estimate, Layer, NetworkEstimate};
 
 /// One layer's estimate, with the setup that it is for. `Display` and `Serialize` give the two

@@ -1,7 +1,5 @@
 //! The reports, for people.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
 use npu_config::Layout;
@@ -10,6 +8,7 @@ use plain_text::{printable, table};
 use super::{LayerReport, NetworkReport};
 use crate::RankedLayer;
 use crate::figure::{kibibytes, percent};
+use crate::prelude::*;
 
 const DISCLAIMER: &str = "This predicts the estimate of Vela 5.2.0, not a measurement on silicon.";
 const COLUMNS: [&str; 8] = [

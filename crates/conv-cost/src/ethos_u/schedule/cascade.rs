@@ -1,13 +1,13 @@
 //! Cascades: which steps can be joined, their stripes, and the rolling buffers between them.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::ethos_u::program::{Program, Residence, Work};
 use crate::ethos_u::shape::BRICK_DEPTH;
+use crate::prelude::*;
 
 /// The search tries no cascade of more steps, which keeps its time linear.
-pub(super) const LONGEST: usize = 24;
+pub(super) const MAX_CASCADE_STEPS: usize = 24;
 
 /// How many rows the steps of a cascade make at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,13 +38,13 @@ pub(super) fn rolling_bytes(program: &Program, reader: usize, rows_before: u64, 
 }
 
 /// The steps of a program that can pass their output on to the next in stripes.
-pub(super) struct Links<'a> {
+pub(super) struct CascadeLinks<'a> {
     program: &'a Program,
     /// For each step that can, the rows by which the next moves on for one row of its own.
     strides: Vec<Option<u64>>,
 }
 
-impl<'a> Links<'a> {
+impl<'a> CascadeLinks<'a> {
     pub(super) fn new(program: &'a Program, is_dedicated: bool) -> Self {
         let strides = (0..program.steps.len())
             .map(|index| stride(program, index, is_dedicated))
@@ -52,7 +52,7 @@ impl<'a> Links<'a> {
         Self { program, strides }
     }
 
-    /// For a schedule without cascades.
+    /// Links no steps, for a schedule without cascades.
     pub(super) const fn none(program: &'a Program) -> Self {
         Self {
             program,
@@ -62,7 +62,7 @@ impl<'a> Links<'a> {
 
     /// Whether the step at `index` can follow the one before in a cascade, and has maps that pass
     /// `limit` by themselves.
-    pub(super) fn relieves(&self, index: usize, limit: u64) -> bool {
+    pub(super) fn needs_cascade(&self, index: usize, limit: u64) -> bool {
         let program = self.program;
         let link = index
             .checked_sub(1)
@@ -79,7 +79,7 @@ impl<'a> Links<'a> {
 
     /// The first steps of the cascades that can end before `end`, from the shortest cascade on.
     pub(super) fn starts(&self, end: usize) -> impl Iterator<Item = usize> {
-        let starts = (end.saturating_sub(LONGEST)..end - 1).rev();
+        let starts = (end.saturating_sub(MAX_CASCADE_STEPS)..end - 1).rev();
         starts.take_while(|&start| matches!(self.strides.get(start), Some(Some(_))))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Links<'a> {
         self.bytes(index..index + 2, Stripes::Thinnest)
     }
 
-    /// All the rolling buffers of a cascade.
+    /// The bytes of all the rolling buffers of a cascade.
     pub(super) fn bytes(&self, steps: Range<usize>, stripes: Stripes) -> u64 {
         let mut rows = self.rows(steps.clone(), stripes);
         let (mut bytes, mut after) = (0_u64, rows.next().unwrap_or(1));

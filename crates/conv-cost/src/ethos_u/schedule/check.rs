@@ -1,13 +1,11 @@
-//! Judges a schedule by the hardware's rules, with no use of the search's links or claims.
-
-use alloc::format;
-use alloc::vec;
-use alloc::vec::Vec;
+//! Judges a schedule by the hardware's rules. It shares no logic with the search, so it can catch its
+//! faults.
 
 use super::{Buffering, Choice, Destination, Schedule, Violation};
+use crate::ethos_u::dma::SLICE_UNIT;
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Program, Residence, Work};
-use crate::ethos_u::supply::SLICE_UNIT;
+use crate::prelude::*;
 
 /// What the steps do with one store.
 #[derive(Clone, Copy, Default)]

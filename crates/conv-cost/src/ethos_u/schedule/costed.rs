@@ -1,99 +1,104 @@
 //! What a schedule takes, step by step.
 
-use alloc::vec::Vec;
-
 use super::Schedule;
-use super::moves::Priced;
-use super::usage::Home;
+use super::moves::Evaluated;
+use super::usage::Location;
 use crate::ethos_u::npu::{Cost, EthosU};
 use crate::ethos_u::program::Program;
+use crate::prelude::*;
 
-pub(in crate::ethos_u) struct Costed {
-    pub outcomes: Vec<Outcome>,
+pub(in crate::ethos_u) struct ScheduleCost {
+    pub steps: Vec<StepCost>,
     pub dram_bytes: u64,
     /// Whether the schedule is not the one that unlimited SRAM would give, or passes the limit.
     pub is_tight: bool,
 }
 
 /// What one step takes.
-pub(in crate::ethos_u) struct Outcome {
+pub(in crate::ethos_u) struct StepCost {
     pub layer: usize,
     pub cost: Cost,
     pub sram_bytes: u64,
     pub constant_bytes: u64,
-    /// The SRAM without the buffers that were close calls, for weights or an input, and with them
-    /// or with a longer cascade.
+    /// The SRAM without the uncertain buffers, and with them or with a longer cascade.
     pub sram_bounds: [u64; 2],
     /// Whether it is in a cascade, or takes other cycles than it would with unlimited SRAM.
-    pub is_squeezed: bool,
+    pub is_constrained: bool,
     /// Whether it buffers its weights in a cascade.
     pub has_striped_buffer: bool,
 }
 
-impl Costed {
-    /// `roomy` is the schedule with unlimited SRAM.
-    pub(super) fn new(npu: &EthosU, program: &Program, priced: &Priced, roomy: &Priced) -> Self {
-        let homes = priced.schedule.homes(npu, program);
-        let sram = priced
+impl ScheduleCost {
+    /// `unlimited` is the schedule with unlimited SRAM.
+    pub(super) fn new(
+        npu: &EthosU,
+        program: &Program,
+        evaluated: &Evaluated,
+        unlimited: &Evaluated,
+    ) -> Self {
+        let locations = evaluated.schedule.locations(npu, program);
+        let sram = evaluated
             .schedule
-            .sram_bytes(program, &homes, &priced.supplied);
-        Self::placed(npu, program, priced, roomy, &homes, &sram)
+            .sram_bytes(program, &locations, &evaluated.costs);
+        Self::placed(npu, program, evaluated, unlimited, &locations, &sram)
     }
 
-    /// The same, given the `homes` of the stores and the `sram` of the steps.
+    /// Takes the `locations` of the stores and the `sram` of the steps from a caller that has them
+    /// already.
     pub(super) fn placed(
         npu: &EthosU,
         program: &Program,
-        priced: &Priced,
-        roomy: &Priced,
-        homes: &[Home],
+        evaluated: &Evaluated,
+        unlimited: &Evaluated,
+        locations: &[Location],
         sram: &[u64],
     ) -> Self {
-        let Priced { schedule, supplied } = priced;
+        let Evaluated { schedule, costs } = evaluated;
         let dram = npu
             .is_dedicated()
-            .then(|| schedule.dram_bytes(program, homes));
-        let doubt = |index: usize| {
-            let bytes = roomy.supplied.get(index).map(|it| it.doubtful_bytes);
+            .then(|| schedule.dram_bytes(program, locations));
+        let uncertain = |index: usize| {
+            let bytes = unlimited.costs.get(index).map(|it| it.uncertain_bytes);
             // With `Size` no buffer raises the peak.
             bytes.filter(|&bytes| bytes > 0 && !npu.wants_least_sram())
         };
-        let outcomes = sram.iter().enumerate().map(|(index, &sram_bytes)| {
-            let (choice, supplied, roomy) = (
+        let steps = sram.iter().enumerate().map(|(index, &sram_bytes)| {
+            let (choice, op_cost, unlimited) = (
                 &schedule.steps[index],
-                &supplied[index],
-                &roomy.supplied[index],
+                &costs[index],
+                &unlimited.costs[index],
             );
-            // A buffer that is in doubt takes SRAM in its own step, and in the one that prefetches.
-            let (own, next) = (doubt(index), doubt(index + 1));
+            // An uncertain buffer takes SRAM in its own step, and in the one that prefetches it.
+            let (own, next) = (uncertain(index), uncertain(index + 1));
             let taken = [
-                own.map(|_| supplied.buffer_bytes),
-                next.map(|_| priced.supplied[index + 1].prefetch_bytes),
+                own.map(|_| op_cost.buffer_bytes),
+                next.map(|_| evaluated.costs[index + 1].prefetch_bytes),
             ];
             let least = taken
                 .into_iter()
                 .flatten()
                 .fold(sram_bytes, u64::saturating_sub);
-            let more = own.map_or(0, |bytes| bytes.saturating_sub(supplied.buffer_bytes));
+            let more = own.map_or(0, |bytes| bytes.saturating_sub(op_cost.buffer_bytes));
             let most = sram_bytes.saturating_add(more).min(npu.sram_limit);
             let most = match choice.stripe.is_some() && !npu.is_dedicated() {
                 true => most.max(sram_bytes.saturating_add(merged_bytes(program, schedule, index))),
                 false => most,
             };
-            Outcome {
+            StepCost {
                 layer: choice.node,
-                cost: supplied.cost,
+                cost: op_cost.cost,
                 sram_bytes,
-                constant_bytes: supplied.constant_bytes,
+                constant_bytes: op_cost.constant_bytes,
                 sram_bounds: [least, most.max(sram_bytes)],
                 has_striped_buffer: choice.stripe.is_some() && choice.buffering.is_some(),
-                is_squeezed: choice.stripe.is_some() || supplied.cost.total != roomy.cost.total,
+                is_constrained: choice.stripe.is_some()
+                    || op_cost.cost.total != unlimited.cost.total,
             }
         });
         Self {
-            outcomes: outcomes.collect(),
+            steps: steps.collect(),
             dram_bytes: dram.unwrap_or(0),
-            is_tight: *schedule != roomy.schedule
+            is_tight: *schedule != unlimited.schedule
                 || sram.iter().any(|&bytes| bytes > npu.sram_limit),
         }
     }

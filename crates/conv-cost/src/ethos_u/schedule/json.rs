@@ -1,10 +1,9 @@
 //! A schedule as JSON.
 
-use alloc::vec::Vec;
-
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Choice, Schedule};
+use crate::prelude::*;
 use crate::{Error, json};
 
 const SCHEMA_VERSION: u32 = 1;

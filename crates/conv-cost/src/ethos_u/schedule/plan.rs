@@ -1,8 +1,8 @@
 //! A schedule as a value, and its text.
 
-use alloc::string::ToString;
-use alloc::vec::Vec;
 use core::fmt;
+
+use crate::prelude::*;
 
 /// How a network runs on one accelerator: what is left to choose once its operations are fixed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,7 +40,8 @@ pub struct Choice {
 }
 
 /// Where an operation's output goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Deserialize, serde::Serialize),
@@ -48,13 +49,13 @@ pub struct Choice {
 )]
 #[non_exhaustive]
 pub enum Destination {
-    /// All of it, to the arena.
+    /// The whole output goes to the arena.
     #[default]
     Arena,
-    /// All of it, to the SRAM cache of a dedicated mode.
+    /// The whole output goes to the SRAM cache of a dedicated mode.
     Cache,
-    /// A few rows at a time, through a rolling buffer in SRAM to the next operation. Operations
-    /// that are joined like this make a cascade.
+    /// It goes to the next operation a few rows at a time, through a rolling buffer in SRAM.
+    /// Operations that are joined like this make a cascade.
     Next,
 }
 
@@ -109,16 +110,6 @@ impl fmt::Display for Schedule {
         });
         let header = ["step", "node", "output", "stripe", "weight buffer"];
         plain_text::table(&header, &[0, 1, 3], rows).fmt(f)
-    }
-}
-
-impl fmt::Display for Destination {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Arena => "arena",
-            Self::Cache => "cache",
-            Self::Next => "next",
-        })
     }
 }
 

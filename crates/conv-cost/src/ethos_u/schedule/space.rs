@@ -1,44 +1,44 @@
 //! What the search can move into SRAM or out of it, and what has to be there.
 
-use alloc::vec;
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::cascade::Links;
+use super::cascade::CascadeLinks;
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Program, Residence};
+use crate::prelude::*;
 
-/// A set of the contested stores that are alive at one time, each under its [bit](Claim::Contested).
-pub(super) type Set = u64;
+/// A set of the optional stores that are alive at one time, each under its
+/// [bit](SramPolicy::Optional).
+pub(super) type StoreSet = u64;
 
-/// A store's claim to SRAM.
+/// Whether a store is kept in SRAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(super) enum SramPolicy {
     Never,
     Always,
     /// The search decides. Stores that are never alive together can have the same bit.
-    Contested(Set),
+    Optional(StoreSet),
 }
 
-pub(super) struct Space<'a> {
+pub(super) struct SearchSpace<'a> {
     program: &'a Program,
-    /// One for each store.
-    pub claims: Vec<Claim>,
+    /// The policy for each store.
+    pub policies: Vec<SramPolicy>,
     /// The bytes that are always in SRAM, of the stores made before each step and of those freed
     /// before it.
     sums: Vec<[u128; 2]>,
-    /// The contested stores, by the step before which they are freed.
-    contested: Vec<usize>,
+    /// The optional stores, sorted by the step before which they are freed.
+    optional: Vec<usize>,
 }
 
-impl<'a> Space<'a> {
-    /// With every map in SRAM that can be there.
-    pub(super) fn roomy(npu: &EthosU, program: &'a Program) -> Self {
+impl<'a> SearchSpace<'a> {
+    /// Puts every map in SRAM that can be there.
+    pub(super) fn unlimited(npu: &EthosU, program: &'a Program) -> Self {
         let is_shared = !npu.is_dedicated();
         // The cache is scratch memory, whose contents do not outlast a step of the CPU.
         let on_cpu_before = counts_before(program.steps.iter().map(|step| step.work.is_none()));
         let stores = program.stores.iter().enumerate();
-        let claims = stores.map(|(index, store)| {
+        let policies = stores.map(|(index, store)| {
             let can_be_cached = || {
                 store.residence == Residence::Internal
                     && !store.is_uncached
@@ -46,44 +46,44 @@ impl<'a> Space<'a> {
                     && on_cpu_before[store.from] == on_cpu_before[store.until]
             };
             match store.takes_memory() && (is_shared || can_be_cached()) {
-                true => Claim::Always,
-                false => Claim::Never,
+                true => SramPolicy::Always,
+                false => SramPolicy::Never,
             }
         });
-        Self::new(program, claims.collect(), Vec::new())
+        Self::new(program, policies.collect(), Vec::new())
     }
 
     /// Leaves to the search each store that is alive during a step that would take more than
     /// `limit`. `wanted` is what each step takes in this space.
-    pub(super) fn contested(self, wanted: &[u64], limit: u64) -> Self {
-        let (program, mut claims) = (self.program, self.claims);
-        let crowded_before = counts_before(wanted.iter().map(|&bytes| bytes > limit));
+    pub(super) fn optional(self, wanted: &[u64], limit: u64) -> Self {
+        let (program, mut policies) = (self.program, self.policies);
+        let overflows_before = counts_before(wanted.iter().map(|&bytes| bytes > limit));
         // For each bit, the step from which it is free again.
-        let mut taken_until = [0; Set::BITS as usize];
-        let mut contested = Vec::new();
+        let mut taken_until = [0; StoreSet::BITS as usize];
+        let mut optional = Vec::new();
         for step in 0..program.steps.len() {
             let Some(index) = program.written(step) else {
                 continue;
             };
             let store = &program.stores[index];
-            let is_crowded = crowded_before[store.until] > crowded_before[step];
-            if claims[index] == Claim::Always && store.from == step && is_crowded {
+            let overflows = overflows_before[store.until] > overflows_before[step];
+            if policies[index] == SramPolicy::Always && store.from == step && overflows {
                 let bit = taken_until.iter().position(|&until| until <= step);
-                claims[index] = bit.map_or(Claim::Never, |bit| {
+                policies[index] = bit.map_or(SramPolicy::Never, |bit| {
                     taken_until[bit] = store.until;
-                    contested.push(index);
-                    Claim::Contested(1 << bit)
+                    optional.push(index);
+                    SramPolicy::Optional(1 << bit)
                 });
             }
         }
-        contested.sort_by_key(|&index| program.stores[index].until);
-        Self::new(program, claims, contested)
+        optional.sort_by_key(|&index| program.stores[index].until);
+        Self::new(program, policies, optional)
     }
 
-    fn new(program: &'a Program, claims: Vec<Claim>, contested: Vec<usize>) -> Self {
+    fn new(program: &'a Program, policies: Vec<SramPolicy>, optional: Vec<usize>) -> Self {
         let mut sums = vec![[0; 2]; program.steps.len() + 1];
-        let stores = program.stores.iter().zip(&claims);
-        for (store, _) in stores.filter(|&(_, &claim)| claim == Claim::Always) {
+        let stores = program.stores.iter().zip(&policies);
+        for (store, _) in stores.filter(|&(_, &policy)| policy == SramPolicy::Always) {
             sums[store.from + 1][0] += u128::from(store.bytes);
             sums[store.until][1] += u128::from(store.bytes);
         }
@@ -92,34 +92,34 @@ impl<'a> Space<'a> {
         }
         Self {
             program,
-            claims,
+            policies,
             sums,
-            contested,
+            optional,
         }
     }
 
-    pub(super) fn is_in_sram(&self, store: usize, cached: Set) -> bool {
-        match self.claims[store] {
-            Claim::Never => false,
-            Claim::Always => true,
-            Claim::Contested(bit) => cached & bit != 0,
+    pub(super) fn is_in_sram(&self, store: usize, cached: StoreSet) -> bool {
+        match self.policies[store] {
+            SramPolicy::Never => false,
+            SramPolicy::Always => true,
+            SramPolicy::Optional(bit) => cached & bit != 0,
         }
     }
 
-    /// The bit and the bytes of the contested store that the step at `index` starts, if any.
-    pub(super) fn started(&self, index: usize) -> Option<(Set, u64)> {
+    /// The bit and the bytes of the optional store that the step at `index` starts, if any.
+    pub(super) fn started(&self, index: usize) -> Option<(StoreSet, u64)> {
         let store = self.program.written(index)?;
         let is_new = self.program.stores[store].from == index;
-        self.stake(store).filter(|_| is_new)
+        self.bit_and_bytes(store).filter(|_| is_new)
     }
 
-    /// The same for those that are last used by `steps`.
-    pub(super) fn ended(&self, steps: Range<usize>) -> impl Iterator<Item = (Set, u64)> {
+    /// The bit and the bytes of each optional store that is last used by `steps`.
+    pub(super) fn ended(&self, steps: Range<usize>) -> impl Iterator<Item = (StoreSet, u64)> {
         let until = |&store: &usize| self.program.stores[store].until;
         let first = self
-            .contested
+            .optional
             .partition_point(|store| until(store) <= steps.start);
-        let stores = self.contested[first..].iter();
+        let stores = self.optional[first..].iter();
         let stores = stores.take_while(move |store| until(store) <= steps.end);
         // What a cascade makes for itself is not in the cache, and its bit may be in other use.
         let is_older = move |&&store: &&usize| {
@@ -127,19 +127,24 @@ impl<'a> Space<'a> {
         };
         stores
             .filter(is_older)
-            .filter_map(|&store| self.stake(store))
+            .filter_map(|&store| self.bit_and_bytes(store))
     }
 
-    fn stake(&self, store: usize) -> Option<(Set, u64)> {
-        match self.claims[store] {
-            Claim::Contested(bit) => Some((bit, self.program.stores[store].bytes)),
+    fn bit_and_bytes(&self, store: usize) -> Option<(StoreSet, u64)> {
+        match self.policies[store] {
+            SramPolicy::Optional(bit) => Some((bit, self.program.stores[store].bytes)),
             _ => None,
         }
     }
 
-    /// The SRAM of whole maps while `steps` run together. `cached` are the contested ones among
-    /// them, which take `cached_bytes`.
-    pub(super) fn map_bytes(&self, steps: Range<usize>, cached: Set, cached_bytes: u64) -> u64 {
+    /// The SRAM of whole maps while `steps` run together. `cached` are the optional ones among them,
+    /// which take `cached_bytes`.
+    pub(super) fn map_bytes(
+        &self,
+        steps: Range<usize>,
+        cached: StoreSet,
+        cached_bytes: u64,
+    ) -> u64 {
         let program = self.program;
         let size = |store: usize| u128::from(program.stores[store].bytes);
         let all = self.sums[steps.end][0] - self.sums[steps.start][1] + u128::from(cached_bytes);
@@ -162,7 +167,7 @@ impl<'a> Space<'a> {
             _ => {
                 let rolled = (steps.start..steps.end - 1).filter_map(|step| program.written(step));
                 rolled
-                    .filter(|&store| self.claims[store] == Claim::Always)
+                    .filter(|&store| self.policies[store] == SramPolicy::Always)
                     .map(size)
                     .sum()
             }
@@ -172,7 +177,7 @@ impl<'a> Space<'a> {
 
     /// The least peak of any way to cut the program into cascades and single steps. With it, for
     /// each step, the first of those that run with it in the least of the ways that end there.
-    pub(super) fn least_peak(&self, links: &Links<'_>) -> (u64, Vec<usize>) {
+    pub(super) fn least_peak(&self, links: &CascadeLinks<'_>) -> (u64, Vec<usize>) {
         let count = self.program.steps.len();
         let (mut peaks, mut starts) = (vec![0_u64], Vec::with_capacity(count));
         for end in 1..=count {

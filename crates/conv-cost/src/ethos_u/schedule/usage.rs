@@ -1,18 +1,17 @@
 //! The memory that a schedule takes during each step.
 
-use alloc::vec;
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::cascade::rolling_bytes;
 use super::{Destination, Schedule};
+use crate::ethos_u::job::OpCost;
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Program, Residence, Store};
-use crate::ethos_u::supply::Supplied;
+use crate::prelude::*;
 
 /// Where a schedule keeps a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Home {
+pub(super) enum Location {
     Sram,
     Dram,
     /// A rolling buffer holds a part of it.
@@ -36,29 +35,29 @@ impl Program {
 }
 
 impl Schedule {
-    /// One for each store.
-    pub(super) fn homes(&self, npu: &EthosU, program: &Program) -> Vec<Home> {
+    /// The location of each store.
+    pub(super) fn locations(&self, npu: &EthosU, program: &Program) -> Vec<Location> {
         let arena = if npu.is_dedicated() {
-            Home::Dram
+            Location::Dram
         } else {
-            Home::Sram
+            Location::Sram
         };
-        let home = |store: &Store| {
+        let location = |store: &Store| {
             if store.takes_memory() {
                 arena
             } else {
-                Home::Nowhere
+                Location::Nowhere
             }
         };
-        let mut homes: Vec<_> = program.stores.iter().map(home).collect();
+        let mut locations: Vec<_> = program.stores.iter().map(location).collect();
         for (index, choice) in self.steps.iter().enumerate() {
             match (program.written(index), choice.output) {
-                (Some(store), Destination::Cache) => homes[store] = Home::Sram,
-                (Some(store), Destination::Next) => homes[store] = Home::Rolling,
+                (Some(store), Destination::Cache) => locations[store] = Location::Sram,
+                (Some(store), Destination::Next) => locations[store] = Location::Rolling,
                 _ => {}
             }
         }
-        homes
+        locations
     }
 
     /// The steps that run together: each cascade, and each step that is in none.
@@ -72,12 +71,19 @@ impl Schedule {
         })
     }
 
-    /// For each step, the bytes of whole maps in `home`. A cascade needs all of its maps at once.
-    pub(super) fn map_bytes(&self, program: &Program, homes: &[Home], home: Home) -> Vec<u64> {
+    /// For each step, the bytes of whole maps in `location`. A cascade needs all of its maps at once.
+    pub(super) fn map_bytes(
+        &self,
+        program: &Program,
+        locations: &[Location],
+        location: Location,
+    ) -> Vec<u64> {
         let mut changes = vec![[0_u128; 2]; self.steps.len() + 1];
-        let stores = program.stores.iter().zip(homes);
-        for (store, _) in stores.filter(|&(_, &its)| its == home) {
-            let is_in_place = store.replaces.is_some_and(|input| homes[input] == home)
+        let stores = program.stores.iter().zip(locations);
+        for (store, _) in stores.filter(|&(_, &its)| its == location) {
+            let is_in_place = store
+                .replaces
+                .is_some_and(|input| locations[input] == location)
                 && self.steps[store.from].stripe.is_none();
             let from = store.from + usize::from(is_in_place);
             if from < store.until {
@@ -96,8 +102,10 @@ impl Schedule {
     }
 
     /// The most DRAM that maps take at one time.
-    pub(super) fn dram_bytes(&self, program: &Program, homes: &[Home]) -> u64 {
-        let steps = self.map_bytes(program, homes, Home::Dram).into_iter();
+    pub(super) fn dram_bytes(&self, program: &Program, locations: &[Location]) -> u64 {
+        let steps = self
+            .map_bytes(program, locations, Location::Dram)
+            .into_iter();
         let bytes = steps.enumerate().map(|(index, bytes)| {
             // After its copy, an input that is read no more makes way for the output.
             let work = program.steps[index].work.as_ref();
@@ -120,16 +128,16 @@ impl Schedule {
     pub(super) fn sram_bytes(
         &self,
         program: &Program,
-        homes: &[Home],
-        supplied: &[Supplied],
+        locations: &[Location],
+        costs: &[OpCost],
     ) -> Vec<u64> {
-        let mut bytes = self.map_bytes(program, homes, Home::Sram);
+        let mut bytes = self.map_bytes(program, locations, Location::Sram);
         for stage in self.stages() {
             let rows = |index: usize| self.steps[index].stripe.unwrap_or(1);
-            let prefetch = supplied.get(stage.end).map_or(0, |it| it.prefetch_bytes);
+            let prefetch = costs.get(stage.end).map_or(0, |it| it.prefetch_bytes);
             let mut all = bytes[stage.start].saturating_add(prefetch);
             for index in stage.clone() {
-                all = all.saturating_add(supplied[index].buffer_bytes);
+                all = all.saturating_add(costs[index].buffer_bytes);
                 if index > stage.start {
                     let rolling = rolling_bytes(program, index, rows(index - 1), rows(index));
                     all = all.saturating_add(rolling);

@@ -1,7 +1,6 @@
 //! The plans, for programs.
 
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -9,6 +8,7 @@ use serde_json::{Value, json};
 use super::{PlannedPass, WorkloadReport};
 use crate::Estimate;
 use crate::ipu::{CostedPlan, Plan, Search, Stop};
+use crate::prelude::*;
 
 impl Serialize for WorkloadReport {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {

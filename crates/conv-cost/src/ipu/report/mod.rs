@@ -4,11 +4,8 @@
 mod json;
 mod text;
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use super::{Chip, Constraints, CostedPlan, Ipu, Search, Stop, Workload};
+use crate::prelude::*;
 use crate::{Bytes, Error, ErrorKind, Estimate, Layer, Pass};
 
 /// What planning a workload found. `Display` and `Serialize` give the tool's two reports.

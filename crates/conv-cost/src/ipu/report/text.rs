@@ -1,8 +1,5 @@
 //! The plans, for people.
 
-use alloc::format;
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
 use plain_text::table;
@@ -10,6 +7,7 @@ use plain_text::table;
 use super::{PlannedPass, WorkloadReport};
 use crate::figure::kibibytes;
 use crate::ipu::CostedPlan;
+use crate::prelude::*;
 use crate::{ErrorKind, Stage};
 
 impl Display for WorkloadReport {

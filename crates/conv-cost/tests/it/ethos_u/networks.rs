@@ -156,7 +156,7 @@ fn an_impossible_layer_is_refused_with_its_position() {
     expected the output that its inputs make, 1x10x10x32, found 1x12x12x32
     expected a stride from 1 to 65536, found 0x1
     expected fewer than 2^36 elements in a tensor, found more
-    expected the name of a TensorFlow Lite operator, such as CONV_2D, found "CONV2D"
+    expected the name of a TensorFlow Lite operator, such as CONV_2D, found `CONV2D`
     "#);
 }
 

@@ -233,7 +233,7 @@ fn tosa_has_no_cpu_to_fall_back_on() {
     assert!(
         error
             .to_string()
-            .contains("(SELECT_V2 \"pick\"): not supported: only Ethos-U85 runs it"),
+            .contains("(SELECT_V2 `pick`): not supported: only Ethos-U85 runs it"),
         "{error}"
     );
     let network = Network::new(selecting).unwrap();

@@ -1,16 +1,16 @@
 //! Lower bounds on cost, by which the search passes over most partitions unseen.
 //!
-//! Once a tile's [`Depth`] is fixed, its cycles are at least `a + b·o + c·p + d·o·p` for `o` units
+//! Once a tile's [`DepthCost`] is fixed, its cycles are at least `a + b·o + c·p + d·o·p` for `o` units
 //! of output channels and `p` output positions. The tiles that remain put a floor under `o·p`. A
 //! serial split only adds cycles, so the same bound holds with one.
 
 use super::candidate::Candidate;
 use super::chip::WORKERS;
 use super::plan::{BATCH, FIELD, IN_CHANNELS, OUT_CHANNELS, PerDimension};
-use super::stages::{Depth, input_byte_cycles};
+use super::stages::{DepthCost, input_byte_cycles};
 
 /// The bound for one depth.
-pub(super) struct Floor {
+pub(super) struct LowerBound {
     fixed: f64,
     per_channel: f64,
     per_output: f64,
@@ -23,19 +23,19 @@ pub(super) struct Floor {
 
 /// The least that a tile can be left with.
 #[derive(Clone, Copy)]
-pub(super) struct Least {
+pub(super) struct MinShare {
     pub(super) channels: f64,
     pub(super) positions: f64,
-    /// Of channels times positions.
+    /// The least product of channels and positions.
     pub(super) outputs: f64,
-    /// Of the cycles for each byte of input.
+    /// The fewest cycles for each byte of input.
     pub(super) input_byte: f64,
 }
 
-impl Least {
-    /// With `tiles` still to be dealt among the dimensions from `next` on.
+impl MinShare {
+    /// The least share when `tiles` are still to be dealt among the dimensions from `next` on.
     pub(super) fn new(
-        of: &Candidate<'_>,
+        candidate: &Candidate<'_>,
         share: &PerDimension<f64>,
         splits: &PerDimension<u32>,
         next: usize,
@@ -47,7 +47,7 @@ impl Least {
         let open: f64 = share[first_open..].iter().product();
         let (channels, positions) = (share[OUT_CHANNELS], settled * cut(open));
         if next > OUT_CHANNELS {
-            let input_byte = input_byte_cycles(of, splits[OUT_CHANNELS]);
+            let input_byte = input_byte_cycles(candidate, splits[OUT_CHANNELS]);
             return Self {
                 channels,
                 positions,
@@ -59,29 +59,36 @@ impl Least {
             channels: cut(channels),
             positions,
             outputs: cut(channels * open),
-            input_byte: input_byte_cycles(of, 2),
+            input_byte: input_byte_cycles(candidate, 2),
         }
     }
 }
 
-impl Floor {
-    pub(super) fn new(of: &Candidate<'_>, depth: &Depth, share: &PerDimension<f64>) -> Self {
-        let (constants, layout) = (of.problem.calibration, of.layout);
-        let Depth {
+impl LowerBound {
+    pub(super) fn new(
+        candidate: &Candidate<'_>,
+        depth: &DepthCost,
+        share: &PerDimension<f64>,
+    ) -> Self {
+        let (constants, layout) = (candidate.problem.calibration, candidate.layout);
+        let DepthCost {
             vertex, reduction, ..
         } = depth;
         // Inputs for each output are fewest with one output on the tile, or with all.
         let mut input = depth.input;
-        for (index, dimension) in of.shape.dimensions[..of.shape.rank].iter().enumerate() {
+        for (index, dimension) in candidate.shape.dimensions[..candidate.shape.rank]
+            .iter()
+            .enumerate()
+        {
             let per_output = |outputs| dimension.inputs_for(outputs, depth.taps[index]) / outputs;
-            input *= per_output(1.0).min(per_output(of.sizes[FIELD + index] as f64));
+            input *= per_output(1.0).min(per_output(candidate.sizes[FIELD + index] as f64));
         }
         let in_place = (layout.spread[0] + layout.spread[1]) * constants.exchange_byte;
         let starts = constants.sync + vertex.start + reduction.exchange[0] + reduction.on_tile[0];
         Self {
             fixed: layout.start + layout.cycles + starts - in_place,
             per_channel: vertex.fixed + vertex.row + depth.weights * constants.exchange_byte,
-            per_output: vertex.position * of.density.iter().product::<f64>() / WORKERS
+            per_output: vertex.position * candidate.density.iter().product::<f64>() / WORKERS
                 + depth.partials * (reduction.exchange[1] + reduction.on_tile[1]),
             input,
             weights: depth.weights,
@@ -91,8 +98,8 @@ impl Floor {
     }
 
     /// The least cycles and memory of any plan with this depth.
-    pub(super) fn at(&self, least: Least) -> (f64, f64) {
-        let Least {
+    pub(super) fn at(&self, least: MinShare) -> (f64, f64) {
+        let MinShare {
             channels,
             positions,
             outputs,

@@ -5,8 +5,8 @@ use crate::ethos_u::hardware::Ram;
 
 pub(super) const BANK_BYTES: u64 = 1024;
 
-/// The RAM, as blocks of one depth use it.
-pub(super) struct Room {
+/// The NPU's internal RAM, as blocks of one depth use it.
+pub(super) struct BlockRam {
     ram: Ram,
     /// The bytes for one position of the input block, and of the output block.
     input_bytes: u64,
@@ -15,7 +15,7 @@ pub(super) struct Room {
     reserved_banks: u64,
 }
 
-impl Room {
+impl BlockRam {
     pub(super) fn new(problem: &Problem<'_>, depth: u64) -> Self {
         let (mut ram, operation) = (problem.hardware.ram, problem.operation);
         let accumulator = problem.accumulator_bytes();

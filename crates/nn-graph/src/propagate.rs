@@ -1,14 +1,14 @@
 //! How a node's settings and constants follow a change in the shape of its data.
 
-use crate::error::By;
+use crate::error::Dims;
 use crate::{Error, Op, Span};
 
 /// Makes `op`, which suited data of the shape `old`, do the same to `new`.
 pub(crate) fn settings(op: &mut Op, old: &[u32], new: &[u32]) -> Result<(), Error> {
     let stuck = || {
         Error::new(
-            format_args!("the {} input that its settings are for", By(old)),
-            By(new),
+            format_args!("the {} input that its settings are for", Dims(old)),
+            Dims(new),
         )
     };
     let follows = matches!(

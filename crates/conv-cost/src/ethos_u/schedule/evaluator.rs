@@ -1,107 +1,110 @@
 //! What one step of a program costs, once the schedule has placed its maps.
 
-use alloc::vec::Vec;
-
 use npu_config::Area;
 
 use super::Choice;
-use crate::ethos_u::cache::{BlockCache, Situation, Task};
-use crate::ethos_u::job::{Job, Run};
+use crate::ethos_u::cache::{BlockCache, JobId, JobPlacement};
+use crate::ethos_u::dma::{Slack, WeightFetch, after_copy};
+use crate::ethos_u::job::{Job, OpCost, Run};
 use crate::ethos_u::memory::{Operand, Placement};
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Access, Program, Residence, Work};
-use crate::ethos_u::supply::{Room, Supplied, Supply, after_copy};
+use crate::prelude::*;
 
 /// The cost function of the search and of pinned schedules alike.
-pub(super) struct Pricing<'a> {
+pub(super) struct Evaluator<'a> {
     pub npu: &'a EthosU,
     pub program: &'a Program,
     pub is_dedicated: bool,
     cache: &'a mut BlockCache,
-    /// One for each step. Those on the CPU have none.
-    tasks: Vec<Option<Task>>,
+    /// The job of each step. Those on the CPU have none.
+    job_ids: Vec<Option<JobId>>,
     /// How many steps were costed so far.
     pub count: u64,
 }
 
-impl<'a> Pricing<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn new(npu: &'a EthosU, program: &'a Program, cache: &'a mut BlockCache) -> Self {
         let setup = cache.setup(npu, program.steps.len());
         let works = program.steps.iter().map(|step| step.work.as_ref());
-        let tasks = works
-            .map(|work| Some(cache.task(npu, setup, job(program, work?))))
+        let job_ids = works
+            .map(|work| Some(cache.job_id(npu, setup, job(program, work?))))
             .collect();
         Self {
             npu,
             program,
             is_dedicated: npu.is_dedicated(),
             cache,
-            tasks,
+            job_ids,
             count: 0,
         }
     }
 
-    /// The step at `index` with the cheapest supply that fits in `room`. `in_sram` is asked about
-    /// stores.
+    /// Costs the step at `index` with the cheapest fetch that fits in `slack`. `in_sram` says whether
+    /// a store is in SRAM.
     pub(super) fn cheapest(
         &mut self,
         index: usize,
         stripe: Option<u64>,
         in_sram: impl Fn(usize) -> bool,
-        room: Room,
-    ) -> Supplied {
+        slack: Slack,
+    ) -> OpCost {
         let npu = self.npu;
-        self.price(index, stripe, in_sram, |cache, task, situation| {
-            *cache.cheapest(npu, task, situation, room)
+        self.evaluate(index, stripe, in_sram, |cache, job_id, placement| {
+            *cache.cheapest(npu, job_id, placement, slack)
         })
     }
 
-    /// The step at `index` as `choice` has it, after one that left the DMA `idle_cycles`.
+    /// Costs the step at `index` as `choice` has it, after one that left the DMA `idle_cycles`.
     pub(super) fn pinned(
         &mut self,
         index: usize,
         choice: &Choice,
         in_sram: impl Fn(usize) -> bool,
         idle_cycles: u64,
-    ) -> Supplied {
+    ) -> OpCost {
         let npu = self.npu;
-        self.price(index, choice.stripe, in_sram, |cache, task, situation| {
-            cache.with_run(npu, task, situation, |run, encoded, cache| {
-                let supply = |run: &Run<'_>, idle_cycles| {
-                    Supply::new(encoded, choice.buffering, idle_cycles).apply(run)
+        self.evaluate(index, choice.stripe, in_sram, |cache, job_id, placement| {
+            cache.with_run(npu, job_id, placement, |run, encoded, cache| {
+                let cost_of = |run: &Run<'_>, idle_cycles| {
+                    run.with(&WeightFetch {
+                        encoded,
+                        buffering: choice.buffering,
+                        idle_cycles,
+                    })
                 };
                 match choice.copies_input {
-                    true => after_copy(run, |copy| cache.blocking(&npu.hardware, copy), supply),
-                    false => supply(run, idle_cycles),
+                    true => after_copy(run, |copy| cache.blocking(&npu.hardware, copy), cost_of),
+                    false => cost_of(run, idle_cycles),
                 }
             })
         })
     }
 
-    fn price(
+    fn evaluate(
         &mut self,
         index: usize,
         stripe: Option<u64>,
         in_sram: impl Fn(usize) -> bool,
-        supply: impl FnOnce(&mut BlockCache, Task, Situation) -> Supplied,
-    ) -> Supplied {
+        cost_of: impl FnOnce(&mut BlockCache, JobId, JobPlacement) -> OpCost,
+    ) -> OpCost {
         self.count += 1;
         let program = self.program;
-        let (Some(work), Some(task)) = (&program.steps[index].work, self.tasks[index]) else {
-            return Supplied::default();
+        let (Some(work), Some(job_id)) = (&program.steps[index].work, self.job_ids[index]) else {
+            return OpCost::default();
         };
         let is_in = |access: &Access| in_sram(program.store_of[access.map]);
         let second = work.second_input.as_ref().is_some_and(is_in);
         let in_sram = [is_in(&work.input), second, is_in(&work.output)];
-        let mut supplied = supply(self.cache, task, Situation { in_sram, stripe });
+        let mut op_cost = cost_of(self.cache, job_id, JobPlacement { in_sram, stripe });
         let times = work.repeats.saturating_mul(work.groups);
         if times != 1 {
-            let once = core::mem::take(&mut supplied.cost);
-            supplied.cost.add(&once, times);
+            let once = core::mem::take(&mut op_cost.cost);
+            op_cost.cost.add(&once, times);
         }
         let copies = work.groups * u64::from(!work.shares_constants);
-        supplied.constant_bytes = supplied.constant_bytes.saturating_mul(copies);
-        supplied
+        op_cost.constant_bytes = op_cost.constant_bytes.saturating_mul(copies);
+        op_cost
     }
 }
 

@@ -1,8 +1,7 @@
 //! What a search is looking for.
 
-use alloc::vec::Vec;
-
 use super::Plan;
+use crate::prelude::*;
 
 /// A plan with its cycles and memory.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +12,7 @@ pub(super) struct Point {
 }
 
 /// Keeps the best of the plans that a search meets. Of equals it keeps the first.
-pub(super) trait Goal {
+pub(super) trait Objective {
     /// Whether a plan of this cost would be kept. If not, no dearer plan would.
     fn wants(&self, cycles: f64, memory: f64) -> bool;
 
@@ -27,7 +26,7 @@ pub(super) struct Fastest {
     pub(super) best: Option<Point>,
 }
 
-impl Goal for Fastest {
+impl Objective for Fastest {
     fn wants(&self, cycles: f64, memory: f64) -> bool {
         memory <= self.limit && self.best.as_ref().is_none_or(|best| cycles < best.cycles)
     }
@@ -40,7 +39,7 @@ impl Goal for Fastest {
 /// The least memory, and then the fewest cycles.
 pub(super) struct Smallest(pub(super) Option<Point>);
 
-impl Goal for Smallest {
+impl Objective for Smallest {
     fn wants(&self, cycles: f64, memory: f64) -> bool {
         self.0.as_ref().is_none_or(|best| {
             memory <= best.memory - 1.0 || (memory <= best.memory && cycles < best.cycles)
@@ -53,16 +52,16 @@ impl Goal for Smallest {
 }
 
 /// The plans within a limit that no other beats in both cycles and memory, from fastest to smallest.
-pub(super) struct Front {
+pub(super) struct ParetoFront {
     pub(super) limit: f64,
     pub(super) points: Vec<Point>,
 }
 
-impl Goal for Front {
+impl Objective for ParetoFront {
     fn wants(&self, cycles: f64, memory: f64) -> bool {
         let as_fast = self.points.partition_point(|point| point.cycles <= cycles);
-        let rival = self.points[..as_fast].last();
-        memory <= rival.map_or(self.limit, |rival| rival.memory - 1.0)
+        let incumbent = self.points[..as_fast].last();
+        memory <= incumbent.map_or(self.limit, |incumbent| incumbent.memory - 1.0)
     }
 
     fn keep(&mut self, new: Point) {
