@@ -141,10 +141,11 @@ fn a_roofline_divides_by_its_rate() {
 mod with_data {
     use super::*;
 
-    /// The constants were fitted to these rows. `ipu-fit held-out` gives the cross-validated error.
+    /// This guards the constants that ship, and says nothing of accuracy, since they were fitted to
+    /// these rows. The library's tests judge rows that were held out.
     #[test]
     #[ignore = "needs the data folder"]
-    fn the_reference_layers_are_met_from_their_input_columns() {
+    fn the_fitted_rows_are_reproduced_from_their_input_columns() {
         let text = test_support::data_text("conv-cost/ipu_layers_dev.csv");
         let rows = Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.split(','))));
         let column = |name| rows[0].iter().position(|&cell| cell == name).unwrap();

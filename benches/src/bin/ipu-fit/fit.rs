@@ -33,7 +33,7 @@ pub(crate) fn vertex_cycles(calibration: &Calibration, rows: u32) -> Result<f64>
         .0 as f64)
 }
 
-pub(crate) fn fit(cases: &[&Case], timings: &[Timing]) -> Result<Calibration> {
+pub(crate) fn fit(cases: &[&Case], timings: &[&Timing]) -> Result<Calibration> {
     let mut calibration = Calibration::PRIOR;
     calibration.set(AMP_START, 0.0)?;
     let mut start = 0.0;
