@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -50,12 +48,12 @@ struct Entry {
 }
 
 impl Earlier {
-    /// Reads a result file of op-test or `ttk e2e`, in UTF-8.
+    /// Reads a result file of op-test or `ttk e2e`, also after a spreadsheet has saved it.
     ///
     /// # Errors
     /// As [`from_text`](Self::from_text), or if it has more than [`MAX_RESULT_BYTES`].
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::from_text(path, read_text(path)?)
+        Self::from_text(path, input_file::Source::read(path, MAX_RESULT_BYTES)?.text)
     }
 
     /// The same for the text of the file at `path`. Columns are found by name, below any title.
@@ -249,20 +247,4 @@ fn too_many(path: &Path, line: usize, limit: usize, what: &str) -> Error {
 
 fn error(path: &Path, line: usize, message: impl Display) -> Error {
     Error::File(format!("{}:{line}: {message}", printable(path.display())))
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String, Error> {
-    let unread = |cause| Error::file(path, cause);
-    let (file, mut text) = (File::open(path).map_err(unread)?, String::new());
-    let mut file = file.take(MAX_RESULT_BYTES + 1);
-    if file.get_ref().metadata().map_err(unread)?.len() <= MAX_RESULT_BYTES {
-        file.read_to_string(&mut text).map_err(unread)?;
-        if file.limit() > 0 {
-            return Ok(text);
-        }
-    }
-    Err(Error::file(
-        path,
-        format_args!("expected at most {MAX_RESULT_BYTES} bytes, found more"),
-    ))
 }

@@ -11,7 +11,7 @@ use op_cases::Table;
 
 pub use self::junit::junit;
 use self::progress::ProgressFile;
-use crate::result_file::{MAX_RESULT_BYTES, write_output};
+use crate::result_file::write_output;
 use crate::{
     Earlier, Error, Job, Outcome, ResultFile, Runner, Settings, Status, Summary, SystemUnderTest,
     Task, choose, validation_csv,
@@ -43,10 +43,7 @@ pub fn run<S: SystemUnderTest>(
     let mut warn = |warning: &str| on_event(Event::Warning(warning));
     let tables = tables::load(settings, &mut warn)?;
     outputs::check(settings)?;
-    let earlier = settings.rerun.as_deref().map(|path| {
-        Earlier::from_text(path, input_file::Source::read(path, MAX_RESULT_BYTES)?.text)
-    });
-    let earlier = earlier.transpose()?;
+    let earlier = settings.rerun.as_deref().map(Earlier::read).transpose()?;
 
     let system = match start(settings) {
         // A table can be validated, in part, with nothing installed.
