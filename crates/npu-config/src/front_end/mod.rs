@@ -2,7 +2,6 @@
 //! fills the summary's configuration columns. Of what it reads, only the arena size reaches the core.
 
 mod lookup;
-pub(crate) mod python;
 mod syntax;
 
 pub(crate) use lookup::InheritChain;
@@ -116,12 +115,12 @@ impl FrontEndMemory {
     fn read(system: &InheritChain, memory: &str) -> Result<Self, Error> {
         let key = |quantity| format!("{memory}_{quantity}");
         let whole = |quantity, least: i128, default| {
-            let parse = |text: &str| i64::try_from(python::int(text)?.max(least)).ok();
+            let parse = |text: &str| i64::try_from(python_numbers::int(text)?.max(least)).ok();
             let value = system.read(&key(quantity), "a whole number", parse)?;
             Ok::<_, Error>(value.unwrap_or(default))
         };
         let default = Self::DEFAULT;
-        let clock_scale = system.read(&key("clock_scale"), "a number", python::float)?;
+        let clock_scale = system.read(&key("clock_scale"), "a number", python_numbers::float)?;
         Ok(Self {
             clock_scale: clock_scale.unwrap_or(default.clock_scale),
             ports_used: whole("ports_used", 1, default.ports_used)?,
@@ -156,7 +155,7 @@ pub(crate) fn read<'a>(
     let select = |kind, name| InheritChain::select(sources, document, kind, name);
 
     let system = select((SYSTEM_CONFIG, "a system config"), request.system_config)?;
-    let core_clock_hz = system.read("core_clock", "a number", python::float)?;
+    let core_clock_hz = system.read("core_clock", "a number", python_numbers::float)?;
     let ports = [
         attached(&system, Port::Axi0)?,
         attached(&system, Port::Axi1)?,
@@ -171,7 +170,7 @@ pub(crate) fn read<'a>(
 
     let mode = select((MEMORY_MODE, "a memory mode"), request.memory_mode)?;
     let mut areas = Areas::try_from_fn(|area| port(&mode, area))?;
-    let size_in_file = mode.read("arena_cache_size", "a whole number of bytes", python::int)?;
+    let size_in_file = mode.read("arena_cache_size", "a whole number of bytes", python_numbers::int)?;
 
     let mut placed =
         placement(ports, areas).map_err(|(area, kind)| mode.error(area.key(), kind))?;

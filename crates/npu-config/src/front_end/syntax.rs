@@ -4,7 +4,8 @@ use alloc::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::python::is_space;
+use python_numbers::is_space;
+
 use crate::error::Quoted;
 use crate::prelude::*;
 use crate::source::{self, Sources, TextRange};

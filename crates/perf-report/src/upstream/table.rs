@@ -78,7 +78,7 @@ impl<'a> Table<'a> {
     pub(super) fn number(&self, role: Role, metric: Metric) -> Result<f64, Error> {
         let column = Column::Number(role, metric);
         let cell = self.cell(&column)?;
-        python::float(python::strip(&cell.text)).ok_or_else(|| {
+        python_numbers::float(python::strip(&cell.text)).ok_or_else(|| {
             let expected = format_args!("a number for \"{column}\"");
             Error::expected(expected, excerpt(&cell.text)).at(&cell.place)
         })

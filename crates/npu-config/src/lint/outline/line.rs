@@ -1,6 +1,7 @@
 //! Lines, and what each looks like.
 
-use crate::front_end::python::is_space;
+use python_numbers::is_space;
+
 use crate::source::{self, TextRange};
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::error::Quoted;
-use crate::front_end::python;
 use crate::lint::chain::{InheritChain, InheritChains};
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
@@ -51,7 +50,7 @@ fn in_name(system: &InheritChain) -> Option<Family> {
 fn has_several_ports(system: &InheritChain) -> bool {
     let mut values = system.values.iter().flatten();
     values.any(|(key, entry)| {
-        matches!(key, Key::Speed(_, "ports_used")) && python::int(entry.bare()) > Some(1)
+        matches!(key, Key::Speed(_, "ports_used")) && python_numbers::int(entry.bare()) > Some(1)
     })
 }
 
@@ -103,7 +102,7 @@ fn bandwidths(system: &InheritChain, real: u32, assumed: u32) -> Option<String> 
     let values = system.values.as_ref()?;
     let both = system.ports()?.into_iter().dedup().map(|memory| {
         let factor = |quantity| match values.get(&Key::Speed(memory, quantity)) {
-            Some(entry) => python::float(entry.bare()),
+            Some(entry) => python_numbers::float(entry.bare()),
             None => Some(1.0),
         };
         let share = factor("clock_scale")? * factor("ports_used")?;

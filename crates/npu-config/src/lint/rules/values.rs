@@ -1,6 +1,5 @@
 //! How values are spelled, and whether they are in range.
 
-use crate::front_end::python;
 use crate::lint::edit::Edit;
 use crate::lint::finding::{Code, Draft};
 use crate::lint::key::Key;
@@ -99,8 +98,8 @@ fn value(key: Key, entry: &Entry, family: Family) -> Option<Draft> {
 /// What Vela does with `written`, which is not how both readers spell a value of `key`.
 fn misreading(key: Key, written: &str) -> String {
     let taken = regor::integer(written);
-    match (key, python::int(written)) {
-        (Key::Speed(_, "clock_scale"), _) if python::float(written).is_some() => {
+    match (key, python_numbers::int(written)) {
+        (Key::Speed(_, "clock_scale"), _) if python_numbers::float(written).is_some() => {
             "Vela's core reads only the start of the number".into()
         }
         (Key::Speed(..), _) if !key.is_read_by_front_end() => {
@@ -148,7 +147,7 @@ fn name<T: core::str::FromStr + ToString>(text: &str, expected: &'static str) ->
 
 fn clock(text: &str) -> Spelling {
     let expected = "a number of hertz above 0, such as 400e6";
-    match python::float(text) {
+    match python_numbers::float(text) {
         Some(hertz) if hertz > 0.0 && hertz.is_finite() => Ok(text.into()),
         Some(_) => Err(Fault::range(
             expected,
@@ -161,7 +160,7 @@ fn clock(text: &str) -> Spelling {
 /// No NPU runs below 1 MHz, not even on an FPGA.
 fn clock_unit(entry: &Entry) -> Option<Draft> {
     let (at, written) = (entry.value_at(), entry.value.text);
-    let hertz = python::float(written).filter(|&hertz| hertz < 1e6)?;
+    let hertz = python_numbers::float(written).filter(|&hertz| hertz < 1e6)?;
     let message = format_args!("expected core_clock in hertz, found a clock of {hertz} Hz");
     let draft = Code::ClockUnit.at(at, message);
     let draft =
@@ -177,7 +176,7 @@ fn clock_unit(entry: &Entry) -> Option<Draft> {
 
 fn scale(text: &str) -> Spelling {
     let expected = "a number above 0, such as 0.125";
-    let scale = python::float(text).ok_or(Fault::spelling(expected))?;
+    let scale = python_numbers::float(text).ok_or(Fault::spelling(expected))?;
     let least = LEAST_BYTES_PER_CYCLE / f64::from(Family::U55.port_bytes());
     if !(least..=f64::from(i32::MAX)).contains(&scale) {
         let consequence = "Vela compiles for a bandwidth that no memory has";
@@ -213,7 +212,7 @@ fn arena_size(text: &str, family: Family) -> Spelling {
             expected,
             "Vela fails, unless --arena-cache-size overrides it",
         )),
-        _ if python::int(text).is_some() => Ok(text.into()),
+        _ if python_numbers::int(text).is_some() => Ok(text.into()),
         bytes => Ok(bytes.to_string()),
     }
 }
@@ -223,10 +222,10 @@ fn whole(text: &str) -> Option<i128> {
     let text = text.to_ascii_lowercase();
     let hexadecimal = || i128::from_str_radix(text.strip_prefix("0x")?, 16).ok();
     let real = || {
-        let number = python::float(&text).filter(|_| !text.ends_with(".000"))?;
+        let number = python_numbers::float(&text).filter(|_| !text.ends_with(".000"))?;
         Some(number as i128).filter(|&whole| whole as f64 == number)
     };
-    python::int(&text).or_else(hexadecimal).or_else(real)
+    python_numbers::int(&text).or_else(hexadecimal).or_else(real)
 }
 
 /// A size such as `384K`, `384KB` or `2 MiB`. Multiples are of 1024, as in Arm's section names.

@@ -1,8 +1,10 @@
-//! Blanks and numbers as Python 3.11 reads them.
+#![doc = include_str!("../README.md")]
+#![no_std]
 
+extern crate alloc;
+
+use alloc::string::String;
 use core::num::IntErrorKind;
-
-use crate::prelude::*;
 
 /// The zero of each script's digits in Unicode 14. One to nine follow it.
 const ZEROS: [u32; 66] = [
@@ -15,12 +17,13 @@ const ZEROS: [u32; 66] = [
 ];
 
 /// `str.isspace`
-pub(crate) fn is_space(c: char) -> bool {
+#[inline]
+pub fn is_space(c: char) -> bool {
     c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
 }
 
 /// `int(text)`, held to the range of an `i128`.
-pub(crate) fn int(text: &str) -> Option<i128> {
+pub fn int(text: &str) -> Option<i128> {
     let text = plain(text)?;
     let digits = text.trim_start_matches(['+', '-']);
     match text.parse::<i128>().map_err(|error| *error.kind()) {
@@ -32,8 +35,8 @@ pub(crate) fn int(text: &str) -> Option<i128> {
 }
 
 /// `float(text)`
-pub(crate) fn float(text: &str) -> Option<f64> {
-    plain(text)?.parse().ok()
+pub fn float(text: &str) -> Option<f64> {
+    text.parse().ok().or_else(|| plain(text)?.parse().ok())
 }
 
 /// A number in the spelling that Rust shares: ASCII digits, with no underscore between them.
