@@ -6,7 +6,6 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use comfy_table::{CellAlignment, Table, presets};
 use itertools::Itertools;
 use plain_text::{inert, printable};
 use serde::Serialize;
@@ -73,27 +72,6 @@ pub fn print_json(fields: &impl Serialize) -> Result<()> {
         serde_json::to_writer_pretty(&mut *out, &document)?;
         writeln!(out)
     })
-}
-
-/// Lays `rows` out under `header`, with a final newline. Columns whose index is in `numeric` are
-/// aligned to the right.
-pub fn table(
-    header: &[&str],
-    numeric: &[usize],
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> String {
-    let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(header)
-        .add_rows(rows);
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if numeric.contains(&index) {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
 }
 
 /// Prints `error: MESSAGE` on standard error.
@@ -168,19 +146,5 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     match whole_file::write(path, bytes) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.with_context(|| format!("cannot write {}", printable(path.display()))),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_line_up_on_the_right() {
-        let rows = [["compute", "1200"], ["cast", "7"]].map(|row| row.map(String::from).to_vec());
-        assert_eq!(
-            table(&["stage", "cycles"], &[1], rows),
-            "stage    cycles\ncompute    1200\ncast          7\n"
-        );
     }
 }

@@ -170,7 +170,11 @@ pub(crate) fn read<'a>(
 
     let mode = select((MEMORY_MODE, "a memory mode"), request.memory_mode)?;
     let mut areas = Areas::try_from_fn(|area| port(&mode, area))?;
-    let size_in_file = mode.read("arena_cache_size", "a whole number of bytes", python_numbers::int)?;
+    let size_in_file = mode.read(
+        "arena_cache_size",
+        "a whole number of bytes",
+        python_numbers::int,
+    )?;
 
     let mut placed =
         placement(ports, areas).map_err(|(area, kind)| mode.error(area.key(), kind))?;

@@ -225,7 +225,9 @@ fn whole(text: &str) -> Option<i128> {
         let number = python_numbers::float(&text).filter(|_| !text.ends_with(".000"))?;
         Some(number as i128).filter(|&whole| whole as f64 == number)
     };
-    python_numbers::int(&text).or_else(hexadecimal).or_else(real)
+    python_numbers::int(&text)
+        .or_else(hexadecimal)
+        .or_else(real)
 }
 
 /// A size such as `384K`, `384KB` or `2 MiB`. Multiples are of 1024, as in Arm's section names.
