@@ -25,9 +25,11 @@ pub(crate) fn run(RawArgs { args }: &RawArgs, command: &TtkCommand) -> Result<An
 
     // Text for people goes to standard error if standard output is kept for a document.
     let say = |text: &str| match switches.extras.json || settings.prints_a_file() {
-        true => Ok(io::stderr()
-            .write_all(inert(text).to_string().as_bytes())
-            .unwrap_or(())),
+        true => {
+            // There is nowhere to report that standard error is closed.
+            let _ = io::stderr().write_all(inert(text).to_string().as_bytes());
+            Ok(())
+        }
         false => output::print(text),
     };
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")?;
