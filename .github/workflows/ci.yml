@@ -15,6 +15,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - name: Prepare the container
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
