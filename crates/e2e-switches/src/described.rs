@@ -44,9 +44,6 @@ fn describe(option: &Arg) -> OptionHelp {
         is_value_optional: count.takes_values() && count.min_values() == 0,
         choices: choices.iter().map(|it| it.get_name().to_owned()).collect(),
         heading: option.get_help_heading().map(str::to_owned),
-        help: option
-            .get_help()
-            .map(ToString::to_string)
-            .unwrap_or_default(),
+        help: option.get_help().map_or(String::new(), ToString::to_string),
     }
 }

@@ -131,11 +131,9 @@ impl Finding {
         Self { code, message }
     }
 
-    pub(crate) fn expected(code: Code, expected: impl Display, found: &str) -> Self {
-        Self::new(
-            code,
-            format!("expected {expected}, found {}", excerpt(found)),
-        )
+    pub(crate) fn expected(code: Code, expected: impl Display, found: impl Display) -> Self {
+        let found = excerpt(found);
+        Self::new(code, format!("expected {expected}, found {found}"))
     }
 
     pub(crate) fn not_among(names: &[impl Display], found: &str) -> Self {
@@ -206,10 +204,9 @@ impl Errors {
     }
 
     pub(crate) fn finish(self) -> Result<(), Rejection> {
-        if self.0.is_empty() {
-            Ok(())
-        } else {
-            Err(Rejection::new(self.0))
+        match self.0.is_empty() {
+            true => Ok(()),
+            false => Err(Rejection::new(self.0)),
         }
     }
 }

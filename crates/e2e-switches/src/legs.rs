@@ -37,7 +37,8 @@ pub struct Compile {
 }
 
 /// A backend of `torch.compile`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum CompileBackend {
     /// `inductor`, PyTorch's default.
@@ -48,6 +49,7 @@ pub enum CompileBackend {
     /// `npugraph_ex`, which captures and replays. It exists only for Ascend devices.
     NpugraphEx,
     /// The one that `--compile-backend` names.
+    #[strum(transparent)]
     Named(String),
 }
 
@@ -110,10 +112,9 @@ impl Execution {
                 None
             }
             (Leg::Const | Leg::Dynamic, _) => {
-                options.extend(
-                    self.reuse_binaries
-                        .then_some(BackendOption::GeJitCompileOff),
-                );
+                if self.reuse_binaries {
+                    options.push(BackendOption::GeJitCompileOff);
+                }
                 options.extend(self.core_limit.map(BackendOption::GeAicoreNum));
                 scopes.extend(self.super_kernel.then_some(Scope::TorchairSuperKernel));
                 Some(CompileBackend::Torchair)
@@ -208,17 +209,6 @@ impl fmt::Display for Compile {
             f,
             "torch.compile with {backend}, dynamic={dynamic}, fullgraph={fullgraph}"
         )
-    }
-}
-
-impl fmt::Display for CompileBackend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Inductor => "inductor",
-            Self::Torchair => "torchair",
-            Self::NpugraphEx => "npugraph_ex",
-            Self::Named(name) => name,
-        })
     }
 }
 

@@ -53,7 +53,7 @@ fn check(switches: &Switches, options: &Options, remote: Remote, errors: &mut Er
     let super_kernel = execution.super_kernel;
     refuse(
         Code::SuperKernelWithReuse,
-        super_kernel && execution.reuse_binaries && options.execution.names_reuse(),
+        super_kernel && execution.reuse_binaries && options.execution.binary.is_some(),
         "--super-kernel builds its own kernels, so --binary cannot be on; leave out -b",
     );
     refuse(

@@ -71,16 +71,12 @@ fn checking(Switches { checking, data, .. }: &Switches) -> Section {
         GoldenMode::Promote => "computed on the CPU from wider floats",
         GoldenMode::Remote => "computed on the remote device",
     };
+    let seed = or(checking.seed, "none, so inputs differ from run to run");
+    let replayed = paths(&data.folders).filter(|_| !data.prepare_only);
     Section::new("Checking")
         .row("inputs", checking.input_distribution)
-        .row(
-            "seed",
-            or(checking.seed, "none, so inputs differ from run to run"),
-        )
-        .list(
-            "replay from",
-            paths(&data.folders).filter(|_| !data.prepare_only),
-        )
+        .row("seed", seed)
+        .list("replay from", replayed)
         .row("golden", golden)
         .row("comparison", or(checking.compare, "by dtype"))
         .list("plugins", paths(&checking.plugins))
@@ -90,80 +86,51 @@ fn checking(Switches { checking, data, .. }: &Switches) -> Section {
 fn output(Switches { files, data, .. }: &Switches) -> Section {
     let results = or(paths(&files.output).next(), "a file named after the table");
     let dumps = !data.dump.is_empty() || data.dump_on_fail;
+    let label = match files.append {
+        true => "add results to",
+        false => "results",
+    };
+    let on_failure = data.dump_on_fail.then_some("in, out, golden");
+    let saved = paths(&data.folders).filter(|_| data.prepare_only);
     Section::new("Output")
-        .row(
-            if files.append {
-                "add results to"
-            } else {
-                "results"
-            },
-            results,
-        )
+        .row(label, results)
         .list("progress", paths(&files.progress_output))
         .list("dump", &data.dump)
-        .list(
-            "dump on failure",
-            data.dump_on_fail.then_some("in, out, golden"),
-        )
+        .list("dump on failure", on_failure)
         .list("dump format", dumps.then_some(data.dump_format))
-        .list(
-            "save data in",
-            paths(&data.folders).filter(|_| data.prepare_only),
-        )
+        .list("save data in", saved)
 }
 
 fn running(switches: &Switches) -> Section {
     let (execution, timing, machine) = (&switches.execution, &switches.timing, &switches.machine);
-    let extras = [
-        (timing.profile, "profiled"),
-        (timing.profile && timing.warmup, "after a warm-up"),
-        (switches.checking.time_remote, "also on the remote device"),
+    let repeats = timing.repeats.to_string();
+    let timed_calls = [
+        Some(repeats.as_str()),
+        timing.profile.then_some("profiled"),
+        (timing.profile && timing.warmup).then_some("after a warm-up"),
+        (switches.checking.time_remote).then_some("also on the remote device"),
     ];
-    let extras = extras
-        .iter()
-        .filter(|(on, _)| *on)
-        .map(|(_, text)| text.to_string());
-    let level = timing.deterministic_level;
-    let on_cpu = execution.backend == Backend::Cpu;
-    let reuse = if execution.reuse_binaries {
-        "on"
-    } else {
-        "off"
+    let (reuse, limited) = match (execution.backend, execution.reuse_binaries) {
+        (Backend::Cpu, _) => (None, "unused on the CPU"),
+        (_, true) => (Some("on"), "graph legs only"),
+        (_, false) => (Some("off"), "graph legs only"),
     };
-    let limited = if on_cpu {
-        "unused on the CPU"
-    } else {
-        "graph legs only"
-    };
+    let core_limit = execution.core_limit.map(|it| format!("{it} ({limited})"));
+    let (level, seconds) = (timing.deterministic_level, machine.timeout.as_secs_f64());
+    let workers = or(machine.workers, "by the number of CPUs");
+    let new_worker = (!machine.reuse_workers).then_some("for every case");
     Section::new("Running")
         .row("backend", execution.backend)
         .list("platform", &machine.platform)
         .list("configuration", paths(&switches.files.config))
         .row("devices", &machine.devices)
-        .list("binary reuse", (!on_cpu).then_some(reuse))
-        .list(
-            "core limit",
-            execution
-                .core_limit
-                .map(|limit| format!("{limit} ({limited})")),
-        )
-        .list(
-            "timed calls",
-            std::iter::once(timing.repeats.to_string()).chain(extras),
-        )
+        .list("binary reuse", reuse)
+        .list("core limit", core_limit)
+        .list("timed calls", timed_calls.into_iter().flatten())
         .list("determinism", (level > 0).then(|| format!("level {level}")))
-        .row(
-            "workers a device",
-            or(machine.workers, "by the number of CPUs"),
-        )
-        .list(
-            "new worker",
-            (!machine.reuse_workers).then_some("for every case"),
-        )
-        .row(
-            "time limit",
-            format_args!("{} s a case", machine.timeout.as_secs_f64()),
-        )
+        .row("workers a device", workers)
+        .list("new worker", new_worker)
+        .row("time limit", format_args!("{seconds} s a case"))
         .list("memory check", (!machine.check_memory).then_some("off"))
         .list("fill UB with", machine.clear_ub)
         .list("fill L1 with", machine.clear_l1)

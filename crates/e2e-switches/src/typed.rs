@@ -117,13 +117,9 @@ fn given(command: &Command, matches: &ArgMatches) -> Vec<String> {
     for option in command.get_arguments() {
         let id = option.get_id().as_str();
         if matches.value_source(id) == Some(ValueSource::CommandLine) {
-            let raw = matches
-                .get_raw(id)
-                .filter(|_| option.get_action().takes_values());
-            let values = raw
-                .into_iter()
-                .flatten()
-                .map(|value| value.display().to_string());
+            let takes_values = option.get_action().takes_values();
+            let raw = matches.get_raw(id).filter(|_| takes_values);
+            let values = raw.into_iter().flatten().map(|it| it.display().to_string());
             args.extend(words::join(option, values.collect()));
         }
     }
@@ -136,10 +132,7 @@ fn finding(error: &clap::Error) -> Finding {
     // clap names an option as `--name <VALUE>`.
     let usage = context(ContextKind::InvalidArg);
     let option = usage.split(' ').next().unwrap_or_default();
-    if let Some(ours) = error
-        .source()
-        .and_then(<dyn Error>::downcast_ref::<Finding>)
-    {
+    if let Some(ours) = error.source().and_then(|it| it.downcast_ref::<Finding>()) {
         return ours.clone().at(option);
     }
     match (error.kind(), error.get(ContextKind::ValidValue)) {

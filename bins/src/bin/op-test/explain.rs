@@ -40,8 +40,5 @@ pub(crate) fn run(&Explain { format, ref args }: &Explain) -> Result<()> {
     }
     let explanation = explained.map_err(one_error_a_line)?;
     explanation.switches.warnings.iter().for_each(output::warn);
-    match format {
-        Format::Text => output::print(explanation),
-        Format::Json => output::print_json(&explanation),
-    }
+    accelkit::report::print(&explanation, format)
 }

@@ -28,7 +28,7 @@ pub(crate) struct ExecutionOptions {
 
     /// Reuse prebuilt kernels; false compiles them during the run [default: true]
     #[arg(short, long, optional_bool())]
-    binary: Option<String>,
+    pub(crate) binary: Option<String>,
 
     /// With 1, a graph break fails the leg [default: 0]
     #[arg(long, value_name = "0|1", value_parser = integer::up_to::<1>)]
@@ -120,34 +120,23 @@ impl ExecutionOptions {
         self.backend.unwrap_or(Backend::Npu)
     }
 
-    /// Whether `--binary` was given, and not left at its default.
-    pub(crate) fn names_reuse(&self) -> bool {
-        self.binary.is_some()
-    }
-
     pub(crate) fn resolve(&self, errors: &mut Errors) -> Execution {
-        let mut truth = |option, word: Option<&str>| boolean::read(option, word, errors);
+        let mut is_on = |option, word: Option<&str>, default| {
+            boolean::read(option, word, errors).unwrap_or(default)
+        };
         let legs = [
-            truth("--eager", self.eager.as_deref())
-                .unwrap_or(true)
-                .then_some(Leg::Eager),
-            truth("--const", self.r#const.as_deref())
-                .unwrap_or(false)
-                .then_some(Leg::Const),
-            truth("--dynamic", self.dynamic.as_deref())
-                .unwrap_or(false)
-                .then_some(Leg::Dynamic),
+            is_on("--eager", self.eager.as_deref(), true).then_some(Leg::Eager),
+            is_on("--const", self.r#const.as_deref(), false).then_some(Leg::Const),
+            is_on("--dynamic", self.dynamic.as_deref(), false).then_some(Leg::Dynamic),
             self.aclgraph.then_some(Leg::Aclgraph),
         ];
         // `-b release` is no slip: it is a value of this option in `ttk kernel`.
-        let binary = self
-            .binary
-            .as_deref()
-            .filter(|word| !word.eq_ignore_ascii_case("release"));
+        let binary = self.binary.as_deref();
+        let binary = binary.filter(|word| !word.eq_ignore_ascii_case("release"));
         Execution {
             legs: legs.into_iter().flatten().collect(),
             backend: self.backend(),
-            reuse_binaries: truth("--binary", binary).unwrap_or(true),
+            reuse_binaries: is_on("--binary", binary, true),
             fullgraph: self.fullgraph == Some(1),
             super_kernel: self.super_kernel,
             core_limit: errors.read("--core-limit", self.core_limit.as_deref(), str::parse),

@@ -59,20 +59,13 @@ pub struct Selection {
 
 impl SelectionOptions {
     pub(crate) fn resolve(&self, errors: &mut Errors) -> Selection {
-        let indexes = errors.read(
-            "--testcase-index",
-            self.testcase_index.as_deref(),
-            ranges::rows,
-        );
+        let (indexes, count) = (self.testcase_index.as_deref(), self.testcase_count);
+        let indexes = errors.read("--testcase-index", indexes, ranges::rows);
         let priorities = errors.read("--priority", self.priority.as_deref(), ranges::priorities);
         Selection {
             names: list::owned(self.testcase.as_deref()),
             indexes: indexes.unwrap_or_default(),
-            sample: errors.read(
-                "--testcase-count",
-                self.testcase_count,
-                integer::within(0..=u64::MAX),
-            ),
+            sample: errors.read("--testcase-count", count, integer::within(0..=u64::MAX)),
             operators: list::owned(self.operator.as_deref()),
             excluded_operators: list::owned(self.exclude_operator.as_deref()),
             priorities: priorities.unwrap_or_default(),

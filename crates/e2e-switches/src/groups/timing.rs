@@ -20,13 +20,8 @@ pub(crate) struct TimingOptions {
 
     /// From 1, all repeats must give the same bytes; 3 also checks across cases
     /// [default: 0; always 0 on npusim]
-    #[arg(
-        long,
-        visible_alias = "dl",
-        value_name = "0|1|2|3",
-        verbatim_doc_comment
-    )]
-    #[arg(value_parser = integer::up_to::<3>)]
+    #[arg(long, visible_alias = "dl", value_name = "0|1|2|3")]
+    #[arg(value_parser = integer::up_to::<3>, verbatim_doc_comment)]
     deterministic_level: Option<u8>,
 }
 
@@ -68,11 +63,7 @@ impl TimingOptions {
 
 fn repeats(count: i128) -> Result<u64, Finding> {
     if count < 1 {
-        return Err(Finding::expected(
-            Code::NoRepeats,
-            "at least 1",
-            &count.to_string(),
-        ));
+        return Err(Finding::expected(Code::NoRepeats, "at least 1", count));
     }
     integer::within(1..=u64::MAX)(count)
 }

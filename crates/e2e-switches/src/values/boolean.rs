@@ -29,13 +29,8 @@ pub(crate) fn read(option: &str, word: Option<&str>, errors: &mut Errors) -> Opt
 /// `ttk e2e` knows four words for false and takes any other for true. This agrees with it wherever
 /// the word plainly means what it is taken for, and refuses the rest.
 fn parse(word: &str) -> Result<bool, Finding> {
-    let error = || {
-        Finding::expected(
-            Code::Mistyped,
-            "true, yes, on, 1, false, no, off or 0",
-            word,
-        )
-    };
+    let expected = "true, yes, on, 1, false, no, off or 0";
+    let error = || Finding::expected(Code::Mistyped, expected, word);
     match word.to_ascii_lowercase().as_str() {
         "false" | "no" | "off" | "0" => Ok(false),
         "true" | "yes" | "on" => Ok(true),

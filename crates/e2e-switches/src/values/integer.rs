@@ -52,11 +52,7 @@ where
         Ok(number) if range.contains(&number) => Ok(number),
         _ => {
             let expected = format!("{} to {}", range.start(), range.end());
-            Err(Finding::expected(
-                Code::OutOfRange,
-                expected,
-                &number.to_string(),
-            ))
+            Err(Finding::expected(Code::OutOfRange, expected, number))
         }
     }
 }

@@ -58,13 +58,10 @@ pub(crate) fn rows(text: &str) -> Result<Vec<RangeInclusive<u64>>, Finding> {
 
 /// Reads `N` or `A-B`. Anything else is an error with the code `malformed`.
 pub(crate) fn closed(item: &str, malformed: Code) -> Result<RangeInclusive<u64>, Finding> {
+    let expected = "a number from 0 or a range such as 2-5";
     match ends(item) {
         Some((Some(low), Some(high))) => ascending(low, high, item),
-        _ => Err(Finding::expected(
-            malformed,
-            "a number from 0 or a range such as 2-5",
-            item,
-        )),
+        _ => Err(Finding::expected(malformed, expected, item)),
     }
 }
 
