@@ -71,10 +71,8 @@ impl Board {
                 ((name, 400, sram, flash), beside_flash())
             }
             Self::NuvotonM55M1 => {
-                let (sram, flash) = (
-                    plain(Sram, 1.0, 32, 32),
-                    plain(OffChipFlash, 0.125, 128, 64),
-                );
+                let sram = plain(Sram, 1.0, 32, 32);
+                let flash = plain(OffChipFlash, 0.125, 128, 64);
                 let row = ("Ethos_U55_High_End_Embedded", 200, sram, flash);
                 (row, beside_flash())
             }

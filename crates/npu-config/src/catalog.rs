@@ -42,12 +42,8 @@ impl Catalog {
         }));
         let u55 = |name, mhz, reads, scale| (name, mhz, sram(reads), flash(scale, 64));
         let u85 = |name, mhz, sram_latency, flash_latency| {
-            (
-                name,
-                mhz,
-                u85_sram(sram_latency),
-                flash(0.0625, flash_latency),
-            )
+            let flash = flash(0.0625, flash_latency);
+            (name, mhz, u85_sram(sram_latency), flash)
         };
         let rows = [
             u55("Ethos_U55_Deep_Embedded", 200, 8, 0.0625),

@@ -10,6 +10,13 @@ use crate::{ConfigFile, Error, ErrorKind, Span};
 /// A range of bytes in [`Sources::text`].
 pub(crate) type TextRange = Range<usize>;
 
+/// A piece of the text, and where it lies.
+#[derive(Clone)]
+pub(crate) struct Token<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) at: TextRange,
+}
+
 /// Each line within `extent` and where it lies, with its LF, CRLF or CR.
 pub(crate) fn lines(text: &str, extent: TextRange) -> impl Iterator<Item = (&str, TextRange)> {
     let mut start = extent.start;

@@ -95,22 +95,18 @@ impl ModelError {
     pub(super) fn unreadable(bytes: &[u8], error: &tflite_graph::Error) -> Self {
         // A zip archive has the name of its first member at byte 30.
         let is_raw = bytes.starts_with(b"PK") && bytes.get(30..42) == Some(b"cmd_data.npy");
-        let reason = match (error.kind(), bytes.len()) {
-            (_, found @ ..8) => {
-                format!(
+        let reason = error.to_string();
+        match (error.kind(), bytes.len()) {
+            (_, found @ ..8) => Self::Damaged {
+                reason: format!(
                     "expected at least 8 bytes, found {found}; the model is truncated or damaged"
-                )
-            }
-            (ErrorKind::NotAModel, _) if is_raw => return Self::Raw,
-            (ErrorKind::NotAModel, _) => return Self::NotTflite,
-            (ErrorKind::TooMany { .. }, _) => {
-                return Self::TooLarge {
-                    reason: error.to_string(),
-                };
-            }
-            _ => error.to_string(),
-        };
-        Self::Damaged { reason }
+                ),
+            },
+            (ErrorKind::NotAModel, _) if is_raw => Self::Raw,
+            (ErrorKind::NotAModel, _) => Self::NotTflite,
+            (ErrorKind::TooMany { .. }, _) => Self::TooLarge { reason },
+            _ => Self::Damaged { reason },
+        }
     }
 
     /// The error for a model without an operator for the NPU.

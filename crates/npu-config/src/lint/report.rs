@@ -59,11 +59,8 @@ fn write_result<T: Display>(
         let (code, path, line) = (found.code, printable(&found.span.path), found.span.line);
         writeln!(f, "fixed[{code}]: {path}:{line}: {}", found.message)?;
     }
-    let paths = result
-        .files
-        .iter()
-        .map(|it| printable(it.path()))
-        .join(", ");
+    let paths = result.files.iter().map(ConfigFile::path);
+    let paths = paths.map(printable).join(", ");
     for change in &result.changes {
         writeln!(f, "changed: {paths}: {change}")?;
     }
@@ -76,13 +73,8 @@ fn write_result<T: Display>(
             Fix::Offered => format!(" (--fix --accept {})", found.code),
             Fix::Manual => String::new(),
         };
-        writeln!(
-            f,
-            "{}[{}]: {}",
-            found.severity,
-            found.code,
-            show(found, file)
-        )?;
+        let (severity, code) = (found.severity, found.code);
+        writeln!(f, "{severity}[{code}]: {}", show(found, file))?;
         writeln!(f, "  consequence: {}", found.consequence)?;
         writeln!(f, "  repair{how}: {}\n", found.repair)?;
     }

@@ -61,11 +61,7 @@ pub(crate) fn configure(scan: &Scan, mut accelerator: Accelerator) -> Result<Cor
         }
     }
 
-    let require = |area| {
-        areas[area]
-            .clone()
-            .map_err(|link| Refusal::Missing(area, link))
-    };
+    let require = |area| (areas[area].clone()).map_err(|link| Refusal::Missing(area, link));
     Ok(Core {
         accelerator,
         // The fields stand in the order of the core's checks, so that the same fault comes first.
@@ -139,15 +135,12 @@ impl<'a> Memories<'a> {
             header, settings, ..
         } = section;
         let name = settings.text("name").unwrap_or_default();
+        let memory = from_own_format(settings, name);
         let expected = if name.is_empty() || header.text.strip_prefix("memory.") != Some(name) {
             "`name=NAME` under `[memory.NAME]`"
         } else if settings.integer("size").is_some_and(|size| size <= 0) {
             "a memory whose size is above 0"
-        } else if self
-            .0
-            .insert(name, from_own_format(settings, name))
-            .is_some()
-        {
+        } else if self.0.insert(name, memory).is_some() {
             "a memory that is not described elsewhere"
         } else {
             return Ok(());
@@ -174,11 +167,8 @@ fn from_system_config(scan: &Scan, name: &str) -> Option<CoreMemory> {
     };
     let clock_scale = scan.system.real(&key("clock_scale")).unwrap_or(1.0);
     let ports = integer("ports_used") as f32;
-    held_to_range(
-        name,
-        bandwidth(clock_scale, scan.port_bytes(), ports),
-        integer,
-    )
+    let bandwidth = bandwidth(clock_scale, scan.port_bytes(), ports);
+    held_to_range(name, bandwidth, integer)
 }
 
 fn from_own_format(settings: &Settings, name: &str) -> Option<CoreMemory> {

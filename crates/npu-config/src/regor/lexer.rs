@@ -2,14 +2,7 @@
 //! anything unexpected it gives up on the section, or on all the text that is left.
 
 use crate::prelude::*;
-use crate::source::TextRange;
-
-/// A section's name or a key.
-#[derive(Clone)]
-pub(super) struct Token<'a> {
-    pub(super) text: &'a str,
-    pub(super) at: TextRange,
-}
+use crate::source::{TextRange, Token};
 
 /// Reads headers, keys and values in turn. A value is read by the method for its key's type, and
 /// that can decide on which line it ends.

@@ -2,10 +2,10 @@
 
 use alloc::collections::BTreeMap;
 
-use super::lexer::{Lexer, Token, passed_on};
+use super::lexer::{Lexer, passed_on};
 use crate::prelude::*;
 use crate::sections::{MEMORY_MODE, SYSTEM_CONFIG};
-use crate::source::TextRange;
+use crate::source::{TextRange, Token};
 use crate::{Area, Cause, Port};
 
 /// What follows `MEMORY_` in the keys that describe a memory.
@@ -207,10 +207,8 @@ impl<'a> Scan<'a> {
 
     /// The header of the `[architecture]` section that has the last word.
     pub(crate) fn architecture(&self) -> Option<&TextRange> {
-        let last = self
-            .sections
-            .iter()
-            .rfind(|section| section.kind == Kind::Architecture)?;
+        let mut sections = self.sections.iter();
+        let last = sections.rfind(|it| it.kind == Kind::Architecture)?;
         Some(&last.header.at)
     }
 
@@ -262,10 +260,8 @@ impl<'a> Scan<'a> {
     }
 
     fn earlier(&self, kind: Kind, name: &str) -> Option<usize> {
-        self.latest
-            .get(name)
-            .copied()
-            .filter(|_| Kind::of(name) == kind)
+        let &index = self.latest.get(name)?;
+        (Kind::of(name) == kind).then_some(index)
     }
 
     fn lose(&mut self, lost: TextRange, cause: Cause, at: TextRange) {

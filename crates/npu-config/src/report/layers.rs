@@ -133,11 +133,8 @@ fn rows(
         let (mut cells, used) = split(row, separator);
         if cells.len() < width {
             let expected = format_args!("{width} cells, as in the header");
-            return Some(Err(csv_dialect::Error::new(
-                place.line,
-                expected,
-                cells.len(),
-            )));
+            let error = csv_dialect::Error::new(place.line, expected, cells.len());
+            return Some(Err(error));
         }
         let mut name = cells
             .split_off(width - 1)

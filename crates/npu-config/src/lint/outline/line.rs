@@ -2,7 +2,7 @@
 
 use python_numbers::is_space;
 
-use crate::source::{self, TextRange};
+use crate::source::{self, TextRange, Token};
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -21,13 +21,6 @@ pub(crate) struct Line<'a> {
     pub(crate) at: TextRange,
     /// How the lines of its file end.
     pub(crate) newline: &'static str,
-}
-
-/// A part of a line.
-#[derive(Clone)]
-pub(crate) struct Token<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) at: TextRange,
 }
 
 pub(crate) enum LineKind<'a> {

@@ -1,11 +1,11 @@
 //! Sections and their keys, as their writer meant them.
 
-use super::line::{Line, Token, is_invisible};
+use super::line::{Line, is_invisible};
 use crate::front_end::DEFAULT;
 use crate::lint::key::{Key, Kind, KnownKeys, Meaning};
 use crate::names::{comparable, edit_distance};
 use crate::prelude::*;
-use crate::source::TextRange;
+use crate::source::{TextRange, Token};
 
 pub(crate) struct Section<'a> {
     /// The index of its file.

@@ -23,11 +23,8 @@ pub(super) fn check(outline: &Outline, chains: &InheritChains) -> Vec<Draft> {
         };
         let is_child = |other: &InheritChain| other.section.name == child.section.name;
         let Some(parent) = chains.ancestors(child).next() else {
-            drafts.push(unknown_parent(
-                outline,
-                link,
-                unknown_parents < MOST_SUGGESTED,
-            ));
+            let suggests = unknown_parents < MOST_SUGGESTED;
+            drafts.push(unknown_parent(outline, link, suggests));
             unknown_parents += 1;
             continue;
         };

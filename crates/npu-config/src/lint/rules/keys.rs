@@ -86,10 +86,8 @@ fn unknown(section: &Section, entry: &Entry, all: &KnownKeys) -> Option<Draft> {
         }
     };
     let likely = |key| {
-        draft(
-            &format!("; did you mean `{key}`?"),
-            &with_default(IGNORED, key),
-        )
+        let hint = format!("; did you mean `{key}`?");
+        draft(&hint, &with_default(IGNORED, key))
     };
     let comment = [entry.line.comment_out()];
     Some(match (entry.meaning, all.find(written), section.kind) {

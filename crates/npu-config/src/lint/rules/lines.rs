@@ -43,10 +43,8 @@ fn carriage_returns(text: &str, lines: &[Line]) -> Option<Draft> {
         .iter()
         .filter(|it| text[it.whole.clone()].ends_with('\r'));
     let end = |line: &Line| line.whole.end - 1..line.whole.end;
-    let draft = Code::LineEnd.at(
-        &end(alone.clone().next()?),
-        "a carriage return alone ends this line",
-    );
+    let first = end(alone.clone().next()?);
+    let draft = Code::LineEnd.at(&first, "a carriage return alone ends this line");
     let edits = alone.map(|line| Edit::replace(&end(line), line.newline));
     let draft = draft.error("Vela's core sees no new line, and loses the text after it");
     Some(draft.autofix("end each line with LF or CRLF", edits))
@@ -95,12 +93,8 @@ fn comment_mark(line: &Line) -> Option<Draft> {
         .find(|(mark, _)| line.text.starts_with(mark))?;
     let at = line.at.start..line.at.start + mark.len();
     let draft = Code::CommentMark.at(&at, format_args!("this comment starts with `{mark}`"));
-    let edit = Edit::replace(&at, ";");
-    Some(
-        draft
-            .error(consequence)
-            .autofix("start it with `;`", [edit]),
-    )
+    let edits = [Edit::replace(&at, ";")];
+    Some(draft.error(consequence).autofix("start it with `;`", edits))
 }
 
 fn stray((line, in_section): &(Line, bool)) -> Draft {
@@ -137,11 +131,9 @@ fn indented<'l>(
             return None;
         }
         let blanks: TextRange = line.whole.start..line.at.start;
+        let message = "this line is indented deeper than the key above it";
         let draft = Code::Continuation
-            .at(
-                &line.at,
-                "this line is indented deeper than the key above it",
-            )
+            .at(&line.at, message)
             .error("Vela's front end takes it for more of that key's value, and the core does not");
         Some(draft.autofix("indent both alike", [Edit::replace(&blanks, indent)]))
     })
@@ -193,11 +185,9 @@ fn after_value(entry: &Entry) -> Option<Draft> {
 }
 
 fn trailing(line: &Line, start: usize, what: &str, consequence: &str) -> Draft {
+    let at = start..line.at.end;
     Code::TrailingText
-        .at(
-            &(start..line.at.end),
-            format_args!("text follows the {what}"),
-        )
+        .at(&at, format_args!("text follows the {what}"))
         .error(consequence)
         .autofix("make it a comment on a line of its own", [line.lift(start)])
 }

@@ -56,10 +56,7 @@ fn foreign(section: &Section) -> Draft {
             .error("Vela reports the NPU that was asked for, but compiles for the size stated here")
     } else if regor::is_own_section(&section.name) {
         Code::CoreSection
-            .at(
-                at,
-                format_args!("only Vela's core reads the section {name}"),
-            )
+            .at(at, format!("only Vela's core reads the section {name}"))
             .error("it overrides the selected sections, but Vela still reports their values")
     } else {
         let message = format_args!("{name} is neither a system config nor a memory mode");
@@ -94,11 +91,9 @@ fn default(outline: &Outline, default: &Section) -> Draft {
     let edits = copies
         .filter(|_| !is_needed && default.entry(Key::Inherit).is_none())
         .map(|copies| copies.into_iter().flatten().chain(commented_out(default)));
+    let at = &default.header.at;
     Code::DefaultSection
-        .at(
-            &default.header.at,
-            "only Vela's front end reads `[DEFAULT]`",
-        )
+        .at(at, "only Vela's front end reads `[DEFAULT]`")
         .error("Vela reports these values for every section, but compiles without them")
         .autofix(
             "state the keys in each section that lacks them",
