@@ -1,5 +1,6 @@
 //! The checks that come first, and each method's verdict.
 
+use std::fmt::Display;
 use std::io::{Read, Seek};
 
 use crate::exact::{self, Rule};
@@ -43,10 +44,10 @@ pub fn compare<R: Read + Seek>(
         Method::Mixed => pair.mixed::<f32>(settings),
         Method::RelativeError => pair.relative_error(settings.relative_error(dtype)),
         Method::Cosine => pair.cosine(settings.rtol.unwrap_or(0.01)),
-        Method::CrossCheck => Err(Error::expected(
-            "a third party's output for cross_check",
-            "none",
-        )),
+        Method::CrossCheck => {
+            let expected = "a third party's output for cross_check";
+            Err(Error::expected(expected, "none"))
+        }
     };
     Ok(verdict?.report(method, actual))
 }
@@ -59,10 +60,8 @@ pub fn compare_all<R: Read + Seek>(
 ) -> Result<Vec<Report>, Error> {
     if actual.len() != golden.len() {
         let failure = format!("expected {} outputs, found {}", golden.len(), actual.len());
-        return Ok(vec![Report::unread(
-            settings(0).method.unwrap_or(Method::Mixed),
-            Some(failure),
-        )]);
+        let method = settings(0).method.unwrap_or(Method::Mixed);
+        return Ok(vec![Report::unread(method, Some(failure))]);
     }
     let pairs = actual.iter_mut().zip(golden).enumerate();
     pairs
@@ -89,22 +88,17 @@ pub fn cross_check<R: Read + Seek>(
         DType::BFloat16 => (-8, -16),
         DType::Float32 => (-14, -30),
         other => {
-            return Err(Error::expected(
-                "float16, bfloat16 or float32 for cross_check",
-                other,
-            ));
+            let expected = "float16, bfloat16 or float32 for cross_check";
+            return Err(Error::expected(expected, other));
         }
     };
     if let Some(report) = settled_unread(method, actual, golden, &settings)? {
         return Ok(report);
     }
-    if let Some(failure) =
-        settled_unread(method, third, golden, &settings)?.and_then(|report| report.failure)
-    {
-        return Err(Error::expected(
-            "a third output like the golden",
-            format_args!("that it fails: {failure}"),
-        ));
+    let of_third = settled_unread(method, third, golden, &settings)?;
+    if let Some(failure) = of_third.and_then(|report| report.failure) {
+        let found = format_args!("that it fails: {failure}");
+        return Err(Error::expected("a third output like the golden", found));
     }
 
     let bounds = (2f64.powi(small), 2f64.powi(atol));
@@ -154,10 +148,8 @@ fn settled_unread<R>(
     let is_wider =
         a.kind() == g.kind() && (g.bytes() > a.bytes() || (a, g) == (DType::Int4, DType::Int8));
     let failure = if actual.shape != golden.shape {
-        Some(format!(
-            "expected the shape {:?}, found {:?}",
-            golden.shape, actual.shape
-        ))
+        let (wanted, found) = (&golden.shape, &actual.shape);
+        Some(format!("expected the shape {wanted:?}, found {found:?}"))
     } else if !is_same && !is_wider {
         Some(format!(
             "expected {g}, or a narrower type of its kind, found {a}"
@@ -169,10 +161,8 @@ fn settled_unread<R>(
             "the bits of {a} cannot equal those of a {g} golden"
         ))
     } else if actual.is_column_major != golden.is_column_major {
-        return Err(Error::expected(
-            "tensors in the same order",
-            "one row-major and one column-major",
-        ));
+        let found = "one row-major and one column-major";
+        return Err(Error::expected("tensors in the same order", found));
     } else {
         return Ok(None);
     };
@@ -215,13 +205,8 @@ impl Verdict {
         self
     }
 
-    fn figure(
-        &mut self,
-        name: &'static str,
-        value: f64,
-        passes: bool,
-        bound: std::fmt::Arguments<'_>,
-    ) {
+    /// Notes a figure, and fails unless it `passes` its `bound`.
+    fn figure(&mut self, name: &'static str, value: f64, passes: bool, bound: impl Display) {
         self.figures.push((name, value));
         if !passes {
             self.failure
@@ -230,18 +215,14 @@ impl Verdict {
     }
 
     fn report<R>(self, method: Method, actual: &Tensor<R>) -> Report {
+        let worst = self.tally.worst.iter();
         Report {
             method,
             failure: self.failure,
             elements: actual.elements,
             mismatches: self.tally.misses,
             figures: self.figures,
-            worst: self
-                .tally
-                .worst
-                .iter()
-                .map(|pair| Element::new(pair, actual))
-                .collect(),
+            worst: worst.map(|pair| Element::new(pair, actual)).collect(),
         }
     }
 }
@@ -303,12 +284,8 @@ impl<R: Read + Seek> Both<'_, R> {
             largest.max(0.0)
         };
         let mut verdict = Verdict::of_finite(scan).allowing(tolerance.ptol, self.actual.elements);
-        verdict.figure(
-            "max_abs_error",
-            largest,
-            largest <= cap,
-            format_args!("at most {limit}"),
-        );
+        let bound = format_args!("at most {limit}");
+        verdict.figure("max_abs_error", largest, largest <= cap, bound);
         verdict.figures.push(("max_abs_error_limit", limit));
         Ok(verdict)
     }
@@ -318,18 +295,10 @@ impl<R: Read + Seek> Both<'_, R> {
         let scan = Scan::new(most, most * RELATIVE_FLOOR, f64::MAX);
         let mut verdict = Verdict::of_finite(self.scan(scan, |a, g| errors.add(a, g))?);
         let (mean, largest) = (errors.mean(), errors.largest());
-        verdict.figure(
-            "mere",
-            mean,
-            mean < bound,
-            format_args!("under {bound:.4e}"),
-        );
-        verdict.figure(
-            "mare",
-            largest,
-            largest < most,
-            format_args!("under {most:.4e}"),
-        );
+        for (name, value, limit) in [("mere", mean, bound), ("mare", largest, most)] {
+            let under = format_args!("under {limit:.4e}");
+            verdict.figure(name, value, value < limit, under);
+        }
         Ok(verdict)
     }
 
@@ -338,12 +307,8 @@ impl<R: Read + Seek> Both<'_, R> {
         let scan = Scan::new(0.0, f64::MAX, f64::MAX);
         let mut verdict = Verdict::of_finite(self.scan(scan, |a, g| angle.add(a, g))?);
         let cosine = angle.cosine();
-        verdict.figure(
-            "cosine",
-            cosine,
-            1.0 - cosine <= shortfall,
-            format_args!("at least {}", 1.0 - shortfall),
-        );
+        let bound = format_args!("at least {}", 1.0 - shortfall);
+        verdict.figure("cosine", cosine, 1.0 - cosine <= shortfall, bound);
         Ok(verdict)
     }
 }

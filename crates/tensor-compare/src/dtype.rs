@@ -25,7 +25,8 @@ macro_rules! dtypes {
     ($($variant:ident $name:literal $kind:ident $bytes:literal,)+) => {
         /// The type of a tensor's elements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(strum::Display, strum::VariantNames)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantNames)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(into = "&str"))]
         #[non_exhaustive]
         pub enum DType {
             $(#[doc = concat!("`", $name, "`")] #[strum(serialize = $name)] $variant,)+
@@ -195,12 +196,10 @@ impl DType {
             Self::Float16 => f16::from_bits(bits as u16).into(),
             Self::BFloat16 => bf16::from_bits(bits as u16).into(),
             Self::Float64 => f64::from_bits(bits),
-            _ => self
-                .minifloat()
-                .map_or(f32::from_bits(bits as u32), |format| {
-                    format.decode(element[0])
-                })
-                .into(),
+            _ => match self.minifloat() {
+                Some(format) => format.decode(element[0]).into(),
+                None => f32::from_bits(bits as u32).into(),
+            },
         }
     }
 
@@ -250,10 +249,9 @@ impl DType {
     }
 
     const fn integer_bits(self) -> usize {
-        if matches!(self, Self::Int4) {
-            4
-        } else {
-            8 * self.bytes()
+        match self {
+            Self::Int4 => 4,
+            _ => 8 * self.bytes(),
         }
     }
 
@@ -265,11 +263,10 @@ impl DType {
     }
 }
 
-fn bits(element: &[u8]) -> u64 {
-    element
-        .iter()
-        .rev()
-        .fold(0, |high, &byte| high << 8 | u64::from(byte))
+/// The unsigned number that is stored in `bytes`, little-endian.
+pub(crate) fn bits(bytes: &[u8]) -> u64 {
+    let from_highest = bytes.iter().rev();
+    from_highest.fold(0, |high, &byte| high << 8 | u64::from(byte))
 }
 
 /// Narrows to `f32` so that rounding once more gives what rounding `value` itself would.

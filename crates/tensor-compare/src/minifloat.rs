@@ -16,12 +16,9 @@ pub(crate) struct Minifloat {
 
 /// The OCP formats: E4M3 has no infinity and one NaN, and E2M1 has neither.
 pub(crate) static E4M3: LazyLock<Minifloat> = LazyLock::new(|| {
-    let value = |code| {
-        if code == 0x7f {
-            f32::NAN
-        } else {
-            ieee_like(code, 3, 7)
-        }
+    let value = |code| match code {
+        0x7f => f32::NAN,
+        _ => ieee_like(code, 3, 7),
     };
     Minifloat::new(0x80, value, [0x7f, 0x7f], true)
 });
@@ -40,12 +37,9 @@ pub(crate) static E2M1: LazyLock<Minifloat> =
 
 /// A power of two, without sign or zero.
 pub(crate) static E8M0: LazyLock<Minifloat> = LazyLock::new(|| {
-    let value = |code| {
-        if code == 0xff {
-            f32::NAN
-        } else {
-            2f64.powi(i32::from(code) - 127) as f32
-        }
+    let value = |code| match code {
+        0xff => f32::NAN,
+        _ => 2f64.powi(i32::from(code) - 127) as f32,
     };
     Minifloat::new(0, value, [0xff, 0xff], false)
 });
@@ -130,15 +124,11 @@ impl Minifloat {
             .ladder
             .get(self.rung(value.abs()))
             .map_or(self.overflow, |&(_, code)| code);
-        let signed = if value.is_sign_negative() {
-            code | self.sign_bit
-        } else {
-            code
-        };
-        if code == 0 && signed == self.nan {
-            code
-        } else {
-            signed
+        let negative = code | self.sign_bit;
+        // HiFloat8 has no minus zero, since that code is its NaN.
+        match value.is_sign_negative() && (code, negative) != (0, self.nan) {
+            true => negative,
+            false => code,
         }
     }
 

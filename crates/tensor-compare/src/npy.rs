@@ -4,6 +4,7 @@ use std::io::Read;
 
 use plain_text::excerpt;
 
+use crate::dtype::bits;
 use crate::{DType, Error, Kind, Tensor};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -36,26 +37,17 @@ impl<R: Read> Tensor<R> {
     /// for a file of floats, unless it is hifloat32.
     pub fn from_npy(mut reader: R, dtype: Option<DType>) -> Result<Self, Error> {
         let header = read_header(&mut reader)?;
-        let malformed = || {
-            Error::expected(
-                "a .npy header with descr, fortran_order and shape",
-                excerpt(&header),
-            )
-        };
+        let refuse = |expected| Error::expected(expected, excerpt(&header));
+        let malformed = || refuse("a .npy header with descr, fortran_order and shape");
         let descr = field(&header, "descr", ['\'', '\'']);
-        let descr =
-            descr.ok_or_else(|| Error::expected("an array of plain numbers", excerpt(&header)))?;
+        let descr = descr.ok_or_else(|| refuse("an array of plain numbers"))?;
         let sizes = field(&header, "shape", ['(', ')']).ok_or_else(malformed)?;
-        let sizes = sizes
-            .split(',')
-            .map(|size| size.trim().trim_end_matches('L'));
-        let shape = sizes.filter(|size| !size.is_empty()).map(str::parse);
-        let shape = shape
-            .collect::<Result<Vec<u64>, _>>()
-            .map_err(|_| malformed())?;
-        let is_fortran = after(&header, "fortran_order")
-            .ok_or_else(malformed)?
-            .starts_with("True");
+        let sizes = sizes.split(',').map(|it| it.trim().trim_end_matches('L'));
+        let sizes = sizes.filter(|size| !size.is_empty());
+        let shape: Option<_> = sizes.map(|size| size.parse().ok()).collect();
+        let shape = shape.ok_or_else(malformed)?;
+        let fortran_order = after(&header, "fortran_order").ok_or_else(malformed)?;
+        let is_fortran = fortran_order.starts_with("True");
 
         let mut tensor = Self::new(element_type(descr, dtype)?, shape, reader)?;
         tensor.is_big_endian = descr.starts_with('>');
@@ -68,35 +60,23 @@ impl<R: Read> Tensor<R> {
 fn read_header(reader: &mut impl Read) -> Result<String, Error> {
     let mut read = |count: u64| {
         let mut bytes = Vec::new();
-        reader
-            .take(count)
-            .read_to_end(&mut bytes)
-            .map_err(Error::Read)?;
-        if bytes.len() as u64 == count {
-            Ok(bytes)
-        } else {
-            Err(Error::expected("a .npy header", "the end of the file"))
+        let read = reader.take(count).read_to_end(&mut bytes);
+        match read.map_err(Error::Read)? as u64 == count {
+            true => Ok(bytes),
+            false => Err(Error::expected("a .npy header", "the end of the file")),
         }
     };
     let length = match read(8)?.strip_prefix(MAGIC) {
-        Some([1, _]) => read(2)?,
-        Some([2 | 3, _]) => read(4)?,
+        Some([1, _]) => bits(&read(2)?),
+        Some([2 | 3, _]) => bits(&read(4)?),
         _ => {
-            return Err(Error::expected(
-                "a .npy file of version 1 to 3, as numpy.save writes",
-                "other bytes",
-            ));
+            let expected = "a .npy file of version 1 to 3, as numpy.save writes";
+            return Err(Error::expected(expected, "other bytes"));
         }
     };
-    let length = length
-        .iter()
-        .rev()
-        .fold(0, |high, &byte| high << 8 | u64::from(byte));
     if length > MAX_HEADER {
-        return Err(Error::expected(
-            format_args!("a header of at most {MAX_HEADER} bytes"),
-            length,
-        ));
+        let expected = format_args!("a header of at most {MAX_HEADER} bytes");
+        return Err(Error::expected(expected, length));
     }
     Ok(String::from_utf8_lossy(&read(length)?).replace('"', "'"))
 }
@@ -141,10 +121,9 @@ fn element_type(descr: &str, given: Option<DType>) -> Result<DType, Error> {
 
 /// The header of a `.npy` file, for row-major elements to follow.
 pub fn npy_header(dtype: DType, shape: &[u64]) -> Vec<u8> {
-    let stored = if dtype == DType::HiFloat32 {
-        DType::Float32
-    } else {
-        dtype
+    let stored = match dtype {
+        DType::HiFloat32 => DType::Float32,
+        other => other,
     };
     let descr = match CODES.iter().find(|&&(_, known)| known == stored) {
         Some((code, _)) if dtype.bytes() == 1 => format!("|{code}"),
@@ -158,11 +137,6 @@ pub fn npy_header(dtype: DType, shape: &[u64]) -> Vec<u8> {
     // With the ten bytes before it and its newline, the header fills whole lines of 64 bytes.
     let width = (text.len() + 11).next_multiple_of(64) - 11;
     let text = format!("{text:width$}\n");
-    [
-        MAGIC,
-        &[1, 0],
-        &(text.len() as u16).to_le_bytes(),
-        text.as_bytes(),
-    ]
-    .concat()
+    let (version, length) = ([1, 0], (text.len() as u16).to_le_bytes());
+    [MAGIC, &version, &length, text.as_bytes()].concat()
 }

@@ -21,10 +21,8 @@ pub fn compare_in_any_order<R: Read + Seek>(
     }
     if all().any(|tensor| tensor.bytes() > MAX_LOADED) {
         let found = "C and Fortran order; save numpy.ascontiguousarray(x)";
-        return Err(Error::expected(
-            "files over 2 GiB to be in one order",
-            found,
-        ));
+        let expected = "files over 2 GiB to be in one order";
+        return Err(Error::expected(expected, found));
     }
     let third = third.map(Tensor::load).transpose()?;
     judge(actual.load()?, golden.load()?, third, settings)

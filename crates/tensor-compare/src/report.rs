@@ -64,10 +64,8 @@ impl Report {
 
     /// The one of the [figures](Self::figures) that is called `name`.
     pub fn figure(&self, name: &str) -> Option<f64> {
-        self.figures
-            .iter()
-            .find(|figure| figure.0 == name)
-            .map(|figure| figure.1)
+        let &(_, value) = self.figures.iter().find(|(own, _)| *own == name)?;
+        Some(value)
     }
 
     pub(crate) const fn unread(method: Method, failure: Option<String>) -> Self {
@@ -122,22 +120,16 @@ impl fmt::Display for Report {
             writeln!(f, "  {name}: {value:?}")?;
         }
         for element in self.worst.iter().take(f.precision().unwrap_or(10)) {
-            let Element {
-                coordinates,
-                actual,
-                golden,
-                error,
-                ulps,
-                is_mismatch,
-            } = element;
-            write!(
-                f,
-                "  at {coordinates:?}: {actual} for {golden}, off by {error:.3e}"
-            )?;
-            if let Some(ulps) = ulps {
+            let (place, actual, golden) = (&element.coordinates, element.actual, element.golden);
+            write!(f, "  at {place:?}: {actual} for {golden}")?;
+            write!(f, ", off by {:.3e}", element.error)?;
+            if let Some(ulps) = element.ulps {
                 write!(f, " ({ulps} ULP)")?;
             }
-            writeln!(f, "{}", if *is_mismatch { ", a mismatch" } else { "" })?;
+            if element.is_mismatch {
+                f.write_str(", a mismatch")?;
+            }
+            writeln!(f)?;
         }
         Ok(())
     }

@@ -115,16 +115,11 @@ impl Settings {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        for (name, value) in [
-            ("rtol", self.rtol),
-            ("atol", self.atol),
-            ("ptol", self.ptol),
-        ] {
+        let values = [self.rtol, self.atol, self.ptol];
+        for (name, value) in ["rtol", "atol", "ptol"].into_iter().zip(values) {
             if let Some(value) = value.filter(|value| !(0.0..=f64::MAX).contains(value)) {
-                return Err(Error::expected(
-                    format_args!("a finite {name} of at least 0"),
-                    value,
-                ));
+                let expected = format_args!("a finite {name} of at least 0");
+                return Err(Error::expected(expected, value));
             }
         }
         Ok(())
@@ -155,14 +150,12 @@ impl Settings {
             DType::Float8E5M2 => 0.5,
             _ => 1e-4,
         };
-        let usual = self.tightened(
-            dtype,
-            Tolerance {
-                rtol: share,
-                atol: 1e-8,
-                ptol: share,
-            },
-        );
+        let loose = Tolerance {
+            rtol: share,
+            atol: 1e-8,
+            ptol: share,
+        };
+        let usual = self.tightened(dtype, loose);
         Tolerance {
             rtol: self.rtol.unwrap_or(usual.rtol),
             atol: self.atol.unwrap_or(usual.atol),

@@ -16,6 +16,7 @@ pub struct Tensor<R> {
     pub(crate) dtype: DType,
     pub(crate) shape: Vec<u64>,
     pub(crate) elements: u64,
+    /// Whether the reader gives the first dimension fastest, as from a Fortran-ordered `.npy`.
     pub(crate) is_column_major: bool,
     pub(crate) is_big_endian: bool,
     reader: R,
@@ -25,17 +26,13 @@ impl<R> Tensor<R> {
     /// A tensor of at most 64 dimensions and fewer than 2<sup>63</sup> bytes.
     pub fn new(dtype: DType, shape: Vec<u64>, reader: R) -> Result<Self, Error> {
         if shape.len() > MAX_RANK {
-            return Err(Error::expected(
-                format_args!("at most {MAX_RANK} dimensions"),
-                shape.len(),
-            ));
+            let expected = format_args!("at most {MAX_RANK} dimensions");
+            return Err(Error::expected(expected, shape.len()));
         }
         let elements = shape.iter().copied().fold(1, u64::saturating_mul);
         if elements > i64::MAX as u64 / dtype.bytes() as u64 {
-            return Err(Error::expected(
-                "fewer than 2^63 bytes",
-                format_args!("the shape {shape:?}"),
-            ));
+            let found = format_args!("the shape {shape:?}");
+            return Err(Error::expected("fewer than 2^63 bytes", found));
         }
         Ok(Self {
             dtype,
@@ -62,30 +59,19 @@ impl<R> Tensor<R> {
         self.elements * self.dtype.bytes() as u64
     }
 
-    /// Whether the reader gives the first dimension fastest, as from a Fortran-ordered `.npy`.
-    pub const fn is_column_major(&self) -> bool {
-        self.is_column_major
-    }
-
     /// The place of the element that the reader gives at `index`.
     pub(crate) fn coordinates(&self, mut index: u64) -> Vec<u64> {
-        let mut coordinates = vec![0; self.shape.len()];
-        for axis in self.fastest_first() {
+        let rank = self.shape.len();
+        let mut coordinates = vec![0; rank];
+        for step in 0..rank {
+            let axis = match self.is_column_major {
+                true => step,
+                false => rank - 1 - step,
+            };
             coordinates[axis] = index % self.shape[axis];
             index /= self.shape[axis];
         }
         coordinates
-    }
-
-    fn fastest_first(&self) -> impl Iterator<Item = usize> + use<R> {
-        let (rank, is_column_major) = (self.shape.len(), self.is_column_major);
-        (0..rank).map(move |axis| {
-            if is_column_major {
-                axis
-            } else {
-                rank - 1 - axis
-            }
-        })
     }
 }
 
@@ -122,10 +108,8 @@ impl<R: Read> Tensor<R> {
     }
 
     fn read_block(&mut self, start: u64, block: &mut Vec<u8>) -> Result<(), Error> {
-        block.resize(
-            BLOCK.min(self.elements - start) as usize * self.dtype.bytes(),
-            0,
-        );
+        let count = BLOCK.min(self.elements - start) as usize;
+        block.resize(count * self.dtype.bytes(), 0);
         self.reader
             .read_exact(block)
             .map_err(|error| match error.kind() {
