@@ -11,6 +11,7 @@ pub const MAX_CASE_BYTES: u64 = 4 << 30;
 
 /// A row that passed every check that needs no signature.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Case {
     /// What it calls.
@@ -37,6 +38,8 @@ pub struct Case {
 
 /// Where a case's golden comes from.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Golden {
     /// A plugin, or else the same call on the CPU.
@@ -49,6 +52,7 @@ pub enum Golden {
 
 /// One tensor argument.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
 pub enum Slot {
     /// `None` is passed.
     Omitted,
@@ -60,6 +64,7 @@ pub enum Slot {
 
 /// A view of a storage, and the values to fill that with. Units are elements.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct TensorSpec {
     /// The type of the elements.
@@ -80,6 +85,7 @@ pub struct TensorSpec {
 
 /// The values that a tensor is drawn from.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ValueRange {
     /// The lower end.
@@ -141,6 +147,11 @@ impl Case {
         self.slots.iter().flat_map(Slot::tensors)
     }
 
+    /// The same, to change.
+    pub fn tensors_mut(&mut self) -> impl Iterator<Item = &mut TensorSpec> {
+        self.slots.iter_mut().flat_map(Slot::tensors_mut)
+    }
+
     /// The bytes that its tensors take, each as the larger of its view and its storage.
     pub fn bytes(&self) -> u64 {
         let bytes = |tensor: &TensorSpec| {
@@ -191,6 +202,11 @@ impl TensorSpec {
             range: self.range.clone(),
             ..Self::new(self.dtype, shape)
         };
+    }
+
+    /// Whether a size was given as -1, and is yet to be settled.
+    pub fn is_open(&self) -> bool {
+        !self.open_dimensions.is_empty()
     }
 
     /// Whether the call sees anything but the whole storage in row-major order.

@@ -10,6 +10,7 @@ const MAX_STEPS: usize = 32;
 
 /// What a case calls.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
 #[non_exhaustive]
 pub enum Call {
     /// One operator, to whose signature the slots and attributes are bound.
@@ -20,6 +21,7 @@ pub enum Call {
 
 /// One call in a chain.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Step {
     /// The operator.
@@ -30,6 +32,8 @@ pub struct Step {
 
 /// An argument in a chain.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Operand {
     /// The slot with this index.

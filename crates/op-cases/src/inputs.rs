@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use tensor_compare::{DType, Kind, Value};
 
 use crate::random::RandomState;
@@ -42,10 +42,9 @@ impl Generator {
         for (index, slot) in case.slots.iter().enumerate() {
             let is_out = case.out_slots.contains(&index);
             for tensor in slot.tensors() {
-                storages.push(if is_out {
-                    ones(tensor)
-                } else {
-                    self.storage(tensor)
+                storages.push(match is_out {
+                    true => ones(tensor),
+                    false => self.storage(tensor),
                 });
             }
         }
@@ -76,20 +75,20 @@ impl Generator {
         let (from, to) = (low.clamp(least, most), high.clamp(least, most));
         let mut bytes = Vec::with_capacity(count * dtype.bytes());
         for _ in 0..count {
-            let value = match () {
-                () if is_constant => low,
-                () if is_whole_type => self.any_magnitude(to),
-                () => self.between(from, to),
+            let value = if is_constant {
+                low
+            } else if is_whole_type {
+                self.any_magnitude(to)
+            } else {
+                self.between(from, to)
             };
             dtype.encode(value, &mut bytes);
         }
-        let planted = range
-            .planted()
-            .map(real)
-            .map(|value| match value.is_finite() {
-                true => Value::Float(value.clamp(least, most)),
-                false => Value::Float(value),
-            });
+        let planted = chain!([range.low, range.high], range.extras.clone()).map(real);
+        let planted = planted.map(|value| match value.is_finite() {
+            true => Value::Float(value.clamp(least, most)),
+            false => Value::Float(value),
+        });
         self.plant(dtype, planted, &mut bytes);
         bytes
     }
@@ -117,7 +116,9 @@ impl Generator {
     }
 
     fn integers(&mut self, dtype: DType, range: &ValueRange, count: usize) -> Vec<u8> {
-        let (low, high) = range.whole_ends(dtype);
+        // The ends are rounded inward.
+        let low = whole(range.low, f64::ceil, dtype);
+        let high = whole(range.high, f64::floor, dtype);
         let choices = (high - low).max(0) as u128 + 1;
         let is_normal = self.distribution == Distribution::Normal && dtype != DType::Bool;
         let mut source = self.stream.spawn();
@@ -148,28 +149,10 @@ impl Generator {
         let mut taken = HashSet::new();
         let places = std::iter::repeat_with(|| source.below(count as u128) as usize);
         let places = places.filter(|&place| taken.insert(place));
-        for (place, value) in places
-            .take(count.min(copies * values.len()))
-            .zip(values.iter().cycle())
-        {
+        let places = places.take(count.min(copies * values.len()));
+        for (place, value) in places.zip(values.iter().cycle()) {
             bytes[place * value.len()..][..value.len()].copy_from_slice(value);
         }
-    }
-}
-
-impl ValueRange {
-    fn planted(&self) -> impl Iterator<Item = Value> {
-        [self.low, self.high]
-            .into_iter()
-            .chain(self.extras.iter().copied())
-    }
-
-    /// The ends, rounded inward and held to what `dtype` can store.
-    pub(crate) fn whole_ends(&self, dtype: DType) -> (i128, i128) {
-        (
-            whole(self.low, f64::ceil, dtype),
-            whole(self.high, f64::floor, dtype),
-        )
     }
 }
 
@@ -180,6 +163,7 @@ pub(crate) fn real(value: Value) -> f64 {
     }
 }
 
+/// `value` as an integer that `dtype` can store.
 fn whole(value: Value, round: fn(f64) -> f64, dtype: DType) -> i128 {
     let rounded = |value| match value {
         Value::Integer(value) => value,

@@ -70,10 +70,8 @@ pub(crate) struct Flaw(pub(crate) Reason, pub(crate) String);
 
 impl Reason {
     pub(crate) fn expected(self, expected: impl Display, found: impl Display) -> Flaw {
-        Flaw(
-            self,
-            format!("expected {expected}, found {}", excerpt(found)),
-        )
+        let found = excerpt(found);
+        Flaw(self, format!("expected {expected}, found {found}"))
     }
 }
 

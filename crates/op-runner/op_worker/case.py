@@ -17,16 +17,19 @@ from .wire import Message, Refusal, decode, describe
 
 
 class Case:
-    def __init__(self, row: Message, plugins: Plugins) -> None:
-        self.api: str = row["api"]
-        self.seed: int = row["seed"]
+    def __init__(self, api: str, seed: int, row: Message, plugins: Plugins) -> None:
+        """`row` has the fields of `op_cases::Case`."""
+        self.api, self.seed = api, seed
         self.backward: bool = row["backward"]
         self.plugins = plugins
         self.inputs: list[Input] = []
-        for name in row["dtypes"]:
-            dtype_named(name)
+        # A slot is None, a tensor or a list of tensors. Its size is None, -1 or its length.
+        sizes = [len(it) if isinstance(it, list) else -1 if it else None for it in row["slots"]]
         attributes = {name: decode(value) for name, value in row["attributes"]}
-        self.arguments = Arguments(row["slots"], row["out_slots"], attributes)
+        self.arguments = Arguments(sizes, row["out_slots"], attributes)
+        self.specs: list[Message] = self.ungrouped(row["slots"])
+        for spec in self.specs:
+            dtype_named(spec["dtype"])
         self.program = program.write(row["call"], self.arguments, row["in_place_slots"])
         self.programs = [self.program]
 
@@ -35,18 +38,19 @@ class Case:
         self.values = {
             slot: attributes[name]
             for slot, name in parameters.items()
-            if attributes.get(name) is not None and row["slots"][slot] is not None
+            if attributes.get(name) is not None and sizes[slot] is not None
         }
         self.keywords = {k: v for k, v in attributes.items() if k not in parameters.values()}
 
         self.reference: Callable[..., Any] = self.program.function
-        self.has_plugin_golden = row["golden"] is None and self.has_hook("golden")
+        golden_call = row["golden"]["call"] if isinstance(row["golden"], dict) else None
+        self.has_plugin_golden = golden_call is None and self.has_hook("golden")
         if self.has_plugin_golden:
             self.reference = lambda *slots: self.hook("golden", list(slots))
-        elif row["golden"] is not None:
-            arguments = Arguments(row["slots"], row["out_slots"], self.keywords)
+        elif golden_call is not None:
+            arguments = Arguments(sizes, row["out_slots"], self.keywords)
             try:
-                golden = program.write(row["golden"], arguments, row["in_place_slots"])
+                golden = program.write(golden_call, arguments, row["in_place_slots"])
             except Refusal as refusal:
                 raise Refusal(refusal.reason, refusal.message, "golden_api") from refusal
             self.reference = golden.function

@@ -66,8 +66,8 @@ def _operand(operand: Message, is_dtype: bool = False) -> str:
     if "slot" in operand:
         return f"x{operand['slot']}"
     if "step" in operand:
-        item = operand["item"]
-        return f"t{operand['step']}" + ("" if item is None else f"[{item}]")
-    if "items" in operand:
-        return f"[{', '.join(map(_operand, operand['items']))}]"
+        step, item = operand["step"]
+        return f"t{step}" + ("" if item is None else f"[{item}]")
+    if "list" in operand:
+        return f"[{', '.join(map(_operand, operand['list']))}]"
     return source(decode(operand["constant"]), is_dtype)

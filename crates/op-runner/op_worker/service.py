@@ -66,17 +66,18 @@ class Service:
             raise Refusal("UNSUPPORTED", message)
         return {"has_hooks": self.plugins.has_any()}
 
-    def bind(self, row: Message) -> Message:
-        case = self.case = Case(row, self.plugins)
+    def bind(self, api: str, seed: int, row: Message) -> Message:
+        case = self.case = Case(api, seed, row, self.plugins)
         shapes, tolerances = None, []
-        if any(-1 in shape for shape in row["shapes"]):
+        if any(spec["open_dimensions"] for spec in case.specs):
             if case.has_hook("shapes"):
-                shapes = case.ungrouped(case.hook("shapes", case.grouped(row["shapes"])))
+                written = case.grouped(map(_written_shape, case.specs))
+                shapes = case.ungrouped(case.hook("shapes", written))
             elif not case.has_hook("inputs"):
                 message = "expected a plugin with a shapes or inputs hook for -1, found none"
                 raise Refusal("DYN_SHAPE_INVALID", message, "tensor_view_shapes")
         if case.has_hook("tolerance"):
-            chosen = case.hook("tolerance", case.grouped(row["dtypes"]))
+            chosen = case.hook("tolerance", case.grouped(spec["dtype"] for spec in case.specs))
             tolerances = [chosen] if isinstance(chosen, dict) else list(chosen)
         return {
             "source": case.program.text,
@@ -171,3 +172,9 @@ class Service:
                 arguments["options"] = settings["options"]
         compiled: Callable[..., Any] = torch.compile(call, **arguments)
         return compiled
+
+
+def _written_shape(spec: Message) -> list[int]:
+    """A tensor's shape as the table has it, with -1 for a size that is open."""
+    sizes = enumerate(spec["shape"])
+    return [-1 if axis in spec["open_dimensions"] else size for axis, size in sizes]

@@ -8,6 +8,8 @@ from typing import Any
 Message = dict[str, Any]
 
 _TAGS: dict[str, Callable[[Any], object]] = {
+    "bool": bool,
+    "str": str,
     "int": int,
     "float": float,
     "complex": lambda parts: complex(*map(float, parts)),
@@ -50,9 +52,9 @@ class Channel:
 
 
 def decode(tagged: Any) -> Any:
-    """The value of a cell. Strings, bools and None are plain, and all else is `{tag: content}`."""
-    if not isinstance(tagged, dict):
-        return tagged
+    """The value of a cell, which is `"none"` or `{tag: content}`."""
+    if tagged == "none":
+        return None
     [(tag, content)] = tagged.items()
     return _TAGS[tag](content)
 

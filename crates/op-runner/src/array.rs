@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use itertools::Itertools;
-use op_cases::{Case, TensorSpec};
+use op_cases::{Case, Slot, TensorSpec};
 use tensor_compare::{DType, Tensor};
 
 /// A tensor in memory.
@@ -45,45 +45,30 @@ impl Array {
 
 impl Sample {
     pub(crate) fn shapes(&self) -> Vec<Vec<u64>> {
-        self.case
-            .tensors()
-            .map(|tensor| tensor.shape.clone())
-            .collect()
+        Vec::from_iter(self.case.tensors().map(|tensor| tensor.shape.clone()))
     }
 
     /// Each tensor with its storage.
     pub(crate) fn tensors_mut(&mut self) -> impl Iterator<Item = (&mut TensorSpec, &mut Vec<u8>)> {
-        tensors_mut(&mut self.case).zip(&mut self.storages)
+        self.case.tensors_mut().zip(&mut self.storages)
     }
 
     /// The storages as dumps number them, with a gap for each omitted slot.
     pub(crate) fn stored(&self) -> Vec<Option<Array>> {
         let mut storages = self.storages.iter().cloned();
         let array = |tensor: Option<&TensorSpec>| {
-            let tensor = tensor?;
-            Some(Array::new(
-                tensor.dtype,
-                tensor.storage.clone(),
-                storages.next()?,
-            ))
+            let (dtype, shape) = (tensor?.dtype, tensor?.storage.clone());
+            Some(Array::new(dtype, shape, storages.next()?))
         };
         numbered(&self.case).into_iter().map(array).collect()
     }
 }
 
-pub(crate) fn tensors_mut(case: &mut Case) -> impl Iterator<Item = &mut TensorSpec> {
-    case.slots.iter_mut().flat_map(|slot| slot.tensors_mut())
-}
-
-/// The tensors as dumps number them.
+/// The tensors as dumps number them, with a gap for each omitted slot.
 pub(crate) fn numbered(case: &Case) -> Vec<Option<&TensorSpec>> {
-    let slots = case
-        .slots
-        .iter()
-        .map(|slot| slot.tensors().iter().map(Some));
-    slots
-        .flat_map(|tensors| tensors.pad_using(1, |_| None))
-        .collect()
+    let slots = case.slots.iter().map(Slot::tensors);
+    let padded = slots.flat_map(|tensors| tensors.iter().map(Some).pad_using(1, |_| None));
+    padded.collect()
 }
 
 /// The elements that `view` sees in `storage`, in row-major order.

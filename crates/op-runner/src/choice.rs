@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
+use itertools::{Itertools, chain};
 use op_cases::{Row, Table};
 use plain_text::printable;
 
@@ -52,14 +53,10 @@ pub fn choose(
     let seed = asked.unwrap_or_else(|| (RandomState::new().hash_one(()) as u32).into());
     let rows = Row::read_all(tables);
     let names: HashSet<_> = rows.iter().map(|row| &row.name).collect();
-    let unknown = settings
-        .filter
-        .names
-        .iter()
-        .filter(|name| !names.contains(name));
-    let mut warnings: Vec<_> = unknown
-        .map(|name| format!("--testcase: no case is called {name:?}"))
-        .collect();
+    let wanted = settings.filter.names.iter();
+    let unknown = wanted.filter(|name| !names.contains(name));
+    let unknown = unknown.map(|name| format!("--testcase: no case is called {name:?}"));
+    let mut warnings = unknown.collect_vec();
 
     let count = rows.len();
     let mut filter = settings.filter.clone();
@@ -71,22 +68,14 @@ pub fn choose(
             0 => "only a header".to_owned(),
             _ => format!("that none of its {count} rows is enabled and chosen"),
         };
-        let causes: String = warnings
-            .iter()
-            .map(|warning| format!("; {warning}"))
-            .collect();
         let table = printable(settings.table.display());
-        return Err(Error::Refused(format!(
-            "{table}: expected a case to run, found {found}{causes}"
-        )));
+        let message = format!("{table}: expected a case to run, found {found}");
+        return Err(Error::Refused(chain!([message], warnings).join("; ")));
     }
     if let Some(earlier) = earlier {
         warnings.extend(keep_unpassed(&mut rows, earlier)?);
-        if let odd @ 1.. = rows
-            .iter()
-            .filter(|row| earlier.has_odd_status(&row.name))
-            .count()
-        {
+        let odd = rows.iter().filter(|row| earlier.has_odd_status(&row.name));
+        if let odd @ 1.. = odd.count() {
             warnings.push(format!("--rerun: {odd} rows have a precision_status other than PASS, FAIL or SKIP, and run again"));
         }
         for row in &rows {

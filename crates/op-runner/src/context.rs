@@ -2,7 +2,6 @@
 
 use op_cases::{Case, Generator, MAX_CASE_BYTES, Reason, case_seed};
 
-use crate::array::tensors_mut;
 use crate::replay::store::Store;
 use crate::{Binding, Deadline, Failure, Job, Sample, Settings, SystemUnderTest, Worker};
 
@@ -28,8 +27,8 @@ impl JobContext<'_> {
         let binding = self
             .worker
             .bind(&self.job.row.api, case, self.seed(), deadline)?;
-        for (tensor, shape) in tensors_mut(case).zip(binding.shapes.iter().flatten()) {
-            if !tensor.open_dimensions.is_empty() {
+        for (tensor, shape) in case.tensors_mut().zip(binding.shapes.iter().flatten()) {
+            if tensor.is_open() {
                 tensor.reshape(shape.clone());
             }
         }

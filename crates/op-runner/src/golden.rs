@@ -2,7 +2,7 @@
 
 use e2e_switches::{GoldenMode, Leg};
 use op_cases::{Case, Golden};
-use tensor_compare::{DType, Kind, Method, Report, Settings};
+use tensor_compare::{DType, Kind, Method, Report, Settings, compare_in_any_order};
 
 use crate::context::JobContext;
 use crate::{Array, Binding, Expected, Failure, Output};
@@ -74,11 +74,8 @@ impl JobContext<'_> {
         let level = plugin.and_then(|plugin| plugin.level.as_ref());
 
         let mut settings = Settings::default();
-        let method = self
-            .settings
-            .method
-            .map(Ok)
-            .or(method.map(|name| name.parse()));
+        let asked = self.settings.method.map(Ok);
+        let method = asked.or(method.map(|name| name.parse()));
         settings.method = method.transpose().map_err(unknown)?;
         settings.level = level
             .map_or(Ok(settings.level), |name| name.parse())
@@ -112,12 +109,8 @@ impl JobContext<'_> {
                 if is_third_party && settings.method == Some(Method::CrossCheck) {
                     settings.method = None;
                 }
-                let report = compare(
-                    output,
-                    &expected.goldens[index],
-                    expected.unpromoted.get(index),
-                    &settings,
-                );
+                let (golden, plain) = (&expected.goldens[index], expected.unpromoted.get(index));
+                let report = compare(output, golden, plain, &settings);
                 reported[index].report =
                     Some(report.map_err(|cause| Failure::new("COMPARE_FAILURE", cause))?);
             }
@@ -170,11 +163,10 @@ fn check_form(outputs: &[Array], expected: &Expected, binding: &Binding) -> Resu
                 golden.shape, output.shape
             ));
         }
-        let plain = expected
-            .unpromoted
-            .get(index)
-            .filter(|_| !binding.has_plugin_golden);
-        if let Some(plain) = plain.filter(|plain| plain.dtype != output.dtype) {
+        if let Some(plain) = expected.unpromoted.get(index)
+            && plain.dtype != output.dtype
+            && !binding.has_plugin_golden
+        {
             return wrong(format!(
                 "output {index}: expected {}, found {}",
                 plain.dtype, output.dtype
@@ -191,11 +183,9 @@ fn compare(
     plain: Option<&Array>,
     settings: &Settings,
 ) -> Result<Report, tensor_compare::Error> {
-    let (actual, golden) = (&mut output.reader()?, &mut golden.reader()?);
-    match plain.filter(|_| settings.method == Some(Method::CrossCheck)) {
-        Some(third) => tensor_compare::cross_check(actual, golden, &mut third.reader()?, settings),
-        None => tensor_compare::compare(actual, golden, settings),
-    }
+    let third = plain.filter(|_| settings.method == Some(Method::CrossCheck));
+    let third = third.map(Array::reader).transpose()?;
+    compare_in_any_order(output.reader()?, golden.reader()?, third, settings)
 }
 
 fn check_report(index: usize, report: &Report) -> Result<(), Failure> {

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use tensor_compare::Report;
 
 /// A verdict. It prints as `PASS`, `SKIP` or `FAIL`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-#[strum(serialize_all = "UPPERCASE")]
+#[derive(strum::Display, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Status {
     /// It ran and agrees with the golden.
@@ -159,11 +160,7 @@ impl Outcome {
             testcase_name: row.name.clone(),
             api_name: row.api.clone(),
             place: row.place.clone(),
-            status: if row.case.is_ok() {
-                Status::Skip
-            } else {
-                Status::Fail
-            },
+            status: row.case.as_ref().map_or(Status::Fail, |_| Status::Skip),
             seed,
             duration_s: 0.0,
             errors: errors.collect(),
@@ -177,10 +174,9 @@ impl Outcome {
 
     /// What validation calls the case.
     pub(crate) fn validity(&self) -> &'static str {
-        if self.errors.is_empty() {
-            "VALID"
-        } else {
-            "INVALID"
+        match self.errors.is_empty() {
+            true => "VALID",
+            false => "INVALID",
         }
     }
 

@@ -22,29 +22,23 @@ const FEW_ELEMENTS: usize = 16;
 /// Candidates are made one at a time, as each holds a copy of the inputs.
 type Candidates<'a> = Box<dyn Iterator<Item = Sample> + 'a>;
 
-/// A leg that failed, with the inputs that it was given, of which the last showed the failure.
-pub(crate) struct FailedLeg {
-    pub(crate) leg: Leg,
-    pub(crate) samples: Vec<Sample>,
-    pub(crate) failure: Failure,
-}
-
-/// Writes the reproducer, and notes it in `outcome`.
+/// Writes the reproducer, and notes it in `outcome`. `leg` was given each of `samples`, and showed
+/// `failure` on the last.
 pub(crate) fn run(
     context: &mut JobContext,
-    failed: &FailedLeg,
+    leg: Leg,
+    samples: &[Sample],
+    failure: &Failure,
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    let (leg, samples, failure) = (failed.leg, &failed.samples, &failed.failure);
     let mut fails = |samples: &[Sample]| {
         counterexample(context, leg, samples).filter(|found| is_alike(&found.failure, failure))
     };
     // A failure on further sizes may or may not need the call that came first.
     let Some(mut best) = fails(&samples[samples.len() - 1..]).or_else(|| fails(samples)) else {
-        outcome
-            .notes
-            .push("the failure did not come again, so there is no reproducer".into());
+        let note = "the failure did not come again, so there is no reproducer";
+        outcome.notes.push(note.into());
         return Ok(());
     };
     // Each try of a hang would take the whole time limit.
@@ -67,15 +61,11 @@ pub(crate) fn run(
             }
         }
     }
-    let shapes = best
-        .samples
-        .iter()
-        .map(|sample| format!("{:?}", sample.shapes()))
-        .join(" and then ");
-    let limit = if tries == 0 {
-        "; smaller inputs may fail too"
-    } else {
-        ""
+    let shapes = best.samples.iter().map(Sample::shapes);
+    let shapes = shapes.map(|it| format!("{it:?}")).join(" and then ");
+    let limit = match tries {
+        0 => "; smaller inputs may fail too",
+        _ => "",
     };
     let note = format!("{leg} still fails with inputs of {shapes}{limit}");
     outcome.notes.push(note);
@@ -93,12 +83,9 @@ pub(crate) fn run(
 
 /// Whether two failures have the same reason and, for exceptions, the same type.
 fn is_alike(new: &Failure, old: &Failure) -> bool {
-    let exception = |failure: &Failure| {
-        let mut words = failure.message.split(": ");
-        words
-            .find(|word| word.ends_with("Error"))
-            .map(str::to_owned)
-    };
+    fn exception(failure: &Failure) -> Option<&str> {
+        failure.message.split(": ").find(|it| it.ends_with("Error"))
+    }
     new.reason == old.reason && exception(new) == exception(old)
 }
 
@@ -193,11 +180,10 @@ fn cut(sample: &Sample, axes: &[(usize, usize)], window: &Range<u64>) -> Sample 
 
 fn without_unit_dimension(sample: &Sample) -> Sample {
     let mut sample = sample.clone();
-    for (tensor, _) in sample
-        .tensors_mut()
-        .filter(|(tensor, _)| tensor.shape.len() > 1 && !tensor.is_view())
-    {
-        if let Some(unit) = tensor.shape.iter().position(|&size| size == 1) {
+    for tensor in sample.case.tensors_mut() {
+        let can_lose_one = tensor.shape.len() > 1 && !tensor.is_view();
+        let unit = tensor.shape.iter().position(|&size| size == 1);
+        if let Some(unit) = unit.filter(|_| can_lose_one) {
             tensor.shape.remove(unit);
             tensor.reshape(tensor.shape.clone());
         }

@@ -46,10 +46,8 @@ impl Summary {
 
     /// The number of cases that have `status`. In validation, a valid case has [`Status::Skip`].
     pub fn count(&self, status: Status) -> usize {
-        self.outcomes
-            .iter()
-            .filter(|it| it.status == status)
-            .count()
+        let statuses = self.outcomes.iter().map(|outcome| outcome.status);
+        statuses.filter(|&it| it == status).count()
     }
 
     /// What the cases ran on, unless they were only validated.
@@ -81,10 +79,8 @@ impl Summary {
     fn test_lines(&self, tested: &Environment) -> Vec<String> {
         let mut lines = Vec::new();
         for outcome in self.outcomes.iter().filter(|it| it.status == Status::Fail) {
-            lines.push(format!(
-                "FAIL {} ({})",
-                outcome.testcase_name, outcome.place
-            ));
+            let (name, place) = (&outcome.testcase_name, &outcome.place);
+            lines.push(format!("FAIL {name} ({place})"));
             let details = [outcome.failures(), outcome.notes.clone()].concat();
             lines.extend(details.iter().map(|detail| format!("  {detail}")));
             let script = outcome.reproducer.iter();

@@ -170,24 +170,16 @@ fn results_path(Switches { files, extras, .. }: &Switches) -> PathBuf {
 
 fn check_standard_output(settings: &Settings, prints_json: bool) -> Result<(), Error> {
     let is_file = |path: &Option<PathBuf>| !path.as_deref().is_some_and(is_stdin);
-    refuse_unless(
-        is_file(&settings.progress),
-        "--progress-output: expected a file, found -",
-    )?;
-    refuse_unless(
-        is_file(&settings.rerun),
-        "--rerun: expected a result file, found -",
-    )?;
+    let message = "--progress-output: expected a file, found -";
+    refuse_unless(is_file(&settings.progress), message)?;
+    let message = "--rerun: expected a result file, found -";
+    refuse_unless(is_file(&settings.rerun), message)?;
     let printed = settings.outputs().filter(|(_, path)| is_stdin(path));
-    let printed = printed
-        .map(|(role, _)| role)
-        .chain(prints_json.then_some("JSON"))
-        .collect_vec();
-    let found = printed.join(" and ");
-    refuse_unless(
-        printed.len() < 2,
-        format!("expected one thing on standard output, found {found}"),
-    )
+    let mut roles = printed.map(|(role, _)| role).collect_vec();
+    roles.extend(prints_json.then_some("JSON"));
+    let found = roles.join(" and ");
+    let message = format!("expected one thing on standard output, found {found}");
+    refuse_unless(roles.len() < 2, message)
 }
 
 fn check_options(typed: &Typed, switches: &Switches) -> Result<(), Error> {
@@ -213,26 +205,16 @@ fn check_options(typed: &Typed, switches: &Switches) -> Result<(), Error> {
     needs(has_compiler && !compiles, "--compile-backend", "-c or -d");
     let is_eager = execution.legs.iter().all(|&leg| leg == Leg::Eager);
     let limits_cores = execution.core_limit.is_some();
-    needs(
-        execution.fullgraph && is_eager,
-        "--fullgraph 1",
-        "a graph leg",
-    );
+    let (fullgraph, super_kernel) = (execution.fullgraph, execution.super_kernel);
+    needs(fullgraph && is_eager, "--fullgraph 1", "a graph leg");
     needs(limits_cores && is_eager, "--core-limit", "a graph leg");
     let torchair = "torchair, which --compile-backend replaces";
     needs(has_compiler && limits_cores, "--core-limit", torchair);
-    needs(
-        has_compiler && execution.super_kernel,
-        "--super-kernel",
-        torchair,
-    );
+    needs(has_compiler && super_kernel, "--super-kernel", torchair);
 
     let splits_sample = switches.extras.shard.is_some() && selection.sample.is_some();
     let seed = "--seed, so that every job draws one sample";
-    needs(
-        splits_sample && checking.seed.is_none(),
-        "--shard with --tc",
-        seed,
-    );
+    let is_unseeded = checking.seed.is_none();
+    needs(splits_sample && is_unseeded, "--shard with --tc", seed);
     refuse_unmet(unmet)
 }

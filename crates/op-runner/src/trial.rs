@@ -3,19 +3,21 @@
 use std::time::Instant;
 
 use e2e_switches::{DumpItem, Leg};
+use itertools::chain;
 use op_cases::{Case, Reason};
 
 use crate::context::JobContext;
 use crate::dump::Dump;
 use crate::golden::unjudged;
-use crate::shrink::{self, FailedLeg};
+use crate::replay::store::Store;
 use crate::{
     Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, outcome, replay,
-    sizes,
+    shrink, sizes,
 };
 
 const FURTHER_SIZES: usize = 2;
 
+/// A case whose inputs are loaded, while its legs run.
 struct Trial<'a, 'b> {
     context: &'b mut JobContext<'a>,
     outcome: &'b mut Outcome,
@@ -57,9 +59,9 @@ fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> R
             ..Failure::new(Reason::Unsupported, message)
         });
     }
-    let (sample, expected) = match context.store.is_replayed() {
-        true => replay::load(context, case, &binding)?,
-        false => (context.draw(case)?, None),
+    let (sample, expected) = match context.store {
+        Store::Replayed => replay::load(context, case, &binding)?,
+        _ => (context.draw(case)?, None),
     };
     let mut trial = Trial {
         context,
@@ -77,10 +79,10 @@ fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> R
     let mut first_failed = None;
     for leg in settings.execution.leg_settings().iter().map(|it| it.leg) {
         let failure = trial.leg(leg)?;
-        first_failed = first_failed.or_else(|| Some(trial.failed(leg, failure?)));
+        first_failed = first_failed.or_else(|| Some((leg, failure?, trial.samples())));
     }
-    if let (Task::Shrink(folder), Some(failed)) = (&settings.task, first_failed) {
-        shrink::run(context, &failed, folder, outcome)?;
+    if let (Task::Shrink(folder), Some((leg, failure, samples))) = (&settings.task, first_failed) {
+        shrink::run(context, leg, &samples, &failure, folder, outcome)?;
     }
     Ok(())
 }
@@ -102,10 +104,9 @@ impl Trial<'_, '_> {
             self.outcome.golden_source = Some(expected.source);
             self.outcome.notes.extend(expected.note.clone());
         }
-        let goldens = if dumps_golden {
-            self.goldens()
-        } else {
-            Vec::new()
+        let goldens = match dumps_golden {
+            true => self.goldens(),
+            false => Vec::new(),
         };
         match store {
             Some(store) => replay::save(self.context, store, &self.sample, &goldens),
@@ -139,10 +140,8 @@ impl Trial<'_, '_> {
         let settings = self.context.settings;
         let dumps_all = settings.dump_on_fail && failure.is_some();
         if dumps_all {
-            self.dump(
-                "input",
-                &self.failing_size.as_ref().unwrap_or(&self.sample).stored(),
-            )?;
+            let inputs = self.failing_size.as_ref().unwrap_or(&self.sample);
+            self.dump("input", &inputs.stored())?;
             self.dump("golden", &self.goldens())?;
         }
         if dumps_all || settings.dump.contains(&DumpItem::Output) {
@@ -158,13 +157,8 @@ impl Trial<'_, '_> {
         leg.outputs = unjudged(outputs);
         let mut mismatch = None;
         if let Some(expected) = &self.expected {
-            let verdict = self.context.judge(
-                &self.sample.case,
-                &self.binding,
-                leg.name,
-                expected,
-                outputs,
-            );
+            let (context, case) = (&mut self.context, &self.sample.case);
+            let verdict = context.judge(case, &self.binding, leg.name, expected, outputs);
             (leg.outputs, mismatch) = (verdict.outputs, verdict.failure);
         }
         if leg.deterministic == Some(false) {
@@ -172,14 +166,13 @@ impl Trial<'_, '_> {
             return Err(Failure::new("NOT_DETERMINISTIC", message));
         }
         mismatch.map_or(Ok(()), Err)?;
-        let can_grow = self.expected.is_some() && !self.context.store.is_replayed();
+        let can_grow = self.expected.is_some() && *self.context.store != Store::Replayed;
         if leg.name == Leg::Dynamic && can_grow {
             self.further_sizes(leg, outputs)?;
         }
         if leg.name == Leg::Dynamic && leg.further_shapes.is_empty() {
-            self.outcome
-                .notes
-                .push("the dynamic leg ran only the table's sizes".into());
+            let note = "the dynamic leg ran only the table's sizes";
+            self.outcome.notes.push(note.into());
         }
         Ok(())
     }
@@ -226,12 +219,10 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
-    fn failed(&mut self, leg: Leg, failure: Failure) -> FailedLeg {
-        let samples = [Some(self.sample.clone()), self.failing_size.take()];
-        FailedLeg {
-            leg,
-            samples: samples.into_iter().flatten().collect(),
-            failure,
-        }
+    /// The inputs of the last leg. If it failed, the last of them showed that.
+    fn samples(&self) -> Vec<Sample> {
+        chain!([&self.sample], &self.failing_size)
+            .cloned()
+            .collect()
     }
 }

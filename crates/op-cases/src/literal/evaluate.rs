@@ -1,5 +1,7 @@
 //! Python's arithmetic and conversions. `room` is how much more they may make.
 
+use std::iter::repeat_n;
+
 use plain_text::excerpt;
 
 use super::Literal::{self, Bool, Complex, Float, Int, List, Str, Tuple};
@@ -14,12 +16,8 @@ pub(super) fn signed(sign: &str, operand: &Literal) -> Result<Literal, String> {
         Complex(real, imaginary) => Some(Complex(-real, -imaginary)),
         _ => None,
     };
-    value.ok_or_else(|| {
-        format!(
-            "expected a number after `{sign}`, found {}",
-            excerpt(operand)
-        )
-    })
+    let found = || excerpt(operand);
+    value.ok_or_else(|| format!("expected a number after `{sign}`, found {}", found()))
 }
 
 pub(super) fn binary(
@@ -122,12 +120,7 @@ fn sequences(
         (Int(times), "*", sequence) | (sequence, "*", Int(times)) => {
             let times = usize::try_from(*times.max(&0)).unwrap_or(usize::MAX);
             spend(room, sequence.weight().saturating_mul(times))?;
-            let repeat = |items| {
-                std::iter::repeat_n(items, times)
-                    .flatten()
-                    .cloned()
-                    .collect()
-            };
+            let repeat = |items| Vec::from_iter(repeat_n(items, times).flatten().cloned());
             match sequence {
                 Str(text) => Some(Str(text.repeat(times))),
                 Tuple(items) => Some(Tuple(repeat(items))),
@@ -166,11 +159,8 @@ pub(super) fn call(
         ("list", [value]) => value.items().map(|items| List(items.to_vec())),
         _ => None,
     };
-    let found = || excerpt(Tuple(arguments.to_vec()));
     value.ok_or_else(|| {
-        format!(
-            "expected one value that {function} can convert, found {}",
-            found()
-        )
+        let found = excerpt(Tuple(arguments.to_vec()));
+        format!("expected one value that {function} can convert, found {found}")
     })
 }

@@ -7,6 +7,8 @@ use itertools::Itertools;
 
 /// A Python value. It is read from an expression, and prints as one that reads back the same.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Literal {
     /// `None`.
@@ -16,9 +18,12 @@ pub enum Literal {
     /// An integer.
     Int(i128),
     /// A float.
-    Float(f64),
+    Float(#[cfg_attr(feature = "serde", serde(serialize_with = "as_text"))] f64),
     /// A real and an imaginary part.
-    Complex(f64, f64),
+    Complex(
+        #[cfg_attr(feature = "serde", serde(serialize_with = "as_text"))] f64,
+        #[cfg_attr(feature = "serde", serde(serialize_with = "as_text"))] f64,
+    ),
     /// A string.
     Str(String),
     /// A tuple.
@@ -27,6 +32,12 @@ pub enum Literal {
     List(Vec<Literal>),
     /// Keys and values, in order.
     Dict(Vec<(Literal, Literal)>),
+}
+
+/// A float is serialized as text, because JSON has no `nan` or `inf`.
+#[cfg(feature = "serde")]
+fn as_text<S: serde::Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&Literal::Float(*value))
 }
 
 /// Why a cell is no [`Literal`].

@@ -1,13 +1,13 @@
 //! The columns that have a meaning.
 
 use csv_dialect::same_name;
+use itertools::chain;
 
-const COLUMNS: [&str; 23] = [
-    "testcase_name",
+/// The columns that decide a case's inputs and golden, besides the attributes.
+pub(super) const DEFINING_COLUMNS: [&str; 10] = [
     "api_name",
     "tensor_view_shapes",
     "tensor_dtypes",
-    "tensor_formats",
     "tensor_storage_shapes",
     "tensor_view_strides",
     "tensor_view_offsets",
@@ -15,6 +15,10 @@ const COLUMNS: [&str; 23] = [
     "inplace_input_indexes",
     "golden_api",
     "input_data_ranges",
+];
+const OTHER_COLUMNS: [&str; 13] = [
+    "testcase_name",
+    "tensor_formats",
     "precision_tolerances",
     "absolute_precision",
     "is_enabled",
@@ -42,6 +46,6 @@ pub(super) const ATTRIBUTE_COLUMNS: [&str; 10] = [
 
 /// The usual spelling of the column that `name` means, if it means one.
 pub(crate) fn known_column(name: &str) -> Option<&'static str> {
-    let mut known = COLUMNS.into_iter().chain(ATTRIBUTE_COLUMNS);
+    let mut known = chain!(DEFINING_COLUMNS, OTHER_COLUMNS, ATTRIBUTE_COLUMNS);
     known.find(|known| same_name(name, known))
 }

@@ -7,11 +7,11 @@ mod values;
 
 use std::collections::HashMap;
 
-use self::columns::ATTRIBUTE_COLUMNS;
 pub(crate) use self::columns::known_column;
+use self::columns::{ATTRIBUTE_COLUMNS, DEFINING_COLUMNS};
 use self::reader::Reader;
 use crate::problem::Flaw;
-use crate::{Call, Case, Golden, Literal, Problem, Reason, Slot, Table, api};
+use crate::{Call, Case, Golden, Literal, Problem, Reason, Slot, Table, TensorSpec, api};
 
 /// The most values in the cases of all rows. One cell's arithmetic may make a sixteenth of that.
 const MAX_VALUES: usize = 1 << 24;
@@ -56,10 +56,8 @@ impl Row {
                 match places.get(&name) {
                     Some(first) => {
                         let expected = format_args!("a name other than that of {first}");
-                        reader.note(
-                            "testcase_name",
-                            Reason::DuplicateName.expected(expected, &name),
-                        );
+                        let flaw = Reason::DuplicateName.expected(expected, &name);
+                        reader.note("testcase_name", flaw);
                     }
                     None => drop(places.insert(name.clone(), reader.place())),
                 }
@@ -91,6 +89,13 @@ impl Row {
         Some(text)
     }
 
+    /// The [cells](Self::cells) that decide the case's inputs and its golden.
+    pub fn defining_cells(&self) -> impl Iterator<Item = &(String, String)> {
+        let defines =
+            |name: &str| DEFINING_COLUMNS.contains(&name) || name.starts_with("attributes");
+        self.cells.iter().filter(move |(name, _)| defines(name))
+    }
+
     /// `tf` or `onnx`, if the row is for one of them and not for PyTorch.
     pub fn foreign_framework(&self) -> Option<&str> {
         api::foreign_framework(&self.api)
@@ -99,12 +104,8 @@ impl Row {
 
 impl Reader<'_> {
     fn name(&mut self, number: usize) -> String {
-        if self
-            .table
-            .columns
-            .iter()
-            .any(|name| name == "testcase_name")
-        {
+        let columns = &self.table.columns;
+        if columns.iter().any(|name| name == "testcase_name") {
             self.require("testcase_name");
         }
         let name = self.cell("testcase_name");
@@ -113,18 +114,11 @@ impl Reader<'_> {
 
     fn row(mut self, name: String, index: u64) -> Row {
         let width = self.table.columns.len();
-        if let Some(surplus) = self
-            .record
-            .1
-            .iter()
-            .skip(width)
-            .find(|text| !text.is_empty())
-        {
+        let mut beyond = self.record.cells.iter().skip(width);
+        if let Some(surplus) = beyond.find(|text| !text.is_empty()) {
             let expected = format_args!("{width} cells (put quotes round one with commas)");
-            self.note(
-                &format!("column {}", width + 1),
-                Reason::Cell.expected(expected, surplus),
-            );
+            let column = format!("column {}", width + 1);
+            self.note(&column, Reason::Cell.expected(expected, surplus));
         }
         let has_room = self.has_room();
         let case = has_room.then(|| self.case()).flatten();
@@ -221,14 +215,9 @@ impl Reader<'_> {
             // The method writes to its first slot and returns it, so that is no `out=`.
             case.out_slots.retain(|&slot| slot != 0);
             let first = case.slots.first().map(Slot::tensors).unwrap_or_default();
-            if first
-                .iter()
-                .any(|tensor| !tensor.open_dimensions.is_empty())
-            {
-                self.note(
-                    "tensor_view_shapes",
-                    Reason::OpenOutput.expected("known sizes", -1),
-                );
+            if first.iter().any(TensorSpec::is_open) {
+                let flaw = Reason::OpenOutput.expected("known sizes", -1);
+                self.note("tensor_view_shapes", flaw);
             }
         }
         // A factory such as `torch.zeros` may write to its only slot, and takes attributes.
@@ -238,21 +227,14 @@ impl Reader<'_> {
             self.note("output_tensor_indexes", Flaw(Reason::OnlyOutputs, message));
         }
         if let Some((name, _)) = case.attributes.first().filter(|_| is_chain) {
-            self.note(
-                "attributes",
-                Reason::Cell.expected("a chain's arguments in its calls", name),
-            );
+            let flaw = Reason::Cell.expected("a chain's arguments in its calls", name);
+            self.note("attributes", flaw);
         }
-        if let Some(slot) = case
-            .out_slots
-            .iter()
-            .find(|&&slot| !case.call.can_write(slot))
-        {
+        let mut outs = case.out_slots.iter();
+        if let Some(slot) = outs.find(|&&slot| !case.call.can_write(slot)) {
             let expected = format_args!("a slot that the chain writes to, as by out=x{slot}");
-            self.note(
-                "output_tensor_indexes",
-                Reason::Index.expected(expected, slot),
-            );
+            let flaw = Reason::Index.expected(expected, slot);
+            self.note("output_tensor_indexes", flaw);
         }
         self.problems.extend(case.check_size().err());
     }

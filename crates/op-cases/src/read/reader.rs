@@ -16,11 +16,11 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn place(&self) -> String {
-        format!("{}:{}", self.table.name, self.record.0)
+        format!("{}:{}", self.table.name, self.record.line)
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = (&'a String, &'a String)> + use<'a> {
-        let cells = self.table.columns.iter().zip(&self.record.1);
+        let cells = self.table.columns.iter().zip(&self.record.cells);
         cells.filter(|(_, text)| !text.is_empty())
     }
 
@@ -35,10 +35,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn require(&mut self, column: &str) {
         if self.cell(column).is_none() {
-            self.note(
-                column,
-                Flaw(Reason::Cell, "expected a value, found none".into()),
-            );
+            let message = "expected a value, found none".into();
+            self.note(column, Flaw(Reason::Cell, message));
         }
     }
 

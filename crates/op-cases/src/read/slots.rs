@@ -62,8 +62,6 @@ impl Reader<'_> {
     pub(super) fn slots(&mut self) -> Option<Vec<Slot>> {
         self.require("tensor_view_shapes");
         let mut slots = self.value("tensor_view_shapes", shapes);
-        // A slot is large, and most rows have fewer than a growing list makes room for.
-        slots.iter_mut().for_each(Vec::shrink_to_fit);
         if slots.iter().flatten().any(|slot| *slot != Slot::Omitted) {
             self.require(DTYPES.name);
         }
@@ -156,12 +154,9 @@ fn shapes(cell: &Literal) -> Result<Vec<Slot>, Flaw> {
     } else {
         entries(cell)
     };
-    let members = |entry| {
-        if is_shape(entry) {
-            1
-        } else {
-            entries(entry).len()
-        }
+    let members = |entry| match is_shape(entry) {
+        true => 1,
+        false => entries(entry).len(),
     };
     let count: usize = written.iter().map(members).sum();
     if count > MAX_TENSORS {
@@ -183,10 +178,7 @@ fn slot(entry: &Literal) -> Result<Slot, Flaw> {
         return tensor(entry).map(Slot::Tensor);
     }
     let members: Vec<_> = entries(entry).iter().map(tensor).try_collect()?;
-    if members
-        .iter()
-        .any(|member| !member.open_dimensions.is_empty())
-    {
+    if members.iter().any(TensorSpec::is_open) {
         return Err(Reason::OpenInList.expected("known sizes in a TensorList", entry));
     }
     Ok(Slot::List(members))
@@ -238,11 +230,8 @@ fn set_dtype(tensor: &mut TensorSpec, entry: &Literal) -> Result<(), Flaw> {
 fn check_dtypes(value: &Literal) -> Result<(), Flaw> {
     match value {
         Literal::Str(_) => set_dtype(&mut TensorSpec::new(DType::Bool, Vec::new()), value),
-        _ => value
-            .items()
-            .into_iter()
-            .flatten()
-            .try_for_each(check_dtypes),
+        Literal::Tuple(items) | Literal::List(items) => items.iter().try_for_each(check_dtypes),
+        _ => Ok(()),
     }
 }
 
@@ -255,9 +244,9 @@ fn check_format(_: &mut TensorSpec, entry: &Literal) -> Result<(), Flaw> {
 }
 
 fn check_known(tensor: &TensorSpec) -> Result<(), Flaw> {
-    match tensor.open_dimensions.is_empty() {
-        true => Ok(()),
-        false => Err(Reason::OpenView.expected("known sizes in a view", -1)),
+    match tensor.is_open() {
+        true => Err(Reason::OpenView.expected("known sizes in a view", -1)),
+        false => Ok(()),
     }
 }
 
@@ -313,10 +302,8 @@ fn set_range(tensor: &mut TensorSpec, entry: &Literal) -> Result<(), Flaw> {
         [low, high, extras @ ..] => (low, high, extras),
     };
     if extras.len() > MAX_PLANTED {
-        return Err(Reason::TooLarge.expected(
-            format_args!("at most {MAX_PLANTED} extra values"),
-            extras.len(),
-        ));
+        let expected = format_args!("at most {MAX_PLANTED} extra values");
+        return Err(Reason::TooLarge.expected(expected, extras.len()));
     }
     let default = ValueRange::default();
     let range = ValueRange {

@@ -60,7 +60,8 @@ pub(super) fn attributes(cell: &Literal) -> Result<Vec<(String, Literal)>, Flaw>
     }
 }
 
-/// Indexes of `slots`, if those are known. One of a slot with a size of -1 is wrong for `if_open`.
+/// Indexes of `slots`, if those are known. Naming a slot that has a size of -1 is a
+/// problem of the kind `if_open`.
 pub(super) fn indexes(
     cell: &Literal,
     slots: Option<&[Slot]>,
@@ -74,7 +75,7 @@ pub(super) fn indexes(
         let index = index.ok_or_else(invalid)?;
         match slots.map(|slots| slots.get(index)) {
             Some(None | Some(Slot::Omitted)) => Err(invalid()),
-            Some(Some(Slot::Tensor(tensor))) if !tensor.open_dimensions.is_empty() => {
+            Some(Some(Slot::Tensor(tensor))) if tensor.is_open() => {
                 Err(if_open.expected(format_args!("known sizes in slot {index}"), -1))
             }
             _ => Ok(index),

@@ -21,8 +21,12 @@ impl Table {
         bytes: &[u8],
         decode: impl Fn(&str, &[u8]) -> Result<String, E>,
     ) -> Result<Vec<Self>, E> {
+        let members = unpack(name, bytes, is_csv)?;
+        if members.is_empty() {
+            return Err(error(name, "expected .csv files inside, found none").into());
+        }
         let (mut tables, mut used, mut columns) = (Vec::new(), Used::default(), HashSet::new());
-        for (member, bytes) in csv_files(name, bytes)? {
+        for (member, bytes) in members {
             let member = format!("{name}/{member}");
             let table = delimited::read(&member, &decode(&member, &bytes)?, &mut used)?;
             columns.extend(table.columns.iter().cloned());
@@ -35,18 +39,12 @@ impl Table {
     }
 }
 
-/// The name and bytes of each CSV file.
-fn csv_files(name: &str, bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, TableError> {
-    let is_table =
-        |path: &str| path.to_lowercase().ends_with(".csv") && !path.starts_with("__MACOSX/");
-    let members = unpack(name, bytes, is_table)?;
-    if members.is_empty() {
-        return Err(error(name, "expected .csv files inside, found none"));
-    }
-    Ok(members)
+fn is_csv(path: &str) -> bool {
+    path.to_lowercase().ends_with(".csv") && !path.starts_with("__MACOSX/")
 }
 
-/// The members that are `wanted`. All count towards the limits, whatever size they claim to have.
+/// The name and bytes of each member that is `wanted`.
+/// All count towards the limits, whatever size they claim to have.
 pub(super) fn unpack(
     name: &str,
     bytes: &[u8],

@@ -6,7 +6,6 @@ mod workbook;
 
 use std::fmt::Display;
 
-use csv_dialect::same_name;
 use itertools::Itertools;
 
 use crate::read::known_column;
@@ -23,8 +22,14 @@ const MAX_READ_BYTES: usize = 256 << 20;
 /// What a cell counts towards that, besides its text.
 const CELL_BYTES: usize = 64;
 
-/// A row's line, from 1, and its cells up to the last that holds anything.
-pub(crate) type Record = (u64, Vec<String>);
+/// A row as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Record {
+    /// Its line, from 1.
+    pub(crate) line: u64,
+    /// Its cells, up to the last that holds anything.
+    pub(crate) cells: Vec<String>,
+}
 
 /// A table whose header is sound. Its cells are trimmed, and not yet read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,22 +58,13 @@ fn error(place: impl Display, message: impl Display) -> TableError {
 }
 
 fn too_many(place: impl Display, limit: impl Display, what: &str) -> TableError {
-    error(
-        place,
-        format_args!("expected at most {limit} {what}, found more"),
-    )
+    let message = format_args!("expected at most {limit} {what}, found more");
+    error(place, message)
 }
 
 fn no_header(name: &str) -> TableError {
-    error(
-        name,
-        "expected a header with the column api_name, found none",
-    )
-}
-
-/// Whether `cell` marks its row as the header.
-fn is_key(cell: &str) -> bool {
-    same_name(cell, KEY)
+    let message = "expected a header with the column api_name, found none";
+    error(name, message)
 }
 
 /// What the tables of one file have used of the limits.
@@ -96,7 +92,7 @@ impl Table {
     }
 
     /// A table with no rows yet.
-    fn new(name: &str, (line, names): Record) -> Result<Self, TableError> {
+    fn new(name: &str, line: u64, names: Vec<String>) -> Result<Self, TableError> {
         let place = format!("{name}:{line}");
         if names.len() > MAX_COLUMNS {
             return Err(too_many(place, MAX_COLUMNS, "columns"));
@@ -114,24 +110,22 @@ impl Table {
         })
     }
 
-    fn push(&mut self, (line, mut cells): Record, used: &mut Used) -> Result<(), TableError> {
-        let filled = cells
-            .iter()
-            .enumerate()
-            .filter(|(_, text)| !text.is_empty());
+    fn push(&mut self, mut record: Record, used: &mut Used) -> Result<(), TableError> {
+        let cells = record.cells.iter().enumerate();
+        let filled = cells.filter(|(_, text)| !text.is_empty());
         let column = |index| self.columns.get(index).map_or(0, String::len);
         let text: usize = filled.map(|(index, text)| column(index) + text.len()).sum();
-        used.bytes += self.name.len() + text + CELL_BYTES * cells.len();
+        used.bytes += self.name.len() + text + CELL_BYTES * record.cells.len();
         used.rows += 1;
-        let place = format_args!("{}:{line}", self.name);
+        let place = format_args!("{}:{}", self.name, record.line);
         if used.rows > MAX_ROWS {
             return Err(too_many(place, MAX_ROWS, "rows"));
         }
         if used.bytes > MAX_READ_BYTES {
             return Err(too_many(place, MAX_READ_BYTES, "bytes of cells once read"));
         }
-        cells.shrink_to_fit();
-        self.records.push((line, cells));
+        record.cells.shrink_to_fit();
+        self.records.push(record);
         Ok(())
     }
 }

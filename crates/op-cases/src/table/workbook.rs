@@ -3,13 +3,12 @@
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx};
-use csv_dialect::MAX_TITLE_LINES;
+use csv_dialect::{MAX_TITLE_LINES, same_name};
 use itertools::Itertools;
 use plain_text::excerpt;
 
 use super::{
-    MAX_TABLE_BYTES, Record, Table, TableError, Used, archive, error, is_key, no_header, set,
-    too_many,
+    KEY, MAX_TABLE_BYTES, Record, Table, TableError, Used, archive, error, no_header, set, too_many,
 };
 
 /// How many sheets a message names.
@@ -50,41 +49,32 @@ impl Table {
 }
 
 fn choose(name: &str, sheets: &[String], wanted: Option<&str>) -> Result<String, TableError> {
-    let lowercase = wanted.map(str::to_lowercase);
-    let is_wanted = |sheet: &&String| {
-        lowercase
-            .as_ref()
-            .is_none_or(|it| *it == sheet.to_lowercase())
-    };
+    let is_wanted =
+        |sheet: &&String| wanted.is_none_or(|it| it.to_lowercase() == sheet.to_lowercase());
     sheets.iter().find(is_wanted).cloned().ok_or_else(|| {
         let (sheets, found) = (list(sheets), excerpt(wanted.unwrap_or_default()));
-        error(
-            name,
-            format_args!("expected a sheet among {sheets}, found {found}"),
-        )
+        let message = format_args!("expected a sheet among {sheets}, found {found}");
+        error(name, message)
     })
 }
 
 fn list(sheets: &[String]) -> String {
     let more = (sheets.len() > MAX_NAMED).then(|| "...".to_owned());
-    sheets
-        .iter()
-        .take(MAX_NAMED)
-        .map(excerpt)
-        .chain(more)
-        .join(", ")
+    let named = sheets.iter().take(MAX_NAMED).map(excerpt);
+    named.chain(more).join(", ")
 }
 
 /// The rows that hold anything, from cells that come with their row and column.
 fn records(cells: impl Iterator<Item = ((u32, u32), String)>) -> impl Iterator<Item = Record> {
     let filled = cells.filter(|(_, text)| !text.trim().is_empty());
-    filled.peekable().batching(|cells| {
-        let &((row, _), _) = cells.peek()?;
-        let mut record = Vec::new();
-        for ((_, column), text) in cells.peeking_take_while(|&((at, _), _)| at == row) {
-            set(&mut record, column as usize, &text);
+    filled.peekable().batching(|rest| {
+        let &((row, _), _) = rest.peek()?;
+        let mut cells = Vec::new();
+        for ((_, column), text) in rest.peeking_take_while(|&((at, _), _)| at == row) {
+            set(&mut cells, column as usize, &text);
         }
-        Some((u64::from(row) + 1, record))
+        let line = u64::from(row) + 1;
+        Some(Record { line, cells })
     })
 }
 
@@ -94,15 +84,15 @@ fn gather(
     sheets: &[String],
 ) -> Result<Table, TableError> {
     let mut top = records.by_ref().take(MAX_TITLE_LINES + 1);
-    let header = top.find(|(_, cells)| cells.iter().any(|cell| is_key(cell)));
+    let header = top.find(|record| record.cells.iter().any(|cell| same_name(cell, KEY)));
     let header = header.ok_or_else(|| {
         let mut error = no_header(name);
         if sheets.len() > 1 {
             error.message += &format!("; --sheet chooses among {}", list(sheets));
         }
         error
-    });
-    let mut table = Table::new(name, header?)?;
+    })?;
+    let mut table = Table::new(name, header.line, header.cells)?;
     let mut used = Used::default();
     records.try_for_each(|record| table.push(record, &mut used))?;
     Ok(table)

@@ -103,10 +103,8 @@ impl Installation {
                     "--torch-device: expected a type of device that is here, found `{device}`: {found}"
                 ))
             };
-            match self
-                .probe(process, device)
-                .map_err(|failure| refused(&failure.message))?
-            {
+            let count = self.probe(process, device);
+            match count.map_err(|failure| refused(&failure.message))? {
                 0 if named.is_some() => return Err(refused("there is none")),
                 0 if self.settings.task == Task::Validate => {}
                 0 => self.environment.warnings.push(NO_ASCEND.to_owned()),

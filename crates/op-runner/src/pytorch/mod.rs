@@ -43,10 +43,9 @@ impl PyTorch {
         let mut process = installation.find_devices()?;
         let is_ascend = installation.environment.device == "npu";
         let settings = &mut installation.settings;
-        settings.execution.backend = if is_ascend {
-            Backend::Npu
-        } else {
-            Backend::Cpu
+        settings.execution.backend = match is_ascend {
+            true => Backend::Npu,
+            false => Backend::Cpu,
         };
         if !is_ascend && settings.task != Task::Validate {
             refuse_ascend_options(settings)?;

@@ -8,7 +8,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use itertools::Itertools;
 use timed_process::Child;
 
 use super::protocol::{Reply, Request};
@@ -103,11 +102,8 @@ impl Process {
         let mut tail = Vec::new();
         self.log.read_to_end(&mut tail)?;
         let tail = String::from_utf8_lossy(&tail);
-        let lines = tail.lines().map(str::trim).filter(|line| !line.is_empty());
-        Ok(lines
-            .tail(1)
-            .map(|line| format!("; it last printed: {line}"))
-            .collect())
+        let last = tail.lines().map(str::trim).rfind(|line| !line.is_empty());
+        Ok(last.map_or(String::new(), |line| format!("; it last printed: {line}")))
     }
 }
 

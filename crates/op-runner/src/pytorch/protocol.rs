@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
 use e2e_switches::{CoreLimit, LegSettings};
-use op_cases::{Case, Golden, Literal, Slot, TensorSpec};
+use op_cases::{Case, TensorSpec};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -29,9 +29,17 @@ pub(super) enum Request<'a> {
         compile_backend: Option<&'a str>,
     },
     Bind {
-        row: Row<'a>,
+        api: &'a str,
+        seed: u32,
+        row: &'a Case,
     },
-    Load(Inputs<'a>),
+    Load {
+        layouts: Vec<&'a TensorSpec>,
+        /// Whether attributes and plugins may change the values.
+        settle: bool,
+        #[serde(serialize_with = "lengths")]
+        blobs: Vec<&'a [u8]>,
+    },
     Golden,
     Leg {
         settings: LegSettings,
@@ -49,12 +57,20 @@ pub(super) enum Request<'a> {
     },
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub(super) fn load(inputs: &'a Sample, settle: bool) -> Self {
+        Self::Load {
+            layouts: inputs.case.tensors().collect(),
+            settle,
+            blobs: inputs.storages.iter().map(Vec::as_slice).collect(),
+        }
+    }
+
     pub(super) fn write(&self, pipe: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut *pipe, self)?;
         pipe.write_all(b"\n")?;
         let blobs = match self {
-            Self::Load(inputs) => &inputs.blobs[..],
+            Self::Load { blobs, .. } => &blobs[..],
             Self::Compare(tensors) | Self::WritePt { tensors, .. } => &tensors.blobs,
             _ => &[],
         };
@@ -63,51 +79,17 @@ impl Request<'_> {
     }
 
     /// The reason that is given for an exception which has none of its own.
-    pub(super) fn failure_reason(&self) -> &'static str {
+    fn failure_reason(&self) -> &'static str {
         match self {
             Self::LoadPlugins { .. } | Self::Probe { .. } | Self::Start { .. } => "UNSUPPORTED",
             Self::Bind { .. } => "API_PARSE_FAIL",
-            Self::Load(_) => "INPUT_FAILURE",
+            Self::Load { .. } => "INPUT_FAILURE",
             Self::Golden => "GOLDEN_FAILURE",
             Self::Leg { settings, .. } if settings.compile.is_none() => "EXEC_FAILURE",
             Self::Leg { .. } | Self::Again => "GRAPH_EXEC_FAILURE",
             Self::Compare(_) => "COMPARE_FAILURE",
             Self::WritePt { .. } => Failure::DUMP,
             Self::ReadPt { .. } => Failure::REPLAY,
-        }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Inputs<'a> {
-    layouts: Vec<Layout<'a>>,
-    /// Whether attributes and plugins may change the values.
-    settle: bool,
-    #[serde(serialize_with = "lengths")]
-    blobs: Vec<&'a [u8]>,
-}
-
-#[derive(Serialize)]
-struct Layout<'a> {
-    dtype: &'static str,
-    shape: &'a [u64],
-    strides: &'a [u64],
-    offset: u64,
-}
-
-impl<'a> Inputs<'a> {
-    pub(super) fn new(sample: &'a Sample, settle: bool) -> Self {
-        let layouts = sample.case.tensors().map(|tensor| Layout {
-            dtype: tensor.dtype.name(),
-            shape: &tensor.shape,
-            strides: &tensor.strides,
-            offset: tensor.offset,
-        });
-        let blobs = sample.storages.iter().map(Vec::as_slice).collect();
-        Self {
-            layouts: layouts.collect(),
-            settle,
-            blobs,
         }
     }
 }
@@ -159,141 +141,6 @@ impl Repeats {
             profile: settings.profile,
             must_agree,
         }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Row<'a> {
-    api: &'a str,
-    seed: u32,
-    call: Call<'a>,
-    golden: Option<Call<'a>>,
-    backward: bool,
-    /// The length of each TensorList, with -1 for a tensor and none for an omitted slot.
-    slots: Vec<Option<isize>>,
-    /// The shapes as the table has them, with -1 for a size that is open.
-    shapes: Vec<Vec<i128>>,
-    dtypes: Vec<&'static str>,
-    out_slots: &'a [usize],
-    in_place_slots: &'a [usize],
-    attributes: Vec<(&'a str, Value<'a>)>,
-}
-
-impl<'a> Row<'a> {
-    pub(super) fn new(api: &'a str, case: &'a Case, seed: u32) -> Self {
-        let slots = case.slots.iter().map(|slot| match slot {
-            Slot::Omitted => None,
-            Slot::Tensor(_) => Some(-1),
-            Slot::List(members) => Some(members.len() as isize),
-        });
-        let shape = |tensor: &TensorSpec| {
-            let mut shape = Vec::from_iter(tensor.shape.iter().map(|&size| i128::from(size)));
-            tensor
-                .open_dimensions
-                .iter()
-                .for_each(|&open| shape[open] = -1);
-            shape
-        };
-        let attributes = case.attributes.iter();
-        Self {
-            api,
-            seed,
-            call: call(&case.call),
-            golden: match &case.golden {
-                Golden::Call(golden) => Some(call(golden)),
-                _ => None,
-            },
-            backward: case.backward,
-            slots: slots.collect(),
-            shapes: case.tensors().map(shape).collect(),
-            dtypes: case.tensors().map(|tensor| tensor.dtype.name()).collect(),
-            out_slots: &case.out_slots,
-            in_place_slots: &case.in_place_slots,
-            attributes: attributes.map(|(name, it)| (&**name, value(it))).collect(),
-        }
-    }
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Call<'a> {
-    Operator(&'a str),
-    Chain(Vec<Step<'a>>),
-}
-
-#[derive(Serialize)]
-struct Step<'a> {
-    api: &'a str,
-    arguments: Vec<(&'a Option<String>, Option<Operand<'a>>)>,
-}
-
-fn call(call: &op_cases::Call) -> Call<'_> {
-    let op_cases::Call::Chain(steps) = call else {
-        return Call::Operator(call.apis()[0]);
-    };
-    let steps = steps.iter().map(|op_cases::Step { api, arguments, .. }| {
-        let arguments = arguments
-            .iter()
-            .map(|(keyword, it)| (keyword, operand(it)))
-            .collect();
-        Step { api, arguments }
-    });
-    Call::Chain(steps.collect())
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Operand<'a> {
-    Slot { slot: usize },
-    Step { step: usize, item: Option<usize> },
-    List { items: Vec<Option<Operand<'a>>> },
-    Constant { constant: Value<'a> },
-}
-
-fn operand(given: &op_cases::Operand) -> Option<Operand<'_>> {
-    use op_cases::Operand::{Constant, List, Slot, Step};
-    Some(match given {
-        &Slot(slot) => Operand::Slot { slot },
-        &Step(step, item) => Operand::Step { step, item },
-        List(items) => Operand::List {
-            items: items.iter().map(operand).collect(),
-        },
-        Constant(it) => Operand::Constant {
-            constant: value(it),
-        },
-        _ => return None,
-    })
-}
-
-/// A Python value. Numbers go as text, which holds `nan` and integers of any size.
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Value<'a> {
-    Int(String),
-    Float(String),
-    Complex([String; 2]),
-    Tuple(Vec<Self>),
-    List(Vec<Self>),
-    Dict(Vec<[Self; 2]>),
-    #[serde(untagged)]
-    Bool(bool),
-    #[serde(untagged)]
-    Str(&'a str),
-    #[serde(untagged)]
-    None,
-}
-
-fn value(literal: &Literal) -> Value<'_> {
-    match literal {
-        Literal::Bool(truth) => Value::Bool(*truth),
-        Literal::Str(text) => Value::Str(text),
-        Literal::Int(_) => Value::Int(literal.to_string()),
-        Literal::Float(_) => Value::Float(literal.to_string()),
-        Literal::Complex(real, imaginary) => Value::Complex([real, imaginary].map(f64::to_string)),
-        Literal::Tuple(items) => Value::Tuple(items.iter().map(value).collect()),
-        Literal::List(items) => Value::List(items.iter().map(value).collect()),
-        Literal::Dict(pairs) => Value::Dict(pairs.iter().map(|(k, v)| [k, v].map(value)).collect()),
-        _ => Value::None,
     }
 }
 

@@ -36,10 +36,8 @@ pub(super) fn script(installation: &Installation, example: &Counterexample) -> O
         settings.execution.compile_backend.is_some() || example.source.contains("torch.ops.");
     if is_registered && !plugins.is_empty() {
         lines.push("# The backend or the operator may come from a plugin.\nimport runpy".into());
-        let files = plugins
-            .iter()
-            .filter_map(|path| path.canonicalize().ok())
-            .filter(|path| path.is_file());
+        let paths = plugins.iter().filter_map(|path| path.canonicalize().ok());
+        let files = paths.filter(|path| path.is_file());
         let paths = files.map(|path| Literal::Str(path.display().to_string()));
         lines.extend(paths.map(|path| format!("runpy.run_path({path})")));
     }
@@ -131,20 +129,13 @@ fn checks(example: &Counterexample) -> Vec<String> {
     let Some(expected) = &example.expected else {
         return Vec::new();
     };
-    let shapes = expected
-        .goldens
-        .iter()
-        .map(|golden| &golden.shape)
-        .collect_vec();
+    let shapes = Vec::from_iter(expected.goldens.iter().map(|golden| &golden.shape));
     let mut lines = vec![format!(
         "assert [list(output.shape) for output in outputs] == {shapes:?}"
     )];
     if expected.source != "plugin" {
-        let dtypes = expected
-            .unpromoted
-            .iter()
-            .map(|plain| torch_dtype(plain.dtype))
-            .join(", ");
+        let dtypes = expected.unpromoted.iter().map(|plain| plain.dtype);
+        let dtypes = dtypes.map(torch_dtype).join(", ");
         lines.push(format!(
             "assert [output.dtype for output in outputs] == [{dtypes}]"
         ));

@@ -7,7 +7,7 @@ use op_cases::{Case, Reason, TensorSpec};
 
 use super::installation::Installation;
 use super::process::Process;
-use super::protocol::{Inputs, Repeats, Reply, Request, Row, Tensors};
+use super::protocol::{Repeats, Reply, Request, Tensors};
 use crate::{Array, Binding, Deadline, Failure, LegRun, Reference, Sample, Worker};
 
 pub(super) struct PyTorchWorker<'a> {
@@ -22,10 +22,8 @@ pub(super) struct PyTorchWorker<'a> {
 impl PyTorchWorker<'_> {
     fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
         let (Some(process), Some(deadline)) = (&mut self.process, &self.deadline) else {
-            return Err(Failure::new(
-                "NOT_RUN",
-                "the worker ended in an earlier leg",
-            ));
+            let message = "the worker ended in an earlier leg";
+            return Err(Failure::new("NOT_RUN", message));
         };
         let reply = process.ask(&request, deadline);
         self.process.take_if(|process| process.is_lost());
@@ -50,13 +48,12 @@ impl Worker for PyTorchWorker<'_> {
     fn bind(
         &mut self,
         api: &str,
-        case: &Case,
+        row: &Case,
         seed: u32,
         deadline: Deadline,
     ) -> Result<Binding, Failure> {
         self.deadline = Some(deadline);
-        let row = Row::new(api, case, seed);
-        let reply = self.ask(Request::Bind { row })?;
+        let reply = self.ask(Request::Bind { api, seed, row })?;
         Ok(Binding {
             source: reply.field("source")?,
             fixed_slots: reply.field("fixed_slots")?,
@@ -68,12 +65,11 @@ impl Worker for PyTorchWorker<'_> {
     }
 
     fn load(&mut self, inputs: &Sample) -> Result<(), Failure> {
-        self.ask(Request::Load(Inputs::new(inputs, false)))
-            .map(drop)
+        self.ask(Request::load(inputs, false)).map(drop)
     }
 
     fn load_drawn(&mut self, inputs: &mut Sample) -> Result<(), Failure> {
-        let reply = self.ask(Request::Load(Inputs::new(inputs, true)))?;
+        let reply = self.ask(Request::load(inputs, true))?;
         let Some(shapes) = reply.field::<Option<Vec<Vec<u64>>>>("shapes")? else {
             return Ok(());
         };

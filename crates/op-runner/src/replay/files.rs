@@ -4,16 +4,14 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use e2e_switches::DumpFormat;
 use itertools::Itertools;
 use op_cases::{MAX_CASE_BYTES, TensorSpec};
-
 use tensor_compare::{DType, Tensor};
 
 use crate::npy::HEADER_BYTES;
 use crate::{Array, Failure, Worker};
 
-/// A case that was saved in several formats is read in the first of these.
-const FORMATS: [&str; 3] = ["bin", "npy", "pt"];
 const MAX_FILES: usize = 1 << 14;
 /// This leaves room for the inputs, and for goldens that are twice as wide.
 const MAX_BYTES: u64 = 4 * MAX_CASE_BYTES;
@@ -26,7 +24,7 @@ pub(super) struct Saved {
     /// An omitted slot has none.
     pub(super) dtype: Option<DType>,
     shape: Option<Vec<u64>>,
-    format: usize,
+    format: DumpFormat,
     bytes: u64,
 }
 
@@ -34,7 +32,7 @@ pub(super) fn damaged(path: &Path, cause: impl Display) -> Failure {
     Failure::new(Failure::REPLAY, format!("{}: {cause}", path.display()))
 }
 
-/// The inputs and the goldens in `folder`, in order and in one format.
+/// The inputs and the goldens in `folder`, in order and in one format: bin, else npy, else pt.
 pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
     let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in fs::read_dir(folder).map_err(|cause| damaged(folder, cause))? {
@@ -56,10 +54,8 @@ pub(super) fn list(folder: &Path) -> Result<[Vec<Saved>; 2], Failure> {
     let (goldens, inputs): (Vec<_>, Vec<_>) = files.partition(|file| file.is_golden);
     for (index, file) in inputs.iter().enumerate().chain(goldens.iter().enumerate()) {
         if file.index != index {
-            return Err(damaged(
-                &file.path,
-                format_args!("expected the index {index}, found {}", file.index),
-            ));
+            let message = format_args!("expected the index {index}, found {}", file.index);
+            return Err(damaged(&file.path, message));
         }
     }
     Ok([inputs, goldens])
@@ -71,31 +67,27 @@ impl Saved {
         let (stem, shape) = stem
             .split_once("__shape_")
             .map_or((stem, None), |(stem, shape)| (stem, Some(shape)));
+        let format = path.extension()?.to_str()?.parse().ok()?;
         let (role, index, dtype) = stem.splitn(3, '_').collect_tuple()?;
         Some(Self {
             path: path.to_owned(),
             bytes,
             is_golden: matches!(role, "input" | "golden").then_some(role == "golden")?,
             index: index.parse().ok()?,
-            dtype: if dtype == "none" {
-                None
-            } else {
-                Some(dtype.parse().ok()?)
+            dtype: match dtype {
+                "none" => None,
+                name => Some(name.parse().ok()?),
             },
             shape: shape.and_then(|shape| shape.split('x').map(|size| size.parse().ok()).collect()),
-            format: FORMATS
-                .iter()
-                .position(|&format| path.extension() == Some(format.as_ref()))?,
+            format: (format != DumpFormat::Print).then_some(format)?,
         })
     }
 
     /// Refuses, unread, a file that is far too large for `tensor`. PyTorch's may hold more than a view.
     pub(super) fn check_holds(&self, tensor: &TensorSpec) -> Result<(), Failure> {
-        let (expected, found) = (
-            tensor.stored_elements() * tensor.dtype.bytes() as u64,
-            self.bytes,
-        );
-        if FORMATS[self.format] != "pt" && found > expected + HEADER_BYTES {
+        let expected = tensor.stored_elements() * tensor.dtype.bytes() as u64;
+        let found = self.bytes;
+        if self.format != DumpFormat::Pt && found > expected + HEADER_BYTES {
             let message =
                 format_args!("expected {expected} bytes of elements, found a file of {found}");
             return Err(damaged(&self.path, message));
@@ -113,7 +105,7 @@ impl Saved {
         let dtype = self
             .dtype
             .ok_or_else(|| damaged(path, "expected a tensor, found none"))?;
-        let array = if FORMATS[self.format] == "pt" {
+        let array = if self.format == DumpFormat::Pt {
             worker.read_pt(path)?
         } else {
             let flat = [self.bytes / dtype.bytes() as u64];
@@ -122,18 +114,16 @@ impl Saved {
                 .map_err(|cause| damaged(path, cause))?
         };
         if array.dtype != dtype {
-            return Err(damaged(
-                path,
-                format_args!("expected {dtype}, found {}", array.dtype),
-            ));
+            let message = format_args!("expected {dtype}, found {}", array.dtype);
+            return Err(damaged(path, message));
         }
         Ok(array)
     }
 
     fn read_plain(&self, dtype: DType, shape: &[u64]) -> Result<Array, Box<dyn std::error::Error>> {
         let file = File::open(&self.path)?;
-        let mut tensor = match FORMATS[self.format] {
-            "npy" => Tensor::from_npy(file, Some(dtype))?,
+        let mut tensor = match self.format {
+            DumpFormat::Npy => Tensor::from_npy(file, Some(dtype))?,
             _ => Tensor::new(dtype, shape.to_vec(), file)?,
         };
         tensor.check_length()?;

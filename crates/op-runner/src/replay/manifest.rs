@@ -12,19 +12,6 @@ use sha2::{Digest, Sha256};
 const VERSION: u32 = 1;
 /// Room for the longest row of a table.
 const MAX_BYTES: u64 = 32 << 20;
-/// The columns that give saved tensors their meaning, besides the attributes.
-const COLUMNS: [&str; 10] = [
-    "api_name",
-    "tensor_view_shapes",
-    "tensor_dtypes",
-    "tensor_storage_shapes",
-    "tensor_view_strides",
-    "tensor_view_offsets",
-    "output_tensor_indexes",
-    "inplace_input_indexes",
-    "golden_api",
-    "input_data_ranges",
-];
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -42,22 +29,17 @@ impl Manifest {
     }
 
     pub(super) fn of(row: &Row, folder: &Path) -> io::Result<Self> {
-        let matters = |column: &str| COLUMNS.contains(&column) || column.starts_with("attributes");
-        let cells = row.cells.iter().filter(|(column, _)| matters(column));
-        let cells = cells
-            .map(|(column, text)| (column.clone(), text.replace(' ', "")))
-            .collect();
+        let cells = row.defining_cells();
+        let cells = cells.map(|(column, text)| (column.clone(), text.replace(' ', "")));
         let mut sha256 = BTreeMap::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            sha256.insert(
-                entry.file_name().display().to_string(),
-                checksum(&entry.path())?,
-            );
+            let name = entry.file_name().display().to_string();
+            sha256.insert(name, checksum(&entry.path())?);
         }
         Ok(Self {
             version: VERSION,
-            cells,
+            cells: cells.collect(),
             sha256,
         })
     }

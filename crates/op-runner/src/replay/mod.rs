@@ -7,11 +7,12 @@ pub(crate) mod store;
 use std::fs;
 use std::path::Path;
 
+use itertools::Itertools;
 use op_cases::{Case, folder_name};
 
 use self::files::{Saved, damaged};
 use self::manifest::Manifest;
-use crate::array::{numbered, tensors_mut};
+use crate::array::numbered;
 use crate::context::JobContext;
 use crate::dump::{Staging, unwritten};
 use crate::{Array, Binding, Expected, Failure, Sample};
@@ -51,10 +52,8 @@ pub(crate) fn load(
     let (row, stores) = (&context.job.row, &context.settings.replay_folders);
     let name = folder_name(&row.name);
     let absent = || damaged(&stores[0].join(&name), "expected a saved case, found none");
-    let store = stores
-        .iter()
-        .find(|store| store.join(&name).is_dir())
-        .ok_or_else(absent)?;
+    let store = stores.iter().find(|store| store.join(&name).is_dir());
+    let store = store.ok_or_else(absent)?;
     let (folder, manifest) = (store.join(&name), Manifest::path(store, &name));
     let [inputs, goldens] = files::list(&folder)?;
     Manifest::check(&manifest, row, &folder).map_err(|cause| damaged(&manifest, cause))?;
@@ -70,17 +69,12 @@ pub(crate) fn load(
         .map_or(Vec::new(), |own| own.unpromoted);
     if !unpromoted.is_empty() && unpromoted.len() != goldens.len() {
         let (expected, found) = (unpromoted.len(), goldens.len());
-        return Err(damaged(
-            &folder,
-            format!("expected {expected} goldens, found {found}"),
-        ));
+        let message = format!("expected {expected} goldens, found {found}");
+        return Err(damaged(&folder, message));
     }
     let shape = |index: usize| Some(unpromoted.get(index)?.shape.as_slice());
-    let goldens = goldens
-        .iter()
-        .enumerate()
-        .map(|(index, file)| file.read(context.worker, shape(index)));
-    let goldens = goldens.collect::<Result<_, _>>()?;
+    let read = |(index, file): (_, &Saved)| file.read(context.worker, shape(index));
+    let goldens = goldens.iter().enumerate().map(read).try_collect()?;
     let expected = Expected {
         goldens,
         unpromoted,
@@ -110,10 +104,9 @@ fn read_inputs(
         }
     }
     let mut storages = Vec::new();
-    for (tensor, file) in
-        tensors_mut(&mut case).zip(files.iter().filter(|file| file.dtype.is_some()))
-    {
-        let is_open = !tensor.open_dimensions.is_empty();
+    let filled = files.iter().filter(|file| file.dtype.is_some());
+    for (tensor, file) in case.tensors_mut().zip(filled) {
+        let is_open = tensor.is_open();
         if !is_open {
             file.check_holds(tensor)?;
         }

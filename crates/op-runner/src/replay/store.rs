@@ -8,7 +8,7 @@ use e2e_switches::{DumpFormat, DumpItem};
 use crate::{Error, Settings, Task};
 
 /// What a run does with its folders of saved cases.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Store {
     Unused,
     SavedTo(PathBuf),
@@ -34,10 +34,6 @@ impl Store {
             Some(first) if can_save => Ok(Self::SavedTo(first.clone())),
             Some(first) => Err(Error::file(first, nothing)),
         }
-    }
-
-    pub(crate) fn is_replayed(&self) -> bool {
-        matches!(self, Self::Replayed)
     }
 
     /// The folder that cases are saved to, if they are.

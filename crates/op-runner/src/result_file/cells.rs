@@ -2,7 +2,7 @@
 
 use csv_dialect::shield;
 use e2e_switches::Leg;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use op_cases::{Literal, Row};
 use tensor_compare::{Method, Report};
 
@@ -56,78 +56,61 @@ impl Columns {
     }
 
     pub(super) fn header(&self) -> Vec<String> {
-        let of_legs = LEGS
-            .into_iter()
-            .flat_map(|leg| OF_LEG.map(|column| format!("{}_{column}", prefix(leg))));
-        let first = FIRST
-            .map(String::from)
-            .into_iter()
-            .chain(of_legs)
-            .chain(AFTER_LEGS.map(String::from));
-        first
-            .chain(self.from_table.iter().map(|name| as_text(name)))
-            .chain(LAST.map(String::from))
-            .collect()
+        let of_legs = LEGS.map(|leg| OF_LEG.map(|column| format!("{}_{column}", prefix(leg))));
+        let header = chain!(
+            FIRST.map(String::from),
+            of_legs.concat(),
+            AFTER_LEGS.map(String::from),
+            self.from_table.iter().map(|name| as_text(name)),
+            LAST.map(String::from),
+        );
+        header.collect()
     }
 
     pub(super) fn cells(&self, row: &Row, outcome: &Outcome) -> Vec<String> {
-        let mut cells = vec![
-            row.name.clone(),
-            row.api.clone(),
-            outcome.status.to_string(),
-        ];
-        for leg in LEGS {
-            cells.extend(match outcome.legs.iter().find(|ran| ran.name == leg) {
-                Some(ran) => of_leg(ran),
-                None => [self.unrun(leg, outcome).as_str(), "", "", "", ""].map(String::from),
-            });
-        }
-        let agree = outcome
-            .legs
-            .iter()
-            .filter_map(|leg| leg.deterministic)
-            .min();
-        let memory = outcome
-            .legs
-            .iter()
-            .filter_map(|leg| leg.timing.as_ref()?.memory_mb)
-            .reduce(f64::max);
-        cells.extend(AFTER_LEGS.map(|column| {
-            match column {
-                "precision_metrics" => metrics(outcome).to_string(),
-                "deterministic_status" => agree
-                    .map(|agree| if agree { Status::Pass } else { Status::Fail })
-                    .iter()
-                    .join(""),
-                "npu_memory" => memory
-                    .map(|memory| format!("{memory:.3}"))
-                    .unwrap_or_default(),
-                "golden_source" => outcome.golden_source.unwrap_or_default().to_owned(),
-                _ => String::new(),
-            }
-        }));
-        cells.extend(
-            self.from_table
-                .iter()
-                .map(|column| row.cell(column).unwrap_or_default().to_owned()),
+        let of_legs = LEGS.map(|leg| match outcome.legs.iter().find(|it| it.name == leg) {
+            Some(ran) => of_leg(ran),
+            None => [self.unrun(leg, outcome), "", "", "", ""].map(String::from),
+        });
+        let copied = |column: &String| row.cell(column).unwrap_or_default().to_owned();
+        let (status, seed) = (outcome.status.to_string(), outcome.seed.to_string());
+        let cells = chain!(
+            [row.name.clone(), row.api.clone(), status],
+            of_legs.concat(),
+            AFTER_LEGS.map(|column| after_legs(column, outcome).unwrap_or_default()),
+            self.from_table.iter().map(copied),
+            [outcome.failures().join("; "), seed, VERSION.to_owned()],
         );
-        cells.extend([
-            outcome.failures().join("; "),
-            outcome.seed.to_string(),
-            VERSION.to_owned(),
-        ]);
-        cells.iter().map(|cell| as_text(cell)).collect()
+        cells.map(|cell| as_text(&cell)).collect()
     }
 
     /// Why a leg did not run.
-    fn unrun(&self, leg: Leg, outcome: &Outcome) -> String {
+    fn unrun<'a>(&self, leg: Leg, outcome: &'a Outcome) -> &'a str {
         match outcome.errors.first() {
-            _ if !self.legs.contains(&leg) => String::new(),
-            Some(error) => error.reason.clone(),
-            None if self.is_preparing => "MANUAL_DATA_PREPARED".to_owned(),
-            None => String::new(),
+            _ if !self.legs.contains(&leg) => "",
+            Some(error) => &error.reason,
+            None if self.is_preparing => "MANUAL_DATA_PREPARED",
+            None => "",
         }
     }
+}
+
+/// The cell in one of [`AFTER_LEGS`]. Only `ttk` fills the others.
+fn after_legs(column: &str, outcome: &Outcome) -> Option<String> {
+    let legs = outcome.legs.iter();
+    Some(match column {
+        "precision_metrics" => metrics(outcome).to_string(),
+        "deterministic_status" => match legs.filter_map(|leg| leg.deterministic).min()? {
+            true => Status::Pass.to_string(),
+            false => Status::Fail.to_string(),
+        },
+        "npu_memory" => {
+            let peaks = legs.filter_map(|leg| leg.timing.as_ref()?.memory_mb);
+            format!("{:.3}", peaks.reduce(f64::max)?)
+        }
+        "golden_source" => outcome.golden_source?.to_owned(),
+        _ => return None,
+    })
 }
 
 /// Keeps a spreadsheet from taking a cell for a formula.
@@ -155,13 +138,13 @@ fn of_leg(leg: &LegOutcome) -> [String; 5] {
     ]
 }
 
+fn reports(leg: &LegOutcome) -> impl Iterator<Item = &Report> {
+    leg.outputs.iter().flat_map(|output| &output.report)
+}
+
 /// The share of each output that matched, unless that would hide why the leg failed.
 fn precision(leg: &LegOutcome) -> String {
-    let reports = leg
-        .outputs
-        .iter()
-        .flat_map(|output| &output.report)
-        .collect_vec();
+    let reports = reports(leg).collect_vec();
     let shows_failure = reports.iter().any(|report| !report.passed());
     match &leg.failure {
         Some(failure) if failure.reason != Failure::MISMATCH || !shows_failure => {
@@ -185,32 +168,22 @@ fn percentage(report: &Report) -> String {
 fn metrics(outcome: &Outcome) -> Literal {
     let text = |text: &str| Literal::Str(text.to_owned());
     // `ast.literal_eval` knows no `inf` or `nan`.
-    let number = |value: f64| {
-        if value.is_finite() {
-            Literal::Float(value)
-        } else {
-            text(&Literal::Float(value).to_string())
-        }
+    let number = |value: f64| match value.is_finite() {
+        true => Literal::Float(value),
+        false => text(&Literal::Float(value).to_string()),
     };
     let figures = |report: &Report| {
-        let mut pairs = vec![
+        let common = [
             (text("method"), text(&report.method.to_string())),
             (text("passed"), Literal::Bool(report.passed())),
             (text("mismatches"), Literal::Int(report.mismatches.into())),
         ];
-        pairs.extend(
-            report
-                .figures
-                .iter()
-                .map(|&(name, value)| (text(name), number(value))),
-        );
-        Literal::Dict(pairs)
+        let own = report.figures.iter();
+        let own = own.map(|&(name, value)| (text(name), number(value)));
+        Literal::Dict(chain!(common, own).collect())
     };
     let legs = outcome.legs.iter().map(|leg| {
-        let reports = (0..)
-            .map(Literal::Int)
-            .zip(leg.outputs.iter().flat_map(|output| &output.report));
-        let outputs = reports.map(|(index, report)| (index, figures(report)));
+        let outputs = (0..).map(Literal::Int).zip(reports(leg).map(figures));
         (text(&prefix(leg.name)), Literal::Dict(outputs.collect()))
     });
     Literal::Dict(legs.collect())

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use csv_dialect::{Header, Reader, as_whole, same_name, shield, split};
 use e2e_switches::Leg;
+use input_file::Source;
 use itertools::Itertools;
 use plain_text::{excerpt, printable};
 
@@ -53,7 +54,7 @@ impl Earlier {
     /// # Errors
     /// As [`from_text`](Self::from_text), or if it has more than [`MAX_RESULT_BYTES`].
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::from_text(path, input_file::Source::read(path, MAX_RESULT_BYTES)?.text)
+        Self::from_text(path, Source::read(path, MAX_RESULT_BYTES)?.text)
     }
 
     /// The same for the text of the file at `path`. Columns are found by name, below any title.
@@ -183,24 +184,15 @@ impl Earlier {
                 return Err(too_many(path, record.line, MAX_ROWS, "rows"));
             }
             if record.filled() > width {
-                return Err(too_many(
-                    path,
-                    record.line,
-                    width,
-                    "cells, as in the header",
-                ));
+                let what = "cells, as in the header";
+                return Err(too_many(path, record.line, width, what));
             }
-            let cell = |column: Option<usize>| {
-                column
-                    .and_then(|it| record.text(it).ok())
-                    .unwrap_or_default()
-            };
+            let text = |column: Option<usize>| record.text(column?).ok();
+            let cell = |column| text(column).unwrap_or_default();
             let [name, status, seed, version] = own.map(cell);
             if !matches!(&*as_whole(&version), "" | VERSION) {
-                let message = format!(
-                    "expected result_version {VERSION}, found {}",
-                    excerpt(version)
-                );
+                let found = excerpt(version);
+                let message = format!("expected result_version {VERSION}, found {found}");
                 return Err(error(path, record.line, message));
             }
             let Range { start, end } = record.span();
@@ -209,9 +201,7 @@ impl Earlier {
             self.rows.entry(name.into()).or_default().push(Entry {
                 line: record.line,
                 range: start..end + line_end,
-                status: [Status::Pass, Status::Skip, Status::Fail]
-                    .into_iter()
-                    .find(|known| status.eq_ignore_ascii_case(&known.to_string())),
+                status: status.parse().ok(),
                 legs: on.map(|&(leg, _)| leg).collect(),
                 seed: seed.into(),
             });
@@ -238,11 +228,8 @@ impl Earlier {
 }
 
 fn too_many(path: &Path, line: usize, limit: usize, what: &str) -> Error {
-    error(
-        path,
-        line,
-        format_args!("expected at most {limit} {what}, found more"),
-    )
+    let message = format_args!("expected at most {limit} {what}, found more");
+    error(path, line, message)
 }
 
 fn error(path: &Path, line: usize, message: impl Display) -> Error {

@@ -18,13 +18,13 @@ pub(super) const PLAIN: Dialect = Dialect {
 
 impl Dialect {
     pub(super) fn line(self, cells: &[impl AsRef<[u8]>]) -> Vec<u8> {
+        let line_end = match self.is_crlf {
+            true => Terminator::CRLF,
+            false => Terminator::Any(b'\n'),
+        };
         let mut writer = csv::WriterBuilder::new()
             .delimiter(self.separator)
-            .terminator(if self.is_crlf {
-                Terminator::CRLF
-            } else {
-                Terminator::Any(b'\n')
-            })
+            .terminator(line_end)
             .from_writer(Vec::new());
         // Writing one record to memory cannot fail.
         let _ = writer.write_record(cells);

@@ -9,10 +9,7 @@ use crate::Outcome;
 /// What `--validate -o` writes.
 pub fn validation_csv(outcomes: &[Outcome]) -> Vec<u8> {
     let mut csv = PLAIN.line(&["testcase_name", "api_name", "status", "fail_reason"]);
-    for outcome in outcomes
-        .iter()
-        .sorted_by_key(|outcome| &outcome.testcase_name)
-    {
+    for outcome in outcomes.iter().sorted_by_key(|it| &it.testcase_name) {
         let cells = [
             &outcome.testcase_name,
             &outcome.api_name,

@@ -6,7 +6,7 @@ mod progress;
 pub(crate) mod tables;
 
 use e2e_switches::GoldenMode;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use op_cases::Table;
 
 pub use self::junit::junit;
@@ -81,10 +81,7 @@ pub fn run<S: SystemUnderTest>(
         write_output(path, junit(&suite, &summary.outcomes).as_bytes())
     };
     let reported = settings.junit.as_deref().map_or(Ok(()), report);
-    let causes = [ended, reported, saved]
-        .into_iter()
-        .filter_map(Result::err)
-        .collect_vec();
+    let causes = chain!(ended.err(), reported.err(), saved.err()).collect_vec();
     if causes.is_empty() {
         return Ok(summary);
     }
@@ -120,11 +117,7 @@ fn test(
 ) -> Result<(Stage, Stage), Error> {
     let start = |path| ProgressFile::start(path, runner.cases);
     let mut progress = settings.progress.as_deref().map(start).transpose()?;
-    let columns = tables
-        .iter()
-        .flat_map(Table::columns)
-        .cloned()
-        .collect_vec();
+    let columns = Vec::from_iter(tables.iter().flat_map(Table::columns).cloned());
     let open = |path| ResultFile::open(path, settings, &columns);
     let mut results = settings.results.as_deref().map(open).transpose()?;
     if let Some(old) = results.as_ref().and_then(ResultFile::moved_aside) {
