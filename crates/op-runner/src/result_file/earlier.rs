@@ -66,6 +66,12 @@ impl Earlier {
         Self::if_result(path, text)?.ok_or_else(|| Error::file(path, expected))
     }
 
+    /// Whether the file at `path` has the header of a result file, even if a row cannot be read.
+    pub(crate) fn is_at(path: &Path) -> bool {
+        let source = Source::read(path, MAX_RESULT_BYTES);
+        source.is_ok_and(|it| !matches!(Self::if_result(path, it.text), Ok(None)))
+    }
+
     pub(super) fn if_result(path: &Path, mut text: String) -> Result<Option<Self>, Error> {
         if !text.ends_with(['\n', '\r']) {
             text.push('\n');

@@ -23,7 +23,7 @@ pub(super) fn check(settings: &Settings) -> Result<(), Error> {
             ),
         )?;
         refuse_unless(
-            Earlier::read(path).is_err(),
+            !Earlier::is_at(path),
             format!("--validate would replace the results in {shown}; name another file with -o"),
         )?;
     }

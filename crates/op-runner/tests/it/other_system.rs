@@ -260,3 +260,18 @@ fn validating_spares_results_that_a_spreadsheet_saved_as_utf16() {
     assert!(refusal.contains("would replace the results"), "{refusal}");
     assert_eq!(fs::read(results).unwrap(), saved);
 }
+
+#[test]
+fn validating_replaces_its_own_report_and_spares_results_with_an_odd_row() {
+    let (folder, mut settings) = suite(&["neg"]);
+    let path = folder.path().join("r.csv");
+    (settings.task, settings.results) = (Task::Validate, Some(path.clone()));
+    test(&settings);
+    test(&settings);
+
+    let saved = "testcase_name,precision_status\nneg,FAIL,a note beyond the header\n";
+    fs::write(&path, saved).unwrap();
+    let refusal = run(&settings, Toy::start, |_| {}).unwrap_err().to_string();
+    assert!(refusal.contains("would replace the results"), "{refusal}");
+    assert_eq!(fs::read_to_string(&path).unwrap(), saved);
+}
