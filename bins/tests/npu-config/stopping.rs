@@ -4,11 +4,9 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 use snapbox::cmd::cargo_bin;
-use test_support::{Numbers, Run};
+use test_support::{Numbers, Run, count_running, wait_until};
 
 use crate::compile::Project;
 
@@ -37,23 +35,6 @@ fn names_in(project: &Project, folder: &str) -> Vec<String> {
     names
 }
 
-#[track_caller]
-fn wait_until(is_done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !is_done() {
-        assert!(
-            start.elapsed() < Duration::from_secs(60),
-            "it never happened"
-        );
-        sleep(Duration::from_millis(10));
-    }
-}
-
-/// A zombie has ended, although nobody may ever wait for it.
-fn is_running(pid: &str) -> bool {
-    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
-}
-
 #[test]
 fn vela_and_its_descendants_end_with_the_tool_and_the_next_run_clears_up() {
     for signal in ["TERM", "KILL"] {
@@ -61,9 +42,9 @@ fn vela_and_its_descendants_end_with_the_tool_and_the_next_run_clears_up() {
         let script = "trap '' TERM; sleep 120 & echo $$ $! > started; mv started pids; wait";
         let mut tool = compile(&project, "", project.stand_in("5.2.0", script));
         let mut tool = tool.spawn().unwrap();
-        wait_until(|| project.read("pids").is_some());
+        wait_until("Vela starts", || project.read("pids").is_some());
         let pids = String::from_utf8(project.read("pids").unwrap()).unwrap();
-        let running = || pids.split_whitespace().filter(|it| is_running(it)).count();
+        let running = || count_running(&pids);
         assert_eq!(running(), 2);
 
         let kill = format!("kill -s {signal} {}", tool.id());
@@ -75,7 +56,7 @@ fn vela_and_its_descendants_end_with_the_tool_and_the_next_run_clears_up() {
                 .success()
         );
         assert!(!tool.wait().unwrap().success());
-        wait_until(|| running() == 0);
+        wait_until("all have ended", || running() == 0);
 
         assert!(signal == "TERM" || names_in(&project, "tmp").len() == 1);
         // A kill while the results are being written leaves such a file.
@@ -95,13 +76,13 @@ fn the_parallel_runs_of_fit_all_end_with_it() {
     let mut tool = tool(&project, "", &line).spawn().unwrap();
     let running = || {
         let pids = String::from_utf8(project.read("pids").unwrap_or_default()).unwrap();
-        pids.split_whitespace().filter(|it| is_running(it)).count()
+        count_running(&pids)
     };
     // A round has four runs, and each has started one more process.
-    wait_until(|| running() == 8);
+    wait_until("all have started", || running() == 8);
     tool.kill().unwrap();
     tool.wait().unwrap();
-    wait_until(|| running() == 0);
+    wait_until("all have ended", || running() == 0);
 }
 
 #[test]

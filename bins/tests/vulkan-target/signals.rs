@@ -4,8 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
+
+use test_support::{count_running, wait_until};
 
 fn self_test(folder: &Path, compiler: &str) -> Command {
     // A script cannot start while another thread's child holds it open for writing, so a process of
@@ -41,18 +41,6 @@ fn self_test(folder: &Path, compiler: &str) -> Command {
     tool
 }
 
-#[track_caller]
-fn wait_until(what: &str, holds: impl Fn() -> bool) {
-    let pauses = (0..3000).take_while(|_| !holds());
-    pauses.for_each(|_| sleep(Duration::from_millis(10)));
-    assert!(holds(), "{what}");
-}
-
-/// A dead process has no command line, even before it is reaped.
-fn is_running(id: &str) -> bool {
-    fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|it| !it.is_empty())
-}
-
 #[test]
 fn iree_and_its_descendants_end_with_the_tool() {
     for signal in ["TERM", "KILL"] {
@@ -63,7 +51,7 @@ fn iree_and_its_descendants_end_with_the_tool() {
         let mut tool = self_test(folder, hang).spawn().unwrap();
         wait_until("the compiler starts", || folder.join("ids").exists());
         let ids = fs::read_to_string(folder.join("ids")).unwrap();
-        let running = || ids.split_whitespace().filter(|id| is_running(id)).count();
+        let running = || count_running(&ids);
         wait_until("the compiler has a child", || running() == 2);
 
         let kill = format!("kill -s {signal} {}", tool.id());

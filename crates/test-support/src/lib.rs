@@ -5,6 +5,7 @@
 //! which is how `.ci/run` leaves it out on a machine without the folder.
 
 mod confine;
+mod processes;
 mod run;
 mod tflite;
 
@@ -14,6 +15,7 @@ use std::{env, fs};
 use proptest::test_runner::{Config, RngSeed};
 
 pub use confine::{capped, on_a_full_disk, unprivileged};
+pub use processes::{count_running, wait_until};
 pub use run::Run;
 pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
 pub use tflite::{Numbers, convolutions};
