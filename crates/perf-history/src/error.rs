@@ -7,15 +7,8 @@ pub(crate) const VERSION: i32 = 1;
 
 /// A history file that cannot be used as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{kind}")]
-pub struct Error {
-    kind: ErrorKind,
-}
-
-/// The cause of an [`Error`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ErrorKind {
+pub enum Error {
     /// It cannot be opened, read or written, or is damaged.
     #[error("{0}")]
     Database(String),
@@ -34,18 +27,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// The cause.
-    pub fn kind(&self) -> &ErrorKind {
-        &self.kind
-    }
-
     pub(crate) fn database(cause: impl Display) -> Self {
-        ErrorKind::Database(cause.to_string()).into()
-    }
-}
-
-impl From<ErrorKind> for Error {
-    fn from(kind: ErrorKind) -> Self {
-        Self { kind }
+        Self::Database(cause.to_string())
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-pub use error::{Error, ErrorKind};
+pub use error::Error;
 pub use load::Selection;
 /// The crate whose rows and histories a store takes and gives.
 pub use perf_report;
@@ -33,19 +33,17 @@ impl Store {
 
     /// Opens the file at `path`, which must exist.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        // Even a reader may have to undo what a killed writer left. A read-only file still opens.
-        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
+        Self::connect(path, OpenFlags::empty())
     }
 
     /// Opens the file at `path`, and makes it if there is none.
     pub fn create(path: &Path) -> Result<Self, Error> {
-        Self::connect(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
-        )
+        Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)
     }
 
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
+        // Even a reader may have to undo what a killed writer left. A read-only file still opens.
+        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE;
         // To SQLite, the bare names `:memory:` and `file:...` are not files.
         let connection = Connection::open_with_flags(Path::new(".").join(path), flags)
             .map_err(Error::database)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use perf_report::{History, Key, Metric, Series};
 use rusqlite::{Connection, Transaction};
 
-use crate::{Error, ErrorKind, Store, schema};
+use crate::{Error, Store, schema};
 
 /// Whatever stops a read: SQLite, or a cell that no release would have written.
 type Damage = Box<dyn std::error::Error>;
@@ -30,13 +30,13 @@ impl Store {
         };
         let mut runs = runs(&transaction, selection.branch.as_deref()).map_err(Error::database)?;
         if let Some(branch) = selection.branch.as_ref().filter(|_| runs.is_empty()) {
-            return Err(ErrorKind::NoBranch(branch.clone()).into());
+            return Err(Error::NoBranch(branch.clone()));
         }
         if let Some(since) = &selection.since {
             let first = runs
                 .iter()
                 .position(|(_, commit)| commit.starts_with(since));
-            runs.drain(..first.ok_or_else(|| ErrorKind::NoCommit(since.clone()))?);
+            runs.drain(..first.ok_or_else(|| Error::NoCommit(since.clone()))?);
         }
         load(&transaction, runs).map_err(Error::database)
     }
@@ -82,10 +82,8 @@ fn load(database: &Connection, runs: Vec<(i64, Arc<str>)>) -> Result<History, Da
         }
         history.commits.push(commit);
     }
-    history.series.extend(
-        all.into_values()
-            .filter(|series| !series.values().is_empty()),
-    );
+    all.retain(|_, series| !series.values().is_empty());
+    history.series.extend(all.into_values());
     Ok(history)
 }
 
@@ -97,9 +95,7 @@ fn series(database: &Connection) -> Result<BTreeMap<i64, Series>, Damage> {
         let text = |name| row.get::<_, String>(name);
         let filled = |name| text(name).map(|text| Some(text).filter(|text| !text.is_empty()));
         let batch = filled("batch")?.map(|batch| batch.parse()).transpose()?;
-        let direction = filled("direction")?
-            .map(|direction| direction.parse())
-            .transpose()?;
+        let direction = filled("direction")?.map(|it| it.parse()).transpose()?;
         let key = Key::with_batch(&text("model")?, &text("setting")?, batch)?;
         let metric = Metric::custom(&text("metric")?, &text("unit")?, direction);
         all.insert(row.get("id")?, Series::new(key, metric));

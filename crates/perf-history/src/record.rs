@@ -103,11 +103,8 @@ fn find_or_add(
     add: &str,
     values: impl Params + Copy,
 ) -> rusqlite::Result<i64> {
-    match database
-        .prepare_cached(find)?
-        .query_row(values, |row| row.get(0))
-        .optional()?
-    {
+    let mut find = database.prepare_cached(find)?;
+    match find.query_row(values, |row| row.get(0)).optional()? {
         Some(id) => Ok(id),
         None => database.prepare_cached(add)?.insert(values),
     }

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use crate::error::{Error, ErrorKind, VERSION};
+use crate::error::{Error, VERSION};
 
 /// Kept as `PRAGMA application_id`.
 const APPLICATION: i32 = i32::from_be_bytes(*b"akph");
@@ -41,14 +41,12 @@ pub(crate) fn is_present(database: &Connection) -> Result<bool, Error> {
             .query_row(query, [], |row| row.get::<_, i32>(0))
             .map_err(Error::database)
     };
-    match (
-        number("PRAGMA application_id")?,
-        number("PRAGMA user_version")?,
-    ) {
+    let application = number("PRAGMA application_id")?;
+    match (application, number("PRAGMA user_version")?) {
         (APPLICATION, VERSION) => Ok(true),
-        (APPLICATION, version) => Err(ErrorKind::Version(version).into()),
+        (APPLICATION, version) => Err(Error::Version(version)),
         (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => Ok(false),
-        _ => Err(ErrorKind::Foreign.into()),
+        _ => Err(Error::Foreign),
     }
 }
 

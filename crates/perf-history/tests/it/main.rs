@@ -3,14 +3,12 @@
 
 use std::path::Path;
 
-use perf_history::{ErrorKind, Selection, Store};
+use perf_history::{Error, Selection, Store};
 use perf_report::{Direction, Key, Measurement, Metric, Revision, Row};
 use rusqlite::Connection;
 
-fn read(path: &Path) -> Result<perf_report::History, ErrorKind> {
-    Store::open(path)
-        .and_then(|store| store.history(&Selection::default()))
-        .map_err(|error| error.kind().clone())
+fn read(path: &Path) -> Result<perf_report::History, Error> {
+    Store::open(path).and_then(|store| store.history(&Selection::default()))
 }
 
 #[test]
@@ -69,18 +67,15 @@ fn other_databases_are_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let later = format!("{} PRAGMA user_version = 2;", include_str!("version_1.sql"));
     for (name, script, kind) in [
-        ("other", "CREATE TABLE t (a)", ErrorKind::Foreign),
-        ("later", &later, ErrorKind::Version(2)),
+        ("other", "CREATE TABLE t (a)", Error::Foreign),
+        ("later", &later, Error::Version(2)),
     ] {
         let path = folder.path().join(name);
         Connection::open(&path)
             .unwrap()
             .execute_batch(script)
             .unwrap();
-        assert_eq!(
-            Store::create(&path).unwrap().record([]).unwrap_err().kind(),
-            &kind
-        );
+        assert_eq!(Store::create(&path).unwrap().record([]).unwrap_err(), kind);
         assert_eq!(read(&path), Err(kind));
     }
 }
