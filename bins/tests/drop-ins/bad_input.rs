@@ -72,7 +72,7 @@ fn a_merge_that_fails_leaves_the_old_report() {
     sandbox.set("PERF_REPORT_DATE", "14.03.2026");
     assert_eq!(
         refusal(&sandbox, &[]),
-        "error: PERF_REPORT_DATE: expected a date as YYYY_MM_DD, found \"14.03.2026\"\n"
+        "error: PERF_REPORT_DATE: expected a date as YYYY_MM_DD, found `14.03.2026`\n"
     );
 }
 

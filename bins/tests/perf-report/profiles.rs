@@ -90,11 +90,7 @@ mod with_data {
             let (folder, file) = (Folder::new(), case["file"].as_str().unwrap());
             let run = folder.run_args(&args.iter().map(String::as_str).collect::<Vec<_>>());
             if case["model"] == "nomatch" {
-                assert!(
-                    run.exited_with(2)
-                        .stderr
-                        .contains("\"MoveDeviceOperation\"")
-                );
+                assert!(run.exited_with(2).stderr.contains("`MoveDeviceOperation`"));
                 assert!(!folder.path(file).exists());
             } else {
                 assert_eq!(case["content"], folder.read(file), "{run:?}");

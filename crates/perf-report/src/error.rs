@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use csv_dialect::Place;
 use itertools::Itertools;
+pub(crate) use plain_text::excerpt;
 
 /// Input that cannot be used, with its place where it came from a file's text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -117,15 +118,5 @@ pub(crate) fn some_of(items: impl IntoIterator<Item: Display>, most: usize) -> S
         _ if first.is_empty() => "none".to_owned(),
         0 => first,
         more => format!("{first} and {more} more"),
-    }
-}
-
-/// The start of a user's text, made safe to show in a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    let start: String = text.chars().take(60).collect();
-    match start.len() {
-        0 => "nothing".to_owned(),
-        shown if shown < text.len() => format!("{start:?}..."),
-        _ => format!("{start:?}"),
     }
 }

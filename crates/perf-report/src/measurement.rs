@@ -1,6 +1,5 @@
 //! One figure of a test, and its targets.
 
-use crate::column::Role;
 use crate::metric::Metric;
 
 /// A metric's value and what the test wants of it, all in the metric's unit. tt-metal writes `inf`
@@ -100,14 +99,5 @@ impl Measurement {
         };
         self.targets = (targets != Targets::default()).then(|| Box::new(targets));
         self
-    }
-
-    pub(crate) fn number(&self, role: Role) -> Option<f64> {
-        match role {
-            Role::Measured => Some(self.value),
-            Role::Lower => self.lower(),
-            Role::Upper => self.upper(),
-            Role::Expected => self.expected(),
-        }
     }
 }

@@ -139,18 +139,15 @@ impl Metric {
 
     /// The metric of this name, unit and direction, which is one of tt-metal's if all three fit.
     pub fn custom(name: &str, unit: &str, direction: Option<Direction>) -> Self {
-        Self::built_in(name)
-            .filter(|known| known.unit() == unit && known.direction() == direction)
-            .unwrap_or_else(|| {
-                let figure = Figure::find(name, unit, direction);
-                let (name, unit) = (name.to_owned(), unit.to_owned());
-                Self::Other(Custom(Arc::new(Definition {
-                    name,
-                    unit,
-                    direction,
-                    figure,
-                })))
-            })
+        let fits = |known: &Self| known.unit() == unit && known.direction() == direction;
+        Self::built_in(name).filter(fits).unwrap_or_else(|| {
+            Self::Other(Custom(Arc::new(Definition {
+                name: name.to_owned(),
+                unit: unit.to_owned(),
+                direction,
+                figure: Figure::find(name, unit, direction),
+            })))
+        })
     }
 
     /// The unit of its values, which is empty if that is not known.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
+use std::iter::zip;
 
 use csv_dialect::{quote, shield};
 use itertools::Itertools;
@@ -128,17 +129,19 @@ impl<'a> Layout<'a> {
 /// Hands `each` the cells that `row` fills, after its key.
 fn for_each_cell<'a>(row: &'a Row, mut each: impl FnMut(Role, &Metric, Content<'a>)) {
     for measurement in row.measurements() {
-        each(
-            Role::Measured,
-            measurement.metric(),
-            Content::Number(measurement.value()),
-        );
+        let metric = measurement.metric();
+        each(Role::Measured, metric, Content::Number(measurement.value()));
         if !measurement.has_limits() {
             continue;
         }
-        for role in [Role::Lower, Role::Upper, Role::Expected] {
-            if let Some(number) = measurement.number(role) {
-                each(role, measurement.metric(), Content::Number(number));
+        let limits = [
+            measurement.lower(),
+            measurement.upper(),
+            measurement.expected(),
+        ];
+        for (role, limit) in zip([Role::Lower, Role::Upper, Role::Expected], limits) {
+            if let Some(limit) = limit {
+                each(role, metric, Content::Number(limit));
             }
         }
     }

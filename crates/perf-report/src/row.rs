@@ -27,10 +27,8 @@ impl Key {
         if model.is_empty() {
             return Err(Error::expected("the name of a model", "nothing"));
         }
-        if let Some(name) = [model, setting]
-            .iter()
-            .find(|n| n.bytes().any(|byte| matches!(byte, b'\r' | b'\n')))
-        {
+        let has_line_end = |name: &&str| name.bytes().any(|byte| matches!(byte, b'\r' | b'\n'));
+        if let Some(name) = [model, setting].into_iter().find(has_line_end) {
             return Err(Error::expected("a name on one line", excerpt(name)));
         }
         Ok(Self {

@@ -50,11 +50,9 @@ impl Schema {
                 _ if metric == Metric::KERNEL_RATE => &[Role::Measured, Role::Lower, Role::Upper],
                 _ => &[Role::Measured],
             };
-            columns.extend(
-                roles
-                    .iter()
-                    .map(|&role| Column::Number(role, metric.clone())),
-            );
+            for &role in roles {
+                columns.push(Column::Number(role, metric.clone()));
+            }
         }
         columns
     }

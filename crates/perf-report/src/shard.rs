@@ -110,16 +110,12 @@ impl ShardName {
 
     /// The schema, label and date in `name`.
     pub(crate) fn split(name: &str) -> Option<(Schema, &str, Date)> {
-        [Schema::Device, Schema::EndToEnd]
-            .into_iter()
-            .find_map(|schema| {
-                let stem = name
-                    .strip_prefix(schema.shard_prefix())?
-                    .strip_suffix(".csv")?;
-                let (label, date) =
-                    stem.split_at_checked(stem.len().checked_sub("YYYY_MM_DD".len())?)?;
-                Some((schema, label.strip_suffix('_')?, date.parse().ok()?))
-            })
+        let stem = name.strip_suffix(".csv")?;
+        let (start, date) = stem.split_at_checked(stem.len().checked_sub("YYYY_MM_DD".len())?)?;
+        let mut schemas = [Schema::Device, Schema::EndToEnd].into_iter();
+        let (schema, label) =
+            schemas.find_map(|it| Some((it, start.strip_prefix(it.shard_prefix())?)))?;
+        Some((schema, label.strip_suffix('_')?, date.parse().ok()?))
     }
 }
 

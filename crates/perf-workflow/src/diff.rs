@@ -66,11 +66,8 @@ impl Workflow<'_> {
         } else {
             let (start, file) = stream::open(path, self.decoding)?;
             if OpsQuery::recognises(&start) {
-                return Ok(Side::Profile(self.profile_of(
-                    path,
-                    file,
-                    &options.query,
-                )?));
+                let profile = self.profile_of(path, file, &options.query)?;
+                return Ok(Side::Profile(profile));
             }
             let bytes = stream::read_at_most(path, file, MAX_REPORT_BYTES + 1)?;
             if bytes.len() as u64 > MAX_REPORT_BYTES {
@@ -80,11 +77,8 @@ impl Workflow<'_> {
                 ));
             }
             let mut intake = Intake::new(None);
-            self.load_text(
-                &mut intake,
-                path,
-                &Decoding::default().decode(path, &bytes)?,
-            )?;
+            let text = Decoding::default().decode(path, &bytes)?;
+            self.load_text(&mut intake, path, &text)?;
             self.finish(intake, None)?
         };
         self.refuse_faults(&run, "nothing was compared")?;

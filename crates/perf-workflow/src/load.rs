@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use input_file::{is_folder, name, read_bytes};
-use perf_report::{Intake, Tool};
+use perf_report::{Days, Intake, Tool};
 
 use crate::Workflow;
 use crate::detect::{Kinds, benchmark_of};
@@ -16,7 +16,7 @@ type Fault = Box<dyn Error>;
 
 struct Loader<'a> {
     workflow: &'a Workflow<'a>,
-    intake: &'a mut Intake,
+    intake: Intake,
     kinds: Kinds,
     /// The files so far, if there are several paths, which can overlap.
     seen: Option<HashSet<PathBuf>>,
@@ -24,10 +24,10 @@ struct Loader<'a> {
 
 impl Workflow<'_> {
     /// Reads everything at `paths` that can be read.
-    pub(crate) fn load(&self, intake: &mut Intake, paths: &[PathBuf], kinds: Kinds) {
+    pub(crate) fn load(&self, paths: &[PathBuf], days: Option<Days>, kinds: Kinds) -> Intake {
         let mut loader = Loader {
             workflow: self,
-            intake,
+            intake: Intake::new(days),
             kinds,
             seen: (paths.len() > 1).then(HashSet::new),
         };
@@ -37,6 +37,7 @@ impl Workflow<'_> {
                 false => loader.whole(path),
             }
         }
+        loader.intake
     }
 
     /// Reads `text`, which is that of the file at `path`.
@@ -102,7 +103,7 @@ impl Loader<'_> {
         let is_new = (self.seen.as_mut()).is_none_or(|seen| seen.insert(absolute()));
         if is_new
             && self.intake.admits(&text)
-            && let Err(error) = read(self.intake, &text)
+            && let Err(error) = read(&mut self.intake, &text)
         {
             self.intake.fail(&name(path), error);
         }

@@ -17,16 +17,12 @@ impl Workflow<'_> {
     /// are left out, and without `days` they must all be of one run. What cannot be read is a fault
     /// of the run, and no error.
     pub fn gather(&self, paths: &[PathBuf], days: Option<Days>) -> Result<Run> {
-        let mut intake = Intake::new(days);
-        self.load(&mut intake, paths, Kinds::All);
-        self.finish(intake, days)
+        self.finish(self.load(paths, days, Kinds::All), days)
     }
 
     /// As [`gather`](Self::gather), but only shards and reports count, and there must be a row.
     pub fn gather_to_merge(&self, paths: &[PathBuf], days: Option<Days>) -> Result<Run> {
-        let mut intake = Intake::new(days);
-        self.load(&mut intake, paths, Kinds::TtMetal);
-        let run = self.finish(intake, days)?;
+        let run = self.finish(self.load(paths, days, Kinds::TtMetal), days)?;
         run.duplicates().iter().for_each(|it| self.warn(it));
         self.refuse_empty(&run, run.rows().len() == 0)?;
         Ok(run)

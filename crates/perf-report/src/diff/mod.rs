@@ -171,9 +171,7 @@ impl Diff {
     }
 
     fn count(&self, status: Status) -> usize {
-        self.differences
-            .iter()
-            .filter(|difference| difference.status == status)
-            .count()
+        let differences = self.differences.iter();
+        differences.filter(|it| it.status == status).count()
     }
 }

@@ -7,11 +7,8 @@ const MAX_EXACT: usize = 50;
 
 /// U for `old`, and the chance of one as far from its mean if both come from one distribution.
 pub(super) fn mann_whitney(old: &[f64], new: &[f64]) -> (f64, f64) {
-    let mut all = old
-        .iter()
-        .map(|&v| (v, true))
-        .chain(new.iter().map(|&v| (v, false)))
-        .collect_vec();
+    let mut all = Vec::from_iter(old.iter().map(|&value| (value, true)));
+    all.extend(new.iter().map(|&value| (value, false)));
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
     // Equal values share the mean of their ranks, which is whole when doubled.
     let (mut ranks, mut old_sum) = (Vec::with_capacity(all.len()), 0);
@@ -37,10 +34,9 @@ fn exact(ranks: &[usize], count: usize, distance: usize) -> f64 {
     ways[0][0] = 1.0;
     for (&rank, chosen) in ranks.iter().cartesian_product((1..=count).rev()) {
         let (fewer, these) = ways.split_at_mut(chosen);
-        these[0][rank..]
-            .iter_mut()
-            .zip(&fewer[chosen - 1])
-            .for_each(|(ways, more)| *ways += more);
+        for (ways, more) in these[0][rank..].iter_mut().zip(&fewer[chosen - 1]) {
+            *ways += more;
+        }
     }
     let mean = count * (ranks.len() + 1);
     let far = ways[count]

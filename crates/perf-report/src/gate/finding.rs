@@ -14,6 +14,8 @@ use crate::statistics::relative;
 #[non_exhaustive]
 #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Status {
     /// It cannot be read, or its numbers make no sense.
     Invalid,
@@ -81,10 +83,8 @@ impl Limits {
 
     /// What makes them meaningless, whatever the value.
     pub(crate) fn defect(&self) -> Option<&'static str> {
-        let mut numbers = [self.lower, self.upper, Some(self.target)]
-            .into_iter()
-            .flatten();
-        if numbers.any(|number| !number.is_finite()) {
+        let numbers = [self.lower, self.upper, Some(self.target)];
+        if numbers.iter().flatten().any(|number| !number.is_finite()) {
             return Some("a limit is not finite");
         }
         (self.lower? > self.upper?).then_some("the lower limit is above the upper")
@@ -144,12 +144,11 @@ impl Finding {
 
     /// Names the finding by its key, or by its place if not even the key could be read.
     pub(crate) fn subject(&self) -> String {
-        let place = || self.origin.as_ref().map(Origin::to_string);
-        self.key
-            .as_ref()
-            .map(Key::to_string)
-            .or_else(place)
-            .unwrap_or_default()
+        match (&self.key, &self.origin) {
+            (Some(key), _) => key.to_string(),
+            (None, Some(origin)) => origin.to_string(),
+            (None, None) => String::new(),
+        }
     }
 
     pub(crate) fn new(status: Status, key: Option<Key>, metric: Option<Metric>) -> Self {
@@ -191,13 +190,8 @@ impl fmt::Display for Finding {
         else {
             return f.write_str(self.reason.as_deref().unwrap_or_default());
         };
-        write!(
-            f,
-            "expected \"{metric}\" of {limits}, found {}",
-            short(value)
-        )?;
-        self.reason
-            .iter()
-            .try_for_each(|reason| write!(f, "; {reason}"))
+        let value = short(value);
+        write!(f, "expected \"{metric}\" of {limits}, found {value}")?;
+        self.reason.iter().try_for_each(|it| write!(f, "; {it}"))
     }
 }

@@ -62,10 +62,7 @@ impl<'a> Judge<'a> {
             ));
         }
         let commit = self.gate.commit.as_deref();
-        let vanished = self
-            .history
-            .iter()
-            .flat_map(|history| history.vanished(commit));
+        let vanished = self.history.iter().flat_map(|it| it.vanished(commit));
         let vanished: Vec<_> = vanished.map(|it| name(it.key(), it.metric())).collect();
         if !vanished.is_empty() {
             self.warnings.push(format!(
@@ -168,11 +165,8 @@ impl<'a> Judge<'a> {
         direction: Option<Direction>,
     ) -> Option<Limits> {
         let (least, most) = (self.gate.expected_lower, self.gate.expected_upper);
-        let (lower, upper, target) = match (
-            measurement.lower(),
-            measurement.upper(),
-            measurement.expected(),
-        ) {
+        let (lower, upper) = (measurement.lower(), measurement.upper());
+        let (lower, upper, target) = match (lower, upper, measurement.expected()) {
             (None, None, None) => return None,
             (None, None, Some(budget)) if *measurement.metric() == Metric::CompileTime => {
                 if !self.gate.compile_time {
@@ -186,11 +180,7 @@ impl<'a> Judge<'a> {
                 (Some(rate / most), (least > 0.0).then(|| rate / least), rate)
             }
             (None, None, Some(time)) => (Some(time * least), Some(time * most), time),
-            (Some(lower), Some(upper), target) => (
-                Some(lower),
-                Some(upper),
-                target.unwrap_or(lower.midpoint(upper)),
-            ),
+            (Some(low), Some(high), None) => (lower, upper, low.midpoint(high)),
             (lower, upper, target) => (lower, upper, target.or(lower).or(upper)?),
         };
         Some(Limits {
@@ -234,14 +224,11 @@ fn name(key: &Key, metric: &Metric) -> String {
 }
 
 fn unjudged(entry: &Entry, measurement: Option<&Measurement>) -> Finding {
-    let (key, metric) = (
-        entry.row.key().clone(),
-        measurement.map(|m| m.metric().clone()),
-    );
+    let metric = measurement.map(|it| it.metric().clone());
     Finding {
         value: measurement.map(Measurement::value),
         origin: Some(entry.origin.clone()),
-        ..Finding::new(Status::Unchecked, Some(key), metric)
+        ..Finding::new(Status::Unchecked, Some(entry.row.key().clone()), metric)
     }
 }
 
@@ -257,10 +244,8 @@ fn defect(measurement: &Measurement, limits: Option<Limits>) -> Option<(Status, 
     if let Some(reason) = limits?.defect() {
         invalid(reason)
     } else if is_positive && value == 0.0 && target == 0.0 {
-        Some((
-            Status::Unchecked,
-            "both value and target were rounded to zero",
-        ))
+        let reason = "both value and target were rounded to zero";
+        Some((Status::Unchecked, reason))
     } else if is_positive && target <= 0.0 {
         invalid("the target is zero or less")
     } else if is_positive && value <= 0.0 {

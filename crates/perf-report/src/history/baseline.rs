@@ -92,21 +92,15 @@ impl Baseline {
 
     pub(super) fn level<'a>(&self, earlier: &'a [f64], direction: Option<Direction>) -> Level<'a> {
         let values = last(earlier, self.window.max(1).saturating_mul(DRIFT_WINDOWS));
-        let (levels, runs) = (
-            Levels::of(values, direction, self.margin / 2.0),
-            values.len(),
-        );
+        let levels = Levels::of(values, direction, self.margin / 2.0);
+        let runs = values.len();
         let is_accepted_step = |&start: &usize| {
             let (old, new) = (values[start - 1], values[start]);
             runs - start >= LEAST_RUNS
                 && (new - old).abs() > self.half_width(old, levels.noise_at(old), runs)
         };
-        let start = levels
-            .spans
-            .iter()
-            .skip(1)
-            .map(|span| span.start)
-            .rfind(is_accepted_step);
+        let starts = levels.spans.iter().map(|span| span.start);
+        let start = starts.skip(1).rfind(is_accepted_step);
         Level {
             values: &values[start.unwrap_or(0)..],
             levels,
@@ -116,11 +110,8 @@ impl Baseline {
 
     fn latest_band(&self, level: &Level<'_>) -> Limits {
         let centre = median(last(level.values, self.window.max(1)));
-        Limits::around(
-            centre,
-            self.half_width(centre, level.levels.noise_at(centre), level.runs),
-            Basis::History,
-        )
+        let half_width = self.half_width(centre, level.levels.noise_at(centre), level.runs);
+        Limits::around(centre, half_width, Basis::History)
     }
 
     /// The band round the start of the level, if the latest runs and `value` are all past it.
@@ -134,10 +125,8 @@ impl Baseline {
             .max(DRIFT_MARGINS * self.margin * start.abs())
             .max(self.floor);
         let band = Limits::around(start, half_width, Basis::Drift);
-        [latest, value]
-            .iter()
-            .all(|&value| band.judge(value, direction) == Status::Regression)
-            .then_some(band)
+        let is_past = |value| band.judge(value, direction) == Status::Regression;
+        (is_past(latest) && is_past(value)).then_some(band)
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Detector {
 
 /// A move from one level to another.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Change {
     /// The first point of the new level, counted from 0.
@@ -50,12 +51,9 @@ impl Default for Detector {
 impl Detector {
     /// The changes in every series of `history`.
     pub fn scan<'a>(&self, history: &'a History) -> Changes<'a> {
+        let series = history.series.iter().map(|it| (it, self.changes(it)));
         Changes {
-            series: history
-                .series
-                .iter()
-                .map(|series| (series, self.changes(series)))
-                .collect(),
+            series: series.collect(),
         }
     }
 
@@ -65,11 +63,8 @@ impl Detector {
     }
 
     pub(crate) fn levels(&self, series: &Series) -> Levels {
-        Levels::of(
-            series.values(),
-            series.metric().direction(),
-            self.least_change,
-        )
+        let direction = series.metric().direction();
+        Levels::of(series.values(), direction, self.least_change)
     }
 }
 

@@ -45,16 +45,10 @@ impl CsvColumns {
     pub fn read(&self, file: impl Read) -> Result<History, Error> {
         let mut reader = Reader::from_reader(file, &["commit"])?;
         let header = reader.header();
-        let parts = self
-            .series
-            .iter()
-            .map(|name| header.require(name))
-            .collect::<Result<Vec<_>, _>>()?;
-        let (commit, value, unit) = (
-            header.require("commit")?,
-            header.require(&self.value)?,
-            header.column("unit")?,
-        );
+        let parts = self.series.iter().map(|name| header.require(name));
+        let parts: Vec<_> = parts.collect::<Result<_, _>>()?;
+        let (commit, value) = (header.require("commit")?, header.require(&self.value)?);
+        let unit = header.column("unit")?;
 
         let mut history = History::default();
         let (mut places, mut commits) = (HashMap::default(), HashSet::default());
@@ -74,7 +68,10 @@ impl CsvColumns {
             checked.map_err(|error| error.on_line(record.line))?;
             if !places.contains_key(&name) {
                 places.insert(name.clone(), history.series.len());
-                history.series.push(self.series(&name, &record, unit)?);
+                let unit = unit.map(|index| record.text(index)).transpose()?;
+                let series = self.series(&name, &unit.unwrap_or_default());
+                let series = series.map_err(|error| error.on_line(record.line))?;
+                history.series.push(series);
             }
             let commit = commits.get(&*commit).cloned().unwrap_or_else(|| {
                 let new = Arc::<str>::from(commit);
@@ -95,22 +92,11 @@ impl CsvColumns {
         Ok(history)
     }
 
-    fn series(
-        &self,
-        name: &str,
-        record: &Record<'_>,
-        unit: Option<usize>,
-    ) -> Result<Series, Error> {
-        let key = Key::with_batch(name, "", None).map_err(|error| error.on_line(record.line))?;
-        let unit = unit
-            .map(|index| record.text(index))
-            .transpose()?
-            .unwrap_or_default();
-        check_streamed_name(&unit).map_err(|error| error.on_line(record.line))?;
-        Ok(Series::new(
-            key,
-            Metric::custom("", &unit, Some(self.direction)),
-        ))
+    fn series(&self, name: &str, unit: &str) -> Result<Series, Error> {
+        let key = Key::with_batch(name, "", None)?;
+        check_streamed_name(unit)?;
+        let metric = Metric::custom("", unit, Some(self.direction));
+        Ok(Series::new(key, metric))
     }
 }
 

@@ -37,18 +37,15 @@ struct Cutoff<'a> {
 
 impl<'a> HistoryIndex<'a> {
     pub(crate) fn of(history: &'a History) -> Self {
-        let uncached = |series: &'a Series| {
-            let (cutoff, level) = (None, None);
-            (
-                (series.key(), series.metric()),
-                CachedSeries {
-                    series,
-                    cutoff,
-                    level,
-                },
-            )
-        };
-        let cached = history.series.iter().map(uncached).collect();
+        let mut cached = HashMap::default();
+        for series in &history.series {
+            let entry = CachedSeries {
+                series,
+                cutoff: None,
+                level: None,
+            };
+            cached.insert((series.key(), series.metric()), entry);
+        }
         Self { history, cached }
     }
 
@@ -90,10 +87,7 @@ impl<'a> CachedSeries<'a> {
         let cutoff = self
             .cutoff
             .get_or_insert_with(|| Cutoff::of(series, commit));
-        let end = cutoff
-            .own
-            .get(&value.to_bits())
-            .map_or(cutoff.end, |&own| own);
+        let end = *cutoff.own.get(&value.to_bits()).unwrap_or(&cutoff.end);
         if end < LEAST_RUNS {
             return None;
         }

@@ -50,10 +50,8 @@ impl Levels {
         let points = values.iter().map(|&value| scale.apply(value)).collect_vec();
         let count = points.len() as f64;
         let least_step = least_change.ln_1p();
-        let (rough, mut changes) = (
-            noise::from_steps(&points),
-            PRIOR_CHANGES * count / PRIOR_COMMITS,
-        );
+        let rough = noise::from_steps(&points);
+        let mut changes = PRIOR_CHANGES * count / PRIOR_COMMITS;
         let least_noise = (NOISE_FLOOR * least_step).max(LEAST_NOISE);
         let (mut noise, mut starts) = (rough, Vec::new());
         for _ in 0..ROUNDS {

@@ -12,10 +12,7 @@ const OUTLYING: f64 = 3.5;
 
 /// The deviation as the steps between neighbours show it, which needs no knowledge of the levels.
 pub(super) fn from_steps(points: &[f64]) -> f64 {
-    let steps = points
-        .windows(2)
-        .map(|pair| (pair[1] - pair[0]).abs())
-        .collect_vec();
+    let steps = Vec::from_iter(points.array_windows().map(|[a, b]| (b - a).abs()));
     match median(&steps) {
         step if step > 0.0 => step * PER_MEDIAN_STEP,
         _ => from_flicker(points, &steps),
@@ -25,12 +22,8 @@ pub(super) fn from_steps(points: &[f64]) -> f64 {
 /// Where most neighbours are equal, the series is either exact or comes from a coarse clock. Only
 /// the clock keeps flicking to the next value and back, and it has no finer step than that tick.
 fn from_flicker(points: &[f64], steps: &[f64]) -> f64 {
-    let flicks = points
-        .windows(3)
-        .filter(|three| three[0] == three[2] && three[0] != three[1]);
-    let flicks = flicks
-        .map(|three| (three[1] - three[0]).abs())
-        .collect_vec();
+    let flicks = points.array_windows().filter(|[a, b, c]| a == c && a != b);
+    let flicks = flicks.map(|[a, b, _]| (b - a).abs()).collect_vec();
     let tick = median(&flicks);
     let is_frequent = flicks.len() >= 2 && flicks.len() * 25 >= points.len();
     let has_finer_step = steps.iter().any(|&step| step > 0.0 && step < tick / 2.0);

@@ -47,12 +47,8 @@ impl Model {
         for start in (0..points.len()).step_by(STRETCH) {
             let from = start.saturating_sub(CONTEXT);
             let to = points.len().min(start + STRETCH + CONTEXT);
-            probabilities.extend(
-                self.weigh(&points[from..to])
-                    .into_iter()
-                    .skip(start - from)
-                    .take(STRETCH),
-            );
+            let with_context = self.weigh(&points[from..to]);
+            probabilities.extend(with_context.iter().skip(start - from).take(STRETCH));
         }
         probabilities
     }

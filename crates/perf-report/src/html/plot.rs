@@ -83,12 +83,11 @@ fn extent(trend: &Trend<'_>) -> (f64, f64) {
 
 /// `value` in a few characters.
 fn label(value: f64) -> String {
-    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e4, "k")];
-    match prefixes.into_iter().find(|(from, _)| value.abs() >= *from) {
-        Some((from, prefix)) => format!(
-            "{}{prefix}",
-            significant(value / if prefix == "k" { 1e3 } else { from }, 4)
-        ),
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let prefix = prefixes.into_iter().find(|(unit, _)| value.abs() >= *unit);
+    // Four digits are as short as a number with a prefix.
+    match prefix.filter(|_| value.abs() >= 1e4) {
+        Some((unit, prefix)) => format!("{}{prefix}", significant(value / unit, 4)),
         None if value != 0.0 && value.abs() < 1e-3 => format!("{:e}", significant(value, 3)),
         None => (significant(value, 4) + 0.0).to_string(),
     }

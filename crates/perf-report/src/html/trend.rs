@@ -66,13 +66,9 @@ impl<'a> Trend<'a> {
         // A level that one commit had and the next undid is nothing to be held to.
         let lasting = bands.iter().filter(|band| band.span.len() > 1);
         let shifts = lasting.map(|band| relative(band.centre, now));
-        let from_best = shifts.fold(0.0, |worst, shift| {
-            if worsening(shift) > worsening(worst) {
-                shift
-            } else {
-                worst
-            }
-        });
+        let worse = shifts.rev().filter(|&shift| worsening(shift) > 0.0);
+        let from_best = worse.max_by(|&a, &b| worsening(a).total_cmp(&worsening(b)));
+        let from_best = from_best.unwrap_or(0.0);
         let from_first = relative(bands[0].centre, now);
         let (standing, shift) = if worsening(from_best) > detector.least_change {
             (Standing::Worse, from_best)
@@ -81,11 +77,10 @@ impl<'a> Trend<'a> {
         } else {
             (Standing::Steady, 0.0)
         };
-        let changes = Change::between(&levels, series);
         Self {
             series,
             bands,
-            changes,
+            changes: Change::between(&levels, series),
             latest: values[values.len() - 1],
             standing,
             shift,

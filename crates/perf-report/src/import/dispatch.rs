@@ -21,9 +21,7 @@ impl Tool {
             Self::ConvCost | Self::GoogleBenchmark => Err(needs_serde()),
         };
         match reading {
-            Ok(results) if results.is_empty() => {
-                vec![Err(Error::expected("a result", "none"))]
-            }
+            Ok(results) if results.is_empty() => vec![Err(Error::expected("a result", "none"))],
             Ok(results) => results,
             Err(error) => vec![Err(error)],
         }

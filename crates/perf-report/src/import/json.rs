@@ -1,7 +1,6 @@
 //! JSON as tools leave it: below their remarks, and one document after another.
 
 use std::fmt;
-use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 
@@ -46,27 +45,24 @@ pub(super) struct Limited<T>(pub(super) Vec<T>);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Limited<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Items(PhantomData))
+        deserializer.deserialize_seq(Self(Vec::new()))
     }
 }
 
-struct Items<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
-    type Value = Limited<T>;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Limited<T> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an array")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Self::Value, A::Error> {
-        let mut items = Vec::new();
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut array: A) -> Result<Self, A::Error> {
         while let Some(item) = array.next_element()? {
-            if items.len() == MAX_RESULTS {
+            if self.0.len() == MAX_RESULTS {
                 return Err(de::Error::custom(format_args!("over {MAX_RESULTS} items")));
             }
-            items.push(item);
+            self.0.push(item);
         }
-        Ok(Limited(items))
+        Ok(self)
     }
 }

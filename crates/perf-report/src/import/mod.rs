@@ -73,6 +73,11 @@ impl Imported {
         self.row.measurements.push(Measurement::new(metric, value));
     }
 
+    fn push_with(&mut self, metric: Metric, value: f64, dispersion: Dispersion) {
+        self.push(metric, value);
+        self.detail.dispersion.push(dispersion);
+    }
+
     fn failed(mut self, metric: Metric, reason: String) -> Self {
         self.push(metric, f64::NAN);
         self.detail.failure = Some(reason);

@@ -43,14 +43,10 @@ fn matches(left: &[u32], right: &[u32]) -> Vec<Pair> {
     let (mut x, mut y) = (head, head);
     while x < left_end && y < right_end {
         let mut matched = 0;
-        let start = (x, y);
+        let (left_start, right_start) = (x, y);
         for step in Search::run(&left[x..left_end], &right[y..right_end]).path() {
-            let place = |matched| {
-                (
-                    start.0 + step.left + matched,
-                    start.1 + step.right + matched,
-                )
-            };
+            let (from_x, from_y) = (left_start + step.left, right_start + step.right);
+            let place = |matched| (from_x + matched, from_y + matched);
             pairs.extend((matched..step.matched).map(place));
             matched = step.matched;
             (x, y) = place(matched);

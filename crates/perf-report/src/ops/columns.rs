@@ -8,20 +8,18 @@ pub(super) const OP_CODE: &str = "OP CODE";
 /// A gap of more than this, either way, is too long to trust beside a doubtful op.
 pub(super) const LONG_GAP_NS: f64 = 1e6;
 
+/// The index of each column. Older files lack some.
 pub(super) struct Columns {
     pub(super) op_code: usize,
     op_type: Option<usize>,
-    device: Numbers,
-    fw: Numbers,
-    kernel: Numbers,
-    brisc: Numbers,
-    gap: Numbers,
-    start: Numbers,
-    end: Numbers,
+    device: Option<usize>,
+    fw: usize,
+    kernel: usize,
+    brisc: usize,
+    gap: Option<usize>,
+    start: Option<usize>,
+    end: Option<usize>,
 }
-
-/// A column of numbers, which the file may lack.
-struct Numbers(Option<usize>);
 
 /// One op on one device, or on several once they are paired. A missing time is 0.
 #[derive(Clone, Copy, Debug)]
@@ -47,37 +45,24 @@ pub(super) struct Reading {
 
 impl Columns {
     pub(super) fn new(header: &Header) -> Result<Self, Error> {
-        let optional = |name| header.column(name).map(Numbers);
-        let required = |name| header.require(name).map(Some).map(Numbers);
         Ok(Self {
             op_code: header.require(OP_CODE)?,
             op_type: header.column("OP TYPE")?,
-            device: optional("DEVICE ID")?,
-            kernel: required("DEVICE KERNEL DURATION [ns]")?,
-            fw: required("DEVICE FW DURATION [ns]")?,
-            brisc: required("DEVICE BRISC KERNEL DURATION [ns]")?,
-            gap: optional("OP TO OP LATENCY [ns]")?,
-            start: optional("DEVICE FW START CYCLE")?,
-            end: optional("DEVICE FW END CYCLE")?,
+            device: header.column("DEVICE ID")?,
+            kernel: header.require("DEVICE KERNEL DURATION [ns]")?,
+            fw: header.require("DEVICE FW DURATION [ns]")?,
+            brisc: header.require("DEVICE BRISC KERNEL DURATION [ns]")?,
+            gap: header.column("OP TO OP LATENCY [ns]")?,
+            start: header.column("DEVICE FW START CYCLE")?,
+            end: header.column("DEVICE FW END CYCLE")?,
         })
     }
 
     /// The index of the last that is needed.
     pub(super) fn last(&self) -> usize {
-        let numbers = [
-            &self.device,
-            &self.fw,
-            &self.kernel,
-            &self.brisc,
-            &self.gap,
-            &self.start,
-            &self.end,
-        ];
-        numbers
-            .iter()
-            .filter_map(|column| column.0)
-            .chain(self.op_type)
-            .fold(self.op_code, usize::max)
+        let optional = [self.op_type, self.device, self.gap, self.start, self.end];
+        let required = self.op_code.max(self.fw).max(self.kernel).max(self.brisc);
+        optional.into_iter().flatten().fold(required, usize::max)
     }
 
     /// The label, if `record` is a signpost.
@@ -89,42 +74,36 @@ impl Columns {
     }
 
     pub(super) fn read(&self, record: &Record<'_>, name: u32) -> Result<Reading, Error> {
-        let kernel = self.kernel.read(record)?;
-        let gap_ns = self.gap.read(record)?.unwrap_or(0.0);
+        let optional = |column: Option<usize>| column.map_or(Ok(None), |index| record.count(index));
+        let kernel = record.count(self.kernel)?;
+        let gap_ns = optional(self.gap)?.unwrap_or(0.0);
         // A stale start stamp shows as a long kernel that began long before the last one ended.
         let is_corrupt =
             kernel.is_some_and(|ns| ns < 0.0 || (gap_ns < -LONG_GAP_NS && -gap_ns > ns / 2.0));
         let op = Op {
             name,
             is_sound: kernel.is_some() && !is_corrupt,
-            fw_ns: self.fw.read(record)?.unwrap_or(0.0),
+            fw_ns: record.count(self.fw)?.unwrap_or(0.0),
             kernel_ns: kernel.unwrap_or(0.0),
-            brisc_ns: self.brisc.read(record)?.unwrap_or(0.0),
+            brisc_ns: record.count(self.brisc)?.unwrap_or(0.0),
             gap_ns,
         };
-        let device = match self.device.read(record)? {
+        let device = match optional(self.device)? {
             Some(id) if f64::from(id as u32) != id => {
                 return Err(record.error("a whole number for \"DEVICE ID\"", id));
             }
             // A row of totals would count everything twice.
-            None if kernel.is_some() && self.device.0.is_some() => {
+            None if kernel.is_some() && self.device.is_some() => {
                 return Err(record.error("a \"DEVICE ID\" for a row with a kernel time", "none"));
             }
             id => id.map(|id| id as u32).or(kernel.map(|_| 0)),
         };
-        let cycles = self.start.read(record)?.zip(self.end.read(record)?);
+        let cycles = optional(self.start)?.zip(optional(self.end)?);
         Ok(Reading {
             op,
             device,
             cycles,
             is_corrupt,
         })
-    }
-}
-
-impl Numbers {
-    #[inline]
-    fn read(&self, record: &Record<'_>) -> Result<Option<f64>, Error> {
-        self.0.map_or(Ok(None), |index| record.count(index))
     }
 }

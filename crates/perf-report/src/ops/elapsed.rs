@@ -19,10 +19,10 @@ impl Timeline {
 
     /// The length of the union of the spans. No column gives the clock's rate, but the same ops'
     /// durations do.
-    pub(super) fn elapsed_ns(mut self) -> Option<f64> {
+    pub(super) fn elapsed_ns(&mut self) -> Option<f64> {
         self.spans.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut covered, mut reached) = (0.0, self.spans.first()?.0);
-        for (start, end) in self.spans {
+        for (start, end) in std::mem::take(&mut self.spans) {
             covered += (end - start.max(reached)).max(0.0);
             reached = reached.max(end);
         }

@@ -31,6 +31,8 @@ pub struct OpsQuery {
 /// How several devices become one figure. It prints and parses as `sum` or `slowest`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum DeviceRule {
     /// tt-metal's rule, which shards hold: every row is added, corrupt or not.
@@ -43,13 +45,17 @@ pub enum DeviceRule {
 
 /// What a profiler file adds up to.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Profile {
     /// The rule that was used.
+    #[cfg_attr(feature = "serde", serde(rename = "devices"))]
     pub rule: DeviceRule,
     /// How many devices ran the ops that count.
+    #[cfg_attr(feature = "serde", serde(rename = "device_count"))]
     pub devices: usize,
     /// The total.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub times: Times,
     /// The time that the busiest device spent on these ops, with overlap counted once. It is
     /// `None` if the file has no start and end cycles.
@@ -64,6 +70,7 @@ pub struct Profile {
 
 /// The time of some ops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Times {
     /// How many ops there are.
@@ -80,21 +87,25 @@ pub struct Times {
 
 /// The ops of one name.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct OpTotal {
     /// Their `OP CODE`.
     pub name: String,
     /// Their time.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub times: Times,
 }
 
 /// A row whose times cannot be right. It prints as the reason.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct CorruptRow {
     /// Its line, counted from 1.
     pub line: usize,
     /// Its `OP CODE`.
+    #[cfg_attr(feature = "serde", serde(rename = "name"))]
     pub op: String,
     /// What it gives for the kernel.
     pub kernel_ns: f64,
@@ -106,10 +117,11 @@ impl FromStr for DeviceRule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let rule = [Self::Sum, Self::Slowest]
-            .into_iter()
-            .find(|rule| rule.to_string() == text);
-        rule.ok_or_else(|| Error::expected("\"sum\" or \"slowest\"", excerpt(text)))
+        match text {
+            "sum" => Ok(Self::Sum),
+            "slowest" => Ok(Self::Slowest),
+            _ => Err(Error::expected("\"sum\" or \"slowest\"", excerpt(text))),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! From the profiles of a test's iterations to its row.
 
+use std::iter::zip;
+
 use super::{Profile, Times};
 use crate::error::Error;
 use crate::measurement::Measurement;
@@ -11,11 +13,8 @@ impl Row {
     /// The row that a device test writes, from one profile for each iteration. It is an error if
     /// there is none, or if one has no kernel time, which would give an infinite rate.
     pub fn device(key: Key, iterations: &[Profile]) -> Result<Self, Error> {
-        if iterations.is_empty()
-            || iterations
-                .iter()
-                .any(|profile| profile.times.kernel_ns <= 0.0)
-        {
+        let is_untimed = |profile: &Profile| profile.times.kernel_ns <= 0.0;
+        if iterations.is_empty() || iterations.iter().any(is_untimed) {
             return Err(Error::expected("kernel time in every iteration", "none"));
         }
         let batch = key.batch().unwrap_or(1) as f64;
@@ -34,14 +33,11 @@ impl Row {
                 (Quantity::SamplesPerSecond, [mean, most, least].map(rate)),
                 (Quantity::DurationNs, [mean, least, most]),
             ] {
-                let metrics = [Statistic::Avg, Statistic::Min, Statistic::Max]
-                    .map(|s| Metric::Device(s, group, quantity));
-                row.measurements.extend(
-                    metrics
-                        .into_iter()
-                        .zip(values)
-                        .map(|(metric, value)| Measurement::new(metric, value)),
-                );
+                let statistics = [Statistic::Avg, Statistic::Min, Statistic::Max];
+                for (statistic, value) in zip(statistics, values) {
+                    let metric = Metric::Device(statistic, group, quantity);
+                    row.measurements.push(Measurement::new(metric, value));
+                }
             }
         }
         Ok(row)

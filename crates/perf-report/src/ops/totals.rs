@@ -1,6 +1,7 @@
 //! Adding up the ops of a window.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
 
 use csv_dialect::Record;
 use foldhash::HashMap;
@@ -70,19 +71,15 @@ impl<'a> Totals<'a> {
     pub(super) fn add(&mut self, record: &Record<'_>, columns: &Columns) -> Result<(), Error> {
         self.rows += 1;
         if self.rows > MAX_ROWS || self.devices.len() > MAX_DEVICES {
-            return Err(record
-                .error(
-                    format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices"),
-                    "more",
-                )
-                .into());
+            let limit = format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices");
+            return Err(record.error(limit, "more").into());
         }
         let name = self.place(record, columns.op_code)?;
         let counts = self.query.op.is_none() || self.wanted == Some(name);
         let reading = columns.read(record, name)?;
         let mut op = reading.op;
         if reading.is_corrupt && counts {
-            self.flag(op, record.line);
+            self.note_corrupt(op, record.line);
         }
         let Some(device) = reading.device.map(|id| self.devices.entry(id).or_default()) else {
             self.sums.add(op);
@@ -113,12 +110,8 @@ impl<'a> Totals<'a> {
             return Err(record.error("an \"OP CODE\"", "nothing").into());
         }
         if self.names.len() == MAX_NAMES || cell.len() > MAX_STREAMED_NAME_BYTES {
-            return Err(record
-                .error(
-                    format_args!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes"),
-                    "more",
-                )
-                .into());
+            let limit = format!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes");
+            return Err(record.error(limit, "more").into());
         }
         let (place, name) = (self.names.len() as u32, record.text(index)?.into_owned());
         if self.query.op.as_ref() == Some(&name) {
@@ -130,24 +123,14 @@ impl<'a> Totals<'a> {
         Ok(place)
     }
 
-    fn flag(
-        &mut self,
-        Op {
-            name,
-            kernel_ns,
-            gap_ns,
-            ..
-        }: Op,
-        line: usize,
-    ) {
+    fn note_corrupt(&mut self, op: Op, line: usize) {
         self.corrupt_count += 1;
         if self.corrupt.len() < MAX_CORRUPT_LISTED {
-            let op = self.names[name as usize].clone();
             self.corrupt.push(CorruptRow {
                 line,
-                op,
-                kernel_ns,
-                gap_ns,
+                op: self.names[op.name as usize].clone(),
+                kernel_ns: op.kernel_ns,
+                gap_ns: op.gap_ns,
             });
         }
     }
@@ -155,38 +138,21 @@ impl<'a> Totals<'a> {
     pub(super) fn finish(mut self) -> Result<Profile, Error> {
         let only = self.query.op.as_deref();
         if let (Some(op), None) = (only, self.wanted) {
-            let names = some_of(
-                self.names.iter().sorted().map(|name| excerpt(name)),
-                MAX_NAMES_LISTED,
-            );
+            let names = some_of(self.names.iter().sorted().map(excerpt), MAX_NAMES_LISTED);
             return Err(Error::expected(
                 format_args!("an op named {}", excerpt(op)),
                 format_args!("none; ops present: {names}"),
             ));
         }
-        let devices = self
-            .devices
-            .values()
-            .filter(|device| device.is_used)
-            .count();
-        let (timelines, queues): (Vec<_>, Vec<_>) = self
-            .devices
-            .into_values()
-            .map(|device| (device.timeline, device.ops))
-            .unzip();
-        let elapsed_ns = timelines
-            .into_iter()
-            .filter_map(Timeline::elapsed_ns)
-            .reduce(f64::max);
+        let devices = self.devices.values().filter(|it| it.is_used).count();
+        let timelines = self.devices.values_mut().map(|it| &mut it.timeline);
+        let elapsed_ns = timelines.filter_map(Timeline::elapsed_ns).reduce(f64::max);
         self.sums.last_was_sound = None;
-        pairing::pair(queues.into_iter(), &self.names).for_each(|op| self.sums.add(op));
+        let queues = self.devices.into_values().map(|it| it.ops);
+        pairing::pair(queues, &self.names).for_each(|op| self.sums.add(op));
 
-        let ops = self
-            .names
-            .into_iter()
-            .zip(self.sums.by_name)
-            .map(|(name, times)| OpTotal { name, times });
-        let mut ops = ops
+        let mut ops = zip(self.names, self.sums.by_name)
+            .map(|(name, times)| OpTotal { name, times })
             .filter(|op| only.is_none_or(|only| op.name == only))
             .collect_vec();
         ops.sort_by(|a, b| b.times.kernel_ns.total_cmp(&a.times.kernel_ns));
@@ -207,27 +173,17 @@ impl<'a> Totals<'a> {
 impl Sums {
     /// The first op's gap lies outside the window, and a long one beside a doubtful op is doubtful.
     fn add(&mut self, op: Op) {
-        let Op {
-            fw_ns,
-            kernel_ns,
-            brisc_ns,
-            gap_ns,
-            ..
-        } = op;
-        let is_trusted = |last_was_sound| gap_ns <= LONG_GAP_NS || (last_was_sound && op.is_sound);
-        let has_gap = self
-            .last_was_sound
-            .replace(op.is_sound)
-            .is_some_and(is_trusted);
-        let gap_ns = if has_gap { gap_ns.max(0.0) } else { 0.0 };
+        let is_trusted =
+            |last_was_sound| op.gap_ns <= LONG_GAP_NS || (last_was_sound && op.is_sound);
+        let last_was_sound = self.last_was_sound.replace(op.is_sound);
         let sum = &mut self.by_name[op.name as usize];
-        *sum = sum.plus(Times {
-            count: 1,
-            fw_ns,
-            kernel_ns,
-            brisc_ns,
-            gap_ns,
-        });
+        sum.count += 1;
+        sum.fw_ns += op.fw_ns;
+        sum.kernel_ns += op.kernel_ns;
+        sum.brisc_ns += op.brisc_ns;
+        if last_was_sound.is_some_and(is_trusted) {
+            sum.gap_ns += op.gap_ns.max(0.0);
+        }
     }
 }
 

@@ -47,10 +47,8 @@ impl<'a> Window<'a> {
             _ if is_empty => "ops in the window".to_owned(),
             _ => return Ok(()),
         };
-        let labels = some_of(self.labels.iter().map(|label| excerpt(label)), MAX_LABELS);
-        Err(Error::expected(
-            expected,
-            format_args!("none; signposts in the file: {labels}"),
-        ))
+        let labels = some_of(self.labels.iter().map(excerpt), MAX_LABELS);
+        let found = format!("none; signposts in the file: {labels}");
+        Err(Error::expected(expected, found))
     }
 }

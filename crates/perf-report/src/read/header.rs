@@ -24,7 +24,7 @@ pub(super) struct Header {
     metrics: Vec<Slots>,
     /// Columns without a name, which spreadsheets leave. They must be empty.
     unnamed: Vec<usize>,
-    schema: Schema,
+    pub(super) schema: Schema,
     /// What a reader of the file should know about its names.
     pub(super) doubts: Vec<String>,
 }
@@ -135,27 +135,16 @@ impl Header {
         })
     }
 
-    pub(super) fn schema(&self) -> Schema {
-        self.schema
-    }
-
     /// What can be made out of a line that is no row: its key, and the metric at byte `at`.
     pub(super) fn subject(&self, line: Cursor<'_>, at: usize) -> Option<(Key, Option<Metric>)> {
         let line = Line::split(line, self.separator);
+        // A line that ends before its key has no subject.
         line.cells
             .get(self.model.max(self.setting).max(self.batch))?;
-        let index = line
-            .cells
-            .iter()
-            .position(|cell| cell.place.span.start == at);
-        let slots = self
-            .metrics
-            .iter()
-            .find(|slots| index.is_some() && slots.cells.contains(&index));
-        Some((
-            self.key(&line).ok()?,
-            slots.map(|slots| slots.metric.clone()),
-        ))
+        let index = line.cells.iter().position(|it| it.place.span.start == at);
+        let holds_it = |slots: &&Slots| index.is_some() && slots.cells.contains(&index);
+        let slots = self.metrics.iter().find(holds_it);
+        Some((self.key(&line).ok()?, slots.map(|it| it.metric.clone())))
     }
 
     pub(super) fn row(&self, line: Cursor<'_>, numbers: Numbers) -> Result<Row, Error> {
@@ -188,14 +177,8 @@ impl Header {
         }
         let cells = PlainRow::split(line, self.separator, self.width)?;
         let [model, setting, batch] = cells.key.map(str::trim);
-        let mut row = Row::new(
-            Key::with_batch(
-                unshield(model),
-                unshield(setting),
-                Some(batch.parse().ok()?),
-            )
-            .ok()?,
-        );
+        let batch = Some(batch.parse().ok()?);
+        let mut row = Row::new(Key::with_batch(unshield(model), unshield(setting), batch).ok()?);
         row.measurements.reserve_exact(self.metrics.len());
         for slots in &self.metrics {
             let measurement = |value| Measurement::new(slots.metric.clone(), value);

@@ -91,8 +91,13 @@ impl<'a> Rows<'a> {
 
     /// The schema of the last header read.
     pub fn schema(&self) -> Option<Schema> {
+        self.header().map(|header| header.schema)
+    }
+
+    /// The header that rows are now read by.
+    fn header(&self) -> Option<&Header> {
         match &self.state {
-            State::Under(header) => Some(header.schema()),
+            State::Under(header) => Some(header),
             State::Start | State::Lost => None,
         }
     }
@@ -109,18 +114,13 @@ impl<'a> Rows<'a> {
 
     /// What is odd about the names in the last header read.
     pub(crate) fn doubts(&self) -> &[String] {
-        match &self.state {
-            State::Under(header) => &header.doubts,
-            State::Start | State::Lost => &[],
-        }
+        self.header().map_or(&[], |header| &header.doubts)
     }
 
     /// The key and the metric that `error`, which came from the last line read, is about.
     pub(crate) fn subject(&self, error: &Error) -> Option<(Key, Option<Metric>)> {
-        match &self.state {
-            State::Under(header) => header.subject(self.line.clone(), error.span()?.start),
-            State::Start | State::Lost => None,
-        }
+        self.header()?
+            .subject(self.line.clone(), error.span()?.start)
     }
 
     /// The number of the last line read.
@@ -152,12 +152,9 @@ impl<'a> Rows<'a> {
     /// Reads a line that is not blank.
     fn read(&mut self, line: &Cursor<'a>) -> Result<Option<Row>, Error> {
         // Trying a row first is quickest, and lets a model have any name at all.
-        let not_a_row = match &self.state {
-            State::Under(header) => match header.row(line.clone(), self.numbers) {
-                Ok(row) => return Ok(Some(row)),
-                Err(error) => Some(error),
-            },
-            State::Start | State::Lost => None,
+        let not_a_row = match self.header().map(|it| it.row(line.clone(), self.numbers)) {
+            Some(Ok(row)) => return Ok(Some(row)),
+            other => other.and_then(Result::err),
         };
         if let Some(cause) = line.rest().trim_start_matches('"').strip_prefix(UNREAD) {
             let cause = cause.trim_end_matches(is_padding).replace("\"\"", "\"");

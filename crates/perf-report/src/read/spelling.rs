@@ -1,6 +1,6 @@
 //! Names in a header that are not quite tt-metal's.
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, chain, iproduct};
 
 use crate::column::{Column, Role, letters};
 use crate::error::excerpt;
@@ -11,14 +11,11 @@ use crate::schema::Schema;
 /// It would pass for a metric of the test's own, and leave its real metric without that target.
 pub(super) fn misspelt_target(names: &[&str]) -> Option<(usize, Column)> {
     // A merge adds tt-metal's own columns, so a slip counts even where its metric is absent.
-    let standard = [Schema::Device, Schema::EndToEnd]
-        .into_iter()
-        .flat_map(Schema::metrics);
-    prefixed(names, standard)
-        .into_iter()
-        .find_map(|(index, start, metric)| {
-            Some((index, Column::Number(Role::resembling(&start)?, metric)))
-        })
+    let standard = chain(Schema::Device.metrics(), Schema::EndToEnd.metrics());
+    let mut candidates = prefixed(names, standard).into_iter();
+    candidates.find_map(|(index, start, metric)| {
+        Some((index, Column::Number(Role::resembling(&start)?, metric)))
+    })
 }
 
 /// Warnings about names that were understood in spite of their spelling, or that may be meant as
@@ -26,14 +23,9 @@ pub(super) fn misspelt_target(names: &[&str]) -> Option<(usize, Column)> {
 pub(super) fn doubts(names: &[&str]) -> Vec<String> {
     let respelt = names.iter().find_map(|&name| {
         let column = Column::named(name)?;
-        let is_exact = name == column.to_string() || name == column.name_in_report();
-        (!is_exact).then(|| {
-            format!(
-                "the column {} is read as {}",
-                excerpt(name),
-                excerpt(&column.to_string())
-            )
-        })
+        let usual = column.to_string();
+        let is_exact = name == usual || name == column.name_in_report();
+        (!is_exact).then(|| format!("the column {} is read as \"{usual}\"", excerpt(name)))
     });
     let near_targets = prefixed(names, [])
         .into_iter()

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::json::Text;
 use crate::direction::Direction;
 use crate::error::Error;
 use crate::gate::{Finding, Status, Verdict};
@@ -30,7 +29,7 @@ impl Serialize for Benchmarks {
 
 #[derive(Serialize)]
 struct ActionEntry {
-    extra: Text<Status>,
+    extra: Status,
     name: String,
     unit: String,
     value: f64,
@@ -66,7 +65,7 @@ impl Verdict {
             .measured()
             .filter(|(finding, ..)| only.is_none() || finding.direction == only);
         let entries = chosen.map(|(finding, key, metric, value)| ActionEntry {
-            extra: Text(finding.status),
+            extra: finding.status,
             name: format!("{key}: {metric}"),
             unit: metric.unit().to_owned(),
             value,

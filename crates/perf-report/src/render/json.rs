@@ -1,4 +1,5 @@
-//! The JSON form of each result. A number that is not finite is `null`.
+//! The JSON of the results whose form differs too much from their type's to be derived.
+//! A number that is not finite is `null`.
 
 use std::fmt::Display;
 
@@ -10,7 +11,6 @@ use crate::diff::{Diff, Difference, OpDifference, OpsDiff};
 use crate::gate::{Finding, Status, Verdict};
 use crate::history::{Change, Changes, Series};
 use crate::metric::Metric;
-use crate::ops::{CorruptRow, OpTotal, Profile};
 use crate::row::Key;
 use crate::run::Duplicate;
 
@@ -28,7 +28,7 @@ macro_rules! object {
 }
 
 /// What is written as the string that it prints as.
-pub(super) struct Text<T>(pub(super) T);
+struct Text<T>(T);
 
 impl<T: Display> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -44,7 +44,7 @@ struct Counts<'a>(&'a Verdict);
 
 impl Serialize for Counts<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let entry = |&status| (Text(status), self.0.count(status));
+        let entry = |&status| (status, self.0.count(status));
         serializer.collect_map(Status::VARIANTS.iter().map(entry))
     }
 }
@@ -64,7 +64,7 @@ object!(Finding, |finding| {
     "batch": finding.key.as_ref().and_then(Key::batch),
     "metric": finding.metric.as_ref().map(Text),
     "value": finding.value,
-    "status": Text(finding.status),
+    "status": finding.status,
     "unit": finding.metric.as_ref().map(Metric::unit),
     "direction": finding.direction.map(Text),
     "lower": finding.limits.and_then(|limits| limits.lower),
@@ -84,36 +84,6 @@ object!(Duplicate, |duplicate| {
     "places": texts(&duplicate.origins),
 });
 
-object!(Profile, |profile| {
-    "devices": Text(profile.rule),
-    "device_count": profile.devices,
-    "count": profile.times.count,
-    "fw_ns": profile.times.fw_ns,
-    "kernel_ns": profile.times.kernel_ns,
-    "brisc_ns": profile.times.brisc_ns,
-    "gap_ns": profile.times.gap_ns,
-    "elapsed_ns": profile.elapsed_ns,
-    "ops": profile.ops,
-    "corrupt_count": profile.corrupt_count,
-    "corrupt": profile.corrupt,
-});
-
-object!(OpTotal, |op| {
-    "name": op.name,
-    "count": op.times.count,
-    "fw_ns": op.times.fw_ns,
-    "kernel_ns": op.times.kernel_ns,
-    "brisc_ns": op.times.brisc_ns,
-    "gap_ns": op.times.gap_ns,
-});
-
-object!(CorruptRow, |row| {
-    "line": row.line,
-    "name": row.op,
-    "kernel_ns": row.kernel_ns,
-    "gap_ns": row.gap_ns,
-});
-
 object!(Diff, |diff| {
     "outcome": Text(diff.outcome()),
     "results": diff.differences,
@@ -124,7 +94,7 @@ object!(Difference, |difference| {
     "setting": difference.key.setting(),
     "batch": difference.key.batch(),
     "metric": Text(&difference.metric),
-    "status": Text(difference.status),
+    "status": difference.status,
     "unit": difference.metric.unit(),
     "direction": difference.metric.direction().map(Text),
     "old": difference.old,
@@ -139,8 +109,8 @@ object!(Difference, |difference| {
 struct OpIn<'a>(&'a OpDifference, &'a OpsDiff);
 
 object!(OpsDiff, |diff| {
-    "devices": Text(diff.rule),
-    "status": Text(diff.status),
+    "devices": diff.rule,
+    "status": diff.status,
     "old_ns": diff.old.kernel_ns,
     "new_ns": diff.new.kernel_ns,
     "change_ns": diff.change_ns(),
@@ -169,13 +139,4 @@ object!(Moved<'_>, |moved| {
     "direction": moved.0.metric().direction().map(Text),
     "points": moved.0.values().len(),
     "changes": moved.1,
-});
-
-object!(Change, |change| {
-    "index": change.index,
-    "commit": change.commit,
-    "previous_commit": change.previous_commit,
-    "before": change.before,
-    "after": change.after,
-    "status": Text(change.status),
 });

@@ -48,10 +48,8 @@ impl Intake {
             .days
             .and_then(|days| date_of(file).filter(|&date| !days.contains(date)));
         if let Some(date) = other_day {
-            self.skipped
-                .entry(date)
-                .or_default()
-                .push(printable(file).to_string());
+            let files = self.skipped.entry(date).or_default();
+            files.push(printable(file).to_string());
         }
         other_day.is_none()
     }
@@ -188,20 +186,11 @@ impl Intake {
             run.faults.extend(self.layers);
         }
         for (date, files) in self.skipped {
-            run.warnings.push(format!(
-                "left out the shards of {date}: {}",
-                some_of(files, 3)
-            ));
+            let warning = format!("left out the shards of {date}: {}", some_of(files, 3));
+            run.warnings.push(warning);
         }
-        let revisions = run
-            .entries
-            .iter()
-            .filter_map(|entry| entry.revision.as_deref());
-        let commits = revisions
-            .map(|revision| &revision.commit)
-            .dedup()
-            .unique()
-            .collect_vec();
+        let revisions = run.rows().filter_map(|(_, revision)| revision);
+        let commits = Vec::from_iter(revisions.map(|it| &it.commit).dedup().unique());
         if commits.len() > 1 {
             let commits = some_of(commits.iter().map(printable), 4);
             run.warnings

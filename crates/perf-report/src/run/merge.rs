@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use csv_dialect::quote;
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::Run;
 use crate::read::UNREAD;
@@ -17,24 +18,17 @@ impl Run {
     /// Each fault leaves a line that reads back as a fault, so that checking the file cannot pass
     /// where checking the shards would not.
     pub fn merge(self, revision: &Revision) -> impl Display + use<> {
-        let mut reports: Vec<Report> = Vec::new();
-        let mut places = HashMap::default();
+        let mut reports = IndexMap::<_, _, RandomState>::default();
         for entry in self.entries {
-            let place = *places
-                .entry((entry.schema, entry.revision))
-                .or_insert_with_key(|(schema, own)| {
-                    reports.push(Report::new(
-                        *schema,
-                        own.as_deref().unwrap_or(revision).clone(),
-                        [],
-                    ));
-                    reports.len() - 1
-                });
-            reports[place].rows.push(entry.row);
+            let report = reports.entry((entry.schema, entry.revision));
+            let report = report.or_insert_with_key(|(schema, own)| {
+                Report::new(*schema, own.as_deref().unwrap_or(revision).clone(), [])
+            });
+            report.rows.push(entry.row);
         }
         let faults = self.faults;
         fmt::from_fn(move |f| {
-            reports.iter().try_for_each(|report| report.fmt(f))?;
+            reports.values().try_for_each(|report| report.fmt(f))?;
             faults
                 .iter()
                 .try_for_each(|fault| writeln!(f, "{}", quote(&format!("{UNREAD}{fault}"))))

@@ -229,10 +229,7 @@ impl fmt::Display for Fault {
 impl fmt::Display for Duplicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (count, places) = (self.origins.len(), crate::error::some_of(&self.origins, 4));
-        write!(
-            f,
-            "duplicate key {:?}, in {count} rows: {places}",
-            self.key.to_string()
-        )
+        let key = self.key.to_string();
+        write!(f, "duplicate key {key:?}, in {count} rows: {places}")
     }
 }

@@ -25,10 +25,8 @@ pub(super) fn refuse(row: Row, rows: &Rows<'_>) -> Result<Row, Error> {
 }
 
 fn is_shifted(row: &Row) -> Option<bool> {
-    let (rate, batch) = (
-        row.get(&Metric::KERNEL_RATE)?.value(),
-        row.key().batch()? as f64,
-    );
+    let rate = row.get(&Metric::KERNEL_RATE)?.value();
+    let batch = row.key().batch()? as f64;
     let is_its_duration = |metric| {
         let rate_from_it = batch * 1e9 / row.get(metric)?.value();
         // A shard has the rate to four decimals.

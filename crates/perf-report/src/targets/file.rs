@@ -57,11 +57,8 @@ struct Text<'a>(&'a str);
 impl Text<'_> {
     fn toml<T: for<'de> Deserialize<'de>>(self) -> Result<T, Error> {
         toml::from_str(self.0).map_err(|error| {
-            Error::expected(
-                "a targets file",
-                format_args!("a fault: {}", error.message()),
-            )
-            .within(self.0, error.span().unwrap_or(0..0))
+            let found = format!("a fault: {}", error.message());
+            Error::expected("a targets file", found).within(self.0, error.span().unwrap_or(0..0))
         })
     }
 
@@ -100,15 +97,11 @@ impl Text<'_> {
         margin: Option<&Spanned<f64>>,
         floor: Option<&Spanned<f64>>,
     ) -> Result<Setpoint, Error> {
+        let share = "a margin from 0 to below 1, such as 0.03 for 3%";
+        let is_distance = |floor| (0.0..f64::INFINITY).contains(&floor);
         Ok(Setpoint {
-            margin: self.number(
-                margin,
-                "a margin from 0 to below 1, such as 0.03 for 3%",
-                |m| (0.0..1.0).contains(&m),
-            )?,
-            floor: self.number(floor, "a floor of 0 or more", |floor| {
-                (0.0..f64::INFINITY).contains(&floor)
-            })?,
+            margin: self.number(margin, share, |it| (0.0..1.0).contains(&it))?,
+            floor: self.number(floor, "a floor of 0 or more", is_distance)?,
             ..Setpoint::default()
         })
     }
@@ -139,19 +132,14 @@ impl FromStr for Targets {
 
     fn from_str(source: &str) -> Result<Self, Error> {
         let text = Text(source);
-        if let Some(version) = text
-            .toml::<Versioned>()?
-            .version
-            .filter(|v| *v.get_ref() != VERSION)
-        {
+        let Versioned { version } = text.toml()?;
+        if let Some(version) = version.filter(|it| *it.get_ref() != VERSION) {
             let error = Error::expected(format_args!("version {VERSION}"), version.get_ref());
             return Err(error.within(source, version.span()));
         }
         let file: File = text.toml()?;
-        let models = file
-            .required
-            .iter()
-            .chain(file.target.iter().map(|it| &it.model));
+        let of_targets = file.target.iter().map(|it| &it.model);
+        let models = file.required.iter().chain(of_targets);
         let mut patterns = models.filter(|model| model.get_ref().contains(WILDCARDS));
         if let Some(excess) = patterns.nth(MAX_PATTERNS) {
             let limit = format_args!("at most {MAX_PATTERNS} models with a wildcard");
@@ -171,11 +159,7 @@ impl fmt::Display for Targets {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = File {
             version: Some(VERSION),
-            required: self
-                .required
-                .iter()
-                .map(|model| unplaced(model.text.clone()))
-                .collect(),
+            required: self.required.iter().map(unplaced_text).collect(),
             margin: self.defaults.margin.map(unplaced),
             floor: self.defaults.floor.map(unplaced),
             target: self.targets.iter().map(Table::from).collect(),
@@ -187,15 +171,12 @@ impl fmt::Display for Targets {
 impl From<&Target> for Table {
     fn from(target: &Target) -> Self {
         Self {
-            model: unplaced(target.model.text.clone()),
-            setting: target.setting.as_ref().map(|it| unplaced(it.text.clone())),
+            model: unplaced_text(&target.model),
+            setting: target.setting.as_ref().map(unplaced_text),
             // TOML has no larger whole numbers.
             batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),
             metric: unplaced(target.metric.to_string()),
-            direction: target
-                .setpoint
-                .direction
-                .map(|direction| unplaced(direction.to_string())),
+            direction: target.setpoint.direction.map(|it| unplaced(it.to_string())),
             value: target.setpoint.value.map(unplaced),
             margin: target.setpoint.margin.map(unplaced),
             floor: target.setpoint.floor.map(unplaced),
@@ -214,6 +195,11 @@ fn plainly<S: Serializer>(number: &Option<Spanned<f64>>, out: S) -> Result<S::Ok
     }
 }
 
+fn unplaced_text(pattern: &Pattern) -> Spanned<String> {
+    unplaced(pattern.text.clone())
+}
+
+/// A value that is being written has no place in a file yet.
 fn unplaced<T>(value: T) -> Spanned<T> {
     Spanned::new(0..0, value)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use plain_text::printable;
 
 use super::{Pattern, Target, Targets};
@@ -43,10 +43,8 @@ impl Targets {
         let unmet = self.targets.iter().enumerate();
         let unmet = unmet.filter(|(place, target)| target.required && !coverage[*place].has_rows);
         let unmet = unmet.map(|(place, target)| {
-            let reason = format!(
-                "it has a target, and no result{}",
-                models.hint(&target.model)
-            );
+            let hint = models.hint(&target.model);
+            let reason = format!("it has a target, and no result{hint}");
             (place, absent(target.key(), Some(&target.metric), reason))
         });
         let by_target = unmet.chain(self.lacking(run, &coverage));
@@ -128,10 +126,7 @@ impl<'a> Models<'a> {
         let names = || run.entries.iter().map(|entry| entry.row.key().model());
         let forms = |name: &'a str| {
             let start = name.split_once('/').map(|(start, _)| start);
-            start
-                .into_iter()
-                .chain([name])
-                .map(move |form| (form.to_lowercase(), name))
+            chain(start, [name]).map(move |form| (form.to_lowercase(), name))
         };
         Self {
             names: names().collect(),
@@ -156,17 +151,13 @@ impl<'a> Models<'a> {
 
 /// Another tool's metrics are named, as a target may have guessed at them.
 fn lacks(entry: &Entry) -> String {
-    const LACKS: &str = "its result lacks this metric";
-    let metrics = entry.row.measurements().iter().map(|it| it.metric());
-    match (entry.tool(), entry.failure()) {
-        (Some(_), None) => {
-            format!(
-                "{LACKS}; it has {}",
-                printable(&some_of(metrics, METRICS_NAMED))
-            )
-        }
-        _ => LACKS.to_owned(),
+    let lacks = "its result lacks this metric";
+    if entry.tool().is_none() || entry.failure().is_some() {
+        return lacks.to_owned();
     }
+    let metrics = entry.row.measurements().iter().map(|it| it.metric());
+    let metrics = printable(some_of(metrics, METRICS_NAMED));
+    format!("{lacks}; it has {metrics}")
 }
 
 fn absent(key: Option<Key>, metric: Option<&Metric>, reason: String) -> Finding {

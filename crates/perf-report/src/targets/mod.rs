@@ -67,11 +67,8 @@ impl Targets {
         let (mut named, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for (place, target) in targets.iter().enumerate() {
             let setting = target.setting.as_ref().filter(|it| it.wild.is_none());
-            let digest = digest(
-                &target.model.text,
-                setting.map(|it| &*it.text),
-                target.batch,
-            );
+            let setting = setting.map(|it| &*it.text);
+            let digest = digest(&target.model.text, setting, target.batch);
             named.entry(digest).or_default().push(place);
             wild.extend(target.model.wild.as_ref().map(|_| place));
         }
@@ -95,11 +92,10 @@ impl Targets {
         move |metric| {
             let targets = ranked.iter().filter(|target| target.is_for(metric));
             let setpoint = targets.map(|target| target.setpoint).reduce(Setpoint::or)?;
-            Some(
-                setpoint
-                    .value
-                    .map_or(setpoint, |_| setpoint.or(self.defaults)),
-            )
+            Some(match setpoint.value {
+                Some(_) => setpoint.or(self.defaults),
+                None => setpoint,
+            })
         }
     }
 
@@ -124,11 +120,9 @@ fn digest(model: &str, setting: Option<&str>, batch: Option<u64>) -> u64 {
 
 impl Target {
     fn matches(&self, key: &Key) -> bool {
+        let setting = self.setting.as_ref();
         self.model.matches(key.model())
-            && self
-                .setting
-                .as_ref()
-                .is_none_or(|setting| setting.matches(key.setting()))
+            && setting.is_none_or(|setting| setting.matches(key.setting()))
             && self.batch.is_none_or(|batch| key.batch() == Some(batch))
     }
 

@@ -19,16 +19,11 @@ impl Targets {
     /// A series that is in none of those runs gets no target. Nor do a model's other figures from
     /// tt-metal, if it has a kernel rate or an inference time.
     pub fn propose(history: &History, baseline: &Baseline) -> Self {
-        let recent: HashSet<&str> = last(&history.commits, baseline.window)
-            .iter()
-            .map(|c| &**c)
-            .collect();
+        let recent = last(&history.commits, baseline.window);
+        let recent: HashSet<&str> = recent.iter().map(|commit| &**commit).collect();
         let is_headline =
             |metric: &Metric| matches!(*metric, Metric::KERNEL_RATE | Metric::InferenceTime);
-        let headlines = history
-            .series
-            .iter()
-            .filter(|series| is_headline(series.metric()));
+        let headlines = history.series.iter().filter(|it| is_headline(it.metric()));
         let with_headline: HashSet<&Key> = headlines.map(Series::key).collect();
         let is_wanted = |series: &&Series| match series.metric() {
             metric @ Metric::Other(_) => metric.is_primary(),
@@ -38,11 +33,8 @@ impl Targets {
             }
         };
         let target = |series: &Series| {
-            let in_recent = series
-                .commits()
-                .rev()
-                .take_while(|commit| recent.contains(commit))
-                .count();
+            let newest_first = series.commits().rev();
+            let in_recent = newest_first.take_while(|it| recent.contains(it)).count();
             propose(series, last(series.values(), in_recent), baseline)
         };
         let targets = history.series.iter().filter(is_wanted).filter_map(target);

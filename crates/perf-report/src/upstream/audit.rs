@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Check, Miss};
+use crate::error::Error;
 use crate::gate::{Finding, Outcome, Status, Verdict};
 
 /// The line of a shard that the scripts take.
@@ -45,12 +46,10 @@ pub fn disagreements(
             warnings.push(disagreement(finding, theirs));
         }
     }
-    let unread = unmatched.keys().filter_map(|line| shards?.get(line));
-    warnings.extend(
-        unread.map(|name| {
-            format!("{name:?} is merged, but `perf-report check` finds no result there")
-        }),
-    );
+    for name in unmatched.keys().filter_map(|line| shards?.get(line)) {
+        let problem = "is merged, but `perf-report check` finds no result there";
+        warnings.push(format!("{name:?} {problem}"));
+    }
     warnings.extend(sound.duplicates.iter().map(ToString::to_string));
     if check.passed() != (sound.outcome() == Outcome::Passed) {
         warnings.push(format!(
@@ -63,11 +62,7 @@ pub fn disagreements(
 
 /// What the script makes of each line that it reaches.
 fn statuses(check: &Check) -> BTreeMap<usize, Status> {
-    let mut statuses: BTreeMap<_, _> = check
-        .lines
-        .iter()
-        .map(|&line| (line, Status::Pass))
-        .collect();
+    let mut statuses = BTreeMap::from_iter(check.lines.iter().map(|&line| (line, Status::Pass)));
     for failure in &check.failures {
         let status = match failure.miss {
             Miss::TooSlow => Status::Regression,
@@ -75,24 +70,15 @@ fn statuses(check: &Check) -> BTreeMap<usize, Status> {
         };
         statuses.insert(failure.line, status);
     }
-    statuses.extend(
-        check
-            .error
-            .as_ref()
-            .and_then(|error| Some((error.line()?, Status::Invalid))),
-    );
+    if let Some(line) = check.error.as_ref().and_then(Error::line) {
+        statuses.insert(line, Status::Invalid);
+    }
     statuses
 }
 
 fn disagreement(finding: &Finding, theirs: Option<Status>) -> String {
-    let place = finding
-        .origin
-        .as_ref()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    let theirs = theirs.map_or_else(|| "not checked".to_owned(), |status| status.to_string());
-    format!(
-        "{place}: {theirs} here, but {} for `perf-report check`: {finding}",
-        finding.status
-    )
+    let place = finding.origin.as_ref().map(ToString::to_string);
+    let (place, ours) = (place.unwrap_or_default(), finding.status);
+    let theirs = theirs.map_or("not checked", Into::into);
+    format!("{place}: {theirs} here, but {ours} for `perf-report check`: {finding}")
 }

@@ -62,13 +62,7 @@ pub enum Miss {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            name,
-            metric,
-            value,
-            bound,
-            ..
-        } = self;
+        let (name, metric, value, bound) = (&self.name, &self.metric, self.value, self.bound);
         let miss = match self.miss {
             Miss::TooSlow => "slow",
             Miss::TooFast => "fast",

@@ -43,7 +43,9 @@ impl Default for Tolerance {
 pub fn check_end_to_end(report: &str, tolerance: Tolerance) -> Check {
     Check::by(|check| {
         let mut table = Table::new(Schema::EndToEnd, report)?;
-        let mut out = Transcript::new(&mut check.stdout);
+        let (text, failed) = (&mut check.stdout, Vec::new());
+        let mut out = Transcript { text, failed };
+        out.framed(BOLD, "PERFORMANCE RESULTS");
         while table.advance() {
             let (model, setting) = table.names()?;
             out.model(&model, &setting);
@@ -115,14 +117,7 @@ struct Transcript<'a> {
     failed: Vec<String>,
 }
 
-impl<'a> Transcript<'a> {
-    fn new(text: &'a mut String) -> Self {
-        let failed = Vec::new();
-        let mut out = Self { text, failed };
-        out.heading("PERFORMANCE RESULTS");
-        out
-    }
-
+impl Transcript<'_> {
     fn model(&mut self, model: &str, setting: &str) {
         self.line(format_args!("\n{BOLD}{UNDERLINE}Model: {model}{RESET}"));
         self.line(format_args!("{BOLD}Setting: {setting}{RESET}"));
@@ -167,7 +162,7 @@ impl<'a> Transcript<'a> {
 
     fn finish(mut self) {
         self.line("");
-        self.heading("SUMMARY");
+        self.framed(BOLD, "SUMMARY");
         if self.failed.is_empty() {
             self.line(format_args!(
                 "{GREEN}[PASS] All models meet expected '{METRIC}' performance.{RESET}"
@@ -180,10 +175,6 @@ impl<'a> Transcript<'a> {
             self.line(self.failed.join("\n"));
             self.framed(RED, "Some performance checks failed!");
         }
-    }
-
-    fn heading(&mut self, title: &str) {
-        self.framed(BOLD, title);
     }
 
     fn framed(&mut self, style: &str, text: &str) {

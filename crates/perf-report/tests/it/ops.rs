@@ -54,12 +54,12 @@ fn a_window_runs_from_one_signpost_to_the_next() {
         assert!(
             total(from, to)
                 .unwrap_err()
-                .ends_with(r#"signposts in the file: "go", "end""#)
+                .ends_with("signposts in the file: `go`, `end`")
         );
     }
     let error = read(&rows, |query| query.op = Some("C".into())).unwrap_err();
     assert!(
-        error.to_string().ends_with(r#"ops present: "A", "B""#),
+        error.to_string().ends_with("ops present: `A`, `B`"),
         "{error}"
     );
 }

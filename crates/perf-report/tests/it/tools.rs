@@ -100,7 +100,7 @@ fn a_failed_case_passes_no_gate_however_fast() {
     assert_eq!(verdict.outcome(), Outcome::Undecided);
     assert_eq!(
         verdict.findings[0].to_string(),
-        "expected a case that passed, found \"FAIL\": const: MISMATCH"
+        "expected a case that passed, found `FAIL`: const: MISMATCH"
     );
     assert_eq!(diff(&passed, &failed), ["invalid graph_cst_cpu_perf_us"]);
 }
@@ -327,7 +327,7 @@ fn a_file_that_cannot_be_read_names_its_cause() {
         (CASES.to_owned(), "expected a result, found none"),
         (
             "a time: [1 s 2 s 3 s]\nBenchmarking b: Warming up for 3 s\n".to_owned(),
-            ":2: expected a time for \"b\", found none",
+            ":2: expected a time for `b`, found none",
         ),
         (
             SUMMARY.replace(',', ";").replace("84604.5", "84.604"),
@@ -414,7 +414,7 @@ fn a_row_made_in_code_is_judged_too() {
 fn a_target_that_misses_its_name_is_told_what_there_is() {
     let text = benchmarks(&[r#""real_time": 1, "run_name": "BM_f/real_time""#]);
     for (model, metric, hint) in [
-        ("bm_f", "real_time", "; there is \"BM_f/real_time\""),
+        ("bm_f", "real_time", "; there is `BM_f/real_time`"),
         ("BM_f/*", "time", "; it has real_time"),
     ] {
         let mut gate = Gate::default();

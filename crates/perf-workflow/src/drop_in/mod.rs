@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use input_file::{name, read_utf8};
 use perf_report::upstream::{Check, Merge, Tolerance, check_device, check_end_to_end};
-use perf_report::{Date, Schema};
+use perf_report::{Date, Schema, ShardName};
 use plain_text::printable;
 
 use crate::checkout::current_revision;
@@ -59,7 +59,7 @@ impl Workflow<'_> {
         let mut opinion = SecondOpinion::new(job.schema, date);
         let (text, shards) = if only("CHECK") {
             let text = read_utf8(&report, MAX_REPORT_BYTES)?;
-            opinion.report(&report.to_string_lossy(), &text);
+            opinion.intake.read(&report.to_string_lossy(), &text);
             (text, None)
         } else {
             let (text, shards) = self.merge_lines(job.schema, date, &report, &mut opinion)?;
@@ -115,7 +115,9 @@ impl Workflow<'_> {
             if merge.add(&text).is_empty() {
                 self.warn(format_args!("{shard}:2: expected a row, found nothing"));
             }
-            opinion.shard(shard, &text);
+            if ShardName::fits(shard) {
+                opinion.intake.read(shard, &text);
+            }
             if merge.text().len() as u64 > MAX_REPORT_BYTES {
                 return unusable(format_args!(
                     "{}: expected at most {MAX_REPORT_BYTES} bytes, but the shards add up to more",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use input_file::Source;
 use perf_report::upstream::{Check, Tolerance, disagreements};
-use perf_report::{Date, Gate, Intake, Schema, ShardName};
+use perf_report::{Date, Gate, Intake, Schema};
 
 use crate::folder::{MAX_SHARD_BYTES, Search};
 
@@ -17,7 +17,8 @@ const MAX_WARNINGS: usize = 50;
 /// What `perf-report check` would read in place of what a drop-in does.
 pub(super) struct SecondOpinion {
     schema: Schema,
-    intake: Intake,
+    /// It is given the files that the drop-in reads, if they really are shards or a report.
+    pub(super) intake: Intake,
 }
 
 impl SecondOpinion {
@@ -26,17 +27,6 @@ impl SecondOpinion {
             schema,
             intake: Intake::new(Some(date.into())),
         }
-    }
-
-    /// Takes a file that the drop-in has merged, if it really is a shard.
-    pub(super) fn shard(&mut self, name: &str, text: &str) {
-        if ShardName::fits(name) {
-            self.intake.read(name, text);
-        }
-    }
-
-    pub(super) fn report(&mut self, name: &str, text: &str) {
-        self.intake.read(name, text);
     }
 
     /// Takes the shards that the drop-in has left out: those of other days, and in other folders.

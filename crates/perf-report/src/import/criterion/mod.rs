@@ -21,11 +21,7 @@ fn timed(name: &str, line: Option<usize>, time_ns: Estimate) -> Result<Imported,
 fn add(result: &mut Imported, figure: &Figure, [least, value, most]: Estimate) {
     let metric = figure.metric();
     if result.row.get(&metric).is_none() {
-        result.push(metric, value);
-        result
-            .detail
-            .dispersion
-            .push(Dispersion::Interval([least, most]));
+        result.push_with(metric, value, Dispersion::Interval([least, most]));
     }
 }
 

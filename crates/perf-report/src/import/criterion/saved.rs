@@ -71,12 +71,9 @@ struct Work {
 
 /// Reads an `estimates.json` by the `benchmark.json` beside it.
 pub(crate) fn named_estimates(estimates: &str, benchmark: &str) -> Result<Imported, Error> {
-    let Benchmark {
-        full_id,
-        throughput,
-    } = only(benchmark)
+    let benchmark: Benchmark = only(benchmark)
         .map_err(|_| Error::expected("criterion's benchmark.json beside it", "another file"))?;
-    let work = match throughput {
+    let work = match benchmark.throughput {
         None => vec![],
         Some(Throughput::Bits(bits)) => vec![("bits", bits)],
         Some(Throughput::Bytes(bytes) | Throughput::BytesDecimal(bytes)) => vec![("bytes", bytes)],
@@ -85,7 +82,7 @@ pub(crate) fn named_estimates(estimates: &str, benchmark: &str) -> Result<Import
             vec![("elements", elements), ("bytes", bytes)]
         }
     };
-    with_rates(&full_id, typical(estimates)?, work)
+    with_rates(&benchmark.full_id, typical(estimates)?, work)
 }
 
 /// Reads an `estimates.json` that has only its path to name it.
@@ -106,32 +103,24 @@ pub(crate) fn lone_estimates(file: &str, text: &str) -> Result<Reading, Error> {
 }
 
 pub(crate) fn messages(text: &str) -> Result<Reading, Error> {
-    let import = |id: &str, typical: &Typical, work: &[Work]| {
-        let unit_ns = nanoseconds_in(&typical.unit)?;
-        let time = [typical.lower_bound, typical.estimate, typical.upper_bound];
-        let work = work.iter().map(|work| (&*work.unit, work.per_iteration));
-        with_rates(id, time.map(|time| time * unit_ns), work)
-    };
     let messages: Vec<Message> = documents(Tool::Criterion, text, |_| 1)?;
-    let results = messages.iter().filter_map(|message| {
-        let work = message.throughput.as_ref().map_or(&[][..], |work| &work.0);
-        Some(import(
-            message.id.as_ref()?,
-            message.typical.as_ref()?,
-            work,
-        ))
-    });
-    Ok(results.collect())
+    let import = |message: Message| {
+        let (id, typical) = (message.id?, message.typical?);
+        let time = [typical.lower_bound, typical.estimate, typical.upper_bound];
+        let work = message.throughput.iter().flat_map(|work| &work.0);
+        let work = work.map(|work| (&*work.unit, work.per_iteration));
+        let time_ns = nanoseconds_in(&typical.unit).map(|unit_ns| time.map(|it| it * unit_ns));
+        Some(time_ns.and_then(|time_ns| with_rates(&id, time_ns, work)))
+    };
+    Ok(messages.into_iter().filter_map(import).collect())
 }
 
 /// The slope if the samples allow one, and otherwise the mean, as criterion prints.
 fn typical(estimates: &str) -> Result<Estimate, Error> {
     let Estimates { mean, slope } = only(estimates)?;
-    let Statistic {
-        point_estimate,
-        confidence_interval: bounds,
-    } = slope.unwrap_or(mean);
-    Ok([bounds.lower_bound, point_estimate, bounds.upper_bound])
+    let typical = slope.unwrap_or(mean);
+    let (value, bounds) = (typical.point_estimate, typical.confidence_interval);
+    Ok([bounds.lower_bound, value, bounds.upper_bound])
 }
 
 fn only<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Error> {

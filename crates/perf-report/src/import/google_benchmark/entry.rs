@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
 use crate::limits::MAX_COLUMNS;
 
@@ -75,9 +76,13 @@ impl<'de> Visitor<'de> for Entry {
                 "cpu_time" => self.cpu_time = fields.next_value()?,
                 "time_unit" => self.unit = fields.next_value()?,
                 _ => {
-                    let Number(number) = fields.next_value()?;
-                    let counter = number.filter(|_| !BOOKKEEPING.contains(&&*field));
-                    self.counters.extend(counter.map(|number| (field, number)));
+                    let json = fields.next_value::<&RawValue>()?.get();
+                    let is_number = json.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+                    if is_number && !BOOKKEEPING.contains(&&*field) {
+                        let too_large = |_| de::Error::custom("number out of range");
+                        let number = serde_json::from_str(json).map_err(too_large)?;
+                        self.counters.push((field, number));
+                    }
                 }
             }
             if self.counters.len() > MAX_COLUMNS {
@@ -88,54 +93,5 @@ impl<'de> Visitor<'de> for Entry {
         let name: Option<String> = run_name.or(name);
         self.name = name.ok_or_else(|| de::Error::missing_field("name"))?;
         Ok(self)
-    }
-}
-
-/// Any value, of which only a number is kept.
-struct Number(Option<f64>);
-
-impl<'de> Deserialize<'de> for Number {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(None))
-    }
-}
-
-impl<'de> Visitor<'de> for Number {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any value")
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Self, E> {
-        Ok(Self(Some(number)))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
-        Ok(Self(Some(number as f64)))
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Self, E> {
-        Ok(Self(Some(number as f64)))
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
-        Ok(self)
-    }
-
-    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
-        Ok(self)
-    }
-
-    fn visit_unit<E>(self) -> Result<Self, E> {
-        Ok(self)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, array: A) -> Result<Self, A::Error> {
-        IgnoredAny.visit_seq(array).map(|_| self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Self, A::Error> {
-        IgnoredAny.visit_map(object).map(|_| self)
     }
 }

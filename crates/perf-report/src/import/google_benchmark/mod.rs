@@ -4,7 +4,8 @@ mod entry;
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::figures::{BYTE_RATE, CPU_TIME, ITEM_RATE, REAL_TIME};
@@ -60,10 +61,8 @@ fn benchmark(name: &str, entries: &[&Entry]) -> Result<Imported, Error> {
     // Of the aggregates only the median is like a repetition. `cv` is not even a time.
     let mut kinds = [None, Some("median")].into_iter().map(of_kind);
     let runs = kinds.find(|runs| !runs.is_empty()).unwrap_or_default();
-    if let Some(run) = runs
-        .iter()
-        .find(|it| it.has_failed || it.real_time.is_none())
-    {
+    let has_failed = |run: &&&Entry| run.has_failed || run.real_time.is_none();
+    if let Some(run) = runs.iter().find(has_failed) {
         let cause = run.error_message.as_deref().unwrap_or_default();
         let reason = failure("expected a time, found an error", cause);
         return Ok(result.failed(REAL_TIME.metric(), reason));
@@ -71,17 +70,11 @@ fn benchmark(name: &str, entries: &[&Entry]) -> Result<Imported, Error> {
     for (name, values) in grouped(runs.into_iter().flat_map(figures)) {
         check_name(name)?;
         if result.row.measurements().len() == MAX_COLUMNS {
-            return Err(Error::expected(
-                format_args!("at most {MAX_COLUMNS} counters"),
-                "more",
-            ));
+            let limit = format_args!("at most {MAX_COLUMNS} counters");
+            return Err(Error::expected(limit, "more"));
         }
         if let Some(metric) = metric(name) {
-            result.push(metric, median(&values));
-            result
-                .detail
-                .dispersion
-                .push(Dispersion::Repetitions(values));
+            result.push_with(metric, median(&values), Dispersion::Repetitions(values));
         }
     }
     Ok(result)
@@ -111,14 +104,12 @@ fn metric(name: &str) -> Option<Metric> {
 }
 
 /// The items of each name, with the names in the order in which they first come.
-fn grouped<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
-    let (mut groups, mut places) = (Vec::new(), HashMap::default());
+type Groups<'a, T> = IndexMap<&'a str, Vec<T>, RandomState>;
+
+fn grouped<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Groups<'a, T> {
+    let mut groups = Groups::default();
     for (name, item) in items {
-        let place = *places.entry(name).or_insert_with(|| {
-            groups.push((name, Vec::new()));
-            groups.len() - 1
-        });
-        groups[place].1.push(item);
+        groups.entry(name).or_default().push(item);
     }
     groups
 }
