@@ -84,11 +84,8 @@ impl Iree {
         let program = scratch.join("kernel.mlir");
         fs::write(&program, kernel.program())?;
         let mut command = self.tool(COMPILER);
-        command
-            .arg(program)
-            .args(arguments)
-            .arg("-o")
-            .arg(scratch.join(MODULE));
+        command.arg(program).args(arguments);
+        command.arg("-o").arg(scratch.join(MODULE));
         let outcome = process::run(&mut command, self.time_limit)?;
         Ok(outcome.map_or_else(Verdict::NotCompiled, |_| Verdict::Compiled))
     }
@@ -108,14 +105,11 @@ impl Iree {
         if let Err(failure) = process::run(&mut command, self.time_limit)? {
             return Ok(Verdict::NotRun(failure));
         }
-        Ok(
-            match fs::read(file).ok().and_then(|bytes| output.decode(&bytes)) {
-                Some(found) => kernel.check(&found).map_or(Verdict::Right, Verdict::Wrong),
-                None => {
-                    Verdict::NotRun(Failure::Refused(format!("it wrote no result of {output}")))
-                }
-            },
-        )
+        let Some(found) = fs::read(file).ok().and_then(|bytes| output.decode(&bytes)) else {
+            let failure = Failure::Refused(format!("it wrote no result of {output}"));
+            return Ok(Verdict::NotRun(failure));
+        };
+        Ok(kernel.check(&found).map_or(Verdict::Right, Verdict::Wrong))
     }
 
     fn tool(&self, name: &str) -> Command {

@@ -100,22 +100,17 @@ impl Kernel {
 
     /// An MLIR function `main` of one linalg operation.
     pub(crate) fn program(self) -> String {
-        let types = self
-            .inputs()
-            .iter()
-            .map(|it| format!("tensor<{it}>"))
-            .collect_vec();
-        let names = (0..types.len())
-            .map(|index| format!("%in{index}"))
-            .collect_vec();
-        let parameters = names
-            .iter()
-            .zip(&types)
+        let inputs = self.inputs();
+        let types = inputs.iter().map(|it| format!("tensor<{it}>"));
+        let names = (0..inputs.len()).map(|index| format!("%in{index}"));
+        let parameters = names.clone().zip(types.clone());
+        let parameters = parameters
             .map(|(name, it)| format!("{name}: {it}"))
             .join(", ");
-        let (names, types) = (names.join(", "), types.join(", "));
+        let (names, types) = (names.format(", "), types.format(", "));
         let (element, result) = (self.output().element, format!("tensor<{}>", self.output()));
-        let zero = if element.is_float() { "0.0" } else { "0" };
+        let is_float = matches!(element, Element::F32 | Element::F16);
+        let zero = if is_float { "0.0" } else { "0" };
         let inputs = format!("ins({names} : {types})");
         let summed = format!("{inputs} outs(%zeros : {result})");
         let operation = match self.operation {

@@ -14,12 +14,6 @@ pub(crate) enum Element {
     I8,
 }
 
-impl Element {
-    pub(crate) fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F16)
-    }
-}
-
 /// It prints as `16x64xf32`.
 #[derive(Clone, Debug)]
 pub(crate) struct TensorType {

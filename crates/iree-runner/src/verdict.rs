@@ -20,14 +20,17 @@ pub enum Verdict {
 }
 
 /// How a tool failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
     /// It ended with this error.
+    #[error("{0}")]
     Refused(String),
     /// It died, after printing this.
+    #[error("{0}")]
     Crashed(String),
     /// It was stopped after this long.
+    #[error("no answer in {0:?}")]
     TimedOut(Duration),
 }
 
@@ -79,23 +82,9 @@ impl fmt::Display for Verdict {
     }
 }
 
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Refused(message) | Self::Crashed(message) => f.write_str(message),
-            Self::TimedOut(limit) => write!(f, "no answer in {limit:?}"),
-        }
-    }
-}
-
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            wrong,
-            total,
-            index,
-            ..
-        } = self;
+        let (wrong, total, index) = (self.wrong, self.total, self.index);
         // The kernels work in at most single precision.
         let (expected, found) = (self.expected as f32, self.found as f32);
         write!(

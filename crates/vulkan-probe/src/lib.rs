@@ -16,10 +16,8 @@ pub fn probe() -> Result<Vec<Device>, Error> {
     if devices.is_empty() {
         return Err(Error::NoDevice);
     }
-    Ok(devices
-        .iter()
-        .map(describe::describe)
-        .collect::<Result<_, _>>()?)
+    let described = devices.iter().map(describe::describe);
+    Ok(described.collect::<Result<_, _>>()?)
 }
 
 /// Why the devices could not be listed.

@@ -129,13 +129,10 @@ impl<'a> PhysicalDevice<'a> {
         self.knows(defined).then(|| {
             let mut structure = T::default();
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut structure);
+            let raw = &self.instance.raw;
             // SAFETY: `knows` has checked that the function exists. `T::default` gives the chain's
             // one link its `sType` and null pointers, so a driver writes only inside it.
-            unsafe {
-                self.instance
-                    .raw
-                    .get_physical_device_properties2(self.handle, &mut chain)
-            };
+            unsafe { raw.get_physical_device_properties2(self.handle, &mut chain) };
             structure
         })
     }
@@ -148,13 +145,10 @@ impl<'a> PhysicalDevice<'a> {
         self.knows(defined).then(|| {
             let mut structure = T::default();
             let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut structure);
+            let raw = &self.instance.raw;
             // SAFETY: `knows` has checked that the function exists. `T::default` gives the chain's
             // one link its `sType` and null pointers, so a driver writes only inside it.
-            unsafe {
-                self.instance
-                    .raw
-                    .get_physical_device_features2(self.handle, &mut chain)
-            };
+            unsafe { raw.get_physical_device_features2(self.handle, &mut chain) };
             structure
         })
     }

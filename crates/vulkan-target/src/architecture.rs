@@ -1,13 +1,13 @@
 //! GPU architectures and their names.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::ParseError;
 use crate::names::same_name;
 
 /// A family of GPUs that share a design. It prints as `ampere`, `rdna3`, `apple-m2` and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Architecture {
     /// NVIDIA, from GeForce 400.
@@ -31,36 +31,50 @@ pub enum Architecture {
     /// NVIDIA, GeForce 50 and B200.
     Blackwell,
     /// AMD's Graphics Core Next, generations 1 to 5.
+    #[strum(to_string = "gcn{0}")]
     Gcn(u8),
     /// AMD's graphics line after GCN, by generation.
+    #[strum(to_string = "rdna{0}")]
     Rdna(u8),
     /// AMD's Instinct line after GCN, by generation.
+    #[strum(to_string = "cdna{0}")]
     Cdna(u8),
     /// Intel before Xe: `gen7`, `gen8`, `gen9` and `gen11`.
+    #[strum(to_string = "gen{0}")]
     IntelGen(u8),
     /// Intel, Tiger Lake to Raptor Lake.
+    #[strum(to_string = "xe-lp")]
     XeLp,
     /// Intel, Arc A.
+    #[strum(to_string = "xe-hpg")]
     XeHpg,
     /// Intel, Meteor Lake and Arrow Lake.
+    #[strum(to_string = "xe-lpg")]
     XeLpg,
     /// Intel from Xe2 (Lunar Lake, Arc B580), by generation.
+    #[strum(to_string = "xe{0}")]
     Xe(u8),
     /// Arm, Mali-T.
     Midgard,
     /// Arm, Mali-G31 to G76.
     Bifrost,
     /// Arm, Mali-G77 to G715, in IREE's four generations.
+    #[strum(to_string = "valhall{0}")]
     Valhall(u8),
     /// Arm, from Mali-G720.
+    #[strum(to_string = "arm5gen")]
     Arm5thGen,
     /// Qualcomm, by the first digit of the model: `Adreno(7)` is `adreno7xx`.
+    #[strum(to_string = "adreno{0}xx")]
     Adreno(u8),
     /// Apple's A series, by number.
+    #[strum(to_string = "apple-a{0}")]
     AppleA(u8),
     /// Apple's M series, by number.
+    #[strum(to_string = "apple-m{0}")]
     AppleM(u8),
     /// Broadcom, by generation.
+    #[strum(to_string = "videocore{0}")]
     VideoCore(u8),
     /// Imagination.
     PowerVr,
@@ -69,6 +83,7 @@ pub enum Architecture {
     /// Huawei.
     Maleoon,
     /// Moore Threads.
+    #[strum(to_string = "moore-threads")]
     MooreThreads,
     /// VeriSilicon.
     Vivante,
@@ -78,47 +93,6 @@ pub enum Architecture {
     SwiftShader,
     /// Microsoft's software renderer.
     Warp,
-}
-
-impl fmt::Display for Architecture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Fermi => "fermi",
-            Self::Kepler => "kepler",
-            Self::Maxwell => "maxwell",
-            Self::Pascal => "pascal",
-            Self::Volta => "volta",
-            Self::Turing => "turing",
-            Self::Ampere => "ampere",
-            Self::Ada => "ada",
-            Self::Hopper => "hopper",
-            Self::Blackwell => "blackwell",
-            Self::Gcn(n) => return f.pad(&format!("gcn{n}")),
-            Self::Rdna(n) => return f.pad(&format!("rdna{n}")),
-            Self::Cdna(n) => return f.pad(&format!("cdna{n}")),
-            Self::IntelGen(n) => return f.pad(&format!("gen{n}")),
-            Self::XeLp => "xe-lp",
-            Self::XeHpg => "xe-hpg",
-            Self::XeLpg => "xe-lpg",
-            Self::Xe(n) => return f.pad(&format!("xe{n}")),
-            Self::Midgard => "midgard",
-            Self::Bifrost => "bifrost",
-            Self::Valhall(n) => return f.pad(&format!("valhall{n}")),
-            Self::Arm5thGen => "arm5gen",
-            Self::Adreno(n) => return f.pad(&format!("adreno{n}xx")),
-            Self::AppleA(n) => return f.pad(&format!("apple-a{n}")),
-            Self::AppleM(n) => return f.pad(&format!("apple-m{n}")),
-            Self::VideoCore(n) => return f.pad(&format!("videocore{n}")),
-            Self::PowerVr => "powervr",
-            Self::Xclipse => "xclipse",
-            Self::Maleoon => "maleoon",
-            Self::MooreThreads => "moore-threads",
-            Self::Vivante => "vivante",
-            Self::Llvmpipe => "llvmpipe",
-            Self::SwiftShader => "swiftshader",
-            Self::Warp => "warp",
-        })
-    }
 }
 
 impl FromStr for Architecture {

@@ -1,6 +1,6 @@
 //! What IREE's Vulkan runtime asks of a device before it will use it.
 
-use std::fmt;
+use itertools::chain;
 
 use crate::{ApiVersion, Device, Feature};
 
@@ -13,25 +13,18 @@ const FEATURES: [Feature; 3] = [
 ];
 
 /// One way in which a device falls short of the runtime's baseline. It prints as what is needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum BaselineGap {
     /// The device has this version of Vulkan, which is older than 1.3.
+    #[strum(to_string = "Vulkan 1.3 (it has {0})")]
     ApiVersion(ApiVersion),
     /// The device lacks this feature.
+    #[strum(to_string = "{0}")]
     Feature(Feature),
     /// No queue runs compute shaders.
+    #[strum(to_string = "a compute queue")]
     ComputeQueue,
-}
-
-impl fmt::Display for BaselineGap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ApiVersion(found) => write!(f, "Vulkan 1.3 (it has {found})"),
-            Self::Feature(feature) => write!(f, "{feature}"),
-            Self::ComputeQueue => f.write_str("a compute queue"),
-        }
-    }
 }
 
 /// Lists what IREE 3.14's runtime needs and `device` is known to lack. What a report leaves out, as
@@ -42,10 +35,6 @@ pub fn baseline_gaps(device: &Device) -> Vec<BaselineGap> {
         .into_iter()
         .filter(|feature| device.features.get(feature) == Some(&false));
     let queue = (device.compute_queue == Some(false)).then_some(BaselineGap::ComputeQueue);
-    version
-        .map(BaselineGap::ApiVersion)
-        .into_iter()
-        .chain(features.map(BaselineGap::Feature))
-        .chain(queue)
-        .collect()
+    let version = version.map(BaselineGap::ApiVersion);
+    chain!(version, features.map(BaselineGap::Feature), queue).collect()
 }

@@ -69,9 +69,7 @@ pub fn parse_ids(vendor: &str, device: Option<&str>) -> Result<(u32, Option<u32>
     let decimal = vendor
         .trim()
         .parse()
-        .ok()
-        .and_then(Vendor::from_id)
-        .is_some();
+        .is_ok_and(|id| Vendor::from_id(id).is_some());
     let parse = |text: &str, what| {
         match text.trim().to_ascii_lowercase().strip_prefix("0x") {
             Some(digits) => u32::from_str_radix(digits, 16),

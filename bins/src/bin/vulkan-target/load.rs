@@ -54,7 +54,7 @@ pub(crate) fn host(cli: &Cli, device: &Device) -> Result<Device> {
         return Ok(device.clone());
     }
     let live = vulkan_probe::probe()?;
-    if let Some(same) = live.iter().find(|it| it.uuid == device.uuid) {
+    if let Some(same) = live.iter().find(|it| it.is_same_as(device)) {
         return Ok(same.clone());
     }
     let other = pick(live, None)?;

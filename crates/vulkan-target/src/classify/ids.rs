@@ -9,7 +9,7 @@ use crate::Architecture::{self, *};
 use crate::vendor::Vendor;
 
 /// An architecture, with the instruction set where IREE tells chips of that architecture apart.
-type Chip = (Architecture, Option<&'static str>);
+pub(super) type Chip = (Architecture, Option<&'static str>);
 
 pub(super) fn find(vendor: Vendor, device_id: Option<u32>) -> Option<Chip> {
     let architecture = match vendor {

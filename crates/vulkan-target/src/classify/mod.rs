@@ -64,29 +64,22 @@ pub struct UnknownDevice {
 /// gives no guess.
 pub fn classify(device: &Device) -> Result<Classification, UnknownDevice> {
     let vendor = device.vendor_id.and_then(Vendor::from_id);
-    let by_ids = vendor.and_then(|vendor| ids::find(vendor, device.device_id));
-    let by_ids = by_ids.map(|(architecture, isa)| Classification {
+    let (evidence, (architecture, isa)) = place(device, vendor).ok_or_else(|| UnknownDevice {
+        device: device.to_string(),
+    })?;
+    Ok(Classification {
         architecture,
-        evidence: Evidence::Ids,
+        evidence,
         isa,
-    });
-    by_ids
-        .or_else(|| without_ids(device, vendor))
-        .ok_or_else(|| UnknownDevice {
-            device: device.to_string(),
-        })
+    })
 }
 
-fn without_ids(device: &Device, vendor: Option<Vendor>) -> Option<Classification> {
-    let shown_by = |evidence| {
-        move |architecture| Classification {
-            architecture,
-            evidence,
-            isa: None,
-        }
-    };
+fn place(device: &Device, vendor: Option<Vendor>) -> Option<(Evidence, ids::Chip)> {
+    if let Some(chip) = vendor.and_then(|vendor| ids::find(vendor, device.device_id)) {
+        return Some((Evidence::Ids, chip));
+    }
     if device.driver == Some(Driver::Llvmpipe) {
-        return Some(Architecture::Llvmpipe).map(shown_by(Evidence::Driver));
+        return Some((Evidence::Driver, (Architecture::Llvmpipe, None)));
     }
     let name = words(&device.name);
     // Mesa lends its id to drivers for others' hardware, such as Apple's.
@@ -94,19 +87,17 @@ fn without_ids(device: &Device, vendor: Option<Vendor>) -> Option<Classification
         .filter(|&vendor| vendor != Vendor::Mesa)
         .or_else(|| products::brand(&name));
     if let Some(architecture) = chips::find(vendor, &name) {
-        return Some(Classification {
-            isa: chips::isa(architecture, &name),
-            ..shown_by(Evidence::ChipName)(architecture)
-        });
+        let isa = chips::isa(architecture, &name);
+        return Some((Evidence::ChipName, (architecture, isa)));
     }
     let by_product = products::find(vendor?, &name);
     let Some(candidates) = capabilities::find(vendor?, &device.subgroup) else {
-        return by_product.map(shown_by(Evidence::ProductName));
+        return Some((Evidence::ProductName, (by_product?, None)));
     };
     match by_product.filter(|&architecture| (candidates.include)(architecture)) {
         Some(named) if Some(named) != candidates.best => {
-            Some(shown_by(Evidence::ProductName)(named))
+            Some((Evidence::ProductName, (named, None)))
         }
-        _ => candidates.best.map(shown_by(Evidence::Capabilities)),
+        _ => Some((Evidence::Capabilities, (candidates.best?, None))),
     }
 }

@@ -9,13 +9,7 @@ impl Device {
     pub(crate) fn fields(&self) -> Vec<(&'static str, Value)> {
         let (limits, subgroup) = (&self.limits, &self.subgroup);
         let id = |id| text(format!("{id:#06x}"));
-        let queue = |computes| {
-            if computes {
-                ["COMPUTE"].into()
-            } else {
-                list([])
-            }
-        };
+        let queue = |computes: bool| list(computes.then(|| "COMPUTE".into()));
         let operations = subgroup.operations.as_ref();
         let operations = operations.map(|set| list(set.iter().map(|it| name(&OPERATIONS, it))));
         let shapes = self.matrix_shapes.as_ref();

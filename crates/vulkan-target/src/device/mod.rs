@@ -65,6 +65,16 @@ impl Device {
         self.features.get(&feature) == Some(&true)
     }
 
+    /// Whether both are known to be one physical device, which only a UUID can show.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.known_uuid().is_some() && self.uuid == other.uuid
+    }
+
+    /// A UUID of zeros identifies nothing, because people blank it before they share a report.
+    pub(crate) fn known_uuid(&self) -> Option<Uuid> {
+        self.uuid.filter(|uuid| uuid.0 != [0; 16])
+    }
+
     /// Whether the driver is a layer over another. Both such layers also sign the name, which is
     /// all that an old report has.
     pub(crate) fn is_layered(&self) -> bool {

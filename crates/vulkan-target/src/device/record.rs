@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::value::Constant;
 use super::{Device, DeviceType, Driver, Feature, MatrixShape, SubgroupOperation, Value};
 use crate::ParseError;
 use crate::names::{Named, same_name};
@@ -107,10 +106,7 @@ impl Device {
     ) -> Result<(), ParseError> {
         let size = size.into().number();
         let size = size.map_err(|error| error.for_field("a heap's size"))?;
-        if flags
-            .into()
-            .has(constant("MEMORY_HEAP_", "DEVICE_LOCAL", 1))
-        {
+        if flags.into().has("MEMORY_HEAP_", "DEVICE_LOCAL", 1) {
             self.local_heap_bytes = self.local_heap_bytes.max(Some(size));
         }
         Ok(())
@@ -132,14 +128,6 @@ fn first<T>(slot: &mut Option<T>, value: Result<T, ParseError>) -> Result<(), Pa
     Ok(())
 }
 
-fn constant(prefix: &'static str, name: &'static str, number: u64) -> Constant {
-    Constant {
-        prefix,
-        name,
-        number,
-    }
-}
-
 fn name(device: &mut Device, value: &Value) -> Result<(), ParseError> {
     let name = value.text()?;
     if device.name.is_empty() {
@@ -155,7 +143,7 @@ fn uuid(device: &mut Device, value: &Value) -> Result<(), ParseError> {
 }
 
 fn queue_family(device: &mut Device, flags: &Value) -> Result<(), ParseError> {
-    *device.compute_queue.get_or_insert(false) |= flags.has(constant("QUEUE_", "COMPUTE", 2));
+    *device.compute_queue.get_or_insert(false) |= flags.has("QUEUE_", "COMPUTE", 2);
     Ok(())
 }
 
@@ -168,21 +156,17 @@ fn driver(value: &Value) -> Driver {
     enumerant(value, "DRIVER_ID_", &DRIVERS).unwrap_or(Driver::Other)
 }
 
-fn enumerant<T: Copy>(
-    value: &Value,
-    prefix: &'static str,
-    known: &[(T, &'static str, u64)],
-) -> Option<T> {
+fn enumerant<T: Copy>(value: &Value, prefix: &str, known: &[(T, &str, u64)]) -> Option<T> {
     known
         .iter()
-        .find(|&&(_, name, number)| value.is(constant(prefix, name, number)))
+        .find(|&&(_, name, number)| value.is(prefix, name, number))
         .map(|&(found, ..)| found)
 }
 
 fn operations(device: &mut Device, flags: &Value) -> Result<(), ParseError> {
     let supported: BTreeSet<_> = OPERATIONS
         .into_iter()
-        .filter(|&(_, name, bit)| flags.has(constant("SUBGROUP_FEATURE_", name, bit)))
+        .filter(|&(_, name, bit)| flags.has("SUBGROUP_FEATURE_", name, bit))
         .map(|(operation, ..)| operation)
         .collect();
     first(&mut device.subgroup.operations, Ok(supported))

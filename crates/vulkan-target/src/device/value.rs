@@ -12,7 +12,8 @@ use crate::names::same_name;
 const MAX_TEXT_CHARS: usize = 256;
 
 /// The value of a Vulkan field, in any of the spellings that drivers and reports use.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {
     /// A count, a `VkBool32`, an enumerant, a bit mask or a packed version.
@@ -67,24 +68,12 @@ impl fmt::Display for Value {
     }
 }
 
-/// A constant of one of Vulkan's enums or flag sets.
-#[derive(Clone, Copy)]
-pub(super) struct Constant {
-    /// What its name shares with the rest of its set, such as `QUEUE_`.
-    pub(super) prefix: &'static str,
-    pub(super) name: &'static str,
-    pub(super) number: u64,
-}
-
-impl Constant {
-    /// vulkaninfo's releases differ in which of the affixes in `VK_QUEUE_COMPUTE_BIT` they print.
-    fn is_spelled(self, word: &str) -> bool {
-        let word = word.trim().to_ascii_uppercase();
-        let core = word
-            .trim_start_matches("VK_")
-            .trim_start_matches(self.prefix);
-        same_name(core.trim_end_matches("_BIT"), self.name)
-    }
+/// Whether `word` names one of Vulkan's constants, whose set shares a `prefix` such as `QUEUE_`.
+/// vulkaninfo's releases differ in which of the affixes in `VK_QUEUE_COMPUTE_BIT` they print.
+fn spells(word: &str, prefix: &str, name: &str) -> bool {
+    let word = word.trim().to_ascii_uppercase();
+    let core = word.trim_start_matches("VK_").trim_start_matches(prefix);
+    same_name(core.trim_end_matches("_BIT"), name)
 }
 
 impl Value {
@@ -137,18 +126,17 @@ impl Value {
             .map_or_else(|| self.array().map(Uuid), str::parse)
     }
 
-    /// Whether this is the enumerant `constant`.
-    pub(super) fn is(&self, constant: Constant) -> bool {
-        self.as_u64() == Some(constant.number)
-            || self.word().is_some_and(|word| constant.is_spelled(word))
+    /// Whether this is the enumerant that has this name and number.
+    pub(super) fn is(&self, prefix: &str, name: &str, number: u64) -> bool {
+        self.as_u64() == Some(number) || self.word().is_some_and(|word| spells(word, prefix, name))
     }
 
-    /// Whether this set of flags holds `flag`.
-    pub(super) fn has(&self, flag: Constant) -> bool {
+    /// Whether this set of flags holds the one that has this name and bit.
+    pub(super) fn has(&self, prefix: &str, name: &str, bit: u64) -> bool {
         match self {
-            Self::List(items) => items.iter().any(|item| item.has(flag)),
-            Self::Text(names) if names.split('|').any(|name| flag.is_spelled(name)) => true,
-            _ => self.as_u64().is_some_and(|mask| mask & flag.number != 0),
+            Self::List(items) => items.iter().any(|item| item.has(prefix, name, bit)),
+            Self::Text(words) if words.split('|').any(|word| spells(word, prefix, name)) => true,
+            _ => self.as_u64().is_some_and(|mask| mask & bit != 0),
         }
     }
 

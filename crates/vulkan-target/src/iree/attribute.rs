@@ -56,41 +56,30 @@ fn processor(target: &Target, release: Release) -> String {
         ("b8", has(B8)),
     ]);
     let subgroup = flag_set([("shuffle", has(Shuffle)), ("arithmetic", has(Arithmetic))]);
-    let mut fields = vec![
-        ("compute", compute),
-        ("storage", storage),
-        ("subgroup", subgroup),
-    ];
+    let mut fields = format!("compute = {compute}, storage = {storage}, subgroup = {subgroup}");
 
     let wants_empty_fields = release < Release::FIRST_WITH_TARGET_INFO;
     if has(Dot) || wants_empty_fields {
-        fields.push(("dot", flag_set([("dp4xi8toi32", has(Dot))])));
+        fields += &format!(", dot = {}", flag_set([("dp4xi8toi32", has(Dot))]));
     }
     if has(Mma) || wants_empty_fields {
         let unit = target.tuning.matrix_unit().filter(|_| has(Mma));
         let intrinsics = unit.map(|unit| intrinsics(unit, release));
-        fields.push(("mma", format!("[{}]", intrinsics.unwrap_or_default())));
+        fields += &format!(", mma = [{}]", intrinsics.unwrap_or_default());
     }
 
     let (sizes, workgroup) = (target.subgroup_sizes, target.workgroup);
     let choices = [sizes.min, sizes.max].into_iter().dedup().collect_vec();
-    fields.extend([
-        ("subgroup_size_choices", list(&choices)),
-        ("max_workgroup_sizes", list(&workgroup.sizes)),
-        (
-            "max_thread_count_per_workgroup",
-            workgroup.threads.to_string(),
-        ),
-        (
-            "max_workgroup_memory_bytes",
-            workgroup.memory_bytes.to_string(),
-        ),
-        ("max_workgroup_counts", list(&workgroup.counts)),
-    ]);
-    let mut fields = fields
-        .iter()
-        .map(|(name, value)| format!("{name} = {value}"));
-    fields.join(", ")
+    format!(
+        "{fields}, subgroup_size_choices = {}, max_workgroup_sizes = {}, \
+         max_thread_count_per_workgroup = {}, max_workgroup_memory_bytes = {}, \
+         max_workgroup_counts = {}",
+        list(&choices),
+        list(&workgroup.sizes),
+        workgroup.threads,
+        workgroup.memory_bytes,
+        list(&workgroup.counts)
+    )
 }
 
 /// Vulkan code takes only the shape and the types from an intrinsic's name.

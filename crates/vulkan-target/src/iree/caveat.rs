@@ -1,28 +1,40 @@
 //! What to know before relying on a target.
 
-use std::fmt;
-
 use itertools::Itertools;
 
 use super::Release;
 use crate::{Architecture, BaselineGap, Overclaim};
 
 /// A way in which [`Flags`](crate::Flags) may not be true for the device or the compiler.
-#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr, thiserror::Error)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Caveat {
     /// The target is IREE's idea of a family, which most often claims more than a driver offers.
+    #[error(
+        "this target describes a family of GPUs, and may claim features or limits that this \
+         device's driver lacks"
+    )]
     FamilyTarget,
     /// The preset claims these, and the device lacks them.
+    #[error("this preset claims what the device lacks: {}", .0.iter().format(", "))]
     Overclaims(Vec<Overclaim>),
     /// The device's limits were not reported, so the target has only what is certain without them.
+    #[error(
+        "the report lacks this device's limits, so the target is a conservative one with no \
+         subgroup operations; save plain `vulkaninfo` for an exact one"
+    )]
     Conservative,
     /// The target lacks 8-bit integers, storage or dot products. IREE emulates them, and gets
     /// negative numbers wrong in an i8 matmul.
     #[strum(serialize = "emulated-i8")]
+    #[error(
+        "this target lacks 8-bit integers, storage or dot products, without which IREE's i8 \
+         matmul gives wrong numbers or does not compile"
+    )]
     EmulatedBytes,
     /// The release has no target for the device's architecture, so an older one's stands in.
+    #[error("this IREE has no target for {actual}, so that of {used} stands in")]
     #[non_exhaustive]
     StandIn {
         /// The device's architecture.
@@ -31,12 +43,20 @@ pub enum Caveat {
         used: Architecture,
     },
     /// The device never runs the subgroup size that the target plans for.
+    #[error(
+        "this target plans for subgroups of {planned}, which is not this device's size: sums and \
+         softmax can give wrong numbers without any error"
+    )]
     #[non_exhaustive]
     SubgroupMismatch {
         /// The target's size.
         planned: u32,
     },
     /// The device may run another subgroup size than the target plans for.
+    #[error(
+        "this target plans for subgroups of {planned} and this device runs {min} to {max}: check \
+         the results of sums and softmax"
+    )]
     #[non_exhaustive]
     SubgroupVaries {
         /// The target's size.
@@ -47,18 +67,29 @@ pub enum Caveat {
         max: u32,
     },
     /// The device's subgroup size was not reported, as in a summary.
+    #[error(
+        "this target plans for subgroups of {planned} and this device's size was not reported: if \
+         it differs, sums and softmax can be wrong"
+    )]
     #[non_exhaustive]
     SubgroupUnknown {
         /// The target's size.
         planned: u32,
     },
     /// The runtime will refuse the device.
+    #[error(
+        "the runtime of IREE {first} and later will refuse this device, which lacks {gaps}",
+        first = Release::FIRST_WITH_BASELINE,
+        gaps = .0.iter().format(", ")
+    )]
     Baseline(Vec<BaselineGap>),
     /// No release was named, and those before this one reject the target.
     #[strum(serialize = "needs-newer-iree")]
+    #[error("this target needs IREE {0} or later; older compilers crash on it")]
     NeedsAtLeast(Release),
     /// No release was named, and those after this one reject the target.
     #[strum(serialize = "needs-older-iree")]
+    #[error("this triple needs IREE {0} or earlier; later compilers reject it")]
     NeedsAtMost(Release),
 }
 
@@ -66,68 +97,5 @@ impl Caveat {
     /// A stable name for the kind of caveat, such as `subgroup-mismatch`.
     pub fn code(&self) -> &'static str {
         self.into()
-    }
-}
-
-impl fmt::Display for Caveat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::FamilyTarget => f.write_str(
-                "this target describes a family of GPUs, and may claim features or limits that \
-                 this device's driver lacks",
-            ),
-            Self::Overclaims(overclaims) => write!(
-                f,
-                "this preset claims what the device lacks: {}",
-                overclaims.iter().format(", ")
-            ),
-            Self::Conservative => f.write_str(
-                "the report lacks this device's limits, so the target is a conservative one with no \
-                 subgroup operations; save plain `vulkaninfo` for an exact one",
-            ),
-            Self::EmulatedBytes => f.write_str(
-                "this target lacks 8-bit integers, storage or dot products, without which IREE's i8 \
-                 matmul gives wrong numbers or does not compile",
-            ),
-            Self::StandIn { actual, used } => {
-                write!(
-                    f,
-                    "this IREE has no target for {actual}, so that of {used} stands in"
-                )
-            }
-            Self::SubgroupMismatch { planned } => write!(
-                f,
-                "this target plans for subgroups of {planned}, which is not this device's size: \
-                 sums and softmax can give wrong numbers without any error"
-            ),
-            Self::SubgroupVaries { planned, min, max } => write!(
-                f,
-                "this target plans for subgroups of {planned} and this device runs {min} to {max}: \
-                 check the results of sums and softmax"
-            ),
-            Self::SubgroupUnknown { planned } => write!(
-                f,
-                "this target plans for subgroups of {planned} and this device's size was not \
-                 reported: if it differs, sums and softmax can be wrong"
-            ),
-            Self::Baseline(gaps) => write!(
-                f,
-                "the runtime of IREE {} and later will refuse this device, which lacks {}",
-                Release::FIRST_WITH_BASELINE,
-                gaps.iter().format(", ")
-            ),
-            Self::NeedsAtLeast(release) => {
-                write!(
-                    f,
-                    "this target needs IREE {release} or later; older compilers crash on it"
-                )
-            }
-            Self::NeedsAtMost(release) => {
-                write!(
-                    f,
-                    "this triple needs IREE {release} or earlier; later compilers reject it"
-                )
-            }
-        }
     }
 }

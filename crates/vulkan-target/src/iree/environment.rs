@@ -24,11 +24,7 @@ pub(super) fn target_env(target: &Target) -> String {
         3 | 4 => 1,
         _ => 0,
     };
-    let needed = EXTENSIONS
-        .iter()
-        .filter(|(capability, _)| target.has(*capability));
-    let extensions = needed
-        .map(|(_, extension)| *extension)
+    let extensions = offered(target, EXTENSIONS)
         .dedup()
         .chain(["VK_KHR_storage_buffer_storage_class"])
         .join(", ");
@@ -36,7 +32,16 @@ pub(super) fn target_env(target: &Target) -> String {
     format!("#vk.target_env<v1.{vulkan}, r(0), [{extensions}], {vendor}, #vk.caps<{fields}>>")
 }
 
-/// It picks the tuning. The type of device that goes with it picks nothing.
+/// What `table` gives for the capabilities that `target` has.
+fn offered<T, const N: usize>(
+    target: &Target,
+    table: [(Capability, T); N],
+) -> impl Iterator<Item = T> {
+    let rows = table.into_iter();
+    rows.filter_map(|(capability, value)| target.has(capability).then_some(value))
+}
+
+/// The vendor picks IREE's tuning. The type of device after it has no effect.
 fn vendor(target: &Target) -> &'static str {
     match target.tuning.architecture {
         Some(it) if sm_name(it).is_some() => "NVIDIA:Other",
@@ -50,9 +55,8 @@ fn vendor(target: &Target) -> &'static str {
 
 fn fields(target: &Target) -> Vec<String> {
     let (workgroup, sizes) = (target.workgroup, target.subgroup_sizes);
-    let bits = [(Arithmetic, 0x4), (Shuffle, 0x30)].into_iter();
-    let bits = bits.filter(|&(capability, _)| target.has(capability));
-    let operations = bits.fold(0x1, |mask, (_, bits)| mask | bits);
+    let bits = offered(target, [(Arithmetic, 0x4), (Shuffle, 0x30)]);
+    let operations = bits.fold(0x1, |mask, bits| mask | bits);
     let mut fields = vec![
         format!("maxComputeSharedMemorySize = {}", workgroup.memory_bytes),
         format!("maxComputeWorkGroupInvocations = {}", workgroup.threads),
@@ -65,10 +69,7 @@ fn fields(target: &Target) -> Vec<String> {
         format!("minSubgroupSize = {}", sizes.min),
         format!("maxSubgroupSize = {}", sizes.max),
     ];
-    let features = FEATURES
-        .iter()
-        .filter(|(capability, _)| target.has(*capability));
-    fields.extend(features.map(|(_, feature)| format!("{feature} = unit")));
+    fields.extend(offered(target, FEATURES).map(|feature| format!("{feature} = unit")));
     if target.has(Mma) {
         let shapes = ["f32", "f16"].map(matrix_shape).join(", ");
         fields.push(format!("cooperativeMatrixPropertiesKHR = [{shapes}]"));

@@ -4,6 +4,8 @@
 //! its tuning for the vendor. So names come only from the table here, which holds what each
 //! published release from 20240621.931 to 3.14 was seen to accept with its tuning.
 
+use itertools::chain;
+
 use super::{Caveat, Flags, NoTarget, Release, baseline_caveat, fallbacks, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::target::sm_name;
@@ -121,10 +123,7 @@ fn preset_caveats(preset: &Preset, device: &Device) -> Vec<Caveat> {
         }
         Err(_) => Some(Caveat::FamilyTarget),
     };
-    claims
-        .into_iter()
-        .chain(preset.subgroup_rule(device))
-        .collect()
+    chain(claims, preset.subgroup_rule(device)).collect()
 }
 
 /// The value of `--iree-rocm-target` for the same GPU, if `release` has one. ROCm's code runs only

@@ -15,8 +15,12 @@ pub struct Release(Scheme);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Scheme {
-    Dated { date: u32, build: u32 },
-    Numbered { major: u32, minor: u32, patch: u32 },
+    Dated {
+        date: u32,
+        build: u32,
+    },
+    /// The major, minor and patch numbers.
+    Numbered(u32, u32, u32),
 }
 
 impl Release {
@@ -38,11 +42,7 @@ impl Release {
     }
 
     pub(super) const fn numbered(major: u32, minor: u32) -> Self {
-        Self(Scheme::Numbered {
-            major,
-            minor,
-            patch: 0,
-        })
+        Self(Scheme::Numbered(major, minor, 0))
     }
 }
 
@@ -50,16 +50,8 @@ impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Scheme::Dated { date, build } => write!(f, "{date}.{build}"),
-            Scheme::Numbered {
-                major,
-                minor,
-                patch: 0,
-            } => write!(f, "{major}.{minor}"),
-            Scheme::Numbered {
-                major,
-                minor,
-                patch,
-            } => write!(f, "{major}.{minor}.{patch}"),
+            Scheme::Numbered(major, minor, 0) => write!(f, "{major}.{minor}"),
+            Scheme::Numbered(major, minor, patch) => write!(f, "{major}.{minor}.{patch}"),
         }
     }
 }
@@ -76,11 +68,7 @@ impl FromStr for Release {
         match numbers.as_deref() {
             Ok(&[date @ 20190101..=20241231, build]) => Ok(Self::dated(date, build)),
             Ok(&[major @ 2..100, minor]) => Ok(Self::numbered(major, minor)),
-            Ok(&[major @ 2..100, minor, patch]) => Ok(Self(Scheme::Numbered {
-                major,
-                minor,
-                patch,
-            })),
+            Ok(&[major @ 2..100, minor, patch]) => Ok(Self(Scheme::Numbered(major, minor, patch))),
             _ => Err(ParseError::new(
                 "an IREE release such as 3.14, 3.1.0 or 20240410.859",
                 text,

@@ -24,8 +24,7 @@ pub fn device_uri(device: &Device, release: Option<Release>) -> Result<String, N
             gaps,
         });
     }
-    // Shared reports often have it zeroed.
-    let Some(uuid) = device.uuid.filter(|uuid| uuid.0 != [0; 16]) else {
+    let Some(uuid) = device.known_uuid() else {
         let device = device.to_string();
         return Err(NoUri::NoUuid { device });
     };

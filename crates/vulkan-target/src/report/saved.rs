@@ -4,7 +4,7 @@ use serde_json::{Map, json};
 
 use super::node::Object;
 use super::{MAX_DEVICES, ReportError, ReportErrorKind};
-use crate::{Device, Value};
+use crate::Device;
 
 /// The member that marks the format and holds its version.
 pub(super) const MARK: &str = "vulkan_target_devices";
@@ -15,20 +15,11 @@ pub fn write_report(devices: &[Device]) -> String {
     let describe = |device: &Device| -> Map<_, _> {
         let fields = device.fields().into_iter();
         fields
-            .map(|(name, value)| (name.to_owned(), to_json(value)))
+            .map(|(name, value)| (name.to_owned(), json!(value)))
             .collect()
     };
     let devices: Vec<_> = devices.iter().map(describe).collect();
     format!("{:#}\n", json!({ MARK: VERSION, "devices": devices }))
-}
-
-fn to_json(value: Value) -> serde_json::Value {
-    match value {
-        Value::Number(number) => number.into(),
-        Value::Boolean(truth) => truth.into(),
-        Value::Text(text) => text.into(),
-        Value::List(items) => items.into_iter().map(to_json).collect(),
-    }
 }
 
 pub(super) fn read(top: &Object) -> Result<Vec<Device>, ReportError> {

@@ -94,11 +94,8 @@ impl Display for DeviceList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let header = "#,name,architecture,known by,ROCm/CUDA,type,Vulkan,driver,memory";
         let rows = self.devices.iter().map(Row::cells);
-        writeln!(
-            f,
-            "{}",
-            table(&header.split(',').collect_vec(), &[0, 8], rows)
-        )?;
+        let header = header.split(',').collect_vec();
+        writeln!(f, "{}", table(&header, &[0, 8], rows))?;
         for (index, row) in self.devices.iter().enumerate() {
             if row.chosen {
                 writeln!(f, "Device {index} is chosen because {}.", self.reason)?;

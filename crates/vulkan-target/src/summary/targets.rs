@@ -119,11 +119,8 @@ impl Display for AuditSummary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (preset, device) = (self.preset.to_string(), self.device);
         if self.audit.overclaims.is_empty() {
-            writeln!(
-                f,
-                "{preset} claims nothing that {} lacks.",
-                printable(device)
-            )?;
+            let device = printable(device);
+            writeln!(f, "{preset} claims nothing that {device} lacks.")?;
         } else {
             let overclaims = self.audit.overclaims.iter();
             let rows = overclaims.map(|it| [it.code, &it.claimed, &it.offered]);

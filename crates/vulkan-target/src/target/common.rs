@@ -24,10 +24,7 @@ pub struct Constraint {
 
 /// Gives the target that all of `fleet` can run, and what limits it, unless the fleet is empty.
 pub(crate) fn intersect(fleet: &[Target]) -> Option<(Target, Vec<Constraint>)> {
-    let mut common = fleet
-        .iter()
-        .cloned()
-        .reduce(|common, next| intersection(&common, &next))?;
+    let mut common = fleet.iter().cloned().reduce(intersection)?;
     common.subgroup_sizes = shared_sizes(fleet)?;
 
     let mut constraints = Capability::VARIANTS
@@ -58,7 +55,7 @@ pub(crate) fn intersect(fleet: &[Target]) -> Option<(Target, Vec<Constraint>)> {
     Some((common, constraints))
 }
 
-fn intersection(a: &Target, b: &Target) -> Target {
+fn intersection(a: Target, b: Target) -> Target {
     let tuning = a.tuning.shared_with(b.tuning);
     let mut capabilities = &a.capabilities & &b.capabilities;
     if a.subgroup_sizes != b.subgroup_sizes {

@@ -10,7 +10,7 @@ use crate::Architecture::{self, *};
 use crate::{ApiVersion, Device, Driver};
 
 pub(super) struct Minimums {
-    capabilities: Vec<Capability>,
+    pub(super) capabilities: Vec<Capability>,
     pub(super) workgroup: Workgroup,
 }
 
@@ -45,10 +45,6 @@ impl Minimums {
             capabilities,
             workgroup,
         }
-    }
-
-    pub(super) fn has(&self, capability: Capability) -> bool {
-        self.capabilities.contains(&capability)
     }
 }
 

@@ -104,7 +104,8 @@ fn spirv(version: Option<ApiVersion>) -> u32 {
 
 /// A full report leaves out the features of extensions that the driver lacks.
 fn features(device: &Device, minimums: &Minimums) -> BTreeSet<Capability> {
-    let is_assumed = |capability| !device.limits.are_known() && minimums.has(capability);
+    let is_assumed =
+        |capability| !device.limits.are_known() && minimums.capabilities.contains(&capability);
     let offered = FEATURES.into_iter().filter(|(capability, feature)| {
         let reported = device.features.get(feature).copied();
         reported.unwrap_or_else(|| is_assumed(*capability))

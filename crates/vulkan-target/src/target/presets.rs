@@ -102,20 +102,14 @@ fn nvidia(name: &str) -> Option<Target> {
         counts: [MAX_LIMIT, 65535, 65535],
         ..USUAL
     };
-    Some(claims(
-        &[TYPES, OPERATIONS, extras],
-        SubgroupSizes::only(32),
-        workgroup,
-    ))
+    let sizes = SubgroupSizes::only(32);
+    Some(claims(&[TYPES, OPERATIONS, extras], sizes, workgroup))
 }
 
 fn others(name: &str) -> Option<Target> {
     let full = |types, size, workgroup| {
-        claims(
-            &[types, OPERATIONS, &[Dot]],
-            SubgroupSizes::only(size),
-            workgroup,
-        )
+        let sizes = SubgroupSizes::only(size);
+        claims(&[types, OPERATIONS, &[Dot]], sizes, workgroup)
     };
     let bare = |size, threads, sizes| {
         let workgroup = Workgroup {
@@ -153,8 +147,6 @@ fn is_adreno(name: &str) -> bool {
     let Some(model) = name.strip_prefix("adreno-") else {
         return name == "adreno";
     };
-    matches!(
-        model.strip_suffix('l').unwrap_or(model).parse(),
-        Ok(600..1000)
-    )
+    let number = model.strip_suffix('l').unwrap_or(model);
+    matches!(number.parse(), Ok(600..1000))
 }

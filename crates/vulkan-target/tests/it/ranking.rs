@@ -102,3 +102,21 @@ fn a_selector_narrows_the_field() {
     }
     assert_eq!(choose(&[], None), Err(NoChoice::NoDevice));
 }
+
+#[test]
+fn only_a_shared_uuid_makes_two_devices_the_same() {
+    let with = |byte: Option<u8>| {
+        let mut device = Device::default();
+        device.uuid = byte.map(|byte| Uuid([byte; 16]));
+        device
+    };
+    assert!(with(Some(1)).is_same_as(&with(Some(1))));
+    for (one, other) in [
+        (Some(1), Some(2)),
+        (Some(1), None),
+        (None, None),
+        (Some(0), Some(0)),
+    ] {
+        assert!(!with(one).is_same_as(&with(other)), "{one:?}, {other:?}");
+    }
+}
