@@ -2,9 +2,8 @@
 
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
-use std::{ptr, slice};
-
 use std::sync::LazyLock;
+use std::{ptr, slice};
 
 use conv_cost::ipu::Ipu;
 use conv_cost::{Roofline, Target};

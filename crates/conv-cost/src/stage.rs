@@ -9,7 +9,7 @@ use crate::{Cost, Error};
 /// A stage of a convolution on the IPU. The estimates file fixes the list and its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-#[derive(Display, EnumString, VariantNames)]
+#[derive(Display, EnumString, strum::VariantArray, VariantNames)]
 #[strum(ascii_case_insensitive, serialize_all = "camelCase")]
 #[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Stage>)]
 pub enum Stage {
@@ -41,20 +41,9 @@ pub enum Stage {
 
 impl Stage {
     /// The stages, in the order of the estimates file and the tables.
-    pub const ALL: [Self; 12] = [
-        Self::Broadcast,
-        Self::Rearrangement,
-        Self::DynamicSlice,
-        Self::Transform,
-        Self::Exchange,
-        Self::TileLevelTransform,
-        Self::InputsCast,
-        Self::Compute,
-        Self::Reduction,
-        Self::DynamicUpdate,
-        Self::AddInPlace,
-        Self::OutputCast,
-    ];
+    pub const ALL: [Self; 12] = *<Self as strum::VariantArray>::VARIANTS
+        .as_array()
+        .expect("there are twelve stages");
 
     /// The stage's name in tables, rules and JSON.
     pub const fn name(self) -> &'static str {

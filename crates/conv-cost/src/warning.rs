@@ -1,22 +1,26 @@
 //! Doubts about a result that do not stop it.
 
-use core::fmt;
-
 use crate::prelude::*;
 use crate::{Error, Pass};
 
 /// A reason to read a report with care.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Warning {
     /// No rule matches the program of this name, so its cycles count as `unknown`.
+    #[error("no rule matches {0:?}, so it counts as unknown")]
     UnknownProgram(String),
     /// The program of this name neither exchanges nor computes, so its variables do not count.
+    #[error("{0:?} is of neither type DoExchange nor OnTileExecute, so its variables do not count")]
     UnmeasuredMemory(String),
     /// The profile has no step of this pass.
+    #[error("no step belongs to {0}; {hint}", hint = why_no_steps(.0))]
     NoSteps(Pass),
     /// The plan uses more tiles than the profile has, so they come from different runs.
     #[non_exhaustive]
+    #[error(
+        "the plan uses {planned} tiles and the profile has {profiled}; are they from the same run?"
+    )]
     TooFewTiles {
         /// The plan's parallel split.
         planned: u64,
@@ -25,6 +29,10 @@ pub enum Warning {
     },
     /// Lines of a trace could not be read.
     #[non_exhaustive]
+    #[error(
+        "skipped {count} unreadable line(s), the first at line {}: {first}",
+        first.line().unwrap_or_default()
+    )]
     SkippedLines {
         /// How many.
         count: u64,
@@ -32,8 +40,13 @@ pub enum Warning {
         first: Error,
     },
     /// This many lines of a trace came before their tile's first vertex run, and were left out.
+    #[error("left out {0} line(s) that come before their tile's first vertex run")]
     StartUpLines(u64),
     /// This many tiles never start a convolution vertex, so all of their lines count.
+    #[error(
+        "{0} tile(s) never start a ConvPartial vertex, so all of their lines count; \
+         symbols need the engine option debug.outputAllSymbols"
+    )]
     NoVertexRun(usize),
 }
 
@@ -52,51 +65,16 @@ impl Warning {
     }
 }
 
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::UnknownProgram(name) => {
-                write!(f, "no rule matches {name:?}, so it counts as unknown")
-            }
-            Self::UnmeasuredMemory(name) => write!(
-                f,
-                "{name:?} is of neither type DoExchange nor OnTileExecute, \
-                 so its variables do not count"
-            ),
-            Self::NoSteps(Pass::Backward) => f.write_str(
-                "no step belongs to bwd; where bwd reuses the code of fwd, both runs are named fwd",
-            ),
-            Self::NoSteps(pass) => write!(
-                f,
-                "no step belongs to {pass}; expected program names such as {pass}/Conv_3x3/Convolve"
-            ),
-            Self::TooFewTiles { planned, profiled } => write!(
-                f,
-                "the plan uses {planned} tiles and the profile has {profiled}; \
-                 are they from the same run?"
-            ),
-            Self::SkippedLines { count, first } => write!(
-                f,
-                "skipped {count} unreadable line(s), the first at line {}: {first}",
-                first.line().unwrap_or_default()
-            ),
-            Self::StartUpLines(count) => write!(
-                f,
-                "left out {count} line(s) that come before their tile's first vertex run"
-            ),
-            Self::NoVertexRun(tiles) => write!(
-                f,
-                "{tiles} tile(s) never start a ConvPartial vertex, so all of their lines count; \
-                 symbols need the engine option debug.outputAllSymbols"
-            ),
-        }
+fn why_no_steps(pass: &Pass) -> String {
+    match pass {
+        Pass::Backward => "where bwd reuses the code of fwd, both runs are named fwd".into(),
+        _ => format!("expected program names such as {pass}/Conv_3x3/Convolve"),
     }
 }
 
 #[cfg(feature = "serde")]
 impl serde::Serialize for Warning {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use alloc::string::ToString;
         serializer.collect_map([("code", self.code()), ("message", &self.to_string())])
     }
 }

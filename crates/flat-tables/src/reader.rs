@@ -72,7 +72,7 @@ impl Format {
 
 impl<'a> Reader<'_, 'a> {
     /// The bytes of a number. An absent one is `None`.
-    pub fn scalar<const N: usize>(
+    fn scalar<const N: usize>(
         &mut self,
         table: &Table,
         slot: usize,

@@ -286,9 +286,7 @@ impl Builder {
                     "is written twice".into()
                 }
                 (Some(index), _) => {
-                    alloc::format!(
-                        "operator {index} reads, so the graph has a cycle or is out of order"
-                    )
+                    format!("operator {index} reads, so the graph has a cycle or is out of order")
                 }
                 (None, Role::Computed) => continue,
                 (None, _) => "is an input, a constant or state".into(),

@@ -150,14 +150,6 @@ impl Graph {
         self.is_fragment
     }
 
-    /// The first node called `name`.
-    pub fn node_named(&self, name: &str) -> Option<NodeId> {
-        self.nodes
-            .iter()
-            .position(|node| node.name == name)
-            .map(NodeId)
-    }
-
     /// The multiply-accumulates of `node`, which is one of this graph. Only convolutions, matrix
     /// products and LSTMs have any.
     pub fn macs(&self, node: &Node) -> u64 {

@@ -136,6 +136,14 @@ pub struct Span {
     pub step: i32,
 }
 
+impl Span {
+    /// `count` neighbouring positions from `start` on.
+    pub const fn run(start: u32, count: u32) -> Self {
+        let step = 1;
+        Self { start, count, step }
+    }
+}
+
 /// A function of each element. It parses from its [name](Op::name), such as `TANH`.
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]

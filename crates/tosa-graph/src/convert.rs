@@ -10,7 +10,7 @@ use nn_graph::{
 use crate::file::{Operator, Region};
 use crate::operator::Source;
 use crate::prelude::*;
-use crate::scope::{Scope, Symbol, element};
+use crate::scope::{Scope, Symbol};
 
 pub(crate) fn graph(regions: &[Region<'_>]) -> Result<Graph, Error> {
     let mut converter = Converter {
@@ -42,7 +42,7 @@ struct Converter<'a> {
 fn keeps_scale(scope: &Scope<'_>, rescale: &Operator<'_>) -> Option<bool> {
     let input = |position: usize| scope.get(rescale.inputs.get(position)?).ok();
     let (multipliers, shift) = (input(1)?, *input(2)?.values.first()?);
-    let multiplier = match element(multipliers.stored.element) {
+    let multiplier = match multipliers.stored.element {
         Element::Int16 => i16::from_le_bytes(*multipliers.values.first_chunk()?).into(),
         _ => i32::from_le_bytes(*multipliers.values.first_chunk()?),
     };

@@ -1,6 +1,7 @@
 //! The tables of a .tosa file, as they are stored.
 
 use flat_tables::{Error, Format, Reader, Table};
+use nn_graph::Element;
 
 use crate::prelude::*;
 
@@ -34,8 +35,7 @@ pub(crate) struct Tensor<'a> {
     pub name: &'a str,
     /// A size that is not fixed is -1.
     pub shape: Vec<u32>,
-    /// The schema's number for its type.
-    pub element: i32,
+    pub element: Element,
     pub data: &'a [u8],
     pub is_variable: bool,
 }
@@ -107,7 +107,7 @@ impl<'a> Tensor<'a> {
         Ok(Self {
             name: reader.text(table, 0)?,
             shape: reader.numbers(table, 1, u32::from_le_bytes)?,
-            element: reader.int(table, 2, 0)?,
+            element: element(reader.int(table, 2, 0)?),
             data: reader.payload(table, 3, 7)?,
             is_variable: reader.byte(table, 4)? != 0,
         })
@@ -149,5 +149,21 @@ impl<'a> Operator<'a> {
             outputs: reader.texts(table, 4)?,
             attributes,
         })
+    }
+}
+
+/// The type that the schema's number stands for.
+const fn element(code: i32) -> Element {
+    match code {
+        1 => Element::Bool,
+        2 => Element::Int4,
+        3 => Element::Int8,
+        4 => Element::Int16,
+        5 => Element::Int32,
+        6 => Element::Int48,
+        7 => Element::Float32,
+        8 | 9 => Element::Float16,
+        17 => Element::Int64,
+        _ => Element::Other,
     }
 }

@@ -6,7 +6,7 @@ use nn_graph::{Binary, Error, Op, Opaque, Padding, Reduction, Role, Span, Unary,
 
 use crate::file::{Operator, Tensor};
 use crate::prelude::*;
-use crate::scope::{Scope, element};
+use crate::scope::Scope;
 
 /// No list of sizes has more: two for each of 16 axes.
 const MAX_SIZES: usize = 32;
@@ -42,13 +42,6 @@ impl<'a> Source<'_, 'a> {
 
     fn op(&self) -> Result<Op, Error> {
         let name = self.operator.name;
-        let reduce = |kind| {
-            Ok::<_, Error>(Op::Reduce {
-                kind,
-                axes: vec![self.axis()?],
-                keep_dims: true,
-            })
-        };
         Ok(match name {
             "CONV2D" | "DEPTHWISE_CONV2D" | "TRANSPOSE_CONV2D" => self.convolution()?,
             "AVG_POOL2D" => Op::AveragePool {
@@ -69,13 +62,16 @@ impl<'a> Source<'_, 'a> {
             "BITWISE_OR" => Op::Binary(Binary::Or),
             "BITWISE_XOR" => Op::Binary(Binary::Xor),
             "LOGICAL_RIGHT_SHIFT" => Op::Binary(Binary::ShiftRight),
-            "RESCALE" => Op::Rescale(element(self.output()?.element)),
-            "CAST" => Op::Cast(element(self.output()?.element)),
-            "REDUCE_SUM" => reduce(Reduction::Sum)?,
-            "REDUCE_MAX" => reduce(Reduction::Max)?,
-            "REDUCE_MIN" => reduce(Reduction::Min)?,
-            "REDUCE_ALL" => reduce(Reduction::All)?,
-            "REDUCE_ANY" => reduce(Reduction::Any)?,
+            "RESCALE" => Op::Rescale(self.output()?.element),
+            "CAST" => Op::Cast(self.output()?.element),
+            "REDUCE_SUM" | "REDUCE_MAX" | "REDUCE_MIN" | "REDUCE_ALL" | "REDUCE_ANY" => {
+                Op::Reduce {
+                    // Only the sum has another name in TensorFlow Lite.
+                    kind: name.parse().unwrap_or(Reduction::Sum),
+                    axes: vec![self.axis()?],
+                    keep_dims: true,
+                }
+            }
             "CONCAT" => Op::Concat { axis: self.axis()? },
             "RESHAPE" | "IDENTITY" => Op::Reshape {
                 shape: self.output()?.shape.clone(),
@@ -92,11 +88,7 @@ impl<'a> Source<'_, 'a> {
             },
             "SLICE" => {
                 let bounds = self.sizes(1)?.into_iter().zip(self.sizes(2)?);
-                let spans = bounds.map(|(start, count)| Span {
-                    start,
-                    count,
-                    step: 1,
-                });
+                let spans = bounds.map(|(start, count)| Span::run(start, count));
                 Op::Slice {
                     spans: spans.collect(),
                     reshaped: None,
@@ -133,17 +125,15 @@ impl<'a> Source<'_, 'a> {
     }
 
     fn convolution(&self) -> Result<Op, Error> {
-        let stored = self.scope.get(self.input(1)?)?;
-        let [first, second, third, _] = stored.stored.shape[..] else {
-            return Err(Error::new(
-                "weights of 4 dimensions",
-                stored.stored.shape.len(),
-            ));
+        let weights = self.scope.get(self.input(1)?)?;
+        let Tensor { shape, element, .. } = weights.stored;
+        let [first, second, third, _] = shape[..] else {
+            return Err(Error::new("weights of 4 dimensions", shape.len()));
         };
-        let sizes = stored.stored.shape.iter().map(|&size| u64::from(size));
-        let (count, found) = (sizes.fold(1, u64::saturating_mul), stored.values.len());
-        let is_int8 = element(stored.stored.element) == nn_graph::Element::Int8;
-        if stored.role == Role::Constant && is_int8 && (found as u64) < count {
+        let sizes = shape.iter().map(|&size| u64::from(size));
+        let (count, found) = (sizes.fold(1, u64::saturating_mul), weights.values.len());
+        let is_int8 = *element == nn_graph::Element::Int8;
+        if weights.role == Role::Constant && is_int8 && (found as u64) < count {
             return Err(Error::new(format_args!("{count} bytes of weights"), found));
         }
         let stride = self.list(1, "strides")?;

@@ -17,6 +17,7 @@ pub(crate) struct Scope<'a> {
 pub(crate) struct Symbol<'a> {
     pub stored: &'a file::Tensor<'a>,
     pub role: Role,
+    /// A folded constant keeps the type of its values, which may not be the one in `stored`.
     pub element: Element,
     /// A constant's values, in any order.
     pub values: &'a [u8],
@@ -41,16 +42,14 @@ impl<'a> Scope<'a> {
                 [] => Role::Computed,
                 _ => Role::Constant,
             };
-            (
-                stored.name,
-                Symbol {
-                    stored,
-                    role,
-                    element: element(stored.element),
-                    values: stored.data,
-                    id: None,
-                },
-            )
+            let symbol = Symbol {
+                stored,
+                role,
+                element: stored.element,
+                values: stored.data,
+                id: None,
+            };
+            (stored.name, symbol)
         };
         let mut scope = Self {
             tensors: region.tensors.iter().map(symbol).collect(),
@@ -83,7 +82,7 @@ impl<'a> Scope<'a> {
             return Ok(false);
         }
         let (input, output) = (self.get(input)?, self.entry(output)?);
-        let is_rescaled_again = name == "RESCALE" && element(input.stored.element).bytes() > 2;
+        let is_rescaled_again = name == "RESCALE" && input.stored.element.bytes() > 2;
         let folds = (input.role, output.role, output.id) == (Role::Constant, Role::Computed, None)
             && !is_rescaled_again;
         if folds {
@@ -103,19 +102,4 @@ impl<'a> Scope<'a> {
 
 fn missing(name: &str) -> Error {
     Error::new("the name of a tensor", excerpt(name))
-}
-
-pub(crate) const fn element(code: i32) -> Element {
-    match code {
-        1 => Element::Bool,
-        2 => Element::Int4,
-        3 => Element::Int8,
-        4 => Element::Int16,
-        5 => Element::Int32,
-        6 => Element::Int48,
-        7 => Element::Float32,
-        8 | 9 => Element::Float16,
-        17 => Element::Int64,
-        _ => Element::Other,
-    }
 }

@@ -24,16 +24,10 @@ pub(super) fn op(
     };
     let filter = || window([1, 2].map(|axis| weights.get(axis).copied().unwrap_or(1)));
     let axes = |axes: &[u32]| Vec::from_iter(axes.iter().map(|&axis| axis as usize));
-    let typed =
-        |data_type| element(data_type).map_err(|_| Error::new("a tensor's data type", data_type));
     Ok(match (name, settings) {
-        ("CONV_2D", []) => Op::Conv {
+        ("CONV_2D", [] | [_]) => Op::Conv {
             window: filter(),
-            groups: 1,
-        },
-        ("CONV_2D", &[groups]) => Op::Conv {
-            window: filter(),
-            groups,
+            groups: settings.first().copied().unwrap_or(1),
         },
         ("DEPTHWISE_CONV_2D", []) => Op::Depthwise { window: filter() },
         ("TRANSPOSE_CONV", &[height, width]) => Op::TransposedConv {
@@ -55,8 +49,8 @@ pub(super) fn op(
         ("MAX_POOL_2D", &[height, width]) => Op::MaxPool {
             window: window([height, width]),
         },
-        ("QUANTIZE", &[data_type]) => Op::Rescale(typed(data_type)?),
-        ("CAST", &[data_type]) => Op::Cast(typed(data_type)?),
+        ("QUANTIZE", &[data_type]) => Op::Rescale(element(data_type)?),
+        ("CAST", &[data_type]) => Op::Cast(element(data_type)?),
         ("CUSTOM", _) => Op::Opaque(Opaque::Unknown),
         ("SOFTMAX", []) => Op::Softmax,
         ("ARG_MAX", &[axis]) => Op::ArgMax {

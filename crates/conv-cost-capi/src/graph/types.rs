@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use conv_cost::nn_graph::{Element, Role, Statistics, Tensor};
+use conv_cost::nn_graph::{Element, Error, Role, Statistics, Tensor};
 use conv_cost::{LayerEstimate, NetworkEstimate};
 
 use crate::status::Failure;
@@ -135,7 +135,7 @@ pub struct ConvCostNodeEstimate {
     pub uncounted: [c_char; 128],
 }
 
-pub(super) fn element(data_type: u32) -> Result<Element, Failure> {
+pub(super) fn element(data_type: u32) -> Result<Element, Error> {
     Ok(match data_type {
         CONV_COST_INT8 => Element::Int8,
         CONV_COST_INT16 => Element::Int16,
@@ -145,7 +145,7 @@ pub(super) fn element(data_type: u32) -> Result<Element, Failure> {
         CONV_COST_INT32 => Element::Int32,
         CONV_COST_INT64 => Element::Int64,
         CONV_COST_BOOL => Element::Bool,
-        other => return Err(Failure::expected("a tensor's data type", other)),
+        other => return Err(Error::new("a tensor's data type", other)),
     })
 }
 

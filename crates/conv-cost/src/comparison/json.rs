@@ -1,11 +1,12 @@
 //! A comparison as JSON.
 
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::{Comparison, Quantity, Row};
+use super::{Comparison, Quantity};
 use crate::prelude::*;
 use crate::stage::UNKNOWN;
-use crate::{Attribution, Scope, Stage, Warning};
+use crate::{Attribution, Bytes, Cost, Scope, Stage, Warning};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -14,18 +15,12 @@ struct Document<'a> {
     scope: Scope,
     parallel_split: u64,
     serial_split: u64,
-    measured: ByRow<Figures>,
-    estimate: ByRow<Figures>,
+    measured: ByRow<Cost>,
+    estimate: ByRow<Cost>,
     difference_percent: Percentages,
     impact_percent: ByRow<Percentages>,
-    worklist_bytes: u64,
+    worklist_bytes: Bytes,
     warnings: &'a [Warning],
-}
-
-#[derive(Serialize)]
-struct Figures {
-    cycles: Option<u64>,
-    memory_bytes: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -38,20 +33,9 @@ struct Percentages {
 struct ByRow<T>(Vec<(&'static str, T)>);
 
 impl<T> ByRow<T> {
-    /// Makes each value from the row's cycles and its memory.
-    fn new(comparison: &Comparison, value: impl Fn(Row, Row) -> T) -> Self {
-        let rows = comparison
-            .rows(Quantity::Cycles)
-            .zip(comparison.rows(Quantity::Memory));
-        Self(
-            rows.map(|(cycles, memory)| (cycles.name, value(cycles, memory)))
-                .collect(),
-        )
-    }
-
-    fn without_unknown(mut self) -> Self {
-        self.0.retain(|(name, _)| *name != UNKNOWN);
-        self
+    /// Only the measured side has a row for unknown programs.
+    fn without_unknown(rows: impl Iterator<Item = (&'static str, T)>) -> Self {
+        Self(rows.filter(|(name, _)| *name != UNKNOWN).collect())
     }
 }
 
@@ -63,29 +47,24 @@ impl<T: Serialize> Serialize for ByRow<T> {
 
 impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let side = |figure: fn(Row) -> Option<u64>| {
-            ByRow::new(self, |cycles, memory| Figures {
-                cycles: figure(cycles),
-                memory_bytes: figure(memory),
-            })
-        };
-        let impact = ByRow::new(self, |cycles, memory| Percentages {
-            cycles: cycles.impact_percent,
-            memory: memory.impact_percent,
+        let rows = self.rows(Quantity::Cycles).zip(self.rows(Quantity::Memory));
+        let impact = rows.map(|(time, space)| {
+            let (cycles, memory) = (time.impact_percent, space.impact_percent);
+            (time.name, Percentages { cycles, memory })
         });
         let document = Document {
             pass: self.pass.name(),
             scope: self.scope,
             parallel_split: self.parallel_split,
             serial_split: self.serial_split,
-            measured: side(|row| row.measured),
-            estimate: side(|row| row.estimate).without_unknown(),
+            measured: ByRow(self.measured.rows().collect()),
+            estimate: ByRow::without_unknown(self.estimate.rows()),
             difference_percent: Percentages {
                 cycles: self.difference_percent(Quantity::Cycles),
                 memory: self.difference_percent(Quantity::Memory),
             },
-            impact_percent: impact.without_unknown(),
-            worklist_bytes: self.worklists.0,
+            impact_percent: ByRow::without_unknown(impact),
+            worklist_bytes: self.worklists,
             warnings: &self.warnings,
         };
         document.serialize(serializer)
@@ -109,17 +88,9 @@ impl Comparison {
 }
 
 #[derive(Serialize)]
-struct JsonProgram<'a> {
-    name: &'a str,
-    stage: &'static str,
-    in_loop: bool,
-    variables: Vec<JsonVariable<'a>>,
-}
-
-#[derive(Serialize)]
 struct JsonVariable<'a> {
     name: &'a str,
-    bytes: u64,
+    bytes: Bytes,
     always_live: bool,
     counted_as: String,
 }
@@ -131,16 +102,15 @@ impl Serialize for Attribution {
             .iter()
             .map(|(variable, charge)| JsonVariable {
                 name: &variable.name,
-                bytes: variable.bytes.0,
+                bytes: variable.bytes,
                 always_live: variable.always_live,
                 counted_as: charge.to_string(),
             });
-        let program = JsonProgram {
-            name: &self.name,
-            stage: self.stage.map_or(UNKNOWN, Stage::name),
-            in_loop: self.in_loop,
-            variables: variables.collect(),
-        };
-        program.serialize(serializer)
+        let mut fields = serializer.serialize_struct("Attribution", 4)?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("stage", self.stage.map_or(UNKNOWN, Stage::name))?;
+        fields.serialize_field("in_loop", &self.in_loop)?;
+        fields.serialize_field("variables", &Vec::from_iter(variables))?;
+        fields.end()
     }
 }

@@ -9,7 +9,7 @@ use crate::Stage;
 use crate::figure::{or_na, significant};
 use crate::prelude::*;
 use crate::stage::{TOTAL, UNKNOWN};
-use crate::table::Table;
+use crate::table::write_table;
 
 const COLUMNS: [(&str, usize); 4] = [
     ("Category", 20),
@@ -36,11 +36,11 @@ impl Comparison {
             };
             if is_shown(Quantity::Cycles) {
                 writeln!(f, "\nCycles breakdown:\n")?;
-                self.table(Quantity::Cycles, verbose).fmt(f)?;
+                self.write_rows(f, Quantity::Cycles, verbose)?;
             }
             if is_shown(Quantity::Memory) {
                 writeln!(f, "\nMemory breakdown:\n")?;
-                self.table(Quantity::Memory, verbose).fmt(f)?;
+                self.write_rows(f, Quantity::Memory, verbose)?;
                 writeln!(f, "\n{MEMORY_NOTE}")?;
             }
             if verbose {
@@ -104,7 +104,7 @@ impl Comparison {
         Ok(())
     }
 
-    fn table(&self, quantity: Quantity, verbose: bool) -> Table<'static> {
+    fn write_rows(&self, f: &mut Formatter<'_>, quantity: Quantity, verbose: bool) -> fmt::Result {
         let is_shown = |row: &Row| {
             let has_figure = [row.measured, row.estimate]
                 .iter()
@@ -120,10 +120,7 @@ impl Comparison {
                 or_na(impact),
             ]
         };
-        Table {
-            columns: &COLUMNS,
-            rows: self.rows(quantity).filter(is_shown).map(cells).collect(),
-            margin: true,
-        }
+        let rows = Vec::from_iter(self.rows(quantity).filter(is_shown).map(cells));
+        write_table(f, &COLUMNS, &rows, true)
     }
 }

@@ -37,6 +37,7 @@ pub struct Estimate {
 
 /// The time of one resource or stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Part {
     /// What the model calls it.

@@ -7,10 +7,11 @@ use super::cache::BlockCache;
 use super::dma::{Slack, cheapest};
 use super::job::{Job, Run};
 use super::memory::{Operand, Placement};
-use super::npu::{Cost, EthosU, unvalidated};
+use super::npu::{Cost, EthosU};
 use super::operation::{Kind, Operation, rows_as_plane};
-use super::shape::{Shape, Window};
+use super::shape::{HUGE_MAPS, Shape, Window};
 use super::weights::Weights;
+use crate::reason::first_reason;
 use crate::{Axis, Bytes, CostModel, Cycles, DataType, Error, Estimate, Layer};
 
 /// What a layer's cost depends on besides its shape. The default is a model of one layer.
@@ -130,12 +131,13 @@ impl EthosU {
         cost.add(&op_cost.cost, copies * positions);
         let mut estimate = self.report(&cost, layer.macs());
         estimate.memory = Bytes(map_bytes.saturating_add(op_cost.buffer_bytes));
-        let pressure = match self.optimise {
-            Optimise::Size => Some(unvalidated::SIZE),
-            _ => (map_bytes > self.sram_limit).then_some(unvalidated::ARENA_PRESSURE),
-        };
-        let size = (whole.input.is_huge() || whole.output.is_huge()).then_some(unvalidated::HUGE);
-        estimate.unvalidated = unvalidated_reason(layer).or(size).or(pressure);
+        estimate.unvalidated = unvalidated_reason(layer).or(first_reason! {
+            whole.input.is_huge() || whole.output.is_huge() => HUGE_MAPS,
+            self.optimise == Optimise::Size
+                => "with --optimise Size, Vela may cascade this layer with its neighbours in a network",
+            map_bytes > self.sram_limit
+                => "SRAM is short, so in a network Vela may cascade this layer with its neighbours",
+        });
         self.add_layer_ranges(&mut estimate);
         Ok(estimate)
     }
@@ -191,12 +193,11 @@ fn plane(layer: &Layer) -> Result<[Axis; 2], Error> {
             )));
         }
     }
-    let axes = match *layer.axes() {
-        [width] => [Axis::new(1, 1), width],
-        [height, width] => [height, width],
-        _ => return Err(Error::unsupported("Ethos-U has no 3-D convolution")),
-    };
-    Ok(axes)
+    match *layer.axes() {
+        [width] => Ok([Axis::new(1, 1), width]),
+        [height, width] => Ok([height, width]),
+        _ => Err(Error::unsupported("Ethos-U has no 3-D convolution")),
+    }
 }
 
 fn window(axes: &[Axis; 2]) -> Result<Window, Error> {
@@ -232,22 +233,13 @@ fn is_matrix_product(layer: &Layer) -> bool {
 fn unvalidated_reason(layer: &Layer) -> Option<&'static str> {
     let any_axis = |test: fn(&Axis) -> bool| layer.axes().iter().any(test);
     let is_depthwise = layer.in_channels() == 1 && layer.out_channels() == 1;
-    let gaps = [
-        (
-            layer.input_type().bytes().max(layer.output_type().bytes()) > 1,
-            unvalidated::WIDE,
-        ),
-        (layer.batch() > 1, unvalidated::BATCH),
-        (layer.groups() > 1 && !is_depthwise, unvalidated::GROUPS),
-        (
-            any_axis(|axis| axis.input_dilation > 1),
-            unvalidated::TRANSPOSED,
-        ),
-        (
-            any_axis(|axis| axis.stride > 3 || axis.kernel_dilation > 2),
-            unvalidated::WINDOW,
-        ),
-    ];
-    gaps.into_iter()
-        .find_map(|(applies, why)| applies.then_some(why))
+    first_reason! {
+        layer.input_type().bytes().max(layer.output_type().bytes()) > 1
+            => "only 8-bit feature maps were validated",
+        layer.batch() > 1 => "only a batch of 1 was validated",
+        layer.groups() > 1 && !is_depthwise => "groups and depth multipliers were not validated",
+        any_axis(|axis| axis.input_dilation > 1) => "transposed convolutions were not validated",
+        any_axis(|axis| axis.stride > 3 || axis.kernel_dilation > 2)
+            => "strides above 3 and dilations above 2 were not validated",
+    }
 }

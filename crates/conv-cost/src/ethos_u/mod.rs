@@ -54,7 +54,7 @@ pub use cache::BlockCache;
 pub use layer::Context;
 pub use listing::ListedLayer;
 pub use memory::Placement;
-pub use model_file::{is_model, read_graph, tflite_to_graph};
+pub use model_file::{is_model, read_graph};
 pub use network::Network;
 pub use npu::EthosU;
 pub use report::{LayerReport, NetworkReport};

@@ -30,11 +30,8 @@ pub fn read_graph(bytes: &[u8]) -> Result<Graph, Error> {
     })
 }
 
-/// The graph of `model`.
-///
-/// # Errors
-/// If the model is already compiled, which hides its operators, or has an impossible operator.
-pub fn tflite_to_graph(model: &Model<'_>) -> Result<Graph, Error> {
+/// The graph of `model`. One that is already compiled hides its operators, so it is refused.
+pub(super) fn tflite_to_graph(model: &Model<'_>) -> Result<Graph, Error> {
     let mut operators = model.graphs().iter().flat_map(|graph| &graph.operators);
     if operators.any(|operator| operator.custom_name() == Some("ethos-u")) {
         let found = "one that Vela has compiled; give the file that Vela was given";

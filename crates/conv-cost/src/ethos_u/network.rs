@@ -110,7 +110,7 @@ impl EthosU {
 
     /// What [`estimate_network`](Self::estimate_network) and [`schedule`](Self::schedule) give, from
     /// one search.
-    pub fn estimate_with_schedule<'a>(
+    pub(super) fn estimate_with_schedule<'a>(
         &self,
         network: &'a Network,
         cache: &mut BlockCache,

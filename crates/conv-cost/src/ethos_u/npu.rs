@@ -133,22 +133,3 @@ impl Cost {
         }
     }
 }
-
-/// Why an estimate lies outside what was compared with Vela.
-pub(super) mod unvalidated {
-    pub(crate) const ARENA_PRESSURE: &str =
-        "SRAM is short, so in a network Vela may cascade this layer with its neighbours";
-    pub(crate) const SIZE: &str =
-        "with --optimise Size, Vela may cascade this layer with its neighbours in a network";
-    pub(crate) const WIDE: &str = "only 8-bit feature maps were validated";
-    pub(crate) const HUGE: &str =
-        "feature maps above 65,536 on a side or 2^32 in all were not validated";
-    pub(crate) const BATCH: &str = "only a batch of 1 was validated";
-    pub(crate) const GROUPS: &str = "groups and depth multipliers were not validated";
-    pub(crate) const WINDOW: &str = "strides above 3 and dilations above 2 were not validated";
-    pub(crate) const TRANSPOSED: &str = "transposed convolutions were not validated";
-    pub(crate) const STRIDE: &str =
-        "with a stride above 3, a convolution can be a factor of two off";
-    pub(crate) const SUM: &str =
-        "Vela 5.2.0 sums over only the first of these axes, so its result is wrong";
-}

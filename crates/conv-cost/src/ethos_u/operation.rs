@@ -41,7 +41,6 @@ pub(super) enum Kind {
     AveragePool,
     /// A pool of one point that changes nothing.
     Copy,
-
     /// U85's load of 32-bit values into the accumulators, for a product to add to.
     Preload,
     /// A sum over the channels.
@@ -64,7 +63,6 @@ pub(super) enum Arithmetic {
     Compare,
     /// A count of leading zeros.
     Count,
-
     /// U85's interpolation between pixels.
     Resize,
 }
@@ -204,10 +202,7 @@ impl Operation {
 
 /// How the NPU lays out the `rows` of a matrix product, to fill its micro-blocks.
 pub(super) fn rows_as_plane(rows: u64, depth: u64) -> Shape {
-    let heights = (1..=rows.isqrt().min(16)).rev();
-    let height = heights
-        .into_iter()
-        .find(|&height| rows.is_multiple_of(height));
-    let height = height.unwrap_or(1);
+    let mut heights = (1..=rows.isqrt().min(16)).rev();
+    let height = heights.find(|&it| rows.is_multiple_of(it)).unwrap_or(1);
     Shape::new(height, rows / height, depth)
 }

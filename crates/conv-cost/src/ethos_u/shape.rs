@@ -4,6 +4,9 @@
 pub(super) const BRICK_DEPTH: u64 = 16;
 /// A larger kernel is cut into pieces of at most this height and width.
 pub(super) const SUB_KERNEL: u64 = 8;
+/// Why an estimate with a [huge](Shape::is_huge) map is not to be trusted.
+pub(super) const HUGE_MAPS: &str =
+    "feature maps above 65,536 on a side or 2^32 in all were not validated";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Shape {

@@ -1,43 +1,13 @@
 //! Judges a plan by the hardware's rules, with no use of the planner's choices or its shapes.
 
-use core::fmt;
-
 use super::chip::Types;
 use super::plan::{DIMENSION_NAMES, IN_CHANNELS, OUT_CHANNELS, PerDimension, per_dimension};
 use super::{Grouping, Method, Plan};
 use crate::layer::MAX_RANK;
 use crate::prelude::*;
+use crate::reason::first_reason;
+use crate::search::Violation;
 use crate::{Axis, DataType, Layer, Pass};
-
-/// A rule that a plan breaks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Violation {
-    /// A stable name for the rule: `transform`, `method`, `split`, `tiles` or `memory`. For an
-    /// Ethos-U schedule: `steps`, `output`, `stripe`, `buffer`, `copy` or `memory`.
-    pub code: &'static str,
-    /// What was expected, and what was found.
-    pub message: String,
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} [{}]", self.message, self.code)
-    }
-}
-
-impl Violation {
-    pub(crate) fn new(
-        code: &'static str,
-        expected: impl fmt::Display,
-        found: impl fmt::Display,
-    ) -> Self {
-        Self {
-            code,
-            message: format!("expected {expected}, found {found}"),
-        }
-    }
-}
 
 /// The loops of a transformed pass.
 struct Loops {
@@ -198,6 +168,7 @@ fn loops(layer: &Layer, pass: Pass, plan: &Plan) -> Result<Loops, Violation> {
     })
 }
 
+/// What the first rule that the method breaks would expect.
 fn broken_method_rule(types: Types, loops: &Loops, plan: &Plan) -> Option<&'static str> {
     let Grouping {
         groups,
@@ -206,60 +177,36 @@ fn broken_method_rule(types: Types, loops: &Loops, plan: &Plan) -> Option<&'stat
     } = plan.grouping;
     let grouping = (groups, in_channels, out_channels);
     let in_bytes = u64::from(in_channels) * types.input.bytes();
-    let rules: &[(bool, &str)] = match plan.method {
-        Method::Amp { engines } => &[
-            (
-                engines == 8 || engines == types.engines,
-                "8 engines, or 16 where the chip has them for these types",
-            ),
-            (
-                groups == 1 && matches!(in_bytes, 8 | 16 | 32),
-                "one group with 8, 16 or 32 bytes of input channels",
-            ),
-            (
-                out_channels == engines || out_channels == 16,
-                "16 output channels, or one for each engine",
-            ),
-        ],
-        Method::Slic { chains } => &[
-            (
-                chains == 2 || chains == types.engines / 4,
-                "2 chains, or 4 where the chip has them for these types",
-            ),
-            (types.input != DataType::Float, "half or quarter data"),
-            (
-                loops.can_slide,
-                "an innermost stride of 1 or 2 and no kernel dilation there",
-            ),
-            (
-                matches!(grouping, (4 | 8 | 16, 1, 1) | (2, 2, 2) | (1, 4, 4)),
-                "4x1x1, 8x1x1, 16x1x1, 2x2x2 or 1x4x4",
-            ),
-        ],
-        Method::Hmac => &[
-            (
-                matches!(grouping, (1, 1 | 2 | 4 | 8 | 16, 1 | 2)),
-                "one group, up to 16 input channels in a power of 2, and 1 or 2 output channels",
-            ),
-            (
-                out_channels == 1 || types.partials == DataType::Half,
-                "half partials with 2 output channels",
-            ),
-        ],
-        Method::Vmac => &[(
-            matches!(grouping, (4 | 8 | 16, 1, 1)),
-            "4x1x1, 8x1x1 or 16x1x1",
-        )],
-        Method::OuterProduct => &[
-            (grouping == (1, 1, 1), "a grouping of 1x1x1"),
-            (
-                loops.counts[IN_CHANNELS] == 1 && !loops.has_kernel,
-                "one input channel and a kernel of 1",
-            ),
-        ],
-    };
-    rules
-        .iter()
-        .find(|(holds, _)| !holds)
-        .map(|&(_, rule)| rule)
+    match plan.method {
+        Method::Amp { engines } => first_reason! {
+            engines != 8 && engines != types.engines
+                => "8 engines, or 16 where the chip has them for these types",
+            groups != 1 || !matches!(in_bytes, 8 | 16 | 32)
+                => "one group with 8, 16 or 32 bytes of input channels",
+            out_channels != engines && out_channels != 16
+                => "16 output channels, or one for each engine",
+        },
+        Method::Slic { chains } => first_reason! {
+            chains != 2 && chains != types.engines / 4
+                => "2 chains, or 4 where the chip has them for these types",
+            types.input == DataType::Float => "half or quarter data",
+            !loops.can_slide => "an innermost stride of 1 or 2 and no kernel dilation there",
+            !matches!(grouping, (4 | 8 | 16, 1, 1) | (2, 2, 2) | (1, 4, 4))
+                => "4x1x1, 8x1x1, 16x1x1, 2x2x2 or 1x4x4",
+        },
+        Method::Hmac => first_reason! {
+            !matches!(grouping, (1, 1 | 2 | 4 | 8 | 16, 1 | 2))
+                => "one group, up to 16 input channels in a power of 2, and 1 or 2 output channels",
+            out_channels != 1 && types.partials != DataType::Half
+                => "half partials with 2 output channels",
+        },
+        Method::Vmac => first_reason! {
+            !matches!(grouping, (4 | 8 | 16, 1, 1)) => "4x1x1, 8x1x1 or 16x1x1",
+        },
+        Method::OuterProduct => first_reason! {
+            grouping != (1, 1, 1) => "a grouping of 1x1x1",
+            loops.counts[IN_CHANNELS] != 1 || loops.has_kernel
+                => "one input channel and a kernel of 1",
+        },
+    }
 }

@@ -44,8 +44,8 @@ mod stages;
 mod vertex;
 mod workload;
 
+pub use crate::search::{Search, Stop, Violation};
 pub use calibration::Calibration;
-pub use check::Violation;
 pub use chip::Chip;
 pub use constraints::Constraints;
 pub use costed::CostedPlan;
@@ -53,5 +53,4 @@ pub use job::Job;
 pub use plan::{Grouping, Method, Partition, Plan, Transform};
 pub use planner::Ipu;
 pub use report::{PlannedPass, WorkloadReport};
-pub use search::{Search, Stop};
 pub use workload::Workload;

@@ -10,41 +10,10 @@ use super::problem::Problem;
 use super::stages::{DepthCost, Stages};
 use super::{Constraints, Partition, choices};
 use crate::prelude::*;
+use crate::search::{Search, Stop};
 
 /// Lets a bound that is exact on paper survive the rounding of floats.
 const MARGIN: f64 = 1.0 - 1e-9;
-
-/// Why a search ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// Every plan was costed or ruled out, so none is better.
-    Complete,
-    /// The budget ran out, so a better plan may exist.
-    Budget,
-}
-
-/// What a search found, and what that took.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Search<T> {
-    /// The best that was seen.
-    pub best: T,
-    /// Why the search ended.
-    pub stop: Stop,
-    /// How many plans and partial plans it looked at.
-    pub steps: u64,
-}
-
-impl<T> Search<T> {
-    pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Search<U> {
-        Search {
-            best: change(self.best),
-            stop: self.stop,
-            steps: self.steps,
-        }
-    }
-}
 
 /// Offers `objective` every plan that meets `constraints` and that it could want.
 pub(super) fn search<G: Objective>(

@@ -3,9 +3,10 @@
 use nn_graph::Graph;
 
 use super::chip::Types;
-use super::{Constraints, CostedPlan, Ipu, Stop};
+use super::{Chip, Constraints, CostedPlan, Ipu, Stop};
 use crate::network::{LayerCache, estimate_by_layer};
 use crate::prelude::*;
+use crate::reason::first_reason;
 use crate::{
     Bytes, Cache, CostModel, Cycles, DataType, Error, Estimate, Layer, NetworkEstimate, Part, Pass,
     Stage, Timing,
@@ -132,52 +133,25 @@ impl Ipu {
         let is_training = workload == Workload::TrainingStep;
         let is_depthwise = layer.in_channels() == 1 && layer.out_channels() == 1;
         let stock = Self::new(self.chip);
-        let gaps = [
-            (
-                self.chip == super::Chip::Mk2Fp8,
-                "no reference figure is for ipu21",
-            ),
-            (
-                types.partials != DataType::Float,
-                "no reference figure has half partials",
-            ),
-            (
-                self.tiles != stock.tiles,
-                "the reference figures use every tile",
-            ),
-            (
-                self.memory_limit != stock.memory_limit,
-                "the reference figures have a memory proportion of 0.6",
-            ),
-            (
-                types.input == DataType::Float && !is_matmul,
-                "no reference figure is for a float convolution",
-            ),
-            (is_dilated, "no reference figure has dilation"),
-            (axes.len() == 3, "no reference figure has three dimensions"),
-            (
-                layer.groups() > 1 && !is_depthwise && !is_matmul,
-                "no reference figure is for a grouped convolution that is not depthwise",
-            ),
-            (
-                !is_training && !is_matmul,
-                "the reference figures for convolutions are whole training steps",
-            ),
-            (
-                layer.batch() != 4 && !is_matmul,
-                "nearly all reference convolutions have a batch of 4",
-            ),
-            (
-                !is_training && workload != Workload::Accumulate,
-                "no reference figure is for a single pass",
-            ),
-            (
-                layer.macs() < 5_000,
-                "every reference layer has at least 5,000 MACs",
-            ),
-        ];
-        gaps.into_iter()
-            .find(|&(applies, _)| applies)
-            .map(|(_, reason)| reason)
+        first_reason! {
+            self.chip == Chip::Mk2Fp8 => "no reference figure is for ipu21",
+            types.partials != DataType::Float => "no reference figure has half partials",
+            self.tiles != stock.tiles => "the reference figures use every tile",
+            self.memory_limit != stock.memory_limit
+                => "the reference figures have a memory proportion of 0.6",
+            types.input == DataType::Float && !is_matmul
+                => "no reference figure is for a float convolution",
+            is_dilated => "no reference figure has dilation",
+            axes.len() == 3 => "no reference figure has three dimensions",
+            layer.groups() > 1 && !is_depthwise && !is_matmul
+                => "no reference figure is for a grouped convolution that is not depthwise",
+            !is_training && !is_matmul
+                => "the reference figures for convolutions are whole training steps",
+            layer.batch() != 4 && !is_matmul
+                => "nearly all reference convolutions have a batch of 4",
+            !is_training && workload != Workload::Accumulate
+                => "no reference figure is for a single pass",
+            layer.macs() < 5_000 => "every reference layer has at least 5,000 MACs",
+        }
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn measure(
     let mut programs = Vec::new();
     let mut tallies = Tallies::default();
     // A program is looked at once, however often it runs.
-    let mut footprints = alloc::vec![None; profile.programs.len()];
+    let mut footprints = vec![None; profile.programs.len()];
     for (index, cycles) in &profile.steps {
         let footprint = footprints[*index].get_or_insert_with(|| {
             let (program, in_loop) = (&profile.programs[*index], profile.in_loop[*index]);

@@ -81,8 +81,6 @@ impl TraceAnalyzer {
     /// If `reader` fails, and as for [`feed`](Self::feed) and [`finish`](Self::finish).
     #[cfg(feature = "std")]
     pub fn read(mut self, mut reader: impl std::io::Read) -> Result<TraceReport, Error> {
-        use alloc::string::ToString;
-
         /// On some processors the kernel copies a file several times faster to an aligned address.
         #[repr(align(4096))]
         struct Buffer([u8; 64 << 10]);

@@ -88,7 +88,7 @@ pub(super) struct Nest {
 impl Nest {
     pub(super) fn new(first_label: Label) -> Self {
         Self {
-            rows: alloc::vec![Row::new(first_label.name)],
+            rows: vec![Row::new(first_label.name)],
             stack: Vec::new(),
         }
     }

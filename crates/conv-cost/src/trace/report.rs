@@ -34,6 +34,7 @@ pub struct TraceReport {
 
 /// What one tile did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct TileReport {
     /// The tile's number.
@@ -41,6 +42,7 @@ pub struct TileReport {
     /// The vertex runs in the trace, counted or not.
     pub serial_splits: u64,
     /// The runs that were counted.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub activity: Activity,
 }
 
@@ -56,11 +58,13 @@ pub struct Activity {
 
 /// What one context did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ContextReport {
     /// 0 for the supervisor, 1 to 6 for the workers.
     pub context: u8,
     /// The sum over `loops`.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub counters: Counters,
     /// Runs of six or more stalls, other than after `sync`: the sign of waiting for a register.
     pub bubbles: u64,

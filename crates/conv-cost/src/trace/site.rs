@@ -32,7 +32,7 @@ pub(super) struct Sites {
 impl Default for Sites {
     fn default() -> Self {
         Self {
-            slots: alloc::vec![None; 1 << SLOT_BITS],
+            slots: vec![None; 1 << SLOT_BITS],
             labels: Labels::default(),
         }
     }

@@ -8,7 +8,7 @@ use super::{Activity, ContextReport, Counters, LoopReport, TraceReport};
 use crate::figure::{or_na, significant};
 use crate::prelude::*;
 use crate::stage::TOTAL;
-use crate::table::Table;
+use crate::table::write_table;
 
 const COUNTER_COLUMNS: [&str; 6] = ["Cycles", "Stalls", "Syncs", "Instns", "Bundles", "Overlap"];
 const FIGURE_WIDTH: usize = 8;
@@ -68,7 +68,7 @@ fn write_contexts(f: &mut Formatter<'_>, activity: &Activity) -> fmt::Result {
     let rows = contexts.map(|context| cells(&context_name(context), context.counters));
     let rows = rows.chain([cells(TOTAL, activity.total())]);
     writeln!(f, "\nContext breakdown:\n")?;
-    write_table(f, "Context", &[], rows.collect())
+    write_counters(f, "Context", &[], rows.collect())
 }
 
 fn write_loops(f: &mut Formatter<'_>, context: &ContextReport) -> fmt::Result {
@@ -81,7 +81,7 @@ fn write_loops(f: &mut Formatter<'_>, context: &ContextReport) -> fmt::Result {
     });
     let (name, labels) = (context_name(context), context.loops.len());
     writeln!(f, "\nLabel breakdown for {name} ({labels} labels):\n")?;
-    write_table(f, "Loop Name", &["Count", "Cyc/Cnt"], rows.collect())
+    write_counters(f, "Loop Name", &["Count", "Cyc/Cnt"], rows.collect())
 }
 
 fn write_dimensions(f: &mut Formatter<'_>, activity: &Activity) -> fmt::Result {
@@ -98,7 +98,7 @@ fn write_dimensions(f: &mut Formatter<'_>, activity: &Activity) -> fmt::Result {
 }
 
 /// Writes a table with the counters' columns between the `first` and any `further` ones.
-fn write_table(
+fn write_counters(
     f: &mut Formatter<'_>,
     first: &str,
     further: &[&str],
@@ -107,12 +107,7 @@ fn write_table(
     let figures = COUNTER_COLUMNS.iter().chain(further);
     let mut columns = Vec::from([(first, 0)]);
     columns.extend(figures.map(|&heading| (heading, FIGURE_WIDTH)));
-    Table {
-        columns: &columns,
-        rows,
-        margin: false,
-    }
-    .fmt(f)
+    write_table(f, &columns, &rows, false)
 }
 
 fn cells(name: &str, counters: Counters) -> Vec<String> {

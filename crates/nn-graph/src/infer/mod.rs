@@ -23,14 +23,13 @@ pub(crate) fn output_count(op: &Op, inputs: &[&Tensor]) -> usize {
 /// The shape of each output, or `None` if they have to be declared.
 pub(crate) fn shapes(op: &Op, inputs: &[&Tensor]) -> Result<Option<Vec<Shape>>, Error> {
     let arity = arity(op);
-    let expected = match (*arity.start(), *arity.end()) {
-        _ if arity.contains(&inputs.len()) => None,
-        (1, 1) => Some("1 input".into()),
-        (least, most) if least == most => Some(alloc::format!("{least} inputs")),
-        (least, usize::MAX) => Some(alloc::format!("at least {least} input")),
-        (least, most) => Some(alloc::format!("{least} or {most} inputs")),
-    };
-    if let Some(expected) = expected {
+    if !arity.contains(&inputs.len()) {
+        let expected = match arity.into_inner() {
+            (1, 1) => "1 input".into(),
+            (least, most) if least == most => format!("{least} inputs"),
+            (least, usize::MAX) => format!("at least {least} input"),
+            (least, most) => format!("{least} or {most} inputs"),
+        };
         return Err(Error::new(expected, inputs.len()));
     }
     let shapes = match op {

@@ -57,7 +57,7 @@ fn a_change_reaches_the_shapes_after_it_and_keeps_the_types() {
 #[test]
 fn a_change_that_breaks_a_node_names_it() {
     let error = graph().with_shape(TensorId(1), [4, 3, 3, 5]).unwrap_err();
-    assert_eq!(error.node(), graph().node_named("conv"));
+    assert_eq!(error.node(), Some(NodeId(0)));
     assert!(graph().with_shape(TensorId(2), [1]).is_err());
     assert!(graph().with_op(NodeId(2), Op::Softmax).is_err());
 }

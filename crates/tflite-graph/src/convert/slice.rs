@@ -6,19 +6,10 @@ use crate::prelude::*;
 
 /// A block of `shape` from `starts`.
 pub(super) fn plain(starts: &[i64], shape: &[u32]) -> Result<Op, Error> {
-    let span = |(&start, &count)| {
-        Ok(Span {
-            start: size(start)?,
-            count,
-            step: 1,
-        })
-    };
+    let span = |(&start, &count)| size(start).map(|start| Span::run(start, count));
+    let spans = starts.iter().zip(shape).map(span);
     Ok(Op::Slice {
-        spans: starts
-            .iter()
-            .zip(shape)
-            .map(span)
-            .collect::<Result<_, Error>>()?,
+        spans: spans.collect::<Result<_, _>>()?,
         reshaped: None,
     })
 }
@@ -40,11 +31,7 @@ pub(super) fn strided(data: &[u32], bounds: &[Vec<i64>; 3], masks: [i32; 6]) -> 
         .count();
     let mut sizes = data.iter().copied();
     let (mut spans, mut shape) = (Vec::new(), Vec::new());
-    let whole = |count| Span {
-        start: 0,
-        count,
-        step: 1,
-    };
+    let whole = |count| Span::run(0, count);
     for entry in 0..count {
         if has(ellipsis, entry) {
             for size in sizes.by_ref().take(data.len().saturating_sub(named)) {
@@ -60,10 +47,7 @@ pub(super) fn strided(data: &[u32], bounds: &[Vec<i64>; 3], masks: [i32; 6]) -> 
             let offset = if is_offset == 0 { 0 } else { begins[entry] };
             let end = (!has(no_end, entry)).then(|| ends[entry].saturating_add(offset));
             if has(shrinks, entry) {
-                spans.push(Span {
-                    count: 1,
-                    ..span(size, begin, None, 1)?
-                });
+                spans.push(Span::run(span(size, begin, None, 1)?.start, 1));
             } else {
                 let span = span(size, begin, end, steps[entry])?;
                 spans.push(span);

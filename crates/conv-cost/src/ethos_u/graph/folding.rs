@@ -11,11 +11,7 @@ impl PlacedGraph<'_> {
     /// A convolution between a `SPACE_TO_BATCH_ND` and a `BATCH_TO_SPACE_ND` is how TensorFlow
     /// writes a dilated one. With a fused activation, Vela leaves it so.
     pub(super) fn restore_dilations(&mut self) {
-        if !self
-            .nodes
-            .iter()
-            .any(|node| matches!(*node.op, Op::BatchToSpace { .. }))
-        {
+        if !self.has_op(|op| matches!(op, Op::BatchToSpace { .. })) {
             return;
         }
         let uses = Uses::of(self);
@@ -62,11 +58,7 @@ impl PlacedGraph<'_> {
 
     /// A variable that only the NPU reads and writes needs no handle on the CPU.
     pub(super) fn take_over_handles(&mut self) {
-        if !self
-            .nodes
-            .iter()
-            .any(|node| matches!(*node.op, Op::VariableHandle { .. }))
-        {
+        if !self.has_op(|op| matches!(op, Op::VariableHandle { .. })) {
             return;
         }
         let mut is_on_cpu = vec![false; self.graph.tensors().len()];
@@ -83,6 +75,10 @@ impl PlacedGraph<'_> {
                     .for_each(|input| is_on_cpu[input.0] = true);
             }
         }
+    }
+
+    fn has_op(&self, test: impl Fn(&Op) -> bool) -> bool {
+        self.nodes.iter().any(|node| test(&node.op))
     }
 }
 

@@ -6,16 +6,10 @@ use nn_graph::{
 };
 
 use crate::prelude::*;
+use crate::reason::first_reason;
 
 /// The most positions along an axis for many operations.
 const MAX_EXTENT: u64 = 1 << 16;
-
-/// The reason of the first rule that applies.
-macro_rules! first_reason {
-    ($($applies:expr => $why:expr),+ $(,)?) => {
-        $(if $applies { Some($why) } else)+ { None }
-    };
-}
 
 /// Why the NPU does not run a node.
 #[derive(Clone, Copy, Debug)]

@@ -79,13 +79,7 @@ pub(super) fn op(layer: &ListedLayer) -> Result<Op, Error> {
         "SLICE" | "STRIDED_SLICE" | "SPLIT" | "SPLIT_V" | "UNPACK" => {
             let part = aligned(layer, |from, to| to <= from);
             Op::Slice {
-                spans: part
-                    .map(|count| Span {
-                        start: 0,
-                        count,
-                        step: 1,
-                    })
-                    .into(),
+                spans: part.map(|count| Span::run(0, count)).into(),
                 reshaped: (part != output).then(|| output.into()),
             }
         }

@@ -69,24 +69,16 @@ impl Wiring {
                 .push(self.map(Role::Computed, layer.output, layer.element)?);
         }
         let id = self.builder.push(node)?;
-        let listed: u64 = layer
-            .output
-            .iter()
-            .fold(1, |count, &size| count.saturating_mul(size.into()));
-        if let Some(made) = self.builder[id]
-            .outputs
-            .first()
-            .map(|&it| self.builder[it].elements())
-            .filter(|&made| made != listed)
-        {
-            return Err(Error::new(
-                format_args!("an output of {made} elements"),
-                listed,
-            ));
-        }
         let Some(&output) = self.builder[id].outputs.first() else {
             return Ok(());
         };
+        let made = self.builder[output].elements();
+        let sizes = layer.output.map(u64::from);
+        let listed = sizes.into_iter().fold(1, u64::saturating_mul);
+        if made != listed {
+            let expected = format_args!("an output of {made} elements");
+            return Err(Error::new(expected, listed));
+        }
         if !is_declared && self.builder[output].shape == batched(layer.output) {
             self.remember(layer.output, output);
         }

@@ -2,7 +2,7 @@
 
 use nn_graph::{Element, Op, TensorId};
 
-use super::maps::{FeatureMap, Role, Tensor, Uses};
+use super::maps::{FeatureMap, Role, Tensor, Use, Uses};
 use super::{Access, NodeStatus, Residence, Step, Work};
 use crate::ethos_u::graph::{Node, PlacedGraph};
 use crate::ethos_u::operation::{Broadcast, Operation};
@@ -43,7 +43,10 @@ impl<'a> Builder<'a> {
             graph,
             u85: graph.u85,
             maps,
-            uses: Uses::new(tensors.len(), graph.nodes.len()),
+            uses: Uses {
+                tensors: vec![Use::UNREAD; tensors.len()],
+                next_reshape: vec![None; graph.nodes.len()],
+            },
             steps: Vec::with_capacity(graph.nodes.len()),
             layer: 0,
             batch: 1,
@@ -87,12 +90,6 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// `access` seen as `shape`. A part of it needs NHWC, and so do views that disagree.
-    pub(super) fn view(&mut self, access: Access, shape: Shape) -> Access {
-        self.maps[access.map].needs_nhwc |= shape.elements() < access.shape.elements();
-        access.seen_as(shape)
-    }
-
     /// The one operator that reads `map`, if there is no other use of it.
     pub(super) fn sole_reader(&self, map: usize) -> Option<&'a Op> {
         let map = &self.maps[map];
@@ -117,8 +114,10 @@ impl<'a> Builder<'a> {
     pub(super) fn push(&mut self, mut work: Work) {
         let (operation, positions) = work.operation.within_stride_limit();
         if positions > 1 {
-            work.input = self.view(work.input, operation.input);
-            work.output.shape = operation.output;
+            // Only NHWC lets it read a part of its input.
+            self.maps[work.input.map].needs_nhwc |=
+                operation.input.elements() < work.input.shape.elements();
+            (work.input.shape, work.output.shape) = (operation.input, operation.output);
         }
         let sparse = self.u85
             && work
@@ -137,11 +136,13 @@ impl<'a> Builder<'a> {
             .saturating_mul(positions)
             .saturating_mul(self.batch);
         self.maps[work.output.map].is_written = true;
-        self.steps.push(Step {
-            layer: self.layer,
-            work: Some(work),
-            held: Vec::new(),
-        });
+        self.push_step(Some(work), Vec::new());
+    }
+
+    /// Appends a step of the current node. One without `work` is on the CPU.
+    pub(super) fn push_step(&mut self, work: Option<Work>, held: Vec<usize>) {
+        let layer = self.layer;
+        self.steps.push(Step { layer, work, held });
     }
 
     /// Changes the work that was appended last.
@@ -166,14 +167,6 @@ impl<'a> Builder<'a> {
         for &map in &held {
             self.maps[map].share_with_cpu();
         }
-        self.steps.push(Step {
-            layer: self.layer,
-            work: None,
-            held,
-        });
-    }
-
-    pub(super) fn mark_unvalidated(&mut self, applies: bool, why: &'static str) {
-        self.status.unvalidated = self.status.unvalidated.or(applies.then_some(why));
+        self.push_step(None, held);
     }
 }

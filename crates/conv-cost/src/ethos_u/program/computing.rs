@@ -6,27 +6,28 @@ use super::Access;
 use super::builder::Builder;
 use super::maps::Role;
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::npu::unvalidated;
-use crate::ethos_u::shape::Shape;
+use crate::ethos_u::operation::Kind;
+use crate::ethos_u::shape::{HUGE_MAPS, Shape};
+use crate::reason::first_reason;
 
 impl<'a> Builder<'a> {
     pub(super) fn lower_compute(&mut self, node: &Node<'_>) {
         let (input, output) = (self.whole(node.inputs[0].0), self.whole(node.outputs[0].0));
         let is_huge = input.shape.is_huge() || output.shape.is_huge();
-        self.mark_unvalidated(is_huge && node.op.has_weights(), unvalidated::HUGE);
         let is_long = |stride: [u32; 2]| {
             (0..2).any(|axis| stride[axis] > 3 && output.shape.plane()[axis] > 1)
         };
-        self.mark_unvalidated(
-            matches!(*node.op, Op::Conv { window, .. } if is_long(window.stride)),
-            unvalidated::STRIDE,
-        );
+        self.status.unvalidated = first_reason! {
+            is_huge && node.op.has_weights() => HUGE_MAPS,
+            matches!(*node.op, Op::Conv { window, .. } if is_long(window.stride))
+                => "with a stride above 3, a convolution can be a factor of two off",
+        };
         match *node.op {
             Op::Conv { window, groups } => self.convolution(node, window.into(), groups.into()),
             Op::Depthwise { window } => self.depthwise(node, window.into()),
             Op::TransposedConv { window, .. } => self.transposed_convolution(node, window.into()),
-            Op::AveragePool { window } => self.pooling(node, window.into(), false),
-            Op::MaxPool { window } => self.pooling(node, window.into(), true),
+            Op::AveragePool { window } => self.pooling(node, Kind::AveragePool, window.into()),
+            Op::MaxPool { window } => self.pooling(node, Kind::MaxPool, window.into()),
             _ => {
                 // All else sees a batch as more rows.
                 self.batch = 1;

@@ -20,11 +20,8 @@ impl Program {
             let start = builder.steps.len();
             // The CPU starts a subgraph, so nothing of it overlaps with the one before.
             if start > 0 && !subgraph.nodes.is_empty() {
-                builder.steps.push(Step {
-                    layer: subgraph.nodes.start,
-                    work: None,
-                    held: Vec::new(),
-                });
+                builder.layer = subgraph.nodes.start;
+                builder.push_step(None, Vec::new());
             }
             builder.find_variables(subgraph);
             for task in builder.order(subgraph) {

@@ -151,12 +151,3 @@ impl Use {
         self.padding_limit = [0, 1].map(|axis| self.padding_limit[axis].min(limit[axis]));
     }
 }
-
-impl Uses {
-    pub(super) fn new(tensors: usize, nodes: usize) -> Self {
-        Self {
-            tensors: vec![Use::UNREAD; tensors],
-            next_reshape: vec![None; nodes],
-        }
-    }
-}

@@ -103,6 +103,22 @@ impl Program {
     pub(super) fn store(&self, access: Access) -> &Store {
         &self.stores[self.store_of[access.map]]
     }
+
+    /// The work of the step at `index`, if there is such a step and it is on the NPU.
+    pub(super) fn work(&self, index: usize) -> Option<&Work> {
+        self.steps.get(index)?.work.as_ref()
+    }
+
+    /// The store that the step at `index` writes on the NPU.
+    pub(super) fn written(&self, index: usize) -> Option<usize> {
+        Some(self.store_of[self.work(index)?.output.map])
+    }
+}
+
+impl Store {
+    pub(super) fn takes_memory(&self) -> bool {
+        self.from < self.until && self.residence != Residence::Constant
+    }
 }
 
 impl Step {

@@ -206,9 +206,7 @@ impl Builder<'_> {
         let zeros = self.new_map(output.shape, output.element_bytes, Role::Constant);
         self.gather(output.shape.depth, values, positions, output);
         self.edit_last(|work| work.operation.input.width = 0);
-        if let Some(step) = self.steps.last_mut() {
-            step.held.push(zeros.map);
-        }
+        self.hold(zeros);
     }
 }
 

@@ -29,15 +29,6 @@ enum Visit {
     Task(Task),
 }
 
-/// When a tensor is there, compared with the work of the NPU.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Arrival {
-    /// It is there before the NPU starts.
-    Early,
-    /// It is there after this many of the deferred tasks.
-    After(usize),
-}
-
 impl Builder<'_> {
     pub(super) fn order(&self, subgraph: &Subgraph) -> Vec<Task> {
         let tasks = self.depth_first(subgraph);
@@ -146,7 +137,9 @@ impl Builder<'_> {
     /// The CPU's work comes first if it needs nothing from the NPU, last if nothing needs it, and
     /// otherwise as late as it can.
     fn gather_cpu_work(&self, subgraph: &Subgraph, tasks: &[Task]) -> Vec<Task> {
-        let mut arrivals = vec![Arrival::Early; subgraph.tensors.len()];
+        // For each tensor, how many of the deferred tasks have to run before it is there. One that
+        // is there before the NPU starts has `None`.
+        let mut arrivals: Vec<Option<usize>> = vec![None; subgraph.tensors.len()];
         let slot = |tensor: &TensorId| tensor.0 - subgraph.tensors.start;
         let [mut first, mut middle, mut deferred, mut last] = [const { Vec::new() }; 4];
         let mut done = 0;
@@ -158,10 +151,7 @@ impl Builder<'_> {
                 }
                 _ => &node.inputs[..],
             };
-            let waits = inputs.iter().map(|input| match arrivals[slot(input)] {
-                Arrival::Early => None,
-                Arrival::After(count) => Some(count),
-            });
+            let waits = inputs.iter().map(|input| arrivals[slot(input)]);
             let is_read = |output: &TensorId| self.maps[output.0].readers > 0;
             let arrival = match (node.on_cpu, waits.max().flatten()) {
                 (None, count) => {
@@ -169,18 +159,18 @@ impl Builder<'_> {
                     middle.extend_from_slice(&deferred[done..count]);
                     middle.push(task);
                     done = count;
-                    Arrival::After(0)
+                    Some(0)
                 }
                 (Some(_), None) => {
                     first.push(task);
-                    Arrival::Early
+                    None
                 }
                 (Some(_), Some(_)) => {
                     match node.outputs.iter().any(is_read) {
                         true => deferred.push(task),
                         false => last.push(task),
                     }
-                    Arrival::After(deferred.len())
+                    Some(deferred.len())
                 }
             };
             let made = match task.piece {

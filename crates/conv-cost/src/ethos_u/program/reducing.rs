@@ -6,7 +6,6 @@ use super::arithmetic::WIDE_TABLE_BYTES;
 use super::builder::Builder;
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::npu::unvalidated;
 use crate::ethos_u::operation::Arithmetic::{Add, Multiply};
 use crate::ethos_u::operation::Kind;
 use crate::ethos_u::shape::{Shape, Window};
@@ -52,10 +51,12 @@ impl ReducedAxis {
 
 impl Builder<'_> {
     /// Reduces one axis after the other. Of a sum, Vela compiles only the first.
-    pub(super) fn reduce(&mut self, node: &Node<'_>, kind: Reduction, axes: &[usize]) {
-        let is_cut_short = kind == Reduction::Sum && axes.len() > 1;
-        self.mark_unvalidated(is_cut_short, unvalidated::SUM);
-        let axes = if is_cut_short { &axes[..1] } else { axes };
+    pub(super) fn reduce(&mut self, node: &Node<'_>, kind: Reduction, mut axes: &[usize]) {
+        if kind == Reduction::Sum && axes.len() > 1 {
+            axes = &axes[..1];
+            self.status.unvalidated =
+                Some("Vela 5.2.0 sums over only the first of these axes, so its result is wrong");
+        }
         let mut sizes = self.sizes(node);
         let drops = self.tensor(node.outputs[0]).shape.len() < sizes.len();
         let mut input = self.operand(node.inputs[0]);

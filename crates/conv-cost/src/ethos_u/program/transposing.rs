@@ -4,10 +4,9 @@ use nn_graph::{Op, TensorId};
 
 use super::builder::Builder;
 use super::uses::keeps_order;
-
 use super::{Access, Work};
 use crate::ethos_u::graph::Node;
-use crate::ethos_u::operation::{Arithmetic, Kind, Operation, Permutation};
+use crate::ethos_u::operation::{Arithmetic, Kind, Permutation};
 use crate::ethos_u::shape::{BRICK_DEPTH, Shape, Window};
 use crate::prelude::*;
 
@@ -102,18 +101,14 @@ impl Builder<'_> {
                 true => output.seen_as(made),
                 false => self.new_batch((made, 1), input),
             };
+            for map in [input.map, next.map] {
+                self.maps[map].needs_nhwc |= !self.u85;
+            }
             let kind = match self.u85 {
                 true => Kind::AveragePool,
                 false => Kind::Copy,
             };
-            for map in [input.map, next.map] {
-                self.maps[map].needs_nhwc |= !self.u85;
-            }
-            let operation = Operation {
-                permutation: Some(permutation_of(order)),
-                ..Operation::new(kind, shape, shape, Window::POINT)
-            };
-            self.push(Work::with_operation(operation, input.seen_as(shape), next));
+            self.push_permuted(kind, input.seen_as(shape), permutation_of(order), next);
             input = next;
         }
     }
@@ -210,24 +205,20 @@ impl Builder<'_> {
                 let (outer, inner) = (product(&sizes[..axis]), product(&sizes[axis + 1..]));
                 let shape = Shape::new(outer, sizes[axis].into(), inner);
                 self.batch = 1;
-                self.reverse_alone(
-                    input.seen_as(shape),
-                    Permutation::Other,
-                    next.seen_as(shape),
-                );
+                let [from, to] = [input, next].map(|map| map.seen_as(shape));
+                self.push_permuted(Kind::AveragePool, from, Permutation::Other, to);
             } else if !self.permute_in_producer(input, permutation, false, next) {
-                self.reverse_alone(input, permutation, next);
+                self.push_permuted(Kind::AveragePool, input, permutation, next);
             }
             input = next;
         }
     }
 
-    fn reverse_alone(&mut self, input: Access, permutation: Permutation, output: Access) {
-        let operation = Operation {
-            permutation: Some(permutation),
-            ..Operation::new(Kind::AveragePool, input.shape, input.shape, Window::POINT)
-        };
-        self.push(Work::with_operation(operation, input, output));
+    /// Appends an operation that works in the shape of `input`, and rearranges it as it writes.
+    fn push_permuted(&mut self, kind: Kind, input: Access, how: Permutation, output: Access) {
+        let mut work = Work::new(kind, Window::POINT, input, input);
+        (work.output, work.operation.permutation) = (output, Some(how));
+        self.push(work);
     }
 }
 

@@ -245,12 +245,7 @@ impl Builder<'_> {
         true
     }
 
-    pub(super) fn pooling(&mut self, node: &Node<'_>, window: Window, max: bool) {
-        let kind = if max {
-            Kind::MaxPool
-        } else {
-            Kind::AveragePool
-        };
+    pub(super) fn pooling(&mut self, node: &Node<'_>, kind: Kind, window: Window) {
         let input = self.whole(node.inputs[0].0);
         self.with_activation(node, false, |builder, output| {
             builder.pool(kind, window, input, output)

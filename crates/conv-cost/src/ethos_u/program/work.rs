@@ -60,7 +60,12 @@ impl Work {
         }
     }
 
-    pub(super) fn inputs(&self) -> impl Iterator<Item = Access> + use<> {
+    /// Whether it is one command, and not one for each sample, group or position.
+    pub(in crate::ethos_u) const fn runs_once(&self) -> bool {
+        self.repeats == 1 && self.groups == 1
+    }
+
+    pub(in crate::ethos_u) fn inputs(&self) -> impl Iterator<Item = Access> + use<> {
         [self.input].into_iter().chain(self.second_input)
     }
 

@@ -6,20 +6,20 @@ use serde::{Serialize, Serializer};
 use super::NetworkReport;
 use crate::ethos_u::schedule::Schedule;
 use crate::prelude::*;
-use crate::{Estimate, LayerEstimate};
+use crate::{Bytes, Cycles, Estimate, LayerEstimate};
 
 #[derive(Serialize)]
 struct Document<'a> {
     model: Option<&'a str>,
     #[serde(flatten)]
     setup: SetupNames<'a>,
-    total_cycles: u64,
-    cycles_range: [u64; 2],
+    total_cycles: Cycles,
+    cycles_range: [Cycles; 2],
     latency_s: f64,
-    sram_bytes: u64,
-    sram_range: [u64; 2],
+    sram_bytes: Bytes,
+    sram_range: [Bytes; 2],
     peak_layer: usize,
-    flash_bytes: u64,
+    flash_bytes: Bytes,
     is_tight: bool,
     unvalidated: Option<&'static str>,
     layers: Vec<JsonLayer<'a>>,
@@ -52,13 +52,13 @@ impl Serialize for NetworkReport<'_> {
         let document = Document {
             model: self.model.as_deref(),
             setup: self.setup.names(),
-            total_cycles: network.cycles.0,
-            cycles_range: network.cycles_range.map(|end| end.0),
+            total_cycles: network.cycles,
+            cycles_range: network.cycles_range,
             latency_s: self.latency_s(),
-            sram_bytes: network.sram.0,
-            sram_range: network.sram_range.map(|end| end.0),
+            sram_bytes: network.sram,
+            sram_range: network.sram_range,
             peak_layer: network.peak_layer,
-            flash_bytes: network.constants.0,
+            flash_bytes: network.constants,
             is_tight: network.is_tight,
             unvalidated: network.unvalidated,
             layers: network.layers.iter().enumerate().map(layer).collect(),

@@ -21,9 +21,7 @@ pub(super) enum Stripes {
 /// The buffer between the step `reader`, in stripes of `rows`, and the one before it, in stripes of
 /// `rows_before`. It holds a stripe that is written and one that is read, in units of the second.
 pub(super) fn rolling_bytes(program: &Program, reader: usize, rows_before: u64, rows: u64) -> u64 {
-    let (Some(writer), Some(reader)) =
-        (&program.steps[reader - 1].work, &program.steps[reader].work)
-    else {
+    let (Some(writer), Some(reader)) = (program.work(reader - 1), program.work(reader)) else {
         return 0;
     };
     let (read, map) = (
@@ -67,14 +65,13 @@ impl<'a> CascadeLinks<'a> {
         let link = index
             .checked_sub(1)
             .and_then(|before| *self.strides.get(before)?);
-        link.and(program.steps[index].work.as_ref())
-            .is_some_and(|work| {
-                let stores = work.maps().map(|map| program.store(map));
-                let sizes = stores
-                    .filter(|store| store.takes_memory())
-                    .map(|store| store.bytes);
-                sizes.fold(0, u64::saturating_add) > limit
-            })
+        link.and(program.work(index)).is_some_and(|work| {
+            let stores = work.maps().map(|map| program.store(map));
+            let sizes = stores
+                .filter(|store| store.takes_memory())
+                .map(|store| store.bytes);
+            sizes.fold(0, u64::saturating_add) > limit
+        })
     }
 
     /// The first steps of the cascades that can end before `end`, from the shortest cascade on.
@@ -84,7 +81,7 @@ impl<'a> CascadeLinks<'a> {
     }
 
     fn height(&self, index: usize) -> u64 {
-        let work = self.program.steps[index].work.as_ref();
+        let work = self.program.work(index);
         work.map_or(1, |work| work.operation.output.height)
     }
 
@@ -139,35 +136,23 @@ impl<'a> CascadeLinks<'a> {
 
 /// The next step's stride, if the one at `index` makes a map for it alone and both can run in stripes.
 fn stride(program: &Program, index: usize, is_dedicated: bool) -> Option<u64> {
-    let can_stripe = |work: &&Work| {
-        work.is_stripable
-            && work.repeats == 1
-            && work.groups == 1
-            && work.operation.output.height > 1
-    };
+    let can_stripe =
+        |work: &&Work| work.is_stripable && work.runs_once() && work.operation.output.height > 1;
     let inputs = |index: usize| {
         let inputs = program.steps[index]
             .inputs()
             .map(|map| &program.stores[program.store_of[map]]);
         inputs.filter(|store| store.takes_memory()).count()
     };
-    let writer = program.steps[index].work.as_ref().filter(can_stripe)?;
-    let reader = program
-        .steps
-        .get(index + 1)?
-        .work
-        .as_ref()
-        .filter(can_stripe)?;
+    let writer = program.work(index).filter(can_stripe)?;
+    let reader = program.work(index + 1).filter(can_stripe)?;
     let (map, store) = (writer.output, program.store(writer.output));
     let is_private = store.residence == Residence::Internal
         && (store.writers, store.readers) == (1, 1)
         && (store.from, store.until) == (index, index + 2);
-    let reads_it_all = [Some(reader.input), reader.second_input]
-        .into_iter()
-        .flatten()
-        .any(|input| {
-            program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
-        });
+    let reads_it_all = reader.inputs().any(|input| {
+        program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
+    });
     // After their first operation, Vela's cascades take in no map that has other readers, and
     // with a cache no other map at all.
     let mut taken = program.steps[index + 1].inputs();

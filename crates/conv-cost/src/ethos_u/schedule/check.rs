@@ -6,6 +6,7 @@ use crate::ethos_u::dma::SLICE_UNIT;
 use crate::ethos_u::npu::EthosU;
 use crate::ethos_u::program::{Program, Residence, Work};
 use crate::prelude::*;
+use crate::reason::first_reason;
 
 /// What the steps do with one store.
 #[derive(Clone, Copy, Default)]
@@ -86,13 +87,7 @@ pub(super) fn overflow(npu: &EthosU, sram_bytes: impl Iterator<Item = u64>) -> O
     Some(Violation::new("memory", expected, bytes))
 }
 
-/// What was expected, of the first rule that does not hold.
-fn first_broken<const N: usize>(rules: [(bool, &'static str); N]) -> Option<&'static str> {
-    rules
-        .into_iter()
-        .find_map(|(holds, expected)| (!holds).then_some(expected))
-}
-
+// Each check of a step returns what its first broken rule would expect.
 impl Checker<'_> {
     fn step(&self, index: usize) -> Vec<Violation> {
         let choice = &self.choices[index];
@@ -139,48 +134,29 @@ impl Checker<'_> {
         let (program, destination) = (self.program, self.choices[index].output);
         let store = program.store_of[work.output.map];
         let uses = self.uses[store];
-        let whole = first_broken([
-            (
-                uses.destination == Some(destination),
-                "one place for all parts of a map",
-            ),
-            (
-                destination == Destination::Arena
-                    || program.stores[store].residence == Residence::Internal,
-                "the arena for a map that the CPU uses",
-            ),
-            (
-                destination != Destination::Cache || self.npu.is_dedicated(),
-                "no cache outside a dedicated mode",
-            ),
-            (
-                destination != Destination::Cache || uses.after_cpu[0] == uses.after_cpu[1],
-                "the arena for a map that outlasts a step of the CPU",
-            ),
-        ]);
+        let is_cached = destination == Destination::Cache;
+        let is_internal = program.stores[store].residence == Residence::Internal;
+        let whole = first_reason! {
+            uses.destination != Some(destination) => "one place for all parts of a map",
+            destination != Destination::Arena && !is_internal
+                => "the arena for a map that the CPU uses",
+            is_cached && !self.npu.is_dedicated() => "no cache outside a dedicated mode",
+            is_cached && uses.after_cpu[0] != uses.after_cpu[1]
+                => "the arena for a map that outlasts a step of the CPU",
+        };
         if whole.is_some() || destination != Destination::Next {
             return whole;
         }
-        let Some(next) = program
-            .steps
-            .get(index + 1)
-            .and_then(|step| step.work.as_ref())
-        else {
+        let Some(next) = program.work(index + 1) else {
             return Some("a next step on the NPU for a cascade");
         };
         let reads = next.maps().filter(|map| program.store_of[map.map] == store);
         let whole_reads = reads.filter(|map| map.shape == work.output.shape).count();
-        first_broken([
-            (whole_reads > 0, "a next step that reads all of the map"),
-            (
-                uses.count == 1 + whole_reads,
-                "no other use of a map inside a cascade",
-            ),
-            (
-                program.stores[store].bricks,
-                "a map in bricks inside a cascade",
-            ),
-        ])
+        first_reason! {
+            whole_reads == 0 => "a next step that reads all of the map",
+            uses.count != 1 + whole_reads => "no other use of a map inside a cascade",
+            !program.stores[store].bricks => "a map in bricks inside a cascade",
+        }
     }
 
     fn stripe(&self, index: usize, work: &Work) -> Option<&'static str> {
@@ -189,32 +165,23 @@ impl Checker<'_> {
         let Some(rows) = choice.stripe else {
             return is_cascaded.then_some("a stripe inside a cascade");
         };
-        first_broken([
-            (is_cascaded, "no stripe outside a cascade"),
-            (
-                work.is_stripable && work.repeats == 1 && work.groups == 1,
-                "no stripe for this kind of operation",
-            ),
-            (
-                (1..=work.operation.output.height).contains(&rows),
-                "a stripe of 1 row up to the output's height",
-            ),
-        ])
+        first_reason! {
+            !is_cascaded => "no stripe outside a cascade",
+            !work.is_stripable || !work.runs_once() => "no stripe for this kind of operation",
+            !(1..=work.operation.output.height).contains(&rows)
+                => "a stripe of 1 row up to the output's height",
+        }
     }
 
     fn copy(&self, index: usize, work: &Work) -> Option<&'static str> {
         let choice = &self.choices[index];
-        let broken = first_broken([
-            (self.npu.is_dedicated(), "no copy outside a dedicated mode"),
-            (
-                self.program.store(work.input).residence == Residence::External,
-                "no copy of a map that the CPU does not use",
-            ),
-            (
-                choice.stripe.is_none() && work.repeats == 1 && work.groups == 1,
-                "no copy for an operation that runs in parts",
-            ),
-        ]);
+        let broken = first_reason! {
+            !self.npu.is_dedicated() => "no copy outside a dedicated mode",
+            self.program.store(work.input).residence != Residence::External
+                => "no copy of a map that the CPU does not use",
+            choice.stripe.is_some() || !work.runs_once()
+                => "no copy for an operation that runs in parts",
+        };
         broken.filter(|_| choice.copies_input)
     }
 
@@ -230,31 +197,17 @@ impl Checker<'_> {
             |channels: u64, left: u64| channels >= left || channels.is_multiple_of(SLICE_UNIT);
         let follows_npu = self.choices[index].copies_input
             || (index > 0 && self.program.steps[index - 1].work.is_some());
-        first_broken([
-            (
-                work.weights.is_some(),
-                "no buffer for an operation without weights",
-            ),
-            (
-                self.npu.can_buffer(),
-                "no buffer for weights that are on the chip",
-            ),
-            (
-                (1..=depth).contains(&first) && rest > 0,
-                "slices of 1 channel up to the output's depth",
-            ),
-            (
-                is_slice(first, depth) && is_slice(rest, depth.saturating_sub(first)),
-                "a multiple of 16 channels in each slice but the last",
-            ),
-            (
-                first == depth || self.choices[index].stripe.is_none(),
-                "all weights in one slice inside a cascade",
-            ),
-            (
-                !prefetch || (follows_npu && !self.follows_in_cascade(index)),
-                "no prefetch unless another stage on the NPU comes before",
-            ),
-        ])
+        first_reason! {
+            work.weights.is_none() => "no buffer for an operation without weights",
+            !self.npu.can_buffer() => "no buffer for weights that are on the chip",
+            !(1..=depth).contains(&first) || rest == 0
+                => "slices of 1 channel up to the output's depth",
+            !is_slice(first, depth) || !is_slice(rest, depth - first)
+                => "a multiple of 16 channels in each slice but the last",
+            first != depth && self.choices[index].stripe.is_some()
+                => "all weights in one slice inside a cascade",
+            prefetch && (!follows_npu || self.follows_in_cascade(index))
+                => "no prefetch unless another stage on the NPU comes before",
+        }
     }
 }

@@ -109,7 +109,7 @@ impl ScheduleCost {
 fn merged_bytes(program: &Program, schedule: &Schedule, index: usize) -> u64 {
     let bytes = || {
         let before = index.checked_sub(1)?;
-        let work = program.steps[before].work.as_ref()?;
+        let work = program.work(before)?;
         let [second, output] = [work.second_input?, work.output].map(|map| program.store(map));
         let could_join = schedule.steps[before].stripe.is_none()
             && work.is_stripable

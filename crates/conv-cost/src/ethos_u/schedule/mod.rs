@@ -38,7 +38,7 @@ mod usage;
 
 use npu_config::Optimise;
 
-pub use crate::ipu::{Search, Stop, Violation};
+pub use crate::search::{Search, Stop, Violation};
 pub(super) use costed::ScheduleCost;
 pub use plan::{Buffering, Choice, Destination, Schedule};
 

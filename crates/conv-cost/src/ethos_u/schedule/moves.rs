@@ -207,9 +207,7 @@ impl Expander<'_, '_> {
             }
         };
         let reads_external = |work: &Work| {
-            program.store(work.input).residence == Residence::External
-                && work.repeats == 1
-                && work.groups == 1
+            program.store(work.input).residence == Residence::External && work.runs_once()
         };
         let slack = Slack {
             bytes: next.free_bytes,
@@ -220,11 +218,7 @@ impl Expander<'_, '_> {
             },
             idle_cycles: next.idle_cycles,
             is_striped: stripe.is_some(),
-            may_copy_input: stripe.is_none()
-                && program.steps[index]
-                    .work
-                    .as_ref()
-                    .is_some_and(reads_external),
+            may_copy_input: stripe.is_none() && program.work(index).is_some_and(reads_external),
         };
         let op_cost = self.evaluator.cheapest(index, stripe, in_sram, slack);
         next.cycles += op_cost.cost.total;

@@ -6,7 +6,7 @@ use super::cascade::rolling_bytes;
 use super::{Destination, Schedule};
 use crate::ethos_u::job::OpCost;
 use crate::ethos_u::npu::EthosU;
-use crate::ethos_u::program::{Program, Residence, Store};
+use crate::ethos_u::program::{Program, Store};
 use crate::prelude::*;
 
 /// Where a schedule keeps a store.
@@ -18,20 +18,6 @@ pub(super) enum Location {
     Rolling,
     /// It is a constant, or nothing uses it.
     Nowhere,
-}
-
-impl Store {
-    pub(super) fn takes_memory(&self) -> bool {
-        self.from < self.until && self.residence != Residence::Constant
-    }
-}
-
-impl Program {
-    /// The store that the step at `index` writes on the NPU.
-    pub(super) fn written(&self, index: usize) -> Option<usize> {
-        let work = self.steps[index].work.as_ref();
-        work.map(|work| self.store_of[work.output.map])
-    }
 }
 
 impl Schedule {
@@ -108,8 +94,8 @@ impl Schedule {
             .into_iter();
         let bytes = steps.enumerate().map(|(index, bytes)| {
             // After its copy, an input that is read no more makes way for the output.
-            let work = program.steps[index].work.as_ref();
-            let shared = work
+            let shared = program
+                .work(index)
                 .filter(|_| self.steps[index].copies_input)
                 .and_then(|work| {
                     let [input, output] = [work.input, work.output].map(|map| program.store(map));

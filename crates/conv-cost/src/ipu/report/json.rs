@@ -6,9 +6,9 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{PlannedPass, WorkloadReport};
-use crate::Estimate;
 use crate::ipu::{CostedPlan, Plan, Search, Stop};
 use crate::prelude::*;
+use crate::{Cost, Estimate};
 
 impl Serialize for WorkloadReport {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
@@ -55,7 +55,7 @@ struct JsonPass {
     pass: &'static str,
     #[serde(flatten)]
     best: JsonPlan,
-    stages: BTreeMap<&'static str, Value>,
+    stages: BTreeMap<&'static str, Cost>,
     search: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     front: Option<Vec<JsonPlan>>,
@@ -88,9 +88,8 @@ impl From<&PlannedPass> for JsonPass {
     fn from(planned: &PlannedPass) -> Self {
         let (best, front) = (&planned.search.best, planned.front.as_ref());
         let stages = best.estimates.stages.iter().map(|(stage, cost)| {
-            let (cycles, memory) = (best.stage_cycles(stage).0, cost.memory.map(|it| it.0));
-            let figures = json!({ "cycles": cycles, "memory_bytes": memory });
-            (stage.name(), figures)
+            let cycles = Some(best.stage_cycles(stage));
+            (stage.name(), Cost { cycles, ..*cost })
         });
         Self {
             pass: planned.pass.name(),
