@@ -2,22 +2,14 @@
 
 use std::fs;
 use std::process::{Command, Output, Stdio};
-use std::time::Duration;
 
-use test_support::Run;
+use test_support::{Run, count_running, wait_until};
 
 use super::{Suite, case, verdicts};
 
-fn wait_until(is_so: impl Fn() -> bool) {
-    let mut tries = (0..1200).inspect(|_| std::thread::sleep(Duration::from_millis(100)));
-    assert!(tries.any(|_| is_so()), "waited for two minutes");
-}
-
 fn assert_no_process_is_left(suite: &Suite) {
-    for pid in suite.read("pids").split(' ') {
-        let status = || fs::read_to_string(format!("/proc/{pid}/stat"));
-        wait_until(|| status().map_or(true, |status| status.contains(") Z ")));
-    }
+    let ids = suite.read("pids");
+    wait_until("all workers have ended", || count_running(&ids) == 0);
 }
 
 #[test]
@@ -58,7 +50,9 @@ fn signalled(signal: &str) -> (Suite, Output) {
     command.env("TMPDIR", suite.path("tmp"));
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let child = command.spawn().unwrap();
-    wait_until(|| suite.path("pids").exists() && suite.results().len() == 1);
+    wait_until("a case has ended and another runs", || {
+        suite.path("pids").exists() && suite.results().len() == 1
+    });
     let kill = format!("kill -{signal} {}", child.id());
     Command::new("sh").args(["-c", &kill]).status().unwrap();
     let output = child.wait_with_output().unwrap();

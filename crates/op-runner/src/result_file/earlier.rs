@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use csv_dialect::{Header, Reader, as_whole, same_name, shield, split};
 use e2e_switches::Leg;
-use input_file::Source;
+use input_file::{Decoding, Source};
 use itertools::Itertools;
 use plain_text::{excerpt, printable};
 
@@ -68,7 +68,8 @@ impl Earlier {
 
     /// Whether the file at `path` has the header of a result file, even if a row cannot be read.
     pub(crate) fn is_at(path: &Path) -> bool {
-        let source = Source::read(path, MAX_RESULT_BYTES);
+        // The header is ASCII, and no byte in the rows can keep this encoding from reading it.
+        let source = Decoding::named("windows-1252").and_then(|it| it.read(path, MAX_RESULT_BYTES));
         source.is_ok_and(|it| !matches!(Self::if_result(path, it.text), Ok(None)))
     }
 

@@ -248,17 +248,19 @@ fn saving_removes_what_a_killed_run_left_and_can_be_replayed() {
 }
 
 #[test]
-fn validating_spares_results_that_a_spreadsheet_saved_as_utf16() {
+fn validating_spares_results_that_a_spreadsheet_saved_in_another_encoding() {
     let (folder, mut settings) = suite(&["neg"]);
     let results = folder.path().join("r.csv");
-    let text = "\u{feff}testcase_name,precision_status\nneg,FAIL\n".encode_utf16();
-    let saved = Vec::from_iter(text.flat_map(u16::to_le_bytes));
-    fs::write(&results, &saved).unwrap();
     (settings.task, settings.results) = (Task::Validate, Some(results.clone()));
-
-    let refusal = run(&settings, Toy::start, |_| {}).unwrap_err().to_string();
-    assert!(refusal.contains("would replace the results"), "{refusal}");
-    assert_eq!(fs::read(results).unwrap(), saved);
+    let text = "\u{feff}testcase_name,precision_status\nneg,FAIL\n".encode_utf16();
+    let utf16 = Vec::from_iter(text.flat_map(u16::to_le_bytes));
+    let gbk = b"testcase_name,precision_status\n\xbe\xed\xbb\xfd,FAIL\n".to_vec();
+    for saved in [utf16, gbk] {
+        fs::write(&results, &saved).unwrap();
+        let refusal = run(&settings, Toy::start, |_| {}).unwrap_err().to_string();
+        assert!(refusal.contains("would replace the results"), "{refusal}");
+        assert_eq!(fs::read(&results).unwrap(), saved);
+    }
 }
 
 #[test]
