@@ -25,10 +25,19 @@ pub fn markup(text: impl Display) -> impl Display {
 pub fn excerpt(text: impl Display) -> String {
     const MAX_CHARS: usize = 60;
     let text = text.to_string();
-    match text.char_indices().nth(MAX_CHARS) {
+    let mut shown = String::new();
+    for c in text.chars().take(MAX_CHARS) {
+        // A no-break space may be all that is wrong with the text, and looks like a plain one.
+        let is_unseen = c != ' ' && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+        match is_unseen || is_unprintable(c) {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    match text.chars().nth(MAX_CHARS) {
         _ if text.is_empty() => "nothing".into(),
-        Some((end, _)) => format!("`{}...`", printable(&text[..end])),
-        None => format!("`{}`", printable(text)),
+        Some(_) => format!("`{shown}...`"),
+        None => format!("`{shown}`"),
     }
 }
 

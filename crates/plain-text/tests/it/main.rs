@@ -48,6 +48,7 @@ fn a_name_stays_on_its_line() {
         r"\u{1b}&lt;&#39;&quot;&amp;"
     );
     assert_eq!(excerpt("é".repeat(61)), format!("`{}...`", "é".repeat(60)));
+    assert_eq!(excerpt("1\u{a0}000 s\n"), r"`1\u{a0}000 s\n`");
     assert_eq!(excerpt(""), "nothing");
 }
 
