@@ -21,6 +21,7 @@ pub(crate) struct Extent {
 
 /// Scans `bytes` up to the first line end outside quotes, and puts the ends of at least the first
 /// `wanted` cells in `ends`. Only whole blocks are looked at.
+#[inline(never)]
 pub(crate) fn scan(
     bytes: &[u8],
     separator: u8,
