@@ -25,7 +25,7 @@ pub fn parse<T: Parser>() -> T {
         .help_template("usage: {usage}\n\n{about}\n\n{all-args}{after-help}");
     command.build();
     let words = sort(&command, env::args_os().skip(1));
-    let matches = command.clone().get_matches_from(words);
+    let matches = cli::or_exit(command.clone().try_get_matches_from(words));
     if let Some(served) = cli::serve_common_flags(&matches, command) {
         process::exit(
             served
@@ -33,7 +33,7 @@ pub fn parse<T: Parser>() -> T {
                 .map_or(2, |()| 0),
         );
     }
-    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    cli::or_exit(T::from_arg_matches(&matches))
 }
 
 enum Word<'a> {

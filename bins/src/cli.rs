@@ -49,10 +49,21 @@ pub fn run_described<T: Parser>(
     tool: impl FnOnce(T) -> Result<Answer>,
 ) -> ExitCode {
     survive_file_size_limit();
-    let matches = with_common(T::command()).get_matches();
+    let matches = or_exit(with_common(T::command()).try_get_matches());
     exit_code(match Common::from_arg_matches(&matches) {
         Ok(common) => common.run(with_common(description)).map(|()| Answer::Yes),
-        Err(_) => tool(T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())),
+        Err(_) => tool(or_exit(T::from_arg_matches(&matches))),
+    })
+}
+
+/// Exits as clap does, but keeps the words that its message quotes inert.
+pub(crate) fn or_exit<T>(parsed: Result<T, clap::Error>) -> T {
+    parsed.unwrap_or_else(|error| {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        output::print_aside(error.render());
+        std::process::exit(error.exit_code())
     })
 }
 

@@ -90,7 +90,12 @@ pub fn note(message: impl Display) {
 }
 
 fn remark(level: &str, message: impl Display) {
-    let text = inert(format_args!("{level}: {message}\n")).to_string();
+    print_aside(format_args!("{level}: {message}\n"));
+}
+
+/// Prints `text` on standard error, as inert as [`print`](fn@print) makes it.
+pub(crate) fn print_aside(text: impl Display) {
+    let text = inert(text).to_string();
     // If standard error is gone, there is nowhere left to say so.
     let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -65,3 +65,18 @@ fn a_full_disk_is_an_error() {
         );
     }
 }
+
+#[test]
+fn a_refused_argument_stays_inert() {
+    for tool in crate::TOOLS.into_iter().chain(crate::DROP_INS) {
+        let script = format!(r"{tool} $'--a\n::error::b\e]0;c\a'");
+        let stderr = run(&mut bash(&checkout("bins"), &script))
+            .exited_with(2)
+            .stderr;
+        let is_active = |line: &str| line.starts_with("::") || line.contains(char::is_control);
+        assert!(
+            stderr.contains("error::b") && !stderr.lines().any(is_active),
+            "{stderr}"
+        );
+    }
+}
