@@ -135,3 +135,27 @@ fn a_rerun_loses_no_row_and_counts_the_cases_that_have_none() {
     let statuses = Vec::from_iter(rows.iter().map(|row| &row["precision_status"]));
     assert_eq!(statuses, ["PASS", "FAIL", "PASS", "PASS"]);
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn new_rows_take_the_decimal_commas_of_their_file() {
+    let suite = Suite::new(&["a|torch.abs|(2,)|'int8'"]);
+    suite.e2e("").exited_with(0);
+    let header = suite
+        .read("t_result.csv")
+        .lines()
+        .next()
+        .unwrap()
+        .replace(',', ";");
+    let saved = format!("{header}\na;torch.abs;FAIL;0%;6,567;22,609\n");
+    fs::write(suite.path("t_result.csv"), saved).unwrap();
+    suite.e2e("--rerun fail").exited_with(0);
+
+    let after = suite.read("t_result.csv");
+    let times = after.lines().nth(1).unwrap().split(';').skip(4).take(2);
+    assert_eq!(
+        times.filter(|time| time.contains(',')).count(),
+        2,
+        "{after}"
+    );
+}

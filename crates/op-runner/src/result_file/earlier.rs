@@ -12,7 +12,7 @@ use itertools::Itertools;
 use plain_text::{excerpt, printable};
 
 use super::cells::{LEGS, VERSION};
-use super::layout::Dialect;
+use super::layout::{Dialect, has_decimals};
 use crate::outcome::prefix;
 use crate::{Error, Status};
 
@@ -142,7 +142,16 @@ impl Earlier {
     }
 
     pub(super) fn dialect(&self) -> Dialect {
+        let has_comma = |(name, cell): (&String, String)| has_decimals(name) && cell.contains(',');
+        let has_commas = |case: &String| {
+            self.header
+                .names
+                .iter()
+                .zip(self.cells(case))
+                .any(has_comma)
+        };
         Dialect {
+            has_decimal_commas: self.header.separator != b',' && self.rows.keys().any(has_commas),
             separator: self.header.separator,
             is_crlf: self.text[self.header.range.clone()].ends_with("\r\n"),
         }

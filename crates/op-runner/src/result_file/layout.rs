@@ -8,12 +8,14 @@ use csv_dialect::same_name;
 pub(super) struct Dialect {
     pub(super) separator: u8,
     pub(super) is_crlf: bool,
+    pub(super) has_decimal_commas: bool,
 }
 
 /// That of a new file.
 pub(super) const PLAIN: Dialect = Dialect {
     separator: b',',
     is_crlf: false,
+    has_decimal_commas: false,
 };
 
 impl Dialect {
@@ -30,6 +32,12 @@ impl Dialect {
         let _ = writer.write_record(cells);
         writer.into_inner().unwrap_or_default()
     }
+}
+
+/// Whether the cells of the column `name` are numbers with decimals.
+pub(super) fn has_decimals(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.ends_with("perf_us") || name == "npu_memory"
 }
 
 /// Where each of our columns stands among those of a file, if it has them all.

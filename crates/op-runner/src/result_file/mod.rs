@@ -108,7 +108,14 @@ impl ResultFile {
         let mut cells = replaced.map_or(Vec::new(), |earlier| earlier.cells(&row.name));
         cells.resize(self.header.len(), String::new());
         for (&place, cell) in self.places.iter().zip(self.columns.cells(row, outcome)) {
-            cells[place] = cell;
+            // A spreadsheet with decimal commas would take `45.460` for thousands.
+            let needs_comma =
+                self.dialect.has_decimal_commas && layout::has_decimals(&self.header[place]);
+            cells[place] = if needs_comma {
+                cell.replace('.', ",")
+            } else {
+                cell
+            };
         }
         let line = self.dialect.line(&cells);
         let written = self.with_log(|log| log.add(&line));
