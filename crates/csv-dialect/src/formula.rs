@@ -29,6 +29,7 @@ pub fn unshield(cell: &str) -> &str {
 /// Apostrophes are looked through, so that a cell which had its own gets them all back.
 #[inline]
 fn opens_formula(cell: &str) -> bool {
-    cell.trim_start_matches('\'')
-        .starts_with(['=', '+', '-', '@', '\t', '\r'])
+    let cell = cell.trim_start_matches('\'');
+    // A CI runner would obey a printed row that starts with `::`.
+    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) || cell.starts_with("::")
 }

@@ -8,17 +8,20 @@ use crate::Cursor;
 /// The decimal mark is looked for in so many rows, and in at most so many bytes.
 const SAMPLE_ROWS: usize = 100;
 const SAMPLE_BYTES: usize = 64 << 10;
+const LAST_BIT: usize = u64::BITS as usize - 1;
 
 /// How one table writes its numbers.
 ///
 /// A point or a comma may stand before the decimals, and no mark may stand between thousands. That
 /// leaves one form in doubt: `1.250` or `1,250` may be 1.25 or 1250. It is read as 1.25 if its mark
-/// is the table's decimal mark, and is refused otherwise.
+/// is its column's decimal mark, and is refused otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Numbers {
-    decimal_mark: char,
-    /// Spreadsheets that use a point between thousands never separate cells with commas.
-    is_certain: bool,
+    separator: u8,
+    /// A bit for each column that has a number such as `0,5`. The last is for all further columns.
+    commas: u64,
+    /// The same for `0.5`.
+    points: u64,
 }
 
 /// Why a cell is no number. It prints as what was expected.
@@ -28,49 +31,62 @@ pub enum NumberError {
     /// It is other text.
     #[error("a number")]
     Malformed,
-    /// It has, or may have, a mark between its thousands.
+    /// It has a mark between its thousands.
     #[error("a number with no mark between its thousands")]
     Grouped,
+    /// It has three decimals or a mark between its thousands, and the table does not say which.
+    #[error("a number with no mark between its thousands (a fourth decimal tells the two apart)")]
+    Doubtful,
 }
 
 impl Numbers {
     /// Those of the table with this `separator`, whose text below the header starts with `rows`.
     ///
-    /// With commas between cells the decimal mark is a point. Otherwise it is a comma if one of the
-    /// first 100 rows has a number such as `0,5`, and a point if one has a number such as `0.5`.
-    /// Failing both, it is a comma between semicolons and a point between tabs or bars.
+    /// With commas between cells the decimal mark is a point. Otherwise it is the mark of a column's
+    /// numbers such as `0,5` in the first 100 rows. Failing those, it is a comma between semicolons
+    /// and a point between tabs or bars, unless another column has the other mark. Another column
+    /// cannot vouch for a mark, since its `0.25` may be a name.
     pub fn of(separator: u8, rows: &str) -> Self {
-        let is_certain = separator == b',';
-        let (mut has_comma, mut has_point) = (false, false);
+        let (mut commas, mut points) = (0, 0);
         let mut cursor = Cursor::new(&rows[..rows.floor_char_boundary(SAMPLE_BYTES)]);
-        for _ in 0..if is_certain { 0 } else { SAMPLE_ROWS } {
+        for _ in 0..if separator == b',' { 0 } else { SAMPLE_ROWS } {
             // The sample may cut a number, and `1.25` would then vouch for `1.250`.
-            let end = cursor.place().span.end;
+            let (end, mut column) = (cursor.place().span.end, 0);
             cursor.record(separator, |cell| {
                 let (text, is_whole) = (
                     cell.text.trim(),
                     cell.place.span.end < end || end == rows.len(),
                 );
                 if is_whole && doubtful_mark(text).is_none() && with_either_mark(text).is_some() {
-                    has_comma |= text.contains(',');
-                    has_point |= text.contains('.');
+                    commas |= u64::from(text.contains(',')) << column.min(LAST_BIT);
+                    points |= u64::from(text.contains('.')) << column.min(LAST_BIT);
                 }
+                column += 1;
             });
         }
-        let is_comma = has_comma || (separator == b';' && !has_point);
         Self {
-            decimal_mark: if is_comma { ',' } else { '.' },
-            is_certain,
+            separator,
+            commas,
+            points,
         }
     }
 
-    /// The number in `text`, which may be infinite or NaN.
+    fn is_decimal_mark(self, column: usize, mark: char) -> bool {
+        let (same, other, is_usual) = match mark {
+            ',' => (self.commas, self.points, self.separator == b';'),
+            _ => (self.points, self.commas, self.separator != b';'),
+        };
+        let is_in_column = column < LAST_BIT && (same & !other) >> column & 1 == 1;
+        is_in_column || (is_usual && other == 0)
+    }
+
+    /// The number in `text`, a cell of `column`. It may be infinite or NaN.
     ///
     /// # Errors
     /// If it is none, or may be a thousand times larger.
-    pub fn real(self, text: &str) -> Result<f64, NumberError> {
-        if doubtful_mark(text).is_some_and(|mark| mark != self.decimal_mark) {
-            return Err(NumberError::Grouped);
+    pub fn real(self, column: usize, text: &str) -> Result<f64, NumberError> {
+        if doubtful_mark(text).is_some_and(|mark| !self.is_decimal_mark(column, mark)) {
+            return Err(NumberError::Doubtful);
         }
         with_either_mark(text).ok_or_else(|| {
             let digits = text.replace([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'], "");
@@ -85,17 +101,18 @@ impl Numbers {
     ///
     /// # Errors
     /// As [`real`](Self::real).
-    pub fn count(self, text: &str) -> Result<f64, NumberError> {
+    pub fn count(self, column: usize, text: &str) -> Result<f64, NumberError> {
         match doubtful_mark(text) {
-            Some(_) if !self.is_certain => Err(NumberError::Grouped),
-            _ => self.real(text),
+            Some(_) if !self.are_plain() => Err(NumberError::Doubtful),
+            _ => self.real(column, text),
         }
     }
 
     /// Whether [`plain_decimal`] is right about every number that it reads.
     #[inline]
     pub fn are_plain(self) -> bool {
-        self.is_certain
+        // Spreadsheets that use a point between thousands never separate cells with commas.
+        self.separator == b','
     }
 }
 

@@ -140,7 +140,7 @@ impl<'a> Record<'a> {
         if matches!(*cell, [] | [b'-']) {
             return Ok(None);
         }
-        match read(self.numbers, &String::from_utf8_lossy(&cell)) {
+        match read(self.numbers, index, &String::from_utf8_lossy(&cell)) {
             Ok(number) if number.is_finite() => Ok(Some(number)),
             Ok(_) => Err(self.cell_error(index, "a finite number")),
             Err(expected) => Err(self.cell_error(index, expected)),
@@ -148,7 +148,7 @@ impl<'a> Record<'a> {
     }
 }
 
-type Rule = fn(Numbers, &str) -> Result<f64, NumberError>;
+type Rule = fn(Numbers, usize, &str) -> Result<f64, NumberError>;
 
 /// What follows an opening quote, with pairs of quotes made single, the closing one gone, and trimmed.
 fn unquote(mut rest: &[u8]) -> Vec<u8> {

@@ -68,9 +68,9 @@ impl Row {
 
     pub(crate) fn real(&self, column: Column) -> Result<Option<f64>, Error> {
         let refuse = |expected: NumberError| self.unexpected(column, &expected.to_string());
-        match self.text(column) {
-            "" => Ok(None),
-            text => self.numbers.real(text).map(Some).map_err(refuse),
+        match (column.index, self.text(column)) {
+            (None, _) | (_, "") => Ok(None),
+            (Some(index), text) => self.numbers.real(index, text).map(Some).map_err(refuse),
         }
     }
 

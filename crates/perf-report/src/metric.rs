@@ -150,6 +150,11 @@ impl Metric {
         })
     }
 
+    /// Whether its values are so large that `84.604` more likely means thousands.
+    pub(crate) fn is_count(&self) -> bool {
+        names_a_count(self.unit()) || names_a_count(&self.to_string())
+    }
+
     /// The unit of its values, which is empty if that is not known.
     pub fn unit(&self) -> &str {
         match self {
@@ -231,6 +236,13 @@ impl fmt::Display for Metric {
             end_to_end => f.write_str(name_of(END_TO_END, end_to_end)),
         }
     }
+}
+
+/// Whether a unit or a name says that its values are cycles, bytes or nanoseconds.
+pub(crate) fn names_a_count(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    let counts = ["cycle", "cycles", "byte", "bytes", "B", "ns", "nanoseconds"];
+    words.any(|word| counts.iter().any(|it| it.eq_ignore_ascii_case(word)))
 }
 
 /// What stands in brackets at the end of `name`.

@@ -56,7 +56,7 @@ fn a_title_is_limited_and_empty_rows_are_not() {
 
 #[test]
 fn only_formulas_are_shielded() {
-    for cell in ["=A1", "+a", "-1+2", "@x", "\t=1", "'=1"] {
+    for cell in ["=A1", "+a", "-1+2", "@x", "\t=1", "'=1", "::error::"] {
         assert_eq!(shield(cell), format!("'{cell}"));
     }
     for cell in ["", "a=b", "-1.5", "+3", "'quoted'"] {
@@ -67,33 +67,36 @@ fn only_formulas_are_shielded() {
 #[test]
 fn a_number_is_read_only_if_it_has_one_meaning() {
     const GROUPED: Result<f64, NumberError> = Err(NumberError::Grouped);
+    const DOUBTFUL: Result<f64, NumberError> = Err(NumberError::Doubtful);
+    // The cell stands in the second column.
     for (separator, other_rows, cell, expected) in [
         (b',', "", "1.250", Ok(1.25)),
         (b',', "", "0,0037", Ok(0.0037)),
-        (b',', "", "1,250", GROUPED),
+        (b',', "", "1,250", DOUBTFUL),
         (b',', "", "1,250.5", GROUPED),
         (b';', "", "0,0037", Ok(0.0037)),
         (b';', "", "-1,250", Ok(-1.25)),
-        (b';', "", "1.250", GROUPED),
+        (b';', "", "1.250", DOUBTFUL),
         (b';', "", "0.250", Ok(0.25)),
         (b';', "", "1234.250", Ok(1234.25)),
         (b';', "", "21.671.875", GROUPED),
         (b';', "a;0.5\n", "1.250", Ok(1.25)),
-        (b';', "a;0.5\n", "1,250", GROUPED),
-        (b';', "v1.5;0.5;0,5\n", "1.250", GROUPED),
+        (b';', "a;0.5\n", "1,250", DOUBTFUL),
+        (b';', "a;0.5\nb;0,5\n", "1.250", DOUBTFUL),
+        (b';', "0.25;850\n", "1.250", DOUBTFUL),
+        (b';', "0.25;850\n", "1,250", DOUBTFUL),
+        (b';', "0.25;0,5\n", "1,250", Ok(1.25)),
         (b'\t', "", "1.250", Ok(1.25)),
-        (b'\t', "a\t0,5", "1.250", GROUPED),
+        (b'\t', "a\t0,5", "1.250", DOUBTFUL),
+        (b'\t', "3,3\t850", "1,250", DOUBTFUL),
         (b'\t', "", "1 250", GROUPED),
         (b'|', "", "12 ms", Err(NumberError::Malformed)),
     ] {
-        assert_eq!(
-            Numbers::of(separator, other_rows).real(cell),
-            expected,
-            "{cell} {other_rows}"
-        );
+        let found = Numbers::of(separator, other_rows).real(1, cell);
+        assert_eq!(found, expected, "{cell} {other_rows}");
     }
-    assert_eq!(Numbers::of(b';', "0.5").count("84.604"), GROUPED);
-    assert_eq!(Numbers::of(b',', "").count("84.604"), Ok(84.604));
+    assert_eq!(Numbers::of(b';', "0.5").count(0, "84.604"), DOUBTFUL);
+    assert_eq!(Numbers::of(b',', "").count(0, "84.604"), Ok(84.604));
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl LayerReport {
                 let expected = format_args!("{expected} for {:?}", header.names[column]);
                 csv_dialect::Error::new(line, expected, excerpt(cell(column)))
             };
-            let count = |column| match numbers.count(cell(column)) {
+            let count = |column| match numbers.count(column, cell(column)) {
                 Ok(count @ 0.0..=f64::MAX) => Ok((count + 0.5) as u64),
                 Ok(_) => Err(refuse(column, &"a number from 0")),
                 Err(expected) => Err(refuse(column, &expected)),

@@ -11,6 +11,7 @@ use crate::direction::Direction;
 use crate::error::Error;
 use crate::limits::check_streamed_name;
 use crate::metric::Metric;
+use crate::metric::names_a_count;
 use crate::row::Key;
 
 const MAX_ROWS: usize = 20_000_000;
@@ -48,14 +49,20 @@ impl CsvColumns {
         let parts = self.series.iter().map(|name| header.require(name));
         let parts: Vec<_> = parts.collect::<Result<_, _>>()?;
         let (commit, value) = (header.require("commit")?, header.require(&self.value)?);
-        let unit = header.column("unit")?;
+        let (unit, has_counts) = (header.column("unit")?, names_a_count(&self.value));
 
         let mut history = History::default();
         let (mut places, mut commits) = (HashMap::default(), HashSet::default());
         let (mut name, mut rows) = (String::new(), 0);
         while let Some(record) = reader.next_record().transpose()? {
             record.check_width()?;
-            let Some(value) = record.real(value)? else {
+            let is_count = |unit| record.text(unit).is_ok_and(|it| names_a_count(&it));
+            let value =
+                match has_counts || (!record.numbers.are_plain() && unit.is_some_and(is_count)) {
+                    true => record.count(value)?,
+                    false => record.real(value)?,
+                };
+            let Some(value) = value else {
                 continue;
             };
             let commit = record.text(commit)?;

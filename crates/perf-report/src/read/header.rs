@@ -221,7 +221,12 @@ impl Slots {
     fn read(&self, line: &Line<'_>, numbers: Numbers, row: &mut Row) -> Result<(), Error> {
         let cell = |role: Role| self.cells[role as usize].map(|index| (index, line.text(index)));
         let number = |role: Role, (index, text): (usize, &str)| {
-            numbers.real(text).map_err(|expected| {
+            let read = if !numbers.are_plain() && self.metric.is_count() {
+                Numbers::count
+            } else {
+                Numbers::real
+            };
+            read(numbers, index, text).map_err(|expected| {
                 let column = Column::Number(role, self.metric.clone());
                 line.refuse(index, format_args!("{expected} for \"{column}\""))
             })

@@ -184,3 +184,27 @@ fn a_cause_that_names_its_file_is_placed_once() {
         assert_eq!(intake.finish().unwrap().faults()[0].to_string(), expected);
     }
 }
+
+#[test]
+fn counts_that_may_have_a_mark_between_thousands_are_refused() {
+    for (name, separator, cell) in [
+        ("AVG DEVICE KERNEL DURATION [ns]", ";", "84,604"),
+        ("total cycles", "\t", "84.604"),
+    ] {
+        let shard =
+            format!("Model|Setting|Batch|{name}|Upper Threshold {name}\nm|s|1|{cell}|900\n");
+        let error = shard.replace('|', separator).parse::<Shard>().unwrap_err();
+        assert!(error.to_string().contains("thousands"), "{error}");
+
+        let history =
+            format!("series|commit|value|unit\nk|c1|{cell}|cycles\n").replace('|', separator);
+        let read = |text: &str| perf_report::CsvColumns::default().read(text.as_bytes());
+        assert!(
+            read(&history)
+                .unwrap_err()
+                .to_string()
+                .contains("thousands")
+        );
+        assert!(read(&history.replace("cycles", "ms")).is_ok());
+    }
+}
