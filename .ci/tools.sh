@@ -67,6 +67,17 @@ END
     chmod +x "$1/launcher/chromium"
 }
 
+# Debian's programs expect their libraries under /usr.
+install_devicetree() {
+    unpack_debian "$1" "$2" && mkdir "$1/launcher" || return
+    local program
+    for program in dtc fdtget; do
+        printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' \
+            "$1/usr/lib/$(uname -m)-linux-gnu" "$1/usr/bin/$program" >"$1/launcher/$program" &&
+            chmod +x "$1/launcher/$program" || return
+    done
+}
+
 install_once python "$(cat "$(dirname "${BASH_SOURCE[0]}")/requirements.txt")" || return
 install_once tosa "tosa-tools==2026.2.1 tosa-converter-for-tflite==2026.2.0" || return
 # The upstream versions are pinned. Debian keeps only its newest revision of each.
@@ -75,8 +86,10 @@ install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulk
 install_once chromium "chromium chromium-common fonts-dejavu-core" || return
 install_once pytorch "python=3.12 pytorch=2.13.0=cpu_generic* numpy=2.*" || return
 install_once linters "actionlint=1.7.12 shellcheck=0.11.0" || return
+install_once devicetree "device-tree-compiler=1.6.1-* libfdt1=1.6.1-*" || return
 
 export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin:$accelkit_cache/tosa/launcher
+export PATH=$PATH:$accelkit_cache/devicetree/launcher
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json
