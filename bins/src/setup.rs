@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::str::FromStr;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use npu_config::{ConfigFile, Error, Optimise, Options, Profile, Resolution, Setup, Span};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use npu_config::{Board, ConfigFile, Error, Optimise, Options, Profile, Resolution, Setup, Span};
+use vela_runner::Job;
 
 use crate::input::{self, Source};
 use crate::{output, units};
@@ -54,6 +57,52 @@ impl SetupArgs {
         options.arena_cache_size = self.arena_cache_size;
         options.optimise = self.optimise;
         Ok(options)
+    }
+}
+
+/// Takes the name of one of `all`, and lists them in the help.
+pub fn one_of<T>(all: &[T]) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + Into<&'static str> + FromStr<Err = Error> + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().map(|&it| it.into())).try_map(|name| name.parse::<T>())
+}
+
+/// The option that chooses a real chip.
+#[derive(Args, Clone, Copy)]
+pub struct BoardArg {
+    /// A real chip's NPU and memories, in place of --accelerator-config and --config
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        value_parser = one_of(Board::ALL),
+        conflicts_with_all = ["accelerator_config", "config"]
+    )]
+    pub board: Option<Board>,
+}
+
+impl BoardArg {
+    /// `options` as `change` leaves them for the board, if there is one.
+    pub fn apply(self, change: fn(Board, Options) -> Options, options: Options) -> Options {
+        match self.board {
+            Some(board) => change(board, options),
+            None => options,
+        }
+    }
+
+    /// A board's sections are in no file that Vela could read.
+    pub fn job<'a>(
+        self,
+        name: &'a str,
+        model: &'a [u8],
+        setup: &'a Setup,
+        options: &'a Options,
+    ) -> Job<'a> {
+        match self.board {
+            Some(_) => Job::self_contained(name, model, setup),
+            None => Job::new(name, model, setup, &options.config),
+        }
     }
 }
 

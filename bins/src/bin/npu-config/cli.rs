@@ -1,7 +1,7 @@
 //! The command line.
 
 use accelkit::output::Format;
-use accelkit::setup::SetupArgs;
+use accelkit::setup::{SetupArgs, one_of};
 use clap::{Parser, Subcommand};
 use npu_config::Profile;
 
@@ -10,7 +10,6 @@ use crate::emit::EmitArgs;
 use crate::fit::FitArgs;
 use crate::inspect::InspectArgs;
 use crate::lint::LintArgs;
-use crate::shared::one_of;
 
 /// Arm Ethos-U setups: find one that fits, write build settings, check Vela's .ini files, compile
 #[derive(Parser)]

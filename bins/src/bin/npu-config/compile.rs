@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use accelkit::output::{self, Format};
-use accelkit::setup::{self, SetupArgs};
+use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
 use accelkit::{Answer, input, model};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use npu_config::{Board, Profile};
 use vela_runner::{Build, Error};
 
-use crate::shared::{BoardArg, BudgetArgs, VelaArgs, one_of};
+use crate::shared::{BudgetArgs, VelaArgs};
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {

@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use accelkit::input;
 use accelkit::output::{self, Format};
-use accelkit::setup::{self, SetupArgs};
+use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use npu_config::{Board, Consumer, Options, Profile, Settings};
-
-use crate::shared::{BoardArg, one_of};
 
 #[derive(Args)]
 pub(crate) struct EmitArgs {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use accelkit::output::{self, Format};
-use accelkit::setup::{self, SetupArgs};
+use accelkit::setup::{self, BoardArg, SetupArgs};
 use accelkit::{Answer, input, model};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
@@ -14,7 +14,7 @@ use npu_fit::{Error, Fit, Progress};
 use tflite_graph::Model;
 use vela_runner::Vela;
 
-use crate::shared::{BoardArg, BudgetArgs, VelaArgs};
+use crate::shared::{BudgetArgs, VelaArgs};
 
 #[derive(Args)]
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]

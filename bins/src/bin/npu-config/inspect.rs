@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use accelkit::output::{self, Format};
-use accelkit::setup::{self, SetupArgs};
+use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
 use accelkit::{Answer, input, model, units};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use npu_config::{Board, CompiledModel, Firmware, Inspection, Options, Profile};
-
-use crate::shared::{BoardArg, one_of};
 
 #[derive(Args)]
 pub(crate) struct InspectArgs {
