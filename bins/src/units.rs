@@ -14,6 +14,13 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     }
 }
 
+/// Reads an address. It needs its `0x`, or `31000000` would be taken for a decimal number.
+pub fn parse_address(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_lowercase().replace('_', "");
+    let address = (text.strip_prefix("0x")).and_then(|hex| u64::from_str_radix(hex, 16).ok());
+    address.ok_or("expected an address in hexadecimal, such as 0x31000000")
+}
+
 /// Reads a time above 0, with its unit: `5ms`, `800us` or `1.5s`.
 pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     // `1,500us` would be read as 1.5us, where its writer may have meant thousands.

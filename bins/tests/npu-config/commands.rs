@@ -47,6 +47,33 @@ fn emit() {
 }
 
 #[test]
+fn each_of_zephyrs_parts_can_be_had_alone() {
+    let emit = |more: &str| run(&format!("emit zephyr --accelerator-config Y256 {more}"));
+    let conf = emit("--part conf").exited_with(0);
+    assert_eq!(conf.stdout, "CONFIG_ETHOS_U=y\nCONFIG_ETHOS_U65_256=y\n");
+    let cmake = emit("--part cmake --memory-mode Sram_Only").exited_with(0);
+    assert!(
+        cmake
+            .stdout
+            .starts_with("# The NPU's ports. Link the model into SRAM and")
+    );
+    let overlay = emit("--part overlay --cache-address 0X2048_0000 --npu-label npu").exited_with(0);
+    assert!(overlay.stdout.contains("reg = <0x20480000 0x60000>;"));
+    assert!(overlay.stdout.contains("\n&npu {\n"));
+    assert_eq!([conf.stderr, cmake.stderr, overlay.stderr], ["", "", ""]);
+
+    assert!(
+        emit("--part overlay")
+            .stderr
+            .contains("give --cache-address")
+    );
+    let decimal = emit("--cache-address 20480000").exited_with(2);
+    assert!(decimal.stderr.contains("in hexadecimal"), "{decimal:?}");
+    let misplaced = run("emit cmake --part cmake").exited_with(2);
+    assert!(misplaced.stderr.contains("`emit zephyr`"), "{misplaced:?}");
+}
+
+#[test]
 fn resolve() {
     let line = format!("resolve {BOARD}");
     insta::assert_snapshot!(transcript(&[&line, &format!("{line} --format json")]));

@@ -55,7 +55,7 @@ pub use profile::Profile;
 // A setup and its settings
 pub use caveat::Caveat;
 pub use config_file::ConfigFile;
-pub use emit::{Consumer, Settings};
+pub use emit::{Consumer, Settings, Zephyr, ZephyrPart};
 pub use options::{Optimise, Options};
 pub use setup::Setup;
 pub use setup_names::SetupNames;

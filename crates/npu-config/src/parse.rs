@@ -36,6 +36,7 @@ inherent! {
     Area: "a memory area", Board: "a board", Code: "a finding's code",
     Consumer: "a consumer of settings", Family: "an Ethos-U family", Layout: "a memory layout",
     Memory: "a memory", Optimise: "an optimisation strategy", Port: "a port", Profile: "a profile",
+    ZephyrPart: "a part of Zephyr's settings",
     Accelerator, Fix, Resource, Severity, SizeOrigin, Verdict
 }
 #[cfg(feature = "tflite")]

@@ -14,7 +14,7 @@ pub enum Profile {
     Vela,
     /// Arm's ML Embedded Evaluation Kit 24.11.
     Kit,
-    /// ExecuTorch's Arm backend.
+    /// The Arm backend of ExecuTorch 1.6.0.
     ExecuTorch,
     /// Arm's ML Inference Advisor.
     Mlia,
@@ -62,7 +62,7 @@ impl Profile {
             (Alif, U55, _) => ("RTSS_HE_SRAM_MRAM", "Shared_Sram"),
 
             (Kit | Mlia | Alif, U65, _) => ("Ethos_U65_High_End", "Dedicated_Sram"),
-            (ExecuTorch, U65, _) => return None,
+            (ExecuTorch, U65, _) => ("Ethos_U65_High_End", "Dedicated_Sram_384KB"),
 
             (Kit, U85, 512) => ("Ethos_U85_SYS_DRAM_Mid_512", "Dedicated_Sram"),
             (Kit, U85, 1024) => ("Ethos_U85_SYS_DRAM_Mid_1024", "Dedicated_Sram"),

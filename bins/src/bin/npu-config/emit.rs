@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use accelkit::input;
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
-use anyhow::{Result, bail};
+use accelkit::{input, units};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use npu_config::{Board, Consumer, Options, Profile, Settings};
+use npu_config::{Board, Consumer, Options, Profile, Settings, Zephyr, ZephyrPart};
 
 #[derive(Args)]
 pub(crate) struct EmitArgs {
@@ -31,6 +31,36 @@ pub(crate) struct EmitArgs {
 
     #[command(flatten)]
     setup: SetupArgs,
+
+    #[command(flatten)]
+    zephyr: ZephyrArgs,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Zephyr")]
+struct ZephyrArgs {
+    /// Write only what goes into prj.conf, app.overlay or CMakeLists.txt
+    #[arg(long, ignore_case = true, value_parser = one_of(ZephyrPart::ALL))]
+    part: Option<ZephyrPart>,
+
+    /// Where a dedicated cache starts in the board's SRAM, such as 0x31000000
+    #[arg(long, value_name = "ADDRESS", value_parser = units::parse_address)]
+    cache_address: Option<u64>,
+
+    /// The label of the NPU's node in the board's devicetree [default: ethosu0]
+    #[arg(long, value_name = "LABEL")]
+    npu_label: Option<String>,
+}
+
+impl ZephyrArgs {
+    fn settings(self, setup: &npu_config::Setup) -> Result<Settings> {
+        let mut zephyr = Zephyr::default();
+        zephyr.cache_address = self.cache_address;
+        zephyr.npu_label = self.npu_label.unwrap_or(zephyr.npu_label);
+        let settings = zephyr.settings(setup, self.part)?;
+        (zephyr.warnings(setup, self.part).iter()).for_each(output::warn);
+        Ok(settings)
+    }
 }
 
 fn consumer() -> impl TypedValueParser<Value = Consumer> {
@@ -40,7 +70,10 @@ fn consumer() -> impl TypedValueParser<Value = Consumer> {
             "cmake",
             "CMake arguments for the ML Embedded Evaluation Kit, one a line",
         ),
-        ("zephyr", "Lines for prj.conf"),
+        (
+            "zephyr",
+            "Lines for prj.conf, with the overlay and the port selection in comments",
+        ),
         ("executorch", "Python that makes an EthosUCompileSpec"),
         (
             "ini",
@@ -53,6 +86,10 @@ fn consumer() -> impl TypedValueParser<Value = Consumer> {
 
 pub(crate) fn run(args: EmitArgs, format: Format) -> Result<()> {
     let (target, profile, board) = (args.target, args.profile, args.board.board);
+    ensure!(
+        target == Consumer::Zephyr || args.zephyr == ZephyrArgs::default(),
+        "--part, --cache-address and --npu-label are for `emit zephyr`"
+    );
     let options = args.setup.load()?;
     setup::keep_inputs(args.output.as_deref(), None, &options)?;
     let settings = if target == Consumer::Ini && options == Options::default() {
@@ -70,7 +107,10 @@ pub(crate) fn run(args: EmitArgs, format: Format) -> Result<()> {
             }
             _ => {}
         }
-        Settings::new(&setup, target)?
+        match target {
+            Consumer::Zephyr => args.zephyr.settings(&setup)?,
+            _ => Settings::new(&setup, target)?,
+        }
     };
     match (format, args.output.filter(|path| !input::is_stdin(path))) {
         (_, Some(path)) => output::write_file(&path, settings.to_string().as_bytes())?,

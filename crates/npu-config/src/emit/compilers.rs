@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::ini::ini;
 use crate::prelude::*;
-use crate::{Error, ErrorKind, Family, Setup};
+use crate::{Error, ErrorKind, Setup};
 
 impl Setup {
     /// Vela's arguments, without the model and the output folder. They are not quoted for a shell,
@@ -31,11 +31,8 @@ impl Setup {
     /// Python source that makes ExecuTorch's `EthosUCompileSpec`.
     ///
     /// # Errors
-    /// For a U65, which ExecuTorch refuses, and as for [`vela_arguments`](Self::vela_arguments).
+    /// As for [`vela_arguments`](Self::vela_arguments).
     pub fn executorch_spec(&self) -> Result<String, Error> {
-        if self.accelerator.family() == Family::U65 {
-            return Err(ErrorKind::unsupported("ExecuTorch", self.accelerator).into());
-        }
         // The spec takes one file, and passes it after the extra flags.
         let (first_paths, last_path) = self.config_paths()?;
         let extra_flags = [format!("--optimise={}", self.optimise)]

@@ -1,4 +1,4 @@
-//! Settings for what runs the model. They hold no text of the user's, so nothing needs quoting.
+//! Settings for the evaluation kit's firmware. They hold no text of the user's, so nothing needs quoting.
 
 use crate::prelude::*;
 use crate::{Accelerator, Error, ErrorKind, Family, Layout, Profile, Setup};
@@ -27,20 +27,6 @@ impl Setup {
             arguments.extend(reference_platform(self.accelerator));
         }
         Ok(arguments)
-    }
-
-    /// The lines for a Zephyr application's `prj.conf`.
-    ///
-    /// # Errors
-    /// For the U55-32, which has no Kconfig symbol.
-    pub fn zephyr_config(&self) -> Result<String, Error> {
-        if self.accelerator == Accelerator::U55_32 {
-            return Err(ErrorKind::unsupported("Zephyr", self.accelerator).into());
-        }
-        let (family, macs) = (self.accelerator.family(), self.accelerator.macs());
-        Ok(format!(
-            "CONFIG_ETHOS_U=y\nCONFIG_ETHOS_{family}_{macs}=y\n"
-        ))
     }
 }
 

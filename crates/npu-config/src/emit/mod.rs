@@ -2,11 +2,14 @@
 
 mod compilers;
 mod firmware;
+mod zephyr;
 
 use core::fmt;
 
 use crate::prelude::*;
 use crate::{Catalog, Error, Setup};
+
+pub use zephyr::{Zephyr, ZephyrPart};
 
 /// A tool or a file that takes a setup's settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +38,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The settings of `setup` for `target`.
+    /// The settings of `setup` for `target`. Of Zephyr's they are the Kconfig lines, and a comment
+    /// on where to get the rest; [`Zephyr::settings`] gives all.
     ///
     /// # Errors
     /// As for the method of [`Setup`] that writes them, such as [`Setup::vela_arguments`].
@@ -43,7 +47,7 @@ impl Settings {
         let lines = match target {
             Consumer::Vela => setup.vela_arguments()?,
             Consumer::Cmake => setup.cmake_arguments()?,
-            Consumer::Zephyr => lines(&setup.zephyr_config()?),
+            Consumer::Zephyr => lines(&(setup.zephyr_config()? + zephyr::THE_REST)),
             Consumer::Executorch => lines(&setup.executorch_spec()?),
             Consumer::Ini => lines(&setup.ini()),
         };

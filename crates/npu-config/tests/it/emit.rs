@@ -148,6 +148,22 @@ fn the_timing_adapter_goes_by_size() {
 }
 
 #[test]
+fn executorch_has_its_own_defaults_for_a_u65() {
+    let mut options = for_accelerator("Y512");
+    options.config = vec![ConfigFile::standard()];
+    let setup = Setup::new(Profile::ExecuTorch, &options).unwrap();
+    let spec = setup.executorch_spec().unwrap();
+    for expected in [
+        r#"target="ethos-u65-512""#,
+        r#"system_config="Ethos_U65_High_End""#,
+        r#"memory_mode="Dedicated_Sram_384KB""#,
+        r#""--arena-cache-size=393216""#,
+    ] {
+        assert!(spec.contains(expected), "{spec}");
+    }
+}
+
+#[test]
 fn what_cannot_work_is_refused() {
     let mut dedicated_u55 = for_accelerator("H128");
     dedicated_u55.system_config = Some("Ethos_U65_High_End".into());
@@ -157,9 +173,6 @@ fn what_cannot_work_is_refused() {
     let errors = [
         setup(&dedicated_u55).cmake_arguments().unwrap_err(),
         setup(&for_accelerator("H32")).zephyr_config().unwrap_err(),
-        setup(&for_accelerator("Y256"))
-            .executorch_spec()
-            .unwrap_err(),
         vela(Profile::Mlia, &for_accelerator("Z256")).unwrap_err(),
         vela(Profile::Vela, &two_lines).unwrap_err(),
         vela(Profile::Vela, &extended("[architecture]\nmacs=256")).unwrap_err(),

@@ -15,3 +15,4 @@ mod registry;
 mod reports;
 mod vela;
 mod with_data;
+mod zephyr;
