@@ -6,7 +6,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use snapbox::cmd::cargo_bin;
-use test_support::{Numbers, Run, count_running, wait_until};
+use test_support::{Numbers, Run, count_running, send_signal, wait_until};
 
 use crate::compile::Project;
 
@@ -47,14 +47,7 @@ fn vela_and_its_descendants_end_with_the_tool_and_the_next_run_clears_up() {
         let running = || count_running(&pids);
         assert_eq!(running(), 2);
 
-        let kill = format!("kill -s {signal} {}", tool.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        send_signal(signal, tool.id());
         assert!(!tool.wait().unwrap().success());
         wait_until("all have ended", || running() == 0);
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use test_support::{count_running, wait_until};
+use test_support::{count_running, send_signal, wait_until};
 
 fn self_test(folder: &Path, compiler: &str) -> Command {
     // A script cannot start while another thread's child holds it open for writing, so a process of
@@ -54,14 +54,7 @@ fn iree_and_its_descendants_end_with_the_tool() {
         let running = || count_running(&ids);
         wait_until("the compiler has a child", || running() == 2);
 
-        let kill = format!("kill -s {signal} {}", tool.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        send_signal(signal, tool.id());
         assert!(!tool.wait().unwrap().success());
         wait_until(&format!("both end after SIG{signal}"), || running() == 0);
 

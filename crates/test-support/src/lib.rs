@@ -15,7 +15,7 @@ use std::{env, fs};
 use proptest::test_runner::{Config, RngSeed};
 
 pub use confine::{capped, on_a_full_disk, unprivileged};
-pub use processes::{count_running, wait_until};
+pub use processes::{count_running, send_signal, wait_until};
 pub use run::Run;
 pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
 pub use tflite::{Numbers, convolutions};

@@ -1,6 +1,7 @@
 //! Watching the processes that a tool under test has started.
 
 use std::fs;
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,16 @@ pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
         assert!(Instant::now() < deadline, "waited in vain until {what}");
         sleep(Duration::from_millis(10));
     }
+}
+
+/// Sends the `signal`, such as `TERM`, to the process `id`.
+///
+/// # Panics
+/// If there is no such process.
+pub fn send_signal(signal: &str, id: u32) {
+    let kill = format!("kill -s {signal} {id}");
+    let status = Command::new("sh").args(["-c", &kill]).status();
+    assert!(status.is_ok_and(|it| it.success()), "{kill}");
 }
 
 /// How many of the processes whose `ids` are listed, with white space between them, still run. A
