@@ -4,11 +4,30 @@
 extern crate alloc;
 
 use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::Display;
 
 use csv_dialect::{Error, Header, Record};
 
 /// The columns by which a summary is known among other tables.
 pub const MARKS: &[&str] = &["accelerator_configuration", "network"];
+
+/// A column that `npu-config compile` adds: how many operators stay on the CPU.
+pub const CPU_OPERATORS: &str = "operators_on_cpu";
+/// Another, where Vela takes a U55's ports for twice their width: the seconds at the real width.
+pub const NARROW_PORT_TIME: &str = "narrow_port_inference_time";
+
+/// The `text` of a summary as Vela wrote it, with one more column at its end.
+///
+/// ```
+/// assert_eq!(vela_summary::with_column("a,b\r\n1,2\r\n", "c", 3), "a,b,c\r\n1,2,3\r\n");
+/// ```
+pub fn with_column(text: &str, name: &str, value: impl Display) -> String {
+    let rows = text.trim_end();
+    let (header, row) = rows.split_at(rows.find(['\r', '\n']).unwrap_or(rows.len()));
+    format!("{header},{name}{row},{value}{}", &text[rows.len()..])
+}
 
 /// The rows of a summary, or of several that were joined with `cat`.
 pub struct Reader<'a> {
