@@ -39,7 +39,8 @@ impl Project {
     #[cfg(unix)]
     pub(crate) fn stand_in(&self, version: &str, otherwise: &str) -> &'static str {
         let script = format!(
-            "#!/bin/sh\nif [ \"$1\" = --version ]; then echo {version}; exit; fi\n{otherwise}\n"
+            "#!/bin/sh\nif [ \"$1\" = --version ]; then echo {version}; exit; fi\n\
+             if [ \"$1\" = --list-configs ]; then exit; fi\n{otherwise}\n"
         );
         self.write("script", script);
         // A file that this process has had open for writing may still be busy in another's child.
@@ -131,9 +132,9 @@ fn the_result_is_velas_own_under_the_kits_name() {
         project.read("output/net_vela.tflite").unwrap()
     );
     let summary = project.read(report["summary"].as_str().unwrap()).unwrap();
-    assert!(summary.ends_with(format!(",{}\r\n", report["cycles"]).as_bytes()));
+    assert!(summary.ends_with(format!(",{},0\r\n", report["cycles"]).as_bytes()));
     assert!(printed.contains(&format!(" {} cycles/batch", report["cycles"])));
-    let kib = report["sram_bytes"].as_f64().unwrap() / 1024.0;
+    let kib = report["arena_cache_bytes"].as_f64().unwrap() / 1024.0;
     assert!(printed.contains(&format!(" {kib:.2} KiB")));
 }
 

@@ -62,9 +62,15 @@ fn stored_files_open_whole_and_json_documents_keep_their_fields() {
         let (name, rest) = line.split_once(' ').unwrap();
         let (kept, command) = rest.trim_start().split_once(' ').unwrap();
         let old = fs::read(folder.path().join(format!("json/{name}.json"))).unwrap();
-        let old = serde_json::from_slice(&old).unwrap();
+        let mut old: Value = serde_json::from_slice(&old).unwrap();
         let new = run(&mut bash(folder.path(), command)).json();
-        losses(&old, Some(&new), kept == "values", name, &mut lost);
+        let mut kept = kept.split('-');
+        let with_values = kept.next() == Some("values");
+        for field in kept {
+            let wrong = old.as_object_mut().unwrap().remove(field).unwrap();
+            losses(&wrong, new.get(field), false, name, &mut lost);
+        }
+        losses(&old, Some(&new), with_values, name, &mut lost);
     }
     assert!(lost.is_empty(), "{lost:#?}");
 }

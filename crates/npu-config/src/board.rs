@@ -91,29 +91,30 @@ impl Board {
         Catalog::new([row], modes)
     }
 
-    /// The accelerator, and the [catalog](Self::catalog) as a file called `NAME.ini`. Vela needs
-    /// that file written out.
+    /// The accelerator, the system config, and the [catalog](Self::catalog) as a file called
+    /// `NAME.ini`. Vela needs that file written out.
     pub fn options(self) -> Options {
         self.narrow(Options::default())
     }
 
-    /// `options` with the board's accelerator and file in place of their own.
+    /// `options` with the board's accelerator and file in place of their own, and with its system
+    /// config if they name none.
     pub fn narrow(self, options: Options) -> Options {
-        let file = ConfigFile::new(format!("{self}.ini"), self.catalog().ini());
+        let catalog = self.catalog();
+        let system = catalog.system_configs().first().map(|it| it.name.clone());
         Options {
             accelerator: Some(self.accelerator().name().into()),
-            config: Vec::from([file]),
+            config: Vec::from([ConfigFile::new(format!("{self}.ini"), catalog.ini())]),
+            system_config: options.system_config.or(system),
             ..options
         }
     }
 
-    /// As [`narrow`](Self::narrow), with the board's usual sections where `options` name none.
+    /// As [`narrow`](Self::narrow), with the board's usual memory mode if `options` name none.
     pub fn complete(self, options: Options) -> Options {
         let catalog = self.catalog();
-        let system = catalog.system_configs().first().map(|it| it.name.clone());
         let mode = catalog.memory_modes().last().map(|it| it.name.clone());
         self.narrow(Options {
-            system_config: options.system_config.or(system),
             memory_mode: options.memory_mode.or(mode),
             ..options
         })

@@ -29,6 +29,14 @@ impl ConfigFile {
         Self::built_in(Profile::Vela)
     }
 
+    /// `Arm/vela.ini` as an installation has it, if that differs from the built-in one.
+    pub fn installed(bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            built_in: Some(Profile::Vela),
+            ..Self::new(STANDARD_PATH, bytes)
+        }
+    }
+
     /// The file that `path` names: the built-in one for `Arm/vela.ini`, and otherwise what `read`
     /// returns for the path, which is `None` if there is no such file.
     ///

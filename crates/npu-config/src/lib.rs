@@ -71,7 +71,7 @@ pub use resolve::{Misreading, Resolution, Verdict, resolve};
 pub use lint::{Change, Code, Finding, Fix, Fixed, LintReport, Linter, Severity};
 
 // Vela's reports, and budgets
-pub use budget::{Budget, Excess, Resource, Usage};
+pub use budget::{Budget, Excess, Footprint, Resource, Usage};
 pub use report::{LayerReport, Summary};
 
 // Compiled models

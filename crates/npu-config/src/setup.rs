@@ -1,8 +1,12 @@
 //! One checked value from which the settings of the compiler and of the firmware are all written.
 
+use core::slice;
+
 use crate::catalog::USUAL_CACHE_BYTES;
+use crate::ini::ini;
 use crate::options::chosen;
 use crate::prelude::*;
+use crate::regor::port_bytes;
 use crate::{
     Accelerator, Area, Areas, Cause, Caveat, ConfigFile, Core, Difference, Error, ErrorKind,
     FrontEnd, Layout, MemoryMode, NpuConfig, Optimise, Options, Port, Profile, Resolution,
@@ -22,6 +26,8 @@ pub struct Setup {
     pub(crate) optimise: Optimise,
     /// The value of `--arena-cache-size`, if it has to be passed.
     pub(crate) passed_size: Option<u64>,
+    /// Whether the system config was asked for, and is no profile's default.
+    pub(crate) is_named: bool,
     core: Core,
     caveats: Vec<Caveat>,
     resolution: Resolution,
@@ -72,6 +78,7 @@ impl Setup {
             layout: front_end.layout,
             optimise: options.optimise.unwrap_or_default(),
             passed_size: size.filter(|_| must_pass),
+            is_named: chosen(&options.system_config).is_some(),
             core: core.clone(),
             caveats: caveat::find(front_end, size_is_users).collect(),
             resolution,
@@ -95,6 +102,28 @@ impl Setup {
     #[must_use]
     pub fn with_optimise(self, optimise: Optimise) -> Self {
         Self { optimise, ..self }
+    }
+
+    /// The same U55 with ports of their real width, if Vela takes them for twice that. It does
+    /// unless the system config's name starts with `Ethos_U55`, so the result has such a name. Its
+    /// sections are in no file but [`ini`](Self::ini).
+    pub fn with_narrow_ports(&self) -> Option<Self> {
+        let name = &self.system_config.name;
+        if port_bytes(name) <= self.accelerator.family().port_bytes() {
+            return None;
+        }
+        let mut system = self.system_config.clone();
+        system.name = format!("Ethos_U55_{name}");
+        let text = ini(slice::from_ref(&system), slice::from_ref(&self.memory_mode));
+        let options = Options {
+            accelerator: Some(self.accelerator.name().into()),
+            config: Vec::from([ConfigFile::new("narrow-ports.ini", text)]),
+            system_config: Some(system.name),
+            memory_mode: Some(self.memory_mode.name.clone()),
+            arena_cache_size: self.passed_size.map(i128::from),
+            optimise: Some(self.optimise),
+        };
+        Self::new(Profile::Vela, &options).ok()
     }
 
     /// The accelerator.

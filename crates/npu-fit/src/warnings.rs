@@ -10,8 +10,7 @@ impl Fit {
     pub fn warnings(&self) -> Vec<String> {
         let best = &self.best().setup;
         let of_setup = best.caveats().iter().map(ToString::to_string);
-        let of_budget = self.budget().warning(best);
-        let others = [of_budget, self.reserved_cache(), self.unknown_family()];
+        let others = [self.reserved_cache(), self.unknown_family()];
         of_setup.chain(others.into_iter().flatten()).collect()
     }
 

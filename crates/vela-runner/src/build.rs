@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use npu_config::Budget;
+use npu_config::{Budget, ConfigFile};
 use plain_text::printable;
 use sha2::{Digest, Sha256};
 
@@ -20,6 +20,7 @@ pub struct Build {
     folder: PathBuf,
     stem: String,
     inputs: String,
+    has_two_readings: bool,
 }
 
 impl Build {
@@ -32,15 +33,19 @@ impl Build {
         let inputs = [vela.version().as_bytes(), job.model].into_iter();
         let own_file = job.files.is_none().then(|| job.setup.ini());
         let files = job.files.unwrap_or_default().iter();
+        let names_installed = arguments.iter().any(|it| it == "--config=Arm/vela.ini");
+        let installed = (names_installed && job.files.is_some()).then(|| vela.changed_file());
         let inputs = inputs
             .chain(arguments.iter().map(String::as_bytes))
             .chain(files.filter_map(|file| file.bytes()))
-            .chain(own_file.as_ref().map(String::as_bytes));
+            .chain(own_file.as_ref().map(String::as_bytes))
+            .chain(installed.flatten().and_then(ConfigFile::bytes));
         let id = job.setup.accelerator().config_id();
         Ok(Self {
             folder: folder.into(),
             stem: format!("{}_vela_{id}", job.stem()),
             inputs: digest(inputs),
+            has_two_readings: job.setup.with_narrow_ports().is_some(),
         })
     }
 
@@ -61,7 +66,7 @@ impl Build {
         let kept = build.load();
         let rebuilt = kept.is_none();
         let compiled = kept.map_or_else(|| vela.compile(job), Ok)?;
-        let mut report = BuildReport::new(vela.version(), job.setup, &compiled, budget);
+        let mut report = BuildReport::new(vela.version(), job, &compiled, budget);
         report.rebuilt = rebuilt;
         if report.fits {
             if rebuilt {
@@ -83,7 +88,8 @@ impl Build {
         self.path(ENDINGS[0])
     }
 
-    /// `STEM_vela_CONFIGID_summary.csv`: Vela's summary, as it wrote it.
+    /// `STEM_vela_CONFIGID_summary.csv`: Vela's summary, with the count of the CPU's operators and any
+    /// second latency as further columns.
     pub fn summary_path(&self) -> PathBuf {
         self.path(ENDINGS[1])
     }
@@ -93,7 +99,8 @@ impl Build {
         let stamp = fs::read(self.path(".stamp")).ok()?;
         let [model, summary, layers, log] = ENDINGS.map(|ending| fs::read(self.path(ending)).ok());
         let compiled = Compiled::new([model?, summary?, layers?, log?]).ok()?;
-        (stamp == self.stamp(&compiled)).then_some(compiled)
+        let is_whole = self.has_two_readings == compiled.narrow_port_latency_s().is_some();
+        (is_whole && stamp == self.stamp(&compiled)).then_some(compiled)
     }
 
     /// The paths to write, the model's first, and their bytes.

@@ -1,8 +1,9 @@
 //! What a run of Vela gives.
 
-use npu_config::{LayerReport, Summary};
+use npu_config::{CompiledModel, Footprint, LayerReport, Setup, Summary, Usage};
+use vela_summary::{CPU_OPERATORS, NARROW_PORT_TIME, with_column};
 
-use crate::{Error, output};
+use crate::Error;
 
 /// The bytes of the compiled model, the summary, the per-layer report and what Vela printed.
 pub(crate) type Files = [Vec<u8>; 4];
@@ -13,25 +14,40 @@ pub(crate) type Files = [Vec<u8>; 4];
 pub struct Compiled {
     /// Vela's figures for the whole model.
     pub summary: Summary,
-    /// Vela's figures for each operation. The legacy core leaves out those on the CPU.
+    /// Vela's figures for each operation of the last subgraph. The legacy core leaves out those on
+    /// the CPU.
     pub layers: Vec<LayerReport>,
-    /// How many operators stay on the CPU, with either core.
+    /// How many operators stay on the CPU, in all subgraphs.
     pub cpu_operator_count: usize,
+    footprint: Footprint,
     pub(crate) files: Files,
 }
 
 impl Compiled {
     pub(crate) fn new(files: Files) -> Result<Self, Error> {
-        let [summary, layers, log] = [1, 2, 3].map(|it| String::from_utf8_lossy(&files[it]));
+        let [summary, layers] = [1, 2].map(|it| String::from_utf8_lossy(&files[it]));
+        let model = CompiledModel::parse(&files[0]).map_err(Error::Output)?;
         let layers = LayerReport::parse_all("Vela's per-layer report", &layers);
-        let layers = layers.map_err(Error::Config)?;
-        let listed = layers.iter().filter(|layer| layer.on_cpu).count();
         Ok(Self {
             summary: Summary::parse("Vela's summary", &summary).map_err(Error::Config)?,
-            cpu_operator_count: output::cpu_operator_count(&log).unwrap_or(listed),
-            layers,
+            layers: layers.map_err(Error::Config)?,
+            cpu_operator_count: model.cpu_operator_counts.values().sum(),
+            footprint: model.footprint(),
             files,
         })
+    }
+
+    /// Adds to the summary's file what a verdict needs and Vela does not write there. `narrow` is
+    /// the same model [at the ports' real width](Setup::with_narrow_ports).
+    pub(crate) fn with_our_columns(self, narrow: Option<&Self>) -> Result<Self, Error> {
+        let mut files = self.files;
+        let summary = String::from_utf8_lossy(&files[1]);
+        let mut summary = with_column(&summary, CPU_OPERATORS, self.cpu_operator_count);
+        if let Some(narrow) = narrow {
+            summary = with_column(&summary, NARROW_PORT_TIME, narrow.summary.latency_s);
+        }
+        files[1] = summary.into();
+        Self::new(files)
     }
 
     /// The .tflite file.
@@ -39,7 +55,19 @@ impl Compiled {
         &self.files[0]
     }
 
-    /// The first of the layers during which the most SRAM is in use.
+    /// What the model takes when it is deployed with `setup`, for which it was compiled.
+    pub fn usage(&self, setup: &Setup) -> Usage {
+        let mut usage = Usage::reported(&self.summary, setup.layout());
+        usage.cpu_operator_count = self.cpu_operator_count;
+        usage.narrow_port_latency_s = self.narrow_port_latency_s();
+        usage.deployed(setup, &self.footprint)
+    }
+
+    pub(crate) fn narrow_port_latency_s(&self) -> Option<f64> {
+        self.summary.number(NARROW_PORT_TIME)
+    }
+
+    /// The first of the [`layers`](Self::layers) during which the most SRAM is in use.
     pub fn peak_layer(&self) -> Option<&LayerReport> {
         self.layers.iter().rev().max_by_key(|it| it.sram_bytes)
     }

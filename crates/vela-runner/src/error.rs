@@ -26,7 +26,10 @@ pub enum Error {
     NoAnswer { program: String, limit: Duration },
 
     /// The model is some other kind of file.
-    #[error("expected a TensorFlow Lite model, found no `TFL3` mark; convert the model to .tflite")]
+    #[error(
+        "expected a TensorFlow Lite model or a TOSA file, found no `TFL3` or `TOSA` mark; convert \
+         the model to .tflite or .tosa"
+    )]
     NotTflite,
 
     /// Vela cannot load the model.
@@ -40,7 +43,7 @@ pub enum Error {
     /// Every operator stays on the CPU.
     #[error(
         "Vela leaves every operator to the CPU{}; the NPU needs a model that is quantised to int8 \
-         or int16, not a float one",
+         or int16, and `npu-config advise` says what else to change",
         reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default()
     )]
     #[non_exhaustive]
@@ -65,6 +68,10 @@ pub enum Error {
     #[error("cannot {}: {reason}", printable(action))]
     #[non_exhaustive]
     Io { action: String, reason: io::Error },
+
+    /// The model that Vela wrote cannot be read, so its sizes are unknown.
+    #[error("cannot read the model that Vela wrote: {0}")]
+    Output(npu_config::ModelError),
 }
 
 impl Error {

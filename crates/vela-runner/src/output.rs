@@ -42,6 +42,15 @@ impl VelaOutput {
         }
     }
 
+    /// The file that `--list-configs` has read.
+    pub(crate) fn listed_path(&self) -> Option<&str> {
+        let mut lines = self.stdout.lines();
+        lines.find_map(|it| {
+            it.strip_prefix("Configurations defined in ")?
+                .strip_suffix(':')
+        })
+    }
+
     /// The first reason that Vela gives for leaving an operator to the CPU.
     pub(crate) fn unsupported(&self) -> Option<String> {
         let mut lines = self.stdout.lines();
@@ -66,13 +75,6 @@ impl VelaOutput {
             (None, None) => format!("no message ({})", self.status),
         }
     }
-}
-
-/// The figure in a line such as `CPU operators = 1 (4.8%)`.
-pub(crate) fn cpu_operator_count(stdout: &str) -> Option<usize> {
-    let mut lines = stdout.lines().rev();
-    let rest = lines.find_map(|line| line.strip_prefix("CPU operators = "))?;
-    rest.split(' ').next()?.parse().ok()
 }
 
 fn one_line(line: &str) -> String {

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use itertools::Itertools;
-use npu_config::{Budget, Excess, LayerReport, Setup, Usage};
+use npu_config::{Budget, Excess, Setup, Usage};
 use plain_text::printable;
 
-use crate::Compiled;
+use crate::layers::Layer;
+use crate::{Compiled, Job};
 
 /// The result of [`Build::update`](crate::Build::update). `Display` and `Serialize` give the two
 /// reports of `npu-config compile`.
@@ -23,7 +24,7 @@ pub struct BuildReport<'a> {
     vela_version: &'a str,
     #[cfg_attr(feature = "serde", serde(flatten))]
     setup: &'a Setup,
-    /// Vela's figures.
+    /// What the compiled model takes.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub usage: Usage,
     /// Whether they are within the budget and the arena size.
@@ -31,68 +32,46 @@ pub struct BuildReport<'a> {
     /// The limits that they exceed.
     pub excesses: Vec<Excess>,
     peak_layer: Option<Layer>,
-    cpu_operator_count: usize,
     cpu_operators: Vec<Layer>,
     /// The reasons to read the report with care, for people.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-struct Layer {
-    op: String,
-    name: String,
-}
-
 impl<'a> BuildReport<'a> {
     /// Holds `compiled` to `budget`. The report has no paths yet.
     pub(crate) fn new(
         vela_version: &'a str,
-        setup: &'a Setup,
+        job: &Job<'a>,
         compiled: &Compiled,
         budget: &Budget,
     ) -> Self {
-        let usage = Usage::reported(&compiled.summary, setup.layout());
-        let excesses = budget.excesses(&usage, setup);
-        let layer = |it: &LayerReport| Layer {
-            op: it.operator.clone(),
-            name: it.name.clone(),
-        };
-        let on_cpu = Vec::from_iter(compiled.layers.iter().filter(|it| it.on_cpu).map(layer));
-        let warnings = [
-            cpu_warning(compiled.cpu_operator_count, &on_cpu),
-            budget.warning(setup),
-        ];
+        let usage = compiled.usage(job.setup);
+        let excesses = budget.excesses(&usage, job.setup);
+        let cpu_operators = Layer::on_cpu(compiled);
         Self {
             output: None,
             summary: None,
             rebuilt: false,
             vela_version,
-            setup,
+            setup: job.setup,
             usage,
             fits: excesses.is_empty(),
             excesses,
-            peak_layer: compiled.peak_layer().map(layer),
-            cpu_operator_count: compiled.cpu_operator_count,
-            cpu_operators: on_cpu,
-            warnings: warnings.into_iter().flatten().collect(),
+            peak_layer: Layer::peak(job, compiled),
+            warnings: Vec::from_iter(cpu_warning(&cpu_operators)),
+            cpu_operators,
         }
     }
 }
 
-/// Vela's legacy core gives only the `count`, and lists no operator.
-fn cpu_warning(count: usize, listed: &[Layer]) -> Option<String> {
-    let kinds = listed.iter().map(|it| &it.op).sorted().dedup_with_count();
-    let mut kinds = kinds.map(|(count, op)| format!("{count} {}", printable(op)));
-    let which = match count {
-        0 => return None,
-        _ if listed.is_empty() => format!("{count} in all"),
-        _ => kinds.join(", "),
-    };
-    Some(format!(
-        "operators stay on the CPU, and their time is not in the latency: {which}"
-    ))
+fn cpu_warning(on_cpu: &[Layer]) -> Option<String> {
+    let kinds = on_cpu.iter().map(|it| &it.op).sorted().dedup_with_count();
+    let kinds = kinds.map(|(count, op)| format!("{count} {}", printable(op)));
+    let kinds = kinds.format(", ");
+    (!on_cpu.is_empty()).then(|| {
+        format!("operators stay on the CPU, and their time is not in the latency: {kinds}")
+    })
 }
 
 impl fmt::Display for BuildReport<'_> {
@@ -104,8 +83,7 @@ impl fmt::Display for BuildReport<'_> {
         }
         let (names, version) = (self.setup.names(), self.vela_version);
         writeln!(f, "setup    {names}; Vela {version}")?;
-        let (milliseconds, cycles) = (self.usage.latency_s * 1e3, self.usage.cycles);
-        writeln!(f, "latency  {milliseconds:.3} ms, {cycles} cycles")?;
+        writeln!(f, "latency  {}", self.usage.time())?;
         for (memory, bytes) in self.usage.memories() {
             writeln!(f, "{memory:9}{bytes} bytes")?;
         }

@@ -1,21 +1,23 @@
 //! Running Vela.
 
 use std::ffi::OsString;
-use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::panic::resume_unwind;
+use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
+use std::{fs, io, thread};
 
-use npu_config::{ConfigFile, Setup};
+use npu_config::{ConfigFile, ModelError, Options, Profile};
 use plain_text::printable;
+use sha2::{Digest, Sha256};
 use whole_file::scratch_folder;
 
 use crate::output::VelaOutput;
-use crate::{Compiled, Error};
+use crate::{Compiled, Error, Job};
 
-/// The name of the custom operator that Vela leaves in a model, as a flatbuffer's string.
-const NPU_OPERATOR: &[u8] = b"\x07\0\0\0ethos-u\0";
+/// The SHA-256 of `Arm/vela.ini` in Vela 5.2.0, whose sections are the built-in ones.
+const SHIPPED_FILE: &str = "720a0f002b869c02a94a59d88c3392827fbb87419257ff8272bc4edeaca33172";
 
 /// An installed Vela.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,62 +25,7 @@ pub struct Vela {
     program: PathBuf,
     version: String,
     time_limit: Option<Duration>,
-}
-
-/// A model, and the setup to compile it for.
-#[derive(Clone, Copy, Debug)]
-pub struct Job<'a> {
-    name: &'a str,
-    pub(crate) model: &'a [u8],
-    pub(crate) setup: &'a Setup,
-    /// The files that Vela reads, or `None` if it is given the setup's own sections.
-    pub(crate) files: Option<&'a [ConfigFile]>,
-}
-
-impl<'a> Job<'a> {
-    /// `name` is the model's file name without its extension, and `files` are those that `setup`
-    /// was made from. Vela reads them again, by their paths.
-    pub fn new(name: &'a str, model: &'a [u8], setup: &'a Setup, files: &'a [ConfigFile]) -> Self {
-        Self {
-            files: Some(files),
-            ..Self::self_contained(name, model, setup)
-        }
-    }
-
-    /// A job for a setup whose sections are in no file, such as a board's. Vela reads
-    /// [`Setup::ini`] instead.
-    pub fn self_contained(name: &'a str, model: &'a [u8], setup: &'a Setup) -> Self {
-        Self {
-            name,
-            model,
-            setup,
-            files: None,
-        }
-    }
-
-    /// The setup's arguments. Any file that they need is written into `folder`.
-    fn settings(&self, folder: &Path) -> Result<Vec<OsString>, Error> {
-        const CONFIG: &str = "--config=";
-        let settings = self.setup.vela_arguments().map_err(Error::Config)?;
-        let settings = settings.into_iter();
-        if self.files.is_some() {
-            return Ok(settings.map(OsString::from).collect());
-        }
-        let path = folder.join("setup.ini");
-        fs::write(&path, self.setup.ini()).map_err(Error::io("write the setup"))?;
-        let others = settings.filter(|it| !it.starts_with(CONFIG));
-        let config = OsString::from_iter([CONFIG.as_ref(), path.as_os_str()]);
-        Ok(others.map(OsString::from).chain([config]).collect())
-    }
-
-    /// The name, as a part of a file's name that leads to no other folder.
-    pub(crate) fn stem(&self) -> String {
-        match self.name.replace(std::path::is_separator, "_") {
-            // Python sees no extension after nothing but dots.
-            dots if dots.trim_matches('.').is_empty() => "model".into(),
-            stem => stem,
-        }
-    }
+    changed_file: OnceLock<Option<ConfigFile>>,
 }
 
 impl Vela {
@@ -99,12 +46,19 @@ impl Vela {
         Self::ask(program.into(), Some(time_limit))
     }
 
+    /// A time limit that only a run without end should reach: two minutes, and half a minute more
+    /// for each MiB of `model`.
+    pub fn usual_time_limit(model: &[u8]) -> Duration {
+        Duration::from_secs(120 + 30 * (model.len() as u64 >> 20))
+    }
+
     fn ask(program: PathBuf, time_limit: Option<Duration>) -> Result<Self, Error> {
         check_room().map_err(Error::io("write in the temporary folder"))?;
         let mut vela = Self {
             program,
             version: String::new(),
             time_limit,
+            changed_file: OnceLock::new(),
         };
         let output = match vela.run(["--version".into()]) {
             Err(Error::TimedOut(limit)) => {
@@ -126,20 +80,59 @@ impl Vela {
         &self.version
     }
 
-    /// Compiles `job`, and leaves no file behind.
+    /// `options` with this installation's `Arm/vela.ini` in place of the built-in one, if someone
+    /// has edited it or it is another version's. Vela reads that file, whatever is built in.
+    pub fn as_installed(&self, profile: Profile, mut options: Options) -> Options {
+        let standard = ConfigFile::standard();
+        let by_default = options.config.is_empty() && profile == Profile::Vela;
+        if (by_default || options.config.contains(&standard))
+            && let Some(installed) = self.changed_file()
+        {
+            options.config.extend(by_default.then(ConfigFile::standard));
+            let files = options.config.iter_mut().filter(|it| **it == standard);
+            files.for_each(|it| *it = installed.clone());
+        }
+        options
+    }
+
+    /// The installed `Arm/vela.ini`, unless it is the one that is built in or Vela does not say where
+    /// it is.
+    pub(crate) fn changed_file(&self) -> Option<&ConfigFile> {
+        let read = || {
+            let arguments = ["--list-configs", ConfigFile::standard().path()].map(OsString::from);
+            let bytes = fs::read(self.run(arguments).ok()?.listed_path()?).ok()?;
+            let is_shipped = hex::encode(Sha256::digest(&bytes)) == SHIPPED_FILE;
+            (!is_shipped).then(|| ConfigFile::installed(bytes))
+        };
+        self.changed_file.get_or_init(read).as_ref()
+    }
+
+    /// Compiles `job` into a .tflite file, and leaves no file behind. Where Vela takes a U55's ports
+    /// for twice their width, a second run times the model at the real one.
     ///
     /// # Errors
     /// If Vela fails, runs out of time, or finds nothing in the model for the NPU.
     pub fn compile(&self, job: &Job) -> Result<Compiled, Error> {
-        check(job.model)?;
+        let narrow = job.setup.with_narrow_ports();
+        let narrow = (narrow.as_ref()).map(|it| Job::self_contained(job.name, job.model, it));
+        thread::scope(|scope| {
+            let narrow = narrow.map(|job| scope.spawn(move || self.compile_once(&job)));
+            let compiled = self.compile_once(job)?;
+            let narrow = narrow.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            compiled.with_our_columns(narrow.transpose()?.as_ref())
+        })
+    }
+
+    fn compile_once(&self, job: &Job) -> Result<Compiled, Error> {
+        let extension = job.extension()?;
         let folder = scratch_folder().map_err(Error::io("make a temporary folder"))?;
         let stem = job.stem();
         let path = |ending: &str| folder.path().join(format!("{stem}{ending}"));
-        fs::write(path(".tflite"), job.model).map_err(Error::io("copy the model"))?;
+        fs::write(path(extension), job.model).map_err(Error::io("copy the model"))?;
 
         let settings = job.settings(folder.path())?;
         let arguments = [
-            path(".tflite").into(),
+            path(extension).into(),
             "--verbose-performance".into(),
             "--output-dir".into(),
             folder.path().into(),
@@ -156,12 +149,13 @@ impl Vela {
             read(&summary)?,
             read("_per-layer.csv")?,
             output.stdout.clone().into(),
-        ])?;
-        if compiled.layers.iter().all(|layer| layer.on_cpu) {
-            let reason = output.unsupported();
-            return Err(Error::NothingOnNpu { reason });
-        }
-        Ok(compiled)
+        ]);
+        compiled.map_err(|error| match error {
+            Error::Output(ModelError::NothingOnNpu | ModelError::Float) => Error::NothingOnNpu {
+                reason: output.unsupported(),
+            },
+            other => other,
+        })
     }
 
     fn run(&self, arguments: impl IntoIterator<Item = OsString>) -> Result<VelaOutput, Error> {
@@ -188,17 +182,4 @@ impl Vela {
 /// What Vela prints goes into a temporary file. On a full disk it would seem to print nothing.
 fn check_room() -> io::Result<()> {
     fs::write(scratch_folder()?.path().join("probe"), "\n")
-}
-
-/// Vela crashes on other files, and passes its own output through as work for the CPU.
-fn check(model: &[u8]) -> Result<(), Error> {
-    if model.len() < 8 {
-        Err(Error::Damaged)
-    } else if &model[4..8] != b"TFL3" {
-        Err(Error::NotTflite)
-    } else if memchr::memmem::find(model, NPU_OPERATOR).is_some() {
-        Err(Error::AlreadyCompiled)
-    } else {
-        Ok(())
-    }
 }

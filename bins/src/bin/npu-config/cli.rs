@@ -109,6 +109,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   npu-config compile model.tflite --accelerator-config ethos-u55-128
-  npu-config compile model.tflite --accelerator-config H128 --arena-cache-size 64K --latency 5ms")]
+  npu-config compile model.tflite --accelerator-config H128 --arena-cache-size 64K --flash 1M
+  npu-config compile model.tflite --board himax-we2 --latency 5ms --cpu-time 100us")]
     Compile(CompileArgs),
 }

@@ -14,7 +14,7 @@ use crate::shared::{BudgetArgs, VelaArgs};
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// A quantised .tflite file, or - for standard input
+    /// A quantised .tflite or .tosa file, or - for standard input
     model: PathBuf,
 
     /// Where to put the compiled model and Vela's reports [default: the model's folder]
@@ -39,9 +39,13 @@ pub(crate) struct CompileArgs {
 }
 
 pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
-    let options = args.board.apply(Board::complete, args.setup.load()?);
-    let setup = setup::checked(args.profile, &options)?;
+    let mut options = args.board.apply(Board::complete, args.setup.load()?);
     let (bytes, stem) = (model::read(&args.model)?, model::stem(&args.model));
+    let vela = args.vela.find(&bytes);
+    if let Ok(vela) = &vela {
+        options = vela.as_installed(args.profile, options);
+    }
+    let setup = setup::checked(args.profile, &options)?;
     let job = (args.board).job(stem.as_deref().unwrap_or("model"), &bytes, &setup, &options);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));
@@ -50,7 +54,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
         "expected a folder to write into, found -"
     );
 
-    let vela = args.vela.find()?;
+    let vela = vela?;
     let report = Build::update(folder, &vela, &job, &args.budget.budget());
     let report = report.map_err(|error| match error {
         Error::Config(_) | Error::Io { .. } => anyhow!(error),

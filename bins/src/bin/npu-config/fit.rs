@@ -18,7 +18,6 @@ use crate::shared::{BudgetArgs, VelaArgs};
 
 #[derive(Args)]
 #[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
-#[command(mut_arg("timeout", |timeout| timeout.default_value("10m")))]
 pub(crate) struct FitArgs {
     /// A quantised .tflite file, or - for standard input
     model: PathBuf,
@@ -60,7 +59,7 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     })?;
     warn_of_skipped(&fit, &options);
 
-    let vela = args.confirm.then(|| args.vela.find()).transpose()?;
+    let vela = args.confirm.then(|| args.vela.find(&bytes)).transpose()?;
     if let Some(vela) = &vela {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         fit.confirm_with_vela(compile, progress_bar()?)

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use crate::prelude::*;
-use crate::{Accelerator, Layout};
+use crate::{Accelerator, Footprint, Layout};
 
 /// A .tflite file that Vela has written. Sizes leave out the runtime's own memory.
 ///
@@ -28,6 +28,8 @@ pub struct CompiledModel {
     pub accelerator: Accelerator,
     /// The arena, with the inputs, the outputs and the tensors of the CPU's operators.
     pub arena_bytes: u64,
+    /// The part of the arena that the compiler has laid out, which `--arena-cache-size` is about.
+    pub planned_bytes: u64,
     /// The dedicated cache. If there is none, the memory mode was a shared one or SRAM-only; the
     /// file does not say which.
     pub cache_bytes: Option<u64>,
@@ -59,6 +61,16 @@ pub struct CompiledModel {
 }
 
 impl CompiledModel {
+    /// The sizes that budgets are about.
+    pub fn footprint(&self) -> Footprint {
+        Footprint {
+            file_bytes: self.flash_bytes,
+            planned_bytes: self.planned_bytes,
+            arena_bytes: self.arena_bytes,
+            cache_bytes: self.cache_bytes,
+        }
+    }
+
     /// Whether the model may have been compiled with a memory mode of `layout`.
     pub fn suits(&self, layout: Layout) -> bool {
         self.cache_bytes.is_some() == (layout == Layout::Dedicated)

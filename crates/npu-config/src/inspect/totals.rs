@@ -36,6 +36,7 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
         found: CompiledModel {
             accelerator: commands.accelerator()?,
             arena_bytes: 0,
+            planned_bytes: 0,
             cache_bytes: None,
             read_only_bytes: 0,
             command_bytes: 0,
@@ -58,7 +59,8 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
         totals.graph(graph, &mut offsets)?;
     }
     let mut found = totals.found;
-    found.arena_bytes = found.arena_bytes.max(found.scratch_bytes);
+    found.planned_bytes = found.planned_bytes.max(found.scratch_bytes);
+    found.arena_bytes = found.planned_bytes;
     found.cache_bytes = totals.dedicated_cache.then_some(found.scratch_fast_bytes);
     Ok(found)
 }
@@ -123,7 +125,7 @@ impl Totals {
                 _ if !tensor.data.is_empty() => {}
                 (Role::Unused | Role::Scratch, _) => {}
                 (Role::Data, Some(offset)) => {
-                    found.arena_bytes = found.arena_bytes.max(offset.saturating_add(size));
+                    found.planned_bytes = found.planned_bytes.max(offset.saturating_add(size));
                 }
                 _ => found.unplanned_bytes = found.unplanned_bytes.saturating_add(size),
             }

@@ -1,0 +1,120 @@
+//! The time and the memory that a model takes under a setup.
+
+use core::fmt;
+
+use super::Footprint;
+use crate::{Area, Areas, Layout, Memory, Setup, Summary};
+
+/// What a model takes under a setup.
+///
+/// Vela and the cost model count only what the NPU uses. [`deployed`](Self::deployed) makes of their
+/// figures those that a [`Budget`](crate::Budget) is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Usage {
+    /// NPU cycles for one inference.
+    pub cycles: u64,
+    /// Those cycles at the system config's clock.
+    pub latency_s: f64,
+    /// The part of the SRAM that the arena size limits: Vela's plan of the arena, or a dedicated cache.
+    pub arena_cache_bytes: u64,
+    /// The arena or the cache, and the model if it runs from SRAM.
+    pub sram_bytes: u64,
+    /// The model.
+    pub flash_bytes: u64,
+    /// The model and the arena, where they are in DRAM.
+    pub dram_bytes: u64,
+    /// How many operators stay on the CPU. Their time is in no latency.
+    pub cpu_operator_count: usize,
+    /// The latency [at the U55's own port width](Setup::with_narrow_ports), if Vela takes the ports
+    /// for twice as wide.
+    pub narrow_port_latency_s: Option<f64>,
+}
+
+impl Usage {
+    /// Vela's figures for a model that it compiled with a memory mode of `layout`.
+    pub fn reported(summary: &Summary, layout: Layout) -> Self {
+        let arena_cache_bytes = summary.used_bytes(Memory::Sram);
+        let on_chip = summary.used_bytes(Memory::OnChipFlash);
+        let (in_sram, in_flash) = match layout {
+            Layout::SramOnly => (on_chip, 0),
+            _ => (0, on_chip),
+        };
+        Self {
+            cycles: summary.cycles,
+            latency_s: summary.latency_s,
+            arena_cache_bytes,
+            sram_bytes: arena_cache_bytes.saturating_add(in_sram),
+            flash_bytes: in_flash.saturating_add(summary.used_bytes(Memory::OffChipFlash)),
+            dram_bytes: summary.used_bytes(Memory::Dram),
+            cpu_operator_count: 0,
+            narrow_port_latency_s: None,
+        }
+    }
+
+    /// The figures of a cost model, which gives the cycles and the bytes of each area. Where the
+    /// arena and the cache share SRAM, their common peak is the cache's and the arena has none.
+    pub fn estimated(setup: &Setup, cycles: u64, bytes: Areas<u64>) -> Self {
+        let in_any_of = |memories: &[Memory]| {
+            let placed = |area: &&Area| memories.contains(&setup.core().areas[**area].memory);
+            let there = Area::ALL.iter().filter(placed).map(|&area| bytes[area]);
+            there.fold(0, u64::saturating_add)
+        };
+        Self {
+            cycles,
+            latency_s: cycles as f64 / setup.system_config().core_clock_hz,
+            arena_cache_bytes: bytes.cache,
+            sram_bytes: in_any_of(&[Memory::Sram]),
+            flash_bytes: in_any_of(&[Memory::OnChipFlash, Memory::OffChipFlash]),
+            dram_bytes: in_any_of(&[Memory::Dram]),
+            cpu_operator_count: 0,
+            narrow_port_latency_s: None,
+        }
+    }
+
+    /// The same times, with the memory that a firmware of `setup` gives a model of these sizes.
+    #[must_use]
+    pub fn deployed(self, setup: &Setup, footprint: &Footprint) -> Self {
+        let (layout, constants) = (setup.layout(), setup.core().areas.constants.memory);
+        Self {
+            arena_cache_bytes: match layout {
+                Layout::Dedicated => footprint.sram_bytes(layout),
+                _ => footprint.planned_bytes,
+            },
+            sram_bytes: footprint.sram_bytes(layout),
+            flash_bytes: footprint.file_bytes,
+            dram_bytes: footprint.dram_bytes(layout, constants),
+            ..self
+        }
+    }
+
+    /// The NPU's time by the slower reading of the ports' width.
+    pub fn slower_latency_s(&self) -> f64 {
+        (self.narrow_port_latency_s).map_or(self.latency_s, |it| it.max(self.latency_s))
+    }
+
+    /// The latency by each reading, for people. A second reading has a line of its own, indented
+    /// by nine blanks.
+    pub fn time(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            write!(f, "{:.3} ms, {} cycles", self.latency_s * 1e3, self.cycles)?;
+            self.narrow_port_latency_s.map_or(Ok(()), |seconds| {
+                write!(
+                    f,
+                    ", with the 16-byte ports that Vela assumes for this system config\n{:9}{:.3} ms \
+                     with a U55's 8-byte ports; a budget is held to the slower",
+                    "",
+                    seconds * 1e3
+                )
+            })
+        })
+    }
+
+    /// The name and the bytes of each memory that the model takes any of.
+    pub fn memories(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let bytes = [self.sram_bytes, self.flash_bytes, self.dram_bytes];
+        let all = ["SRAM", "flash", "DRAM"].into_iter().zip(bytes);
+        all.filter(|&(_, bytes)| bytes > 0)
+    }
+}
