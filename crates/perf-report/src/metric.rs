@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::iproduct;
 
 use crate::direction::Direction;
-use crate::import::figures::Figure;
+use crate::import::figures::{Figure, OPERATORS_ON_CPU};
 
 /// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
 /// parses from that name, of which only the letters and digits count, in either case.
@@ -181,6 +181,11 @@ impl Metric {
             Self::Other(custom) => custom.0.figure.is_none_or(|figure| figure.is_primary),
             _ => matches!(self, Self::Device(Statistic::Avg, ..) | Self::InferenceTime),
         }
+    }
+
+    /// Whether any change counts, however small a share it is and however the past has varied.
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self, Self::Other(custom) if custom.0.figure == Some(&OPERATORS_ON_CPU))
     }
 
     /// A count of one's own may be 0, but no model runs in no time or at no rate.

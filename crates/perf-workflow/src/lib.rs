@@ -13,6 +13,7 @@ mod load;
 mod profile;
 mod run;
 mod stream;
+mod vela;
 mod workflow;
 
 pub use input_file::Decoding;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use input_file::{is_folder, name, read_bytes};
 use perf_report::{Days, Intake, Tool};
 
-use crate::Workflow;
 use crate::detect::{Kinds, benchmark_of};
 use crate::folder::{MAX_REPORT_BYTES, MAX_SHARD_BYTES, Search, read_shard, text_of};
+use crate::{Workflow, vela};
 
 /// Whatever keeps a file from being read becomes a fault of the run, and hides no other file.
 type Fault = Box<dyn Error>;
@@ -51,7 +51,8 @@ impl Workflow<'_> {
             let benchmark = self.decoding.read(&benchmark, MAX_SHARD_BYTES)?;
             intake.read_criterion(&name(path), text, &benchmark.text);
         } else {
-            intake.read(&name(path), text);
+            let counted = vela::with_cpu_operators(path, text);
+            intake.read(&name(path), counted.as_deref().unwrap_or(text));
         }
         Ok(())
     }

@@ -118,6 +118,9 @@ impl Comparison {
             [Some(old), Some(new)] if metric.is_positive() && old > 0.0 && new <= 0.0 => {
                 Status::Invalid
             }
+            [Some(old), Some(new)] if metric.is_exact() => {
+                Limits::around(old, 0.0, Basis::History).judge(new, metric.direction())
+            }
             _ if intervals_meet || p_value.is_some_and(|p| p >= self.significance) => Status::Pass,
             [Some(old), Some(new)] => self.status(old, new, metric.direction()),
         };

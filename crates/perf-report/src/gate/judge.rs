@@ -93,6 +93,12 @@ impl<'a> Judge<'a> {
             {
                 let finding = self.measurement(entry, measurement, setpoint, commit);
                 self.findings.extend(finding);
+            } else if measurement.metric().is_exact() && measurement.value() > 0.0 {
+                self.warnings.push(format!(
+                    "{} is {} and has no target, so a rise would pass",
+                    name(entry.row.key(), measurement.metric()),
+                    measurement.value()
+                ));
             }
         }
         if self.findings.len() == before {
@@ -122,10 +128,15 @@ impl<'a> Judge<'a> {
         }
         let fixed =
             limits.map(|limits| (limits.judge(measurement.value(), finding.direction), limits));
-        let (status, chosen) = fixed
-            .into_iter()
-            .chain(by_history)
-            .min_by_key(|&(status, _)| status)?;
+        let exactly = |(status, limits): (Status, Limits)| {
+            if !measurement.metric().is_exact() {
+                return (status, limits);
+            }
+            let limits = Limits::around(limits.target, asked.floor.unwrap_or(0.0), limits.basis);
+            (limits.judge(measurement.value(), finding.direction), limits)
+        };
+        let judged = fixed.into_iter().chain(by_history).map(exactly);
+        let (status, chosen) = judged.min_by_key(|&(status, _)| status)?;
         finding.status = status;
         finding.limits = Some(chosen);
         // A processor that no op uses has always taken no time.

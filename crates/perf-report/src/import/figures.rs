@@ -41,6 +41,8 @@ pub(super) const VELA: &[Figure] = &[
     time("cycles_npu", "cycles").on_request(),
     amount("total_npu_encoded_weights", "bytes").on_request(),
     amount("nn_macs", "MACs").on_request(),
+    OPERATORS_ON_CPU,
+    time(vela_summary::NARROW_PORT_TIME, "s"),
 ];
 
 pub(super) const CONV_COST: &[Figure; 5] = &[
@@ -48,8 +50,11 @@ pub(super) const CONV_COST: &[Figure; 5] = &[
     time("latency_s", "s"),
     amount("sram_bytes", "bytes"),
     amount("flash_bytes", "bytes"),
-    amount("operators_on_cpu", "operators"),
+    OPERATORS_ON_CPU,
 ];
+
+/// Their time is in no other figure, so one more makes a model look faster.
+pub(crate) const OPERATORS_ON_CPU: Figure = amount(vela_summary::CPU_OPERATORS, "operators");
 
 pub(crate) const REAL_TIME: Figure = time("real_time", "ns");
 pub(crate) const CPU_TIME: Figure = time("cpu_time", "ns").on_request();
