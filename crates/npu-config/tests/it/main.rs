@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper fails the test")]
 
 mod board;
+mod budget;
 mod dialects;
 mod emit;
 mod errors;

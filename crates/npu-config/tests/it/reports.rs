@@ -1,10 +1,6 @@
 //! Vela's CSV files, and budgets.
 
-use npu_config::{
-    Accelerator, Budget, LayerReport, Layout, Memory, Profile, Resource, Setup, Summary, Usage,
-};
-
-use crate::board::for_accelerator;
+use npu_config::{Accelerator, LayerReport, Layout, Memory, Summary, Usage};
 
 const SUMMARY: &str = "\
 network,accelerator_configuration,system_config,memory_mode,inference_time,sram_memory_used,\
@@ -145,23 +141,6 @@ fn constants_that_are_shown_as_flash_count_as_sram_when_all_is_in_sram() {
     let sizes = |usage: Usage| (usage.arena_cache_bytes, usage.sram_bytes, usage.flash_bytes);
     assert_eq!(sizes(usage(Layout::SramOnly)), (1536, 1792, 0));
     assert_eq!(sizes(usage(Layout::Shared)), (1536, 1536, 256));
-}
-
-#[test]
-fn a_limit_may_be_met_but_not_exceeded() {
-    let usage = Usage::reported(&summary(SUMMARY).unwrap(), Layout::Shared);
-    let exceeded = |short_by: u64| {
-        let mut options = for_accelerator("H64");
-        options.arena_cache_size = Some((1536 - short_by).into());
-        let mut budget = Budget::default();
-        budget.sram_bytes = Some(1536 - short_by);
-        budget.flash_bytes = Some(256 - short_by);
-        budget.latency_s = Some(0.002 - short_by as f64 * 1e-9);
-        let excesses = budget.excesses(&usage, &Setup::new(Profile::Vela, &options).unwrap());
-        Vec::from_iter(excesses.iter().map(|excess| excess.resource))
-    };
-    assert_eq!(exceeded(0), []);
-    assert_eq!(exceeded(1), Resource::ALL);
 }
 
 mod with_data {
