@@ -26,6 +26,8 @@ install_tosa() (
     ln -s "$1/bin/tosa-converter-for-tflite" "$1"/lib/python*/site-packages/bin/tosa-opt "$1/launcher"
 )
 
+install_tflm() { install_python "$@"; }
+
 install_pytorch() { from_conda_forge "$@"; }
 install_linters() { from_conda_forge "$@"; }
 
@@ -80,6 +82,8 @@ install_devicetree() {
 
 install_once python "$(cat "$(dirname "${BASH_SOURCE[0]}")/requirements.txt")" || return
 install_once tosa "tosa-tools==2026.2.1 tosa-converter-for-tflite==2026.2.0" || return
+# It has only nightly versions.
+install_once tflm "tflite-micro==0.dev20261023182759" || return
 # The upstream versions are pinned. Debian keeps only its newest revision of each.
 install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulkan1=1.3.239.*" || return
 # Debian keeps only the newest Chromium.
@@ -91,5 +95,6 @@ install_once devicetree "device-tree-compiler=1.6.1-* libfdt1=1.6.1-*" || return
 export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin:$accelkit_cache/tosa/launcher
 export PATH=$PATH:$accelkit_cache/devicetree/launcher
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
+export TFLM_PYTHON=$accelkit_cache/tflm/bin/python
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

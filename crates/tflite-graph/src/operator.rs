@@ -105,6 +105,25 @@ impl<'a> Operator<'a> {
         *self.inputs.get(position)?
     }
 
+    /// The subgraphs that control flow runs, as the file has them: they may be out of range.
+    pub fn subgraphs(&self) -> &[i32] {
+        match self.name() {
+            "CALL_ONCE" => &self.fields[..1],
+            "IF" | "WHILE" => &self.fields[..2],
+            _ => &[],
+        }
+    }
+
+    /// The name of the resource variable that a `VAR_HANDLE` stands for.
+    pub fn variable(&self) -> Option<&'a str> {
+        (self.name() == "VAR_HANDLE").then_some(self.variable)
+    }
+
+    /// Whether each input of a `BATCH_MATMUL` is stored transposed.
+    pub fn transposed(&self) -> [bool; 2] {
+        [0, 1].map(|input| self.name() == "BATCH_MATMUL" && self.fields[input] != 0)
+    }
+
     pub(crate) fn read(
         reader: &mut Reader<'_, 'a>,
         table: &Table,

@@ -91,6 +91,11 @@ impl<'a> Tensor<'a> {
         Some(bits.div_ceil(8))
     }
 
+    /// Whether an axis other than the batch may change its size when the model runs.
+    pub fn is_dynamic(&self) -> bool {
+        self.dynamic_axes > 1
+    }
+
     pub(crate) fn read(
         reader: &mut Reader<'_, 'a>,
         table: &Table,

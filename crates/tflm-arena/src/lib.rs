@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+
+extern crate alloc;
+
+mod arena;
+mod demand;
+mod error;
+mod flex;
+mod kernel;
+mod offline;
+mod overhead;
+mod packing;
+mod size;
+mod spans;
+mod tally;
+
+pub use arena::Arena;
+pub use error::Error;
+pub use kernel::Kernel;
+pub use overhead::overhead;
+pub use size::ALIGNMENT;
