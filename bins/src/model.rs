@@ -1,10 +1,11 @@
-//! A TensorFlow Lite or TOSA model from a file.
+//! A TensorFlow Lite, TOSA or ExecuTorch model from a file.
 
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use conv_cost::ethos_u::is_model;
+use pte_program::is_pte;
 
 use crate::input;
 
@@ -15,12 +16,29 @@ const HEAD_BYTES: u64 = 64;
 /// The bytes of the model at `path`. Of any other kind of file, only the first few are read: enough
 /// for its reader to refuse it, and to say what it is.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let bytes = read_if(path, is_model)?;
+    ensure!(
+        !is_pte(&bytes),
+        "{}: expected a .tflite or a .tosa file, found an ExecuTorch program, which is compiled \
+         already; give it to `npu-config inspect`, or give a .tosa file that the export wrote \
+         with `dump_intermediate_artifacts_to`",
+        input::name(path)
+    );
+    Ok(bytes)
+}
+
+/// The same, where an ExecuTorch program will do too.
+pub fn read_compiled(path: &Path) -> Result<Vec<u8>> {
+    read_if(path, |head| is_model(head) || is_pte(head))
+}
+
+fn read_if(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<Vec<u8>> {
     let name = input::name(path);
     let cannot_read = || format!("cannot read {name}");
     let too_large = || format!("{name}: expected at most {MAX_BYTES} bytes, found more");
     let (mut file, mut bytes) = (input::open_bytes(path)?.take(HEAD_BYTES), Vec::new());
     file.read_to_end(&mut bytes).with_context(cannot_read)?;
-    if !is_model(&bytes) {
+    if !is_wanted(&bytes) {
         return Ok(bytes);
     }
     if !input::is_stdin(path) && path.is_file() {

@@ -19,6 +19,7 @@ declare -A seeds=(
     [lint]="$samples/npu-config/*.ini $data/npu-config/**/*.ini"
     [vela-report]="$data/npu-config/vela-output/*/*.csv"
     [compiled-model]="$data/npu-config/compiled/kws*"
+    [pte-model]="$data/zoo/pte/himax*"
     [model]="$samples/conv-cost/*.tflite $data/conv-cost-ethos-u/models/* $data/npu-config/models/kws* $data/zoo/composed/* $data/zoo/models/tflm_[aht]*"
     [tosa-model]="$samples/conv-cost/*.tosa $data/zoo/tosa/*part*"
     [schedule]=""

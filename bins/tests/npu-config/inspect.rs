@@ -63,12 +63,16 @@ fn the_report() {
 fn each_option_that_is_given_is_checked() {
     let board = "--config board.ini --system-config Board --memory-mode Shared_Sram";
     let (shared, dedicated) = (&shared(), &dedicated());
+    let large = &Imitation {
+        commands: vec![cop1(0x1000_3008, &[])],
+        fast_bytes: Some(400 * 1024),
+        ..dedicated.clone()
+    };
     for (model, line, expected) in [
         (shared, "--accelerator-config ethos-u55-128", None),
         (shared, "--accelerator-config H256", Some("accelerator")),
         (shared, "--memory-mode Dedicated_Sram", Some("layout")),
         (shared, board, None),
-        (dedicated, board, Some("layout")),
         (dedicated, "--memory-mode Dedicated_Sram_384KB", None),
         (dedicated, "--arena-cache-size 299K", Some("cache")),
         (shared, "--arena-cache-size 19K", Some("arena")),
@@ -77,6 +81,39 @@ fn each_option_that_is_given_is_checked() {
         (shared, "--sram 20K --memory-mode Sram_Only", Some("sram")),
         (shared, "--flash 3000", Some("flash")),
         (dedicated, "--arena 19K", Some("arena")),
+        // As for `emit`, a cache without a size has 384 KiB.
+        (dedicated, "--memory-mode Dedicated_Sram", None),
+        (large, "--memory-mode Dedicated_Sram", Some("cache")),
+        (large, "--board nxp-imx93", Some("cache")),
+        (large, "--board nxp-imx93 --arena-cache-size 400K", None),
+        (large, "--sram 1M", Some("dram_not_offered")),
+        (large, "--flash 1M", Some("dram_not_offered")),
+        (large, "--sram 1M --dram 1M", None),
+        (large, "--sram 1M --dram 20K", Some("dram")),
+        (large, "--sram 1M --system-config Ethos_U65_High_End", None),
+        (large, "--system-config Ethos_U65_Embedded", Some("no_dram")),
+        (
+            dedicated,
+            "--accelerator-config Z256 --system-config Ethos_U85_SYS_Flash_Low",
+            Some("no_dram"),
+        ),
+        (
+            dedicated,
+            "--board alif-ensemble-u85 --dram 1M",
+            Some("no_dram"),
+        ),
+        (shared, "--sram 1M --dram 0", None),
+        // Its constants are then in DRAM.
+        (
+            shared,
+            "--system-config Ethos_U65_High_End --dram 3000",
+            Some("dram"),
+        ),
+        (
+            shared,
+            "--system-config Ethos_U65_High_End --memory-mode Sram_Only --dram 0",
+            None,
+        ),
     ] {
         let run = inspect(model, &format!("{line} --format json"));
         let report = run.exited_with(expected.is_some().into()).json();
@@ -91,17 +128,11 @@ fn each_option_that_is_given_is_checked() {
 fn what_was_not_checked_is_said() {
     let report = inspect(&shared(), "--format json").exited_with(0).json();
     assert_eq!(report["matches"], json!(null));
-    let unplanned = Imitation {
-        output_offset: -1,
-        ..shared()
-    };
     for (model, line, code, expected) in [
         (shared(), "--optimise Size", 2, "something to check"),
         (shared(), "--optimise Size --sram 1M", 0, "not checked"),
         (shared(), "--sram 20K", 0, "with everything in SRAM"),
         (shared(), "--memory-mode Shared", 2, "Shared_Sram"),
-        (dedicated(), "--memory-mode Dedicated_Sram", 0, "no size"),
-        (unplanned, "", 0, "16 bytes in all have no place"),
     ] {
         let run = inspect(&model, line).exited_with(code);
         assert!(run.stderr.contains(expected), "{run:?}");

@@ -15,6 +15,7 @@ mod limits;
 mod lint;
 #[cfg(unix)]
 mod odd_names;
+mod pte;
 #[cfg(unix)]
 mod stamp;
 #[cfg(target_os = "linux")]

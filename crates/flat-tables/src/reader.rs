@@ -7,7 +7,7 @@ use flatbuffers::{InvalidFlatbuffer, Verifier, VerifierOptions, field_index_to_f
 use crate::{Error, ErrorKind};
 
 /// No table has a field that we read beyond this many.
-const SLOTS: usize = 9;
+const SLOTS: usize = 10;
 /// Honest files are visited about twice over, because their tables share layouts.
 const MAX_VISITS_PER_BYTE: usize = 16;
 /// These two bound what is copied out of a file, however large it is. A large network has some ten
@@ -22,7 +22,7 @@ pub struct Table {
     fields: [Option<usize>; SLOTS],
 }
 
-/// A file being read. A field's `slot` is its position in the schema, and is below 9.
+/// A file being read. A field's `slot` is its position in the schema, and is below 10.
 pub struct Reader<'limits, 'a> {
     bytes: &'a [u8],
     verifier: Verifier<'limits, 'a>,
@@ -95,6 +95,11 @@ impl<'a> Reader<'_, 'a> {
             .map_or(default, i32::from_le_bytes))
     }
 
+    /// An unsigned number of 64 bits. An absent one is 0.
+    pub fn long(&mut self, table: &Table, slot: usize) -> Result<u64, Error> {
+        Ok(self.scalar(table, slot)?.map_or(0, u64::from_le_bytes))
+    }
+
     /// An absent table reads as one without fields.
     pub fn table(&mut self, table: &Table, slot: usize) -> Result<Table, Error> {
         table.fields[slot].map_or(Ok(Table::default()), |link| self.table_behind(link))
@@ -131,7 +136,7 @@ impl<'a> Reader<'_, 'a> {
     fn reserve(&mut self, numbers: usize, table: &Table) -> Result<(), Error> {
         let (what, limit) = ("numbers in shapes, indices and scales", MAX_NUMBERS);
         let room = self.room.checked_sub(numbers);
-        self.room = room.ok_or(ErrorKind::TooMany { what, limit }.at(table.offset))?;
+        self.room = room.ok_or(table.too_many(what, limit))?;
         Ok(())
     }
 
@@ -167,14 +172,16 @@ impl<'a> Reader<'_, 'a> {
         inline: usize,
         slot: usize,
     ) -> Result<&'a [u8], Error> {
-        let mut word = |slot| {
-            let word = self.scalar(table, slot)?.map_or(0, u64::from_le_bytes);
-            Ok(usize::try_from(word).unwrap_or(usize::MAX))
-        };
-        match (word(slot)?, word(slot + 1)?) {
+        match (self.long(table, slot)?, self.long(table, slot + 1)?) {
             (0 | 1, _) => self.bytes(table, inline),
-            (offset, size) => self.slice(offset, size),
+            (offset, size) => self.range(offset, size),
         }
+    }
+
+    /// The `size` bytes at `offset` from the start of the file.
+    pub fn range(&mut self, offset: u64, size: u64) -> Result<&'a [u8], Error> {
+        let [offset, size] = [offset, size].map(|it| usize::try_from(it).unwrap_or(usize::MAX));
+        self.slice(offset, size)
     }
 
     /// The offset and the bytes of a vector's elements. An absent vector is empty.
@@ -254,6 +261,16 @@ impl<'a> Reader<'_, 'a> {
 }
 
 impl Table {
+    /// Whether the field is present.
+    pub fn has(&self, slot: usize) -> bool {
+        self.fields[slot].is_some()
+    }
+
+    /// The error for a table that is one too many.
+    pub fn too_many(&self, what: &'static str, limit: usize) -> Error {
+        ErrorKind::TooMany { what, limit }.at(self.offset)
+    }
+
     /// The error for a table that does not hold what is `expected`.
     pub fn damaged(&self, expected: &'static str) -> Error {
         ErrorKind::Damaged { expected }.at(self.offset)

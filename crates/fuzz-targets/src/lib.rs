@@ -26,6 +26,7 @@ pub const PARSERS: &[(&str, Parser)] = &[
     ("lint", npu::lint),
     ("vela-report", |bytes| as_text(bytes, npu::report)),
     ("compiled-model", npu::compiled_model),
+    ("pte-model", npu::compiled_model),
     ("model", cost::model),
     ("tosa-model", cost::tosa_model),
     ("schedule", |bytes| as_text(bytes, cost::schedule)),

@@ -1,8 +1,8 @@
 //! The readers of `npu-config`.
 
 use npu_config::{
-    CompiledModel, ConfigFile, Firmware, LayerReport, Linter, Options, Profile, Setup, Summary,
-    resolve,
+    CompiledModel, ConfigFile, Firmware, Inspection, LayerReport, Linter, Options, Profile, Setup,
+    Summary, resolve,
 };
 
 use crate::{or_show, show};
@@ -40,9 +40,14 @@ pub(crate) fn report(text: &str) {
     or_show(LayerReport::parse_all("layers.csv", text));
 }
 
+/// A .tflite or a .pte file, against a firmware that has room for nothing.
 pub(crate) fn compiled_model(bytes: &[u8]) {
     if let Some(model) = or_show(CompiledModel::parse(bytes)) {
-        model.sram_bytes(None);
-        Firmware::default().mismatches(&model).iter().for_each(show);
+        assert!(model.planned_bytes <= model.arena_bytes);
+        let mut firmware = Firmware::default();
+        (firmware.sram_bytes, firmware.flash_bytes) = (Some(0), Some(0));
+        let report = Inspection::new(&model, firmware);
+        assert_eq!(report.matches, Some(false));
+        show(report);
     }
 }

@@ -120,20 +120,6 @@ impl Board {
         })
     }
 
-    /// What the board and `options` state of a firmware, for checking a compiled model. Unless they
-    /// name a memory mode, the board states only its accelerator.
-    pub fn state(self, options: Options) -> Options {
-        if options.memory_mode.is_some() {
-            return self.complete(options);
-        }
-        Options {
-            accelerator: Some(self.accelerator().name().into()),
-            // It would be looked up among Arm's, and a compiled model does not record it anyway.
-            system_config: None,
-            ..options
-        }
-    }
-
     /// The shell command that writes the file to which the board's settings refer.
     pub fn ini_command(self) -> String {
         format!("npu-config emit ini --board {self} > {self}.ini")

@@ -76,7 +76,9 @@ pub use report::{LayerReport, Summary};
 
 // Compiled models
 #[cfg(feature = "tflite")]
-pub use inspect::{CompiledModel, Firmware, Inspection, Mismatch, ModelError, Room};
+pub use inspect::{
+    CompiledModel, Firmware, Inspection, Method, Mismatch, ModelError, Partition, Program, Room,
+};
 
 // Errors
 pub use error::{Error, ErrorKind};

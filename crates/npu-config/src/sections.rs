@@ -20,6 +20,13 @@ pub struct SystemConfig {
     pub ports: [Timing; 2],
 }
 
+#[cfg(feature = "tflite")]
+impl SystemConfig {
+    pub(crate) fn has_dram(&self) -> bool {
+        self.ports.iter().any(|port| port.memory == Memory::Dram)
+    }
+}
+
 /// A memory and its speed, as a system config states them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

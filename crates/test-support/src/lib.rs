@@ -6,6 +6,7 @@
 
 mod confine;
 mod processes;
+mod pte;
 mod run;
 mod tflite;
 
@@ -16,6 +17,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 pub use confine::{capped, on_a_full_disk, unprivileged};
 pub use processes::{count_running, send_signal, wait_until};
+pub use pte::{Pte, PteDelegate, PteMethod};
 pub use run::Run;
 pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
 pub use tflite::{Numbers, convolutions};

@@ -96,7 +96,8 @@ Examples:
 
     /// Say which NPU a compiled model is for and how much memory it needs, and check both
     ///
-    /// Exits 1 if the model does not match the setup options or the sizes that are given.
+    /// Reads Vela's .tflite files and ExecuTorch's .pte files. Exits 1 if the model does not match
+    /// the setup options or the sizes that are given.
     #[command(after_help = "\
 Examples:
   npu-config inspect model_vela_H128.tflite

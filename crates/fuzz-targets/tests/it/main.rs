@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod pte;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::{fs, panic};

@@ -3,7 +3,7 @@
 //! All is in little-endian words. The positions in COP2 are those seen in the output of Vela 4.2,
 //! 4.5 and 5.2.
 
-use super::ModelError;
+use super::{ModelError, cache};
 use crate::{Accelerator, Family};
 
 // The low byte of a tag in COP1.
@@ -82,6 +82,11 @@ impl<'a> Commands<'a> {
         family
             .and_then(|&family| Accelerator::new(family, 1 << (config_word & 0xf)))
             .ok_or(ModelError::UnknownAccelerator { config_word })
+    }
+
+    /// How much of a dedicated cache the commands use.
+    pub(super) fn cache_bytes(&self, family: Family) -> u64 {
+        cache::used_bytes(self.stream, family)
     }
 
     /// Whether a U55 or U65 puts anything into a cache that has a base address of its own.

@@ -1,5 +1,7 @@
 //! Why a file is no compiled model, and what to do about it.
 
+use plain_text::excerpt;
+use pte_program::StreamError;
 use tflite_graph::{ElementType, ErrorKind, Model};
 
 use crate::Accelerator;
@@ -12,8 +14,8 @@ use crate::prelude::*;
 pub enum ModelError {
     /// Some other kind of file.
     #[error(
-        "expected a TensorFlow Lite model, found no `TFL3` mark; give the .tflite file that Vela \
-         wrote, such as MODEL_vela.tflite"
+        "expected a TensorFlow Lite model or an ExecuTorch program, found no `TFL3` or `ET12` \
+         mark; give the .tflite file that Vela wrote, such as MODEL_vela.tflite, or a .pte"
     )]
     NotTflite,
 
@@ -83,6 +85,40 @@ pub enum ModelError {
          once, not Vela's output again"
     )]
     MixedAccelerators(Accelerator, Accelerator),
+
+    /// An ExecuTorch program with no part for the NPU. The first few of its backends are named.
+    #[error(
+        "expected an Ethos-U partition in the ExecuTorch program, found {}; quantise the model, \
+         and export it with `EthosUPartitioner`",
+        only(backends)
+    )]
+    #[non_exhaustive]
+    NoPartition { backends: Vec<String> },
+
+    /// An ExecuTorch program whose sizes cannot be known from its own file.
+    #[error(
+        "expected a whole ExecuTorch program, found one that keeps constants or commands in a \
+         .ptd file; export it once without external data, and give that"
+    )]
+    ExternalData,
+}
+
+fn only(backends: &[String]) -> String {
+    match backends {
+        [] => "only operators for the CPU".into(),
+        _ => format!("only delegates to {}", excerpt(backends.join(", "))),
+    }
+}
+
+impl From<StreamError> for ModelError {
+    fn from(error: StreamError) -> Self {
+        match error {
+            StreamError::External => Self::ExternalData,
+            _ => Self::Damaged {
+                reason: error.to_string(),
+            },
+        }
+    }
 }
 
 impl ModelError {
@@ -105,6 +141,15 @@ impl ModelError {
             (ErrorKind::NotAModel, _) if is_raw => Self::Raw,
             (ErrorKind::NotAModel, _) => Self::NotTflite,
             (ErrorKind::TooMany { .. }, _) => Self::TooLarge { reason },
+            _ => Self::Damaged { reason },
+        }
+    }
+
+    /// The same for a file with the mark of a .pte.
+    pub(super) fn unreadable_pte(error: &pte_program::Error) -> Self {
+        let reason = error.to_string();
+        match error.kind() {
+            ErrorKind::TooMany { .. } => Self::TooLarge { reason },
             _ => Self::Damaged { reason },
         }
     }

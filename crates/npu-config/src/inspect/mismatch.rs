@@ -18,6 +18,7 @@ pub enum Room {
     Cache,
     Sram,
     Flash,
+    Dram,
 }
 
 /// One way in which a model does not suit a [`Firmware`](crate::Firmware).
@@ -50,6 +51,18 @@ pub enum Mismatch {
         /// The bytes that the firmware has.
         limit: u64,
     },
+    /// The model needs DRAM, and the firmware's system config has none.
+    #[non_exhaustive]
+    NoDram {
+        /// The bytes of it that the model needs.
+        used: u64,
+    },
+    /// The model needs DRAM, and the firmware's budget has only other memories.
+    #[non_exhaustive]
+    DramNotOffered {
+        /// The bytes of it that the model needs.
+        used: u64,
+    },
 }
 
 impl Mismatch {
@@ -68,8 +81,15 @@ impl Mismatch {
                     Room::Arena => "try compiling with --optimise Size".into(),
                     Room::Sram => "try compiling with a smaller --arena-cache-size".into(),
                     Room::Flash => "use a model with fewer weights".into(),
+                    Room::Dram => "use a smaller model".into(),
                 };
                 format!("provide {used} bytes, or {otherwise}")
+            }
+            Self::NoDram { .. } => {
+                "compile the original model with a memory mode that has the arena in SRAM".into()
+            }
+            Self::DramNotOffered { .. } => {
+                "offer it with --dram, or name the firmware's --board or --system-config".into()
             }
         }
     }
@@ -87,12 +107,25 @@ impl fmt::Display for Mismatch {
             Self::Layout { .. } => {
                 f.write_str("the model needs a dedicated cache, but the memory mode has none")
             }
+            Self::NoDram { used } => {
+                write!(
+                    f,
+                    "the model needs {used} bytes of DRAM, and the system has none"
+                )
+            }
+            Self::DramNotOffered { used } => {
+                write!(
+                    f,
+                    "the model needs {used} bytes of DRAM, and none was offered"
+                )
+            }
             Self::Size { room, used, limit } => {
                 let what = match room {
                     Room::Arena => "the arena",
                     Room::Cache => "the cache",
                     Room::Sram => "SRAM",
                     Room::Flash => "flash",
+                    Room::Dram => "DRAM",
                 };
                 let over = used - limit;
                 write!(

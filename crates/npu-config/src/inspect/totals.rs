@@ -13,11 +13,14 @@ use crate::prelude::*;
 const MAX_NAME_BYTES: usize = 64;
 
 impl CompiledModel {
-    /// Reads the bytes of a file, in time that is nearly linear in their number.
+    /// Reads the bytes of a .tflite or a .pte file, in time that is nearly linear in their number.
     ///
     /// # Errors
     /// If they are no model, or a model with nothing for an Ethos-U.
     pub fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
+        if pte_program::is_pte(bytes) {
+            return super::pte::parse(bytes);
+        }
         let model = Model::parse(bytes).map_err(|error| ModelError::unreadable(bytes, &error))?;
         totals(&model, bytes.len() as u64)
     }
@@ -49,6 +52,7 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
             vela_version: version.map(short),
             npu_operator_count: 0,
             cpu_operator_counts: BTreeMap::new(),
+            program: None,
         },
         dedicated_cache: false,
         constants: BTreeSet::new(),

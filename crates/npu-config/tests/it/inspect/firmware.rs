@@ -4,12 +4,12 @@ use npu_config::{Accelerator, CompiledModel, Firmware, Layout, Options, Profile}
 
 use super::{H128, Z256, imitation, parsed};
 
-/// An arena of 1000 bytes, in SRAM.
+/// A plan of 1000 bytes, in SRAM.
 fn shared() -> CompiledModel {
     parsed(&imitation(H128, None))
 }
 
-/// An arena of 1000 bytes, behind a cache of 400.
+/// A plan of 1000 bytes, behind a cache of 400.
 fn dedicated() -> CompiledModel {
     parsed(&imitation(Z256, Some(400)))
 }
@@ -28,14 +28,26 @@ fn each_limit_is_kept_to_the_byte() {
         firmware.layout = Some(Layout::SramOnly);
         &mut firmware.sram_bytes
     };
-    let cases: [(_, Limit, _, _); 7] = [
-        (shared(), |it| &mut it.sram_bytes, "SRAM", 1000),
-        (shared(), in_sram_only, "SRAM", 1000 + file_bytes),
+    let beside_dram: Limit = |firmware| {
+        firmware.has_dram = Some(true);
+        &mut firmware.sram_bytes
+    };
+    let (arena, behind_cache) = (shared().arena_bytes, dedicated().arena_bytes);
+    let in_dram = behind_cache + imitation(Z256, Some(400)).file().len() as u64;
+    let cases: [(_, Limit, _, _); 8] = [
+        (shared(), |it| &mut it.sram_bytes, "SRAM", arena),
+        (shared(), in_sram_only, "SRAM", arena + file_bytes),
         (shared(), |it| &mut it.flash_bytes, "flash", file_bytes),
         (shared(), |it| &mut it.arena_cache_size, "the arena", 1000),
         (dedicated(), |it| &mut it.arena_cache_size, "the cache", 400),
-        (dedicated(), |it| &mut it.sram_bytes, "SRAM", 400),
-        (dedicated(), |it| &mut it.arena_bytes, "the arena", 1000),
+        (dedicated(), beside_dram, "SRAM", 400),
+        (
+            dedicated(),
+            |it| &mut it.arena_bytes,
+            "the arena",
+            behind_cache,
+        ),
+        (dedicated(), |it| &mut it.dram_bytes, "DRAM", in_dram),
     ];
     for (model, limit, what, used) in cases {
         let with = |bytes| mismatches(&model, |firmware| *limit(firmware) = Some(bytes));
@@ -84,7 +96,7 @@ fn options_state_what_they_name_and_no_default() {
     );
     // A U55's default system config has no DRAM for these modes.
     for (profile, mode, size) in [
-        (Profile::Vela, "Dedicated_Sram", None),
+        (Profile::Vela, "Dedicated_Sram", Some(393_216)),
         (Profile::Vela, "Dedicated_Sram_256KB", Some(262_144)),
         (Profile::Kit, "Dedicated_Sram", Some(393_216)),
     ] {

@@ -24,8 +24,12 @@ fn answer(bytes: &[u8]) -> Result<(), TestCaseError> {
             let mut firmware = Firmware::default();
             firmware.layout = Some(Layout::SramOnly);
             firmware.sram_bytes = Some(0);
-            let last = firmware.mismatches(&model).pop().unwrap().to_string();
-            prop_assert!(last.starts_with("SRAM is"), "{}", last);
+            let first = firmware.mismatches(&model).remove(0).to_string();
+            let expected = match model.cache_bytes {
+                Some(_) => "the model needs a dedicated cache",
+                None => "SRAM is",
+            };
+            prop_assert!(first.starts_with(expected), "{}", first);
         }
         Err(error) => {
             let message = error.to_string();

@@ -2,6 +2,8 @@
 
 mod firmware;
 mod laws;
+mod pte;
+mod raw;
 mod vela;
 
 use npu_config::{Accelerator, CompiledModel, ModelError};
