@@ -64,7 +64,7 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     }
     let mut found = totals.found;
     found.planned_bytes = found.planned_bytes.max(found.scratch_bytes);
-    found.arena_bytes = found.planned_bytes;
+    found.arena_bytes = found.planned_bytes.saturating_add(found.unplanned_bytes);
     found.cache_bytes = totals.dedicated_cache.then_some(found.scratch_fast_bytes);
     Ok(found)
 }

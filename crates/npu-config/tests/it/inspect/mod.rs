@@ -39,7 +39,7 @@ fn operators_share_their_constants_and_their_arena() {
     imitation.commands.push(cop1(H128, &[0, 0]));
     let model = parsed(&imitation);
     assert_eq!(model.accelerator, Accelerator::U55_128);
-    assert_eq!((model.arena_bytes, model.cache_bytes), (1000, None));
+    assert_eq!((model.planned_bytes, model.cache_bytes), (1000, None));
     assert_eq!(model.read_only_bytes, 300);
     // Each header has eight words.
     assert_eq!(model.command_bytes, 4 * (8 + 8 + 2));
@@ -49,8 +49,8 @@ fn operators_share_their_constants_and_their_arena() {
 }
 
 #[test]
-fn the_arena_reaches_to_the_last_tensor_of_the_plan() {
-    for (output_offset, arena_bytes, unplanned_bytes) in
+fn the_arena_has_the_plan_to_its_last_tensor_and_what_it_leaves_out() {
+    for (output_offset, planned_bytes, unplanned_bytes) in
         [(984, 1000, 0), (2000, 2016, 0), (-1, 1000, 16)]
     {
         let model = parsed(&Imitation {
@@ -58,9 +58,10 @@ fn the_arena_reaches_to_the_last_tensor_of_the_plan() {
             ..imitation(H128, None)
         });
         assert_eq!(
-            (model.arena_bytes, model.unplanned_bytes),
-            (arena_bytes, unplanned_bytes)
+            (model.planned_bytes, model.unplanned_bytes),
+            (planned_bytes, unplanned_bytes)
         );
+        assert!(model.arena_bytes >= planned_bytes + unplanned_bytes);
     }
 }
 

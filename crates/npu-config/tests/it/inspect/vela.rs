@@ -56,9 +56,9 @@ fn check(model: &[u8], accelerator: Accelerator, layout: Layout, more: &[&str]) 
     assert_eq!(found.accelerator, accelerator, "{case}");
     let constants = if layout == Layout::Dedicated {
         assert_eq!(found.cache_bytes, Some(sram), "{case}");
-        elsewhere - found.arena_bytes
+        elsewhere - found.planned_bytes
     } else {
-        let sizes = (found.arena_bytes, found.cache_bytes);
+        let sizes = (found.planned_bytes, found.cache_bytes);
         assert_eq!(sizes, (sram, None), "{case}");
         elsewhere
     };
@@ -107,11 +107,16 @@ fn operators_on_the_cpu_between_two_on_the_npu() {
 
 #[test]
 #[ignore = "needs vela"]
-fn inputs_and_outputs_in_regions_of_their_own_are_outside_the_arena() {
+fn inputs_and_outputs_in_regions_of_their_own_count_beside_the_plan() {
     let accelerators = [Accelerator::U55_256, Accelerator::U85_256];
     for (accelerator, &layout) in iproduct!(accelerators, Layout::ALL) {
-        let unplanned =
-            |model: &[u8]| check(model, accelerator, layout, &[COP2, SEPARATE_IO]).unplanned_bytes;
+        let unplanned = |model: &[u8]| {
+            let found = check(model, accelerator, layout, &[COP2, SEPARATE_IO]);
+            // The plan has them at 0, over the scratch, but they need memory of their own.
+            let own = found.arena_bytes - found.planned_bytes;
+            assert!(own >= found.unplanned_bytes, "{found:?}");
+            found.unplanned_bytes
+        };
         assert_eq!(unplanned(&convolutions(Numbers::Int8)), (8 + 8) * PLANE);
         // Vela then plans nothing for the CPU either.
         assert_eq!(unplanned(&interrupted()), (8 + 16 + 64 + 16 + 8) * PLANE);
