@@ -42,6 +42,7 @@ mod model_file;
 mod network;
 mod npu;
 mod operation;
+mod output_file;
 mod program;
 mod range;
 mod report;
@@ -57,6 +58,7 @@ pub use memory::Placement;
 pub use model_file::{is_model, read_graph};
 pub use network::Network;
 pub use npu::EthosU;
+pub use output_file::FileEstimate;
 pub use report::{LayerReport, NetworkReport};
 pub use weights::Weights;
 

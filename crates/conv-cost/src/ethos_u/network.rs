@@ -1,12 +1,14 @@
 //! Whole networks: analysed once, and costed on any setup.
 
 use nn_graph::{Dialect, Graph, Op};
+use npu_config::Family;
 
 use super::cache::BlockCache;
 use super::graph::{Fallback, PlacedGraph};
 use super::listing::ListedLayer;
 use super::model_file::tflite_to_graph;
 use super::npu::{Cost, EthosU};
+use super::output_file::FileEstimate;
 use super::program::Program;
 use super::schedule::{self, Schedule, ScheduleCost, Search, Violation, pin};
 use crate::prelude::*;
@@ -43,6 +45,12 @@ impl Network {
     /// Analyses the [graph of a list of layers](ListedLayer::graph).
     pub fn from_listing(layers: &[ListedLayer]) -> Result<Self, Error> {
         Self::new(ListedLayer::graph(layers)?)
+    }
+
+    /// For each node, whether an NPU of `family` leaves it to the CPU.
+    pub fn on_cpu(&self, family: Family) -> Vec<bool> {
+        let layers = &self.programs[usize::from(family == Family::U85)].layers;
+        layers.iter().map(|it| it.on_cpu.is_some()).collect()
     }
 
     /// What was analysed.
@@ -101,6 +109,24 @@ impl EthosU {
         cache: &mut BlockCache,
     ) -> NetworkEstimate<'a> {
         self.estimate_with_schedule(network, cache).0
+    }
+
+    /// The same, and the size of the file that Vela would write.
+    pub fn estimate_compiled<'a>(
+        &self,
+        network: &'a Network,
+        cache: &mut BlockCache,
+    ) -> (NetworkEstimate<'a>, FileEstimate) {
+        let (graph, program) = (&network.graph, self.program(network));
+        let (search, costed) = schedule::find(self, program, cache);
+        let file = FileEstimate::new(
+            graph,
+            program,
+            &search.best,
+            &costed,
+            self.hardware.is_u85(),
+        );
+        (self.total(graph, program, &costed), file)
     }
 
     /// The best schedule that the search finds for `network` on this setup.
