@@ -32,15 +32,34 @@ pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     time.map(|time| time.unsigned_abs()).ok_or(EXPECTED_TIME)
 }
 
-/// The same for a latency, where `5m` is far more likely a slip for `5ms` than five minutes.
-pub fn parse_latency(text: &str) -> Result<Duration, &'static str> {
-    match text.ends_with(['m', 'M']) {
-        true => Err(EXPECTED_TIME),
-        false => parse_time(text),
+/// Reads a part of a latency: a number from 0 with any digits, as a script prints it, and its unit.
+/// Minutes are none, since `5m` is far more likely a slip for `5ms`.
+pub fn parse_allowance(text: &str) -> Result<Duration, &'static str> {
+    const UNITS: [(&str, f64); 5] = [
+        ("ns", 1e9),
+        ("us", 1e6),
+        ("µs", 1e6),
+        ("ms", 1e3),
+        ("s", 1.0),
+    ];
+    let text = text.to_lowercase();
+    let seconds =
+        |(unit, share)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? / share);
+    match UNITS.into_iter().find_map(seconds) {
+        Some(seconds) => Duration::try_from_secs_f64(seconds).or(Err(EXPECTED_TIME)),
+        None if text == "0" => Ok(Duration::ZERO),
+        None if text.ends_with('m') => Err(EXPECTED_TIME),
+        None => parse_time(&text),
     }
 }
 
-/// The same for a time limit, where a bare number is of seconds.
+/// The same for a whole latency, which is above 0.
+pub fn parse_latency(text: &str) -> Result<Duration, &'static str> {
+    let time = Some(parse_allowance(text)?).filter(|time| !time.is_zero());
+    time.ok_or("expected a time above 0, such as 5ms or 800us")
+}
+
+/// Reads a time limit, where a bare number is of seconds.
 pub fn parse_time_limit(text: &str) -> Result<Duration, &'static str> {
     let time = parse_time(text).or_else(|_| parse_time(&format!("{text}s")));
     time.ok()
@@ -61,14 +80,25 @@ mod tests {
 
     #[test]
     fn a_latency_needs_its_unit() {
-        for text in ["1500us", "1500µs", "1.5ms", "1.5 ms", "0.0015s"] {
+        for text in [
+            "1500us",
+            "1500µs",
+            "1.5ms",
+            "1.5 ms",
+            "0.0015s",
+            "1.5e-3s",
+            "1.4999999999998MS",
+        ] {
             assert_eq!(
                 parse_latency(text),
                 Ok(Duration::from_micros(1500)),
                 "{text}"
             );
         }
-        for text in ["5", "5m", "0ms", "-5ms", "ms", "5 apples", "1,500us"] {
+        assert_eq!(["0", "0us"].map(parse_allowance), [Ok(Duration::ZERO); 2]);
+        for text in [
+            "5", "5m", "0ms", "infs", "nans", "-5ms", "ms", "5 apples", "1,500us",
+        ] {
             assert!(parse_latency(text).is_err(), "{text}");
         }
     }

@@ -29,7 +29,7 @@ pub(crate) struct BudgetArgs {
     latency: Option<Duration>,
 
     /// What all operators on the CPU take together; without it, a model with any meets no --latency
-    #[arg(long, value_name = "TIME", value_parser = units::parse_latency)]
+    #[arg(long, value_name = "TIME", value_parser = units::parse_allowance)]
     cpu_time: Option<Duration>,
 }
 
