@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
-use test_support::Run;
+use test_support::{Numbers, Run, convolutions};
 
 use crate::{Folder, column, command, samples, shard};
 
@@ -225,6 +225,64 @@ fn both_of_velas_cores_are_read_as_they_print() {
             assert!((value(&figures, metric, unit) - expected).abs() <= rounding);
         }
     }
+}
+
+/// Vela's summary with these cycles, and the count that `npu-config compile` adds.
+fn summary(cycles: u32, on_cpu: u32) -> String {
+    format!(
+        "network,accelerator_configuration,system_config,memory_mode,cycles_total,operators_on_cpu\n\
+         net,Ethos_U55_128,Board,Shared_Sram,{cycles},{on_cpu}\n"
+    )
+}
+
+#[test]
+fn one_more_operator_on_the_cpu_is_a_regression_whatever_the_cycles_do() {
+    for before in [0, 200] {
+        let folder = Folder::new();
+        folder.write("old.csv", summary(9000, before));
+        folder.write("new.csv", summary(900, before + 1));
+        folder.write("faster.csv", summary(900, before));
+        for commit in ["a", "b", "c"] {
+            let line = format!("record old.csv --history h.db --branch main --commit {commit}");
+            folder.run(&line).exited_with(0);
+        }
+        folder.write(
+            "t.toml",
+            folder.run("propose --history h.db --branch main").stdout,
+        );
+        for gate in [
+            "diff old.csv",
+            "check --history h.db --branch main --allow-improvement",
+            "check --targets t.toml --allow-improvement",
+        ] {
+            folder.run(&format!("{gate} faster.csv")).exited_with(0);
+            let text = folder.run(&format!("{gate} new.csv")).exited_with(1).stdout;
+            let is_blamed =
+                |it: &str| it.starts_with("regression") && it.contains("operators_on_cpu");
+            assert!(text.lines().any(is_blamed), "{text}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Vela"]
+fn the_cpus_operators_are_counted_in_the_model_beside_velas_own_summary() {
+    let folder = Folder::new();
+    for (name, numbers) in [
+        ("old", Numbers::Int8),
+        ("new", Numbers::Int8WithFloatOutput),
+    ] {
+        folder.write("net.tflite", convolutions(numbers));
+        make(
+            &folder,
+            "vela",
+            &format!("--output-dir {name}"),
+            Path::new("net.tflite"),
+        );
+    }
+    let counts =
+        ["old", "new"].map(|it| value(&figures(&folder, it), "operators_on_cpu", "operators"));
+    assert_eq!(counts, [0.0, 1.0]);
 }
 
 #[test]
