@@ -1,28 +1,27 @@
 #!/usr/bin/env python3
 """Hold the winners of `npu-config fit` to real Vela, on seeded models and any given files.
 
-Each query has an SRAM budget, and some have one for latency or flash; half are narrowed to one
-accelerator. Budgets are drawn around Vela's own figures for the model. Vela compiles the winner,
-and as its rivals every system config and memory mode of that accelerator, with `Size`, with no
-limit, and at the budget and five shares of it. To say that nothing fits when a rival does counts as
-far from the best. Needs Vela. Exits with 1 if a target is missed.
+Each query has an SRAM budget, and some have one for latency or flash; half offer DRAM, and half are
+narrowed to one accelerator. Budgets are drawn around Vela's own figures for the model. Vela
+compiles the winner, and as its rivals every system config and memory mode of that accelerator, with
+`Size`, with no limit, and at the budget and five shares of it. To say that nothing fits when a
+rival does counts as far from the best. Needs Vela. Exits with 1 if a target is missed.
 """
 
 import argparse
-import json
 import math
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 from ethos_u import networks, vela
+from ethos_u.deployed import Figures, fit, flags, real, within
 from ethos_u.vela import Setup
 from timing import build, print_targets
 
@@ -30,25 +29,6 @@ LEAST_FITTING = 0.95
 LEAST_NEAR_BEST = 0.90
 NEAR = 1.05
 ARENA_SHARES = [1.0, 0.95, 0.88, 0.78, 0.65, 0.5]
-
-
-@dataclass(frozen=True)
-class Usage:
-    sram: float
-    flash: float
-    latency: float
-
-    def within(self, budget: "Usage") -> bool:
-        return (
-            self.sram <= budget.sram
-            and self.flash <= budget.flash
-            and self.latency <= budget.latency
-        )
-
-    def flags(self) -> list[str]:
-        texts = [f"{self.sram:.0f}", f"{self.flash:.0f}", f"{self.latency:.9f}s"]
-        pairs = zip(["sram", "flash", "latency"], texts, strict=True)
-        return [f"--{name}={text}" for name, text in pairs if "inf" not in text]
 
 
 @dataclass(frozen=True)
@@ -60,21 +40,6 @@ class Outcome:
     slowdown: float | None
 
 
-@cache
-def real(model: Path, setup: Setup) -> Usage:
-    """Vela's figures. A setup on which it fails, or never ends, fits no budget."""
-    try:
-        summary = vela.report(model, setup.arguments()).summary
-    except RuntimeError:
-        return Usage(math.inf, math.inf, math.inf)
-    sram, on_chip, flash = (
-        round(1024 * float(summary[f"{memory}_memory_used"]))
-        for memory in ("sram", "on_chip_flash", "off_chip_flash")
-    )
-    # Arm's sections have no flash on the chip: that is how Vela reports constants in SRAM.
-    return Usage(sram + on_chip, flash, float(summary["inference_time"]))
-
-
 def platforms(accelerator: str) -> Iterator[Setup]:
     family = accelerator.split("-")[1].upper()
     for system in vela.WITH_FLASH[family] + vela.WITH_DRAM[family]:
@@ -83,61 +48,61 @@ def platforms(accelerator: str) -> Iterator[Setup]:
             yield Setup(accelerator, f"Ethos_{family}_{system}", mode)
 
 
-def rivals(model: Path, accelerator: str, sram: float) -> Iterator[Usage]:
+def rivals(tool: Path, model: Path, accelerator: str, sram: float) -> Iterator[Figures]:
+    measure = partial(real, tool, model)
     for roomy in platforms(accelerator):
         smallest = replace(roomy, optimise="Size")
-        yield from (real(model, roomy), real(model, smallest))
+        yield from (measure(roomy), measure(smallest))
         room = sram
-        if roomy.memory_mode != "Dedicated_Sram" and real(model, smallest).sram > sram:
+        if roomy.memory_mode != "Dedicated_Sram" and measure(smallest)["sram"] > sram:
             continue
         if roomy.memory_mode == "Sram_Only":
-            room -= real(model, smallest).sram - real(model, shared(smallest)).sram
-        top = min(room, real(model, shared(roomy)).sram)
+            room -= measure(smallest)["flash"]
+        top = min(room, measure(shared(roomy))["sram"])
         for size in {int(room), *(int(top * share) for share in ARENA_SHARES)}:
-            yield real(model, replace(roomy, arena_cache_size=max(size, 0)))
+            yield measure(replace(roomy, arena_cache_size=max(size, 0)))
 
 
 def shared(setup: Setup) -> Setup:
     return replace(setup, memory_mode="Shared_Sram")
 
 
-def draw_budget(model: Path, accelerator: str, rng: random.Random) -> Usage:
+def draw_budget(tool: Path, model: Path, accelerator: str, rng: random.Random) -> Figures:
     """SRAM mostly between the least and the most that a shared arena takes, where it is tight."""
     setup = shared(Setup.draw(accelerator, rng))
-    roomy, smallest = real(model, setup), real(model, replace(setup, optimise="Size"))
-    everything = real(model, replace(setup, memory_mode="Sram_Only"))
-    tight = (smallest.sram, 1.1 * roomy.sram)
-    low, high = rng.choice([tight, tight, (0.3 * smallest.sram, 1.3 * everything.sram)])
-    constants = max(everything.sram - roomy.sram, 1024)
-    return Usage(
-        sram=round(math.exp(rng.uniform(math.log(low), math.log(high)))),
-        flash=rng.choice([math.inf, math.inf, round(constants * rng.uniform(0.8, 1.5))]),
-        latency=rng.choice([math.inf, round(roomy.latency * rng.uniform(0.7, 2.0), 9)]),
-    )
+    roomy, smallest = (real(tool, model, it) for it in (setup, replace(setup, optimise="Size")))
+    tight = (smallest["sram"], 1.1 * roomy["sram"])
+    wide = (0.3 * smallest["sram"], 1.3 * (roomy["sram"] + roomy["flash"]))
+    low, high = rng.choice([tight, tight, wide])
+    budget: Figures = {"sram": round(math.exp(rng.uniform(math.log(low), math.log(high))))}
+    budget["dram"] = rng.choice([0, 1 << 30])
+    if rng.random() < 1 / 3:
+        budget["flash"] = round(roomy["flash"] * rng.uniform(0.8, 1.5))
+    if rng.random() < 1 / 2:
+        budget["latency"] = round(roomy["latency"] * rng.uniform(0.7, 2.0), 9)
+    return budget
 
 
-def ask(tool: Path, model: Path, rng: random.Random) -> Outcome:
+def ask(tool: Path, model: Path, mode: str, rng: random.Random) -> Outcome:
     accelerator = rng.choice(vela.ACCELERATORS)
-    budget = draw_budget(model, accelerator, rng)
+    budget = draw_budget(tool, model, accelerator, rng)
     narrowed = rng.choice([[], [f"--accelerator-config={accelerator}"]])
-    flags = [*budget.flags(), *narrowed]
-    answer = subprocess.run([tool, "fit", model, "--format=json", *flags], capture_output=True)
-    best = json.loads(answer.stdout)["candidates"][0]
-    keys = ["accelerator", "system_config", "memory_mode", "optimise", "arena_cache_size"]
-    chosen = real(model, Setup(*(best[key] for key in keys)))
-    everything = [chosen, *rivals(model, best["accelerator"], budget.sram)]
-    fastest = min((usage.latency for usage in everything if usage.within(budget)), default=None)
+    arguments = [mode, *flags(budget), *narrowed]
+    setup, best = fit(tool, model, arguments)
+    chosen = real(tool, model, setup)
+    everything = [chosen, *rivals(tool, model, setup.accelerator, budget["sram"])]
+    fastest = min((it["latency"] for it in everything if within(it, budget)), default=None)
     return Outcome(
-        command=" ".join([model.name, *flags]),
+        command=" ".join([model.name, *arguments]),
         has_winner=best["fits"],
-        fits=chosen.within(budget),
-        slowdown=None if fastest is None else chosen.latency / fastest,
+        fits=within(chosen, budget),
+        slowdown=None if fastest is None else chosen["latency"] / fastest,
     )
 
 
-def ask_all(tool: Path, seed: str, queries: int, model: Path) -> list[Outcome]:
+def ask_all(tool: Path, mode: str, seed: str, queries: int, model: Path) -> list[Outcome]:
     rng = random.Random(f"{seed} {model.name}")
-    return [ask(tool, model, rng) for _ in range(queries)]
+    return [ask(tool, model, mode, rng) for _ in range(queries)]
 
 
 def score(name: str, outcomes: list[Outcome]) -> list[tuple[bool, str]]:
@@ -169,8 +134,11 @@ def main() -> int:
     parser.add_argument("--seed", default="held out")
     parser.add_argument("--models", type=int, default=8, help="of each family")
     parser.add_argument("--queries", type=int, default=4, help="for each model")
+    parser.add_argument("--estimate", action="store_true", help="have fit run no Vela")
+    parser.add_argument("--tool", type=Path, help="an npu-config that is already built")
     args = parser.parse_args()
-    tool = build("accelkit", "npu-config")
+    tool = args.tool or build("accelkit", "npu-config")
+    ask_seeded = partial(ask_all, tool, "--estimate" if args.estimate else "--confirm", args.seed)
 
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
         composed = []
@@ -183,7 +151,7 @@ def main() -> int:
         # There are few files, so each gets more queries.
         for name, models, factor in [("new models", composed, 1), ("files", args.files, 3)]:
             if models:
-                asked = pool.map(partial(ask_all, tool, args.seed, factor * args.queries), models)
+                asked = pool.map(partial(ask_seeded, factor * args.queries), models)
                 results += score(name, [outcome for each in asked for outcome in each])
     return int(not print_targets(results))
 

@@ -42,6 +42,12 @@ impl Project {
             "#!/bin/sh\nif [ \"$1\" = --version ]; then echo {version}; exit; fi\n\
              if [ \"$1\" = --list-configs ]; then exit; fi\n{otherwise}\n"
         );
+        self.program(&script)
+    }
+
+    /// The same for a whole script.
+    #[cfg(unix)]
+    pub(crate) fn program(&self, script: &str) -> &'static str {
         self.write("script", script);
         // A file that this process has had open for writing may still be busy in another's child.
         let mut install = Command::new("install");

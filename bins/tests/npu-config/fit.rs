@@ -10,7 +10,7 @@ use test_support::{Numbers, convolutions, without_figures};
 
 use crate::{pipe_in, run, run_in};
 
-const FIT: &str = "fit ../conv-cost/classifier.tflite";
+const FIT: &str = "fit ../conv-cost/classifier.tflite --estimate --cpu-time 10us";
 
 /// These options leave one setup, so that the cost model decides nothing but the figures.
 const ONE_SETUP: &str = "--accelerator-config H128 --system-config Ethos_U55_High_End_Embedded \
@@ -42,7 +42,13 @@ fn the_tables_show_what_the_json_holds() {
         let latency = format!(" {:.3} ms ", it["latency_s"].as_f64().unwrap() * 1e3);
         let mode = it["memory_mode"].as_str().unwrap();
         assert!(row.contains(&latency) && row.contains(mode), "{row}");
-        assert_eq!(row.contains(" no: "), it["fits"] == false, "{row}");
+        let is_close = it["too_close_to_call"] == true;
+        assert_eq!(row.contains(" too close: "), is_close, "{row}");
+        assert_eq!(
+            row.contains(" no: "),
+            it["fits"] == false && !is_close,
+            "{row}"
+        );
         assert_eq!(row.contains(" winner"), *it == json["candidates"][0]);
     };
 
@@ -87,7 +93,7 @@ fn names_stay_text_in_the_plot_and_in_the_settings() {
     let ini = include_str!("../../samples/npu-config/board.ini");
     let ini = ini.replace("System_Config.Board", "System_Config.<b>&$(x)");
     fs::write(folder.path().join("my.ini"), ini).unwrap();
-    let line = "fit - --config my.ini --accelerator-config H128 --latency 1s --svg plot.svg";
+    let line = "fit - --config my.ini --accelerator-config H128 --latency 1s --cpu-time 1ms --svg plot.svg";
     let model = include_bytes!("../../samples/conv-cost/classifier.tflite");
     let run = pipe_in(folder.path(), line, model).exited_with(0);
     assert!(run.stdout.contains("'--system-config=<b>&$(x)'"), "{run:?}");
@@ -112,7 +118,7 @@ fn a_dash_prints_the_plot_alone() {
 
 #[test]
 fn a_cache_is_described_as_the_firmware_will_reserve_it() {
-    let line = format!("{FIT} --accelerator-config Y256 --memory-mode Dedicated_Sram");
+    let line = format!("{FIT} --accelerator-config Y256 --memory-mode Dedicated_Sram --dram 8M");
     let none = run(&format!("{line} --sram 0")).exited_with(0);
     assert!(
         none.stdout.contains("Dedicated_Sram, cache 0\n"),
@@ -142,8 +148,8 @@ fn each_unusable_input_gets_advice() {
     for (model, options, advice) in [
         (&convolutions(Numbers::Float)[..], "", "quantised to int8"),
         (&int8[..int8.len() / 2], "", "again"),
-        (&int8, "--confirm --vela ./none", "pip install ethos-u-vela"),
-        (&int8, "--timeout 1m", "--confirm"),
+        (&int8, "--vela ./none", "pip install ethos-u-vela"),
+        (&int8, "--estimate --timeout 1m", "cannot be used with"),
         (&int8, "--memory-mode Shared_sram", "Shared_Sram"),
         (
             &int8,
@@ -175,28 +181,24 @@ fn by_vela(folder: &std::path::Path, arguments: &Value) -> [u64; 2] {
     let row: std::collections::HashMap<String, String> =
         summary.deserialize().next().unwrap().unwrap();
     let number = |column: &str| row[column].parse::<f64>().unwrap();
-    let sram = number("sram_memory_used") + number("on_chip_flash_memory_used");
-    [(sram * 1024.0) as u64, number("cycles_total") as u64]
+    [
+        (number("sram_memory_used") * 1024.0) as u64,
+        number("cycles_total") as u64,
+    ]
 }
 
-/// The margins are those within which `fit` calls an estimate `near-limit`, as its page gives them.
 #[test]
 #[ignore = "needs Vela"]
-fn the_estimates_for_the_sample_are_close_to_velas_figures() {
+fn velas_figures_for_the_sample_are_within_the_ranges() {
     for options in [ONE_SETUP, "--sram 56K --latency 400us"] {
-        let run = run(&format!("{FIT} {options} --confirm --format json"));
+        let fit = FIT.replace("--estimate", "--confirm");
+        let run = run(&format!("{fit} {options} --format json"));
         let winner = &run.exited_with(0).json()["candidates"][0];
-        for (figure, margin) in [
-            ("cycles", 0.03),
-            ("arena_cache_bytes", 0.03),
-            ("flash_bytes", 0.08),
-        ] {
-            let [estimated, measured] =
-                ["estimated", "measured"].map(|it| winner[it][figure].as_f64().unwrap());
-            assert!(
-                (estimated - measured).abs() <= margin * measured,
-                "{figure}: {winner}"
-            );
+        for figure in ["cycles", "sram_bytes", "flash_bytes"] {
+            let [low, high] = [0, 1].map(|end| winner["range"][end][figure].as_f64().unwrap());
+            let measured = winner["measured"][figure].as_f64().unwrap();
+            assert!((low..=high).contains(&measured), "{figure}: {winner}");
+            assert!(high <= 1.3 * measured, "{figure}: {winner}");
         }
     }
 }
@@ -224,7 +226,10 @@ fn the_settings_of_a_confirmed_winner_give_its_figures() {
         let winner = &json["candidates"][0];
         assert!(sram <= 900 << 10, "{options}");
         for figures in [winner, &winner["measured"]] {
-            assert_eq!([&figures["sram_bytes"], &figures["cycles"]], [sram, cycles]);
+            assert_eq!(
+                [&figures["arena_cache_bytes"], &figures["cycles"]],
+                [sram, cycles]
+            );
         }
     }
 }

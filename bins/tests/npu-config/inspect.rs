@@ -76,9 +76,11 @@ fn each_option_that_is_given_is_checked() {
         (dedicated, "--memory-mode Dedicated_Sram_384KB", None),
         (dedicated, "--arena-cache-size 299K", Some("cache")),
         (shared, "--arena-cache-size 19K", Some("arena")),
-        (shared, "--sram 20K --flash 5K --arena 20K", None),
-        (shared, "--sram 20479", Some("sram")),
-        (shared, "--sram 20K --memory-mode Sram_Only", Some("sram")),
+        (shared, "--sram 24K --flash 5K --arena 24K", None),
+        (shared, "--arena-cache-size 20K", None),
+        // TFLite Micro's own records come on top of Vela's plan.
+        (shared, "--sram 20K", Some("sram")),
+        (shared, "--sram 24K --memory-mode Sram_Only", Some("sram")),
         (shared, "--flash 3000", Some("flash")),
         (dedicated, "--arena 19K", Some("arena")),
         // As for `emit`, a cache without a size has 384 KiB.
@@ -131,7 +133,7 @@ fn what_was_not_checked_is_said() {
     for (model, line, code, expected) in [
         (shared(), "--optimise Size", 2, "something to check"),
         (shared(), "--optimise Size --sram 1M", 0, "not checked"),
-        (shared(), "--sram 20K", 0, "with everything in SRAM"),
+        (shared(), "--sram 24K", 0, "with everything in SRAM"),
         (shared(), "--memory-mode Shared", 2, "Shared_Sram"),
     ] {
         let run = inspect(&model, line).exited_with(code);
@@ -185,10 +187,6 @@ fn what_compile_writes_matches_the_setup_that_it_was_given() {
         let found = report(&format!("inspect {}", compiled["output"].as_str().unwrap()));
         assert_eq!(found["matches"], true);
         assert_eq!(found["cpu_operator_counts"], json!({"DEQUANTIZE": 1}));
-        let in_sram = found["cache_bytes"].as_u64();
-        assert_eq!(
-            in_sram.or(found["arena_bytes"].as_u64()),
-            compiled["arena_cache_bytes"].as_u64()
-        );
+        assert_eq!(found["sram_bytes"], compiled["sram_bytes"]);
     }
 }

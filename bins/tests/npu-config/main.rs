@@ -20,6 +20,7 @@ mod pte;
 mod stamp;
 #[cfg(target_os = "linux")]
 mod stopping;
+mod verdicts;
 mod with_data;
 #[cfg(target_os = "linux")]
 #[path = "../ethos-u-common/workbench.rs"]

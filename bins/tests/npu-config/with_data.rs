@@ -121,7 +121,8 @@ fn inspect_reads_every_compiled_model_as_recorded() {
         }
         let setup = match row["accelerator"].as_str() {
             // No setup is recorded for the file from Vela 3.11, but its config word is a U55-256's.
-            "" => "--accelerator-config H256 --memory-mode Shared_Sram --sram 74464".into(),
+            "" => "--accelerator-config H256 --memory-mode Shared_Sram --arena-cache-size 74464"
+                .into(),
             npu => format!(
                 "--profile kit --accelerator-config {npu} --system-config {system} --memory-mode {mode}"
             ),

@@ -1,6 +1,6 @@
 //! One setup, and what the model takes under it.
 
-use npu_config::{Budget, Excess, Resource, Setup, Usage};
+use npu_config::{Accelerator, Budget, Excess, Family, Layout, Resource, Setup, Usage};
 
 use crate::Doubt;
 
@@ -12,9 +12,11 @@ pub struct Candidate {
     pub setup: Setup,
     /// The cost model's figures.
     pub estimated: Usage,
+    /// The low and the high end of where Vela's figures are likely to lie.
+    pub range: [Usage; 2],
     /// Vela's figures, if it has [confirmed](crate::Fit::confirm) this candidate.
     pub measured: Option<Usage>,
-    /// The limits that the [best known figures](Self::usage) exceed.
+    /// The limits that Vela's figures exceed, or without them the high end of the range.
     pub excesses: Vec<Excess>,
     /// Why those figures are less sure than usual.
     pub doubts: Vec<Doubt>,
@@ -43,9 +45,39 @@ impl Candidate {
         self.measured.as_ref().unwrap_or(&self.estimated)
     }
 
-    /// Whether those meet every budget and the arena size, and Vela has not ruled it out.
+    /// Whether it has no [excess](Self::excesses), and Vela has not ruled it out.
     pub fn fits(&self) -> bool {
         self.excesses.is_empty() && !self.is_ruled_out()
+    }
+
+    /// Whether only Vela can tell if it fits: each budget that it may exceed lies within the range.
+    pub fn is_too_close_to_call(&self) -> bool {
+        let is_open = |it: &Excess| self.doubts.contains(&Doubt::NearLimit(it.resource));
+        !self.is_ruled_out() && !self.excesses.is_empty() && self.excesses.iter().all(is_open)
+    }
+
+    /// The latency that setups are ranked by.
+    pub(crate) fn latency_s(&self) -> f64 {
+        self.usage().slower_latency_s()
+    }
+
+    /// What comes before speed: the NPU's size, but only under a latency budget.
+    pub(crate) fn size_class(&self, budget: &Budget) -> Option<(u32, Family)> {
+        let accelerator = self.setup.accelerator();
+        (budget.latency_s).map(|_| (accelerator.macs(), accelerator.family()))
+    }
+
+    /// Its place among setups that fit, if its latency were `factor` times what it is.
+    pub(crate) fn rank(&self, budget: &Budget, factor: f64) -> (Option<(u32, Family)>, u64) {
+        (
+            self.size_class(budget),
+            (self.latency_s() * factor).to_bits(),
+        )
+    }
+
+    /// What two candidates have in common if the cost model errs alike on both.
+    pub(crate) fn kind(&self) -> (Accelerator, Layout) {
+        (self.setup.accelerator(), self.setup.layout())
     }
 
     /// What Vela is allowed for the arena, or for a dedicated cache.
@@ -66,19 +98,21 @@ impl Candidate {
         self.excesses.iter().any(|it| it.resource.is_sram())
     }
 
-    /// Holds the best known figures to `budget`.
+    /// Holds Vela's figures to `budget`, or else the range.
     pub(crate) fn judge(&mut self, budget: &Budget) {
-        self.excesses = budget.excesses(self.usage(), &self.setup);
-        // An arena size that stands for the SRAM budget would only say the same again.
-        if self.excesses.iter().any(|it| it.resource == Resource::Sram) {
-            let size = self.setup.memory_mode().arena_cache_size;
-            if constants_in_sram(self.usage()) > 0 || size >= budget.sram_bytes {
-                (self.excesses).retain(|it| it.resource != Resource::ArenaCache);
-            }
+        let [least, most] = self.measured.map_or(self.range, |it| [it; 2]);
+        self.excesses = budget.excesses(&most, &self.setup);
+        let certain = budget.excesses(&least, &self.setup);
+        let is_certain = |resource| certain.iter().any(|it| it.resource == resource);
+        // An arena size that was taken from the SRAM budget would only say the same again.
+        if self.excesses.iter().any(|it| it.resource == Resource::Sram)
+            && (is_certain(Resource::Sram) || !is_certain(Resource::ArenaCache))
+        {
+            (self.excesses).retain(|it| it.resource != Resource::ArenaCache);
         }
+        self.doubts.retain(|it| !matches!(it, Doubt::NearLimit(_)));
+        let open = self.excesses.iter().filter(|it| !is_certain(it.resource));
+        self.doubts
+            .extend(open.map(|it| Doubt::NearLimit(it.resource)));
     }
-}
-
-pub(crate) fn constants_in_sram(usage: &Usage) -> u64 {
-    usage.sram_bytes.saturating_sub(usage.arena_cache_bytes)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use npu_config::{Accelerator, Budget, Layout, Optimise, Resource, Setup, Usage};
 
-use crate::fit::size_class;
+use crate::fit::NOISE;
 use crate::{Candidate, Doubt, Fit};
 
 /// How many setups are measured at once.
@@ -12,8 +12,6 @@ const ROUND: usize = 4;
 const EXTRA_ROUNDS: usize = 2;
 /// How many setups are measured although their estimates are just over budget.
 const MOST_OVER_BUDGET: usize = 8;
-/// Estimates that are closer than this share count as equal.
-const NOISE: f64 = 0.01;
 
 impl Fit {
     /// Has `measure` compile the leading candidates, a few at a time, until the winner is one that
@@ -60,10 +58,7 @@ impl Fit {
     /// The indices of the best unmeasured candidates that may fit, and may beat the confirmed winner.
     fn next_round(&self) -> Vec<usize> {
         let budget = self.budget();
-        let rank = |it: &Candidate, factor: f64| {
-            let class = size_class(it.setup.accelerator(), budget);
-            (class, (it.usage().latency_s * factor).to_bits())
-        };
+        let rank = |it: &Candidate, factor: f64| it.rank(budget, factor);
         let to_beat = self.confirmed_winner().map(|it| rank(it, 1.0 - NOISE));
         let measured = self.tried.iter().filter(|it| it.measured.is_some());
         let settled = measured.clone().filter(|it| it.fits());
@@ -84,7 +79,7 @@ impl Fit {
         let mut round = Vec::<usize>::new();
         for (index, candidate) in distinct {
             let is_estimated_over = candidate.is_estimated_over(budget);
-            let has_alike = (round.iter()).any(|&it| kind(&self.tried[it]) == kind(candidate));
+            let has_alike = (round.iter()).any(|&it| self.tried[it].kind() == candidate.kind());
             let waits = has_alike && (is_estimated_over || all_missed);
             if round.len() < ROUND
                 && !waits
@@ -104,10 +99,7 @@ impl Fit {
         let allows_more_than_budget = self.platforms[candidate.platform].size_is_open()
             && setup.optimise() == Optimise::Performance
             && (budget.sram_bytes).is_some_and(|sram| candidate.arena_size() > sram);
-        !allows_more_than_budget
-            && budget
-                .excesses(&candidate.with_error(-1.0), setup)
-                .is_empty()
+        !allows_more_than_budget && budget.excesses(&candidate.range[0], setup).is_empty()
     }
 
     fn record(&mut self, round: &[usize], measured: &[Option<Usage>]) {
@@ -117,7 +109,10 @@ impl Fit {
             candidate.measured = measured.get(position).copied().flatten();
             candidate.doubts.retain(|it| matches!(it, Doubt::OnCpu(_)));
             match candidate.measured {
-                Some(_) => candidate.judge(&budget),
+                Some(usage) => {
+                    candidate.doubts = Vec::from_iter(Doubt::on_cpu(usage.cpu_operator_count));
+                    candidate.judge(&budget);
+                }
                 None => candidate.doubts.push(Doubt::RuledOut),
             }
         }
@@ -131,14 +126,12 @@ impl Fit {
     }
 }
 
-/// What two candidates have in common if the cost model errs alike on both.
-fn kind(candidate: &Candidate) -> (Accelerator, Layout) {
-    (candidate.setup.accelerator(), candidate.setup.layout())
-}
-
 /// What two candidates have in common if Vela is expected to make the same of both.
 fn schedule(candidate: &Candidate) -> ((Accelerator, Layout), u64) {
-    (kind(candidate), candidate.estimated.latency_s.to_bits())
+    (
+        candidate.kind(),
+        candidate.estimated.slower_latency_s().to_bits(),
+    )
 }
 
 impl Candidate {
@@ -162,15 +155,27 @@ impl Candidate {
             Resource::Sram if tries_harder => None,
             Resource::Sram => Some(it.estimated.sram_bytes as f64),
             Resource::Flash => Some(it.estimated.flash_bytes as f64),
-            Resource::Latency => Some(it.estimated.latency_s),
+            Resource::Dram => Some(it.estimated.dram_bytes as f64),
+            Resource::Latency => Some(it.estimated.slower_latency_s()),
             // Each candidate has an arena size of its own.
             _ => None,
         };
+        // The file and the runtime's records are much the same under any schedule.
+        let beside = |it: &Usage| it.sram_bytes.saturating_sub(it.arena_cache_bytes);
+        let least_sram = other.range[0]
+            .arena_cache_bytes
+            .saturating_add(beside(self.usage()));
+        let is_crowded = beside(self.usage()) > beside(&self.range[1]);
+        let family = |it: &Self| it.setup.accelerator().family();
         self.measured.is_some()
-            && kind(self) == kind(other)
             && self.excesses.iter().any(|missed| {
                 let both = expected(self, missed.resource).zip(expected(other, missed.resource));
-                both.is_some_and(|(own, others)| others >= own)
+                match missed.resource {
+                    Resource::CpuOperators => family(self) == family(other),
+                    _ if self.kind() != other.kind() => false,
+                    Resource::Sram if is_crowded && least_sram as f64 > missed.limit => true,
+                    _ => both.is_some_and(|(own, others)| others >= own),
+                }
             })
     }
 }

@@ -12,7 +12,7 @@ pub enum Doubt {
     /// SRAM is so short that layers are cascaded or lose their buffers. A few bytes can tip Vela to
     /// another schedule.
     Tight,
-    /// The estimate is within its usual error of a budget, on either side.
+    /// A budget lies within the range of the estimate, so only Vela can tell whether it is met.
     NearLimit(Resource),
     /// A layer is of a kind on which the cost model was not compared with Vela.
     Unvalidated(&'static str),
@@ -23,6 +23,10 @@ pub enum Doubt {
 }
 
 impl Doubt {
+    pub(crate) fn on_cpu(count: usize) -> Option<Self> {
+        (count > 0).then_some(Self::OnCpu(count))
+    }
+
     /// A stable word for programs: `tight`, `near-limit`, `unvalidated`, `on-cpu` or `ruled-out`.
     pub fn code(self) -> &'static str {
         self.into()
@@ -37,12 +41,11 @@ impl fmt::Display for Doubt {
                  otherwise",
             ),
             Self::NearLimit(resource) => {
-                let what = match resource {
-                    Resource::Flash => "flash",
-                    Resource::Latency => "latency",
-                    _ => "SRAM",
-                };
-                write!(f, "the estimate is within its error of the {what} budget")
+                let what = name_of(*resource);
+                write!(
+                    f,
+                    "the limit on {what} lies within the range of the estimate"
+                )
             }
             Self::Unvalidated(reason) => f.write_str(reason),
             Self::OnCpu(1) => {
@@ -56,5 +59,16 @@ impl fmt::Display for Doubt {
                 f.write_str("Vela failed on this setup, or went over budget on one like it")
             }
         }
+    }
+}
+
+pub(crate) const fn name_of(resource: Resource) -> &'static str {
+    match resource {
+        Resource::Sram => "SRAM",
+        Resource::Flash => "flash",
+        Resource::Dram => "DRAM",
+        Resource::Latency => "latency",
+        Resource::CpuOperators => "CPU time",
+        _ => "arena",
     }
 }

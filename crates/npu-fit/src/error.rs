@@ -14,7 +14,7 @@ pub enum Error {
     /// Every operator would stay on the CPU.
     #[error(
         "every operator would stay on the CPU{}; the NPU needs a model that is quantised to int8 \
-         or int16, not a float one, and that has fixed shapes",
+         or int16 and has fixed shapes, and `npu-config advise` says what else to change",
         reason.map(|reason| format!(" ({reason})")).unwrap_or_default()
     )]
     #[non_exhaustive]

@@ -6,10 +6,10 @@ mod doubt;
 mod error;
 mod estimator;
 mod fit;
-mod margin;
 #[cfg(feature = "svg")]
 mod plot;
 mod report;
+mod runtime;
 mod space;
 mod sweep;
 #[cfg(feature = "vela")]

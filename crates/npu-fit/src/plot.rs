@@ -95,7 +95,7 @@ fn grid(svg: &mut Svg, x: Axis, y: Axis) {
 
 fn point(candidate: &Candidate) -> (f64, f64) {
     let usage = candidate.usage();
-    (kib(usage.sram_bytes), ms(usage.latency_s))
+    (kib(usage.sram_bytes), ms(usage.slower_latency_s()))
 }
 
 fn kib(bytes: u64) -> f64 {

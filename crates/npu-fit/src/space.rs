@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use npu_config::{
-    Accelerator, Caveat, ErrorKind, Family, Layout, Optimise, Options, Profile, Setup, SizeOrigin,
+    Accelerator, Area, Caveat, ErrorKind, Family, Layout, Memory, Optimise, Options, Profile,
+    Setup, SizeOrigin,
 };
 
 use crate::{Error, Skipped};
@@ -40,6 +41,11 @@ impl Platform {
     pub(crate) fn shares_chip_with(&self, setup: &Setup) -> bool {
         self.setup.accelerator() == setup.accelerator()
             && self.setup.system_config().name == setup.system_config().name
+    }
+
+    pub(crate) fn needs_dram(&self) -> bool {
+        let areas = &self.setup.core().areas;
+        Area::ALL.iter().any(|&it| areas[it].memory == Memory::Dram)
     }
 
     /// Whether the search chooses the size. `--optimise Size` ignores that of a shared arena.

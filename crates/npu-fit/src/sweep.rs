@@ -2,17 +2,17 @@
 //!
 //! More SRAM is not always faster under Vela, so sizes are sampled and never bisected.
 
-use npu_config::{Layout, Optimise, Setup};
+use npu_config::{Layout, Optimise, Setup, Usage};
 
-use crate::candidate::constants_in_sram;
 use crate::estimator::Estimator;
-use crate::margin::CONSTANTS_ERROR;
 use crate::space::Platform;
 use crate::{Candidate, Error};
 
 const KIB: u64 = 1024;
 /// Shares of the SRAM that the first schedule takes.
 const SHARES_BELOW: [f64; 6] = [0.97, 0.92, 0.85, 0.75, 0.62, 0.5];
+/// What a dedicated cache gets beyond its estimate, if no budget gives it a size.
+const SPARE_CACHE: f64 = 0.08;
 const CURVE_STEPS: i32 = 16;
 /// A dedicated cache may be of any size, so its curve starts at this share of what it can use.
 const LEAST_CACHE_SHARE: u64 = 32;
@@ -25,24 +25,36 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// The schedule with all the SRAM that is allowed, and the smallest if that takes more.
+    /// The schedule with all the SRAM that is allowed. If that may take more, also one that leaves
+    /// room for the error of its estimate, and the smallest.
     pub(crate) fn first(&mut self) -> Result<Vec<Candidate>, Error> {
         let Platform { setup, .. } = self.platform;
         let sram = self.estimator.budget.sram_bytes;
-        let mut tried = vec![self.within(sram)?];
-
-        let constants = constants_in_sram(&tried[0].estimated);
-        if let Some(sram) = sram.filter(|_| setup.layout() == Layout::SramOnly) {
-            // Vela does not know that the constants take SRAM, and may compress them less well.
-            let margin = (constants as f64 * CONSTANTS_ERROR) as u64;
-            for reserved in [constants + margin, constants] {
-                if let Some(rest) = sram.checked_sub(reserved) {
-                    tried = vec![self.within(Some(rest))?];
-                    if !tried[0].lacks_sram() {
-                        break;
-                    }
-                }
+        // Vela's size leaves out the runtime's part of the arena, and a model that runs from SRAM.
+        let runtime = match setup.layout() {
+            Layout::Dedicated => 0,
+            _ => self
+                .estimator
+                .runtime
+                .arena_bytes(setup.accelerator().family())[2],
+        };
+        let mut room = sram.map(|it| it.saturating_sub(runtime));
+        let mut tried = vec![self.within(room)?];
+        if let Some(rest) = room.filter(|_| setup.layout() == Layout::SramOnly) {
+            let beside = |usage: &Usage| rest.saturating_sub(usage.flash_bytes);
+            let (boldest, surest) = (beside(&tried[0].estimated), beside(&tried[0].range[1]));
+            room = Some(surest);
+            tried = vec![self.within(room)?];
+            if tried[0].estimated.arena_cache_bytes > surest {
+                tried.push(self.within(Some(boldest))?);
             }
+        }
+        if let (Some(room), Some(sram), true) = (room, sram, tried[0].lacks_sram()) {
+            let (first, most) = (&tried[0].estimated, &tried[0].range[1]);
+            let share = room as f64 / (room + most.sram_bytes.saturating_sub(sram)).max(1) as f64;
+            let size = (first.arena_cache_bytes as f64 * share * SHARES_BELOW[0]) as u64;
+            let size = (first.arena_cache_bytes <= room).then_some(size / KIB * KIB);
+            tried.extend(self.at_each(size.into_iter()));
         }
         if tried[0].lacks_sram() {
             tried.extend(self.smallest());
@@ -93,7 +105,7 @@ impl Sweep<'_> {
             None => {
                 let unlimited = self.estimate(setup.with_arena_cache_size(u64::MAX))?;
                 let used = unlimited.estimated.arena_cache_bytes as f64;
-                let size = (used * (1.0 + CONSTANTS_ERROR)) as u64 / KIB + 1;
+                let size = (used * (1.0 + SPARE_CACHE)) as u64 / KIB + 1;
                 let size = size.saturating_mul(KIB);
                 self.estimate(unlimited.setup.with_arena_cache_size(size))
             }

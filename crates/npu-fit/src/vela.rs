@@ -3,11 +3,11 @@
 use std::panic::resume_unwind;
 use std::thread;
 
-use npu_config::{Setup, Usage};
+use npu_config::Setup;
 use vela_runner::{Compiled, Error};
 
+use crate::Fit;
 use crate::report::text::describe;
-use crate::{Doubt, Fit};
 
 /// What happens during [`Fit::confirm_with_vela`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum Progress {
     Started(usize),
     /// One of them has ended.
     Ended,
-    /// People should know this: Vela failed on a setup, or leaves other operators to the CPU.
+    /// People should know this: Vela failed on a setup.
     Warning(String),
 }
 
@@ -31,7 +31,7 @@ impl Fit {
         compile: impl Fn(&Setup) -> Result<Compiled, Error> + Sync,
         progress: impl Fn(Progress) + Sync,
     ) -> Result<(), Error> {
-        let mut on_cpu = Vec::new();
+        let mut has_worked = false;
         self.confirm(|setups| {
             progress(Progress::Started(setups.len()));
             let results = in_parallel(setups, &|setup| {
@@ -40,12 +40,9 @@ impl Fit {
                 result
             });
             // If Vela has compiled nothing, the fault is not that of one setup.
-            let has_worked = !on_cpu.is_empty() || results.iter().any(Result::is_ok);
+            has_worked |= results.iter().any(Result::is_ok);
             let usages = setups.iter().zip(results).map(|(&setup, it)| match it {
-                Ok(compiled) => {
-                    on_cpu.push((setup.clone(), compiled.cpu_operator_count));
-                    Ok(Some(Usage::reported(&compiled.summary, setup.layout())))
-                }
+                Ok(compiled) => Ok(Some(compiled.usage(setup))),
                 Err(
                     error @ (Error::Failed(_) | Error::TimedOut(_) | Error::NothingOnNpu { .. }),
                 ) if has_worked => {
@@ -55,16 +52,7 @@ impl Fit {
                 Err(error) => Err(error),
             });
             usages.collect()
-        })?;
-
-        let best = self.best();
-        if let Some(&(_, count @ 1..)) = on_cpu.iter().find(|(setup, _)| *setup == best.setup)
-            && let doubt = Doubt::OnCpu(count)
-            && !best.doubts.contains(&doubt)
-        {
-            progress(Progress::Warning(format!("by Vela's count, {doubt}")));
-        }
-        Ok(())
+        })
     }
 }
 

@@ -10,8 +10,17 @@ impl Fit {
     pub fn warnings(&self) -> Vec<String> {
         let best = &self.best().setup;
         let of_setup = best.caveats().iter().map(ToString::to_string);
-        let others = [self.reserved_cache(), self.unknown_family()];
+        let others = [
+            self.unoffered_dram(),
+            self.reserved_cache(),
+            self.unknown_family(),
+        ];
         of_setup.chain(others.into_iter().flatten()).collect()
+    }
+
+    fn unoffered_dram(&self) -> Option<String> {
+        let advice = "setups that need DRAM were left out; if your board has some, give --dram";
+        (self.lacks_dram && self.winner().is_none()).then(|| advice.into())
     }
 
     /// A dedicated cache whose size was given can be larger than the budget that the model meets.

@@ -20,7 +20,7 @@ pub use processes::{count_running, send_signal, wait_until};
 pub use pte::{Pte, PteDelegate, PteMethod};
 pub use run::Run;
 pub use tflite::custom::{CPU_WEIGHT_BYTES, Imitation, cop1, interrupted, only_for_cpu};
-pub use tflite::{Numbers, convolutions};
+pub use tflite::{Numbers, convolutions, two_subgraphs};
 
 /// The path of `relative` in the data folder: `ACCELKIT_DATA`, or `../shared/data` from the
 /// workspace root.

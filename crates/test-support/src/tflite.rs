@@ -25,6 +25,8 @@ struct Graph {
     buffers: Vec<Table>,
     tensors: Vec<Table>,
     operators: Vec<Table>,
+    /// Those before the one that is being built.
+    subgraphs: Vec<Table>,
     /// Their indices follow those of the two built-in codes.
     custom_codes: Vec<Table>,
     metadata: Vec<Table>,
@@ -58,6 +60,21 @@ pub fn convolutions(numbers: Numbers) -> Vec<u8> {
     if numbers == Numbers::Int8WithFloatOutput {
         output = graph.dequantize(output);
     }
+    graph.finish(input, output)
+}
+
+/// Two subgraphs. The first has two convolutions, which make `tensor3` and `tensor6`, and a float
+/// output. The last has nothing for an NPU.
+pub fn two_subgraphs() -> Vec<u8> {
+    let mut graph = Graph::default();
+    graph.buffer(&[]);
+    let input = graph.tensor(&[1, SIDE, SIDE, 8], INT8, &[]);
+    let wide = graph.convolution(input, INT8, 8, 64);
+    let narrow = graph.convolution(wide, INT8, 64, 8);
+    let output = graph.dequantize(narrow);
+    graph.end_subgraph(input, output);
+    let input = graph.tensor(&[1, SIDE, SIDE, 8], INT8, &[]);
+    let output = graph.dequantize(input);
     graph.finish(input, output)
 }
 
@@ -142,7 +159,7 @@ impl Graph {
         ofm
     }
 
-    fn finish(mut self, input: i32, output: i32) -> Vec<u8> {
+    fn end_subgraph(&mut self, input: i32, output: i32) {
         let tensors = self.out.create_vector(&self.tensors);
         let inputs = self.out.create_vector(&[input]);
         let outputs = self.out.create_vector(&[output]);
@@ -153,6 +170,13 @@ impl Graph {
             out.push_slot_always(slot(2), outputs);
             out.push_slot_always(slot(3), operators);
         });
+        self.subgraphs.push(subgraph);
+        self.tensors.clear();
+        self.operators.clear();
+    }
+
+    fn finish(mut self, input: i32, output: i32) -> Vec<u8> {
+        self.end_subgraph(input, output);
         let codes = [CONV_2D, DEQUANTIZE].map(|code| {
             self.table(|out| {
                 out.push_slot_always(slot(0), code);
@@ -162,7 +186,7 @@ impl Graph {
         let codes = [&codes[..], &self.custom_codes].concat();
         let codes = self.out.create_vector(&codes);
         let metadata = (!self.metadata.is_empty()).then(|| self.out.create_vector(&self.metadata));
-        let subgraphs = self.out.create_vector(&[subgraph]);
+        let subgraphs = self.out.create_vector(&self.subgraphs);
         let buffers = self.out.create_vector(&self.buffers);
         let model = self.table(|out| {
             out.push_slot_always(slot(0), 3_u32);

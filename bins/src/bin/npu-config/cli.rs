@@ -18,7 +18,7 @@ use crate::lint::LintArgs;
     version,
     after_help = "\
 Examples:
-  npu-config fit model.tflite --sram 256K --latency 5ms
+  npu-config fit model.tflite --sram 256K --flash 1M
   npu-config show H128
   vela model.tflite $(npu-config emit vela --accelerator-config ethos-u85-256)
   npu-config lint board.ini
@@ -86,11 +86,12 @@ Examples:
     /// Find the NPU, memory mode and arena size that fit a model into a budget
     ///
     /// With --latency the smallest NPU that meets every budget wins, and without it the fastest
-    /// setup that fits. Setup options narrow the search. Exits 1 if nothing fits.
+    /// setup that fits. Setup options narrow the search. If Vela is installed, it confirms the
+    /// winner. Exits 1 if nothing is sure to fit.
     #[command(after_help = "\
 Examples:
-  npu-config fit model.tflite --sram 256K --latency 5ms
-  npu-config fit model.tflite --sram 64K --board himax-we2 --svg sram.svg --confirm
+  npu-config fit model.tflite --sram 256K --latency 5ms --cpu-time 100us
+  npu-config fit model.tflite --sram 64K --board himax-we2 --svg sram.svg --estimate
   npu-config fit model.tflite --sram 64K --config board.ini --accelerator-config H128")]
     Fit(FitArgs),
 

@@ -9,25 +9,27 @@ use accelkit::{Answer, input, model};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use npu_config::{Board, Options};
+use npu_config::{Board, Options, Profile};
 use npu_fit::{Error, Fit, Progress};
-use tflite_graph::Model;
 use vela_runner::Vela;
 
 use crate::shared::{BudgetArgs, VelaArgs};
 
 #[derive(Args)]
-#[command(mut_group("VelaArgs", |group| group.requires("confirm")))]
 pub(crate) struct FitArgs {
-    /// A quantised .tflite file, or - for standard input
+    /// A quantised .tflite or .tosa file, or - for standard input
     model: PathBuf,
 
     #[command(flatten)]
     board: BoardArg,
 
-    /// Compile the leading candidates with Vela, and choose by its figures
+    /// Fail if there is no Vela to compile the leading candidates
     #[arg(long)]
     confirm: bool,
+
+    /// Run no Vela; a setup then fits only if the top of its estimate's range does
+    #[arg(long, conflicts_with_all = ["confirm", "VelaArgs"])]
+    estimate: bool,
 
     #[command(flatten)]
     vela: VelaArgs,
@@ -44,14 +46,21 @@ pub(crate) struct FitArgs {
 }
 
 pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
-    let options = args.board.apply(Board::narrow, args.setup.load()?);
+    let mut options = args.board.apply(Board::narrow, args.setup.load()?);
     setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &options)?;
     let name = input::name(&args.model);
     let bytes = model::read(&args.model)?;
-    let model = Model::parse(&bytes).map_err(conv_cost::Error::from);
-    let model = model.context(name.clone())?;
-    let budget = args.budget.budget();
-    let fit = Fit::search(&model, &options, &budget);
+    let vela = match (!args.estimate).then(|| args.vela.find(&bytes)) {
+        Some(found) if args.confirm || args.vela.vela.is_some() => Some(found?),
+        Some(found) => found
+            .map_err(|it| output::note(format_args!("not confirmed: {it:#}")))
+            .ok(),
+        None => None,
+    };
+    if let Some(vela) = &vela {
+        options = vela.as_installed(Profile::Vela, options);
+    }
+    let fit = Fit::search_file(&bytes, &options, &args.budget.budget());
     let mut fit = fit.map_err(|error| match error {
         Error::Config(error) => setup::error(&error, &options),
         Error::Model(_) | Error::NothingOnNpu { .. } => anyhow!("{name}: {error}"),
@@ -59,7 +68,6 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
     })?;
     warn_of_skipped(&fit, &options);
 
-    let vela = args.confirm.then(|| args.vela.find(&bytes)).transpose()?;
     if let Some(vela) = &vela {
         let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
         fit.confirm_with_vela(compile, progress_bar()?)

@@ -3,6 +3,7 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 
 use tflite_graph::{Graph, Model, Operator, Tensor};
+use tflm_arena::Arena;
 
 use super::commands::Commands;
 use super::{CompiledModel, ModelError, plan};
@@ -55,6 +56,7 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
             program: None,
         },
         dedicated_cache: false,
+        separate_bytes: 0,
         constants: BTreeSet::new(),
         streams: BTreeMap::new(),
     };
@@ -64,7 +66,11 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
     }
     let mut found = totals.found;
     found.planned_bytes = found.planned_bytes.max(found.scratch_bytes);
-    found.arena_bytes = found.planned_bytes.saturating_add(found.unplanned_bytes);
+    let runtime = Arena::of(model).map_err(|error| ModelError::Damaged {
+        reason: error.to_string(),
+    })?;
+    let arena = runtime.bytes().max(found.planned_bytes);
+    found.arena_bytes = arena.saturating_add(totals.separate_bytes);
     found.cache_bytes = totals.dedicated_cache.then_some(found.scratch_fast_bytes);
     Ok(found)
 }
@@ -76,6 +82,8 @@ type Place = (*const u8, usize);
 struct Totals {
     found: CompiledModel,
     dedicated_cache: bool,
+    /// The tensors whose offsets are stand-ins, and which so need room of their own.
+    separate_bytes: u64,
     constants: BTreeSet<Place>,
     streams: BTreeMap<Place, Stream>,
 }
@@ -131,7 +139,11 @@ impl Totals {
                 (Role::Data, Some(offset)) => {
                     found.planned_bytes = found.planned_bytes.max(offset.saturating_add(size));
                 }
-                _ => found.unplanned_bytes = found.unplanned_bytes.saturating_add(size),
+                (_, offset) => {
+                    found.unplanned_bytes = found.unplanned_bytes.saturating_add(size);
+                    let separate = offset.map_or(0, |_| size);
+                    self.separate_bytes = self.separate_bytes.saturating_add(separate);
+                }
             }
         }
         Ok(())

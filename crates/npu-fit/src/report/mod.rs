@@ -59,7 +59,9 @@ impl Fit {
     ) -> Result<BuildSettings, Error> {
         let lines = |target| Settings::new(setup, target).map_or(Vec::new(), |it| it.lines);
         let vela = setup.vela_arguments()?;
-        let mut compile = [&[path.into()][..], &vela, &self.budget().arguments()].concat();
+        let mut budget = *self.budget();
+        budget.dram_bytes = budget.dram_bytes.filter(|&bytes| bytes > 0);
+        let mut compile = [&[path.into()][..], &vela, &budget.arguments()].concat();
         let mut cmake = lines(Consumer::Cmake);
         if let Some(board) = board {
             // The board stands for its accelerator and its file, and is none of Arm's platforms.

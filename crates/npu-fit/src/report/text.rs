@@ -7,6 +7,8 @@ use itertools::Itertools;
 use npu_config::{Excess, Layout, Optimise, Resource, Setup};
 use plain_text::{printable, shell_word, table};
 
+use crate::doubt::name_of;
+use crate::space::Platform;
 use crate::{BuildSettings, Candidate, Doubt, Fit, FitReport};
 
 impl Display for FitReport<'_> {
@@ -14,6 +16,9 @@ impl Display for FitReport<'_> {
         let fit = self.fit;
         write_verdict(f, fit.best())?;
         writeln!(f, "\n{}\n{}", accelerators(fit), trade_off(fit))?;
+        if let Some(table) = undecided(fit) {
+            writeln!(f, "{table}")?;
+        }
         if let Some(version) = self.vela_version {
             writeln!(f, "{}", measured(fit, version))?;
         }
@@ -27,7 +32,8 @@ impl Display for FitReport<'_> {
                 "Figures that are not from Vela {version} are estimates of its figures."
             ),
             None => f.write_str(
-                "These are estimates of Vela 5.2.0's figures; --confirm runs Vela on the best.\n",
+                "These are estimates of Vela 5.2.0's figures, and a setup fits only if the top of their \
+                 range does.\n",
             ),
         }
     }
@@ -53,16 +59,22 @@ fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
     let (usage, peak) = (best.usage(), &best.peak_layer);
     let title = match best.fits() {
         true => "Winner:",
+        false if best.is_too_close_to_call() => "Too close to call without Vela. The closest is",
         false => "Nothing fits. The closest is",
     };
     writeln!(f, "{title} {}\n", describe(&best.setup))?;
-    let (latency, cycles) = (ms(usage.latency_s), usage.cycles);
-    writeln!(f, "latency  {latency}, {cycles} cycles")?;
+    writeln!(f, "latency  {}", usage.time())?;
     for (memory, bytes) in usage.memories() {
         writeln!(f, "{memory:9}{}", kib(bytes))?;
     }
     for excess in &best.excesses {
-        writeln!(f, "over     {excess}")?;
+        let is_estimate = best.measured.is_none() && excess.resource != Resource::CpuOperators;
+        let by = if is_estimate {
+            "at the top of the range, "
+        } else {
+            ""
+        };
+        writeln!(f, "over     {by}{excess}")?;
     }
     // A converter joins the names of all that it fused.
     let name = printable(peak.name.split(';').next().unwrap_or_default());
@@ -73,9 +85,21 @@ fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
 
 fn accelerators(fit: &Fit) -> String {
     let rows = fit.best_of_each_accelerator().map(|it| row(fit, it));
-    let header = [NAMES.as_slice(), &FIGURES].concat();
-    let table = table(&header, &[4, 5, 6], rows.collect_vec());
-    format!("The best setup of each accelerator\n{table}")
+    format!("The best setup of each accelerator\n{}", setups(fit, rows))
+}
+
+fn undecided(fit: &Fit) -> Option<String> {
+    let rows = fit.undecided().into_iter().map(|it| row(fit, it));
+    let better = fit
+        .winner()
+        .map_or("", |_| ", and better than the winner if they fit");
+    (rows.len() > 0).then(|| format!("Too close to call{better}\n{}", setups(fit, rows)))
+}
+
+fn setups(fit: &Fit, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let header = [NAMES.as_slice(), &figures(fit), &VERDICT].concat();
+    let numeric = Vec::from_iter(NAMES.len()..header.len() - VERDICT.len());
+    table(&header, &numeric, rows.collect_vec()).to_string()
 }
 
 fn trade_off(fit: &Fit) -> String {
@@ -83,8 +107,9 @@ fn trade_off(fit: &Fit) -> String {
         .trade_off()
         .into_iter()
         .map(|it| row(fit, it).split_off(2));
-    let header = [&NAMES[2..], &FIGURES].concat();
-    let table = table(&header, &[2, 3, 4], rows);
+    let header = [&NAMES[2..], &figures(fit), &VERDICT].concat();
+    let numeric = Vec::from_iter(2..header.len() - VERDICT.len());
+    let table = table(&header, &numeric, rows);
     let best = fit.best().setup.names();
     let (accelerator, system) = (best.accelerator, printable(best.system_config));
     format!("What SRAM buys on {accelerator}, {system}\n{table}")
@@ -95,7 +120,7 @@ fn measured(fit: &Fit, version: &str) -> String {
         let (real, estimated) = (it.measured?, it.estimated);
         let mut row = names(&it.setup);
         row.extend([real.sram_bytes, estimated.sram_bytes].map(kib));
-        row.extend([real.latency_s, estimated.latency_s].map(ms));
+        row.extend([real, estimated].map(|it| ms(it.slower_latency_s())));
         row.extend([real.flash_bytes, estimated.flash_bytes].map(kib));
         row.push(fits(fit, it));
         Some(row)
@@ -117,42 +142,64 @@ fn names(setup: &Setup) -> Vec<String> {
     ]
 }
 
-const FIGURES: [&str; 5] = ["SRAM", "latency", "flash", "fits", "notes"];
+const VERDICT: [&str; 2] = ["fits", "notes"];
 
-/// The cells under [`NAMES`] and [`FIGURES`].
+fn has_dram(fit: &Fit) -> bool {
+    fit.platforms.iter().any(Platform::needs_dram)
+}
+
+fn figures(fit: &Fit) -> Vec<&'static str> {
+    let dram = has_dram(fit).then_some("DRAM");
+    ["SRAM", "latency", "flash"]
+        .into_iter()
+        .chain(dram)
+        .collect()
+}
+
+/// The cells under [`NAMES`], [`figures`] and [`VERDICT`].
 fn row(fit: &Fit, candidate: &Candidate) -> Vec<String> {
     let usage = candidate.usage();
     let source = candidate.measured.map(|_| "from Vela");
     let doubts = candidate.doubts.iter().map(|it| it.code()).dedup();
-    let figures = vec![
+    let mut row = names(&candidate.setup);
+    row.extend([
         kib(usage.sram_bytes),
-        ms(usage.latency_s),
+        ms(candidate.latency_s()),
         kib(usage.flash_bytes),
+    ]);
+    row.extend(has_dram(fit).then(|| kib(usage.dram_bytes)));
+    row.extend([
         fits(fit, candidate),
         source.into_iter().chain(doubts).join(", "),
-    ];
-    [names(&candidate.setup), figures].concat()
+    ]);
+    row
 }
 
 fn fits(fit: &Fit, candidate: &Candidate) -> String {
     let over = |it: &Excess| match it.resource {
         Resource::Latency => format!("+{}", ms(it.used - it.limit)),
-        Resource::Flash => format!("flash +{}", kib((it.used - it.limit) as u64)),
-        Resource::Sram => format!("SRAM +{}", kib((it.used - it.limit) as u64)),
-        _ => format!("arena +{}", kib((it.used - it.limit) as u64)),
+        Resource::CpuOperators => "CPU time unknown".into(),
+        memory => format!("{} +{}", name_of(memory), kib((it.used - it.limit) as u64)),
     };
-    match (candidate.fits(), candidate.excesses.as_slice()) {
-        (true, _) if ptr::eq(candidate, fit.best()) => "winner".into(),
-        (true, _) => "yes".into(),
-        (false, []) => "no".into(),
-        (false, excesses) => format!("no: {}", excesses.iter().map(over).join(", ")),
+    let excesses = candidate.excesses.iter();
+    match candidate.fits() {
+        true if ptr::eq(candidate, fit.best()) => "winner".into(),
+        true => "yes".into(),
+        false if candidate.is_too_close_to_call() => {
+            format!(
+                "too close: {}",
+                excesses.map(|it| name_of(it.resource)).join(", ")
+            )
+        }
+        false if excesses.len() == 0 => "no".into(),
+        false => format!("no: {}", excesses.map(over).join(", ")),
     }
 }
 
 /// The meaning of each note in the tables.
 fn legend(fit: &Fit) -> String {
     let shown = fit.best_of_each_accelerator().chain(fit.trade_off());
-    let doubts = shown.flat_map(|it| &it.doubts);
+    let doubts = shown.chain(fit.undecided()).flat_map(|it| &it.doubts);
     let line = |it: &Doubt| format!("{}: {it}.\n", it.code());
     doubts.map(line).sorted().dedup().collect()
 }

@@ -98,7 +98,7 @@ fn a_budget_that_all_just_miss_takes_few_runs() {
 fn constants_that_are_all_larger_than_estimated_take_about_one_run_for_each_accelerator() {
     let mut options = Options::default();
     options.memory_mode = Some("Sram_Only".into());
-    let sram = least(&options) + 1000;
+    let sram = least(&options) * 5 / 4;
     let bytes = Areas {
         constants: sram,
         arena: 0,

@@ -26,6 +26,11 @@ fn budget(sram_bytes: Option<u64>, latency_s: Option<f64>) -> Budget {
     budget
 }
 
+fn with_dram(mut budget: Budget) -> Budget {
+    budget.dram_bytes = Some(1 << 30);
+    budget
+}
+
 fn only(accelerator: &str) -> Options {
     let mut options = Options::default();
     options.accelerator = Some(accelerator.into());

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use test_support::{Numbers, convolutions, seeded};
 use tflite_graph::Model;
 
-use crate::{INNER_BYTES, OUTER_BYTES, budget, only, search};
+use crate::{INNER_BYTES, OUTER_BYTES, budget, only, search, with_dram};
 
 /// Of the model's three 3 x 3 convolutions.
 const MACS: u64 = 192 * 192 * 9 * (8 * 32 + 32 * 32 + 32 * 8);
@@ -75,22 +75,23 @@ fn the_peak_is_where_both_inner_maps_are_alive() {
 }
 
 #[test]
-fn sram_only_counts_its_constants_as_sram() {
-    let mut no_flash = Budget::default();
-    no_flash.flash_bytes = Some(0);
-    let fit = search(&only("H128"), &no_flash).unwrap();
+fn a_model_that_runs_from_sram_counts_there_and_in_flash() {
+    let mut options = only("H128");
+    options.memory_mode = Some("Sram_Only".into());
+    let fit = search(&options, &Budget::default()).unwrap();
     let winner = fit.winner().unwrap();
     assert_eq!(winner.setup.layout(), Layout::SramOnly);
     // 72 channels have a bias and a scale of 10 bytes each.
     let usage = winner.usage();
-    assert!(usage.sram_bytes > usage.arena_cache_bytes + 720);
+    assert!(usage.flash_bytes > 720);
+    assert!(usage.sram_bytes > usage.arena_cache_bytes + usage.flash_bytes);
 }
 
 #[test]
 fn a_dedicated_cache_does_not_take_a_whole_roomy_budget() {
     let mut options = only("Y256");
     options.memory_mode = Some("Dedicated_Sram".into());
-    let fit = search(&options, &budget(Some(1 << 30), None)).unwrap();
+    let fit = search(&options, &with_dram(budget(Some(1 << 30), None))).unwrap();
     let size = fit.winner().unwrap().setup.memory_mode().arena_cache_size;
     assert!(size.unwrap() < 4 * INNER_BYTES, "{size:?}");
 }

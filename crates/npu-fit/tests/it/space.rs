@@ -4,7 +4,7 @@ use itertools::Itertools;
 use npu_config::{Board, Budget, ConfigFile, Options};
 use npu_fit::Error;
 
-use crate::{budget, only, search};
+use crate::{budget, only, search, with_dram};
 
 const SYSTEM: &str = "\
 [System_Config.Mine]
@@ -30,7 +30,7 @@ fn with_file(text: String) -> Options {
 
 #[test]
 fn each_family_gets_its_own_system_configs() {
-    let fit = search(&Options::default(), &Budget::default()).unwrap();
+    let fit = search(&Options::default(), &with_dram(Budget::default())).unwrap();
     for candidate in fit.candidates() {
         let family = candidate.setup.accelerator().family();
         let name = &candidate.setup.system_config().name;
