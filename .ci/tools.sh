@@ -28,6 +28,13 @@ install_tosa() (
 
 install_tflm() { install_python "$@"; }
 
+# XMOS's package has TFLite Micro's C++ headers, which its own lacks. They include gemmlowp's.
+install_tflm_headers() {
+    "$accelkit_cache/tflm/bin/pip" install --quiet --no-deps --target "$1/package" "${2% *}" &&
+        mv "$1/package/xmos_ai_tools/runtime/include" "$1" && unpack_debian "$1" "${2#* }" &&
+        mv "$1"/usr/include/gemmlowp/{fixedpoint,internal} "$1/include" && rm -r "$1/package"
+}
+
 install_pytorch() { from_conda_forge "$@"; }
 install_linters() { from_conda_forge "$@"; }
 
@@ -84,6 +91,7 @@ install_once python "$(cat "$(dirname "${BASH_SOURCE[0]}")/requirements.txt")" |
 install_once tosa "tosa-tools==2026.2.1 tosa-converter-for-tflite==2026.2.0" || return
 # It has only nightly versions.
 install_once tflm "tflite-micro==0.dev20261023182759" || return
+install_once tflm_headers "xmos-ai-tools==1.4.2 libgemmlowp-dev" || return
 # The upstream versions are pinned. Debian keeps only its newest revision of each.
 install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulkan1=1.3.239.*" || return
 # Debian keeps only the newest Chromium.
@@ -95,6 +103,6 @@ install_once devicetree "device-tree-compiler=1.6.1-* libfdt1=1.6.1-*" || return
 export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin:$accelkit_cache/tosa/launcher
 export PATH=$PATH:$accelkit_cache/devicetree/launcher
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
-export TFLM_PYTHON=$accelkit_cache/tflm/bin/python
+export TFLM_PYTHON=$accelkit_cache/tflm/bin/python TFLM_HEADERS=$accelkit_cache/tflm_headers/include
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

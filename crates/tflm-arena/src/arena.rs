@@ -8,7 +8,7 @@ use crate::demand::{Demand, Site};
 use crate::packing::{self, Buffer};
 use crate::size::{Extent, aligned, size};
 use crate::tally::Tally;
-use crate::{Error, offline, spans};
+use crate::{Error, offline, spans, variables};
 
 /// The least tensor arena in which TFLite Micro allocates a model, or a little more, in four parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub struct Arena {
     pub startup_bytes: u64,
     /// How many operators have no kernel in TFLite Micro. The parts hold an allowance for them.
     pub unmeasured_operators: usize,
+    /// How many resource variables the interpreter must be given room for.
+    pub resource_variables: usize,
 }
 
 impl Arena {
@@ -35,7 +37,8 @@ impl Arena {
     pub fn of(model: &Model) -> Result<Self, Error> {
         let offsets = offline::offsets(model)?;
         let extents = Extent::all(model);
-        let mut tally = Tally::new(model, &extents);
+        let variables = variables::sizes(model, &extents, &[]);
+        let mut tally = Tally::new(model, &extents, &variables);
         let (mut buffers, mut scratch) = (Vec::new(), Vec::new());
         let mut own_offsets = offsets.iter();
         for ((graph, extents), spans) in model.graphs().iter().zip(&extents).zip(spans::of(model)?)
@@ -90,6 +93,7 @@ impl Arena {
             record_bytes: tally.records().0,
             startup_bytes: (tally.workspace() - planned).0,
             unmeasured_operators: tally.unmeasured_operators,
+            resource_variables: variables.len(),
         })
     }
 

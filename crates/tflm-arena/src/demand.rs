@@ -196,7 +196,11 @@ impl Demand {
             "SignalStacker" => self.keep([ring(output.elements)]),
             "SignalFilterBank" => self.keep([(option("num_channels") + size(1)) * size(8)]),
             "SignalFilterBankSpectralSubtraction" => self.keep([option("num_channels") * WORD]),
-            "TFLM_DECODE" => self.kept += count(site.operator.outputs.len()) * UNMEASURED_RECORD,
+            // A decoder for each output. The largest of the three kinds has 80 bytes.
+            "TFLM_DECODE" => {
+                let outputs = count(site.operator.outputs.len());
+                self.keep([outputs * POINTER, outputs * size(80)]);
+            }
             _ => {}
         }
     }

@@ -17,6 +17,11 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// All of them: those for built-in operators, then those for custom ones.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        BUILTIN.iter().chain(CUSTOM)
+    }
+
     /// The kernel for `operator`, if TFLite Micro has one.
     pub fn of(operator: &Operator) -> Option<&'static Self> {
         let (kernels, name) = match operator.custom_name() {

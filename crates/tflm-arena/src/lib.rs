@@ -14,6 +14,7 @@ mod packing;
 mod size;
 mod spans;
 mod tally;
+mod variables;
 
 pub use arena::Arena;
 pub use error::Error;

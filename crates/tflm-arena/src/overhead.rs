@@ -3,11 +3,12 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{vec, vec::Vec};
 
-use tflite_graph::{Graph, Model, Operator};
+use tflite_graph::{Graph, Model, Operator, Tensor};
 
 use crate::demand::{Demand, Site};
 use crate::size::{ALIGNMENT, Extent, RESOURCE, Size, aligned, count, size};
 use crate::tally::Tally;
+use crate::variables;
 
 /// A best guess and an upper bound of the bytes by which the [`Arena`](crate::Arena) of the
 /// compiled `model` will exceed Vela's own. With a dedicated cache that is larger than Vela's arena,
@@ -17,10 +18,11 @@ use crate::tally::Tally;
 /// leave it to the CPU. Those past its end are taken to be left.
 pub fn overhead(model: &Model, on_cpu: &[bool]) -> [u64; 2] {
     let extents = Extent::all(model);
+    let variables = variables::sizes(model, &extents, on_cpu);
     let [guess, bound] = [Outlook::Likely, Outlook::Worst].map(|outlook| {
         let mut forecast = Forecast {
             outlook,
-            tally: Tally::new(model, &extents),
+            tally: Tally::new(model, &extents, &variables),
             scratch: size(0),
             unplanned: size(0),
             arena: size(0),
@@ -28,7 +30,8 @@ pub fn overhead(model: &Model, on_cpu: &[bool]) -> [u64; 2] {
         let mut on_cpu = on_cpu.iter().copied();
         for (graph, extents) in model.graphs().iter().zip(&extents) {
             let operators = graph.operators.iter();
-            let on_cpu = operators.map(|it| on_cpu.next().unwrap_or(true) || is_control(it));
+            let on_cpu =
+                operators.map(|it| on_cpu.next().unwrap_or(true) || !it.subgraphs().is_empty());
             forecast.graph(graph, extents, &outlook.parts(graph, on_cpu));
         }
         forecast.bytes().0
@@ -36,9 +39,17 @@ pub fn overhead(model: &Model, on_cpu: &[bool]) -> [u64; 2] {
     [guess, bound.max(guess)]
 }
 
-fn is_control(operator: &Operator) -> bool {
-    let name = operator.name();
-    !operator.subgraphs().is_empty() || name == "VAR_HANDLE" || name.ends_with("_VARIABLE")
+fn handles_state(operator: &Operator) -> bool {
+    matches!(
+        operator.name(),
+        "CALL_ONCE" | "VAR_HANDLE" | "READ_VARIABLE" | "ASSIGN_VARIABLE"
+    )
+}
+
+/// Whether Vela's plan is sure to have an offset for it.
+fn has_place(tensor: &Tensor) -> bool {
+    let is_map = tensor.data.is_empty() && !tensor.is_variable && tensor.element != RESOURCE;
+    is_map && !tensor.is_dynamic() && !tensor.shape.is_empty()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +63,7 @@ type Part = Option<usize>;
 
 impl Outlook {
     /// At best, a new part begins only where data has been through the CPU. At worst, it does after
-    /// each of the CPU's operators in the file as well.
+    /// each of the CPU's operators in the file as well, but for those that only handle state.
     fn parts(self, graph: &Graph, on_cpu: impl Iterator<Item = bool>) -> Vec<Part> {
         // The first part that can use each tensor, and the first after all that it depends on.
         let mut ready = vec![[0; 2]; graph.tensors.len()];
@@ -63,7 +74,7 @@ impl Outlook {
             let part = (!on_cpu).then_some(usable.max(open));
             match part {
                 Some(part) => next = next.max(part + 1),
-                None if self == Self::Worst => open = next,
+                None if self == Self::Worst && !handles_state(operator) => open = next,
                 None => {}
             }
             let made = part.map_or([after; 2], |part| [part, part + 1]);
@@ -90,8 +101,11 @@ impl Forecast {
     fn graph(&mut self, graph: &Graph, extents: &[Extent], parts: &[Part]) {
         // Who uses each tensor. The caller counts as the CPU.
         let mut users = vec![BTreeSet::<Part>::new(); graph.tensors.len()];
-        for &index in graph.inputs.iter().chain(&graph.outputs) {
-            users[index].insert(None);
+        for ends in [&graph.inputs, &graph.outputs] {
+            self.hold_together(graph, extents, ends.iter());
+            for &index in ends {
+                users[index].insert(None);
+            }
         }
         // For each part, how many tensors its operator has besides the four that all have.
         let mut arguments = BTreeMap::<usize, Size>::new();
@@ -106,6 +120,10 @@ impl Forecast {
                 graph,
                 extents,
             };
+            if part.is_none() || self.outlook == Outlook::Likely {
+                let tensors = operator.inputs.iter().flatten().chain(&operator.outputs);
+                self.hold_together(graph, extents, tensors);
+            }
             match part {
                 None => self.operator(&Demand::of(site)),
                 Some(part) => {
@@ -119,10 +137,6 @@ impl Forecast {
         for ((tensor, extent), users) in graph.tensors.iter().zip(extents).zip(&users) {
             let (bytes, on_cpu) = (aligned(extent.bytes()), users.contains(&None));
             if !on_cpu && !tensor.is_variable && users.len() < 2 {
-                // It is inside a part, which as a rule holds it whole.
-                if self.outlook == Outlook::Likely && !users.is_empty() {
-                    self.arena = self.arena.max(bytes);
-                }
                 continue;
             }
             for &part in users.iter().flatten() {
@@ -135,9 +149,8 @@ impl Forecast {
                 self.tally.state += bytes;
             } else {
                 self.planned_tensors(size(1));
-                match tensor.is_dynamic() || tensor.shape.is_empty() {
-                    true => self.unplanned += bytes,
-                    false => self.arena = self.arena.max(bytes),
+                if !has_place(tensor) && !tensor.is_variable {
+                    self.unplanned += bytes;
                 }
             }
         }
@@ -147,9 +160,25 @@ impl Forecast {
             self.tally.tensors += count(arguments.len() + 1);
             self.planned_tensors(count(1 + usize::from(self.outlook == Outlook::Worst)));
         }
+        // Where Vela cuts the graph elsewhere, other tensors pass between the parts.
+        let is_cut = self.outlook == Outlook::Worst && arguments.len() > 1;
+        let spare = size(if is_cut { 2 } else { 0 });
         for arguments in arguments.into_values() {
-            self.operator(&Demand::of_npu(arguments + size(4)));
+            self.planned_tensors(spare);
+            self.operator(&Demand::of_npu(arguments + size(4) + spare * size(2)));
         }
+    }
+
+    /// Notes that Vela's arena holds `tensors` all at once.
+    fn hold_together<'a>(
+        &mut self,
+        graph: &Graph,
+        extents: &[Extent],
+        tensors: impl Iterator<Item = &'a usize>,
+    ) {
+        let placed = BTreeSet::from_iter(tensors.filter(|&&it| has_place(&graph.tensors[it])));
+        let bytes = placed.into_iter().map(|&it| extents[it].bytes());
+        self.arena = self.arena.max(bytes.sum::<Size>() & !size(ALIGNMENT - 1));
     }
 
     fn operator(&mut self, demand: &Demand) {
@@ -174,13 +203,14 @@ impl Forecast {
     }
 }
 
-/// An LSTM on the NPU becomes an output for each value that its two states take.
+/// State on the NPU becomes a tensor for each value that it takes.
 fn state_versions(site: Site) -> Size {
     match site.operator.name() {
         "UNIDIRECTIONAL_SEQUENCE_LSTM" => {
             let batches = site.dimension(18, 0).max(size(1));
             (site.dimension(0, 0) * site.dimension(0, 1) + batches) * size(2)
         }
+        "READ_VARIABLE" | "ASSIGN_VARIABLE" => size(1),
         _ => size(0),
     }
 }

@@ -1,7 +1,6 @@
 //! The counts from which the interpreter's own memory follows, and the bytes that each thing takes
 //! on a 64-bit host.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use tflite_graph::Model;
@@ -44,9 +43,8 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Counts what compiling leaves as it is: the subgraphs, the inputs and outputs, and the
-    /// resource variables.
-    pub(crate) fn new(model: &Model, extents: &[Vec<Extent>]) -> Self {
+    /// Counts the subgraphs, the inputs and outputs, and resource variables of these sizes.
+    pub(crate) fn new(model: &Model, extents: &[Vec<Extent>], variables: &[Size]) -> Self {
         let mut tally = Self {
             graphs: count(model.graphs().len()),
             ..Self::default()
@@ -56,27 +54,9 @@ impl Tally {
             tally.ends += aligned(count(ends.len()) * POINTER) + aligned(descriptions.sum());
         }
 
-        // A resource variable is as large as what is assigned to it.
-        let mut variables = BTreeMap::<&str, Size>::new();
-        for (graph, extents) in model.graphs().iter().zip(extents) {
-            let mut handles = BTreeMap::new();
-            for operator in &graph.operators {
-                if let Some(name) = operator.variable() {
-                    variables.entry(name).or_default();
-                    handles.extend(operator.outputs.iter().map(|&it| (it, name)));
-                } else if operator.name() == "ASSIGN_VARIABLE"
-                    && let Some((handle, value)) = operator.input(0).zip(operator.input(1))
-                {
-                    let bytes = aligned(extents[value].bytes());
-                    if let Some(known) = handles.get(&handle).and_then(|it| variables.get_mut(it)) {
-                        *known = bytes.max(*known);
-                    }
-                }
-            }
-        }
         if !variables.is_empty() {
             tally.kept += size(16) + aligned(count(variables.len()) * PER_RESOURCE_VARIABLE);
-            tally.state = variables.values().sum();
+            tally.state = variables.iter().sum();
         }
         tally
     }

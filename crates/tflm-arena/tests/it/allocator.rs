@@ -1,6 +1,11 @@
 //! `Arena` is never below the least arena that works, and is close above it.
 
+use std::collections::BTreeSet;
+use std::fs;
+
 use tempfile::tempdir;
+use tflite_graph::Model;
+use tflm_arena::Kernel;
 
 use crate::probe::{composed, hold_to_allocator};
 
@@ -10,10 +15,20 @@ const NONE: [&str; 0] = [];
 #[ignore = "needs tflite-micro"]
 fn every_kernel_fits() {
     let folder = tempdir().unwrap();
-    assert_eq!(
-        hold_to_allocator(&composed(folder.path(), &["kernels"]), 1280),
-        NONE
-    );
+    let paths = [&["kernels"][..], &["graphs", "2"]]
+        .map(|it| composed(folder.path(), it))
+        .concat();
+    assert_eq!(hold_to_allocator(&paths, 1280), NONE);
+
+    let mut untried = BTreeSet::from_iter(Kernel::all().map(|it| it.name));
+    for file in paths.iter().map(|it| fs::read(it).unwrap()) {
+        let model = Model::parse(&file).unwrap();
+        for operator in model.graphs().iter().flat_map(|it| &it.operators) {
+            untried.remove(Kernel::of(operator).unwrap().name);
+        }
+    }
+    // The tests of `overhead` have it.
+    assert_eq!(untried, ["ethos-u"].into());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The sizes are held to TFLite Micro's own allocator, which `tests/probe` drives.
 
 mod allocator;
+mod kernels;
+mod odd_models;
 mod overhead;
 mod probe;

@@ -42,6 +42,7 @@ fn check(source: &Path, compiled: &Path) {
     let [guess, bound] = tflm_arena::overhead(&before, &on_cpu);
     let real = arena(compiled).bytes() - velas;
     let figures = format!("{}: {guess} and {bound} for {real}", compiled.display());
+    println!("{figures}");
     assert!(real <= bound && bound <= real * 3 / 2 + 1024, "{figures}");
     assert!(guess.abs_diff(real) <= real / 4 + 512, "{figures}");
 }
@@ -84,7 +85,7 @@ mod with_data {
             "mww_okay_nabu",
         ];
         let sources = names.map(|it| test_support::data(&format!("zoo/models/{it}.tflite")));
-        assert_eq!(check_all(&sources, &[SHARED]), [""; 0]);
+        assert_eq!(check_all(&sources, &[SHARED, DEDICATED]), [""; 0]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use tflite_graph::Model;
 use tflm_arena::Arena;
 
 /// The lines that a script of `tests/probe` prints.
-fn script(name: &str, arguments: &[impl AsRef<OsStr>]) -> Vec<String> {
+pub(crate) fn script(name: &str, arguments: &[impl AsRef<OsStr>]) -> Vec<String> {
     let python = env::var_os("TFLM_PYTHON").expect("source .ci/tools.sh");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/probe");
     let mut command = Command::new(python);

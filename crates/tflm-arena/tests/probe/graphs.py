@@ -1,4 +1,4 @@
-"""Writes models into a folder, and prints their paths: FOLDER kernels|graphs COUNT|mixed COUNT."""
+"""Writes a family of models into a folder, and prints their paths: FOLDER FAMILY [ARGUMENT...]."""
 
 import random
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from compose import Model
 from kernels import CASES
+from odd import broken, compiled, extreme
 
 
 def kernels():
@@ -151,9 +152,13 @@ def mixed(count):
         yield f"mixed-{seed}", model
 
 
+FAMILIES = {
+    family.__name__: family for family in (kernels, graphs, mixed, broken, extreme, compiled)
+}
+
 if __name__ == "__main__":
     folder, family, *rest = sys.argv[1:]
-    for name, model in {"kernels": kernels, "graphs": graphs, "mixed": mixed}[family](*rest):
+    for name, model in FAMILIES[family](*rest):
         path = Path(folder, f"{name}.tflite")
         path.write_bytes(model.bytes())
         print(path)

@@ -281,3 +281,14 @@ def spectrum(m, n, name, kind):
         names += " one_minus_smoothing smoothing smoothing_bits spectral_subtraction_bits"
         outputs = [m.output([n], "u32"), m.output([n], "u32")]
         m.operator(name, [wide()], outputs, num_channels=n, **dict.fromkeys(names.split(), 1))
+
+
+@case("TFLM_DECODE", ["i8_table"])
+def decode(m, n, name, kind):
+    """Outputs whose values are looked up by indices of 4 bits."""
+    inputs, outputs = [], []
+    for _ in range(n // 4):
+        header = [0, 1, 0, 0, 1, 4, 16] + [0] * 9
+        inputs += [m.constant([n], "u8"), m.constant([32], "u8", header + [0] * 16)]
+        outputs.append(m.output([2 * n]))
+    m.operator(name, inputs, outputs)
