@@ -20,6 +20,7 @@ mod pte;
 mod stamp;
 #[cfg(target_os = "linux")]
 mod stopping;
+mod tflm;
 mod verdicts;
 mod with_data;
 #[cfg(target_os = "linux")]

@@ -2,7 +2,7 @@
 
 use npu_config::{
     CompiledModel, ConfigFile, Firmware, Inspection, LayerReport, Linter, Options, Profile, Setup,
-    Summary, resolve,
+    Summary, TflmHeader, resolve,
 };
 
 use crate::{or_show, show};
@@ -42,6 +42,14 @@ pub(crate) fn report(text: &str) {
 
 /// A .tflite or a .pte file, against a firmware that has room for nothing.
 pub(crate) fn compiled_model(bytes: &[u8]) {
+    if let Ok(model) = tflite_graph::Model::parse(bytes) {
+        or_show(tflm_arena::Arena::of(&model));
+        let on_cpu = Vec::from_iter(bytes.iter().rev().take(256).map(|it| it % 2 == 1));
+        tflm_arena::overhead(&model, &on_cpu);
+    }
+    if let Some(header) = or_show(TflmHeader::new(bytes, TflmHeader::NAMESPACE)) {
+        show(&header);
+    }
     if let Some(model) = or_show(CompiledModel::parse(bytes)) {
         assert!(model.planned_bytes <= model.arena_bytes);
         let mut firmware = Firmware::default();

@@ -179,6 +179,13 @@ pub enum ErrorKind {
         consumer: &'static str,
         what: String,
     },
+
+    /// TFLite Micro's settings follow from a compiled model, and not from a setup.
+    #[error(
+        "expected a compiled model, whose arena and operators make the header; give the file that \
+         Vela wrote: npu-config emit tflm MODEL_vela.tflite"
+    )]
+    NeedsModel,
 }
 
 impl ErrorKind {

@@ -80,6 +80,10 @@ pub use inspect::{
     CompiledModel, Firmware, Inspection, Method, Mismatch, ModelError, Partition, Program, Room,
 };
 
+// TFLite Micro
+#[cfg(feature = "tflite")]
+pub use inspect::{TflmError, TflmHeader};
+
 // Errors
 pub use error::{Error, ErrorKind};
 pub use span::Span;

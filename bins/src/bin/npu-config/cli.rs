@@ -59,6 +59,7 @@ Examples:
   npu-config emit vela --accelerator-config ethos-u85-256 --arena-cache-size 256K
   npu-config emit cmake --accelerator-config ethos-u85-256 --arena-cache-size 256K
   npu-config emit zephyr --accelerator-config Z256 --cache-address 0x31000000 --part overlay
+  npu-config emit tflm model_vela_H128.tflite --accelerator-config H128 -o model_settings.h
   npu-config emit ini --profile kit -o kit.ini
   npu-config emit vela --profile kit --config kit.ini --accelerator-config H128")]
     Emit(EmitArgs),

@@ -10,11 +10,16 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use npu_config::{Board, Consumer, Options, Profile, Settings, Zephyr, ZephyrPart};
 
+use crate::tflm::TflmArgs;
+
 #[derive(Args)]
 pub(crate) struct EmitArgs {
     /// Whom to write for
     #[arg(value_parser = consumer())]
     target: Consumer,
+
+    #[command(flatten)]
+    tflm: TflmArgs,
 
     /// Write the settings to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
@@ -79,6 +84,10 @@ fn consumer() -> impl TypedValueParser<Value = Consumer> {
             "ini",
             "A file for --config; with no setup options, all of the profile's sections",
         ),
+        (
+            "tflm",
+            "A C++ header with the arena and the resolver for COMPILED",
+        ),
     ];
     let values = values.map(|(name, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Consumer>())
@@ -90,9 +99,15 @@ pub(crate) fn run(args: EmitArgs, format: Format) -> Result<()> {
         target == Consumer::Zephyr || args.zephyr == ZephyrArgs::default(),
         "--part, --cache-address and --npu-label are for `emit zephyr`"
     );
-    let options = args.setup.load()?;
-    setup::keep_inputs(args.output.as_deref(), None, &options)?;
-    let settings = if target == Consumer::Ini && options == Options::default() {
+    ensure!(
+        target == Consumer::Tflm || args.tflm == TflmArgs::default(),
+        "a compiled model and --namespace are for `emit tflm`"
+    );
+    let (options, model) = (args.setup.load()?, args.tflm.model.as_deref());
+    setup::keep_inputs(args.output.as_deref(), model, &options)?;
+    let settings = if let Some(model) = model {
+        args.tflm.settings(model, profile, args.board, &options)?
+    } else if target == Consumer::Ini && options == Options::default() {
         board
             .map_or_else(|| profile.catalog(), Board::catalog)
             .into()

@@ -7,6 +7,7 @@ mod fit;
 mod inspect;
 mod lint;
 mod shared;
+mod tflm;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,7 @@ mod zephyr;
 use core::fmt;
 
 use crate::prelude::*;
-use crate::{Catalog, Error, Setup};
+use crate::{Catalog, Error, ErrorKind, Setup};
 
 pub use zephyr::{Zephyr, ZephyrPart};
 
@@ -24,6 +24,7 @@ pub enum Consumer {
     Zephyr,
     Executorch,
     Ini,
+    Tflm,
 }
 
 /// What `npu-config emit` prints. `Display` ends each line, and quotes nothing.
@@ -42,7 +43,8 @@ impl Settings {
     /// on where to get the rest; [`Zephyr::settings`] gives all.
     ///
     /// # Errors
-    /// As for the method of [`Setup`] that writes them, such as [`Setup::vela_arguments`].
+    /// As for the method of [`Setup`] that writes them, such as [`Setup::vela_arguments`]. No setup
+    /// is enough for [`Consumer::Tflm`], whose settings a `TflmHeader` makes of a compiled model.
     pub fn new(setup: &Setup, target: Consumer) -> Result<Self, Error> {
         let lines = match target {
             Consumer::Vela => setup.vela_arguments()?,
@@ -50,6 +52,7 @@ impl Settings {
             Consumer::Zephyr => lines(&(setup.zephyr_config()? + zephyr::THE_REST)),
             Consumer::Executorch => lines(&setup.executorch_spec()?),
             Consumer::Ini => lines(&setup.ini()),
+            Consumer::Tflm => return Err(ErrorKind::NeedsModel.into()),
         };
         Ok(Self { target, lines })
     }

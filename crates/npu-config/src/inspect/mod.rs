@@ -10,6 +10,7 @@ mod plan;
 mod program;
 mod pte;
 mod report;
+mod tflm;
 mod totals;
 
 pub use error::ModelError;
@@ -18,3 +19,4 @@ pub use mismatch::{Mismatch, Room};
 pub use model::CompiledModel;
 pub use program::{Method, Partition, Program};
 pub use report::Inspection;
+pub use tflm::{TflmError, TflmHeader};

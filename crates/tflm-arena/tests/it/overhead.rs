@@ -25,6 +25,7 @@ fn is_same(source: (&Graph, &Operator), left: (&Graph, &Operator)) -> bool {
 }
 
 /// Holds the forecast for `source` to the file `compiled`, unless that has nothing for the NPU.
+#[allow(clippy::print_stdout, reason = "the docs quote these figures")]
 fn check(source: &Path, compiled: &Path) {
     let files = [source, compiled].map(|it| fs::read(it).expect("a file"));
     let [before, after] = [0, 1].map(|it| Model::parse(&files[it]).expect("a model"));
