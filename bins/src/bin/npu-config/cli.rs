@@ -103,7 +103,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   npu-config inspect model_vela_H128.tflite
-  npu-config inspect model_vela_H128.tflite --accelerator-config H128 --sram 64K")]
+  npu-config inspect model_vela_H128.tflite --accelerator-config H128 --sram 96K")]
     Inspect(InspectArgs),
 
     /// Compile a model with Vela if anything has changed, and hold the result to a budget
