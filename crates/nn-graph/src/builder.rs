@@ -8,7 +8,8 @@ use crate::error::{Dims, ensure};
 use crate::prelude::*;
 use crate::tensor::{check_limits, elements};
 use crate::{
-    Dialect, Element, Error, Graph, Node, NodeId, Op, Role, Subgraph, Tensor, TensorId, infer,
+    Dialect, Element, Error, Graph, Node, NodeId, Op, Quantization, Role, Subgraph, Tensor,
+    TensorId, infer,
 };
 
 const MAX_NODES: usize = 100_000;
@@ -101,6 +102,19 @@ impl Builder {
         self.graph.nodes.push(node);
         self.current().nodes.end += 1;
         Ok(NodeId(index))
+    }
+
+    /// Gives `tensor` another type and quantisation than it was declared or inferred to have.
+    pub fn retype(
+        &mut self,
+        tensor: TensorId,
+        element: Element,
+        quantization: Option<Quantization>,
+    ) -> Result<(), Error> {
+        self.get(tensor)?;
+        let tensor = self.tensor_mut(tensor);
+        (tensor.element, tensor.quantization) = (element, quantization);
+        Ok(())
     }
 
     /// Has the subgraph return `tensor`. Without any such call, the main one returns what no node

@@ -65,15 +65,42 @@ impl Graph {
     /// ```
     pub fn rewrite(
         &self,
-        visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<TensorId>, Error>,
+        mut visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<TensorId>, Error>,
+    ) -> Result<Self, Error> {
+        self.rewrite_any(|builder, id, node| Ok(visit(builder, id, node)?.map(|made| vec![made])))
+    }
+
+    /// As [`rewrite`](Self::rewrite), for nodes with any number of outputs: to replace a node,
+    /// `visit` returns one tensor for each.
+    pub fn rewrite_any(
+        &self,
+        visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<Vec<TensorId>>, Error>,
     ) -> Result<Self, Error> {
         self.rebuild(None, visit)
+    }
+
+    /// This graph with what `change` makes of each tensor: another type, quantisation or name, or
+    /// other dynamic axes. Nothing follows from that, so a shape or a role may not change.
+    pub fn with_tensors(
+        &self,
+        mut change: impl FnMut(TensorId, &mut Tensor),
+    ) -> Result<Self, Error> {
+        let mut graph = self.clone();
+        for (id, (new, old)) in graph.tensors.iter_mut().zip(&self.tensors).enumerate() {
+            change(TensorId(id), new);
+            ensure(
+                new.shape == old.shape && new.role == old.role,
+                "tensors that keep their shapes and roles",
+                format_args!("a change to tensor {id}"),
+            )?;
+        }
+        Ok(graph)
     }
 
     fn rebuild(
         &self,
         changed: Option<(TensorId, &[u32])>,
-        mut visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<TensorId>, Error>,
+        mut visit: impl FnMut(&mut Builder, NodeId, &mut Node) -> Result<Option<Vec<TensorId>>, Error>,
     ) -> Result<Self, Error> {
         let mut copy = Replica {
             source: self,
@@ -101,9 +128,16 @@ impl Graph {
                     visit(&mut copy.builder, id, &mut node)?,
                     &self[id].outputs[..],
                 ) {
-                    (Some(made), [output]) => copy.ids[output.0] = made,
-                    (Some(_), outputs) => {
-                        let error = Error::new("a node with 1 output to replace", outputs.len());
+                    (Some(made), outputs) if made.len() == outputs.len() => {
+                        for (output, made) in outputs.iter().zip(made) {
+                            copy.ids[output.0] = made;
+                        }
+                    }
+                    (Some(made), outputs) => {
+                        let (count, plural) = (made.len(), if made.len() == 1 { "" } else { "s" });
+                        let expected =
+                            format_args!("a node with {count} output{plural} to replace");
+                        let error = Error::new(expected, outputs.len());
                         return Err(copy.builder.place(error, &node));
                     }
                     (None, _) => {

@@ -9,6 +9,7 @@ use crate::{NodeId, Op, Tensor, TensorId};
 /// A network whose shapes agree and whose nodes are in an order in which they can run. A
 /// [`Builder`](crate::Builder) makes one. Index it by a [`TensorId`] or a [`NodeId`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Graph {
     pub(crate) tensors: Vec<Tensor>,
     pub(crate) nodes: Vec<Node>,
@@ -19,6 +20,11 @@ pub struct Graph {
 
 /// The form in which a graph goes to a vendor's compiler, whose rules differ between them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Dialect {
     /// Operators take and give quantised data. What an accelerator cannot run goes to the CPU.
@@ -30,6 +36,7 @@ pub enum Dialect {
 
 /// The main function of a network, or one that its control flow calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Subgraph {
     /// Its name, which may be empty.
@@ -44,6 +51,7 @@ pub struct Subgraph {
 
 /// An operator on its tensors.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Node {
     /// Its name, which need not be unique and may be empty.
@@ -67,6 +75,7 @@ pub struct Node {
 
 /// How a TOSA `RESCALE` computes, which decides whether its neighbour can do that for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Rescaling {
     /// Whether its factor is 1, so that it only moves the zero point.
     pub keeps_scale: bool,
@@ -76,6 +85,11 @@ pub struct Rescaling {
 
 /// A function that is fused into a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Activation {
     /// Any ReLU with or without an upper bound.

@@ -8,6 +8,11 @@ use crate::{Element, Window};
 /// What a node does. Its inputs are its data alone unless a variant lists more; a bias may always
 /// be left out. Axes count from the outermost.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Op {
@@ -113,6 +118,11 @@ pub enum Op {
 
 /// Why an operator has no type of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Opaque {
     /// It is of another kind.
@@ -127,6 +137,7 @@ pub enum Opaque {
 
 /// The positions that a slice takes along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Span {
     /// The first position.
     pub start: u32,
@@ -146,6 +157,11 @@ impl Span {
 
 /// A function of each element. It parses from its [name](Op::name), such as `TANH`.
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -184,6 +200,11 @@ const fn typical_slope() -> f32 {
 
 /// A function of two elements. It parses from its [name](Op::name), such as `ADD`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -220,6 +241,11 @@ pub enum Binary {
 
 /// How [`Op::Reduce`] combines elements. It parses from its [name](Op::name), such as `MEAN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]

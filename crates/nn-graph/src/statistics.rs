@@ -5,6 +5,7 @@ use crate::error::ensure;
 
 /// The statistics of a constant's stored values, which decide how well it compresses.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Statistics {
     entropy_bits: f64,
     zero_share: f64,

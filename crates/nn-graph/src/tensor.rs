@@ -10,6 +10,7 @@ const ELEMENT_BITS: u32 = 36;
 
 /// A feature map or a constant.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Tensor {
     /// Its name, which need not be unique and may be empty.
@@ -30,6 +31,11 @@ pub struct Tensor {
 
 /// Where a tensor's values come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Role {
     /// The caller provides them.
     Input,
@@ -43,6 +49,11 @@ pub enum Role {
 
 /// The type of a tensor's elements. It prints in lower case, as `int8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantNames)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -66,6 +77,7 @@ pub enum Element {
 
 /// A real value is `scale * (stored - zero_point)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Quantization {
     /// The scale, or that of the first channel if each has its own.

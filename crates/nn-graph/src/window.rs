@@ -8,6 +8,7 @@ const MAX_EXTENT: u64 = 1 << 16;
 
 /// A kernel and its steps. Each pair is height, then width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Window {
     /// Its size.
     pub kernel: [u32; 2],
@@ -21,6 +22,11 @@ pub struct Window {
 
 /// How a window treats the edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Padding {
     /// With a stride of 1, the output is as large as the input.
     Same,

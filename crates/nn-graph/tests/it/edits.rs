@@ -190,3 +190,38 @@ fn a_change_of_type_reaches_the_nodes_after_it() {
         .unwrap();
     assert_eq!(result(&wide).1, Element::Int16);
 }
+
+#[test]
+fn a_node_with_several_outputs_is_replaced_by_as_many_tensors() {
+    let mut builder = Builder::new();
+    let whole = crate::input(&mut builder, &[2, 8]);
+    let (axis, sizes) = (0, vec![1, 1]);
+    builder
+        .push(Node::new("split", Op::Split { axis, sizes }, [whole]))
+        .unwrap();
+    let graph = builder.finish().unwrap();
+    let twice = graph
+        .rewrite_any(|_, _, node| Ok(Some(vec![node.inputs[0]; 2])))
+        .unwrap();
+    assert_eq!((twice.nodes().len(), twice.outputs()), (0, &[whole; 2][..]));
+    let error = graph
+        .rewrite_any(|_, _, _| Ok(Some(Vec::new())))
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("0 outputs to replace"),
+        "{error}"
+    );
+}
+
+#[test]
+fn tensors_change_their_types_but_not_their_shapes() {
+    let wide = graph()
+        .with_tensors(|_, tensor| tensor.element = Element::Int32)
+        .unwrap();
+    assert_eq!(result(&wide), (result(&graph()).0, Element::Int32));
+    assert!(
+        graph()
+            .with_tensors(|_, tensor| tensor.shape.push(1))
+            .is_err()
+    );
+}
