@@ -320,6 +320,12 @@ def by_setting() -> Iterator[tuple[str, Case]]:
                 "GATHER", "int8", (4, 8, 16), result, Tensor(positions, "int32"), options=options
             ),
         )
+    for name in ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TANH"):
+        for end in ("input", "output"):
+            yield (
+                f"{name} with a scale for each channel of its {end}",
+                partial(per_channel, name, end),
+            )
     yield "pad by a tensor", alone("PAD", "int8", MAP, None, Tensor([4, 2], "int32"))
     yield "constants alone", unused
 
@@ -332,6 +338,21 @@ def convolved(
     channels: int | None, shape: Sequence[int], side: int, step: int, same: bool, net: Network
 ) -> None:
     net.conv(net.map(*shape), channels, side, step, same=same)
+
+
+def per_channel(name: str, end: str, net: Network) -> None:
+    source = net.map(1, 16) if name == "FULLY_CONNECTED" else net.map(*MAP)
+    if name == "TANH":
+        result = net.unary(name, source)
+    elif name == "FULLY_CONNECTED":
+        result = net.dense(source, 16)
+    else:
+        result = net.conv(source, 16 if name == "CONV_2D" else None, 3)
+    tensor = source if end == "input" else result
+    tensor.scales, tensor.scaled_axis = (
+        [0.05 + it / 1000 for it in range(16)],
+        len(tensor.shape) - 1,
+    )
 
 
 def offset(kind: str, net: Network) -> None:

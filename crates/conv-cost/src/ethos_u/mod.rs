@@ -52,6 +52,7 @@ mod streaming;
 mod weights;
 
 pub use cache::BlockCache;
+pub use graph::{Constraint, constraints};
 pub use layer::Context;
 pub use listing::ListedLayer;
 pub use memory::Placement;

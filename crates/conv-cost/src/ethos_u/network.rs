@@ -221,7 +221,7 @@ impl EthosU {
             };
             let on_npu = status
                 .on_cpu
-                .map_or_else(|| Ok(estimate()), |it| Err(it.reason));
+                .map_or_else(|| Ok(estimate()), |it| Err(it.reason.into()));
             LayerEstimate::new(graph, node, on_npu)
         });
         // The peak may come while the CPU works, so its layers count too.

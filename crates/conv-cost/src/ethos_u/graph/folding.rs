@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 
 use nn_graph::{Op, Padding, TensorId};
 
-use super::{Fallback, PlacedGraph, Uses};
+use super::{Constraint, Fallback, PlacedGraph, Uses};
 use crate::prelude::*;
 
 impl PlacedGraph<'_> {
@@ -66,7 +66,7 @@ impl PlacedGraph<'_> {
             if let (Op::VariableHandle { .. }, &[TensorId(handle)]) = (&*node.op, &node.outputs[..])
             {
                 node.on_cpu = is_on_cpu[handle].then_some(Fallback {
-                    reason: "the CPU uses its variable",
+                    reason: Constraint::SharedVariable,
                     is_fatal: false,
                 });
             } else if node.on_cpu.is_some() {

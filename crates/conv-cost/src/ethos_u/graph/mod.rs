@@ -1,5 +1,6 @@
 //! A graph as one family of NPUs sees it: which nodes it runs, and what they become.
 
+mod constraint;
 mod folding;
 mod rescales;
 mod support;
@@ -7,10 +8,19 @@ mod support;
 use alloc::borrow::Cow;
 
 use nn_graph::{Dialect, Graph, Op, TensorId};
+use npu_config::Family;
 
+pub use constraint::Constraint;
 pub(super) use support::Fallback;
 
 use crate::prelude::*;
+
+/// For each node of `graph`, the first rule that keeps it off the NPUs of `family`, if any does.
+/// This costs nothing, so it is much quicker than an estimate.
+pub fn constraints(graph: &Graph, family: Family) -> Vec<Option<Constraint>> {
+    let nodes = PlacedGraph::new(graph, family == Family::U85).nodes;
+    Vec::from_iter(nodes.iter().map(|node| Some(node.on_cpu?.reason)))
+}
 
 /// One node for each of `graph`, under the same index.
 pub(super) struct PlacedGraph<'a> {

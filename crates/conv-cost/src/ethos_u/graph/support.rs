@@ -5,6 +5,7 @@ use nn_graph::{
     Window,
 };
 
+use super::constraint::Constraint;
 use crate::prelude::*;
 use crate::reason::first_reason;
 
@@ -14,7 +15,7 @@ const MAX_EXTENT: u64 = 1 << 16;
 /// Why the NPU does not run a node.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::ethos_u) struct Fallback {
-    pub reason: &'static str,
+    pub reason: Constraint,
     /// Whether Vela gives up on the whole model, instead of leaving the node to the CPU.
     pub is_fatal: bool,
 }
@@ -44,19 +45,19 @@ struct SupportCheck<'a> {
 }
 
 impl<'a> SupportCheck<'a> {
-    fn of_kind(&self) -> Option<&'static str> {
+    fn of_kind(&self) -> Option<Constraint> {
         let needs_u85 = match self.node.op {
             Op::Opaque(Opaque::VaryingParameters) => {
-                return Some("its parameters are not constant");
+                return Some(Constraint::VaryingParameters);
             }
-            Op::Opaque(Opaque::VaryingShape) => return Some("its shape is not constant"),
-            Op::Opaque(Opaque::Variant(_)) => return Some("no Ethos-U runs this variant of it"),
+            Op::Opaque(Opaque::VaryingShape) => return Some(Constraint::VaryingShape),
+            Op::Opaque(Opaque::Variant(_)) => return Some(Constraint::Variant),
             Op::Opaque(_)
             | Op::Call { .. }
             | Op::Shape
             | Op::SpaceToBatch { .. }
             | Op::BatchToSpace { .. }
-            | Op::VariableHandle { .. } => return Some("no Ethos-U runs it"),
+            | Op::VariableHandle { .. } => return Some(Constraint::Unknown),
             Op::Binary(function) => {
                 use Binary::{And, Div, Or, Xor};
                 function.compares() || matches!(function, Div | And | Or | Xor)
@@ -75,10 +76,10 @@ impl<'a> SupportCheck<'a> {
             | Op::AssignVariable => true,
             _ => false,
         };
-        (needs_u85 && !self.u85).then_some("only Ethos-U85 runs it")
+        (needs_u85 && !self.u85).then_some(Constraint::NeedsU85)
     }
 
-    fn of_tensors(&self) -> Option<&'static str> {
+    fn of_tensors(&self) -> Option<Constraint> {
         let op = &self.node.op;
         let any = |test: fn(&Tensor) -> bool| self.maps().any(test);
         let is_unscaled = |map: &Tensor| {
@@ -95,6 +96,14 @@ impl<'a> SupportCheck<'a> {
             Op::AveragePool { .. } | Op::Resize { .. } | Op::Lstm { .. } | Op::Binary(Binary::Div)
         );
         let is_scalar = |map: &Tensor| map.shape.is_empty() && map.role != Role::Constant;
+        let is_per_channel = |map: &Tensor| {
+            map.role != Role::Constant && map.quantization.is_some_and(|it| it.is_per_channel)
+        };
+        let has_channel_scales = match op {
+            Op::FullyConnected { .. } => false,
+            _ if op.has_weights() => is_per_channel(self.output()),
+            _ => any(is_per_channel),
+        };
         let is_extreme = matches!(
             op,
             Op::Reduce {
@@ -124,37 +133,34 @@ impl<'a> SupportCheck<'a> {
                     }
             );
         first_reason! {
-            any(|map| map.element.is_float()) => "its data is floating-point",
-            any(|map| map.element == Element::Other) => "the NPU lacks its type of data",
-            any(|map| map.dynamic_axes.iter().any(|&axis| axis > 0)) => "its shape is not constant",
-            !self.tosa && self.maps().any(is_scalar) => "its shape is not constant",
-            !takes_offsets && self.maps().any(is_offset) => "its wide data has a zero point",
-            !self.u85 && any(|map| map.element == Element::Bool) => "only Ethos-U85 takes truth values",
-            self.needs_scales() && self.maps().any(is_unscaled) => "its data is not quantised",
-            any(|map| map.role != Role::Constant && map.quantization.is_some_and(|it| it.is_per_channel))
-                => "its data has a scale for each channel",
+            any(|map| map.element.is_float()) => Constraint::FloatData,
+            any(|map| map.element == Element::Other) => Constraint::OtherData,
+            any(|map| map.dynamic_axes.iter().any(|&axis| axis > 0)) => Constraint::VaryingShape,
+            !self.tosa && self.maps().any(is_scalar) => Constraint::VaryingShape,
+            !takes_offsets && self.maps().any(is_offset) => Constraint::WideZeroPoint,
+            !self.u85 && any(|map| map.element == Element::Bool) => Constraint::TruthValues,
+            self.needs_scales() && self.maps().any(is_unscaled) => Constraint::UnscaledData,
+            has_channel_scales => Constraint::ScalePerChannel,
             !self.u85 && !matches!(op, Op::ArgMax { .. }) && any(|map| map.element == Element::Int64)
-                => "its data has 64 bits",
-            !self.u85 && !takes_32_bits && any(|map| map.element == Element::Int32) => "its data has 32 bits",
-            op.has_weights() && is_unscaled(self.input(1)) => "its weights are not quantised",
-            op.has_weights() && self.input(1).element.bytes() > 1 => "its weights do not have 8 bits",
+                => Constraint::Data64,
+            !self.u85 && !takes_32_bits && any(|map| map.element == Element::Int32) => Constraint::Data32,
+            op.has_weights() && is_unscaled(self.input(1)) => Constraint::UnscaledWeights,
+            op.has_weights() && self.input(1).element.bytes() > 1 => Constraint::WideWeights,
             op.has_weights() && self.node.inputs.len() > 2 && self.input(2).role != Role::Constant
-                => "its biases are not constant",
+                => Constraint::VaryingBiases,
         }
     }
 
     /// Why Vela fails on a node that meets all of its documented constraints, if it does.
-    fn failure(&self) -> Option<&'static str> {
-        const MIXED_TYPES: &str = "Vela fails on inputs of different types";
-        const VARYING_WEIGHTS: &str = "Vela fails on its weights, which are not constant";
+    fn failure(&self) -> Option<Constraint> {
         let varies = || self.input(1).role != Role::Constant;
         match self.node.op {
             Op::Conv { .. } | Op::Depthwise { .. } => {
-                (!self.u85 && varies()).then_some(VARYING_WEIGHTS)
+                (!self.u85 && varies()).then_some(Constraint::VaryingWeights)
             }
-            Op::TransposedConv { .. } => varies().then_some(VARYING_WEIGHTS),
+            Op::TransposedConv { .. } => varies().then_some(Constraint::VaryingWeights),
             Op::Binary(Binary::Add | Binary::Sub | Binary::Mul) if !self.tosa => {
-                (self.input(0).element != self.input(1).element).then_some(MIXED_TYPES)
+                (self.input(0).element != self.input(1).element).then_some(Constraint::MixedTypes)
             }
             _ => None,
         }
@@ -171,7 +177,7 @@ impl<'a> SupportCheck<'a> {
         }
     }
 
-    fn of_settings(&self) -> Option<&'static str> {
+    fn of_settings(&self) -> Option<Constraint> {
         let (u85, older) = (self.u85, !self.u85);
         if self.node.inputs.is_empty() || self.node.outputs.is_empty() {
             return None;
@@ -184,9 +190,9 @@ impl<'a> SupportCheck<'a> {
                 let averages_edges =
                     matches!(self.node.op, Op::AveragePool { .. }) && self.overhangs(&window);
                 first_reason! {
-                    height > 256 || height * width > MAX_EXTENT => "its window is too large",
-                    averages_edges && height.max(width) > 8 => "its window is too large",
-                    older && self.has_long_stride(&window) && self.overhangs(&window) => "its stride is above 3",
+                    height > 256 || height * width > MAX_EXTENT => Constraint::LargeWindow,
+                    averages_edges && height.max(width) > 8 => Constraint::LargeWindow,
+                    older && self.has_long_stride(&window) && self.overhangs(&window) => Constraint::LongStride,
                 }
             }
             Op::Conv { window, .. } | Op::Depthwise { window } => {
@@ -195,7 +201,7 @@ impl<'a> SupportCheck<'a> {
                     Op::Conv { .. } => self.has_long_stride(&window) && !can_be_cut_up,
                     _ => window.stride.iter().any(|&step| step > 3),
                 };
-                (older && is_too_long).then_some("its stride is above 3")
+                (older && is_too_long).then_some(Constraint::LongStride)
             }
             Op::TransposedConv { window, size: made } => {
                 let is_flat = |axis: usize| size(axis + 1) == 1 && window.kernel[axis] == 1;
@@ -215,17 +221,16 @@ impl<'a> SupportCheck<'a> {
                     _ => false,
                 };
                 first_reason! {
-                    older && !stride_fits => "its stride is not 1x1 or 2x2",
-                    !(self.tosa || is_whole(0) && is_whole(1)) => "its output is not its input times its stride",
+                    older && !stride_fits => Constraint::UpsamplingStride,
+                    !(self.tosa || is_whole(0) && is_whole(1)) => Constraint::UpsampledSize,
                 }
             }
             Op::MatMul { .. } => {
-                (older && input.element != Element::Int8).then_some("its data is not int8")
+                (older && input.element != Element::Int8).then_some(Constraint::NotInt8)
             }
             Op::FullyConnected { .. } => {
                 let varies = self.input(1).role != Role::Constant;
-                (older && varies && input.element != Element::Int8)
-                    .then_some("its data is not int8")
+                (older && varies && input.element != Element::Int8).then_some(Constraint::NotInt8)
             }
             Op::Unary(function) => {
                 let takes = match function {
@@ -236,13 +241,13 @@ impl<'a> SupportCheck<'a> {
                     }
                     _ => true,
                 };
-                (!takes).then_some("the NPU lacks it for this type")
+                (!takes).then_some(Constraint::FunctionType)
             }
             Op::Binary(Binary::Maximum | Binary::Minimum) => {
                 let differs = self
                     .maps()
                     .any(|map| map.quantization != output.quantization);
-                differs.then_some("its tensors differ in scale")
+                differs.then_some(Constraint::UnequalScales)
             }
             Op::Softmax => {
                 let rows = input
@@ -252,7 +257,7 @@ impl<'a> SupportCheck<'a> {
                     .skip(1)
                     .take(2)
                     .map(|&size| u64::from(size));
-                (rows.product::<u64>() > MAX_EXTENT).then_some("it has too many rows")
+                (rows.product::<u64>() > MAX_EXTENT).then_some(Constraint::ManyRows)
             }
             Op::Reduce {
                 kind: Reduction::Mean,
@@ -268,15 +273,15 @@ impl<'a> SupportCheck<'a> {
                 };
                 let is_solid = rank >= 3 && !input.shape[rank - 3..].contains(&1);
                 first_reason! {
-                    input.element.bytes() > 2 => "its data has 32 bits",
-                    rank > 3 && size(0) > 1 => "its batch is above 1",
-                    count > most || axes.iter().any(|&axis| size(axis) > 4096) => "it averages too many elements",
-                    is_solid && axes.last() == Some(&(rank - 1)) => "it averages the channels of a whole image",
+                    input.element.bytes() > 2 => Constraint::Data32,
+                    rank > 3 && size(0) > 1 => Constraint::Batch,
+                    count > most || axes.iter().any(|&axis| size(axis) > 4096) => Constraint::LargeMean,
+                    is_solid && axes.last() == Some(&(rank - 1)) => Constraint::MeanOfChannels,
                 }
             }
             Op::ArgMax { axis } => first_reason! {
-                older && axis + 1 != input.shape.len() => "it is not over the channels",
-                older && size(axis) > 127 => "it has more than 127 channels",
+                older && axis + 1 != input.shape.len() => Constraint::NotOverChannels,
+                older && size(axis) > 127 => Constraint::ManyChannels,
             },
             Op::Resize {
                 bilinear,
@@ -284,9 +289,9 @@ impl<'a> SupportCheck<'a> {
                 half_pixel,
                 ..
             } => first_reason! {
-                u85 && align_corners && half_pixel => "it has both aligned corners and half-pixel centres",
-                older && self.tosa && !bilinear && !half_pixel => "it lacks half-pixel centres",
-                !self.resize_fits(bilinear, align_corners, half_pixel) => "the NPU cannot resize by this factor",
+                u85 && align_corners && half_pixel => Constraint::CornersAndCentres,
+                older && self.tosa && !bilinear && !half_pixel => Constraint::NoHalfPixel,
+                !self.resize_fits(bilinear, align_corners, half_pixel) => Constraint::ResizeFactor,
             },
             Op::Slice { ref spans, .. } => {
                 let skips = |axis: usize| {
@@ -297,21 +302,21 @@ impl<'a> SupportCheck<'a> {
                         .is_some_and(|span| span.step > 1)
                 };
                 first_reason! {
-                    spans.iter().any(|span| span.step < 0) => "its stride is negative",
+                    spans.iter().any(|span| span.step < 0) => Constraint::NegativeStride,
                     (0..spans.len()).any(|axis| !matches!(axis, 1 | 2) && skips(axis))
-                        => "it has a stride on an axis other than height or width",
+                        => Constraint::StridedAxis,
                 }
             }
             Op::Gather { axis, batch_dims } => {
-                (axis != batch_dims).then_some("its axis is not its first after the batch")
+                (axis != batch_dims).then_some(Constraint::GatherAxis)
             }
             Op::Scatter { .. } => first_reason! {
-                !self.tosa && input.role != Role::Constant => "its positions are not constant",
-                !self.tosa && input.shape.last() != Some(&1) => "its positions have several coordinates",
+                !self.tosa && input.role != Role::Constant => Constraint::VaryingPositions,
+                !self.tosa && input.shape.last() != Some(&1) => Constraint::ManyCoordinates,
             },
             Op::Transpose { ref order } => first_reason! {
-                order.len() > 8 => "it has more than 8 dimensions",
-                older && !transposes_on_older(input, order) => "only Ethos-U85 transposes such a tensor",
+                order.len() > 8 => Constraint::ManyDimensions,
+                older && !transposes_on_older(input, order) => Constraint::LargeTranspose,
             },
             _ => None,
         }

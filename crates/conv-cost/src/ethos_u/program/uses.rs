@@ -185,7 +185,12 @@ impl Builder<'_> {
     }
 
     fn writes_parts(&self, node: &Node<'_>) -> bool {
-        matches!(*node.op, Op::Resize { .. } | Op::Reduce { .. }) || self.keeps_shapes(node)
+        match *node.op {
+            Op::Resize { .. } | Op::Reduce { .. } => true,
+            // With any other number of axes, its result is reshaped.
+            Op::Softmax => self.graph.graph[node.outputs[0]].shape.len() == 3,
+            _ => self.keeps_shapes(node),
+        }
     }
 
     /// Whether `node` computes on its maps in the shapes that they have.

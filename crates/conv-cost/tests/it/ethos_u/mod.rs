@@ -6,6 +6,7 @@ mod layers;
 mod moving;
 mod networks;
 mod placement;
+mod random_graph;
 mod schedules;
 mod tight;
 
