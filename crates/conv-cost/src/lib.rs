@@ -6,7 +6,7 @@
 //! |---|---|
 //! | Models | [`CostModel`], [`Target`], [`Roofline`], [`Cache`], and the modules [`ipu`] and `ethos_u` |
 //! | A layer and its cost | [`Layer`], [`LayerBuilder`], [`Axis`], [`DataType`], [`Pass`], [`Estimate`], [`Part`], [`Timing`] |
-//! | A graph's cost | [`NetworkEstimate`], [`LayerEstimate`], [`RankedLayer`] |
+//! | A graph's cost | [`NetworkEstimate`], [`LayerEstimate`], [`OperatorTotal, RankedLayer`] |
 //! | An IPU plan's stages | [`PlanEstimates`], [`Stage`], [`PerStage`], [`Cost`] |
 //! | A profile | [`Profile`], [`Program`], [`ProgramKind`], [`Step`], [`Variable`], [`Rules`], [`Rule`] |
 //! | The plan against the profile | [`Comparison`], [`Scope`], [`Breakdown`], [`Row`], [`Quantity`], [`Attribution`], [`Charge`], [`Warning`] |
@@ -57,7 +57,7 @@ pub use error::{Error, ErrorKind};
 pub use estimate::{Estimate, Part, Timing};
 pub use estimates::PlanEstimates;
 pub use layer::{Axis, DataType, Layer, LayerBuilder};
-pub use network::{LayerEstimate, NetworkEstimate, RankedLayer};
+pub use network::{LayerEstimate, NetworkEstimate, OperatorTotal, RankedLayer};
 pub use nn_graph;
 pub use pass::Pass;
 pub use profile::{

@@ -47,6 +47,7 @@ Examples:
 Examples:
   conv-cost model model.tflite --accelerator-config ethos-u55-128
   conv-cost model model.tflite --accelerator-config Z256 --memory-mode Sram_Only --svg layers.svg
+  conv-cost model model.tflite --board himax-we2
   conv-cost model block.tosa --arena-cache-size 256K --save-schedule schedule.json")]
     Model(ModelArgs),
     /// Print a table of layers with the column estimated_cycles added

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use accelkit::output::{self, Format};
-use accelkit::setup::{self, SetupArgs};
+use accelkit::setup::{self, BoardArg, SetupArgs};
 use accelkit::{input, model};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use conv_cost::ErrorKind;
 use conv_cost::ethos_u::schedule::Schedule;
 use conv_cost::ethos_u::{Network, NetworkReport, read_graph};
-use npu_config::Profile;
+use npu_config::{Board, Profile};
 
 use crate::load;
 
@@ -38,11 +38,13 @@ pub(crate) struct ModelArgs {
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
     #[command(flatten)]
+    board: BoardArg,
+    #[command(flatten)]
     setup: SetupArgs,
 }
 
 pub(crate) fn run(args: ModelArgs, format: Format) -> Result<()> {
-    let options = args.setup.load()?;
+    let options = args.board.apply(Board::complete, args.setup.load()?);
     for written in [&args.svg, &args.save_schedule] {
         setup::keep_inputs(written.as_deref(), Some(&args.file), &options)?;
     }

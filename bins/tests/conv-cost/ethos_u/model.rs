@@ -71,6 +71,63 @@ fn the_sample_costs_what_vela_says() {
 }
 
 #[test]
+fn operators_have_the_totals_of_their_layers() {
+    let args = format!("{MODEL} --accelerator-config H128 --format json");
+    let json = run(tool(&samples(), &args), 0).json();
+    let totals = json["operators"].as_array().unwrap();
+    let cycles = |it: &serde_json::Value| it["cycles"].as_u64().unwrap_or(0);
+    assert!(totals.is_sorted_by(|one, next| cycles(one) >= cycles(next)));
+    assert_eq!(totals.iter().map(cycles).sum::<u64>(), json["total_cycles"]);
+    // Vela 5.2.0 has 37,159 cycles for the five convolutions.
+    assert_eq!(
+        (&totals[0]["op"], &totals[0]["count"]),
+        (&"CONV_2D".into(), &5.into())
+    );
+    assert!(cycles(&totals[0]).abs_diff(37_159) < 1500, "{}", totals[0]);
+    let on_cpu = Vec::from_iter(
+        totals
+            .iter()
+            .filter(|it| it["on_cpu"] == 1)
+            .map(|it| &it["op"]),
+    );
+    assert_eq!(on_cpu, ["L2_NORMALIZATION"]);
+}
+
+#[test]
+fn a_board_is_a_setup_and_has_both_readings_of_its_ports() {
+    let json = |board| {
+        run(
+            tool(
+                &samples(),
+                &format!("{MODEL} --board {board} --format json"),
+            ),
+            0,
+        )
+        .json()
+    };
+    let himax = json("himax-we2");
+    assert_eq!(himax["accelerator"], "ethos-u55-64");
+    let [wide, narrow] =
+        ["latency_s", "narrow_port_latency_s"].map(|key| himax[key].as_f64().unwrap());
+    assert!(wide < narrow && narrow < 2.0 * wide, "{wide} {narrow}");
+    let text = run(tool(&samples(), &format!("{MODEL} --board himax-we2")), 0).stdout;
+    for seconds in [wide, narrow] {
+        assert!(
+            text.contains(&format!("({:.3} ms", 1e3 * seconds)),
+            "{text}"
+        );
+    }
+    assert!(json("nuvoton-m55m1")["narrow_port_latency_s"].is_null());
+    run(
+        tool(
+            &samples(),
+            &format!("{MODEL} --board himax-we2 --accelerator-config H32"),
+        ),
+        2,
+    );
+}
+
+#[test]
 fn the_chart_has_a_bar_for_each_layer_shown_and_keeps_names_as_text() {
     let folder = tempfile::tempdir().unwrap();
     let ini = "[Memory_Mode.<b>&]\nconst_mem_area=Axi1\narena_mem_area=Axi0\ncache_mem_area=Axi0\n";

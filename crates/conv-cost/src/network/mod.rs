@@ -6,7 +6,7 @@ mod ranking;
 use nn_graph::{Graph, Node, TensorId};
 
 pub(crate) use by_layer::{LayerCache, constant_bytes, estimate_by_layer};
-pub use ranking::RankedLayer;
+pub use ranking::{OperatorTotal, RankedLayer};
 
 use crate::prelude::*;
 use crate::{Bytes, Cycles, Estimate};

@@ -1,10 +1,11 @@
 //! Where a network's time goes, and what is not counted in it.
 
+use alloc::collections::BTreeMap;
 use core::cmp::Reverse;
 
 use super::NetworkEstimate;
-use crate::Estimate;
 use crate::prelude::*;
+use crate::{Cycles, Estimate};
 
 /// A layer that takes time on the NPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +23,47 @@ pub struct RankedLayer<'a> {
     pub share: f64,
 }
 
+/// What all the layers of one operator take together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct OperatorTotal<'a> {
+    /// What the graph's source calls the operator.
+    pub op: &'a str,
+    /// How many layers it has.
+    pub count: usize,
+    /// How many of those stay on the CPU, and are not in `cycles`.
+    pub on_cpu: usize,
+    /// The sum of their cycles on the NPU.
+    pub cycles: Cycles,
+    /// Their share of the network's cycles, from 0 to 1.
+    pub share: f64,
+}
+
 impl NetworkEstimate<'_> {
+    /// The total of each operator, costliest first.
+    pub fn by_operator(&self) -> Vec<OperatorTotal<'_>> {
+        let mut totals = BTreeMap::new();
+        for layer in &self.layers {
+            let total = totals.entry(layer.op).or_insert(OperatorTotal {
+                op: layer.op,
+                count: 0,
+                on_cpu: 0,
+                cycles: Cycles(0),
+                share: 0.0,
+            });
+            total.count += 1;
+            match &layer.on_npu {
+                Ok(cost) => total.cycles.0 = total.cycles.0.saturating_add(cost.cycles.0),
+                Err(_) => total.on_cpu += 1,
+            }
+            total.share = total.cycles.0 as f64 / self.cycles.0.max(1) as f64;
+        }
+        let mut totals = Vec::from_iter(totals.into_values());
+        totals.sort_by_key(|total| Reverse(total.cycles));
+        totals
+    }
+
     /// The layers that take time on the NPU, costliest first.
     pub fn ranking(&self) -> Vec<RankedLayer<'_>> {
         let layers = self.layers.iter().enumerate().filter_map(|(index, layer)| {

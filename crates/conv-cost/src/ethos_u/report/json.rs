@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use super::NetworkReport;
 use crate::ethos_u::schedule::Schedule;
 use crate::prelude::*;
-use crate::{Bytes, Cycles, Estimate, LayerEstimate};
+use crate::{Bytes, Cycles, Estimate, LayerEstimate, OperatorTotal};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -16,12 +16,14 @@ struct Document<'a> {
     total_cycles: Cycles,
     cycles_range: [Cycles; 2],
     latency_s: f64,
+    narrow_port_latency_s: Option<f64>,
     sram_bytes: Bytes,
     sram_range: [Bytes; 2],
     peak_layer: usize,
     flash_bytes: Bytes,
     is_tight: bool,
     unvalidated: Option<&'static str>,
+    operators: Vec<OperatorTotal<'a>>,
     layers: Vec<JsonLayer<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     schedule: Option<&'a Schedule>,
@@ -55,12 +57,14 @@ impl Serialize for NetworkReport<'_> {
             total_cycles: network.cycles,
             cycles_range: network.cycles_range,
             latency_s: self.latency_s(),
+            narrow_port_latency_s: self.narrow_port_latency_s(),
             sram_bytes: network.sram,
             sram_range: network.sram_range,
             peak_layer: network.peak_layer,
             flash_bytes: network.constants,
             is_tight: network.is_tight,
             unvalidated: network.unvalidated,
+            operators: network.by_operator(),
             layers: network.layers.iter().enumerate().map(layer).collect(),
             schedule: self.shows_schedule.then_some(&self.schedule),
         };

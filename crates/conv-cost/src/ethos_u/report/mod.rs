@@ -10,7 +10,7 @@ use super::schedule::Schedule;
 use super::{BlockCache, Context, EthosU, Network};
 use crate::estimate::unvalidated_warning;
 use crate::prelude::*;
-use crate::{Error, Estimate, Layer, NetworkEstimate};
+use crate::{Cycles, Error, Estimate, Layer, NetworkEstimate};
 
 /// One layer's estimate, with the setup that it is for. `Display` and `Serialize` give the two
 /// reports of `conv-cost estimate`.
@@ -52,6 +52,9 @@ pub struct NetworkReport<'a> {
     pub estimate: NetworkEstimate<'a>,
     /// The schedule that it was costed with.
     pub schedule: Schedule,
+    /// The cycles with [ports of a U55's real width](Setup::with_narrow_ports), if Vela takes
+    /// those of this setup for twice that.
+    pub narrow_port_cycles: Option<Cycles>,
     setup: &'a Setup,
     is_pinned: bool,
 }
@@ -75,7 +78,13 @@ impl<'a> NetworkReport<'a> {
             Some(pinned) => (npu.estimate_scheduled(network, &pinned, cache)?, pinned),
             None => npu.estimate_with_schedule(network, cache),
         };
+        let narrow = setup.with_narrow_ports().map(|it| EthosU::as_given(&it));
+        let narrow = narrow.and_then(|npu| match is_pinned {
+            true => npu.estimate_scheduled(network, &schedule, cache).ok(),
+            false => Some(npu.estimate_network(network, cache)),
+        });
         Ok(Self {
+            narrow_port_cycles: narrow.map(|it| it.cycles),
             model: None,
             top: usize::MAX,
             shows_schedule: false,
@@ -89,6 +98,11 @@ impl<'a> NetworkReport<'a> {
     /// The network's cycles at the setup's clock, in seconds.
     pub fn latency_s(&self) -> f64 {
         self.estimate.cycles.0 as f64 / self.setup.system_config().core_clock_hz
+    }
+
+    /// The time of [`narrow_port_cycles`](Self::narrow_port_cycles), in seconds.
+    pub fn narrow_port_latency_s(&self) -> Option<f64> {
+        Some(self.narrow_port_cycles?.0 as f64 / self.setup.system_config().core_clock_hz)
     }
 
     /// The costliest layers as a [bar chart](NetworkEstimate::svg).

@@ -33,6 +33,7 @@ impl Display for NetworkReport<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n", self.setup.names())?;
         self.write_totals(f)?;
+        self.write_operators(f)?;
         self.write_ranking(f)?;
         self.write_on_cpu(f)?;
         if self.shows_schedule {
@@ -52,6 +53,14 @@ impl NetworkReport<'_> {
             f,
             "cycles     {cycles} ({ms:.3} ms at {mhz} MHz), likely {low} to {high}"
         )?;
+        if let Some((cycles, seconds)) = self.narrow_port_cycles.zip(self.narrow_port_latency_s()) {
+            let (cycles, ms) = (cycles.0, 1e3 * seconds);
+            writeln!(
+                f,
+                "           {cycles} ({ms:.3} ms) with a U55's real ports; all else is by Vela's reading, \
+                 which doubles their width"
+            )?;
+        }
 
         let (sram, [low, high]) = (kibibytes(network.sram), network.sram_range.map(kibibytes));
         let peak = network.peak_layer;
@@ -66,6 +75,25 @@ impl NetworkReport<'_> {
             _ => "",
         };
         writeln!(f, "constants  {}{stored}\n", kibibytes(network.constants))
+    }
+
+    fn write_operators(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut totals = self.estimate.by_operator();
+        totals.retain(|total| total.cycles.0 > 0);
+        if totals.is_empty() {
+            return Ok(());
+        }
+        let rows = totals.iter().map(|total| {
+            let (layers, cycles) = (total.count - total.on_cpu, total.cycles.0);
+            [
+                total.op.into(),
+                layers.to_string(),
+                cycles.to_string(),
+                percent(total.share),
+            ]
+        });
+        let header = ["op", "layers", "cycles", "share"];
+        writeln!(f, "{}", table(&header, &[1, 2, 3], rows))
     }
 
     fn write_ranking(&self, f: &mut Formatter<'_>) -> fmt::Result {
