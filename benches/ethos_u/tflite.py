@@ -12,7 +12,7 @@ Fields = dict[int, tuple[str, float] | str | int]
 
 TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int64": 4, "bool": 6, "int16": 7, "int8": 9}
 TYPES |= {"resource": 13}
-SLOT_WRITERS = {"b": "Int8", "i": "Int32", "I": "Uint32", "f": "Float32"}
+SLOT_WRITERS = {"b": "Int8", "B": "Uint8", "i": "Int32", "I": "Uint32", "f": "Float32"}
 
 # Each operator's code in the schema, and the tag of its table of options.
 OPERATORS = {
@@ -49,6 +49,7 @@ OPERATORS = {
     "STRIDED_SLICE": (45, 32),
     "EXP": (47, 0),
     "SPLIT": (49, 35),
+    "LOG_SOFTMAX": (50, 0),
     "CAST": (53, 0),
     "PRELU": (54, 0),
     "MAXIMUM": (55, 39),
@@ -72,6 +73,7 @@ OPERATORS = {
     "SQRT": (75, 0),
     "RSQRT": (76, 0),
     "SHAPE": (77, 55),
+    "ARG_MIN": (79, 57),
     "REDUCE_PROD": (81, 27),
     "REDUCE_MAX": (82, 27),
     "PACK": (83, 59),
@@ -81,6 +83,7 @@ OPERATORS = {
     "UNPACK": (88, 64),
     "REDUCE_MIN": (89, 27),
     "REDUCE_ANY": (91, 27),
+    "SQUARE": (92, 0),
     "RESIZE_NEAREST_NEIGHBOR": (97, 74),
     "LEAKY_RELU": (98, 75),
     "SQUARED_DIFFERENCE": (99, 0),
@@ -88,6 +91,7 @@ OPERATORS = {
     "ABS": (101, 0),
     "SPLIT_V": (102, 79),
     "REVERSE_V2": (105, 0),
+    "ADD_N": (106, 0),
     "ELU": (111, 0),
     "QUANTIZE": (114, 0),
     "HARD_SWISH": (117, 0),
@@ -97,6 +101,7 @@ OPERATORS = {
     "SELECT_V2": (123, 0),
     "BATCH_MATMUL": (126, 101),
     "CALL_ONCE": (129, 103),
+    "BROADCAST_TO": (130, 0),
     "REDUCE_ALL": (140, 27),
     "VAR_HANDLE": (142, 111),
     "READ_VARIABLE": (143, 0),
@@ -139,7 +144,7 @@ class Subgraph:
     outputs: Sequence[Tensor] | None = None
 
 
-class _Writer:
+class Writer:
     def __init__(self) -> None:
         self.builder: Any = flatbuffers.Builder(1024)
         self.buffers = [b""]
@@ -235,7 +240,7 @@ def write(main: Sequence[Operator] | Subgraph, *called: Subgraph) -> bytes:
     titles = ["main", *(f"called{number}" for number in range(1, len(graphs)))]
     names = sorted({operator.name for graph in graphs for operator in graph.operators})
     codes = [OPERATORS[name][0] for name in names]
-    out = _Writer()
+    out = Writer()
     subgraphs = [out.subgraph(*pair, names) for pair in zip(graphs, titles, strict=True)]
     model: Fields = {
         0: ("I", 3),

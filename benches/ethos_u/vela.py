@@ -97,6 +97,8 @@ class Report:
     tables: dict[str, Table]
     # What Vela printed.
     text: str
+    # The size of the compiled model.
+    file_bytes: int
 
     def cpu_operators(self) -> int:
         """Of all subgraphs."""
@@ -159,8 +161,9 @@ def report(model: Path, arguments: list[str]) -> Report:
         text = Path(name, "log").read_text(errors="replace")
         summary = next(Path(name).glob("*_summary_*.csv")).read_text()
         database = ElementTree.parse(next(Path(name).glob("*_debug.xml"))).getroot()
+        file_bytes = sum(it.stat().st_size for it in Path(name).glob("*_vela.*"))
     tables = {table.attrib["name"]: results(rows(table.text or "")) for table in database}
-    return Report(rows(summary)[0], tables, text)
+    return Report(rows(summary)[0], tables, text, file_bytes)
 
 
 def results(table: Table) -> Table:

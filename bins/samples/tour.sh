@@ -24,6 +24,7 @@ answers_no() {
 
 section "npu-config: the Ethos-U setup that fits a model, its settings, and what Vela makes of an .ini"
 tool npu-config fit conv-cost/classifier.tflite --sram 56K --latency 400us --cpu-time 10us --estimate
+tool npu-config advise conv-cost/classifier.tflite --accelerator-config ethos-u55-128
 tool npu-config emit vela --accelerator-config ethos-u85-256 --arena-cache-size 256K
 tool npu-config emit cmake --accelerator-config ethos-u85-256 --arena-cache-size 256K
 tool npu-config resolve --accelerator-config ethos-u55-128 --config ./npu-config/board.ini \

@@ -9,7 +9,7 @@ use crate::workbench::Workbench;
 fn every_example_works() {
     let bench = Workbench::new(cargo_bin!("npu-config"));
     for subcommand in [
-        "", "list", "show", "resolve", "fit", "compile", "emit", "inspect", "lint",
+        "", "list", "show", "resolve", "fit", "advise", "compile", "emit", "inspect", "lint",
     ] {
         for example in bench.examples(subcommand) {
             let run = bench.shell(&example);

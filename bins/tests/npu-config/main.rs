@@ -1,5 +1,6 @@
 //! The `npu-config` tool, run as users run it.
 
+mod advise;
 mod bad_input;
 #[cfg(target_os = "linux")]
 #[path = "../ethos-u-common/claims.rs"]

@@ -5,6 +5,7 @@ use accelkit::setup::{SetupArgs, one_of};
 use clap::{Parser, Subcommand};
 use npu_config::Profile;
 
+use crate::advise::AdviseArgs;
 use crate::compile::CompileArgs;
 use crate::emit::EmitArgs;
 use crate::fit::FitArgs;
@@ -95,6 +96,13 @@ Examples:
   npu-config fit model.tflite --sram 64K --board himax-we2 --svg sram.svg --estimate
   npu-config fit model.tflite --sram 64K --config board.ini --accelerator-config H128")]
     Fit(FitArgs),
+
+    /// Say what to change in a model or its setup, and what each change saves
+    #[command(after_help = "\
+Examples:
+  npu-config advise model.tflite --accelerator-config ethos-u55-128
+  npu-config advise model.tflite --board himax-we2 --format json")]
+    Advise(AdviseArgs),
 
     /// Say which NPU a compiled model is for and how much memory it needs, and check both
     ///

@@ -1,5 +1,6 @@
 //! `npu-config`: Arm Ethos-U setups, and Vela's configuration files as Vela reads them.
 
+mod advise;
 mod cli;
 mod compile;
 mod emit;
@@ -32,6 +33,7 @@ fn run(Cli { command, format }: Cli) -> Result<Answer> {
         Command::Resolve(setup) => return resolve(&setup.load()?, format),
         Command::Lint(args) => return lint::run(&args, format),
         Command::Fit(args) => return fit::run(args, format),
+        Command::Advise(args) => advise::run(args, format)?,
         Command::Inspect(args) => return inspect::run(args, format),
         Command::Compile(args) => return compile::run(args, format),
     }
