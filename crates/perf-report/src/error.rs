@@ -82,8 +82,7 @@ impl Error {
     /// Places the error at the bytes `span` of `text`.
     #[cfg(feature = "serde")]
     pub(crate) fn within(self, text: &str, span: Range<usize>) -> Self {
-        let before = text.bytes().take(span.start);
-        let line = before.filter(|&byte| byte == b'\n').count() + 1;
+        let line = csv_dialect::count_line_ends(&text[..text.floor_char_boundary(span.start)]) + 1;
         self.at(&Place { line, span })
     }
 }

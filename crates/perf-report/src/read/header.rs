@@ -33,6 +33,7 @@ pub(super) struct Header {
 #[derive(Clone, Debug)]
 struct Slots {
     metric: Metric,
+    is_count: bool,
     cells: [Option<usize>; Role::ALL.len()],
 }
 
@@ -114,7 +115,7 @@ impl Header {
             let expected = format_args!("a column named \"{column}\"");
             slot.ok_or_else(|| Error::expected(expected, "none").at(&line.place))
         };
-        for Slots { metric, cells } in &metrics {
+        for Slots { metric, cells, .. } in &metrics {
             let column = Column::Number(Role::Measured, metric.clone());
             required(cells[Role::Measured as usize], column)?;
         }
@@ -210,8 +211,11 @@ impl Slots {
     fn of(metric: Metric, all: &mut Vec<Self>) -> &mut Self {
         let known = all.iter().rposition(|slots| slots.metric == metric);
         let index = known.unwrap_or_else(|| {
-            let cells = Default::default();
-            all.push(Self { metric, cells });
+            all.push(Self {
+                is_count: metric.is_count(),
+                metric,
+                cells: Default::default(),
+            });
             all.len() - 1
         });
         &mut all[index]
@@ -221,7 +225,7 @@ impl Slots {
     fn read(&self, line: &Line<'_>, numbers: Numbers, row: &mut Row) -> Result<(), Error> {
         let cell = |role: Role| self.cells[role as usize].map(|index| (index, line.text(index)));
         let number = |role: Role, (index, text): (usize, &str)| {
-            let read = if !numbers.are_plain() && self.metric.is_count() {
+            let read = if !numbers.are_plain() && self.is_count {
                 Numbers::count
             } else {
                 Numbers::real
