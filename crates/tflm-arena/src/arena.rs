@@ -8,7 +8,7 @@ use crate::demand::{Demand, Site};
 use crate::packing::{self, Buffer};
 use crate::size::{Extent, aligned, size};
 use crate::tally::Tally;
-use crate::{Error, offline, spans, variables};
+use crate::{Error, planned_offsets, spans, variables};
 
 /// The least tensor arena in which TFLite Micro allocates a model, or a little more, in four parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Arena {
     /// # Errors
     /// If its offline plan or its control flow is broken.
     pub fn of(model: &Model) -> Result<Self, Error> {
-        let offsets = offline::offsets(model)?;
+        let offsets = planned_offsets(model)?;
         let extents = Extent::all(model);
         let variables = variables::sizes(model, &extents, &[]);
         let mut tally = Tally::new(model, &extents, &variables);
@@ -80,7 +80,7 @@ impl Arena {
                     buffers.push(Buffer {
                         bytes,
                         span,
-                        offset,
+                        offset: offset.map(size),
                     });
                 }
             }

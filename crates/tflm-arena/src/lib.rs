@@ -19,5 +19,6 @@ mod variables;
 pub use arena::Arena;
 pub use error::Error;
 pub use kernel::Kernel;
+pub use offline::planned_offsets;
 pub use overhead::overhead;
 pub use size::ALIGNMENT;

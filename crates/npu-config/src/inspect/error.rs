@@ -154,6 +154,16 @@ impl ModelError {
         }
     }
 
+    /// The error for a model that TFLite Micro cannot allocate.
+    pub(super) fn of_plan(error: tflm_arena::Error) -> Self {
+        match error {
+            tflm_arena::Error::StalePlan { expected, found } => Self::StalePlan { expected, found },
+            other => Self::Damaged {
+                reason: other.to_string(),
+            },
+        }
+    }
+
     /// The error for a model without an operator for the NPU.
     pub(super) fn without_npu(model: &Model) -> Self {
         use ElementType::{Float16, Float32, Float64, Int8, Int16, UInt8};

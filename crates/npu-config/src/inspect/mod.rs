@@ -6,7 +6,6 @@ mod error;
 mod firmware;
 mod mismatch;
 mod model;
-mod plan;
 mod program;
 mod pte;
 mod report;

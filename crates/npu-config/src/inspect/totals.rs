@@ -3,10 +3,10 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 
 use tflite_graph::{Graph, Model, Operator, Tensor};
-use tflm_arena::Arena;
+use tflm_arena::{Arena, planned_offsets};
 
 use super::commands::Commands;
-use super::{CompiledModel, ModelError, plan};
+use super::{CompiledModel, ModelError};
 use crate::Family;
 use crate::prelude::*;
 
@@ -60,15 +60,15 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
         constants: BTreeSet::new(),
         streams: BTreeMap::new(),
     };
-    let mut offsets = plan::offsets(model)?.into_iter();
+    let mut offsets = planned_offsets(model)
+        .map_err(ModelError::of_plan)?
+        .into_iter();
     for graph in model.graphs() {
         totals.graph(graph, &mut offsets)?;
     }
     let mut found = totals.found;
     found.planned_bytes = found.planned_bytes.max(found.scratch_bytes);
-    let runtime = Arena::of(model).map_err(|error| ModelError::Damaged {
-        reason: error.to_string(),
-    })?;
+    let runtime = Arena::of(model).map_err(ModelError::of_plan)?;
     let arena = runtime.bytes().max(found.planned_bytes);
     found.arena_bytes = arena.saturating_add(totals.separate_bytes);
     found.cache_bytes = totals.dedicated_cache.then_some(found.scratch_fast_bytes);
