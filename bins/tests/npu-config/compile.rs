@@ -138,7 +138,9 @@ fn the_result_is_velas_own_under_the_kits_name() {
         project.read("output/net_vela.tflite").unwrap()
     );
     let summary = project.read(report["summary"].as_str().unwrap()).unwrap();
-    assert!(summary.ends_with(format!(",{},0\r\n", report["cycles"]).as_bytes()));
+    let [cycles, file, dram] =
+        ["cycles", "flash_bytes", "dram_bytes"].map(|it| report[it].as_u64().unwrap());
+    assert!(summary.ends_with(format!(",{cycles},0,{file},{}\r\n", dram - file).as_bytes()));
     assert!(printed.contains(&format!(" {} cycles/batch", report["cycles"])));
     let kib = report["arena_cache_bytes"].as_f64().unwrap() / 1024.0;
     assert!(printed.contains(&format!(" {kib:.2} KiB")));
@@ -276,11 +278,14 @@ fn a_model_that_cannot_be_compiled_is_told_what_to_do() {
     project.write("cut.tflite", &convolutions(Numbers::Int8)[..2000]);
     project.write("text.tflite", "hello, world");
     project.write("empty.tflite", "");
+    let tosa = include_bytes!("../../samples/conv-cost/block.tosa");
+    project.write("cut_tosa.tflite", &tosa[..2000]);
     for (model, advice) in [
         ("float", "quantised to int8"),
         ("net_vela_H256", "give the original"),
         ("cut", "cut short"),
         ("empty", "cut short"),
+        ("cut_tosa", "cut short"),
         ("text", "convert the model"),
     ] {
         let error = project.error(&format!("{model}.tflite"));

@@ -324,6 +324,28 @@ mod with_data {
         }
     }
 
+    /// The `tflite-micro` package refuses the first when compiled, and allocates the second.
+    #[test]
+    #[ignore = "needs vela and the data folder"]
+    fn each_command_says_if_tflite_micro_cannot_allocate_a_model() {
+        for (model, is_refused) in [("two_sigs", true), ("streaming", false)] {
+            let project = published(&format!("composed/{model}"));
+            for command in [
+                "fit net.tflite --estimate",
+                "compile net.tflite",
+                "inspect net_vela_H64.tflite",
+                "emit tflm net_vela_H64.tflite",
+            ] {
+                let run = run(&project, &format!("{command} --board himax-we2")).exited_with(0);
+                assert_eq!(
+                    run.stderr.contains("first signature"),
+                    is_refused,
+                    "{run:?}"
+                );
+            }
+        }
+    }
+
     #[test]
     #[ignore = "needs vela and the data folder"]
     fn the_peak_is_in_the_main_subgraph_and_streaming_models_compile() {

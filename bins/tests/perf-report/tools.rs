@@ -266,7 +266,7 @@ fn one_more_operator_on_the_cpu_is_a_regression_whatever_the_cycles_do() {
 
 #[test]
 #[ignore = "needs Vela"]
-fn the_cpus_operators_are_counted_in_the_model_beside_velas_own_summary() {
+fn what_velas_own_summary_lacks_is_read_from_the_model_beside_it() {
     let folder = Folder::new();
     for (name, numbers) in [
         ("old", Numbers::Int8),
@@ -283,6 +283,10 @@ fn the_cpus_operators_are_counted_in_the_model_beside_velas_own_summary() {
     let counts =
         ["old", "new"].map(|it| value(&figures(&folder, it), "operators_on_cpu", "operators"));
     assert_eq!(counts, [0.0, 1.0]);
+    let new = figures(&folder, "new");
+    let file = fs::metadata(folder.path("new/net_vela.tflite")).unwrap();
+    assert_eq!(value(&new, "file_bytes", "bytes"), file.len() as f64);
+    assert!(value(&new, "arena_bytes", "bytes") > 1024.0 * value(&new, "sram_memory_used", "KiB"));
 }
 
 #[test]

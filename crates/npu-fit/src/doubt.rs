@@ -49,11 +49,11 @@ impl fmt::Display for Doubt {
             }
             Self::Unvalidated(reason) => f.write_str(reason),
             Self::OnCpu(1) => {
-                f.write_str("1 operator stays on the CPU, and its time is not in the latency")
+                f.write_str("1 operator stays on the CPU, and its time is not in the NPU's latency")
             }
             Self::OnCpu(count) => write!(
                 f,
-                "{count} operators stay on the CPU, and their time is not in the latency"
+                "{count} operators stay on the CPU, and their time is not in the NPU's latency"
             ),
             Self::RuledOut => {
                 f.write_str("Vela failed on this setup, or went over budget on one like it")

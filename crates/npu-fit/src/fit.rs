@@ -25,7 +25,7 @@ pub(crate) const NOISE: f64 = 0.01;
 /// The setups that were tried for one model and one budget.
 #[derive(Debug)]
 pub struct Fit {
-    estimator: Estimator,
+    pub(crate) estimator: Estimator,
     pub(crate) platforms: Vec<Platform>,
     skipped: Vec<Skipped>,
     /// Whether setups were left out because they need DRAM.

@@ -10,6 +10,11 @@ impl Fit {
     pub fn warnings(&self) -> Vec<String> {
         let best = &self.best().setup;
         let of_setup = best.caveats().iter().map(ToString::to_string);
+        let obstacles = self
+            .estimator
+            .runtime
+            .obstacles(best.accelerator().family());
+        let of_setup = of_setup.chain(obstacles.iter().map(ToString::to_string));
         let others = [
             self.unoffered_dram(),
             self.reserved_cache(),

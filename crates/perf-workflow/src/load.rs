@@ -51,8 +51,8 @@ impl Workflow<'_> {
             let benchmark = self.decoding.read(&benchmark, MAX_SHARD_BYTES)?;
             intake.read_criterion(&name(path), text, &benchmark.text);
         } else {
-            let counted = vela::with_cpu_operators(path, text);
-            intake.read(&name(path), counted.as_deref().unwrap_or(text));
+            let completed = vela::completed(path, text);
+            intake.read(&name(path), completed.as_deref().unwrap_or(text));
         }
         Ok(())
     }

@@ -1,15 +1,16 @@
-//! Vela's summary does not say how many operators stay on the CPU, but the model beside it does.
+//! Vela's summary lacks the CPU's operators and the deployed sizes, but the model beside it has them.
 
 use std::path::Path;
 
 use tflite_graph::Model;
-use vela_summary::{CPU_OPERATORS, with_column};
+use tflm_arena::Arena;
+use vela_summary::{ARENA_BYTES, CPU_OPERATORS, FILE_BYTES, with_columns};
 
 /// A flatbuffer can hold no more.
 const MAX_MODEL_BYTES: u64 = 2 << 30;
 
-/// `text` with that count, if it is a summary as Vela wrote it and its model is still there.
-pub(crate) fn with_cpu_operators(summary: &Path, text: &str) -> Option<String> {
+/// `text` with those figures, if it is a summary as Vela wrote it and its model is still there.
+pub(crate) fn completed(summary: &Path, text: &str) -> Option<String> {
     let is_untouched = text.starts_with("experiment,network,") && text.lines().count() == 2;
     if !is_untouched || text.contains(CPU_OPERATORS) {
         return None;
@@ -25,5 +26,10 @@ pub(crate) fn with_cpu_operators(summary: &Path, text: &str) -> Option<String> {
     let model = Model::parse(&bytes).ok()?;
     let operators = model.graphs().iter().flat_map(|graph| &graph.operators);
     let on_cpu = operators.filter(|it| it.custom_name() != Some("ethos-u"));
-    Some(with_column(text, CPU_OPERATORS, on_cpu.count()))
+    let columns = [
+        (CPU_OPERATORS, on_cpu.count() as f64),
+        (FILE_BYTES, bytes.len() as f64),
+    ];
+    let arena = Arena::of(&model).map(|it| (ARENA_BYTES, it.bytes() as f64));
+    Some(with_columns(text, columns.into_iter().chain(arena)))
 }

@@ -88,8 +88,8 @@ impl Build {
         self.path(ENDINGS[0])
     }
 
-    /// `STEM_vela_CONFIGID_summary.csv`: Vela's summary, with the count of the CPU's operators and any
-    /// second latency as further columns.
+    /// `STEM_vela_CONFIGID_summary.csv`: Vela's summary, with further columns for what it leaves
+    /// out.
     pub fn summary_path(&self) -> PathBuf {
         self.path(ENDINGS[1])
     }

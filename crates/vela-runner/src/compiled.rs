@@ -1,7 +1,7 @@
 //! What a run of Vela gives.
 
 use npu_config::{CompiledModel, Footprint, LayerReport, Setup, Summary, Usage};
-use vela_summary::{CPU_OPERATORS, NARROW_PORT_TIME, with_column};
+use vela_summary::{ARENA_BYTES, CPU_OPERATORS, FILE_BYTES, NARROW_PORT_TIME, with_columns};
 
 use crate::Error;
 
@@ -20,6 +20,7 @@ pub struct Compiled {
     /// How many operators stay on the CPU, in all subgraphs.
     pub cpu_operator_count: usize,
     footprint: Footprint,
+    pub(crate) obstacles: Vec<String>,
     pub(crate) files: Files,
 }
 
@@ -33,6 +34,7 @@ impl Compiled {
             layers: layers.map_err(Error::Config)?,
             cpu_operator_count: model.cpu_operator_counts.values().sum(),
             footprint: model.footprint(),
+            obstacles: model.obstacles,
             files,
         })
     }
@@ -40,13 +42,15 @@ impl Compiled {
     /// Adds to the summary's file what a verdict needs and Vela does not write there. `narrow` is
     /// the same model [at the ports' real width](Setup::with_narrow_ports).
     pub(crate) fn with_our_columns(self, narrow: Option<&Self>) -> Result<Self, Error> {
+        let columns = [
+            (CPU_OPERATORS, self.cpu_operator_count as f64),
+            (FILE_BYTES, self.footprint.file_bytes as f64),
+            (ARENA_BYTES, self.footprint.arena_bytes as f64),
+        ];
+        let narrow = narrow.map(|it| (NARROW_PORT_TIME, it.summary.latency_s));
         let mut files = self.files;
         let summary = String::from_utf8_lossy(&files[1]);
-        let mut summary = with_column(&summary, CPU_OPERATORS, self.cpu_operator_count);
-        if let Some(narrow) = narrow {
-            summary = with_column(&summary, NARROW_PORT_TIME, narrow.summary.latency_s);
-        }
-        files[1] = summary.into();
+        files[1] = with_columns(&summary, columns.into_iter().chain(narrow)).into();
         Self::new(files)
     }
 

@@ -38,6 +38,7 @@ impl VelaOutput {
             true => Ok(()),
             // Vela says this and then crashes.
             false if self.stdout.contains("Failed to load TfLite model") => Err(Error::Damaged),
+            false if self.stderr.contains("TOSA FB Reader error") => Err(Error::Damaged),
             false => Err(Error::Failed(self.cause())),
         }
     }

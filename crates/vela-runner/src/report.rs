@@ -33,6 +33,8 @@ pub struct BuildReport<'a> {
     pub excesses: Vec<Excess>,
     peak_layer: Option<Layer>,
     cpu_operators: Vec<Layer>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    budget: Budget,
     /// The reasons to read the report with care, for people.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub warnings: Vec<String>,
@@ -49,6 +51,7 @@ impl<'a> BuildReport<'a> {
         let usage = compiled.usage(job.setup);
         let excesses = budget.excesses(&usage, job.setup);
         let cpu_operators = Layer::on_cpu(compiled);
+        let on_cpu = cpu_warning(&cpu_operators).filter(|_| budget.cpu_time_s.is_none());
         Self {
             output: None,
             summary: None,
@@ -59,7 +62,8 @@ impl<'a> BuildReport<'a> {
             fits: excesses.is_empty(),
             excesses,
             peak_layer: Layer::peak(job, compiled),
-            warnings: Vec::from_iter(cpu_warning(&cpu_operators)),
+            warnings: Vec::from_iter(on_cpu.into_iter().chain(compiled.obstacles.clone())),
+            budget: *budget,
             cpu_operators,
         }
     }
@@ -83,7 +87,7 @@ impl fmt::Display for BuildReport<'_> {
         }
         let (names, version) = (self.setup.names(), self.vela_version);
         writeln!(f, "setup    {names}; Vela {version}")?;
-        writeln!(f, "latency  {}", self.usage.time())?;
+        writeln!(f, "latency  {}", self.usage.time(&self.budget))?;
         for (memory, bytes) in self.usage.memories() {
             writeln!(f, "{memory:9}{bytes} bytes")?;
         }

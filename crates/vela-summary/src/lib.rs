@@ -6,7 +6,6 @@ extern crate alloc;
 use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
-use core::fmt::Display;
 
 use csv_dialect::{Error, Header, Record};
 
@@ -15,18 +14,25 @@ pub const MARKS: &[&str] = &["accelerator_configuration", "network"];
 
 /// A column that `npu-config compile` adds: how many operators stay on the CPU.
 pub const CPU_OPERATORS: &str = "operators_on_cpu";
-/// Another, where Vela takes a U55's ports for twice their width: the seconds at the real width.
+/// The size of the compiled file, of which Vela's own figures leave out much.
+pub const FILE_BYTES: &str = "file_bytes";
+/// The whole arena, with all that TFLite Micro allocates itself.
+pub const ARENA_BYTES: &str = "arena_bytes";
+/// Where Vela takes a U55's ports for twice their width: the seconds at the real width.
 pub const NARROW_PORT_TIME: &str = "narrow_port_inference_time";
 
-/// The `text` of a summary as Vela wrote it, with one more column at its end.
+/// The `text` of a summary as Vela wrote it, with further columns at its end.
 ///
 /// ```
-/// assert_eq!(vela_summary::with_column("a,b\r\n1,2\r\n", "c", 3), "a,b,c\r\n1,2,3\r\n");
+/// let text = vela_summary::with_columns("a,b\r\n1,2\r\n", [("c", 3.0), ("d", 0.5)]);
+/// assert_eq!(text, "a,b,c,d\r\n1,2,3,0.5\r\n");
 /// ```
-pub fn with_column(text: &str, name: &str, value: impl Display) -> String {
+pub fn with_columns<'a>(text: &str, columns: impl IntoIterator<Item = (&'a str, f64)>) -> String {
+    let cells = |(name, value)| (format!(",{name}"), format!(",{value}"));
+    let (names, values): (String, String) = columns.into_iter().map(cells).unzip();
     let rows = text.trim_end();
     let (header, row) = rows.split_at(rows.find(['\r', '\n']).unwrap_or(rows.len()));
-    format!("{header},{name}{row},{value}{}", &text[rows.len()..])
+    format!("{header}{names}{row}{values}{}", &text[rows.len()..])
 }
 
 /// The rows of a summary, or of several that were joined with `cat`.

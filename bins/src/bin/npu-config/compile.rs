@@ -7,7 +7,7 @@ use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
 use accelkit::{Answer, input, model};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use npu_config::{Board, Profile};
+use npu_config::{Board, Profile, Setup};
 use vela_runner::{Build, Error};
 
 use crate::shared::{BudgetArgs, VelaArgs};
@@ -45,7 +45,11 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     if let Ok(vela) = &vela {
         options = vela.as_installed(args.profile, options);
     }
-    let setup = setup::checked(args.profile, &options)?;
+    // The report explains all that Vela misreads in a board's file.
+    let setup = match args.board.board {
+        Some(_) => Setup::new(args.profile, &options).map_err(|it| setup::error(&it, &options))?,
+        None => setup::checked(args.profile, &options)?,
+    };
     let job = (args.board).job(stem.as_deref().unwrap_or("model"), &bytes, &setup, &options);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));

@@ -81,7 +81,9 @@ pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
         Some(svg) => output::print_raw(svg)?,
         None => accelkit::report::print(&report, format)?,
     }
-    setup::warn(fit.best().setup.resolution(), &options);
+    if args.board.board.is_none() {
+        setup::warn(fit.best().setup.resolution(), &options);
+    }
     fit.warnings().iter().for_each(output::warn);
     Ok(fit.winner().is_some().into())
 }

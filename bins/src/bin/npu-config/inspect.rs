@@ -61,6 +61,7 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
          firmware has; give --accelerator-config, --system-config, --memory-mode or a size"
     );
     accelkit::report::print(&report, format)?;
+    model.obstacles.iter().for_each(output::warn);
     report.note().iter().for_each(output::note);
     if options.optimise.is_some() {
         output::note("the strategy makes no difference to a firmware, so it is not checked");

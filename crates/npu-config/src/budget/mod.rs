@@ -88,8 +88,7 @@ impl Budget {
         let dram = self.dram_bytes.or(lacks_dram.then_some(0));
         let on_cpu = usage.cpu_operator_count as u64;
         let untimed = (self.latency_s.is_some() && self.cpu_time_s.is_none()).then_some(0);
-        let cpu_time = self.cpu_time_s.filter(|_| on_cpu > 0).unwrap_or(0.0);
-        let latency = usage.slower_latency_s() + cpu_time;
+        let latency = usage.slower_latency_s() + self.cpu_time(usage).unwrap_or(0.0);
         let limits = [
             (Resource::ArenaCache, bytes(usage.arena_cache_bytes, arena)),
             (Resource::Sram, bytes(usage.sram_bytes, self.sram_bytes)),
@@ -107,6 +106,11 @@ impl Budget {
             })
         });
         exceeded.collect()
+    }
+
+    /// The allowance for the CPU, if `usage` has operators there.
+    fn cpu_time(&self, usage: &Usage) -> Option<f64> {
+        self.cpu_time_s.filter(|_| usage.cpu_operator_count > 0)
     }
 
     /// The options of `npu-config compile` that give this budget.

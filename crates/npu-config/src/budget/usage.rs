@@ -2,13 +2,13 @@
 
 use core::fmt;
 
-use super::Footprint;
+use super::{Budget, Footprint};
 use crate::{Area, Areas, Layout, Memory, Setup, Summary};
 
 /// What a model takes under a setup.
 ///
 /// Vela and the cost model count only what the NPU uses. [`deployed`](Self::deployed) makes of their
-/// figures those that a [`Budget`](crate::Budget) is about.
+/// figures those that a [`Budget`] is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -94,20 +94,30 @@ impl Usage {
         (self.narrow_port_latency_s).map_or(self.latency_s, |it| it.max(self.latency_s))
     }
 
-    /// The latency by each reading, for people. A second reading has a line of its own, indented
-    /// by nine blanks.
-    pub fn time(&self) -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            write!(f, "{:.3} ms, {} cycles", self.latency_s * 1e3, self.cycles)?;
-            self.narrow_port_latency_s.map_or(Ok(()), |seconds| {
+    /// The latency for people: by each reading, and with the allowance in `budget` for the CPU. Lines
+    /// after the first are indented by nine blanks.
+    pub fn time(&self, budget: &Budget) -> impl fmt::Display + use<> {
+        let (usage, allowance) = (*self, budget.cpu_time(self));
+        fmt::from_fn(move |f| {
+            write!(
+                f,
+                "{:.3} ms, {} cycles",
+                usage.latency_s * 1e3,
+                usage.cycles
+            )?;
+            if let Some(ms) = usage.narrow_port_latency_s.map(|it| it * 1e3) {
+                f.write_str(", with the 16-byte ports that Vela assumes for this system config")?;
+                let how = "with a U55's 8-byte ports; a budget is held to the slower";
+                write!(f, "\n{:9}{ms:.3} ms {how}", "")?;
+            }
+            if let Some(ms) = allowance.map(|it| (usage.slower_latency_s() + it) * 1e3) {
                 write!(
                     f,
-                    ", with the 16-byte ports that Vela assumes for this system config\n{:9}{:.3} ms \
-                     with a U55's 8-byte ports; a budget is held to the slower",
-                    "",
-                    seconds * 1e3
-                )
-            })
+                    "\n{:9}{ms:.3} ms with --cpu-time for the CPU's operators",
+                    ""
+                )?;
+            }
+            Ok(())
         })
     }
 

@@ -62,6 +62,8 @@ pub struct CompiledModel {
     pub npu_operator_count: usize,
     /// How many operators of each other kind there are.
     pub cpu_operator_counts: BTreeMap<String, usize>,
+    /// What keeps TFLite Micro from running a .tflite file, whatever its memory, in words.
+    pub obstacles: Vec<String>,
     /// The methods and the partitions of a .pte file.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub program: Option<Program>,

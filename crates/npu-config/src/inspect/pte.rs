@@ -176,6 +176,7 @@ impl Totals {
             vela_version: None,
             npu_operator_count: self.npu_calls,
             cpu_operator_counts: self.cpu_calls,
+            obstacles: Vec::new(),
             program: Some(program),
         })
     }

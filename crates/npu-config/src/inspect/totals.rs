@@ -3,7 +3,7 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 
 use tflite_graph::{Graph, Model, Operator, Tensor};
-use tflm_arena::{Arena, planned_offsets};
+use tflm_arena::{Arena, obstacles, planned_offsets};
 
 use super::commands::Commands;
 use super::{CompiledModel, ModelError};
@@ -53,6 +53,7 @@ fn totals(model: &Model, file_bytes: u64) -> Result<CompiledModel, ModelError> {
             vela_version: version.map(short),
             npu_operator_count: 0,
             cpu_operator_counts: BTreeMap::new(),
+            obstacles: Vec::from_iter(obstacles(model, &[]).iter().map(ToString::to_string)),
             program: None,
         },
         dedicated_cache: false,

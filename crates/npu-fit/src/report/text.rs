@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::ptr;
 
 use itertools::Itertools;
-use npu_config::{Excess, Layout, Optimise, Resource, Setup};
+use npu_config::{Budget, Excess, Layout, Optimise, Resource, Setup};
 use plain_text::{printable, shell_word, table};
 
 use crate::doubt::name_of;
@@ -14,7 +14,7 @@ use crate::{BuildSettings, Candidate, Doubt, Fit, FitReport};
 impl Display for FitReport<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let fit = self.fit;
-        write_verdict(f, fit.best())?;
+        write_verdict(f, fit.best(), fit.budget())?;
         writeln!(f, "\n{}\n{}", accelerators(fit), trade_off(fit))?;
         if let Some(table) = undecided(fit) {
             writeln!(f, "{table}")?;
@@ -55,7 +55,7 @@ fn schedule(setup: &Setup) -> String {
     }
 }
 
-fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
+fn write_verdict(f: &mut Formatter<'_>, best: &Candidate, budget: &Budget) -> fmt::Result {
     let (usage, peak) = (best.usage(), &best.peak_layer);
     let title = match best.fits() {
         true => "Winner:",
@@ -63,7 +63,7 @@ fn write_verdict(f: &mut Formatter<'_>, best: &Candidate) -> fmt::Result {
         false => "Nothing fits. The closest is",
     };
     writeln!(f, "{title} {}\n", describe(&best.setup))?;
-    writeln!(f, "latency  {}", usage.time())?;
+    writeln!(f, "latency  {}", usage.time(budget))?;
     for (memory, bytes) in usage.memories() {
         writeln!(f, "{memory:9}{}", kib(bytes))?;
     }
@@ -192,7 +192,15 @@ fn fits(fit: &Fit, candidate: &Candidate) -> String {
             )
         }
         false if excesses.len() == 0 => "no".into(),
-        false => format!("no: {}", excesses.map(over).join(", ")),
+        false => {
+            // These go with the figures in the row, which are not the top of the range.
+            let likely = fit.budget().excesses(candidate.usage(), &candidate.setup);
+            let is_named = |it: &&Excess| excesses.clone().any(|own| own.resource == it.resource);
+            format!(
+                "no: {}",
+                likely.iter().filter(is_named).map(over).join(", ")
+            )
+        }
     }
 }
 

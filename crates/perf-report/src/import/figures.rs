@@ -42,6 +42,8 @@ pub(super) const VELA: &[Figure] = &[
     amount("total_npu_encoded_weights", "bytes").on_request(),
     amount("nn_macs", "MACs").on_request(),
     OPERATORS_ON_CPU,
+    amount(vela_summary::FILE_BYTES, "bytes"),
+    amount(vela_summary::ARENA_BYTES, "bytes"),
     time(vela_summary::NARROW_PORT_TIME, "s"),
 ];
 

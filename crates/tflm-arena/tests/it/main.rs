@@ -2,6 +2,7 @@
 
 mod allocator;
 mod kernels;
+mod obstacles;
 mod odd_models;
 mod overhead;
 mod probe;
