@@ -16,7 +16,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from ethos_u import faulty, networks, runs, tosa, vela
 from ethos_u.rewritten import Rewriter
 from timing import WORKSPACE, build
 
-ERROR, LEAST_WITHIN = 0.25, 0.8
+ERROR, LEAST_WITHIN, LARGE_SHARE = 0.25, 0.8, 0.1
 ROOMY = {"u55": runs.SETUPS[0], "u85": runs.SETUPS[2]}
 # The faults that get advice in TOSA too, which has no CPU.
 TOSA_CODES = ("pad", "transpose", "channels")
@@ -60,6 +60,8 @@ class Bench:
     def __init__(self, tool: Path, folder: Path) -> None:
         self.tool, self.folder = tool, folder
         self.misses: list[str] = []
+        # For each figure that is given as 0, whether Vela's is large.
+        self.zeros: list[bool] = []
 
     def advise(self, model: Path, setup: vela.Setup) -> Any:
         command = [str(self.tool), "advise", str(model), *setup.arguments()]
@@ -73,6 +75,8 @@ class Bench:
         return self.folder / name
 
     def changed(self, model: Path, report: Any, advice: Any) -> Path:
+        if advice["setup"]:
+            return model
         written = Rewriter(model.read_bytes(), report["graph"], advice["graph"]).write()
         return self.write("changed.tflite", written)
 
@@ -96,6 +100,8 @@ class Bench:
                 self.misses.append(f"{title}: {ours} fewer CPU operators, and by Vela {saved}")
             elif figure != "cpu_operators" and ours:
                 yield Saving(title, advice["code"], figure, ours, saved)
+            elif figure != "cpu_operators":
+                self.zeros.append(abs(saved) > max(LARGE_SHARE * before[figure], 1024))
 
     def all_advice(self, title: str, model: Path, setup: vela.Setup) -> Iterator[Saving]:
         """A .tosa file is not written back, so only its changes of setup count."""
@@ -107,7 +113,7 @@ class Bench:
             return
         for advice in report["advice"]:
             if advice["setup"] or (advice["is_costed"] and model.suffix == ".tflite"):
-                changed = model if advice["setup"] else self.changed(model, report, advice)
+                changed = self.changed(model, report, advice)
                 yield from self.compare(f"{title} on {setup}", advice, before, changed, setup)
 
     def found(self, fault: faulty.Fault, report: Any) -> Any:
@@ -124,6 +130,7 @@ class Bench:
         """In TOSA, the changed model is the advised .tflite one, converted as the original was."""
         rng = random.Random(f"{fault.words} {seed}")
         setup = ROOMY[fault.family or rng.choice(list(ROOMY))]
+        setup = replace(setup, optimise=fault.optimise, arena_cache_size=fault.arena_cache_size)
         title = f"{fault.code} '{fault.words}' {seed} on {setup}"
         model = self.write("model.tflite", faulty.model(fault, seed))
         report = self.advise(model, setup)
@@ -204,6 +211,8 @@ def main() -> int:
     print(*(row(name, each) for name, each in found.items() if each), sep="\n")
     for code in Counter(it.code for it in savings):
         print(row(f"`{code}`", [it for it in savings if it.code == code]))
+    zeros = f"{sum(bench.zeros)} of the {len(bench.zeros)} figures that are given as 0"
+    print(f"\nBy Vela, {zeros} are above 1,024 and a tenth of the whole.")
     for it in savings:
         if not it.has_the_sign() or (args.verbose and it.error() > ERROR):
             print(f"{it.title}: {it.figure} {it.ours}, and by Vela {it.vela}")

@@ -19,6 +19,8 @@ class Fault:
     compose: Callable[[Network], object]
     # Only NPUs of this family have the fault, if it is not common to all.
     family: str = ""
+    optimise: str = "Performance"
+    arena_cache_size: int | None = None
 
 
 def stem(net: Network, channels: int = 0, sides: Sequence[int] = (16, 24, 32, 48)) -> Tensor:
@@ -87,11 +89,29 @@ def shuffle(net: Network, source: Tensor) -> Tensor:
     return net.reshape(split, *source.shape)
 
 
+def shuffle_planes(net: Network, source: Tensor) -> Tensor:
+    """As PyTorch writes it, with the channels first."""
+    _, height, width, depth = source.shape
+    planes = net.reshape(net.transpose(source, 0, 3, 1, 2), 2, depth // 2, height * width)
+    planes = net.reshape(net.transpose(planes, 1, 0, 2), 1, depth, height, width)
+    return net.transpose(planes, 0, 2, 3, 1)
+
+
 def five_axes(net: Network, source: Tensor) -> Tensor:
     _, height, width, depth = source.shape
     moved = net.transpose(net.reshape(source, 1, height, width, 2, depth // 2), 0, 3, 1, 2, 4)
     result = net.reshape(moved, 1, 2 * height * width, depth // 2)
     return net.reshape(net.unary("SOFTMAX", result), *source.shape)
+
+
+def expanding(net: Network) -> None:
+    net.conv(net.conv(stem(net, 96, [24, 28]), 96, 3), 8)
+
+
+def sloped(net: Network, source: Tensor) -> Tensor:
+    net.operators[-1].options[3] = ("b", 0)
+    slopes = net.weights(source, [1, 1, source.shape[3]], None)[0]
+    return net.add("PRELU", [source, slopes], net.map(*source.shape), {})
 
 
 def blocks(name: str) -> placement.Case:
@@ -188,11 +208,12 @@ FAULTS = [
     Fault(
         "transpose",
         "1x1 CONV_2D",
-        between(lambda net, it: net.conv(shuffle(net, it), None, 3), 16),
+        between(lambda net, it: net.conv(shuffle_planes(net, it), None, 3)),
         "u55",
     ),
     Fault("transpose", "neighbours", between(five_axes), "u55"),
     Fault("transpose", "one order", between(lambda net, it: net.transpose(it, 0, 2, 1, 3)), "u55"),
+    Fault("activation", "LEAKY_RELU", between(sloped)),
     Fault("channels", "Prune to 32", between(lambda net, it: net.conv(it, None, 3), 33)),
     Fault(
         "channels",
@@ -208,6 +229,11 @@ FAULTS = [
         "u85",
     ),
     Fault("peak-tensor", "shrinks every map", lambda net: stem(net, 16), "u55"),
+    Fault("more-sram", "Performance", expanding, "u55", "Size"),
+    Fault("more-sram", "--arena-cache-size", expanding, "u55", arena_cache_size=1 << 16),
+    Fault("less-sram", "Size", expanding),
+    Fault("memory-mode", "Sram_Only", lambda net: net.dense(stem(net), 4), "u55"),
+    Fault("next-npu", "twice the MACs", expanding, "u55"),
     cpu("Quantise these", in_float),
     cpu("Quantise these", between(float_island)),
     cpu("fixed size", placement.dynamic((1, -1, 8, 16))),

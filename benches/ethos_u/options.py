@@ -43,6 +43,8 @@ def operator(
             options = {slot: ("b", it) for slot, it in enumerate(own["transposed"])}
         case "binary" if own in ("add", "sub", "mul", "div"):
             options = {0: activation}
+        case "unary" if name == "LEAKY_RELU":
+            options = {0: ("f", own["leaky_relu"]["alpha"])}
         case "softmax":
             options = {0: ("f", 1.0)}
         case "reduce":

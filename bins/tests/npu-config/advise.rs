@@ -117,6 +117,7 @@ fn each_kind_of_change_saves_what_vela_says() {
         "cpu-operator",
         "pad",
         "transpose",
+        "activation",
         "channels",
         "peak-tensor",
         "more-sram",

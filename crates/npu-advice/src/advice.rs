@@ -49,6 +49,8 @@ pub enum Code {
     Pad,
     /// Transposes take time of their own.
     Transpose,
+    /// Activations take time of their own.
+    Activation,
     /// A count of channels is just past a block.
     Channels,
     /// A tensor sets the peak of SRAM.

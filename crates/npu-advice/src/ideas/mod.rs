@@ -1,5 +1,6 @@
 //! What may be worth changing, by kind.
 
+pub(crate) mod activations;
 pub(crate) mod channels;
 pub(crate) mod cpu;
 pub(crate) mod edges;

@@ -13,7 +13,7 @@ use npu_config::{Board, Options, Setup};
 
 use crate::costing::Cost;
 use crate::ideas::setups::Choice;
-use crate::ideas::{channels, cpu, edges, pads, peak, setups, shuffles, transposes};
+use crate::ideas::{activations, channels, cpu, edges, pads, peak, setups, shuffles, transposes};
 use crate::subject::Subject;
 use crate::trial::Trials;
 use crate::widths::Widths;
@@ -84,6 +84,7 @@ impl<'a> Report<'a> {
         let shuffling = BTreeSet::from_iter(shuffles.iter().flat_map(|idea| &idea.layers).copied());
         ideas.extend(shuffles);
         ideas.extend(transposes::ideas(&subject, &shuffling));
+        ideas.extend(activations::idea(&subject));
         ideas.extend(peak::idea(&subject, &widths));
         ideas.extend(setups::ideas(
             &subject,

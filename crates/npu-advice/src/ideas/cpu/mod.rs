@@ -62,7 +62,7 @@ pub(crate) fn ideas<'a>(subject: &'a Subject<'a>, advised: &[usize]) -> Vec<Idea
 
     let on_u85 = constraints(subject.graph, Family::U85);
     let mut ideas = Vec::new();
-    for ((_, fixes, (text, needs)), layers) in groups {
+    for ((cause, fixes, (text, needs)), layers) in groups {
         let mut idea = Idea::new(Code::CpuOperator, &layers, finding(subject, &layers));
         idea.otherwise = Some((text.into(), needs));
         let taken = layers
@@ -70,7 +70,12 @@ pub(crate) fn ideas<'a>(subject: &'a Subject<'a>, advised: &[usize]) -> Vec<Idea
             .filter(|&&layer| on_u85[layer].is_none())
             .count();
         idea.aside = match (taken, layers.len()) {
-            (0, _) => String::new(),
+            (0, _) => match on_u85[layers[0]].filter(|_| cause == Constraint::NeedsU85) {
+                Some(other) => {
+                    format!(" Ethos-U85 would not run it as it is either, because {other}.")
+                }
+                None => String::new(),
+            },
             (_, 1) => " Ethos-U85 runs it as it is.".into(),
             (taken, all) if taken == all => " Ethos-U85 runs them as they are.".into(),
             (taken, _) => format!(" Ethos-U85 runs {taken} of them as they are."),

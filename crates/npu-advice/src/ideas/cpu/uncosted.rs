@@ -1,7 +1,7 @@
 //! What to say of an operator on the CPU when no form of it can be costed.
 
 use conv_cost::ethos_u::Constraint;
-use nn_graph::{Node, Op};
+use nn_graph::{Binary, Node, Op};
 
 use crate::Needs::{self, Export, Nothing, Quantising, Retraining};
 
@@ -12,6 +12,14 @@ pub(super) fn form(constraint: Constraint, node: &Node) -> (&'static str, Needs)
         Unknown => of_unknown(&node.op_name),
         NeedsU85 if matches!(node.op, Op::Gather { .. }) => (
             "U55 and U65 have no form of it for positions that are many or computed. Do the look-up in the application.",
+            Nothing,
+        ),
+        NeedsU85 if matches!(node.op, Op::Cast(_) | Op::Binary(Binary::Div)) => (
+            "U55 and U65 have a form of it only for quantised data of 8 or 16 bits.",
+            Nothing,
+        ),
+        NeedsU85 if matches!(node.op, Op::Reverse { .. } | Op::Scatter { .. }) => (
+            "U55 and U65 have no form of it. Reorder the data in the application.",
             Nothing,
         ),
         NeedsU85 | TruthValues => (
