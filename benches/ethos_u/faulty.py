@@ -201,7 +201,7 @@ FAULTS = [
     Fault(
         "transpose",
         "columns",
-        lambda net: net.dense(net.transpose(stem(net), 0, 3, 1, 2), 2),
+        lambda net: net.dense(net.transpose(stem(net, sides=[16, 24, 32]), 0, 3, 1, 2), 2),
         "u55",
     ),
     Fault("transpose", "next convolutions", between(shuffle), "u55"),
@@ -232,7 +232,7 @@ FAULTS = [
     Fault("more-sram", "Performance", expanding, "u55", "Size"),
     Fault("more-sram", "--arena-cache-size", expanding, "u55", arena_cache_size=1 << 16),
     Fault("less-sram", "Size", expanding),
-    Fault("memory-mode", "Sram_Only", lambda net: net.dense(stem(net), 4), "u55"),
+    Fault("memory-mode", "Sram_Only", lambda net: net.dense(net.map(1, 512), 64), "u55"),
     Fault("next-npu", "twice the MACs", expanding, "u55"),
     cpu("Quantise these", in_float),
     cpu("Quantise these", between(float_island)),

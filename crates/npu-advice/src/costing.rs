@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use conv_cost::ethos_u::{BlockCache, EthosU, Network};
 use nn_graph::Op;
-use npu_config::{Areas, Layout, Setup, Usage};
+use npu_config::{Accelerator, Areas, Layout, Setup, Usage};
 
 use crate::{Figures, Saving};
 
@@ -16,12 +16,19 @@ const RANGE_SHARE: f64 = 0.75;
 const SOFTMAX_ERROR: f64 = 0.3;
 /// The error in all cycles when SRAM is tight, since any change can then tip Vela's schedule.
 const SCHEDULE_ERROR: f64 = 0.03;
+/// The same between two setups whose arenas are both tight, where Vela's stripes may be other ones
+/// on either side.
+const STRIPES_ERROR: f64 = 0.3;
 /// The error in the peak of a shared arena, with SRAM to spare and without.
 const ARENA_ERROR: [f64; 2] = [0.05, 0.1];
-/// The error in the use of a dedicated cache.
+/// The error in the use of a dedicated cache: this share, or most of the reach of its range.
 const CACHE_ERROR: f64 = 0.25;
-/// What the range of SRAM reaches beyond this share is a weight buffer that Vela may take or not.
-const USUAL_REACH: f64 = 0.1;
+const CACHE_REACH: f64 = 0.9;
+/// Another NPU buffers its weights otherwise, which can change SRAM by this share.
+const BUFFERS_ERROR: f64 = 0.15;
+/// The range of an arena reaches further than this share only for a weight buffer that Vela may take
+/// or not.
+const USUAL_REACH: f64 = 0.16;
 /// So small a buffer may come or go with any change.
 const LEAST_SRAM_BYTES: f64 = 1024.0;
 /// A smaller share of the time is not worth a change.
@@ -39,6 +46,9 @@ pub(crate) struct Cost {
     /// Why Vela would not compile the model, if it would not.
     pub(crate) refusal: Option<String>,
     layer_errors: Vec<f64>,
+    /// The setup, if its arena is tight.
+    tight_arena: Option<Setup>,
+    accelerator: Accelerator,
     clock_hz: f64,
     sram_error: f64,
 }
@@ -60,7 +70,12 @@ impl Cost {
         let [least, most] = estimate
             .sram_range
             .map(|end| end.0.abs_diff(estimate.sram.0));
-        let close_call = least.max(most) as f64 - USUAL_REACH * estimate.sram.0 as f64;
+        let is_arena = setup.layout() != Layout::Dedicated;
+        let close_call = match least.max(most) as f64 {
+            reach if !is_arena => CACHE_REACH * reach,
+            reach if reach > USUAL_REACH * estimate.sram.0 as f64 => reach,
+            _ => 0.0,
+        };
         let [low, high] = estimate.cycles_range.map(|end| end.0 as f64);
         let error =
             LAYER_ERROR.max(RANGE_SHARE * (high - low) / (2.0 * usage.cycles.max(1) as f64));
@@ -83,7 +98,9 @@ impl Cost {
             is_tight: estimate.is_tight,
             unvalidated: estimate.unvalidated,
             refusal: npu.accepts(network).err().map(|error| error.to_string()),
+            tight_arena: (is_arena && estimate.is_tight).then(|| setup.clone()),
             layer_errors: errors.collect(),
+            accelerator: setup.accelerator(),
             clock_hz: setup.system_config().core_clock_hz,
             sram_error: close_call.max(sram_error * usage.sram_bytes as f64),
         }
@@ -96,7 +113,10 @@ impl Cost {
         let less = |old: u64, new: u64| old as f64 - new as f64;
         let [old_error, new_error] = self.cycle_errors(after);
         let time_error = (old_error / self.clock_hz).max(new_error / after.clock_hz);
-        let sram_error = self.sram_error.max(after.sram_error).max(LEAST_SRAM_BYTES);
+        let mut sram_error = self.sram_error.max(after.sram_error).max(LEAST_SRAM_BYTES);
+        if self.accelerator != after.accelerator {
+            sram_error = sram_error.max(BUFFERS_ERROR * old.sram_bytes as f64);
+        }
         Saving {
             cycles: beyond(less(old.cycles, new.cycles), old_error.max(new_error)) as i64,
             cycles_error: old_error.max(new_error) as u64,
@@ -114,7 +134,11 @@ impl Cost {
                 *surplus.entry(cycles).or_default() += sign;
             }
         }
-        let is_tight = self.is_tight || after.is_tight;
+        let of_all = match (&self.tight_arena, &after.tight_arena) {
+            (Some(one), Some(other)) if one != other => STRIPES_ERROR,
+            _ if self.is_tight || after.is_tight => SCHEDULE_ERROR,
+            _ => 0.0,
+        };
         [(self, 1), (after, -1)].map(|(cost, sign)| {
             let mut changed = 0.0;
             for (cycles, error) in cost.layer_cycles.iter().zip(&cost.layer_errors) {
@@ -123,8 +147,7 @@ impl Cost {
                     changed += *cycles as f64 * error;
                 }
             }
-            let tipped = if is_tight { cost.figures.cycles } else { 0 };
-            f64::max(changed, SCHEDULE_ERROR * tipped as f64)
+            f64::max(changed, of_all * cost.figures.cycles as f64)
         })
     }
 
