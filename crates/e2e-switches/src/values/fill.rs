@@ -145,7 +145,7 @@ impl fmt::Display for Number {
 }
 
 /// What an on-chip buffer is filled with. It parses from `0xff` (an int32), `1.5` or `nan` (a
-/// float32), or `float16(1.5)`, and prints in the last form.
+/// float32), or `float16(1.5)` in any letter case, and prints in the last form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fill {
@@ -167,7 +167,7 @@ impl FromStr for Fill {
         let number = Number::read(call.map_or(text, |(_, number)| number))
             .ok_or_else(|| error("a number such as 10, 0xff, 1.5, nan or float16(1.5)"))?;
         let dtype = match (call, number) {
-            (Some((name, _)), _) => FillType::named(name.trim())?,
+            (Some((name, _)), _) => FillType::named(&name.trim().to_ascii_lowercase())?,
             (None, Number::Int(_)) => FillType::Int32,
             (None, Number::Float(_)) => FillType::Float32,
         };

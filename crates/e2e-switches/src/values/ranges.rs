@@ -30,13 +30,10 @@ impl fmt::Display for Priorities {
 /// Reads the value of `--priority`.
 pub(crate) fn priorities(text: &str) -> Result<Vec<Priorities>, Finding> {
     let read = |item| {
-        let (low, high) = match ends(item) {
-            Some((low, high)) if low.or(high).is_some() => (low.unwrap_or(0), high),
-            _ => {
-                let expected = "a priority or a range such as 3-5, 3- or -5";
-                return Err(Finding::expected(Code::BadPriority, expected, item));
-            }
-        };
+        let expected = "a priority or a range such as 3-5, 3- or -5";
+        let malformed = || Finding::expected(Code::BadPriority, expected, item);
+        let (low, high) = ends(item).ok_or_else(malformed)?;
+        let low = low.unwrap_or(0);
         ascending(low, high.unwrap_or(low), item)?;
         Ok(Priorities { low, high })
     };

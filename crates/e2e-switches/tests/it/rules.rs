@@ -26,14 +26,16 @@ fn v1_indexes_are_numbers_or_closed_ranges() {
 }
 
 #[test]
-fn v2_priorities_may_have_one_open_end() {
+fn v2_priorities_may_have_open_ends() {
     refused(
         "V2",
-        &["--priority high", "--priority -", "--priority 1--2"],
+        &["--priority high", "--priority=--", "--priority 1--2"],
     );
     let spans = switches("--priority -3,5,7-8,9-").selection.priorities;
     let ends: Vec<_> = spans.iter().map(|span| (span.low, span.high)).collect();
     assert_eq!(ends, [(0, Some(3)), (5, Some(5)), (7, Some(8)), (9, None)]);
+    let all = switches("--priority=-").selection.priorities;
+    assert_eq!((all.len(), all[0].low, all[0].high), (1, 0, None));
 }
 
 #[test]

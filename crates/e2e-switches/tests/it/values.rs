@@ -63,6 +63,8 @@ fn a_fill_has_a_type() {
         ("NaN", "float32(nan)"),
         ("half( 2 )", "float16(2.0)"),
         ("float16(65519)", "float16(65519.0)"),
+        ("UINT8(7)", "uint8(7)"),
+        ("Half(1)", "float16(1.0)"),
         ("int8(-128)", "int8(-128)"),
         ("int16(3.0)", "int16(3)"),
         ("uint64(0xffffffffffffffff)", "uint64(18446744073709551615)"),
