@@ -19,11 +19,18 @@ def is_present() -> bool:
         return False
 
 
+def _torchair() -> Any:
+    """torch_npu registers a lazy module by this name, which only an import statement starts."""
+    import torchair  # type: ignore[import-not-found]
+
+    return torchair
+
+
 class Ascend:
     def __init__(self, index: int, deterministic_level: int, core_limit: list[int | None]) -> None:
         self.npu: Any = importlib.import_module("torch_npu").npu
         self.npu.set_device(index)
-        self.npu.set_deterministic_level(deterministic_level)
+        self._set_determinism(deterministic_level)
         properties = self.npu.get_device_properties(index)
         physical = (properties.cube_core_num, properties.vector_core_num)
         self.cores = [asked or most for asked, most in zip(core_limit, physical, strict=True)]
@@ -31,12 +38,22 @@ class Ascend:
             message = f"--core-limit: expected at most {physical}, found {tuple(self.cores)}"
             raise Refusal("UNSUPPORTED", message)
 
+    def _set_determinism(self, level: int) -> None:
+        """Levels came with torch_npu 7.3. Before that, PyTorch's switch is level 1."""
+        if hasattr(self.npu, "set_deterministic_level"):
+            self.npu.set_deterministic_level(level)
+        elif level == 1:
+            torch.use_deterministic_algorithms(True)
+        elif level:
+            message = f"--deterministic-level: expected 0 or 1 before torch_npu 7.3, found {level}"
+            raise Refusal("UNSUPPORTED", message)
+
     def prepare_eager(self, options: Message) -> None:
         self.npu.set_compile_mode(jit_compile=options["jit_compile"])
 
     def graph_engine(self, options: Message) -> Any:
         """The backend of the const and dynamic legs."""
-        torchair = importlib.import_module("torchair")
+        torchair = _torchair()
         config = torchair.CompilerConfig()
         if "ge.aicoreNum" in options:
             config.ge_config.aicore_num = "|".join(map(str, self.cores))
@@ -58,7 +75,7 @@ class Ascend:
             limit, (ai, vector) = self.npu.npugraph_ex.scope.limit_core_num, self.cores
             enter = lambda: limit(ai, vector)  # noqa: E731
         elif scope.startswith("torchair"):
-            super_kernel = importlib.import_module("torchair").scope.super_kernel
+            super_kernel = _torchair().scope.super_kernel
             enter = lambda: super_kernel(api, "")  # noqa: E731
         else:
             return _in_super_kernel(call, api)

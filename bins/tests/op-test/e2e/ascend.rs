@@ -6,9 +6,14 @@ use test_support::Run;
 use super::{Suite, verdicts};
 
 fn on_ascend(suite: &Suite, options: &str) -> Run {
+    with_version("7.3", suite, options)
+}
+
+fn with_version(torch_npu: &str, suite: &Suite, options: &str) -> Run {
     let mut command = suite.command("e2e", &format!("--backend npu --pc 1 {options}"));
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/op-test/python/ascend");
     command
+        .env("TORCH_NPU", torch_npu)
         .env("PYTHONPATH", stand_in)
         .env("PYTHONDONTWRITEBYTECODE", "1");
     command.output().unwrap().into()
@@ -73,4 +78,21 @@ fn too_many_cores_and_a_failed_kernel_compiler_are_errors() {
     );
     let run = on_ascend(&suite, "--aclgraph --dev 1").exited_with(1);
     assert_eq!(verdicts(&run), ["neg PASS GRAPH_EXEC_FAILURE"]);
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn an_older_torch_npu_has_one_level_of_determinism() {
+    let suite = Suite::new(&["abs|torch.abs|(3,)|'fp32'"]);
+    let is_switched_on = || {
+        suite
+            .read("calls.txt")
+            .contains("use_deterministic_algorithms(True)")
+    };
+    with_version("7.2", &suite, "--dev 1").exited_with(0);
+    assert!(!is_switched_on());
+    with_version("7.2", &suite, "--dev 1 --dl 1").exited_with(0);
+    assert!(is_switched_on());
+    let refused = with_version("7.2", &suite, "--dev 1 --dl 2").exited_with(2);
+    assert!(refused.stderr.contains("torch_npu 7.3"), "{refused:?}");
 }

@@ -2,7 +2,10 @@
 
 import contextlib
 import functools
+import importlib
+import os
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import torch
@@ -36,6 +39,29 @@ npu = torch.npu = SimpleNamespace(
     super_kernel_scope_end=recorder("super_kernel_scope_end"),
     npugraph_ex=SimpleNamespace(scope=SimpleNamespace(limit_core_num=limit_core_num)),
 )
+if os.environ.get("TORCH_NPU") == "7.2":
+    del npu.set_deterministic_level
+    torch.use_deterministic_algorithms = recorder("use_deterministic_algorithms")
+
+
+class LazyTorchair:
+    """Has no attributes until its `__spec__` is read, as an import statement does."""
+
+    def __getattr__(self, name):
+        if name != "__spec__":
+            raise AttributeError(f"torchair has not been started, and has no {name}")
+        del sys.modules["torchair"]
+        vars(self).update(vars(real_import("torchair")))
+        return self.__spec__
+
+
+def import_module(name, package=None):
+    """As in Python 3.10, this reads nothing of a module that is already there."""
+    return sys.modules[name] if name in sys.modules else real_import(name, package)
+
+
+real_import, importlib.import_module = importlib.import_module, import_module
+sys.modules["torchair"] = LazyTorchair()
 real_to, real_compile = torch.Tensor.to, torch.compile
 
 
