@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,7 +11,8 @@ import torch
 
 from . import limits, program
 from .binding import Arguments
-from .outputs import flatten, outputs_of
+from .contract import Aftermath
+from .outputs import flatten, is_inexact, outputs_of
 from .plugins import Plugins
 from .tensors import Input, dtype_named
 from .wire import Message, Refusal, decode, describe
@@ -21,6 +23,11 @@ class Case:
         """`row` has the fields of `op_cases::Case`."""
         self.api, self.seed = api, seed
         self.backward: bool = row["backward"]
+        # The seed of the upstream gradient, which is all ones without one.
+        self.upstream: int | None = None
+        self.declared_slots = {*row["out_slots"], *row["in_place_slots"]}
+        if re.fullmatch(r"torch\.Tensor\.\w*[^_]_", api):
+            self.declared_slots.add(0)
         self.plugins = plugins
         self.inputs: list[Input] = []
         # A slot is None, a tensor or a list of tensors. Its size is None, -1 or its length.
@@ -55,6 +62,8 @@ class Case:
                 raise Refusal(refusal.reason, refusal.message, "golden_api") from refusal
             self.reference = golden.function
             self.programs.append(golden)
+        is_another = self.programs[-1].text != self.program.text
+        self.has_other_golden = self.has_plugin_golden or is_another
 
     def has_hook(self, kind: str) -> bool:
         return self.plugins.has(kind, self.api)
@@ -101,21 +110,35 @@ class Case:
         counts = [math.prod(one.shape) for one in self.inputs]
         for one in self.programs:
             if limits.may_be_large(one.text, counts):
-                slots = self.grouped(each.copy("meta", promote=False) for each in self.inputs)
-                limits.check_results(one.function, slots)
+                limits.check_results(one.function, self.slots("meta"))
+
+    def declared_inputs(self) -> set[int]:
+        """The tensors that the row says the call writes."""
+        slots = self.grouped(range(len(self.inputs)))
+        groups = [slots[slot] for slot in self.declared_slots if slots[slot] is not None]
+        return {index for it in groups for index in (it if isinstance(it, list) else [it])}
+
+    def slots(self, device: str) -> list[Any]:
+        """Fresh copies of the inputs."""
+        return self.grouped(one.copy(device) for one in self.inputs)
+
+    def aftermath(self, slots: list[Any], outputs: list[torch.Tensor]) -> Aftermath:
+        inputs = flatten(slots)
+        gradients = sum(map(is_inexact, inputs)) if self.backward else 0
+        return Aftermath(inputs, outputs[: len(outputs) - gradients])
 
     def ready(
-        self, call: Callable[..., Any], device: str, promote: bool = False
+        self, call: Callable[..., Any], slots: list[Any], device: str, seed: int | None = None
     ) -> Callable[[], list[torch.Tensor]]:
-        """One call, on fresh copies of the inputs and with a fresh seed."""
-        slots = self.grouped(one.copy(device, promote) for one in self.inputs)
+        """One call, whose random numbers start from `seed`, or else from the case's."""
         is_factory = not self.inputs and device != "cpu"
+        seed = self.seed if seed is None else seed
         # `torch.manual_seed` also seeds every accelerator, and is slow.
-        (torch.default_generator if device == "cpu" else torch).manual_seed(self.seed)
+        (torch.default_generator if device == "cpu" else torch).manual_seed(seed)
 
         def run() -> list[torch.Tensor]:
             with torch.device(device) if is_factory else contextlib.nullcontext():
-                return outputs_of(call, slots, self.backward)
+                return outputs_of(call, slots, self.backward, self.upstream)
 
         return run
 

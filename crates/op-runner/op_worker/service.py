@@ -8,21 +8,28 @@ from typing import Any
 
 import torch
 
-from . import ascend
+from . import ascend, compiling, randomness
 from .case import Case
+from .outputs import flatten
 from .plugins import Plugins
+from .reference import Reference, vouches_for
 from .tensors import Input, pack, to_bytes, unpack
 from .timing import Stopwatch
-from .wire import Message, Refusal, describe
+from .wire import Message, Refusal
 
 
 class Service:
     device: str
     plugins: Plugins
     case: Case
-    # What the last leg called, and what that returned.
+    # What the last leg called, what its last call was given and returned, and the outputs before.
     call: Callable[..., Any]
+    slots: list[Any]
     outputs: list[torch.Tensor]
+    earlier: list[torch.Tensor]
+    # Whether that leg replays a capture, whose outputs have fixed places.
+    is_captured = False
+    loaded: Reference | None = None
     npu: ascend.Ascend | None = None
 
     def probe(self, device: str) -> Message:
@@ -42,6 +49,7 @@ class Service:
         # Workers run side by side, and one thread sums in one order.
         if "OMP_NUM_THREADS" not in os.environ:
             torch.set_num_threads(1)
+        compiling.use_full_precision()
         self.plugins = Plugins(paths)
         return {}
 
@@ -86,11 +94,16 @@ class Service:
             "tolerances": tolerances,
             "has_compare_hook": case.has_hook("compare"),
             "has_plugin_golden": case.has_plugin_golden,
+            "is_eager_reference": self.device == "cpu" and not case.has_other_golden,
+            "is_own_golden": not vouches_for(case, self.device),
         }
 
-    def load(self, layouts: list[Message], settle: bool, blobs: list[bytes]) -> Message:
+    def load(
+        self, layouts: list[Message], settle: bool, upstream: int | None, blobs: list[bytes]
+    ) -> Message:
         """Takes the inputs. If settling them changes any, all go back."""
         case = self.case
+        case.upstream, self.loaded = upstream, None
         case.inputs = [Input.read(*pair) for pair in zip(layouts, blobs, strict=True)]
         has_changed = settle and case.settle_inputs()
         case.check_output_sizes()
@@ -99,41 +112,70 @@ class Service:
         storages = pack([one.storage for one in case.inputs])
         return {"shapes": [one.shape for one in case.inputs], **storages}
 
-    def golden(self) -> Message:
-        """The outputs of the reference on the CPU, and then those from widened inputs."""
-        case = self.case
-        plain = case.ready(case.reference, "cpu")()
-        wide, unpromoted = [], None
-        if any(one.can_widen() for one in case.inputs):
-            try:
-                wide = case.ready(case.reference, "cpu", promote=True)()
-            except Exception as error:
-                unpromoted = describe(error)
-        return {"count": len(plain), "unpromoted": unpromoted, **pack(plain + wide)}
+    def golden(self, to_float64: bool) -> Message:
+        """The results of the reference on the CPU, and then those from widened inputs."""
+        reference = self._reference()
+        wide, unpromoted = reference.widened(to_float64)
+        return {
+            "count": len(reference.results),
+            "written": reference.written,
+            "is_random": reference.is_random,
+            "unpromoted": unpromoted,
+            **pack(reference.results + wide),
+        }
+
+    def margins(self, is_itself: bool) -> Message:
+        return pack(self._reference().margins(is_itself))
 
     def leg(self, settings: Message, timing: Message) -> Message:
-        is_graph = settings["compile"] is not None
+        compile_settings, untested = settings["compile"], None
+        self.outputs = []
+        backend = compile_settings and compile_settings["backend"]
+        self.is_captured = backend in ("npugraph_ex", "cudagraphs")
         with ascend.watching_kernel_compiler() if self.npu else contextlib.nullcontext():
-            self.call = self._compiled(settings) if is_graph else self._eager(settings)
+            self.call = self._compiled(settings) if compile_settings else self._eager(settings)
             # Compiling is never timed.
-            if is_graph or timing["warmup"]:
-                self.case.ready(self.call, self.device)()
-            if is_graph and not torch._dynamo.utils.counters["stats"]["unique_graphs"]:
-                raise Refusal("NO_GRAPH", "torch.compile built no graph, and ran the call eagerly")
+            if compile_settings or timing["warmup"]:
+                self.outputs = self._ready()()
+            if compile_settings:
+                untested = self._uncompiled(settings)
             stopwatch = Stopwatch(self.device, timing["profile"])
             first, agrees = None, True
             for _ in range(timing["repeats"]):
-                self.outputs = stopwatch.time(self.case.ready(self.call, self.device))
+                self.outputs = stopwatch.time(self._ready())
                 if timing["must_agree"]:
                     content = [to_bytes(output) for output in self.outputs]
                     first = first or content
                     agrees &= content == first
-        return {"timing": stopwatch.figures(), "agrees": agrees, **pack(self.outputs)}
+        figures = stopwatch.figures()
+        return {"timing": figures, "agrees": agrees, "untested": untested, **pack(self.outputs)}
 
     def again(self) -> Message:
         """Gives the inputs that are loaded now to what the last leg compiled."""
-        self.outputs = self.case.ready(self.call, self.device)()
+        self.outputs = self._ready()()
         return pack(self.outputs)
+
+    def effects(self) -> Message:
+        """What the last call did wrong, and what it left in the inputs that it should write."""
+        reference, found = self._reference(), self.case.aftermath(self.slots, self.outputs)
+        breach = reference.breach(found, [] if self.is_captured else self.earlier)
+        return {"breach": breach, **pack([found.inputs[index] for index in reference.written])}
+
+    def distribution(self) -> Message:
+        """Compares many calls of the last leg with as many of the reference."""
+        case, reference = self.case, self._reference()
+
+        def leg(seed: int) -> list[torch.Tensor]:
+            slots = case.slots(self.device)
+            outputs = case.ready(self.call, slots, self.device, seed)()
+            return outputs + [flatten(slots)[index] for index in reference.written]
+
+        def golden(seed: int) -> list[torch.Tensor]:
+            return reference.run(case.slots("cpu"), seed)
+
+        if randomness.has_same_numbers(leg, golden):
+            return {"same_numbers": True, "failure": None}
+        return {"same_numbers": False, "failure": randomness.wrong_distribution(leg, golden)}
 
     def compare(self, tensors: list[Message], blobs: list[bytes]) -> Message:
         """Asks the plugin about the last outputs. It returns a bool, or the cause of a failure."""
@@ -152,20 +194,43 @@ class Service:
     def read_pt(self, path: str) -> Message:
         return pack([torch.load(path, map_location="cpu", weights_only=True)])
 
+    def _reference(self) -> Reference:
+        self.loaded = self.loaded or Reference(self.case)
+        return self.loaded
+
+    def _ready(self) -> Callable[[], list[torch.Tensor]]:
+        """The leg's next call."""
+        self.slots, self.earlier = self.case.slots(self.device), self.outputs
+        return self.case.ready(self.call, self.slots, self.device)
+
+    def _uncompiled(self, settings: Message) -> Message | None:
+        """Why the leg that has just been compiled is no test of the compiler, if it is not."""
+        if not compiling.has_graph():
+            return vars(
+                Refusal("NO_GRAPH", "torch.compile built no graph, and ran the call eagerly")
+            )
+        slots, dynamic = lambda: self.case.slots(self.device), settings["compile"]["dynamic"]
+        if names := compiling.eager_operators(self._scoped(settings), slots, dynamic):
+            message = f"{', '.join(names)} ran eagerly, outside the graph; try --fullgraph 1"
+            return vars(Refusal("GRAPH_BREAK", message))
+        return None
+
     def _eager(self, settings: Message) -> Callable[..., Any]:
         if self.npu:
             self.npu.prepare_eager(settings["options"])
         return self.case.program.function
 
-    def _compiled(self, settings: Message) -> Callable[..., Any]:
-        # Without this, Dynamo would give up after eight compilations and run eagerly.
-        torch.compiler.reset()
-        torch._dynamo.utils.counters.clear()
-        torch._dynamo.config.suppress_errors = False
-        call, arguments = self.case.program.function, dict(settings["compile"])
+    def _scoped(self, settings: Message) -> Callable[..., Any]:
+        call = self.case.program.function
         if self.npu:
             for scope in settings["scopes"]:
                 call = self.npu.scoped(call, scope["name"], self.case.api)
+        return call
+
+    def _compiled(self, settings: Message) -> Callable[..., Any]:
+        compiling.start_afresh()
+        call, arguments = self._scoped(settings), dict(settings["compile"])
+        if self.npu:
             if arguments["backend"] == "torchair":
                 arguments["backend"] = self.npu.graph_engine(settings["options"])
             elif arguments["backend"] == "npugraph_ex":

@@ -13,11 +13,6 @@ MAX_BYTES = 4 << 30
 _RENAMED = {"float8_e8m0": "float8_e8m0fnu"}
 # PyTorch has some of these names, but packs two elements into a byte or has no kernels.
 _ABSENT = {"int4", "float4_e2m1", "hifloat8", "hifloat32"}
-_WIDER = {
-    torch.float32: torch.float64,
-    torch.complex32: torch.complex64,
-    torch.complex64: torch.complex128,
-}
 
 
 @dataclass(frozen=True)
@@ -40,25 +35,16 @@ class Input:
     def view(self) -> torch.Tensor:
         return self.storage.as_strided(self.shape, self.strides, self.offset)
 
-    def copy(self, device: str, promote: bool) -> torch.Tensor:
+    def copy(self, device: str) -> torch.Tensor:
         """The view of a storage of its own, so that no call sees what another wrote."""
-        dtype = _wider(self.storage.dtype) if promote else self.storage.dtype
-        storage = self.storage.to(device, dtype, copy=True)
+        storage = self.storage.to(device, copy=True)
         return storage.as_strided(self.shape, self.strides, self.offset).detach()
-
-    def can_widen(self) -> bool:
-        return _wider(self.storage.dtype) != self.storage.dtype
 
     def fill(self, values: Any) -> None:
         """Sets the view to `values`, reshaped if they are as many, and else broadcast."""
         tensor = torch.as_tensor(values, dtype=self.storage.dtype)
         is_whole = tensor.numel() == math.prod(self.shape)
         self.view().copy_(tensor.reshape(self.shape) if is_whole else tensor)
-
-
-def _wider(dtype: torch.dtype) -> torch.dtype:
-    is_narrow = dtype.is_floating_point and dtype.itemsize < 4
-    return torch.float32 if is_narrow else _WIDER.get(dtype, dtype)
 
 
 def dtype_named(name: str) -> torch.dtype:

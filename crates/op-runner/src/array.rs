@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use itertools::Itertools;
 use op_cases::{Case, Slot, TensorSpec};
-use tensor_compare::{DType, Tensor};
+use tensor_compare::{DType, Tensor, Value};
 
 /// A tensor in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub struct Sample {
     pub case: Case,
     /// The storage of each of [its tensors](Case::tensors).
     pub storages: Vec<Vec<u8>>,
+    /// The seed of the upstream gradient of a backward case. Without one, that is all ones.
+    pub upstream: Option<u32>,
 }
 
 impl Array {
@@ -36,6 +38,14 @@ impl Array {
             shape,
             bytes,
         }
+    }
+
+    pub(crate) fn has_finite_value(&self) -> bool {
+        self.dtype.decode(&self.bytes).any(|value| match value {
+            Value::Integer(_) => true,
+            Value::Float(value) => value.is_finite(),
+            Value::Complex(real, imaginary) => real.is_finite() && imaginary.is_finite(),
+        })
     }
 
     pub(crate) fn reader(&self) -> Result<Tensor<Cursor<&[u8]>>, tensor_compare::Error> {

@@ -42,10 +42,25 @@ impl JobContext<'_> {
         Ok(binding)
     }
 
-    /// Draws inputs, and leaves them loaded.
-    pub(crate) fn draw(&mut self, case: Case) -> Result<Sample, Failure> {
-        let storages = Generator::new(self.seed(), self.settings.distribution).inputs(&case);
-        let mut sample = Sample { case, storages };
+    /// Draws the case's first inputs, and leaves them loaded. Saved goldens are for an upstream
+    /// gradient of ones, as `ttk`'s are.
+    pub(crate) fn draw_first(&mut self, case: Case) -> Result<Sample, Failure> {
+        let upstream = self.store.destination().is_none().then(|| self.seed());
+        self.draw(case, self.seed(), upstream)
+    }
+
+    /// The same for other values.
+    pub(crate) fn draw_again(&mut self, case: Case) -> Result<Sample, Failure> {
+        self.draw(case, !self.seed(), Some(!self.seed()))
+    }
+
+    fn draw(&mut self, case: Case, seed: u32, upstream: Option<u32>) -> Result<Sample, Failure> {
+        let storages = Generator::new(seed, self.settings.distribution).inputs(&case);
+        let mut sample = Sample {
+            case,
+            storages,
+            upstream,
+        };
         self.worker.load_drawn(&mut sample)?;
         Ok(sample)
     }

@@ -1,17 +1,11 @@
-//! Getting a golden, and judging outputs by it.
+//! Getting a golden, and choosing how each output is compared with it.
 
-use e2e_switches::{GoldenMode, Leg};
+use e2e_switches::GoldenMode;
 use op_cases::{Case, Golden};
-use tensor_compare::{DType, Kind, Method, Report, Settings, compare_in_any_order};
+use tensor_compare::{DType, Method, Settings};
 
 use crate::context::JobContext;
-use crate::{Array, Binding, Expected, Failure, Output};
-
-/// A leg's outputs as they are reported, and the first thing that is wrong with them.
-pub(crate) struct Verdict {
-    pub(crate) outputs: Vec<Output>,
-    pub(crate) failure: Option<Failure>,
-}
+use crate::{Array, Binding, Expected, Failure, Written};
 
 impl JobContext<'_> {
     pub(crate) fn has_golden(&self, case: &Case) -> bool {
@@ -21,7 +15,7 @@ impl JobContext<'_> {
     /// The golden of the loaded inputs.
     pub(crate) fn golden(&mut self, case: &Case, binding: &Binding) -> Result<Expected, Failure> {
         let reference = self.worker.reference()?;
-        let (unpromoted, mut promoted) = (reference.outputs, reference.promoted.into_iter());
+        let (mut unpromoted, mut promoted) = (reference.outputs, reference.promoted.into_iter());
         let (mut goldens, mut source) = (Vec::new(), "cpu");
         for (index, plain) in unpromoted.iter().enumerate() {
             let settings = self.comparison(case, binding, index)?;
@@ -41,25 +35,35 @@ impl JobContext<'_> {
         let note = reference
             .promotion_failure
             .map(|cause| format!("the golden is not promoted, as that gave {cause}"));
+        let outputs = goldens.len().saturating_sub(reference.written.len());
+        let inputs = goldens.drain(outputs..).zip(unpromoted.drain(outputs..));
+        let written = inputs.zip(reference.written);
+        let written = written.map(|((golden, unpromoted), input)| Written {
+            input,
+            golden,
+            unpromoted,
+        });
         Ok(Expected {
+            written: written.collect(),
             goldens,
             unpromoted,
             source,
+            is_random: reference.is_random,
             note,
+            ..Expected::default()
         })
     }
 
     fn promotes(&self, settings: &Settings, dtype: DType) -> bool {
         match settings.method_for(dtype) {
             Method::Binary | Method::Requant | Method::Quant => false,
-            Method::Mixed | Method::CrossCheck => true,
-            _ if dtype.kind() == Kind::Complex && settings.method.is_none() => true,
+            Method::Scaled | Method::Mixed | Method::CrossCheck => true,
             _ => self.settings.golden_mode == GoldenMode::Promote,
         }
     }
 
     /// How to compare one output. The settings beat the table, and the table beats the plugin.
-    fn comparison(
+    pub(crate) fn comparison(
         &self,
         case: &Case,
         binding: &Binding,
@@ -76,7 +80,7 @@ impl JobContext<'_> {
         let mut settings = Settings::default();
         let asked = self.settings.method.map(Ok);
         let method = asked.or(method.map(|name| name.parse()));
-        settings.method = method.transpose().map_err(unknown)?;
+        settings.method = Some(method.unwrap_or(Ok(Method::Scaled)).map_err(unknown)?);
         settings.level = level
             .map_or(Ok(settings.level), |name| name.parse())
             .map_err(unknown)?;
@@ -86,53 +90,6 @@ impl JobContext<'_> {
         settings.strict = self.settings.strict;
         Ok(settings)
     }
-
-    /// Judges `outputs`, which must be the last that the worker made.
-    pub(crate) fn judge(
-        &mut self,
-        case: &Case,
-        binding: &Binding,
-        leg: Leg,
-        expected: &Expected,
-        outputs: &[Array],
-    ) -> Verdict {
-        let is_third_party = leg == Leg::Eager && self.system.environment().device == "cpu";
-        let mut reported = unjudged(outputs);
-        let mut judge = || {
-            check_form(outputs, expected, binding)?;
-            if binding.has_compare_hook {
-                return self.worker.compare(&expected.goldens);
-            }
-            for (index, output) in outputs.iter().enumerate() {
-                let mut settings = self.comparison(case, binding, index)?;
-                // An output cannot be worse than itself.
-                if is_third_party && settings.method == Some(Method::CrossCheck) {
-                    settings.method = None;
-                }
-                let (golden, plain) = (&expected.goldens[index], expected.unpromoted.get(index));
-                let report = compare(output, golden, plain, &settings);
-                reported[index].report =
-                    Some(report.map_err(|cause| Failure::new("COMPARE_FAILURE", cause))?);
-            }
-            let reports = reported.iter().flat_map(|output| &output.report);
-            reports
-                .enumerate()
-                .try_for_each(|(index, report)| check_report(index, report))
-        };
-        Verdict {
-            failure: judge().err(),
-            outputs: reported,
-        }
-    }
-}
-
-pub(crate) fn unjudged(outputs: &[Array]) -> Vec<Output> {
-    let output = |array: &Array| Output {
-        shape: array.shape.clone(),
-        dtype: array.dtype.name(),
-        report: None,
-    };
-    outputs.iter().map(output).collect()
 }
 
 /// A list of one applies to every output.
@@ -140,62 +97,8 @@ fn entry<T>(entries: &[T], output: usize) -> Option<&T> {
     entries.get(if entries.len() == 1 { 0 } else { output })
 }
 
-fn is_wider(wide: &Array, plain: &Array) -> bool {
+pub(crate) fn is_wider(wide: &Array, plain: &Array) -> bool {
     wide.shape == plain.shape
         && wide.dtype.kind() == plain.dtype.kind()
         && wide.dtype.bytes() > plain.dtype.bytes()
-}
-
-/// Checks the number of outputs, their shapes, and their dtypes, which a wider golden cannot vouch for.
-fn check_form(outputs: &[Array], expected: &Expected, binding: &Binding) -> Result<(), Failure> {
-    let wrong = |message: String| Err(Failure::new("OUTPUT_MISMATCH", message));
-    if outputs.is_empty() {
-        return Err(Failure::new("NO_OUTPUT", "the call returned no tensor"));
-    }
-    let (wanted, found) = (expected.goldens.len(), outputs.len());
-    if found != wanted {
-        return wrong(format!("expected {wanted} outputs, found {found}"));
-    }
-    for (index, (output, golden)) in outputs.iter().zip(&expected.goldens).enumerate() {
-        if output.shape != golden.shape {
-            return wrong(format!(
-                "output {index}: expected the shape {:?}, found {:?}",
-                golden.shape, output.shape
-            ));
-        }
-        if let Some(plain) = expected.unpromoted.get(index)
-            && plain.dtype != output.dtype
-            && !binding.has_plugin_golden
-        {
-            return wrong(format!(
-                "output {index}: expected {}, found {}",
-                plain.dtype, output.dtype
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Under `cross_check`, the third party is the CPU at the output's own width.
-fn compare(
-    output: &Array,
-    golden: &Array,
-    plain: Option<&Array>,
-    settings: &Settings,
-) -> Result<Report, tensor_compare::Error> {
-    let third = plain.filter(|_| settings.method == Some(Method::CrossCheck));
-    let third = third.map(Array::reader).transpose()?;
-    compare_in_any_order(output.reader()?, golden.reader()?, third, settings)
-}
-
-fn check_report(index: usize, report: &Report) -> Result<(), Failure> {
-    let Some(failure) = &report.failure else {
-        return Ok(());
-    };
-    let mut message = format!("output {index} by {}: {failure}", report.method);
-    if let Some(worst) = report.worst.first() {
-        let (place, actual, golden) = (&worst.coordinates, worst.actual, worst.golden);
-        message += &format!("; at {place:?}, {actual} for {golden}");
-    }
-    Err(Failure::new(Failure::MISMATCH, message))
 }

@@ -8,8 +8,8 @@
 //! | Its settings | [`Settings`], [`Task`], [`Mode`] |
 //! | Its parts | [`choose`], [`Choice`], [`Job`], [`Runner`], [`ResultFile`], [`Earlier`], [`junit`], [`validation_csv`] |
 //! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Timing`], [`Kernel`] |
-//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`Counterexample`], [`Expected`] |
-//! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`] |
+//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`Counterexample`], [`Expected`], [`Written`] |
+//! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`], [`Effects`] |
 //! | Tensors | [`Array`], [`Sample`], [`open_npy`] |
 
 mod array;
@@ -33,6 +33,7 @@ mod summary;
 mod switches;
 mod system;
 mod trial;
+mod verdict;
 mod worker;
 
 pub use {e2e_switches, op_cases, tensor_compare};
@@ -56,8 +57,8 @@ pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
 // What is under test, and its workers.
 pub use environment::Environment;
 pub use pytorch::PyTorch;
-pub use system::{Counterexample, Expected, SystemUnderTest};
-pub use worker::{Binding, Deadline, LegRun, Reference, Tolerance, Worker};
+pub use system::{Counterexample, Expected, SystemUnderTest, Written};
+pub use worker::{Binding, Deadline, Effects, LegRun, Reference, Tolerance, Worker};
 
 // Tensors.
 pub use array::{Array, Sample};

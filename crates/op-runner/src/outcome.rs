@@ -17,13 +17,13 @@ use tensor_compare::Report;
 pub enum Status {
     /// It ran and agrees with the golden.
     Pass,
-    /// Nothing went wrong, and nothing was compared.
+    /// Nothing went wrong, and nothing was shown to be right.
     Skip,
     /// Anything else.
     Fail,
 }
 
-/// Why a case or a leg failed.
+/// Why a case or a leg failed, or was skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Failure {
@@ -45,7 +45,8 @@ pub struct Outcome {
     pub api_name: String,
     /// Its table and line.
     pub place: String,
-    /// The worst of its legs' verdicts, or a failure if it has `errors`.
+    /// The worst of its legs' verdicts, or a failure if it has `errors`. An eager leg that is
+    /// skipped does not count beside others.
     pub status: Status,
     /// The `--seed` that gives the same inputs.
     pub seed: i128,
@@ -76,6 +77,8 @@ pub struct LegOutcome {
     pub status: Status,
     /// Why it failed, if it did.
     pub failure: Option<Failure>,
+    /// Why it is skipped, if it is.
+    pub skip: Option<Failure>,
     /// Its outputs for the table's shapes.
     pub outputs: Vec<Output>,
     /// The shapes of the inputs of each further call that the dynamic leg made.
@@ -134,6 +137,8 @@ pub struct Kernel {
 impl Failure {
     /// The reason when outputs came and are wrong.
     pub(crate) const MISMATCH: &str = "MISMATCH";
+    /// The same on other values, through the function that was right on the first.
+    pub(crate) const SECOND_DRAW: &str = "SECOND_DRAW_MISMATCH";
     pub(crate) const TIMEOUT: &str = "TIMEOUT";
     pub(crate) const DUMP: &str = "DUMP_FAILURE";
     pub(crate) const REPLAY: &str = "MANUAL_DATA_INVALID";
@@ -145,6 +150,15 @@ impl Failure {
             column: None,
             message: message.to_string(),
         }
+    }
+
+    /// The failure as it is told if the same function was right on other values of these sizes.
+    pub(crate) fn on_second_draw(mut self) -> Self {
+        match self.reason.as_str() {
+            Self::MISMATCH => self.reason = Self::SECOND_DRAW.to_owned(),
+            _ => self.message = format!("on a second draw of values: {}", self.message),
+        }
+        self
     }
 }
 
@@ -186,6 +200,21 @@ impl Outcome {
         let errors = self.errors.iter().map(Failure::to_string);
         errors.chain(self.legs.iter().filter_map(of_leg)).collect()
     }
+
+    /// One line for each leg that keeps the case from passing, if the case is skipped.
+    pub fn skips(&self) -> Vec<String> {
+        let of_leg = |leg: &LegOutcome| Some(format!("{}: {}", leg.name, leg.skip.as_ref()?));
+        let legs = self.deciding_legs().filter(|_| self.status == Status::Skip);
+        legs.filter_map(of_leg).collect()
+    }
+
+    /// On the CPU, the eager leg is often the reference that the others are judged by.
+    pub(crate) fn deciding_legs(&self) -> impl Iterator<Item = &LegOutcome> {
+        let is_idle = |leg: &LegOutcome| leg.name == Leg::Eager && leg.status == Status::Skip;
+        self.legs
+            .iter()
+            .filter(move |leg| self.legs.len() == 1 || !is_idle(leg))
+    }
 }
 
 impl LegOutcome {
@@ -194,6 +223,7 @@ impl LegOutcome {
             name,
             status: Status::Skip,
             failure: None,
+            skip: None,
             outputs: Vec::new(),
             further_shapes: Vec::new(),
             deterministic: None,

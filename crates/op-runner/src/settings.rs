@@ -66,7 +66,7 @@ pub struct Settings {
     pub golden_mode: GoldenMode,
     /// The method for float outputs, if it is not left to the plugin and the dtype.
     pub method: Option<Method>,
-    /// Whether the tolerances are those of `torch.testing.assert_close`.
+    /// Whether the tolerances of `mixed` and `close` are those of `torch.testing.assert_close`.
     pub strict: bool,
 
     /// The Python under test.

@@ -86,7 +86,9 @@ fn is_alike(new: &Failure, old: &Failure) -> bool {
     fn exception(failure: &Failure) -> Option<&str> {
         failure.message.split(": ").find(|it| it.ends_with("Error"))
     }
-    new.reason == old.reason && exception(new) == exception(old)
+    // Only a trial tells a second draw from a first.
+    let is_second = (&*new.reason, &*old.reason) == (Failure::MISMATCH, Failure::SECOND_DRAW);
+    (new.reason == old.reason || is_second) && exception(new) == exception(old)
 }
 
 /// Runs `leg` on each of `samples`, and judges the last. Inputs that the reference rejects prove nothing.

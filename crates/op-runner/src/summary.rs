@@ -1,5 +1,6 @@
 //! What a run found, for people and as JSON.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
@@ -10,6 +11,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
 use crate::{Environment, Outcome, Settings, Status, Task};
+
+const NAMED_SKIPS: usize = 3;
 
 /// What a run found. It prints as the closing lines of `op-test e2e`, and serializes as its JSON.
 #[derive(Clone, Debug)]
@@ -39,9 +42,17 @@ impl Summary {
         }
     }
 
-    /// Whether the run is complete, and no case failed or is invalid.
+    /// Whether the run is complete, no case failed or is invalid, and it did not
+    /// [compare nothing](Self::compared_nothing).
     pub fn passed(&self) -> bool {
-        self.is_complete && self.count(Status::Fail) == 0
+        self.is_complete && self.count(Status::Fail) == 0 && !self.compared_nothing()
+    }
+
+    /// Whether cases were to be tested, and every one was skipped.
+    pub fn compared_nothing(&self) -> bool {
+        let skipped = self.count(Status::Skip);
+        let is_test = matches!(self.task, Task::Test | Task::Shrink(_));
+        is_test && skipped > 0 && skipped == self.outcomes.len()
     }
 
     /// The number of cases that have `status`. In validation, a valid case has [`Status::Skip`].
@@ -76,6 +87,25 @@ impl Summary {
             .collect()
     }
 
+    /// A line for each cause of skipping, with the first few of its cases.
+    fn skip_lines(&self) -> Vec<String> {
+        let mut cases = BTreeMap::<_, Vec<_>>::new();
+        for outcome in &self.outcomes {
+            for cause in outcome.skips() {
+                cases.entry(cause).or_default().push(&outcome.testcase_name);
+            }
+        }
+        let line = |(cause, names): (String, Vec<_>)| {
+            let more = match names.len().saturating_sub(NAMED_SKIPS) {
+                0 => String::new(),
+                rest => format!(" and {rest} more"),
+            };
+            let named = names.iter().take(NAMED_SKIPS).join(", ");
+            [format!("SKIP {named}{more}"), format!("  {cause}")]
+        };
+        cases.into_iter().flat_map(line).collect()
+    }
+
     fn test_lines(&self, tested: &Environment) -> Vec<String> {
         let mut lines = Vec::new();
         for outcome in self.outcomes.iter().filter(|it| it.status == Status::Fail) {
@@ -86,6 +116,7 @@ impl Summary {
             let script = outcome.reproducer.iter();
             lines.extend(script.map(|path| format!("  reproducer: {}", path.display())));
         }
+        lines.extend(self.skip_lines());
         let [passed, failed, skipped] = self.counts();
         let (name, version, device) = (&tested.name, &tested.version, &tested.device);
         let legs = self.legs.iter().join(", ");

@@ -1,5 +1,7 @@
 //! The interface to what is under test.
 
+use std::sync::OnceLock;
+
 use e2e_switches::Leg;
 use op_cases::Row;
 
@@ -25,7 +27,7 @@ pub trait SystemUnderTest: Sync {
 }
 
 /// What a case's outputs must be.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Expected {
     /// What they are compared with.
@@ -34,7 +36,27 @@ pub struct Expected {
     pub unpromoted: Vec<Array>,
     /// Where the goldens come from, as in [`Outcome::golden_source`](crate::Outcome).
     pub source: &'static str,
+    /// The input tensors that the reference writes and does not return.
+    pub written: Vec<Written>,
+    /// Whether the reference drew random numbers.
+    pub is_random: bool,
     pub(crate) note: Option<String>,
+    /// Whether the goldens are stored ones that differ from what the reference gives now.
+    pub(crate) is_foreign: bool,
+    /// The margins, once they have been measured: of any leg, and of the reference itself.
+    pub(crate) margins: [OnceLock<Vec<Array>>; 2],
+}
+
+/// What an input must hold after the call.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Written {
+    /// Its place among the case's tensors.
+    pub input: usize,
+    /// What it is compared with.
+    pub golden: Array,
+    /// What the reference left in it at the tested precision.
+    pub unpromoted: Array,
 }
 
 /// Inputs on which a leg fails, and how it does.

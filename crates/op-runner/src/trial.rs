@@ -8,8 +8,8 @@ use op_cases::{Case, Reason};
 
 use crate::context::JobContext;
 use crate::dump::Dump;
-use crate::golden::unjudged;
 use crate::replay::store::Store;
+use crate::verdict::{is_reference, unjudged};
 use crate::{
     Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, outcome, replay,
     shrink, sizes,
@@ -25,8 +25,10 @@ struct Trial<'a, 'b> {
     sample: Sample,
     expected: Option<Expected>,
     dump: Dump,
-    /// The further inputs on which the dynamic leg failed.
-    failing_size: Option<Sample>,
+    /// The further inputs on which the last leg failed, with their golden.
+    failing: Option<(Sample, Expected)>,
+    /// Whether the worker has `sample`, and not further inputs.
+    is_loaded: bool,
 }
 
 pub(crate) fn run(context: &mut JobContext) -> Outcome {
@@ -36,7 +38,7 @@ pub(crate) fn run(context: &mut JobContext) -> Outcome {
         let error = attempt(context, case.clone(), &mut outcome).err();
         outcome.errors.extend(error);
     }
-    let worst = outcome.legs.iter().map(|leg| leg.status).max();
+    let worst = outcome.deciding_legs().map(|leg| leg.status).max();
     outcome.status = match outcome.errors.is_empty() {
         true => worst.unwrap_or(Status::Skip),
         false => Status::Fail,
@@ -61,7 +63,7 @@ fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> R
     }
     let (sample, expected) = match context.store {
         Store::Replayed => replay::load(context, case, &binding)?,
-        _ => (context.draw(case)?, None),
+        _ => (context.draw_first(case)?, None),
     };
     let mut trial = Trial {
         context,
@@ -70,7 +72,8 @@ fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> R
         sample,
         expected,
         dump: Dump::default(),
-        failing_size: None,
+        failing: None,
+        is_loaded: true,
     };
     trial.prepare()?;
     if settings.task == Task::Save {
@@ -115,7 +118,9 @@ impl Trial<'_, '_> {
     }
 
     fn goldens(&self) -> Vec<Option<Array>> {
-        let goldens = self.expected.iter().flat_map(|expected| &expected.goldens);
+        let further = self.failing.as_ref().map(|(_, expected)| expected);
+        let expected = further.or(self.expected.as_ref());
+        let goldens = expected.into_iter().flat_map(|expected| &expected.goldens);
         goldens.cloned().map(Some).collect()
     }
 
@@ -129,10 +134,11 @@ impl Trial<'_, '_> {
         let mut leg = LegOutcome::new(name);
         let mut outputs = Vec::new();
         let failure = self.check(&mut leg, &mut outputs).err();
-        leg.status = match (&failure, &self.expected) {
+        leg.skip.take_if(|_| failure.is_some());
+        leg.status = match (&failure, &leg.skip) {
             (Some(_), _) => Status::Fail,
-            (None, Some(_)) => Status::Pass,
-            (None, None) => Status::Skip,
+            (None, Some(_)) => Status::Skip,
+            (None, None) => Status::Pass,
         };
         leg.failure.clone_from(&failure);
         self.outcome.legs.push(leg);
@@ -140,7 +146,7 @@ impl Trial<'_, '_> {
         let settings = self.context.settings;
         let dumps_all = settings.dump_on_fail && failure.is_some();
         if dumps_all {
-            let inputs = self.failing_size.as_ref().unwrap_or(&self.sample);
+            let inputs = self.failing.as_ref().map_or(&self.sample, |it| &it.0);
             self.dump("input", &inputs.stored())?;
             self.dump("golden", &self.goldens())?;
         }
@@ -152,20 +158,29 @@ impl Trial<'_, '_> {
     }
 
     fn check(&mut self, leg: &mut LegOutcome, outputs: &mut Vec<Array>) -> Result<(), Failure> {
+        self.failing = None;
+        if !std::mem::replace(&mut self.is_loaded, true) {
+            self.context.worker.load(&self.sample)?;
+        }
         let run = self.context.worker.run_leg(leg.name)?;
         (*outputs, leg.timing, leg.deterministic) = (run.outputs, run.timing, run.deterministic);
         leg.outputs = unjudged(outputs);
+        leg.skip = Some(Failure::new("SUPPRESSED", "the golden is disabled"));
         let mut mismatch = None;
         if let Some(expected) = &self.expected {
             let (context, case) = (&mut self.context, &self.sample.case);
             let verdict = context.judge(case, &self.binding, leg.name, expected, outputs);
             (leg.outputs, mismatch) = (verdict.outputs, verdict.failure);
+            leg.skip = run.untested.or(verdict.untested);
         }
         if leg.deterministic == Some(false) {
             let message = "the repeats gave different bytes";
             return Err(Failure::new("NOT_DETERMINISTIC", message));
         }
         mismatch.map_or(Ok(()), Err)?;
+        if self.expected.is_some() && !is_reference(&self.binding, leg.name) {
+            self.second_draw(leg.name, outputs)?;
+        }
         let can_grow = self.expected.is_some() && *self.context.store != Store::Replayed;
         if leg.name == Leg::Dynamic && can_grow {
             self.further_sizes(leg, outputs)?;
@@ -177,39 +192,51 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
-    /// Gives other sizes to the function that is compiled. The dynamic leg is the last, so the
-    /// worker is free to keep them. On a failure, the golden and `outputs` become that call's.
+    /// Gives other values to the leg's function. Replayed inputs may be the only valid ones, so
+    /// those get only another upstream gradient, and only if the reference gives the saved goldens.
+    fn second_draw(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
+        let case = self.sample.case.clone();
+        let is_foreign = self.expected.as_ref().is_some_and(|it| it.is_foreign);
+        let drawn = match self.context.store {
+            Store::Replayed if !case.backward || is_foreign => return Ok(()),
+            Store::Replayed => {
+                let upstream = Some(self.context.seed());
+                let sample = Sample {
+                    upstream,
+                    ..self.sample.clone()
+                };
+                self.context.worker.load(&sample).map(|()| sample)
+            }
+            _ => self.context.draw_again(case),
+        };
+        let Some((sample, expected)) = self.with_golden(drawn)? else {
+            let note = "the reference rejects the second draw of values, so only one was tried";
+            self.outcome.notes.push(note.into());
+            return Ok(());
+        };
+        let called = self.call_again(leg, sample, expected, outputs);
+        called.map_err(Failure::on_second_draw)
+    }
+
+    /// Gives other sizes to the function that is compiled.
     fn further_sizes(
         &mut self,
         leg: &mut LegOutcome,
         outputs: &mut Vec<Array>,
     ) -> Result<(), Failure> {
         for case in sizes::candidates(&self.sample.case, &self.binding.fixed_slots) {
-            let drawn = self.context.draw(case);
-            let allowed = drawn
-                .and_then(|sample| Ok((self.context.golden(&sample.case, &self.binding)?, sample)));
-            let (expected, sample) = match allowed {
-                Ok((expected, sample)) if sizes::outs_fit(&sample.case, &expected.goldens) => {
-                    (expected, sample)
-                }
-                Err(failure) if !self.context.worker.is_alive() => return Err(failure),
-                _ => continue,
+            let drawn = self.context.draw_again(case);
+            let allowed = self.with_golden(drawn)?;
+            let fits = |(sample, expected): &(Sample, Expected)| {
+                sizes::outs_fit(&sample.case, &expected.goldens)
             };
-            leg.further_shapes.push(sample.shapes());
-            let (failure, further) = match self.context.worker.call_again() {
-                Ok(further) => {
-                    let (context, binding) = (&mut self.context, &self.binding);
-                    let verdict =
-                        context.judge(&sample.case, binding, leg.name, &expected, &further);
-                    (verdict.failure, further)
-                }
-                Err(failure) => (Some(failure), Vec::new()),
+            let Some((sample, expected)) = allowed.filter(fits) else {
+                continue;
             };
-            if let Some(mut failure) = failure {
-                failure.message =
-                    format!("with inputs of {:?}: {}", sample.shapes(), failure.message);
-                (self.failing_size, self.expected, *outputs) =
-                    (Some(sample), Some(expected), further);
+            let shapes = sample.shapes();
+            leg.further_shapes.push(shapes.clone());
+            if let Err(mut failure) = self.call_again(leg.name, sample, expected, outputs) {
+                failure.message = format!("with inputs of {shapes:?}: {}", failure.message);
                 return Err(failure);
             }
             if leg.further_shapes.len() == FURTHER_SIZES {
@@ -219,10 +246,47 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
+    /// Further inputs that were just loaded, with their golden, unless the reference rejects them.
+    fn with_golden(
+        &mut self,
+        drawn: Result<Sample, Failure>,
+    ) -> Result<Option<(Sample, Expected)>, Failure> {
+        self.is_loaded = false;
+        let golden = |sample: Sample| {
+            let expected = self.context.golden(&sample.case, &self.binding)?;
+            Ok((sample, expected))
+        };
+        match drawn.and_then(golden) {
+            Err(failure) if !self.context.worker.is_alive() => Err(failure),
+            allowed => Ok(allowed.ok()),
+        }
+    }
+
+    /// Calls on the further inputs that are loaded. On a failure, `outputs` become that call's.
+    fn call_again(
+        &mut self,
+        leg: Leg,
+        sample: Sample,
+        expected: Expected,
+        outputs: &mut Vec<Array>,
+    ) -> Result<(), Failure> {
+        let (failure, further) = match self.context.worker.call_again() {
+            Ok(further) => {
+                let (context, binding) = (&mut self.context, &self.binding);
+                let verdict = context.judge(&sample.case, binding, leg, &expected, &further);
+                (verdict.failure, further)
+            }
+            Err(failure) => (Some(failure), Vec::new()),
+        };
+        failure.map_or(Ok(()), |failure| {
+            (self.failing, *outputs) = (Some((sample, expected)), further);
+            Err(failure)
+        })
+    }
+
     /// The inputs of the last leg. If it failed, the last of them showed that.
     fn samples(&self) -> Vec<Sample> {
-        chain!([&self.sample], &self.failing_size)
-            .cloned()
-            .collect()
+        let further = self.failing.iter().map(|(sample, _)| sample);
+        chain!([&self.sample], further).cloned().collect()
     }
 }

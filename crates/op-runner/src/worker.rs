@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 use crate::{Array, Failure, Sample, Timing};
 
-/// Makes the calls of one case after another, on one device. It judges nothing: the runner draws
-/// the inputs and compares the outputs.
+/// Makes the calls of one case after another, on one device. The runner draws the inputs and
+/// compares the values.
 ///
 /// Each case starts with [`bind`](Self::bind). A [`Failure`] fails that case or its leg, and the
 /// run goes on.
@@ -48,11 +48,30 @@ pub trait Worker {
     /// Calls the reference implementation.
     fn reference(&mut self) -> Result<Reference, Failure>;
 
+    /// For each of the reference's outputs, the [margins](tensor_compare::compare_scaled) of its
+    /// elements. It is asked only once an element is more than a few steps off. With `is_itself`, the
+    /// output under test is the reference's own. Without any margins, the reference's errors on these
+    /// inputs alone are the yardstick.
+    fn margins(&mut self, _is_itself: bool) -> Result<Vec<Array>, Failure> {
+        Ok(Vec::new())
+    }
+
     /// Compiles the case if `leg` asks for that, and calls it.
     fn run_leg(&mut self, leg: Leg) -> Result<LegRun, Failure>;
 
     /// Gives the inputs that are loaded now to what the last leg compiled.
     fn call_again(&mut self) -> Result<Vec<Array>, Failure>;
+
+    /// What the last call did besides giving its outputs.
+    fn effects(&mut self) -> Result<Effects, Failure> {
+        Ok(Effects::default())
+    }
+
+    /// Whether the last leg, whose values are not those of a [random](Reference::is_random)
+    /// reference, draws other numbers from the same distribution. A wrong distribution is a failure.
+    fn has_right_distribution(&mut self) -> Result<bool, Failure> {
+        Ok(false)
+    }
 
     /// Has a plugin judge the last outputs, if the [`Binding`] says that one does.
     fn compare(&mut self, _goldens: &[Array]) -> Result<(), Failure> {
@@ -122,6 +141,10 @@ pub struct Binding {
     pub has_compare_hook: bool,
     /// Whether a plugin gives the golden, whose dtypes then say nothing about the outputs'.
     pub has_plugin_golden: bool,
+    /// Whether the eager leg is the very call that gives the reference's outputs.
+    pub is_eager_reference: bool,
+    /// Whether every leg runs the reference's kernel, which nothing vouches for.
+    pub is_own_golden: bool,
 }
 
 /// What a plugin asks for one output, in the terms of [`tensor_compare::Settings`].
@@ -145,12 +168,26 @@ pub struct Tolerance {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Reference {
-    /// Its outputs for the inputs as they are.
+    /// Its outputs for the inputs as they are, and then the inputs in `written` as it left them.
     pub outputs: Vec<Array>,
-    /// Its outputs for inputs that were made one step wider, if any could be.
+    /// The same in float64, or one step wider for `ttk`'s methods, if anything could be widened.
     pub promoted: Vec<Array>,
     /// Why the call on wider inputs failed, if it did.
     pub promotion_failure: Option<String>,
+    /// The input tensors that it writes and does not return.
+    pub written: Vec<usize>,
+    /// Whether it drew random numbers.
+    pub is_random: bool,
+}
+
+/// What a call did besides giving its outputs.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Effects {
+    /// The inputs that the reference [writes](Reference::written), as the call left them.
+    pub written: Vec<Array>,
+    /// How its other writes, its aliasing or its strides differ from the reference's, if they do.
+    pub breach: Option<Failure>,
 }
 
 /// What a leg gave that ran to its end.
@@ -163,4 +200,6 @@ pub struct LegRun {
     pub timing: Option<Timing>,
     /// Whether all repeats gave the same bytes, if that was checked.
     pub deterministic: Option<bool>,
+    /// Why right outputs would prove nothing, as when an operator was not compiled.
+    pub untested: Option<Failure>,
 }

@@ -9,7 +9,7 @@ use crate::statistics::{Angle, PartyErrors, RELATIVE_FLOOR, RelativeErrors};
 use crate::tensor::{for_each_block, rewind};
 use crate::tolerance::Scan;
 use crate::worst::Tally;
-use crate::{DType, Element, Error, Kind, Level, Method, Report, Settings, Tensor};
+use crate::{DType, Element, Error, Kind, Level, Method, Report, Settings, Tensor, compare_scaled};
 
 const STRAY: &str = "a NaN or an infinity stands against another value";
 
@@ -29,6 +29,7 @@ pub fn compare<R: Read + Seek>(
     let is_double = golden.dtype == DType::Float64;
     let mut pair = Both { actual, golden };
     let verdict = match method {
+        Method::Scaled => return compare_scaled(actual, golden, None, None),
         Method::Binary => pair.exact(Rule::Same, 0.0),
         Method::Quant => pair.exact(Rule::NextValue, 0.0),
         Method::Requant if dtype.bytes() == 1 => {
@@ -60,7 +61,7 @@ pub fn compare_all<R: Read + Seek>(
 ) -> Result<Vec<Report>, Error> {
     if actual.len() != golden.len() {
         let failure = format!("expected {} outputs, found {}", golden.len(), actual.len());
-        let method = settings(0).method.unwrap_or(Method::Mixed);
+        let method = settings(0).method.unwrap_or(Method::Scaled);
         return Ok(vec![Report::unread(method, Some(failure))]);
     }
     let pairs = actual.iter_mut().zip(golden).enumerate();
@@ -95,11 +96,7 @@ pub fn cross_check<R: Read + Seek>(
     if let Some(report) = settled_unread(method, actual, golden, &settings)? {
         return Ok(report);
     }
-    let of_third = settled_unread(method, third, golden, &settings)?;
-    if let Some(failure) = of_third.and_then(|report| report.failure) {
-        let found = format_args!("that it fails: {failure}");
-        return Err(Error::expected("a third output like the golden", found));
-    }
+    check_third(method, third, golden, &settings)?;
 
     let bounds = (2f64.powi(small), 2f64.powi(atol));
     let mut scan = Scan::<f64>::new(0.0, f64::MAX, f64::MAX);
@@ -134,8 +131,22 @@ pub fn cross_check<R: Read + Seek>(
     Ok(verdict.report(method, actual))
 }
 
+/// Refuses a third output whose shape or dtype does not suit the golden.
+pub(crate) fn check_third<R>(
+    method: Method,
+    third: &Tensor<R>,
+    golden: &Tensor<R>,
+    settings: &Settings,
+) -> Result<(), Error> {
+    let report = settled_unread(method, third, golden, settings)?;
+    report.and_then(|it| it.failure).map_or(Ok(()), |failure| {
+        let found = format_args!("that it fails: {failure}");
+        Err(Error::expected("a third output like the golden", found))
+    })
+}
+
 /// The report, if shape and dtype decide it.
-fn settled_unread<R>(
+pub(crate) fn settled_unread<R>(
     method: Method,
     actual: &Tensor<R>,
     golden: &Tensor<R>,

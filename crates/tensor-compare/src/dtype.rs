@@ -190,7 +190,7 @@ impl DType {
         }
     }
 
-    fn float(self, element: &[u8]) -> f64 {
+    pub(crate) fn float(self, element: &[u8]) -> f64 {
         let bits = bits(element);
         match self {
             Self::Float16 => f16::from_bits(bits as u16).into(),

@@ -86,7 +86,7 @@ fn is_same(actual: Value, golden: Value) -> bool {
 }
 
 /// 0 between two NaNs or equal infinities, and infinite between one of those and anything else.
-fn distance(actual: Value, golden: Value) -> f64 {
+pub(crate) fn distance(actual: Value, golden: Value) -> f64 {
     let between = |a: f64, g: f64| match (a - g).abs() {
         _ if a == g || (a.is_nan() && g.is_nan()) => 0.0,
         difference if difference.is_nan() => f64::INFINITY,

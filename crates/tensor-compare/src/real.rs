@@ -8,7 +8,7 @@ use half::{bf16, f16};
 use crate::DType;
 
 /// The elements widened at once. They stay in the nearest cache.
-const CHUNK: usize = 512;
+pub(crate) const CHUNK: usize = 512;
 
 /// `f32` or `f64`.
 pub(crate) trait Real:
@@ -24,6 +24,12 @@ pub(crate) trait Real:
     const MAX: Self;
     fn narrow(value: f64) -> Self;
     fn abs(self) -> Self;
+    /// The power of two at or below a magnitude.
+    fn binade(self) -> Self;
+    /// `max` in one instruction. It is `self` if either is NaN.
+    fn larger(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
 }
 
 impl Real for f32 {
@@ -34,6 +40,9 @@ impl Real for f32 {
     fn abs(self) -> Self {
         self.abs()
     }
+    fn binade(self) -> Self {
+        Self::from_bits(self.to_bits() & Self::INFINITY.to_bits())
+    }
 }
 
 impl Real for f64 {
@@ -43,6 +52,9 @@ impl Real for f64 {
     }
     fn abs(self) -> Self {
         self.abs()
+    }
+    fn binade(self) -> Self {
+        Self::from_bits(self.to_bits() & Self::INFINITY.to_bits())
     }
 }
 
@@ -67,7 +79,7 @@ pub(crate) fn for_each_chunk<W: Real, const N: usize>(
     }
 }
 
-fn widen<W: Real>(dtype: DType, bytes: &[u8], out: &mut [W]) {
+pub(crate) fn widen<W: Real>(dtype: DType, bytes: &[u8], out: &mut [W]) {
     fn fill<T, const SIZE: usize>(bytes: &[u8], out: &mut [T], value: impl Fn([u8; SIZE]) -> T) {
         for (slot, &element) in out.iter_mut().zip(bytes.as_chunks().0) {
             *slot = value(element);

@@ -20,12 +20,15 @@ pub struct Report {
     pub mismatches: u64,
     /// The method's own figures, by name:
     ///
+    /// - `scaled`: `max_abs_error`; `error_ratio`, the largest of an error over what it is allowed;
+    ///   and at that element `allowed_error` and, with a third output, `reference_error`
     /// - `mixed`: `max_abs_error`, `max_abs_error_limit`
     /// - `stat_rel_err`: `mere` and `mare`, the mean and the largest relative error
     /// - `cosine`: `cosine`
     /// - `cross_check`: `mare_ratio`, `mere_ratio`, `rmse_ratio`, `small_value_ratio`
     pub figures: Vec<(&'static str, f64)>,
-    /// Up to 100 elements that differ: mismatches first, then by falling error.
+    /// Up to 100 elements that differ: mismatches first, then by falling error, or under `scaled`
+    /// by its ratio to what is allowed.
     pub worst: Vec<Element>,
 }
 

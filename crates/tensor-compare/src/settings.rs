@@ -9,6 +9,9 @@ use crate::{DType, Error, Kind};
 #[strum(ascii_case_insensitive, serialize_all = "snake_case")]
 #[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Method>)]
 pub enum Method {
+    /// `scaled`: no element is further off than the computation's own rounding explains. See
+    /// [`compare_scaled`](crate::compare_scaled).
+    Scaled,
     /// `mixed`: 99% of the elements are within tolerance, and the largest error is within a floor
     /// or 32 steps of the output's type.
     Mixed,
@@ -45,7 +48,7 @@ pub enum Level {
     L2,
 }
 
-/// How tensors are to be judged. The default is that of `ttk e2e`.
+/// How tensors are to be judged.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -61,7 +64,7 @@ pub struct Settings {
     pub level: Level,
     /// Gives `mixed` and `close` the tolerances of `torch.testing.assert_close`, with no element
     /// allowed to miss, and gives float64 a `stat_rel_err` of its own. Without this, float64 is
-    /// judged as loosely as float32.
+    /// judged by those as loosely as float32. If no method is asked for, it picks `mixed`.
     pub strict: bool,
 }
 
@@ -76,20 +79,25 @@ pub(crate) struct Tolerance {
 impl Settings {
     /// The method for an output of `dtype`.
     ///
-    /// Floats take the one asked for, or `mixed`. Bools, integers, float4 and e8m0 take `binary`,
-    /// but int4, int8 and uint8 can ask for `quant`. Complex numbers take `close` and hifloat8
-    /// `requant`, and both can ask for `binary`.
+    /// Floats take the one asked for, or `scaled`. Bools, integers, float4 and e8m0 take `binary`,
+    /// but int4, int8 and uint8 can ask for `quant`. Complex numbers take `close` in place of
+    /// `ttk`'s other methods, hifloat8 takes `requant`, and both can ask for `binary`.
     pub fn method_for(&self, dtype: DType) -> Method {
         use DType::{Float4E2M1, Float8E8M0, HiFloat8, Int4, Int8, UInt8};
-        match (dtype, dtype.kind(), self.method) {
-            (Int4 | Int8 | UInt8, _, Some(Method::Quant)) => Method::Quant,
+        let usual = match self.strict {
+            true => Method::Mixed,
+            false => Method::Scaled,
+        };
+        match (dtype, dtype.kind(), self.method.unwrap_or(usual)) {
+            (Int4 | Int8 | UInt8, _, Method::Quant) => Method::Quant,
             (Float4E2M1 | Float8E8M0, ..)
             | (_, Kind::Bool | Kind::Integer, _)
-            | (.., Some(Method::Binary)) => Method::Binary,
-            (_, Kind::Complex, _) => Method::Close,
+            | (.., Method::Binary) => Method::Binary,
             (HiFloat8, ..) => Method::Requant,
-            (.., None | Some(Method::Quant)) => Method::Mixed,
-            (.., Some(method)) => method,
+            (.., Method::Scaled) => Method::Scaled,
+            (_, Kind::Complex, _) => Method::Close,
+            (.., Method::Quant) => Method::Mixed,
+            (.., method) => method,
         }
     }
 

@@ -164,12 +164,22 @@ pub(crate) fn for_each_block<R: Read, const N: usize>(
     mut tensors: [&mut Tensor<R>; N],
     mut visit: impl FnMut(u64, [&[u8]; N]),
 ) -> Result<(), Error> {
-    let mut blocks = [const { Vec::new() }; N];
+    for_each_block_of(&mut tensors, |start, blocks| {
+        visit(start, std::array::from_fn(|index| blocks[index].as_slice()));
+    })
+}
+
+/// The same for any number of tensors.
+pub(crate) fn for_each_block_of<R: Read>(
+    tensors: &mut [&mut Tensor<R>],
+    mut visit: impl FnMut(u64, &[Vec<u8>]),
+) -> Result<(), Error> {
+    let mut blocks = vec![Vec::new(); tensors.len()];
     for start in (0..tensors[0].elements).step_by(BLOCK as usize) {
         for (tensor, block) in tensors.iter_mut().zip(&mut blocks) {
             tensor.read_block(start, block)?;
         }
-        visit(start, blocks.each_ref().map(Vec::as_slice));
+        visit(start, &blocks);
     }
     Ok(())
 }

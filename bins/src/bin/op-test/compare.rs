@@ -15,6 +15,7 @@ Exit codes: 0 it passes; 1 it fails; 2 the files could not be compared.
 
 Examples:
   op-test compare actual.npy golden.npy
+  op-test compare actual.npy float64.npy --third cpu.npy
   op-test compare actual.npy golden.npy --method close --rtol 1e-5 --format json
   op-test compare raw.npy golden.npy --dtype bfloat16
   op-test compare actual.npy golden.npy --method cross_check --third gpu.npy")]
@@ -23,8 +24,8 @@ pub(crate) struct Compare {
     actual: PathBuf,
     /// What it should be, in the same type or a wider one of its kind
     golden: PathBuf,
-    /// For floats: mixed, close, stat_rel_err, cosine, binary, requant or cross_check. For 4- and
-    /// 8-bit integers: binary or quant [default: mixed for floats, binary for integers]
+    /// For floats: scaled, mixed, close, stat_rel_err, cosine, binary, requant or cross_check. For
+    /// 4- and 8-bit integers: binary or quant [default: scaled for floats, binary for integers]
     #[arg(long)]
     method: Option<Method>,
     /// The type in files that hold it as raw bytes, such as bfloat16 or float8_e4m3fn [default: the
@@ -46,12 +47,12 @@ pub(crate) struct Compare {
     /// Use the tolerances of torch.testing.assert_close, and allow no mismatch
     #[arg(long)]
     strict: bool,
-    /// A third party's output, for cross_check
+    /// A trusted output at the tested precision, whose error is the yardstick of scaled and cross_check
     #[arg(long, value_name = "FILE", required_if_eq("method", "cross_check"))]
     third: Option<PathBuf>,
-    /// How strict cross_check is: L0, L1 or L2
-    #[arg(long, default_value_t, requires = "third")]
-    level: Level,
+    /// How strict cross_check is: L0, L1 or L2 [default: L1]
+    #[arg(long, requires = "third")]
+    level: Option<Level>,
     /// How many of the worst elements to list
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u8).range(..=100))]
     worst: u8,
@@ -79,12 +80,13 @@ impl Compare {
     /// The settings for an output of `dtype`, with a warning for each flag that has no effect.
     fn settings(&self, dtype: DType) -> Settings {
         let mut settings = Settings::default();
-        settings.method = self
-            .third
-            .as_ref()
-            .map_or(self.method, |_| Some(Method::CrossCheck));
+        settings.method = match (&self.third, self.method, self.level) {
+            (None, asked, _) => asked,
+            (_, None | Some(Method::Scaled), None) => Some(Method::Scaled),
+            _ => Some(Method::CrossCheck),
+        };
         (settings.rtol, settings.atol, settings.ptol) = (self.rtol, self.atol, self.ptol);
-        (settings.level, settings.strict) = (self.level, self.strict);
+        (settings.level, settings.strict) = (self.level.unwrap_or_default(), self.strict);
 
         let used = settings.method_for(dtype);
         if let Some(asked) = self.method.filter(|_| self.method != settings.method) {

@@ -70,6 +70,8 @@ pub(crate) fn run(RawArgs { args }: &RawArgs, command: &TtkCommand) -> Result<An
     let errors = causes.iter().map(Error::to_string);
     let errors = Vec::from_iter(errors.chain(shown.err().map(|why| format!("{why:#}"))));
     anyhow::ensure!(errors.is_empty(), errors.join("\nerror: "));
+    let nothing = "nothing was compared: every case was skipped";
+    anyhow::ensure!(!summary.compared_nothing(), nothing);
     Ok(summary.passed().into())
 }
 

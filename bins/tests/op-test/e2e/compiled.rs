@@ -29,8 +29,9 @@ fn a_leg_needs_a_graph_and_the_right_dtype() {
         .exited_with(1);
     assert_eq!(
         verdicts(&run),
-        ["none PASS NO_GRAPH", "wide PASS OUTPUT_MISMATCH"]
+        ["none SKIP SKIP", "wide PASS OUTPUT_MISMATCH"]
     );
+    assert_eq!(case(&run, "none")["legs"][1]["skip"]["reason"], "NO_GRAPH");
 }
 
 #[test]
@@ -93,7 +94,7 @@ fn two_fusion_faults_of_inductor_are_caught() {
     let run = suite.e2e("-c --seed 1").exited_with(1);
     assert_eq!(
         verdicts(&run),
-        ["signed_zero PASS MISMATCH", "uint8_wrap PASS MISMATCH"]
+        ["signed_zero PASS MISMATCH", "uint8_wrap SKIP MISMATCH"]
     );
     for (name, values) in [
         ("signed_zero", "-inf for inf"),

@@ -55,7 +55,7 @@ fn results_are_written_rerun_and_appended() {
 #[ignore = "needs PyTorch"]
 fn a_dump_holds_the_tensors_and_stays_in_its_folder() {
     let suite = Suite::new(&["../up|torch.neg|(2,)|'int8'|{'input': [3, -4]}"]);
-    suite.e2e("--dump in,out").exited_with(0);
+    suite.e2e("--dump in,out").exited_with(2);
     // From `printf ../up | sha256sum`.
     let read = |file| fs::read(suite.path("dump/up-8c722b8ae2c9").join(file)).unwrap();
     assert_eq!(read("input_0_int8.bin"), [3, 252]);
@@ -139,7 +139,7 @@ fn a_rerun_loses_no_row_and_counts_the_cases_that_have_none() {
 #[test]
 #[ignore = "needs PyTorch"]
 fn new_rows_take_the_decimal_commas_of_their_file() {
-    let suite = Suite::new(&["a|torch.abs|(2,)|'int8'"]);
+    let suite = Suite::new(&["a|torch.abs|(2,)|'fp32'"]);
     suite.e2e("").exited_with(0);
     let header = suite
         .read("t_result.csv")

@@ -106,7 +106,7 @@ fn an_output_past_the_limit_is_never_made() {
         "factory TENSOR_TOO_LARGE",
         "outer TENSOR_TOO_LARGE",
         "range TENSOR_TOO_LARGE",
-        "small PASS",
+        "small SKIP",
         "step TENSOR_TOO_LARGE",
     ];
     assert_eq!(verdicts(&suite.e2e("").exited_with(1)), expected);
@@ -148,10 +148,10 @@ fn a_run_that_compared_nothing_says_so() {
         "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|golden_api
          alone|torch.abs|(2,)|'fp32'|disable",
     );
-    for (options, warns) in [("", true), ("--golden-mode Disable", false)] {
-        let run = suite.e2e(options).exited_with(0);
+    for options in ["", "--golden-mode Disable"] {
+        let run = suite.e2e(options).exited_with(2);
         assert_eq!(verdicts(&run), ["alone SKIP"]);
-        assert_eq!(run.stderr.contains("nothing was compared"), warns);
+        assert!(run.stderr.contains("nothing was compared"));
     }
 }
 

@@ -30,7 +30,20 @@ fn check_verdicts(options: &str, legs: &[&str]) -> Vec<Value> {
             .unwrap();
         for (index, &name) in legs.iter().enumerate() {
             let leg = case["legs"].get(index).unwrap_or(case);
-            assert_eq!(leg["status"], row[name], "{case}");
+            // The recorded runs let the CPU vouch for itself, and an empty output pass.
+            let outputs = row["outputs"].as_array().into_iter().flatten();
+            let proves_nothing = |output: &Value| {
+                let dtype = output["dtype"].as_str().unwrap();
+                let can_widen =
+                    dtype == "complex64" || (dtype.contains("float") && dtype != "float64");
+                output["shape"].as_array().unwrap().contains(&json!(0))
+                    || (name == "eager" && !can_widen)
+            };
+            let status = match row[name] == "PASS" && outputs.clone().all(proves_nothing) {
+                true => &json!("SKIP"),
+                false => &row[name],
+            };
+            assert_eq!(&leg["status"], status, "{case}");
             assert_eq!(forms(&leg["outputs"]), forms(&row["outputs"]), "{case}");
         }
     }
@@ -112,5 +125,6 @@ fn sets_without_a_manifest_are_replayed() {
     let replayed = cases(&run)
         .into_iter()
         .filter(|case| case["golden_source"] == "manual_data");
-    assert_eq!(replayed.filter(|case| case["status"] == "PASS").count(), 14);
+    // One of the 14 is empty.
+    assert_eq!(replayed.filter(|case| case["status"] == "PASS").count(), 13);
 }

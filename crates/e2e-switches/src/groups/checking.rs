@@ -8,8 +8,14 @@ use crate::values::{integer, list};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CheckingOptions {
-    /// How float outputs are compared with the golden [default: the plugin's choice, else mixed]
-    #[arg(long, value_name = "METHOD")]
+    /// How floats are compared with the golden [default: the plugin's choice, else scaled]
+    /// [one of: scaled, close, stat_rel_err, mixed, cosine, binary, requant, cross_check]
+    #[arg(
+        long,
+        value_name = "METHOD",
+        verbatim_doc_comment,
+        hide_possible_values = true
+    )]
     #[arg(value_parser = one_of::<CompareMethod>())]
     compare: Option<CompareMethod>,
 
@@ -67,6 +73,8 @@ pub enum CompareMethod {
     Requant,
     /// `cross_check`: the errors are not much larger than a third party's.
     CrossCheck,
+    /// `scaled`, which `ttk` lacks: no element is further off than the computation's rounding explains.
+    Scaled,
 }
 
 /// Where the golden comes from.

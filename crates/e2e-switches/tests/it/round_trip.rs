@@ -36,7 +36,7 @@ const OPTIONS: [(&str, &str); 14] = [
     ("0?[01]", "--fullgraph --deterministic-level"),
     ("npu|npusim|cpu", "--backend"),
     (
-        "close|stat_rel_err|mixed|cosine|binary|requant|cross_check",
+        "close|stat_rel_err|mixed|cosine|binary|requant|cross_check|scaled",
         "--compare",
     ),
     ("Enable|Disable|Promote|XPU", "--golden-mode"),

@@ -19,11 +19,12 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = modules!(
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
     "program" "service" "tensors" "timing" "wire"
+    "compiling" "contract" "margins" "randomness" "reference" "widening"
 );
 /// Importing PyTorch is no part of a case's time, so it has a limit of its own.
 const START_LIMIT: Duration = Duration::from_secs(600);
-const NO_ASCEND: &str =
-    "no Ascend device was found, so the CPU is used; --backend cpu avoids this warning";
+const NO_ASCEND: &str = "expected an Ascend device for --backend npu, which is the default, found \
+    none; --backend cpu tests the CPU, and --torch-device another device";
 
 #[derive(Debug)]
 pub(super) struct Installation {
@@ -106,8 +107,9 @@ impl Installation {
             let count = self.probe(process, device);
             match count.map_err(|failure| refused(&failure.message))? {
                 0 if named.is_some() => return Err(refused("there is none")),
-                0 if self.settings.task == Task::Validate => {}
-                0 => self.environment.warnings.push(NO_ASCEND.to_owned()),
+                // These run no leg.
+                0 if matches!(self.settings.task, Task::Validate | Task::Save) => {}
+                0 => return Err(Error::Refused(NO_ASCEND.to_owned())),
                 count => return Ok(count.try_into().unwrap_or(u16::MAX)),
             }
         }

@@ -18,6 +18,7 @@ pub(super) const CRASH: &str = "PROFILE_CRASH";
 /// Puts the package's folder on the path, in place of the working directory.
 const LAUNCH: &str =
     "import sys; sys.path[:] = [sys.argv[1], *filter(None, sys.path)]; import op_worker.__main__";
+const KERNEL_CACHE: &str = "TORCHINDUCTOR_CACHE_DIR";
 const POLL: Duration = Duration::from_millis(50);
 
 /// A worker's process. It ends, with every process that it started, on drop or when this one dies.
@@ -36,6 +37,10 @@ impl Process {
         let log = tempfile::tempfile()?;
         let mut command = Command::new(python);
         command.args(["-c", LAUNCH]).arg(folder);
+        // Kernels that an earlier run built must not stand in for today's C++ compiler and headers.
+        if std::env::var_os(KERNEL_CACHE).is_none() {
+            command.env(KERNEL_CACHE, folder.join("kernels"));
+        }
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -37,15 +37,23 @@ pub(super) enum Request<'a> {
         layouts: Vec<&'a TensorSpec>,
         /// Whether attributes and plugins may change the values.
         settle: bool,
+        upstream: Option<u32>,
         #[serde(serialize_with = "lengths")]
         blobs: Vec<&'a [u8]>,
     },
-    Golden,
+    Golden {
+        to_float64: bool,
+    },
+    Margins {
+        is_itself: bool,
+    },
     Leg {
         settings: LegSettings,
         timing: Repeats,
     },
     Again,
+    Effects,
+    Distribution,
     Compare(Tensors<'a>),
     WritePt {
         path: &'a str,
@@ -62,6 +70,7 @@ impl<'a> Request<'a> {
         Self::Load {
             layouts: inputs.case.tensors().collect(),
             settle,
+            upstream: inputs.upstream,
             blobs: inputs.storages.iter().map(Vec::as_slice).collect(),
         }
     }
@@ -84,10 +93,10 @@ impl<'a> Request<'a> {
             Self::LoadPlugins { .. } | Self::Probe { .. } | Self::Start { .. } => "UNSUPPORTED",
             Self::Bind { .. } => "API_PARSE_FAIL",
             Self::Load { .. } => "INPUT_FAILURE",
-            Self::Golden => "GOLDEN_FAILURE",
+            Self::Golden { .. } | Self::Margins { .. } => "GOLDEN_FAILURE",
             Self::Leg { settings, .. } if settings.compile.is_none() => "EXEC_FAILURE",
             Self::Leg { .. } | Self::Again => "GRAPH_EXEC_FAILURE",
-            Self::Compare(_) => "COMPARE_FAILURE",
+            Self::Compare(_) | Self::Effects | Self::Distribution => "COMPARE_FAILURE",
             Self::WritePt { .. } => Failure::DUMP,
             Self::ReadPt { .. } => Failure::REPLAY,
         }

@@ -51,9 +51,12 @@ pub(super) fn script(installation: &Installation, example: &Counterexample) -> O
     lines.push(format!("function = {}", function(&leg)));
     for sample in &example.samples {
         let backward = Literal::Bool(sample.case.backward);
+        let upstream = sample
+            .upstream
+            .map_or("None".to_owned(), |it| it.to_string());
         lines.push(format!("inputs = [\n{}]", slots(sample)));
         lines.push(format!(
-            "outputs = outputs_of(function, inputs, backward={backward})"
+            "outputs = outputs_of(function, inputs, backward={backward}, upstream={upstream})"
         ));
     }
     lines.push("print(*outputs, sep=\"\\n\")".into());

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use e2e_switches::Leg;
 use op_cases::{Case, Reason, TensorSpec};
+use tensor_compare::Method;
 
 use super::installation::Installation;
 use super::process::Process;
 use super::protocol::{Repeats, Reply, Request, Tensors};
-use crate::{Array, Binding, Deadline, Failure, LegRun, Reference, Sample, Worker};
+use crate::{Array, Binding, Deadline, Effects, Failure, LegRun, Reference, Sample, Worker};
 
 pub(super) struct PyTorchWorker<'a> {
     pub(super) installation: &'a Installation,
@@ -61,6 +62,8 @@ impl Worker for PyTorchWorker<'_> {
             tolerances: reply.field("tolerances")?,
             has_compare_hook: reply.field("has_compare_hook")?,
             has_plugin_golden: reply.field("has_plugin_golden")?,
+            is_eager_reference: reply.field("is_eager_reference")?,
+            is_own_golden: reply.field("is_own_golden")?,
         })
     }
 
@@ -84,7 +87,10 @@ impl Worker for PyTorchWorker<'_> {
     }
 
     fn reference(&mut self) -> Result<Reference, Failure> {
-        let reply = self.ask(Request::Golden)?;
+        let method = self.installation.settings.method;
+        let to_float64 = method.is_none_or(|it| it == Method::Scaled);
+        let reply = self.ask(Request::Golden { to_float64 })?;
+        let (written, is_random) = (reply.field("written")?, reply.field("is_random")?);
         let (count, promotion_failure) = (reply.field("count")?, reply.field("unpromoted")?);
         let mut outputs = reply.arrays()?;
         let promoted = outputs.split_off(count);
@@ -92,7 +98,29 @@ impl Worker for PyTorchWorker<'_> {
             outputs,
             promoted,
             promotion_failure,
+            written,
+            is_random,
         })
+    }
+
+    fn margins(&mut self, is_itself: bool) -> Result<Vec<Array>, Failure> {
+        self.ask(Request::Margins { is_itself })?.arrays()
+    }
+
+    fn effects(&mut self) -> Result<Effects, Failure> {
+        let reply = self.ask(Request::Effects)?;
+        Ok(Effects {
+            breach: reply.field("breach")?,
+            written: reply.arrays()?,
+        })
+    }
+
+    fn has_right_distribution(&mut self) -> Result<bool, Failure> {
+        let reply = self.ask(Request::Distribution)?;
+        match reply.field::<Option<String>>("failure")? {
+            Some(cause) => Err(Failure::new("DISTRIBUTION_MISMATCH", cause)),
+            None => Ok(!reply.field::<bool>("same_numbers")?),
+        }
     }
 
     fn run_leg(&mut self, leg: Leg) -> Result<LegRun, Failure> {
@@ -103,6 +131,7 @@ impl Worker for PyTorchWorker<'_> {
         Ok(LegRun {
             timing: reply.field("timing")?,
             deterministic: timing.must_agree.then_some(reply.field("agrees")?),
+            untested: reply.field("untested")?,
             outputs: reply.arrays()?,
         })
     }

@@ -64,9 +64,8 @@ pub(crate) fn load(
         return Ok((sample, None));
     }
     // The CPU, if it has the operator, vouches for the shapes and dtypes that the files leave open.
-    let unpromoted = context
-        .golden(&sample.case, binding)
-        .map_or(Vec::new(), |own| own.unpromoted);
+    let own = context.golden(&sample.case, binding).unwrap_or_default();
+    let unpromoted = &own.unpromoted;
     if !unpromoted.is_empty() && unpromoted.len() != goldens.len() {
         let (expected, found) = (unpromoted.len(), goldens.len());
         let message = format!("expected {expected} goldens, found {found}");
@@ -74,12 +73,13 @@ pub(crate) fn load(
     }
     let shape = |index: usize| Some(unpromoted.get(index)?.shape.as_slice());
     let read = |(index, file): (_, &Saved)| file.read(context.worker, shape(index));
-    let goldens = goldens.iter().enumerate().map(read).try_collect()?;
+    let goldens: Vec<_> = goldens.iter().enumerate().map(read).try_collect()?;
     let expected = Expected {
+        is_foreign: goldens != own.goldens && goldens != own.unpromoted,
         goldens,
-        unpromoted,
         source: "manual_data",
         note: None,
+        ..own
     };
     Ok((sample, Some(expected)))
 }
@@ -120,5 +120,9 @@ fn read_inputs(
         }
         storages.push(array.bytes);
     }
-    Ok(Sample { case, storages })
+    Ok(Sample {
+        case,
+        storages,
+        upstream: None,
+    })
 }

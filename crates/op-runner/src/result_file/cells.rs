@@ -79,7 +79,11 @@ impl Columns {
             of_legs.concat(),
             AFTER_LEGS.map(|column| after_legs(column, outcome).unwrap_or_default()),
             self.from_table.iter().map(copied),
-            [outcome.failures().join("; "), seed, VERSION.to_owned()],
+            [
+                [outcome.failures(), outcome.skips()].concat().join("; "),
+                seed,
+                VERSION.to_owned()
+            ],
         );
         cells.map(|cell| as_text(&cell)).collect()
     }
@@ -150,7 +154,11 @@ fn precision(leg: &LegOutcome) -> String {
         Some(failure) if failure.reason != Failure::MISMATCH || !shows_failure => {
             failure.reason.clone()
         }
-        _ if leg.status == Status::Skip => "SUPPRESSED".to_owned(),
+        _ if leg.status == Status::Skip => leg
+            .skip
+            .as_ref()
+            .map_or("SUPPRESSED", |skip| &skip.reason)
+            .to_owned(),
         _ if reports.is_empty() => leg.status.to_string(),
         _ => reports.into_iter().map(percentage).join(","),
     }

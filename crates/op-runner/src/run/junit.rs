@@ -30,7 +30,7 @@ fn test_case(outcome: &Outcome) -> TestCase {
         status.set_message(message);
     } else {
         // A success has no place for a message, and drops it.
-        status.set_message("nothing was compared");
+        status.set_message(printable(outcome.skips().join("; ")).to_string());
     }
     let mut case = TestCase::new(printable(&outcome.testcase_name).to_string(), status);
     case.set_classname(printable(&outcome.api_name).to_string());

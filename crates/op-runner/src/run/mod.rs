@@ -5,7 +5,6 @@ mod outputs;
 mod progress;
 pub(crate) mod tables;
 
-use e2e_switches::GoldenMode;
 use itertools::{Itertools, chain};
 use op_cases::Table;
 
@@ -13,8 +12,8 @@ pub use self::junit::junit;
 use self::progress::ProgressFile;
 use crate::result_file::write_output;
 use crate::{
-    Earlier, Error, Job, Outcome, ResultFile, Runner, Settings, Status, Summary, SystemUnderTest,
-    Task, choose, validation_csv,
+    Earlier, Error, Job, Outcome, ResultFile, Runner, Settings, Summary, SystemUnderTest, Task,
+    choose, validation_csv,
 };
 
 /// What [`run`] reports on its way.
@@ -56,6 +55,9 @@ pub fn run<S: SystemUnderTest>(
     let environment = system.as_ref().map(S::environment);
     for warning in environment.iter().flat_map(|it| &it.warnings) {
         warn(warning);
+    }
+    if settings.strict && settings.method.is_none() && settings.plugins.is_empty() {
+        warn("--strict has no effect on the default method; add --compare mixed or close");
     }
     let soc = environment.and_then(|it| it.soc.as_deref());
     let choice = choose(&tables, settings, soc, earlier.as_ref())?;
@@ -148,12 +150,5 @@ fn test(
         outcomes.push(outcome);
     });
 
-    // A case is skipped only where its table disables the golden, so as in `ttk` that is no failure.
-    let is_asked = settings.task == Task::Save || settings.golden_mode == GoldenMode::Disable;
-    if !is_asked && outcomes.iter().map(|it| it.status).all_equal_value() == Ok(Status::Skip) {
-        on_event(Event::Warning(
-            "nothing was compared: every case that ran has its golden disabled",
-        ));
-    }
     Ok((ended, results.map_or(Ok(()), ResultFile::close)))
 }

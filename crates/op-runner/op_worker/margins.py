@@ -1,0 +1,240 @@
+"""How far off a right implementation may be, element by element, as measured on the reference.
+
+Reproducers hold a copy, so it needs only `torch`. docs/op-test-compare.md gives the formula.
+"""
+
+import contextlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from .outputs import Run, flatten, is_inexact, remade
+from .widening import in_float64, widest
+
+_DRAWS = 16
+_SLOPES = 6
+# Inputs this far apart have rounding errors of their own, and are still the same kind of input.
+_NEARBY = 2**-5
+_NUDGE = 2**-14
+# PyTorch leaves open which of equal elements these pick.
+_ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
+
+Tensors = list[torch.Tensor]
+
+
+def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> Tensors:
+    """The margins of the outputs of the reference `run`. If the output under test `is_itself` the
+    reference's, its errors cannot be its own yardstick, and only the call's conditioning counts."""
+    probe = _Probe(run, slots, can_widen)
+    slopes, reaches = probe.slopes(), probe.reaches(shake_inputs=is_itself)
+    errors = probe.zeros() if is_itself else probe.own_errors()
+    margins = []
+    for plain, golden, slope, reach, error in zip(
+        probe.plain, probe.golden, slopes, reaches, errors, strict=True
+    ):
+        if not is_inexact(plain):
+            margins.append(reach)
+            continue
+        is_narrow, unit = _is_narrow(plain.dtype), torch.finfo(plain.dtype).eps / 2
+        multiple = 8 if is_narrow else 32
+        margin = (2 if is_narrow else 16) * unit * slope + multiple * error + 1.25 * reach
+        if is_itself:
+            # The type's largest value is an answer that depends on the type.
+            is_limit = widest(golden).abs() == torch.finfo(torch.float64).max
+            margin = torch.where(is_limit, math.inf, 4 * margin)
+        margins.append(margin)
+    return margins
+
+
+class _Probe:
+    """Calls the reference near one set of inputs. Each measure is a tensor for each output."""
+
+    def __init__(self, run: Run, slots: list[Any], can_widen: bool) -> None:
+        self.run, self.slots, self.can_widen = run, slots, can_widen
+        self.generator = torch.Generator().manual_seed(0)
+        self.plain = [output.detach() for output in run(remade(slots))]
+        floats = [it.dtype for it in [*flatten(slots), *self.plain] if is_inexact(it)]
+        self.dtype = max(floats, key=lambda it: torch.finfo(it).eps, default=torch.float32)
+        self.golden = self.wide(slots) if can_widen else self.plain
+
+    def wide(self, slots: list[Any]) -> Tensors:
+        return in_float64(self.run, slots) if self.can_widen else self.run(remade(slots))
+
+    def zeros(self) -> Tensors:
+        return [torch.zeros(it.shape, dtype=torch.float64) for it in self.plain]
+
+    def moved(self, share: float, seed: int, wide: bool) -> list[Any]:
+        """The inputs, each float changed by up to `share` of itself."""
+        self.generator.manual_seed(seed)
+
+        def move(storage: torch.Tensor) -> torch.Tensor:
+            if not is_inexact(storage):
+                return storage
+            new = widest(storage) * (1 + share * _noise(storage, self.generator))
+            return new if wide and self.can_widen else new.to(storage.dtype)
+
+        moved: list[Any] = remade(self.slots, move)
+        return moved
+
+    def gaps(self, found: Tensors, wanted: Tensors) -> Tensors:
+        """Infinite where only one is finite. An output whose shape has changed tells nothing."""
+        return [
+            _gap(one, other) if one.shape == other.shape == zero.shape else zero
+            for one, other, zero in zip(found, wanted, self.zeros(), strict=True)
+        ]
+
+    def ranked(self, measure: Callable[[int], Tensors], draws: int, rank: int) -> Tensors:
+        """Each element's `rank`-th largest in some draws, but for those that the call refuses."""
+        tops = [self.zeros() for _ in range(rank)]
+        for seed in range(draws):
+            with contextlib.suppress(Exception):
+                new = measure(seed)
+                for place, top in enumerate(tops):
+                    pairs = list(zip(top, new, strict=True))
+                    tops[place] = [torch.maximum(*pair) for pair in pairs]
+                    new = [torch.minimum(*pair) for pair in pairs]
+        return tops[-1]
+
+    def own_errors(self) -> Tensors:
+        """The reference's errors on nearby inputs, but for the two largest, which may be jumps."""
+
+        def narrowed(storage: torch.Tensor) -> torch.Tensor:
+            single = {torch.float64: torch.float32, torch.complex128: torch.complex64}
+            return storage.to(single.get(storage.dtype, storage.dtype))
+
+        # Nothing is wider than float64, so its errors are those of float32, scaled down.
+        is_double = torch.finfo(self.dtype).bits == 64
+
+        def measure(seed: int) -> Tensors:
+            slots = self.moved(_NEARBY, seed, wide=False)
+            slots = remade(slots, narrowed) if is_double else slots
+            plain, golden = self.run(remade(slots)), self.wide(slots)
+            errors = []
+            for own, wide, gap in zip(plain, golden, self.gaps(plain, golden), strict=True):
+                if is_inexact(own) and _is_narrow(own.dtype) and wide.shape == gap.shape:
+                    gap = (gap - _step(wide, own.dtype) / 2).clamp_min(0)
+                errors.append(gap.nan_to_num(0, 0) * (2**-29 if is_double else 1))
+            return errors
+
+        return self.ranked(measure, _DRAWS, 3)
+
+    def slopes(self) -> Tensors:
+        """The change of an output for a relative change of the inputs, where that is smooth."""
+
+        def measure(seed: int) -> Tensors:
+            far, near = (
+                self.gaps(self.wide(self.moved(share, seed, wide=True)), self.golden)
+                for share in (_NUDGE, _NUDGE / 16)
+            )
+            # A jump does not shrink with its cause.
+            smooth = [
+                torch.minimum(a, 16 * b) * (a >= 4 * b) for a, b in zip(far, near, strict=True)
+            ]
+            return [change.nan_to_num(0, 0) / _NUDGE for change in smooth]
+
+        return self.ranked(measure, _SLOPES, 1)
+
+    def reaches(self, shake_inputs: bool) -> Tensors:
+        """How far an output moves, by jumps too, if the steps of the call round in other ways."""
+        steps = 2
+
+        def measure(seed: int) -> Tensors:
+            nonlocal steps
+            if steps < 2 and not shake_inputs:
+                return self.zeros()
+            share = torch.finfo(self.dtype).eps if shake_inputs else 0
+            slots = self.moved(share, seed, wide=True)
+            mode = _Rounding(self.dtype, self.generator if seed else None)
+            rounded = self.run_within(mode, slots)
+            steps = mode.steps
+            return self.gaps(rounded, self.golden) if steps > 1 or shake_inputs else self.zeros()
+
+        return self.ranked(measure, _DRAWS, 1)
+
+    def run_within(self, mode: "_Rounding", slots: list[Any]) -> Tensors:
+        def run(slots: list[Any]) -> Tensors:
+            with mode:
+                return self.run(slots)
+
+        return in_float64(run, slots) if self.can_widen else run(remade(slots))
+
+
+class _Rounding(TorchDispatchMode):
+    """Gives each step's results the errors of `dtype`: at random, or else by rounding to it."""
+
+    def __init__(self, dtype: torch.dtype, generator: torch.Generator | None) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.dtype, self.generator = dtype.to_real(), generator
+        # The number of steps that can go more than one way.
+        self.steps = 0
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Importing Dynamo takes longer than a thousand small cases."""
+        return False
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if func.is_view or torch.Tag.inplace_view in func.tags:
+            return func(*args, **kwargs)
+        self.steps += 1
+        if func.overloadpacket.__name__ in _ANY_OF_TIES and not kwargs.get("stable"):
+            self.steps += 1
+            return _with_other_ties(func, args, kwargs, self.generator)
+        result = func(*args, **kwargs)
+        # A cast is a rounding that the call asks for.
+        if func is not torch.ops.aten._to_copy.default:
+            for output in result if isinstance(result, tuple | list) else [result]:
+                if isinstance(output, torch.Tensor) and is_inexact(output):
+                    self.round(torch.view_as_real(output) if output.is_complex() else output)
+        return result
+
+    def round(self, output: torch.Tensor) -> None:
+        dtype = max(self.dtype, output.dtype, key=lambda it: torch.finfo(it).eps)
+        if self.generator is None:
+            output.copy_(output.to(dtype))
+            return
+        # A result that fits a narrower type than it was computed in is exact.
+        narrower = torch.float32 if dtype == torch.float64 else dtype
+        is_exact = (output.to(narrower).to(output.dtype) == output) & (narrower != output.dtype)
+        # Narrow types are computed in float32 and rounded once. Others lose a few steps.
+        steps = 1 if _is_narrow(dtype) else 4
+        error = steps * _step(output, dtype) * _noise(output, self.generator) * (output != 0)
+        output.copy_(torch.where(is_exact | ~output.isfinite(), output, output + error))
+
+
+def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generator | None) -> Any:
+    """The usual values, with the indices that the elements would get in another order."""
+    result = func(*args, **kwargs)
+    names = [argument.name for argument in func._schema.arguments]
+    named = {it.name: it.default_value for it in func._schema.arguments}
+    dim = {**named, **dict(zip(names, args, strict=False)), **kwargs}.get("dim")
+    if dim is None or generator is None or not args[0].dim() or "values" in kwargs:
+        return result
+    order = torch.randperm(args[0].shape[dim], generator=generator)
+    _, indices = func(args[0].index_select(dim, order), *args[1:], **kwargs)
+    return result[0], order[indices]
+
+
+def _is_narrow(dtype: torch.dtype) -> bool:
+    return torch.finfo(dtype).bits < 32
+
+
+def _noise(like: torch.Tensor, generator: torch.Generator) -> torch.Tensor:
+    return torch.empty(like.shape, dtype=torch.float64).uniform_(-1, 1, generator=generator)
+
+
+def _step(values: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """The gap between neighbouring values of `dtype` at each of `values`."""
+    info = torch.finfo(dtype)
+    _, exponent = torch.frexp(widest(values.detach()).abs().clamp_min(info.smallest_normal))
+    return info.eps * torch.exp2(exponent.double() - 1)
+
+
+def _gap(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
+    one, other = (widest(it.detach()) if is_inexact(it) else it.double() for it in (one, other))
+    is_same = (one == other) | (one.isnan() & other.isnan())
+    return torch.where(is_same, 0, (one - other).abs().nan_to_num(math.inf, math.inf))

@@ -1,0 +1,137 @@
+"""What the reference makes of the inputs that are loaded, and a leg's breaches of that."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from . import contract
+from .case import Case
+from .contract import Aftermath
+from .margins import margins_of
+from .outputs import flatten, is_inexact, remade
+from .widening import in_float64, one_step_wider
+from .wire import Message, describe
+
+_CUSTOM = re.compile(r"torch\.ops\.(?!aten\.|prims\.)(\w+)\.(\w+)|torch_(npu)\.(\w+)")
+
+
+def custom_operators(text: str) -> set[str]:
+    """The operators in a program that are not PyTorch's own."""
+    return {"::".join(filter(None, parts)) for parts in _CUSTOM.findall(text)}
+
+
+def vouches_for(case: Case, device: str) -> bool:
+    """A custom operator is a reference only if it has a CPU kernel that the legs do not run."""
+    if case.has_other_golden:
+        return True
+    has_own = torch._C._dispatch_has_kernel_for_dispatch_key
+    names = custom_operators(case.program.text)
+    return all(device != "cpu" and has_own(name, "CPU") for name in names)
+
+
+class CpuCall:
+    """One call on the CPU, and what it did."""
+
+    def __init__(self, case: Case, call: Callable[..., Any], before: list[torch.Tensor]) -> None:
+        slots = case.slots("cpu")
+        inputs, run = flatten(slots), case.ready(call, slots, "cpu")
+        versions, state = [x._version for x in inputs], torch.default_generator.get_state()
+        self.outputs = run()
+        self.random_state = torch.default_generator.get_state()
+        self.is_random = not torch.equal(state, self.random_state)
+        self.aftermath = case.aftermath(slots, self.outputs)
+        # PyTorch counts the writes that it knows of.
+        self.counted = {i for i, x in enumerate(inputs) if x._version != versions[i]}
+        changed = {i for i, x in enumerate(inputs) if not contract.is_unchanged(before[i], x)}
+        self.written = self.counted | changed
+
+
+class Reference:
+    def __init__(self, case: Case) -> None:
+        self.case, self.slots = case, case.grouped(one.view() for one in case.inputs)
+        self.before = flatten(self.slots)
+        self.golden = CpuCall(case, case.reference, self.before)
+        # A golden that is another call gives values. The rest is up to the call itself.
+        self.own: CpuCall | None = self.golden
+        if case.has_other_golden:
+            self.own = self._own_call()
+        self.is_random = any(call and call.is_random for call in (self.golden, self.own))
+        self.writable = self._writable()
+        # The inputs whose new values are compared. Some are outputs already.
+        outputs, inputs = self.golden.outputs, self.golden.aftermath.inputs
+        written = sorted(self.golden.written & self.writable)
+        self.written = [i for i in written if not any(inputs[i] is it for it in outputs)]
+        self.results = outputs + [inputs[index] for index in self.written]
+
+    def _own_call(self) -> CpuCall | None:
+        """Only on a device that lacks a kernel for the CPU, or that has a fault, is there none."""
+        try:
+            return CpuCall(self.case, self.case.program.function, self.before)
+        except Exception:
+            return None
+
+    def _writable(self) -> set[int]:
+        declared = self.case.declared_inputs()
+        if self.own is None:
+            return declared | self.golden.written
+        names = custom_operators(self.case.program.text)
+        schemas = [it for name in names for it in torch._C._jit_get_schemas_for_operator(name)]
+        # A custom operator is not taken at its word if its schema says that it writes nothing.
+        if names and not any(schema.is_mutable for schema in schemas):
+            return declared | self.own.counted
+        return declared | self.own.written
+
+    def run(self, slots: list[Any], seed: int | None = None) -> list[torch.Tensor]:
+        """The reference's outputs, and then the inputs that it writes."""
+        outputs = self.case.ready(self.case.reference, slots, "cpu", seed)()
+        inputs = flatten(slots)
+        return outputs + [inputs[index] for index in self.written]
+
+    def widened(self, to_float64: bool) -> tuple[list[torch.Tensor], str | None]:
+        """The results from wider inputs, if there are such, or else why the call failed."""
+        floats = [it for it in self.before + (self.results if to_float64 else []) if is_inexact(it)]
+        if all(it.dtype in (torch.float64, torch.complex128) for it in floats):
+            return [], None
+        try:
+            if to_float64:
+                wide = in_float64(self.run, self.slots)
+            else:
+                wide = self.run(remade(self.slots, one_step_wider))
+        except Exception as error:
+            return [], describe(error)
+        if self.is_random and not self._drew_the_same():
+            return [], "other random numbers"
+        is_alike = len(wide) == len(self.results)
+        return (wide, None) if is_alike else ([], "another number of outputs")
+
+    def _drew_the_same(self) -> bool:
+        return torch.equal(torch.default_generator.get_state(), self.golden.random_state)
+
+    def margins(self, is_itself: bool) -> list[torch.Tensor]:
+        _, failure = self.widened(to_float64=True)
+        return margins_of(self.run, self.slots, failure is None, is_itself)
+
+    def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
+        """The first thing that a leg did wrong, apart from its values."""
+        before, writable = self.before, self.writable
+        wanted = self.own.aftermath if self.own else Aftermath(found.inputs, [])
+        on_meta = functools.cache(self._on_meta)
+        outside = wanted if self.own else Aftermath(before, [])
+        checks: list[tuple[str, Callable[[], str | None]]] = [
+            ("INPUT_MISMATCH", lambda: contract.changed_input(before, wanted, found, writable)),
+            ("WRITE_OUTSIDE_VIEW", lambda: contract.changed_outside_view(before, outside, found)),
+            ("ALIAS_MISMATCH", lambda: contract.wrong_alias(wanted, found)),
+            ("ALIAS_MISMATCH", lambda: contract.reused_memory(earlier, found)),
+            ("STRIDE_MISMATCH", lambda: contract.wrong_strides(wanted, found, on_meta)),
+        ]
+        for reason, check in checks:
+            if message := check():
+                return {"reason": reason, "column": None, "message": message}
+        return None
+
+    def _on_meta(self) -> Any:
+        with torch.device("meta"):
+            return self.case.program.function(*self.case.slots("meta"))
