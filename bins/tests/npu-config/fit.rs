@@ -257,9 +257,10 @@ mod with_data {
 
     use crate::run_in;
 
-    /// Each recorded run with an arena size is a setup that really fits the SRAM that it took.
+    /// Each recorded run with an arena size is a setup that really fits the SRAM that it took, with
+    /// TFLite Micro's own kilobyte where the arena is there.
     #[test]
-    #[ignore = "needs the data folder"]
+    #[ignore = "needs Vela and the data folder"]
     fn the_winner_is_about_as_fast_as_each_recorded_setup_that_fits() {
         let text = data_text("npu-config/summaries.csv");
         let mut reader = csv::Reader::from_reader(text.as_bytes());
@@ -269,11 +270,12 @@ mod with_data {
             .filter(|it| !it["arena"].is_empty());
         let met = rows.map(|row| {
             let number = |column: &str| row[column].parse::<f64>().unwrap();
-            let sram = 1024.0 * (number("sram_memory_used") + number("on_chip_flash_memory_used"));
+            let runtime = f64::from(!row["memory_mode"].starts_with("Dedicated"));
+            let sram = number("sram_memory_used") + number("on_chip_flash_memory_used") + runtime;
             let line = format!(
                 "fit {}.tflite --sram {} --accelerator-config {} --system-config {} --format json",
                 row["model"],
-                (sram * 1.02).ceil(),
+                (sram * 1024.0 * 1.02).ceil(),
                 row["accelerator"],
                 row["system_config"],
             );
