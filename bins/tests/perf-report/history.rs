@@ -94,20 +94,6 @@ fn reports_with_no_commit_are_told_apart_by_their_day() {
 }
 
 #[test]
-fn a_baseline_of_several_branches_gives_a_warning() {
-    let folder = Folder::new();
-    ["a", "b", "c"]
-        .iter()
-        .for_each(|commit| record(&folder, commit, 1000));
-    folder.write("r.csv", report("d", "net", 1, 1000));
-    let stderr = |words| folder.run(words).exited_with(0).stderr;
-    assert_eq!(stderr("check r.csv --history db"), "");
-    stderr("record r.csv --history db --branch trial");
-    assert!(stderr("check r.csv --history db").contains("2 branches"));
-    assert_eq!(stderr("check r.csv --history db --branch main"), "");
-}
-
-#[test]
 fn parallel_jobs_lose_nothing() {
     let folder = Folder::new();
     let start = |job: usize| {
@@ -125,10 +111,7 @@ fn parallel_jobs_lose_nothing() {
     assert_eq!(series_count(&folder), 1600);
 }
 
-#[test]
-fn a_kill_in_the_middle_of_a_write_loses_nothing() {
-    let folder = Folder::new();
-    record(&folder, "a", 1000);
+fn kill_while_recording(folder: &Folder) {
     let size = || fs::metadata(folder.path("db")).unwrap().len();
     let (before, deadline) = (size(), Instant::now() + Duration::from_secs(120));
     // More than SQLite's cache holds, so that the file changes long before the commit.
@@ -143,6 +126,31 @@ fn a_kill_in_the_middle_of_a_write_loses_nothing() {
     job.kill().unwrap();
     job.wait().unwrap();
     assert!(size() > before && folder.path("db-journal").exists());
+}
+
+#[test]
+fn a_kill_in_the_middle_of_a_write_loses_nothing() {
+    let folder = Folder::new();
+    record(&folder, "a", 1000);
+    kill_while_recording(&folder);
     assert_eq!(series_count(&folder), 1);
     record(&folder, "c", 1000);
+}
+
+#[test]
+fn a_store_of_the_release_is_read_as_it_is_and_migrates_whole_or_not_at_all() {
+    let folder = Folder::new();
+    folder.write("db", include_bytes!("../stored/version-1/history.db"));
+    let bytes = || fs::read(folder.path("db")).unwrap();
+    let changes = || folder.run("changes db --format json").exited_with(0).json();
+    let (released, before) = (bytes(), changes());
+    assert!(bytes() == released);
+
+    kill_while_recording(&folder);
+    assert!(changes() == before && bytes() == released);
+    record(&folder, "later", 1000);
+    let mut after = changes();
+    after["series"].as_array_mut().unwrap().pop();
+    // The header of an SQLite file has `user_version` in these bytes.
+    assert_eq!((after, &bytes()[60..64]), (before, &[0, 0, 0, 2][..]));
 }

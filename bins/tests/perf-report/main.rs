@@ -1,6 +1,7 @@
 //! `perf-report`, run as users run it.
 #![cfg(test)]
 
+mod ancestors;
 #[cfg(unix)]
 mod browser;
 mod cases;

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
+
 /// The schema's version, which a store keeps as `PRAGMA user_version`.
-pub(crate) const VERSION: i32 = 1;
+pub(crate) const VERSION: i32 = 2;
 
 /// A history file that cannot be used as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +26,32 @@ pub enum Error {
     /// It has no run of a commit that starts so.
     #[error("expected a run of the commit {0:?}, found none")]
     NoCommit(String),
+    /// It has no run of this machine, but of those others. An unnamed machine has the empty name.
+    #[error("expected runs of {}, found only those of {}; see --machine", named([.0]), named(.1))]
+    NoMachine(String, Vec<String>),
+    /// The runs are of these machines, and should be of one.
+    #[error("expected runs of one machine, found those of {}; choose with --machine", named(.0))]
+    SeveralMachines(Vec<String>),
+    /// It has no value of this model.
+    #[error("expected runs of the model {0:?}, found none")]
+    NoModel(String),
+    /// These two names cannot be of one model.
+    #[error("expected {0:?} and {1:?} to be one model, found a run that has both")]
+    TwoModels(String, String),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::database(error)
+    }
+}
+
+fn named<'a>(machines: impl IntoIterator<Item = &'a String>) -> String {
+    let name = |it: &String| match it.as_str() {
+        "" => "the unnamed machine".to_owned(),
+        name => format!("{name:?}"),
+    };
+    machines.into_iter().map(name).join(", ")
 }
 
 impl Error {

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use perf_report::{Key, Metric, Revision, Row};
-use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+use perf_report::{Date, Key, Metric, Revision, Row};
+use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use crate::{Error, Store, schema};
+use crate::{Error, Store};
 
 /// What became of the values in one call of [`Store::record`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +27,16 @@ impl fmt::Display for Recorded {
     }
 }
 
+/// Where and when results were measured. The default is an unnamed machine, on no known day.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Circumstances {
+    /// The kind of machine. Each has series of its own.
+    pub machine: String,
+    /// The day, which orders the runs that git does not know.
+    pub day: Option<Date>,
+}
+
 impl Store {
     /// Adds every value of `rows`, or on an error none.
     ///
@@ -36,33 +46,42 @@ impl Store {
         &mut self,
         rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
     ) -> Result<Recorded, Error> {
-        // A transaction that began by reading could not wait its turn to write.
-        let transaction = self
-            .connection
-            .transaction_with_behavior(TransactionBehavior::Immediate)
-            .map_err(Error::database)?;
-        schema::ensure(&transaction)?;
-        let mut recorded = Recorded::default();
-        for (row, revision) in rows {
-            add_row(&transaction, row, revision, &mut recorded).map_err(Error::database)?;
-        }
-        transaction.commit().map_err(Error::database)?;
-        Ok(recorded)
+        self.record_under(&Circumstances::default(), rows)
     }
+
+    /// As [`record`](Self::record), with a machine and a day. A run keeps the first day that it got.
+    pub fn record_under<'a>(
+        &mut self,
+        circumstances: &Circumstances,
+        rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
+    ) -> Result<Recorded, Error> {
+        self.write(|database| {
+            let mut recorded = Recorded::default();
+            for (row, revision) in rows {
+                let run = run(database, revision, circumstances)?;
+                add_row(database, row, run, &mut recorded)?;
+            }
+            Ok(recorded)
+        })
+    }
+}
+
+fn run(database: &Connection, revision: &Revision, under: &Circumstances) -> rusqlite::Result<i64> {
+    let day = under.day.map_or(String::new(), |it| it.to_string());
+    find_or_add(
+        database,
+        "SELECT id, ?4 FROM runs WHERE (branch, commit_id, machine) = (?1, ?2, ?3)",
+        "INSERT INTO runs (branch, commit_id, machine, day) VALUES (?, ?, ?, ?)",
+        [&revision.branch, &revision.commit, &under.machine, &day],
+    )
 }
 
 fn add_row(
     database: &Connection,
     row: &Row,
-    revision: &Revision,
+    run: i64,
     recorded: &mut Recorded,
 ) -> rusqlite::Result<()> {
-    let run = find_or_add(
-        database,
-        "SELECT id FROM runs WHERE (branch, commit_id) = (?, ?)",
-        "INSERT INTO runs (branch, commit_id) VALUES (?, ?)",
-        [&revision.branch, &revision.commit],
-    )?;
     let mut add_point = database
         .prepare_cached("INSERT OR IGNORE INTO points (series, run, value) VALUES (?, ?, ?)")?;
     for measurement in row.measurements() {

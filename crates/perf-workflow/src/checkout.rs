@@ -14,12 +14,24 @@ pub(crate) const UNKNOWN: &str = "unknown";
 pub struct Checkout {
     branch: Option<String>,
     commit: Option<String>,
+    pub(crate) machine: String,
 }
 
 impl Checkout {
     /// Each part that is given outranks what is found.
     pub fn new(branch: Option<String>, commit: Option<String>) -> Self {
-        Self { branch, commit }
+        let machine = String::new();
+        Self {
+            branch,
+            commit,
+            machine,
+        }
+    }
+
+    /// Names the kind of machine that the results were measured on.
+    #[must_use]
+    pub fn on(self, machine: String) -> Self {
+        Self { machine, ..self }
     }
 
     pub(crate) fn overriding(&self, found: &Revision) -> Revision {

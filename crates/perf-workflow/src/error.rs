@@ -23,6 +23,17 @@ pub enum Error {
     Io(String, io::Error),
 }
 
+impl Error {
+    /// Whether there is no store yet, or it has no run of the machine or the branch.
+    pub(crate) fn is_lack_of_runs(&self) -> bool {
+        use perf_history::Error::{NoBranch, NoMachine};
+        match self {
+            Self::Io(_, error) => error.kind() == io::ErrorKind::NotFound,
+            error => matches!(error, Self::Store(_, NoBranch(_) | NoMachine(..))),
+        }
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) fn unusable<T>(message: impl ToString) -> Result<T> {

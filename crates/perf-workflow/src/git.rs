@@ -1,13 +1,14 @@
-//! Asking git what is checked out.
+//! Asking git what is checked out, and what came before it.
 //!
 //! The search for the repository is ours, because git's own ends in the same failure whether there
 //! is none, it is damaged or it belongs to another user. Given the folder, git reads it whoever owns
-//! it. The two commands read references only, so they run nothing that its configuration names.
+//! it. The commands read only references and commits, so they run nothing that its configuration names.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
+use perf_history::Commits;
 use perf_report::Revision;
 
 use crate::error::{Error, Result};
@@ -63,7 +64,22 @@ pub(crate) fn head(repository: &Path) -> Result<Revision> {
     Ok(Revision::new(branch, commit))
 }
 
-/// The line that git prints, or `None` if it says that there is no such thing.
+/// Every commit that a reference leads to.
+pub(crate) fn commits(repository: &Path) -> Result<Commits> {
+    let answer = |question| Ok::<_, Error>(ask(repository, question)?.unwrap_or_default());
+    let is_shallow = answer(&["rev-parse", "--is-shallow-repository"])? == "true";
+    // A partial clone would otherwise fetch what it lacks.
+    let question = [
+        "rev-list",
+        "--all",
+        "--date-order",
+        "--parents",
+        "--missing=allow-any",
+    ];
+    Ok(Commits::parse(&answer(&question)?, is_shallow))
+}
+
+/// What git prints, or `None` if it says that there is no such thing.
 fn ask(repository: &Path, question: &[&str]) -> Result<Option<String>> {
     let mut git = Command::new("git");
     git.arg("--git-dir").arg(repository).args(question);

@@ -1,15 +1,15 @@
-//! Reading earlier runs, and adding one to a store.
+//! Reading earlier runs, adding one to a store, and amending a store.
 
 use std::cell::LazyCell;
 use std::path::Path;
 
 use input_file::name;
-use perf_history::{Recorded, Selection, Store};
-use perf_report::{CsvColumns, History, Revision, Run};
+use perf_history::{Accepted, Circumstances, Recorded, Selection, Store, Tip};
+use perf_report::{CsvColumns, Gate, History, Key, Revision, Run};
 
-use crate::checkout::UNKNOWN;
+use crate::checkout::{UNKNOWN, current_revision};
 use crate::error::{Error, Result, unusable};
-use crate::{Checkout, Workflow, report_date, stream};
+use crate::{Checkout, Workflow, git, report_date, stream};
 
 impl Workflow<'_> {
     /// Reads a store, or else a CSV file with these `columns`, of which nothing can be selected.
@@ -25,26 +25,58 @@ impl Workflow<'_> {
             drop(file);
             self.stored_history(path, selection)
         } else if *selection != Selection::default() {
-            unusable("--branch and --since need a history store")
+            unusable("--branch, --machine and --since need a history store")
         } else {
             columns.read(file).map_err(|it| stream::located(path, &it))
         }
     }
 
-    /// Reads the selected runs of a store, and warns if they are of several branches.
+    /// Reads the selected runs of a store, in git's order. Unless `selection` has another tip, they
+    /// lead up to the newest run of the branch that is checked out, or else of the main one.
     pub fn stored_history(&self, path: &Path, selection: &Selection) -> Result<History> {
-        refuse_stream(path)?;
-        // SQLite would not say why it cannot open the file.
-        (path.metadata()).map_err(|error| Error::Io(format!("read {}", name(path)), error))?;
-        let read = |store: Store| Ok((store.history(selection)?, store.branches()?.len()));
-        let read = Store::open(path).and_then(read);
-        let (history, branches) = read.map_err(|error| Error::Store(name(path), error))?;
-        if selection.branch.is_none() && branches > 1 {
-            self.warn(format_args!(
-                "the runs of {branches} branches are read as one history; choose with --branch"
+        let selection = self.situated(selection)?;
+        let (history, branches) =
+            with_store(path, |it| Ok((it.history(&selection)?, it.branches()?)))?;
+        if let (None, Tip::Branch(_) | Tip::Main, [_, _, ..], Some(newest)) = (
+            &selection.branch,
+            &selection.tip,
+            &branches[..],
+            history.commits.last(),
+        ) {
+            let (count, newest) = (branches.len(), plain_text::printable(newest));
+            self.note(format_args!(
+                "of {count} branches, read the runs that lead up to {newest}; choose with --branch"
             ));
         }
         Ok(history)
+    }
+
+    /// Gives `gate` the runs of its machine, in the store at `path`, that are ancestors of `run`.
+    /// If it allows for no baseline, there need be no store yet, and no run of that machine or branch.
+    pub fn hold_to_history(
+        &self,
+        gate: &mut Gate,
+        run: &Run,
+        path: &Path,
+        (selection, checkout): (&Selection, &Checkout),
+    ) -> Result<()> {
+        let own = run.rows().filter_map(|(_, revision)| revision).last();
+        let revision = match own.filter(|it| !is_unknown(it)) {
+            Some(own) => checkout.overriding(own),
+            None => self.revision(checkout),
+        };
+        gate.commit = Some(revision.commit.clone());
+        let mut selection = selection.clone();
+        selection.machine = Some(gate.machine.clone());
+        selection.tip = Tip::Revision(revision, run.last_date());
+        gate.history = Some(match self.stored_history(path, &selection) {
+            Err(error) if gate.allow_no_baseline && error.is_lack_of_runs() => {
+                self.warn(format_args!("there is no baseline yet: {error}"));
+                History::default()
+            }
+            history => history?,
+        });
+        Ok(())
     }
 
     /// Adds what could be read of `run` to the store at `path`, which is made if there is none.
@@ -56,13 +88,51 @@ impl Workflow<'_> {
         self.refuse_empty(run, !values.any(|it| it.value().is_finite()))?;
         let revisions = self.revisions(run, checkout)?;
         let rows = run.rows().map(|(row, _)| row).zip(&revisions);
-        let recorded = Store::create(path).and_then(|mut store| store.record(rows));
+        let mut under = Circumstances::default();
+        (under.machine, under.day) = (checkout.machine.clone(), run.last_date());
+        let recorded = Store::create(path).and_then(|mut store| store.record_under(&under, rows));
         let recorded =
             recorded.map_err(|it| Error::Store(format!("cannot write {}", name(path)), it))?;
         if let count @ 1.. = recorded.not_finite {
             self.warn(format!("left out the values that are not finite ({count})"));
         }
         Ok(recorded)
+    }
+
+    /// Takes the latest level of `models`, in the runs that [`stored_history`](Self::stored_history)
+    /// reads, as their baseline.
+    pub fn accept(
+        &self,
+        path: &Path,
+        models: &[String],
+        selection: &Selection,
+    ) -> Result<Vec<Accepted>> {
+        let selection = self.situated(selection)?;
+        with_store(path, |store| store.accept(models, &selection))
+    }
+
+    /// Stops requiring `models`, on one machine or on all.
+    pub fn forget(&self, path: &Path, models: &[String], machine: Option<&str>) -> Result<()> {
+        with_store(path, |store| store.forget(models, machine))
+    }
+
+    /// Carries the history of the model `old` over to `new`.
+    pub fn rename(&self, path: &Path, old: &str, new: &str) -> Result<()> {
+        let new = Key::with_batch(new, "", None).or_else(unusable)?;
+        with_store(path, |store| store.rename(old, new.model()))
+    }
+
+    /// `selection`, with what the working directory's repository knows.
+    fn situated(&self, selection: &Selection) -> Result<Selection> {
+        let mut selection = selection.clone();
+        if let (Tip::Main, Ok(current)) = (&selection.tip, current_revision()) {
+            selection.tip = Tip::Branch(current.branch);
+        }
+        if let Some(repository) = git::find()?.filter(|_| selection.commits.is_none()) {
+            let warn = |error| self.warn(format_args!("the ancestors are not known: {error}"));
+            selection.commits = git::commits(&repository).map_err(warn).ok();
+        }
+        Ok(selection)
     }
 
     /// The revision of each row. Runs with no commit would all be one, so their day stands for it.
@@ -73,7 +143,6 @@ impl Workflow<'_> {
             None => current.clone(),
         };
         let mut revisions: Vec<_> = run.rows().map(revision_of).collect();
-        let is_unknown = |revision: &Revision| ["", UNKNOWN].contains(&&*revision.commit);
         if revisions.iter().any(is_unknown) {
             let date = run.last_date().map_or_else(report_date, Ok)?;
             self.warn(format!(
@@ -85,6 +154,22 @@ impl Workflow<'_> {
         }
         Ok(revisions)
     }
+}
+
+fn is_unknown(revision: &Revision) -> bool {
+    ["", UNKNOWN].contains(&&*revision.commit)
+}
+
+/// Does `work` on a store that exists.
+fn with_store<T>(
+    path: &Path,
+    work: impl FnOnce(&mut Store) -> std::result::Result<T, perf_history::Error>,
+) -> Result<T> {
+    refuse_stream(path)?;
+    // SQLite would not say why it cannot open the file.
+    (path.metadata()).map_err(|error| Error::Io(format!("read {}", name(path)), error))?;
+    let result = Store::open(path).and_then(|mut store| work(&mut store));
+    result.map_err(|error| Error::Store(name(path), error))
 }
 
 /// SQLite cannot work on a stream.

@@ -42,14 +42,21 @@ impl Workflow<'_> {
 
     /// Checks a gathered run, with a diagnostic for each new warning and each invalid result.
     pub fn check(&self, gate: &Gate, run: &Run) -> Verdict {
-        let verdict = gate.check(run);
+        self.diagnose(gate.check(run), gate, run)
+    }
+
+    /// As [`check`](Self::check), with a second run of some models, which overrules their failures.
+    pub fn check_again(&self, gate: &Gate, run: &Run, again: &Run) -> Verdict {
+        self.diagnose(gate.check_again(run, again), gate, run)
+    }
+
+    fn diagnose(&self, verdict: Verdict, gate: &Gate, run: &Run) -> Verdict {
         let warnings = verdict.warnings.iter().skip(run.warnings().len());
         warnings.for_each(|it| self.warn(it));
         verdict.duplicates.iter().for_each(|it| self.warn(it));
-        for finding in &verdict.findings {
-            if let (Status::Invalid, Some(origin)) = (finding.status, &finding.origin) {
-                self.error(format_args!("{origin}: {}", plain_text::printable(finding)));
-            }
+        for finding in (verdict.findings.iter()).filter(|it| it.status == Status::Invalid) {
+            let place = finding.origin.iter().map(|it| format!("{it}: ")).join("");
+            self.error(format_args!("{place}{}", plain_text::printable(finding)));
         }
         let count = verdict.findings.len();
         let has_limits = !gate.targets.is_empty() || gate.history.is_some();

@@ -28,7 +28,10 @@ pub(crate) struct Check {
     /// A TOML file of targets and required models
     #[arg(long, value_name = "FILE")]
     targets: Option<PathBuf>,
-    /// Let a result that is better than its limits pass
+    /// A second run of some models. A result then fails only if it does in both
+    #[arg(long, value_name = "PATH")]
+    again: Vec<PathBuf>,
+    /// Let a result that is better than its fixed limits pass
     #[arg(long)]
     allow_improvement: bool,
     /// Hold compilation to its expected time too
@@ -56,9 +59,12 @@ pub(crate) struct Check {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Earlier runs")]
 struct EarlierRuns {
-    /// Hold results to the earlier runs in this store as well
+    /// Hold results to their commit's ancestors in this store as well
     #[arg(long, value_name = "DB")]
     history: Option<PathBuf>,
+    /// Exit with 0 while there is no store yet, or it has too few runs to check anything
+    #[arg(long, requires = "history")]
+    allow_no_baseline: bool,
     /// How many of the latest runs give the baseline
     #[arg(long, value_name = "N", requires = "history", value_parser = values::runs, default_value_t = Baseline::default().window)]
     window: usize,
@@ -79,6 +85,8 @@ enum Format {
     Text,
     /// One JSON document
     Json,
+    /// The models to run again, one a line
+    Failing,
     /// RFC 4180
     Csv,
     /// For a GitHub step summary
@@ -103,18 +111,24 @@ impl Check {
             gate.targets = workflow.targets(path)?;
         }
         let (earlier, selection) = (&self.earlier, self.earlier.runs.resolve());
-        if let Some(path) = &earlier.history {
-            gate.history = Some(workflow.stored_history(path, &selection)?);
-            (gate.baseline.window, gate.baseline.margin) = (earlier.window, earlier.margin);
-            let checkout = Checkout::new(None, earlier.commit.clone());
-            gate.commit = Some(workflow.revision(&checkout).commit);
-        } else {
-            let needless = "--branch and --since need a history store";
-            ensure!(selection == Default::default(), needless);
-        }
+        let is_whole = selection.branch.is_none() && selection.since.is_none();
+        ensure!(
+            is_whole || earlier.history.is_some(),
+            "--branch and --since need a history store"
+        );
+        gate.machine = selection.machine.clone().unwrap_or_default();
+        gate.allow_no_baseline = earlier.allow_no_baseline;
+        (gate.baseline.window, gate.baseline.margin) = (earlier.window, earlier.margin);
 
         let run = workflow.gather(&self.results.paths, self.results.date)?;
-        let verdict = workflow.check(&gate, &run);
+        if let Some(path) = &earlier.history {
+            let checkout = Checkout::new(None, earlier.commit.clone());
+            workflow.hold_to_history(&mut gate, &run, path, (&selection, &checkout))?;
+        }
+        let verdict = match self.again.is_empty() {
+            true => workflow.check(&gate, &run),
+            false => workflow.check_again(&gate, &run, &workflow.gather(&self.again, None)?),
+        };
         // Freeing each row takes time, which is worth it only where the output needs the room.
         match self.format {
             Format::Junit | Format::Bmf | Format::GithubActionBenchmark => drop(run),
@@ -134,6 +148,7 @@ impl Check {
             Format::Text => show::Format::Text.print(verdict, for_people),
             Format::Markdown => show::Format::Markdown.print(verdict, for_people),
             Format::Json => output::print_json(&verdict),
+            Format::Failing => output::print_lines(verdict.failing_models()),
             Format::Csv => show::Format::Csv.print(verdict, Verdict::into_table),
             Format::Junit => output::print_raw(verdict.junit()),
             Format::Github => output::print_raw(verdict.annotations()),

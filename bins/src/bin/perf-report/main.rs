@@ -1,5 +1,6 @@
 //! `perf-report`: merge performance results, gate them, and find the commit that changed them.
 
+mod amend;
 mod check;
 mod diff;
 mod merge;
@@ -21,8 +22,8 @@ const AFTER_HELP: &str = "\
 Results are tt-metal's shards and reports, op-test's result CSV, Vela's summary CSV, the JSON of
 `conv-cost model` or Google Benchmark, and criterion's folders or printed output.
 
-Exit codes: 0 done or passed; 1 a regression, a missing model or an improvement; 2 bad input, or
-nothing to check.
+Exit codes: 0 done or passed; 1 a regression, a missing model or an improvement on a fixed target;
+2 bad input, or nothing to check.
 
 Examples:
   perf-report check results/ --targets targets.toml      Gate a run
@@ -50,6 +51,9 @@ enum Command {
     Shard(shard::Shard),
     Diff(diff::Diff),
     Record(record::Record),
+    Accept(amend::Accept),
+    Forget(amend::Forget),
+    Rename(amend::Rename),
     Propose(propose::Propose),
     Changes(trends::Changes),
     Html(trends::Html),
@@ -65,6 +69,9 @@ fn main() -> ExitCode {
             Command::Shard(command) => command.run(workflow),
             Command::Diff(command) => command.run(workflow),
             Command::Record(command) => command.run(workflow),
+            Command::Accept(command) => command.run(workflow),
+            Command::Forget(command) => command.run(workflow),
+            Command::Rename(command) => command.run(workflow),
             Command::Propose(command) => command.run(workflow),
             Command::Changes(command) => command.run(workflow),
             Command::Html(command) => command.run(workflow),

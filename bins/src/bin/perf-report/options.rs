@@ -44,12 +44,16 @@ pub(crate) struct Runs {
     /// Read only the store's runs from this commit on
     #[arg(long, value_name = "COMMIT")]
     since: Option<String>,
+    /// The kind of machine, which has its own runs and targets
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
+    machine: Option<String>,
 }
 
 impl Runs {
     pub(crate) fn resolve(&self) -> Selection {
         let mut selection = Selection::default();
         (selection.branch, selection.since) = (self.branch.clone(), self.since.clone());
+        selection.machine.clone_from(&self.machine);
         selection
     }
 }

@@ -22,6 +22,9 @@ pub(crate) struct Record {
     history: PathBuf,
     #[command(flatten)]
     checkout: Checkout,
+    /// The kind of machine that the results are from. Each has series of its own
+    #[arg(long, value_name = "NAME", value_parser = crate::values::name)]
+    machine: Option<String>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: output::Format,
@@ -30,7 +33,8 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         let run = workflow.gather(&self.results.paths, self.results.date)?;
-        let recorded = workflow.record(&run, &self.history, &self.checkout.resolve())?;
+        let checkout = self.checkout.resolve().on(self.machine.unwrap_or_default());
+        let recorded = workflow.record(&run, &self.history, &checkout)?;
         match self.format {
             output::Format::Text => output::print_lines([recorded])?,
             output::Format::Json => output::print_json(&recorded)?,

@@ -55,6 +55,8 @@ fn version_1_opens() {
         .unwrap();
     let series = &read(&path).unwrap().series[0];
     assert_eq!(series.name(), "net int8 (batch 4): cycles");
+    Store::open(&path).unwrap().record([]).unwrap();
+    assert_eq!(read(&path).unwrap().series[0], *series);
     // The point that came late belongs to the first run.
     assert_eq!(
         (series.commits().collect(), series.values()),
@@ -65,10 +67,10 @@ fn version_1_opens() {
 #[test]
 fn other_databases_are_left_alone() {
     let folder = tempfile::tempdir().unwrap();
-    let later = format!("{} PRAGMA user_version = 2;", include_str!("version_1.sql"));
+    let later = format!("{} PRAGMA user_version = 3;", include_str!("version_1.sql"));
     for (name, script, kind) in [
         ("other", "CREATE TABLE t (a)", Error::Foreign),
-        ("later", &later, Error::Version(2)),
+        ("later", &later, Error::Version(3)),
     ] {
         let path = folder.path().join(name);
         Connection::open(&path)

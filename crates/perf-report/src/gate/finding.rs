@@ -23,7 +23,7 @@ pub enum Status {
     Regression,
     /// It is required, and there is none.
     Missing,
-    /// It is past a limit on the better side, so its target is out of date.
+    /// It is past a limit on the better side. If that is a fixed one, it is out of date.
     Improvement,
     /// There is nothing to hold it to.
     Unchecked,
@@ -32,6 +32,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// Whether a value was compared with limits.
+    pub(crate) fn is_judged(self) -> bool {
+        matches!(self, Self::Pass | Self::Regression | Self::Improvement)
+    }
+
     /// The status of a value that has risen or fallen too far.
     pub(crate) fn of_move(direction: Option<Direction>, rise: f64) -> Self {
         if Direction::worsening(direction, rise) > 0.0 {
@@ -140,6 +145,16 @@ impl Finding {
     /// How far the value is above its target, as a share of the target.
     pub fn change(&self) -> Option<f64> {
         Some(relative(self.limits?.target, self.value?)).filter(|change| change.is_finite())
+    }
+
+    /// Whether it keeps a gate from passing.
+    pub(crate) fn fails(&self, allow_improvement: bool) -> bool {
+        let is_fixed = self.limits.is_none_or(|it| it.basis != Basis::History);
+        match self.status {
+            Status::Invalid | Status::Regression | Status::Missing => true,
+            Status::Improvement => is_fixed && !allow_improvement,
+            Status::Unchecked | Status::Pass => false,
+        }
     }
 
     /// Names the finding by its key, or by its place if not even the key could be read.

@@ -1,36 +1,62 @@
 //! Judging a run, row by row.
 
-use plain_text::printable;
+use std::borrow::Cow;
 
-use super::{Basis, Finding, Gate, Limits, Status, Verdict};
+use foldhash::HashSet;
+
+use super::earlier::{Earlier, Opinion, name};
+use super::{Basis, Finding, Gate, Limits, Status, Verdict, again};
 use crate::direction::Direction;
-use crate::error::some_of;
-use crate::history::{HistoryIndex, LEAST_RUNS};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
-use crate::row::Key;
 use crate::run::{Entry, Run};
-use crate::targets::Setpoint;
+use crate::targets::{Setpoint, Targets};
 
 impl Gate {
     /// Judges every row of `run`. Each gives a finding for every metric that has limits, or one
     /// that is [`Status::Unchecked`].
     pub fn check(&self, run: &Run) -> Verdict {
+        self.judge(run, None)
+    }
+
+    /// As [`check`](Self::check), where `again` is a second run of some of the models. A result
+    /// then fails only if it does in both.
+    pub fn check_again(&self, run: &Run, again: &Run) -> Verdict {
+        self.judge(run, Some(again))
+    }
+
+    fn judge(&self, run: &Run, again: Option<&Run>) -> Verdict {
+        let (targets, misfit) = match self.targets.on(&self.machine) {
+            Ok(targets) => (targets, None),
+            Err(message) => (Cow::Owned(Targets::default()), Some(message)),
+        };
         let mut judge = Judge {
             gate: self,
-            history: self.history.as_ref().map(HistoryIndex::of),
-            findings: Vec::with_capacity(run.faults().len() + run.entries.len()),
+            targets: &targets,
+            earlier: Earlier::of(self),
+            findings: Vec::new(),
             warnings: run.warnings().to_vec(),
-            without_baseline: Vec::new(),
         };
-        let faults = run.faults().iter().map(Finding::from);
-        judge.findings.extend(faults);
-        for (entry, (_, revision)) in run.entries.iter().zip(run.rows()) {
-            let commit = revision.map(|revision| &*revision.commit);
-            judge.row(entry, commit.or(self.commit.as_deref()));
+        let (mut findings, mut all) = (judge.run(run), Cow::Borrowed(run));
+        if let Some(second) = again {
+            let fails = |it: &Finding| it.fails(self.allow_improvement);
+            findings = again::combine(findings, judge.run(second), fails);
+            all.to_mut().entries.extend_from_slice(&second.entries);
         }
-        let (mut findings, warnings) = judge.finish();
-        findings.extend(self.targets.missing(run));
+        let invalid =
+            |message| Finding::new(Status::Invalid, None, None).because(Status::Invalid, message);
+        findings.extend(misfit.map(invalid));
+        let missing = targets.missing(&all);
+        let mut warnings = judge.warnings;
+        warnings.extend(targets.floor_warning());
+        if let Some(earlier) = judge.earlier {
+            let named: HashSet<_> = missing.iter().filter_map(|it| it.key.as_ref()).collect();
+            let mut gone = earlier.missing(&all);
+            gone.retain(|it| it.key.as_ref().is_none_or(|key| !named.contains(key)));
+            findings.extend(gone);
+            warnings.extend(earlier.warnings());
+        }
+        findings.extend(missing);
         findings.sort_by_cached_key(|finding| finding.status);
         Verdict {
             findings,
@@ -38,6 +64,7 @@ impl Gate {
             duplicates: run.duplicates(),
             warnings,
             allow_improvement: self.allow_improvement,
+            allow_no_baseline: self.allow_no_baseline && self.history.is_some(),
         }
     }
 }
@@ -45,32 +72,21 @@ impl Gate {
 /// The state of one check.
 struct Judge<'a> {
     gate: &'a Gate,
-    history: Option<HistoryIndex<'a>>,
+    targets: &'a Targets,
+    earlier: Option<Earlier<'a>>,
     findings: Vec<Finding>,
     warnings: Vec<String>,
-    /// The results that have too few earlier runs.
-    without_baseline: Vec<String>,
 }
 
 impl<'a> Judge<'a> {
-    /// Adds the warnings that are about the whole run, and gives up the findings and all warnings.
-    fn finish(mut self) -> (Vec<Finding>, Vec<String>) {
-        if !self.without_baseline.is_empty() {
-            self.warnings.push(format!(
-                "not held to the history, which has fewer than {LEAST_RUNS} earlier runs of: {}",
-                some_of(self.without_baseline, 3)
-            ));
+    fn run(&mut self, run: &'a Run) -> Vec<Finding> {
+        (self.findings).reserve(run.faults().len() + run.entries.len());
+        self.findings.extend(run.faults().iter().map(Finding::from));
+        for (entry, (_, revision)) in run.entries.iter().zip(run.rows()) {
+            let commit = revision.map(|revision| &*revision.commit);
+            self.row(entry, commit.or(self.gate.commit.as_deref()));
         }
-        let commit = self.gate.commit.as_deref();
-        let vanished = self.history.iter().flat_map(|it| it.vanished(commit));
-        let vanished: Vec<_> = vanished.map(|it| name(it.key(), it.metric())).collect();
-        if !vanished.is_empty() {
-            self.warnings.push(format!(
-                "in the last run of the history, and not in this one: {}",
-                some_of(vanished, 3)
-            ));
-        }
-        (self.findings, self.warnings)
+        std::mem::take(&mut self.findings)
     }
 
     fn row(&mut self, entry: &'a Entry, commit: Option<&'a str>) {
@@ -82,7 +98,7 @@ impl<'a> Judge<'a> {
             return self.findings.push(finding.because(Status::Invalid, reason));
         }
         let before = self.findings.len();
-        let setpoint_for = self.gate.targets.setpoints(entry.row.key());
+        let setpoint_for = self.targets.setpoints(entry.row.key());
         for measurement in entry.row.measurements() {
             let setpoint = setpoint_for(measurement.metric());
             let has_history = self.gate.history.is_some() && measurement.metric().is_primary();
@@ -121,7 +137,12 @@ impl<'a> Judge<'a> {
             let own = self.own_limits(entry, measurement, finding.direction)?;
             Some(asked.tune(own))
         });
-        let by_history = self.against_history(entry.row.key(), measurement, asked, commit);
+        let ask = |it: &mut Earlier<'a>| it.opinion(entry.row.key(), measurement, asked, commit);
+        let opinion = self.earlier.as_mut().map_or_else(Opinion::default, ask);
+        if let Some(defect) = opinion.defect {
+            return Some(finding.because(Status::Invalid, defect));
+        }
+        let by_history = opinion.judged;
         if limits.is_none() && by_history.is_none() {
             let is_noted = setpoint.is_some() || measurement.value().is_nan();
             return is_noted.then(|| self.without_limits(finding, measurement));
@@ -146,26 +167,11 @@ impl<'a> Judge<'a> {
             None if chosen.basis == Basis::Drift => {
                 finding.because(status, "it has crept there in small steps")
             }
-            None => finding,
+            None => Finding {
+                reason: opinion.doubt.filter(|_| limits.is_none()),
+                ..finding
+            },
         })
-    }
-
-    fn against_history(
-        &mut self,
-        key: &'a Key,
-        measurement: &'a Measurement,
-        setpoint: Setpoint,
-        commit: Option<&'a str>,
-    ) -> Option<(Status, Limits)> {
-        let (metric, value) = (measurement.metric(), measurement.value());
-        let baseline = self.gate.baseline.for_setpoint(setpoint);
-        let direction = setpoint.direction.or(metric.direction());
-        let series = self.history.as_mut()?.series(key, metric);
-        let judged = series.and_then(|series| series.judge(baseline, commit, value, direction));
-        if judged.is_none() && value.is_finite() {
-            self.without_baseline.push(name(key, metric));
-        }
-        judged
     }
 
     /// The limits in the row's own columns.
@@ -228,10 +234,6 @@ impl<'a> Judge<'a> {
         });
         finding.because(status, reason)
     }
-}
-
-fn name(key: &Key, metric: &Metric) -> String {
-    printable(format_args!("{key} \"{metric}\"")).to_string()
 }
 
 fn unjudged(entry: &Entry, measurement: Option<&Measurement>) -> Finding {

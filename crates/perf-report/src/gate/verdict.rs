@@ -20,13 +20,14 @@ pub struct Verdict {
     /// What was left out, and what was read in spite of doubts.
     pub warnings: Vec<String>,
     pub(super) allow_improvement: bool,
+    pub(super) allow_no_baseline: bool,
 }
 
 /// The answer of a gate. It prints as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Outcome {
-    /// Something was checked, and all is well.
+    /// All is well, and something was checked or [need not be](super::Gate::allow_no_baseline).
     Passed,
     /// There is a regression, a missing model, or an improvement that is not allowed.
     Failed,
@@ -39,7 +40,7 @@ impl Verdict {
     pub fn outcome(&self) -> Outcome {
         if self.count(Status::Invalid) > 0 || self.checked_nothing() {
             Outcome::Undecided
-        } else if self.findings.iter().any(|it| self.fails_on(it.status)) {
+        } else if self.findings.iter().any(|it| self.fails(it)) {
             Outcome::Failed
         } else {
             Outcome::Passed
@@ -55,6 +56,7 @@ impl Verdict {
     /// One line, such as `failed: 1 regression, 12 pass`.
     pub fn summary(&self) -> String {
         let answer = match self.outcome() {
+            Outcome::Passed if !self.has_judged() => "no baseline yet",
             Outcome::Passed => "passed",
             Outcome::Failed => "failed",
             Outcome::Undecided if self.checked_nothing() => "nothing was checked",
@@ -63,18 +65,25 @@ impl Verdict {
         format!("{answer}: {}", tally(|status| self.count(status)))
     }
 
-    pub(crate) fn checked_nothing(&self) -> bool {
-        let judged = [Status::Pass, Status::Regression, Status::Improvement];
-        !self.findings.iter().any(|it| judged.contains(&it.status))
+    /// The models that keep the gate from passing, each once.
+    pub fn failing_models(&self) -> impl Iterator<Item = &str> {
+        let failing = self.findings.iter().filter(|it| self.fails(it));
+        failing
+            .filter_map(|it| Some(it.key.as_ref()?.model()))
+            .unique()
     }
 
-    /// Whether one finding of `status` keeps the gate from passing.
-    pub(crate) fn fails_on(&self, status: Status) -> bool {
-        match status {
-            Status::Invalid | Status::Regression | Status::Missing => true,
-            Status::Improvement => !self.allow_improvement,
-            Status::Unchecked | Status::Pass => false,
-        }
+    pub(crate) fn checked_nothing(&self) -> bool {
+        let is_excused = self.allow_no_baseline && self.count(Status::Unchecked) > 0;
+        !self.has_judged() && !is_excused
+    }
+
+    pub(crate) fn has_judged(&self) -> bool {
+        self.findings.iter().any(|it| it.status.is_judged())
+    }
+
+    pub(crate) fn fails(&self, finding: &Finding) -> bool {
+        finding.fails(self.allow_improvement)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use super::Series;
 use super::levels::Levels;
+use super::scatter::{Noise, Suite};
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits, Status};
 use crate::statistics::{last, median};
@@ -10,15 +12,18 @@ use crate::targets::Setpoint;
 
 /// Fewer runs than this say nothing about noise, and do not make a level.
 pub(crate) const LEAST_RUNS: usize = 3;
-/// Drift is looked for over this many windows.
-const DRIFT_WINDOWS: usize = 5;
+/// Noise is measured over this many windows.
+const NOISE_WINDOWS: usize = 5;
+/// A run that is so many deviations from a level is not of it.
+const OUTLYING: f64 = 3.0;
 /// Drift must come to this many times the margin.
 const DRIFT_MARGINS: f64 = 2.0;
 
 /// How limits are drawn from earlier runs.
 ///
-/// The band is centred on the median of the latest level. It reaches as far as that level's noise
-/// does once in a thousand runs, and never less far than the margin.
+/// The baseline follows a series to a better level, and to a worse one only if that is
+/// [accepted](Series::accept). The band round it reaches as far as noise does, and never less far
+/// than the margin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Baseline {
@@ -40,15 +45,35 @@ impl Default for Baseline {
     }
 }
 
-/// The runs since the last step that was large enough to raise an alarm, and so was accepted.
-pub(super) struct Level<'a> {
-    values: &'a [f64],
-    /// The levels of all the runs that were looked at, because they share their noise.
-    levels: Levels,
-    runs: usize,
+/// What the next run of a series is held to.
+pub(super) struct Standard {
+    band: Limits,
+    /// How much of the band's half-width noise asks for.
+    pub(super) scatter: f64,
+    /// The band round the best stretch, and the runs that must be past it with the next one.
+    drift: Option<(Limits, Vec<f64>)>,
+}
+
+/// The runs that a baseline is made of.
+struct Level {
+    /// Those since the last lasting improvement that were no worse than the level of their time.
+    runs: Vec<f64>,
+    /// The median of each stretch of such runs, at this level or an earlier one.
+    stretches: Vec<f64>,
 }
 
 impl Baseline {
+    /// Where the level of the last run of `series` starts. Accepting that run accepts the level.
+    pub fn latest_level(&self, series: &Series) -> Option<usize> {
+        let (values, &newest) = (series.values(), series.values().last()?);
+        let noise = self.noise(values, series.metric().direction());
+        let is_off = |value: f64, centre: f64| (value - centre).abs() > self.reach(centre, noise);
+        let usual = median(last(values, LEAST_RUNS));
+        let centre = if is_off(newest, usual) { newest } else { usual };
+        let before = values.iter().rposition(|&value| is_off(value, centre));
+        Some(before.map_or(0, |index| index + 1))
+    }
+
     pub(crate) fn for_setpoint(self, setpoint: Setpoint) -> Self {
         Self {
             margin: setpoint.margin.unwrap_or(self.margin),
@@ -57,83 +82,148 @@ impl Baseline {
         }
     }
 
-    /// The band for the run after `earlier`.
-    pub(crate) fn band(&self, earlier: &[f64], direction: Option<Direction>) -> Option<Limits> {
-        (!earlier.is_empty()).then(|| self.latest_band(&self.level(earlier, direction)))
-    }
-
-    /// How `value` stands after the runs of `level`.
-    pub(super) fn judge(
+    /// The band of the latest level that has lasted, be it better or worse than those before it.
+    pub(crate) fn latest_band(
         &self,
-        level: &Level<'_>,
-        value: f64,
+        values: &[f64],
         direction: Option<Direction>,
-    ) -> (Status, Limits) {
-        let band = self.latest_band(level);
-        match band.judge(value, direction) {
-            Status::Pass => self
-                .drift(level, value, direction)
-                .map_or((Status::Pass, band), |start| (Status::Regression, start)),
-            status => (status, band),
-        }
-    }
-
-    /// How far a run may lie from `centre`, where `noise` is known from so many runs.
-    pub(crate) fn half_width(&self, centre: f64, noise: f64, runs: usize) -> f64 {
-        // The centre is itself a median of few runs.
-        let deviation = noise * (1.0 + FRAC_PI_2 / runs.min(self.window.max(1)) as f64).sqrt();
-        let scatter = if runs < LEAST_RUNS {
-            0.0
-        } else {
-            t_quantile(runs) * deviation
-        };
-        scatter.max(self.margin * centre.abs()).max(self.floor)
-    }
-
-    pub(super) fn level<'a>(&self, earlier: &'a [f64], direction: Option<Direction>) -> Level<'a> {
-        let values = last(earlier, self.window.max(1).saturating_mul(DRIFT_WINDOWS));
+    ) -> Option<Limits> {
         let levels = Levels::of(values, direction, self.margin / 2.0);
-        let runs = values.len();
-        let is_accepted_step = |&start: &usize| {
-            let (old, new) = (values[start - 1], values[start]);
-            runs - start >= LEAST_RUNS
-                && (new - old).abs() > self.half_width(old, levels.noise_at(old), runs)
+        let reach = |centre| self.half_width(centre, &levels);
+        let lasting = levels.steps.iter().rfind(|step| {
+            values.len() - step.index >= LEAST_RUNS
+                && (step.after - step.before).abs() > reach(step.before)
+        });
+        let centre = median(&values[lasting.map_or(0, |step| step.index)..]);
+        (!values.is_empty()).then(|| Limits::around(centre, reach(centre), Basis::History))
+    }
+
+    /// How far a run of a series that is judged alone may lie from `centre`.
+    pub(crate) fn half_width(&self, centre: f64, levels: &Levels) -> f64 {
+        let runs = levels.spans.last().map_or(0, |span| span.end);
+        let scatter = self.scatter(centre, runs, levels.noise, &Suite::of(&[]));
+        self.tolerance(centre)
+            .max(if runs < LEAST_RUNS { 0.0 } else { scatter })
+    }
+
+    /// The runs that noise is measured on.
+    pub(super) fn recent<'a>(&self, values: &'a [f64]) -> &'a [f64] {
+        last(values, self.window.max(1).saturating_mul(NOISE_WINDOWS))
+    }
+
+    pub(super) fn noise(&self, values: &[f64], direction: Option<Direction>) -> Noise {
+        Levels::of(self.recent(values), direction, self.margin / 2.0).noise
+    }
+
+    /// The standard after `values`, of which there is at least one, and the first is accepted.
+    pub(super) fn standard(
+        &self,
+        values: &[f64],
+        direction: Option<Direction>,
+        noise: Noise,
+        suite: &Suite,
+    ) -> Standard {
+        let Level { runs, stretches } = self.follow(values, direction, noise);
+        let centre = self.centre(&runs);
+        let scatter = self.scatter(centre, runs.len(), noise, suite);
+        let half_width = scatter.max(self.tolerance(centre));
+
+        let worsening = |a: &f64, b: &f64| Direction::worsening(direction, a - b).total_cmp(&0.0);
+        let best = match direction {
+            Some(_) => stretches.iter().copied().min_by(worsening),
+            None => stretches.first().copied(),
         };
-        let starts = levels.spans.iter().map(|span| span.start);
-        let start = starts.skip(1).rfind(is_accepted_step);
-        Level {
-            values: &values[start.unwrap_or(0)..],
-            levels,
-            runs,
+        let drift = best.map(|best| {
+            // The best of many stretches is a lucky one.
+            let luck = (2.0 * (stretches.len() as f64).ln()).sqrt();
+            let deviation = noise.at(best) * (FRAC_PI_2 / self.stretch() as f64).sqrt();
+            let half_width = ((suite.multiple(noise) * 2_f64.sqrt() + luck) * deviation)
+                .max(DRIFT_MARGINS * self.margin * best.abs())
+                .max(self.floor);
+            let latest = last(values, self.stretch() - 1).to_vec();
+            (Limits::around(best, half_width, Basis::Drift), latest)
+        });
+        Standard {
+            band: Limits::around(centre, half_width, Basis::History),
+            scatter,
+            drift,
         }
     }
 
-    fn latest_band(&self, level: &Level<'_>) -> Limits {
-        let centre = median(last(level.values, self.window.max(1)));
-        let half_width = self.half_width(centre, level.levels.noise_at(centre), level.runs);
-        Limits::around(centre, half_width, Basis::History)
+    /// Goes through `values`, and leaves out each that is worse than the level of its time.
+    fn follow(&self, values: &[f64], direction: Option<Direction>, noise: Noise) -> Level {
+        let (mut runs, mut stretches, mut better) = (Vec::new(), Vec::new(), 0);
+        let mut was_worse = false;
+        let first = &values[..values.len().min(LEAST_RUNS)];
+        let mut centre = *values.first().unwrap_or(&0.0);
+        if first.len() == LEAST_RUNS {
+            centre = median(first);
+        }
+        for &value in values {
+            let reach = self.reach(centre, noise);
+            let worsening = Direction::worsening(direction, value - centre);
+            better = if worsening < -reach { better + 1 } else { 0 };
+            // Among the runs of a worse level, one that is within reach is only lucky.
+            let follows_worse = std::mem::replace(&mut was_worse, worsening > reach);
+            if was_worse || (follows_worse && runs.len() >= LEAST_RUNS && better == 0) {
+                continue;
+            }
+            runs.push(value);
+            if better == LEAST_RUNS {
+                runs.drain(..runs.len() - LEAST_RUNS);
+                better = 0;
+            }
+            let ends_stretch = runs.len() % self.stretch() == 0;
+            if ends_stretch {
+                stretches.push(median(last(&runs, self.stretch())));
+            }
+            if ends_stretch || (LEAST_RUNS..self.window).contains(&runs.len()) {
+                centre = self.centre(&runs);
+            }
+        }
+        Level { runs, stretches }
     }
 
-    /// The band round the start of the level, if the latest runs and `value` are all past it.
-    fn drift(&self, level: &Level<'_>, value: f64, direction: Option<Direction>) -> Option<Limits> {
-        let count = Some((level.values.len() / 4).min(self.window / 2))
-            .filter(|&count| count >= LEAST_RUNS)?;
-        let start = median(&level.values[..count]);
-        let latest = median(&[last(level.values, count - 1), &[value]].concat());
-        let deviation = level.levels.noise_at(start) * (2.0 * FRAC_PI_2 / count as f64).sqrt();
-        let half_width = (t_quantile(level.runs) * deviation)
-            .max(DRIFT_MARGINS * self.margin * start.abs())
-            .max(self.floor);
-        let band = Limits::around(start, half_width, Basis::Drift);
-        let is_past = |value| band.judge(value, direction) == Status::Regression;
-        (is_past(latest) && is_past(value)).then_some(band)
+    fn centre(&self, runs: &[f64]) -> f64 {
+        median(last(runs, self.window.max(1)))
+    }
+
+    /// How many runs are taken together to look for drift.
+    fn stretch(&self) -> usize {
+        (self.window / 2).max(LEAST_RUNS)
+    }
+
+    fn tolerance(&self, centre: f64) -> f64 {
+        (self.margin * centre.abs()).max(self.floor)
+    }
+
+    /// How far from `centre` the runs of its level lie.
+    fn reach(&self, centre: f64, noise: Noise) -> f64 {
+        (OUTLYING * noise.at(centre)).max(self.tolerance(centre))
+    }
+
+    /// How far noise may take a run from a `centre` that is the median of so many `runs`.
+    fn scatter(&self, centre: f64, runs: usize, noise: Noise, suite: &Suite) -> f64 {
+        let runs = runs.min(self.window).max(1) as f64;
+        suite.multiple(noise) * noise.at(centre) * (1.0 + FRAC_PI_2 / runs).sqrt()
     }
 }
 
-/// The 99.9% point of Student's t for so many runs, by the first terms of its series in 1/ν.
-fn t_quantile(runs: usize) -> f64 {
-    const Z: f64 = 3.0902;
-    let freedom = (runs - 1) as f64;
-    Z + (Z.powi(3) + Z) / (4.0 * freedom)
-        + (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / (96.0 * freedom.powi(2))
+impl Standard {
+    pub(super) fn centre(&self) -> f64 {
+        self.band.target
+    }
+
+    pub(super) fn judge(&self, value: f64, direction: Option<Direction>) -> (Status, Limits) {
+        let status = self.band.judge(value, direction);
+        let has_crept = |(band, latest): &&(Limits, Vec<f64>)| {
+            let is_past = |value| band.judge(value, direction) == Status::Regression;
+            is_past(value) && is_past(median(&[latest, &[value][..]].concat()))
+        };
+        let drift = self.drift.as_ref().filter(|_| status != Status::Regression);
+        match drift.filter(has_crept) {
+            Some((band, _)) => (Status::Regression, *band),
+            None => (status, self.band),
+        }
+    }
 }

@@ -1,11 +1,9 @@
 //! The commits at which a series moved to another level.
 
-use itertools::Itertools;
-
-use super::levels::Levels;
+use super::levels::{Levels, Step};
 use super::{History, Series};
 use crate::gate::Status;
-use crate::statistics::{median, relative};
+use crate::statistics::relative;
 
 /// Finds changes of level, and tells them from noise and from single disturbed runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,9 +24,9 @@ pub struct Change {
     pub commit: String,
     /// The commit of the point before it. The cause lies after this one.
     pub previous_commit: String,
-    /// The median of the old level.
+    /// The old level: its median, or for exact counts a value that it had.
     pub before: f64,
-    /// The median of the new level.
+    /// The new level, likewise.
     pub after: f64,
     /// A regression or an improvement.
     pub status: Status,
@@ -75,11 +73,11 @@ impl Change {
     }
 
     pub(crate) fn between(levels: &Levels, series: &Series) -> Vec<Self> {
-        let levels = levels
-            .spans
-            .iter()
-            .map(|span| (span.start, median(&series.values()[span.clone()])));
-        let change = |((_, before), (index, after)): ((usize, f64), (usize, f64))| Self {
+        let change = |&Step {
+                          index,
+                          before,
+                          after,
+                      }| Self {
             index,
             commit: series.commit(index).to_owned(),
             previous_commit: series.commit(index - 1).to_owned(),
@@ -87,6 +85,6 @@ impl Change {
             after,
             status: Status::of_move(series.metric().direction(), after - before),
         };
-        levels.tuple_windows().map(change).collect()
+        levels.steps.iter().map(change).collect()
     }
 }

@@ -1,33 +1,53 @@
 //! A history as a gate consults it. What many rows of one series share is worked out once.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
-use super::baseline::Level;
+use super::baseline::Standard;
+use super::populations::two_populations;
+use super::scatter::{Noise, Suite};
 use super::{Baseline, History, LEAST_RUNS, Series};
 use crate::direction::Direction;
 use crate::gate::{Limits, Status};
-use crate::metric::Metric;
+use crate::metric::{Metric, Quantity};
+use crate::revision::Revision;
 use crate::row::Key;
 
-/// Each series of a history, by its key and metric.
+/// A series whose noise alone asks for a wider band than this is too noisy.
+pub(crate) const VISIBLE_CHANGE: f64 = 0.05;
+
+/// Each series of one machine, by its key and metric.
 pub(crate) struct HistoryIndex<'a> {
-    history: &'a History,
     cached: HashMap<(&'a Key, &'a Metric), CachedSeries<'a>>,
+    baseline: Baseline,
+    suite: Suite,
+}
+
+/// What the history says of a value.
+pub(crate) enum Judgement {
+    Judged {
+        status: Status,
+        limits: Limits,
+        is_too_noisy: bool,
+    },
+    /// The series switches between these two levels.
+    Mixed([f64; 2]),
 }
 
 /// A series, with what was last worked out from it.
-pub(crate) struct CachedSeries<'a> {
+struct CachedSeries<'a> {
     series: &'a Series,
-    cutoff: Option<Cutoff<'a>>,
-    level: Option<(LevelKey, Level<'a>)>,
+    cutoff: Cutoff<'a>,
+    /// The noise of the runs before an end.
+    noise: Option<(usize, Noise)>,
+    standard: Option<(StandardKey, Result<Standard, [f64; 2]>)>,
 }
 
-/// What a level depends on: how many of the runs count, and how they are read.
-type LevelKey = (usize, Baseline, Option<Direction>);
+/// What a standard depends on: how many of the runs count, and how they are read.
+type StandardKey = (usize, Baseline, Option<Direction>);
 
 /// Where the runs end that a value of `commit` is held to. They are those of the earlier commits,
-/// so that running a slow one again and again does not make it the baseline. If those are too few,
-/// its own earlier runs count.
+/// and its own if one of those is accepted. If that makes too few, its own earlier runs count.
 struct Cutoff<'a> {
     commit: Option<&'a str>,
     end: usize,
@@ -36,80 +56,113 @@ struct Cutoff<'a> {
 }
 
 impl<'a> HistoryIndex<'a> {
-    pub(crate) fn of(history: &'a History) -> Self {
-        let mut cached = HashMap::default();
-        for series in &history.series {
-            let entry = CachedSeries {
+    pub(crate) fn of(
+        history: &'a History,
+        machine: &str,
+        baseline: Baseline,
+        commit: Option<&'a str>,
+    ) -> Self {
+        let (mut cached, mut noises) = (HashMap::default(), Vec::new());
+        for series in history.series.iter().filter(|it| it.machine() == machine) {
+            let mut entry = CachedSeries {
                 series,
-                cutoff: None,
-                level: None,
+                cutoff: Cutoff::of(series, commit),
+                noise: None,
+                standard: None,
             };
+            let end = entry.cutoff.end;
+            // A device's rate repeats its duration, and so raises no alarms of its own.
+            let is_repeat = matches!(
+                series.metric(),
+                Metric::Device(.., Quantity::SamplesPerSecond)
+            );
+            if end >= LEAST_RUNS && series.is_required(end) && !is_repeat {
+                noises.push(entry.noise(baseline, end));
+            }
             cached.insert((series.key(), series.metric()), entry);
         }
-        Self { history, cached }
+        let suite = Suite::of(&noises);
+        Self {
+            cached,
+            baseline,
+            suite,
+        }
     }
 
-    pub(crate) fn series(
-        &mut self,
-        key: &'a Key,
-        metric: &'a Metric,
-    ) -> Option<&mut CachedSeries<'a>> {
-        self.cached.get_mut(&(key, metric))
-    }
-
-    /// The watched series that no value was held to, though the last run of another commit than
-    /// `commit` has them.
-    pub(crate) fn vanished(&self, commit: Option<&str>) -> impl Iterator<Item = &'a Series> {
-        let is_other = move |at: &&str| Some(*at) != commit;
-        let last = self.history.commits.iter().map(|at| &**at).rfind(is_other);
-        self.history.series.iter().filter(move |series| {
-            series.metric().is_primary()
-                && self.cached[&(series.key(), series.metric())]
-                    .cutoff
-                    .is_none()
-                && last.is_some()
-                && series.commits().rfind(is_other) == last
-        })
-    }
-}
-
-impl<'a> CachedSeries<'a> {
     /// How `value`, which is of `commit`, stands after the earlier runs, if there are enough.
     pub(crate) fn judge(
         &mut self,
-        baseline: Baseline,
+        series: (&'a Key, &'a Metric),
+        (baseline, direction): (Baseline, Option<Direction>),
         commit: Option<&'a str>,
         value: f64,
-        direction: Option<Direction>,
-    ) -> Option<(Status, Limits)> {
-        let series = self.series;
-        self.cutoff.take_if(|cutoff| cutoff.commit != commit);
-        let cutoff = self
-            .cutoff
-            .get_or_insert_with(|| Cutoff::of(series, commit));
+    ) -> Option<Judgement> {
+        let cached = self.cached.get_mut(&series)?;
+        let (series, suite) = (cached.series, &self.suite);
+        if cached.cutoff.commit != commit {
+            cached.cutoff = Cutoff::of(series, commit);
+        }
+        let cutoff = &cached.cutoff;
         let end = *cutoff.own.get(&value.to_bits()).unwrap_or(&cutoff.end);
         if end < LEAST_RUNS {
             return None;
         }
-        let key = (end, baseline, direction);
-        self.level.take_if(|(cached, _)| *cached != key);
-        let find = || (key, baseline.level(&series.values[..end], direction));
-        let (_, level) = self.level.get_or_insert_with(find);
-        Some(baseline.judge(level, value, direction))
+        let (key, noise) = ((end, baseline, direction), cached.noise(self.baseline, end));
+        cached.standard.take_if(|(cached, _)| *cached != key);
+        let find = || match two_populations(baseline.recent(&series.values[..end])) {
+            Some(levels) if !series.metric().is_exact() => Err(levels),
+            _ => {
+                let accepted = &series.values[series.accepted_before(end)..end];
+                Ok(baseline.standard(accepted, direction, suite.moderate(noise), suite))
+            }
+        };
+        Some(
+            match &cached.standard.get_or_insert_with(|| (key, find())).1 {
+                Err(levels) => Judgement::Mixed(*levels),
+                Ok(standard) => {
+                    let (status, limits) = standard.judge(value, direction);
+                    Judgement::Judged {
+                        status,
+                        limits,
+                        is_too_noisy: standard.scatter > VISIBLE_CHANGE * standard.centre().abs(),
+                    }
+                }
+            },
+        )
+    }
+
+    /// The series that a run must have, in the order of their keys.
+    pub(crate) fn required(&self) -> impl Iterator<Item = &'a Series> {
+        let required = (self.cached.values()).filter(|it| it.series.is_required(it.cutoff.end));
+        (required.map(|it| it.series)).sorted_by_key(|it| (it.key(), it.metric()))
+    }
+}
+
+impl CachedSeries<'_> {
+    fn noise(&mut self, baseline: Baseline, end: usize) -> Noise {
+        let (values, metric) = (&self.series.values[..end], self.series.metric());
+        let find = || match metric.is_exact() {
+            true => Noise::default(),
+            false => baseline.noise(values, metric.direction()),
+        };
+        self.noise.take_if(|(cached, _)| *cached != end);
+        self.noise.get_or_insert_with(|| (end, find())).1
     }
 }
 
 impl<'a> Cutoff<'a> {
     fn of(series: &Series, commit: Option<&'a str>) -> Self {
-        let runs = series.commits().enumerate();
-        let mut own_runs = runs.filter(|&(_, at)| Some(at) == commit).peekable();
-        let (end, own) = match own_runs.peek() {
-            Some(&(first, _)) if first >= LEAST_RUNS => (first, HashMap::default()),
-            _ => {
+        let is_own = |at| commit.is_some_and(|commit| Revision::is_same_commit(commit, at));
+        let own_runs = series.commits().positions(is_own).collect_vec();
+        let is_accepted = own_runs.iter().any(|it| series.accepted.contains(it));
+        let (end, own) = match (own_runs.first(), own_runs.last()) {
+            (_, Some(&last)) if is_accepted => (last + 1, HashMap::default()),
+            (Some(&first), _) if first >= LEAST_RUNS => (first, HashMap::default()),
+            (_, last) => {
                 // The runs are taken backwards, so that of equal values the first is kept.
-                let own = own_runs.rev();
-                let own = own.map(|(place, _)| (series.values[place].to_bits(), place));
-                (series.values.len(), own.collect())
+                let own = own_runs.iter().rev();
+                let own = own.map(|&place| (series.values[place].to_bits(), place));
+                (last.map_or(series.values.len(), |it| it + 1), own.collect())
             }
         };
         Self { commit, end, own }

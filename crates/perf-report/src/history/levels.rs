@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::noise;
 use super::posterior::Model;
+use super::scatter::Noise;
+use super::{exact, noise};
 use crate::direction::Direction;
-use crate::statistics::median;
+use crate::statistics::{median, relative};
 
 /// Before a series is seen, it is taken to have had this many changes in so many commits.
 const PRIOR_CHANGES: f64 = 0.5;
@@ -24,8 +25,17 @@ const LEAST_NOISE: f64 = 1e-9;
 pub(crate) struct Levels {
     /// The points of each level. They are in order, and cover the series.
     pub(crate) spans: Vec<Range<usize>>,
-    noise: f64,
-    scale: Scale,
+    /// The step from each level to the next.
+    pub(super) steps: Vec<Step>,
+    pub(super) noise: Noise,
+}
+
+/// The first point of a level, and the values either side of it.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub(super) index: usize,
+    pub(super) before: f64,
+    pub(super) after: f64,
 }
 
 /// What makes a series' noise equal at all its levels.
@@ -39,14 +49,11 @@ enum Scale {
 impl Levels {
     /// `least_change` is the share by which a level must differ from the one before.
     pub(crate) fn of(values: &[f64], direction: Option<Direction>, least_change: f64) -> Self {
-        let scale = Scale::of(values);
-        if values.iter().all_equal() {
-            return Self {
-                spans: spans(&[], values.len()),
-                noise: 0.0,
-                scale,
-            };
+        if exact::is_exact(values) {
+            let steps = exact::steps(values, direction, least_change);
+            return Self::new(steps, values.len(), Noise::default());
         }
+        let scale = Scale::of(values);
         let points = values.iter().map(|&value| scale.apply(value)).collect_vec();
         let count = points.len() as f64;
         let least_step = least_change.ln_1p();
@@ -68,24 +75,25 @@ impl Levels {
                 .into_iter()
                 .map(|span| &points[span]);
             noise = noise::within(levels, rough.max(noise));
-            // Steps in exact counts stand so far above the noise that no estimate bears on them.
-            if rough == 0.0 && noise == 0.0 {
-                break;
-            }
         }
+        let noise = Noise {
+            share: noise,
+            unit: match scale {
+                Scale::Logarithmic => None,
+                Scale::Linear(unit) => Some(unit),
+            },
+            freedom: count - 1.0 - starts.len() as f64,
+        };
         let starts = large_enough(&starts, &points, least_step);
-        Self {
-            spans: spans(&starts, points.len()),
-            noise,
-            scale,
-        }
+        Self::new(steps(&starts, values, least_change), values.len(), noise)
     }
 
-    /// The deviation of a run at `level`, in the series' unit.
-    pub(crate) fn noise_at(&self, level: f64) -> f64 {
-        match self.scale {
-            Scale::Logarithmic => self.noise * level.abs(),
-            Scale::Linear(unit) => self.noise * unit,
+    fn new(steps: Vec<Step>, count: usize, noise: Noise) -> Self {
+        let starts = steps.iter().map(|step| step.index).collect_vec();
+        Self {
+            spans: spans(&starts, count),
+            steps,
+            noise,
         }
     }
 }
@@ -163,4 +171,23 @@ fn large_enough(starts: &[usize], points: &[f64], least_step: f64) -> Vec<usize>
         }
     }
     kept
+}
+
+/// The steps between the medians of the levels. Levels that have come out alike are joined.
+fn steps(starts: &[usize], values: &[f64], least_change: f64) -> Vec<Step> {
+    let mut levels = Vec::<(usize, f64)>::new();
+    for span in spans(starts, values.len()) {
+        let mut level = (span.start, median(&values[span.clone()]));
+        let is_alike = |a, b| a == b || relative(a, b).abs() < least_change / 2.0;
+        while let Some((start, _)) = levels.pop_if(|last| is_alike(last.1, level.1)) {
+            level = (start, median(&values[start..span.end]));
+        }
+        levels.push(level);
+    }
+    let step = |&[(_, before), (index, after)]: &[(usize, f64); 2]| Step {
+        index,
+        before,
+        after,
+    };
+    levels.array_windows().map(step).collect()
 }

@@ -3,10 +3,13 @@
 mod baseline;
 mod changes;
 mod csv;
+mod exact;
 mod index;
 mod levels;
 mod noise;
+mod populations;
 mod posterior;
+mod scatter;
 
 use std::sync::Arc;
 
@@ -17,7 +20,7 @@ pub use baseline::Baseline;
 pub(crate) use baseline::LEAST_RUNS;
 pub use changes::{Change, Changes, Detector};
 pub use csv::CsvColumns;
-pub(crate) use index::HistoryIndex;
+pub(crate) use index::{HistoryIndex, Judgement, VISIBLE_CHANGE};
 
 /// Earlier results, by series.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,8 +37,13 @@ pub struct History {
 pub struct Series {
     key: Key,
     metric: Metric,
+    machine: Arc<str>,
     commits: Vec<Arc<str>>,
     values: Vec<f64>,
+    /// The places of the values that were accepted, in order.
+    accepted: Vec<usize>,
+    /// How many of the first values do not make it required.
+    forgotten: usize,
 }
 
 impl Series {
@@ -44,9 +52,18 @@ impl Series {
         Self {
             key,
             metric,
+            machine: Arc::default(),
             commits: Vec::new(),
             values: Vec::new(),
+            accepted: Vec::new(),
+            forgotten: 0,
         }
+    }
+
+    /// Says what kind of machine it was measured on.
+    #[must_use]
+    pub fn on(self, machine: Arc<str>) -> Self {
+        Self { machine, ..self }
     }
 
     /// Adds the newest value, unless it is not finite.
@@ -55,6 +72,32 @@ impl Series {
             self.commits.push(commit);
             self.values.push(value);
         }
+    }
+
+    /// Lets the baseline start anew at the newest value, though that be worse than those before.
+    pub fn accept(&mut self) {
+        self.accepted.extend(self.values.len().checked_sub(1));
+    }
+
+    /// Lets a run lack this series, until it has a further value.
+    pub fn forget(&mut self) {
+        self.forgotten = self.values.len();
+    }
+
+    /// Whether a run must have it, after so many of its values.
+    pub(crate) fn is_required(&self, count: usize) -> bool {
+        self.metric.is_primary() && count > self.forgotten
+    }
+
+    /// The place at which the baseline starts, after so many values.
+    fn accepted_before(&self, count: usize) -> usize {
+        let accepted = self.accepted.iter().copied();
+        accepted.take_while(|&at| at < count).last().unwrap_or(0)
+    }
+
+    /// The kind of machine, which is empty if it has no name.
+    pub fn machine(&self) -> &str {
+        &self.machine
     }
 
     /// What was run.
@@ -67,11 +110,18 @@ impl Series {
         &self.metric
     }
 
-    /// The key and then the metric, if that has a name.
+    /// The key, and then the machine and the metric if they have names.
     pub fn name(&self) -> String {
         match self.metric.to_string().as_str() {
+            "" => self.subject(),
+            metric => format!("{}: {metric}", self.subject()),
+        }
+    }
+
+    pub(crate) fn subject(&self) -> String {
+        match self.machine() {
             "" => self.key.to_string(),
-            metric => format!("{}: {metric}", self.key),
+            machine => format!("{} on {machine}", self.key),
         }
     }
 

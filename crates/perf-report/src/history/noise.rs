@@ -15,22 +15,10 @@ pub(super) fn from_steps(points: &[f64]) -> f64 {
     let steps = Vec::from_iter(points.array_windows().map(|[a, b]| (b - a).abs()));
     match median(&steps) {
         step if step > 0.0 => step * PER_MEDIAN_STEP,
-        _ => from_flicker(points, &steps),
-    }
-}
-
-/// Where most neighbours are equal, the series is either exact or comes from a coarse clock. Only
-/// the clock keeps flicking to the next value and back, and it has no finer step than that tick.
-fn from_flicker(points: &[f64], steps: &[f64]) -> f64 {
-    let flicks = points.array_windows().filter(|[a, b, c]| a == c && a != b);
-    let flicks = flicks.map(|[a, b, _]| (b - a).abs()).collect_vec();
-    let tick = median(&flicks);
-    let is_frequent = flicks.len() >= 2 && flicks.len() * 25 >= points.len();
-    let has_finer_step = steps.iter().any(|&step| step > 0.0 && step < tick / 2.0);
-    if is_frequent && !has_finer_step {
-        tick / 2.0
-    } else {
-        0.0
+        // Most neighbours are equal if the clock is coarse. Its tick is the least step.
+        _ => (steps.into_iter().filter(|&step| step > 0.0))
+            .reduce(f64::min)
+            .map_or(0.0, |tick| tick / 2.0),
     }
 }
 

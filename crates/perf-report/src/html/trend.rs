@@ -53,7 +53,7 @@ impl<'a> Trend<'a> {
         let (values, levels) = (series.values(), detector.levels(series));
         let band = |span: &Range<usize>| {
             let centre = median(&values[span.clone()]);
-            let reach = baseline.half_width(centre, levels.noise_at(centre), values.len());
+            let reach = baseline.half_width(centre, &levels);
             Band {
                 span: span.clone(),
                 centre,

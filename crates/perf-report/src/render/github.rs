@@ -12,7 +12,7 @@ impl Verdict {
         fmt::from_fn(|f| {
             let level = |is_error, otherwise| if is_error { "error" } else { otherwise };
             for finding in self.findings.iter().filter(|it| it.status != Status::Pass) {
-                let level = level(self.fails_on(finding.status), "warning");
+                let level = level(self.fails(finding), "warning");
                 let title = property(&format!("{}: {}", finding.status, finding.subject()));
                 writeln!(f, "::{level} title={title}::{}", data(&finding.to_string()))?;
             }

@@ -32,7 +32,7 @@ impl Verdict {
         let mut status = match finding.status {
             Status::Invalid => TestCaseStatus::non_success(NonSuccessKind::Error),
             Status::Unchecked => TestCaseStatus::skipped(),
-            status if self.fails_on(status) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            _ if self.fails(finding) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             _ => TestCaseStatus::success(),
         };
         if !matches!(status, TestCaseStatus::Success { .. }) {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::chain;
 use serde::{Deserialize, Serialize, Serializer};
 use toml::Spanned;
 
@@ -29,6 +30,7 @@ struct File {
     required: Vec<Spanned<String>>,
     margin: Option<Spanned<f64>>,
     floor: Option<Spanned<f64>>,
+    floor_unit: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     target: Vec<Table>,
 }
@@ -39,6 +41,8 @@ struct Table {
     model: Spanned<String>,
     setting: Option<Spanned<String>>,
     batch: Option<u64>,
+    machine: Option<Spanned<String>>,
+    exact: Option<bool>,
     metric: Spanned<String>,
     direction: Option<Spanned<String>>,
     #[serde(serialize_with = "plainly")]
@@ -71,9 +75,9 @@ impl Text<'_> {
         result.map_err(|error| error.within(self.0, text.span()))
     }
 
-    fn model(self, text: &Spanned<String>) -> Result<Pattern, Error> {
+    fn model(self, text: &Spanned<String>, pattern: fn(&str) -> Pattern) -> Result<Pattern, Error> {
         self.read(text, |name| {
-            Ok(Pattern::new(Key::with_batch(name, "", None)?.model()))
+            Ok(pattern(Key::with_batch(name, "", None)?.model()))
         })
     }
 
@@ -107,12 +111,19 @@ impl Text<'_> {
     }
 
     fn target(self, table: &Table) -> Result<Target, Error> {
-        let (setting, direction) = (table.setting.as_ref(), table.direction.as_ref());
+        let pattern = match table.exact {
+            Some(true) => Pattern::exact,
+            _ => Pattern::new,
+        };
+        let name = |text: &Option<_>| {
+            let read = |text| self.read(text, |name| Ok(pattern(name)));
+            text.as_ref().map(read).transpose()
+        };
+        let direction = table.direction.as_ref();
         Ok(Target {
-            model: self.model(&table.model)?,
-            setting: setting
-                .map(|text| self.read(text, |name| Ok(Pattern::new(name))))
-                .transpose()?,
+            model: self.model(&table.model, pattern)?,
+            setting: name(&table.setting)?,
+            machine: name(&table.machine)?,
             batch: table.batch,
             metric: self.read(&table.metric, str::parse)?,
             setpoint: Setpoint {
@@ -138,19 +149,24 @@ impl FromStr for Targets {
             return Err(error.within(source, version.span()));
         }
         let file: File = text.toml()?;
-        let of_targets = file.target.iter().map(|it| &it.model);
+        let of_targets = file.target.iter().filter(|it| it.exact != Some(true));
+        let of_targets = of_targets.map(|it| &it.model);
         let models = file.required.iter().chain(of_targets);
         let mut patterns = models.filter(|model| model.get_ref().contains(WILDCARDS));
         if let Some(excess) = patterns.nth(MAX_PATTERNS) {
             let limit = format_args!("at most {MAX_PATTERNS} models with a wildcard");
             return Err(Error::expected(limit, "more").within(source, excess.span()));
         }
-        let required = file.required.iter().map(|name| text.model(name));
+        let required = file
+            .required
+            .iter()
+            .map(|name| text.model(name, Pattern::new));
         let targets = file.target.iter().map(|table| text.target(table));
         Ok(Self::new(
             required.collect::<Result<_, _>>()?,
             targets.collect::<Result<_, _>>()?,
             text.tolerance(file.margin.as_ref(), file.floor.as_ref())?,
+            file.floor_unit.clone(),
         ))
     }
 }
@@ -162,6 +178,7 @@ impl fmt::Display for Targets {
             required: self.required.iter().map(unplaced_text).collect(),
             margin: self.defaults.margin.map(unplaced),
             floor: self.defaults.floor.map(unplaced),
+            floor_unit: self.floor_unit.clone(),
             target: self.targets.iter().map(Table::from).collect(),
         };
         f.write_str(&toml::to_string(&file).map_err(|_| fmt::Error)?)
@@ -170,8 +187,12 @@ impl fmt::Display for Targets {
 
 impl From<&Target> for Table {
     fn from(target: &Target) -> Self {
+        let mut names = chain!([&target.model], &target.setting, &target.machine);
+        let is_exact = names.any(|it| it.wild.is_none() && it.text.contains(WILDCARDS));
         Self {
             model: unplaced_text(&target.model),
+            machine: target.machine.as_ref().map(unplaced_text),
+            exact: is_exact.then_some(true),
             setting: target.setting.as_ref().map(unplaced_text),
             // TOML has no larger whole numbers.
             batch: target.batch.filter(|&batch| i64::try_from(batch).is_ok()),

@@ -4,6 +4,7 @@
 mod file;
 mod missing;
 mod propose;
+mod scope;
 mod setpoint;
 
 use std::hash::BuildHasher;
@@ -39,6 +40,8 @@ pub struct Targets {
     targets: Vec<Target>,
     /// The file's margin and floor, for values that get none from any target.
     defaults: Setpoint,
+    /// The unit of that floor, if there is one.
+    floor_unit: Option<String>,
     /// Places in `targets`, by the [`digest`] of what they name in full.
     named: HashMap<u64, Vec<usize>>,
     /// The places of the targets whose model has a wildcard.
@@ -50,6 +53,7 @@ struct Target {
     model: Pattern,
     setting: Option<Pattern>,
     batch: Option<u64>,
+    machine: Option<Pattern>,
     metric: Metric,
     setpoint: Setpoint,
     required: bool,
@@ -63,7 +67,14 @@ struct Pattern {
 }
 
 impl Targets {
-    fn new(required: Vec<Pattern>, targets: Vec<Target>, defaults: Setpoint) -> Self {
+    fn new(
+        required: Vec<Pattern>,
+        targets: Vec<Target>,
+        defaults: Setpoint,
+        floor_unit: Option<String>,
+    ) -> Self {
+        let implied = || defaults.floor.map(|_| scope::implied_floor_unit(&targets));
+        let floor_unit = floor_unit.or_else(implied);
         let (mut named, mut wild) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for (place, target) in targets.iter().enumerate() {
             let setting = target.setting.as_ref().filter(|it| it.wild.is_none());
@@ -76,6 +87,7 @@ impl Targets {
             required,
             targets,
             defaults,
+            floor_unit,
             named,
             wild,
         }
@@ -90,10 +102,13 @@ impl Targets {
     pub(crate) fn setpoints(&self, key: &Key) -> impl Fn(&Metric) -> Option<Setpoint> {
         let ranked: Vec<_> = self.places(key).map(|place| &self.targets[place]).collect();
         move |metric| {
-            let targets = ranked.iter().filter(|target| target.is_for(metric));
-            let setpoint = targets.map(|target| target.setpoint).reduce(Setpoint::or)?;
-            Some(match setpoint.value {
-                Some(_) => setpoint.or(self.defaults),
+            let mut targets = ranked.iter().filter(|target| target.is_for(metric));
+            let setpoint = targets.clone().map(|it| it.setpoint).reduce(Setpoint::or)?;
+            Some(match targets.find(|it| it.setpoint.value.is_some()) {
+                Some(valued) => setpoint.or(Setpoint {
+                    floor: self.defaults.floor.filter(|_| self.takes_floor(valued)),
+                    ..self.defaults
+                }),
                 None => setpoint,
             })
         }
@@ -144,6 +159,12 @@ impl Pattern {
             text: text.to_owned(),
             wild,
         }
+    }
+
+    /// A name in which every character stands for itself.
+    fn exact(text: &str) -> Self {
+        let text = text.to_owned();
+        Self { text, wild: None }
     }
 
     fn matches(&self, name: &str) -> bool {

@@ -16,7 +16,7 @@ impl Targets {
     /// Targets from the last `baseline.window` runs of `history`: the median of each series' latest
     /// level, with a margin that holds its noise.
     ///
-    /// A series that is in none of those runs gets no target. Nor do a model's other figures from
+    /// A series that is in none of those runs, or is forgotten, gets no target. Nor do a model's other figures from
     /// tt-metal, if it has a kernel rate or an inference time.
     pub fn propose(history: &History, baseline: &Baseline) -> Self {
         let recent = last(&history.commits, baseline.window);
@@ -26,25 +26,34 @@ impl Targets {
         let headlines = history.series.iter().filter(|it| is_headline(it.metric()));
         let with_headline: HashSet<&Key> = headlines.map(Series::key).collect();
         let is_wanted = |series: &&Series| match series.metric() {
-            metric @ Metric::Other(_) => metric.is_primary(),
-            metric => {
-                is_headline(metric)
-                    || (metric.is_primary() && !with_headline.contains(series.key()))
-            }
+            _ if !series.is_required(series.values().len()) => false,
+            Metric::Other(_) => true,
+            metric => is_headline(metric) || !with_headline.contains(series.key()),
         };
+        let by_machine = history.series.iter().any(|it| !it.machine().is_empty());
         let target = |series: &Series| {
             let newest_first = series.commits().rev();
             let in_recent = newest_first.take_while(|it| recent.contains(it)).count();
-            propose(series, last(series.values(), in_recent), baseline)
+            propose(
+                series,
+                last(series.values(), in_recent),
+                baseline,
+                by_machine,
+            )
         };
         let targets = history.series.iter().filter(is_wanted).filter_map(target);
-        Self::new(Vec::new(), targets.collect(), Setpoint::default())
+        Self::new(Vec::new(), targets.collect(), Setpoint::default(), None)
     }
 }
 
-fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Target> {
+fn propose(
+    series: &Series,
+    values: &[f64],
+    baseline: &Baseline,
+    by_machine: bool,
+) -> Option<Target> {
     let (key, metric) = (series.key(), series.metric());
-    let limits = baseline.band(values, metric.direction())?;
+    let limits = baseline.latest_band(values, metric.direction())?;
     let mut half_width = limits.upper? - limits.target;
     // Too few runs give no noise, and still each of them must pass.
     if values.len() < LEAST_RUNS {
@@ -56,8 +65,9 @@ fn propose(series: &Series, values: &[f64], baseline: &Baseline) -> Option<Targe
     let rounded = Some(significant(limits.target, 6));
     let rounded = rounded.filter(|rounded| (rounded - limits.target).abs() <= half_width / 10.0);
     Some(Target {
-        model: Pattern::new(key.model()),
-        setting: Some(Pattern::new(key.setting())),
+        model: Pattern::exact(key.model()),
+        setting: Some(Pattern::exact(key.setting())),
+        machine: Some(Pattern::exact(series.machine())).filter(|_| by_machine),
         batch: key.batch(),
         metric: metric.clone(),
         setpoint: Setpoint {

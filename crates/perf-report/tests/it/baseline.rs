@@ -42,7 +42,7 @@ fn exact_counts_have_a_band_of_one_percent() {
 #[test]
 fn rows_of_one_series_are_each_held_to_what_came_before_their_commit() {
     let (mut gate, mut history) = (Gate::default(), History::default());
-    let values = [[1000.0; 5], [2000.0; 5]].concat();
+    let values = [[2000.0; 5], [1000.0; 5]].concat();
     history.series.push(series_of(&values));
     gate.history = Some(history);
     let report = |commit: &str| {
@@ -52,25 +52,48 @@ fn rows_of_one_series_are_each_held_to_what_came_before_their_commit() {
     let verdict = gate.check(&run_of(&[("a", &report("c5")), ("b", &report("new"))]));
     let findings = verdict.findings.iter();
     let findings = findings.map(|it| format!("{} {}", it.origin.as_ref().unwrap(), it.status));
-    let expected = ["a:5 regression", "b:4 improvement", "a:4 pass", "b:5 pass"];
+    let expected = ["b:5 regression", "a:4 improvement", "a:5 pass", "b:4 pass"];
     assert_eq!(findings.collect::<Vec<_>>(), expected);
 }
 
 #[test]
-fn a_result_that_the_last_run_had_and_this_one_lacks_is_named() {
-    let warnings = |commits: &[&str], model: &str| {
-        let (mut gate, mut history) = (Gate::default(), History::default());
-        history.commits = commits.iter().map(|&commit| commit.into()).collect();
-        history.series.push(series_of(&[5.0; 3]));
-        (gate.history, gate.commit) = (Some(history), Some("new".to_owned()));
-        let shard = format!("Model,Setting,Batch,cycles\n{model},,1,5");
-        gate.check(&run_of(&[("a", &shard)])).warnings.join("\n")
+fn a_metric_that_earlier_runs_had_is_missing() {
+    let verdict = check(series_of(&[5.0; 3]), "new", "bytes", 5.0);
+    let finding = &verdict.findings[0];
+    let metric = finding.metric.as_ref().unwrap().to_string();
+    assert_eq!((finding.status, &*metric), (Status::Missing, "cycles"));
+}
+
+#[test]
+fn two_populations_are_an_error_and_neither_outliers_nor_a_clock_are() {
+    let mut rng = Rng::with_seed(9);
+    let mut series = |level: &dyn Fn(usize) -> f64, noise: f64| {
+        let values = (0..30).map(|run| level(run) * (1.0 + noise * normal(&mut rng)));
+        judge(&values.collect::<Vec<_>>(), level(1))
     };
-    let gone = "not in this one: net (batch 1) \"cycles\"";
-    assert!(warnings(&["c2"], "other").contains(gone));
-    assert!(warnings(&["c2", "new"], "other").contains(gone));
-    assert!(!warnings(&["c2", "c3"], "other").contains(gone));
-    assert!(!warnings(&["c2"], "net").contains(gone));
+    let every = |period: usize, odd: f64, usual: f64| {
+        move |run| if run % period == 0 { odd } else { usual }
+    };
+    assert_eq!(series(&every(2, 1500.0, 1000.0), 0.01), Status::Invalid);
+    assert_eq!(series(&every(4, 800.0, 1000.0), 0.01), Status::Invalid);
+    assert_eq!(series(&every(2, 1500.0, 1000.0), 0.0), Status::Invalid);
+    assert_eq!(series(&every(12, 1500.0, 1000.0), 0.01), Status::Pass);
+    assert_eq!(series(&every(3, 24.0, 25.0), 0.0), Status::Pass);
+}
+
+#[test]
+fn a_series_that_is_too_noisy_is_named() {
+    let mut rng = Rng::with_seed(4);
+    for (noise, is_named) in [(5.0, false), (40.0, true)] {
+        let values: Vec<_> = (0..30).map(|_| 1000.0 + noise * normal(&mut rng)).collect();
+        let warnings = check(series_of(&values), "new", "cycles", 1000.0).warnings;
+        assert_eq!(
+            warnings
+                .concat()
+                .contains("too noisy to show a 5% change: net"),
+            is_named
+        );
+    }
 }
 
 #[test]
@@ -90,10 +113,34 @@ fn noise_widens_the_band_and_no_more() {
 }
 
 #[test]
-fn an_accepted_step_is_the_new_baseline() {
+fn an_improvement_that_has_lasted_is_the_new_baseline() {
     let earlier = [&[1000.0; 17][..], &[800.0; 3]].concat();
     assert_eq!(judge(&earlier, 800.0), Status::Pass);
     assert_eq!(judge(&earlier, 1000.0), Status::Regression);
+    assert_eq!(judge(&earlier[..18], 1000.0), Status::Pass);
+}
+
+#[test]
+fn a_regression_through_noise_never_becomes_the_baseline() {
+    let mut rng = Rng::with_seed(6);
+    for slow_runs in [3, 30, 3000] {
+        let level = |run| if run < 30 { 1000.0 } else { 1050.0 };
+        let values = (0..30 + slow_runs).map(|run| level(run) + 10.0 * normal(&mut rng));
+        let values: Vec<_> = values.collect();
+        assert_eq!(judge(&values, 1055.0), Status::Regression, "{slow_runs}");
+        assert_eq!(judge(&values, 1000.0), Status::Pass, "{slow_runs}");
+    }
+}
+
+#[test]
+fn a_long_healthy_history_does_not_ratchet_down() {
+    let mut rng = Rng::with_seed(8);
+    let values: Vec<_> = (0..5000)
+        .map(|_| 1000.0 + 10.0 * normal(&mut rng))
+        .collect();
+    let ends = (100..5000).step_by(50);
+    let alarms = ends.filter(|&end| judge(&values[..end], values[end]) == Status::Regression);
+    assert!(alarms.count() <= 1);
 }
 
 #[test]
@@ -121,9 +168,9 @@ fn drift_is_caught_through_noise() {
 
 #[test]
 fn a_recorded_run_is_held_only_to_those_before_it() {
-    let recorded = [[1000.0; 4], [1100.0; 4]].concat();
-    assert_eq!(judge_at("c4", &recorded, 1100.0).0, Status::Regression);
-    assert_eq!(judge_at("c7", &recorded, 1100.0).0, Status::Pass);
+    let recorded = [[1100.0; 4], [1000.0; 4]].concat();
+    assert_eq!(judge_at("c3", &recorded, 1100.0).0, Status::Pass);
+    assert_eq!(judge_at("c7", &recorded, 1100.0).0, Status::Regression);
 }
 
 #[test]

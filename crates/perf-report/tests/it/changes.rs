@@ -134,6 +134,42 @@ fn one_run_that_is_far_too_fast_is_no_outlier() {
 }
 
 #[test]
+fn every_step_of_exact_counts_is_named_with_values_that_occurred() {
+    // A change and its revert, twice; a level of one run; then small steps that add up.
+    let levels = [
+        (900, 4),
+        (901, 1),
+        (900, 3),
+        (980, 2),
+        (900, 4),
+        (980, 3),
+        (890, 1),
+        (1010, 1),
+    ];
+    let levels = levels.into_iter().chain([(1016, 3), (1022, 3)]);
+    let values = levels.flat_map(|(value, runs)| vec![f64::from(value); runs]);
+    let changes = Detector::default().changes(&series_of(&values.collect::<Vec<_>>()));
+    let found = changes.iter().map(|it| (it.index, it.before, it.after));
+    let expected = [
+        (8, 900.0, 980.0),
+        (10, 980.0, 900.0),
+        (14, 900.0, 980.0),
+        (17, 980.0, 890.0),
+        (18, 890.0, 1010.0),
+        (22, 1010.0, 1022.0),
+    ];
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn one_slow_commit_in_exact_counts_is_no_outlier() {
+    assert_eq!(
+        starts(&[&[4711.0; 9][..], &[5200.0], &[4711.0; 9]].concat()),
+        [9, 10]
+    );
+}
+
+#[test]
 fn levels_of_any_sign_and_size_are_told_apart() {
     for (old, new) in [
         (0.0, 5.0),
@@ -181,7 +217,43 @@ fn a_history_is_read_by_the_names_of_its_columns() {
 }
 
 mod with_data {
+    use perf_report::{CsvColumns, Detector};
     use serde_json::{Value, from_value};
+
+    /// A lasting step is one of over 5%, which the next run does not take back by half.
+    #[test]
+    #[ignore = "needs the data folder"]
+    fn the_steps_in_poplibs_exact_counts_are_found_where_they_are() {
+        let path = test_support::data("perf-report/history/poplibs_history.csv.gz");
+        let (mut lasting, mut missed, mut misplaced) = (0, 0, 0);
+        for figure in ["cycles", "total_memory", "max_tile_memory"] {
+            let mut columns = CsvColumns::default();
+            columns.series = ["target", "config", "benchmark"].map(String::from).into();
+            columns.value = figure.to_owned();
+            let file = flate2::read::GzDecoder::new(std::fs::File::open(&path).unwrap());
+            for series in &columns.read(file).unwrap().series {
+                let (values, changes) = (series.values(), Detector::default().changes(series));
+                for (at, [before, after, next]) in (1..).zip(values.array_windows()) {
+                    let step = after - before;
+                    if step.abs() > 0.05 * before && (next - before) / step > 0.5 {
+                        lasting += 1;
+                        missed += usize::from(changes.iter().all(|it| it.index != at));
+                    }
+                }
+                for change in changes {
+                    let step = values[change.index] - values[change.index - 1];
+                    let occurred =
+                        values.contains(&change.before) && values.contains(&change.after);
+                    misplaced +=
+                        usize::from(step * (change.after - change.before) <= 0.0 || !occurred);
+                }
+            }
+        }
+        println!(
+            "poplibs_history: {missed} of {lasting} lasting steps missed; {misplaced} misplaced"
+        );
+        assert!(lasting > 1000 && missed * 100 <= lasting && misplaced == 0);
+    }
 
     #[test]
     #[ignore = "needs the data folder"]

@@ -9,6 +9,7 @@ mod laws;
 mod ops;
 mod printing;
 mod reading;
+mod suite;
 #[cfg(feature = "serde")]
 mod targets;
 #[cfg(feature = "serde")]

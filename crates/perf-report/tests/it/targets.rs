@@ -168,3 +168,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_file_s_floor_is_in_one_unit() {
+    let shard = "Model,Setting,Batch,wait [ns],rate (ops/s)\nnet,,1,2400,350";
+    let passing = |head: &str, metrics: &[(&str, u32)]| {
+        let target = |(name, value): &(&str, u32)| {
+            format!("[[target]]\nmodel='net'\nmetric='{name}'\nvalue={value}\n")
+        };
+        let mut gate = Gate::default();
+        gate.targets = format!("{head}\n{}", metrics.iter().map(target).collect::<String>())
+            .parse()
+            .unwrap();
+        let findings = gate.check(&run_of(&[("a", shard)])).findings.into_iter();
+        let passes = findings.filter(|it| it.status == perf_report::Status::Pass);
+        passes
+            .map(|it| it.metric.unwrap().to_string())
+            .collect::<String>()
+    };
+    let both = [("wait [ns]", 2000), ("rate (ops/s)", 400)];
+    assert_eq!(passing("floor = 500", &both), "wait [ns]");
+    assert_eq!(
+        passing("floor = 60\nfloor_unit = 'ops/s'", &both),
+        "rate (ops/s)"
+    );
+    assert_eq!(passing("floor = 60", &both[1..]), "rate (ops/s)");
+    assert_eq!(passing("floor = 500", &both[1..]), "");
+}
