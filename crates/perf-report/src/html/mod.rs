@@ -8,6 +8,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use plain_text::markup;
 
+use crate::gate::Status;
 use crate::history::{Baseline, Change, Detector, History};
 use crate::number::{percent, short};
 
@@ -39,10 +40,17 @@ impl Default for Page {
 }
 
 impl Page {
-    /// The HTML, which loads nothing else. Only the filter and the pointer's read-out need script.
+    /// The HTML, which loads nothing else. Only the filter, links and read-outs need script.
     pub fn render(&self, history: &History) -> String {
         let filled = history.series.iter().filter(|it| !it.values().is_empty());
-        let trends = filled.map(|series| Trend::new(series, self.detector, self.baseline));
+        let ages = history
+            .commits
+            .iter()
+            .rev()
+            .map(|it| &**it)
+            .zip(0..)
+            .collect();
+        let trends = filled.map(|series| Trend::new(series, &ages, self.detector, self.baseline));
         let trends = trends.sorted_by(Trend::worst_first).collect_vec();
         let checkboxes = Standing::ALL.map(|standing| {
             let count = trends.iter().filter(|it| it.standing == standing).count();
@@ -67,18 +75,22 @@ impl Page {
 fn card(trend: &Trend<'_>) -> String {
     let (metric, class) = (trend.series.metric(), trend.standing.names().0);
     let badge = match trend.standing {
-        Standing::Worse => format!("{} from best", percent(trend.shift)),
-        Standing::Better => format!("{} from first", percent(trend.shift)),
-        Standing::Steady => "steady".to_owned(),
+        Standing::Worse => format!("worse: {} from best", size(trend.shift)),
+        Standing::Better => format!("better: {} from first", size(trend.shift)),
+        Standing::Steady | Standing::Stopped => trend.standing.names().1.to_owned(),
     };
-    let latest = format!("latest {} {}", short(trend.latest), metric.unit());
+    let amount = format!("{} {}", short(trend.latest), metric.unit());
+    let latest = match (trend.standing, trend.series.commits().next_back()) {
+        (Standing::Stopped, Some(at)) => format!("{} at {}", amount.trim_end(), abbreviated(at)),
+        _ => format!("latest {amount}"),
+    };
     let about = [
         Some(metric.to_string()).filter(|name| !name.is_empty()),
         Some(latest.trim_end().to_owned()),
         metric.direction().map(|it| format!("{it} is better")),
     ];
     let about = markup(about.iter().flatten().join(" · "));
-    let (name, plot) = (breakable(trend.series.key()), plot::draw(trend));
+    let (name, plot) = (breakable(trend.series.subject()), plot::draw(trend));
     let mut changes = trend.changes.iter().rev().map(change);
     let listed = changes.by_ref().take(CHANGES_LISTED).join("");
     let earlier = match (changes.len(), changes.join("")) {
@@ -89,21 +101,39 @@ fn card(trend: &Trend<'_>) -> String {
     };
     format!(
         r#"<article data-standing="{class}">
-<h2>{name}</h2><b class="{class}">{badge}</b>
+<h2><a>{name}</a></h2><b class="{class}">{badge}</b>
 <p>{about}</p>
-{plot}<ul>{listed}</ul>
+{plot}<output></output><ul>{listed}</ul>
 {earlier}</article>
 "#
     )
 }
 
 fn change(change: &Change) -> impl Display {
-    let (status, share) = (change.status, percent(change.share()));
+    let (status, share) = (
+        change.status,
+        Some(change.share()).filter(|it| it.is_finite()),
+    );
+    let share = share.map_or(String::new(), |it| format!("{} ", percent(it)));
+    let (word, sign) = match status {
+        Status::Regression => ("worse", 1.0),
+        _ => ("better", -1.0),
+    };
+    let worsening = sign * change.share().abs().min(1e9);
     let (commit, start) = (markup(&change.commit), markup(abbreviated(&change.commit)));
     let (before, after) = (short(change.before), short(change.after));
     format!(
-        r#"<li><code title="{commit}">{start}</code><span>{before} → {after}</span><b class="{status}">{share}</b></li>"#
+        r#"<li data-worsening="{worsening:.5}"><code title="{commit}">{start}</code><span>{before} → {after}</span><b class="{status}">{share}{word}</b></li>"#
     )
+}
+
+/// A rise from 0 is no share of anything.
+fn size(share: f64) -> String {
+    match (share.is_finite(), share > 0.0) {
+        (true, _) => percent(share).to_string(),
+        (false, true) => "up".to_owned(),
+        (false, false) => "down".to_owned(),
+    }
 }
 
 /// A name that may wrap between its words.

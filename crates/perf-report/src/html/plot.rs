@@ -5,7 +5,7 @@ use svg_chart::{Axis, Svg};
 
 use super::abbreviated;
 use super::trend::Trend;
-use crate::number::significant;
+use crate::number::{short, significant};
 use crate::statistics::extremes;
 
 const LEFT: f64 = 52.0;
@@ -30,10 +30,12 @@ pub(super) fn draw(trend: &Trend<'_>) -> String {
         .commits()
         .map(|it| abbreviated(it).replace(' ', "_"))
         .join(" ");
-    let rounded = values.iter().map(|&value| significant(value, 6)).join(" ");
+    let rounded = values.iter().map(|&value| short(value)).join(" ");
     let attributes = [
         ("role", "img"),
         ("aria-label", &series.name().to_string()),
+        ("tabindex", "0"),
+        ("data-unit", series.metric().unit()),
         ("data-commits", &commits),
         ("data-values", &rounded),
     ];

@@ -3,9 +3,15 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use foldhash::HashMap;
+use itertools::Itertools;
+
 use crate::direction::Direction;
 use crate::history::{Baseline, Change, Detector, Series};
 use crate::statistics::{median, relative};
+
+/// A series has stopped once it has missed about so many of its runs.
+const MISSED_RUNS: f64 = 5.0;
 
 pub(super) struct Trend<'a> {
     pub(super) series: &'a Series,
@@ -32,10 +38,12 @@ pub(super) enum Standing {
     /// It is better than the first level.
     Better,
     Steady,
+    /// It has had no run for long.
+    Stopped,
 }
 
 impl Standing {
-    pub(super) const ALL: [Self; 3] = [Self::Worse, Self::Better, Self::Steady];
+    pub(super) const ALL: [Self; 4] = [Self::Worse, Self::Better, Self::Steady, Self::Stopped];
 
     /// Gives its CSS class, and the label of its checkbox.
     pub(super) fn names(self) -> (&'static str, &'static str) {
@@ -43,13 +51,19 @@ impl Standing {
             Self::Worse => ("regression", "worse than their best"),
             Self::Better => ("improvement", "improved"),
             Self::Steady => ("steady", "steady"),
+            Self::Stopped => ("stopped", "stopped"),
         }
     }
 }
 
 impl<'a> Trend<'a> {
-    /// `series` has at least one value.
-    pub(super) fn new(series: &'a Series, detector: Detector, baseline: Baseline) -> Self {
+    /// `series` has at least one value. `ages` says how many commits followed each one.
+    pub(super) fn new(
+        series: &'a Series,
+        ages: &HashMap<&str, usize>,
+        detector: Detector,
+        baseline: Baseline,
+    ) -> Self {
         let (values, levels) = (series.values(), detector.levels(series));
         let band = |span: &Range<usize>| {
             let centre = median(&values[span.clone()]);
@@ -70,7 +84,9 @@ impl<'a> Trend<'a> {
         let from_best = worse.max_by(|&a, &b| worsening(a).total_cmp(&worsening(b)));
         let from_best = from_best.unwrap_or(0.0);
         let from_first = relative(bands[0].centre, now);
-        let (standing, shift) = if worsening(from_best) > detector.least_change {
+        let (standing, shift) = if has_stopped(series, ages) {
+            (Standing::Stopped, 0.0)
+        } else if worsening(from_best) > detector.least_change {
             (Standing::Worse, from_best)
         } else if -worsening(from_first) > detector.least_change {
             (Standing::Better, from_first)
@@ -92,6 +108,18 @@ impl<'a> Trend<'a> {
             .cmp(&other.standing)
             .then(other.shift.abs().total_cmp(&self.shift.abs()))
     }
+}
+
+/// Whether it has missed several commits, and far more than it used to between two runs.
+fn has_stopped(series: &Series, ages: &HashMap<&str, usize>) -> bool {
+    let own = series.commits().dedup().filter_map(|it| ages.get(it));
+    let own = own.map(|&age| age as f64).collect_vec();
+    let gaps = own
+        .array_windows()
+        .map(|[a, b]| (a - b).abs())
+        .collect_vec();
+    let usual = median(&gaps).max(1.0);
+    own.last().is_some_and(|&age| age >= MISSED_RUNS * usual)
 }
 
 /// The start of a commit's id, which is enough to tell it from others.
