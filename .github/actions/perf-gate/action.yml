@@ -9,18 +9,24 @@ inputs:
     description: A targets file
     default: ""
   history:
-    description: A history store whose earlier runs the results are held to as well
+    description: A history store whose earlier runs the results are held to as well. It need not exist yet.
+    default: ""
+  branch:
+    description: The branch whose runs are recorded in the store, and are the baseline
+    default: ${{ github.event.repository.default_branch }}
+  machine:
+    description: The kind of machine, which has its own runs and targets
     default: ""
   date:
     description: Read only the shards of this day (YYYY_MM_DD, FIRST..LAST or today)
     default: ""
   allow-improvement:
-    description: Whether a result that is better than its limits passes (true or false)
+    description: Whether a result that is better than its fixed limits passes (true or false)
     default: "false"
 
 outputs:
   outcome:
-    description: passed, failed, or error for bad input or nothing to check
+    description: passed, failed, no-baseline while the store has too few runs, or error for bad input or nothing to check
     value: ${{ steps.gate.outputs.outcome }}
 
 runs:
@@ -53,6 +59,8 @@ runs:
         GATE_RESULTS: ${{ inputs.results }}
         GATE_TARGETS: ${{ inputs.targets }}
         GATE_HISTORY: ${{ inputs.history }}
+        GATE_BRANCH: ${{ inputs.branch }}
+        GATE_MACHINE: ${{ inputs.machine }}
         GATE_DATE: ${{ inputs.date }}
         GATE_ALLOW_IMPROVEMENT: ${{ inputs.allow-improvement }}
       run: |
