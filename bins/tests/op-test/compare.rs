@@ -45,6 +45,9 @@ fn the_verdict_sets_the_exit_code() {
 
     compare(folder, "a.npy g.npy --method close --rtol 0.125").exited_with(0);
     compare(folder, "a.npy g.npy --method cross_check --third a.npy").exited_with(0);
+    compare(folder, "a.npy g.npy --third g.npy").exited_with(1);
+    let beside = compare(folder, "a.npy g.npy --third a.npy").exited_with(0);
+    assert!(beside.stdout.starts_with("PASS by scaled"), "{beside:?}");
     let idle = compare(folder, "a.npy g.npy --rtol 0.125").exited_with(1);
     assert!(idle.stderr.contains("--rtol has no effect"), "{idle:?}");
 }

@@ -2,6 +2,7 @@
 `torch`."""
 
 import importlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +15,17 @@ _GRAPH = "op_test::graph"
 def use_full_precision() -> None:
     """Turns off TF32, and sums in 16 bits. A plugin that runs later can ask for them."""
     matmul = torch.backends.cuda.matmul
-    matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    matmul.allow_tf32 = os.environ.get("TORCH_ALLOW_TF32_CUBLAS_OVERRIDE") == "1"
+    torch.backends.cudnn.allow_tf32 = False
     matmul.allow_fp16_reduced_precision_reduction = False
     matmul.allow_bf16_reduced_precision_reduction = False
+
+
+def use_full_precision_on_ascend() -> None:
+    """Turns off HF32, which is Ascend's TF32."""
+    for kind in ("conv", "matmul"):
+        if settings := getattr(vars(torch)["npu"], kind, None):
+            settings.allow_hf32 = False
 
 
 def start_afresh() -> None:

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
 from . import contract
 from .case import Case
 from .contract import Aftermath
 from .margins import margins_of
 from .outputs import flatten, is_inexact, remade
+from .tensors import MAX_BYTES, to_bytes
 from .widening import in_float64, one_step_wider
 from .wire import Message, describe
 
@@ -30,6 +32,16 @@ def vouches_for(case: Case, device: str) -> bool:
     has_own = torch._C._dispatch_has_kernel_for_dispatch_key
     names = custom_operators(case.program.text)
     return all(device != "cpu" and has_own(name, "CPU") for name in names)
+
+
+class _FillingEmpty(TorchFunctionMode):
+    def __init__(self, value: int) -> None:
+        self.value = value
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        is_empty = "empty" in getattr(func, "__name__", "") and isinstance(result, torch.Tensor)
+        return result.fill_(self.value) if is_empty else result
 
 
 class CpuCall:
@@ -104,8 +116,22 @@ class Reference:
             return [], describe(error)
         if self.is_random and not self._drew_the_same():
             return [], "other random numbers"
+        if any(it.numel() * it.element_size() > MAX_BYTES for it in wide):
+            return [], "an output past the limit"
         is_alike = len(wide) == len(self.results)
         return (wide, None) if is_alike else ([], "another number of outputs")
+
+    def is_undefined(self) -> bool:
+        """Whether a result holds memory that was never written, as that of `torch.empty` does."""
+        if not any("empty" in program.text for program in self.case.programs):
+            return False
+
+        def results(value: int) -> list[bytes]:
+            slots = remade(self.slots)
+            with _FillingEmpty(value):
+                return list(map(to_bytes, self.run(slots)))
+
+        return results(0) != results(1)
 
     def _drew_the_same(self) -> bool:
         return torch.equal(torch.default_generator.get_state(), self.golden.random_state)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ import torch
 
 from . import ascend, compiling, randomness
 from .case import Case
-from .outputs import flatten
+from .outputs import flatten, is_inexact
 from .plugins import Plugins
 from .reference import Reference, vouches_for
 from .tensors import Input, pack, to_bytes, unpack
@@ -22,13 +23,15 @@ class Service:
     device: str
     plugins: Plugins
     case: Case
-    # What the last leg called, what its last call was given and returned, and the outputs before.
+    # What the last leg called, the inputs and outputs of the call to judge, and another's outputs.
     call: Callable[..., Any]
     slots: list[Any]
     outputs: list[torch.Tensor]
     earlier: list[torch.Tensor]
     # Whether that leg replays a capture, whose outputs have fixed places.
     is_captured = False
+    # Whether a plugin has imported `torch_npu`, and so may have asked for HF32.
+    has_set_up_npu = False
     loaded: Reference | None = None
     npu: ascend.Ascend | None = None
 
@@ -51,6 +54,7 @@ class Service:
             torch.set_num_threads(1)
         compiling.use_full_precision()
         self.plugins = Plugins(paths)
+        self.has_set_up_npu = "torch_npu" in sys.modules
         return {}
 
     def start(
@@ -64,6 +68,8 @@ class Service:
         self.device = device if device == "cpu" else f"{device}:{index}"
         if device == "npu":
             self.npu = ascend.Ascend(index, deterministic_level, core_limit or [None, None])
+            if not self.has_set_up_npu:
+                compiling.use_full_precision_on_ascend()
         elif deterministic_level:
             torch.use_deterministic_algorithms(True)
         if device not in ("cpu", "npu"):
@@ -120,6 +126,7 @@ class Service:
             "count": len(reference.results),
             "written": reference.written,
             "is_random": reference.is_random,
+            "is_undefined": reference.is_undefined(),
             "unpromoted": unpromoted,
             **pack(reference.results + wide),
         }
@@ -135,8 +142,10 @@ class Service:
         with ascend.watching_kernel_compiler() if self.npu else contextlib.nullcontext():
             self.call = self._compiled(settings) if compile_settings else self._eager(settings)
             # Compiling is never timed.
+            untimed = None
             if compile_settings or timing["warmup"]:
                 self.outputs = self._ready()()
+                untimed = self.slots, self.outputs
             if compile_settings:
                 untested = self._uncompiled(settings)
             stopwatch = Stopwatch(self.device, timing["profile"])
@@ -147,6 +156,9 @@ class Service:
                     content = [to_bytes(output) for output in self.outputs]
                     first = first or content
                     agrees &= content == first
+        # The call that compiles has faults of its own. The second draw judges a later one.
+        if compile_settings and untimed and not self.is_captured:
+            self.earlier, (self.slots, self.outputs) = self.outputs, untimed
         figures = stopwatch.figures()
         return {"timing": figures, "agrees": agrees, "untested": untested, **pack(self.outputs)}
 
@@ -209,7 +221,14 @@ class Service:
             return vars(
                 Refusal("NO_GRAPH", "torch.compile built no graph, and ran the call eagerly")
             )
-        slots, dynamic = lambda: self.case.slots(self.device), settings["compile"]["dynamic"]
+
+        def slots() -> list[Any]:
+            fresh = self.case.slots(self.device)
+            for x in filter(is_inexact, flatten(fresh)):
+                x.requires_grad_(self.case.backward)
+            return fresh
+
+        dynamic = settings["compile"]["dynamic"]
         if names := compiling.eager_operators(self._scoped(settings), slots, dynamic):
             message = f"{', '.join(names)} ran eagerly, outside the graph; try --fullgraph 1"
             return vars(Refusal("GRAPH_BREAK", message))

@@ -49,6 +49,7 @@ impl JobContext<'_> {
             unpromoted,
             source,
             is_random: reference.is_random,
+            is_undefined: reference.is_undefined,
             note,
             ..Expected::default()
         })

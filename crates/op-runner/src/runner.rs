@@ -16,7 +16,7 @@ use crate::replay::store::Store;
 use crate::{Error, Job, Outcome, Settings, SystemUnderTest, Task, trial};
 
 /// About how many times the size of its inputs a case needs, with copies, goldens and outputs.
-const MEMORY_FACTOR: u64 = 12;
+const MEMORY_FACTOR: u64 = 32;
 const MEMORY_POLL: Duration = Duration::from_millis(50);
 
 /// Jobs that are ready to run. It serves callers who make their own cases, and writes no result

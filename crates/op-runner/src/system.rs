@@ -40,6 +40,7 @@ pub struct Expected {
     pub written: Vec<Written>,
     /// Whether the reference drew random numbers.
     pub is_random: bool,
+    pub(crate) is_undefined: bool,
     pub(crate) note: Option<String>,
     /// Whether the goldens are stored ones that differ from what the reference gives now.
     pub(crate) is_foreign: bool,

@@ -192,14 +192,19 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
-    /// Gives other values to the leg's function. Replayed inputs may be the only valid ones, so
-    /// those get only another upstream gradient, and only if the reference gives the saved goldens.
+    /// Gives other values to the leg's function. Replayed inputs may be the only valid ones, so they
+    /// stay. Their upstream gradient changes if the reference gives the saved goldens.
     fn second_draw(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
         let case = self.sample.case.clone();
-        let is_foreign = self.expected.as_ref().is_some_and(|it| it.is_foreign);
-        let drawn = match self.context.store {
-            Store::Replayed if !case.backward || is_foreign => return Ok(()),
-            Store::Replayed => {
+        let drawn = match (self.context.store, &self.expected) {
+            (Store::Replayed, Some(saved)) if !case.backward || saved.is_foreign => {
+                *outputs = self.context.worker.call_again()?;
+                let verdict = self
+                    .context
+                    .judge(&case, &self.binding, leg, saved, outputs);
+                return verdict.failure.map_or(Ok(()), Err);
+            }
+            (Store::Replayed, _) => {
                 let upstream = Some(self.context.seed());
                 let sample = Sample {
                     upstream,

@@ -86,6 +86,8 @@ impl Hearing<'_, '_> {
                 "NO_REFERENCE",
                 "a custom operator is its own golden; give it a golden_api or a plugin's golden",
             )
+        } else if self.expected.is_undefined {
+            ("NO_REFERENCE", "the call leaves its output uninitialised")
         } else if !values.any(Array::has_finite_value) {
             (
                 "NO_FINITE_VALUE",
@@ -114,7 +116,7 @@ impl Hearing<'_, '_> {
         };
         let values = match binding.has_compare_hook {
             true => self.context.worker.compare(&expected.goldens),
-            false if self.is_itself && binding.is_own_golden => Ok(()),
+            false if expected.is_undefined || (self.is_itself && binding.is_own_golden) => Ok(()),
             false => self.check_values(outputs, &effects.written, reported),
         };
         values?;

@@ -178,6 +178,8 @@ pub struct Reference {
     pub written: Vec<usize>,
     /// Whether it drew random numbers.
     pub is_random: bool,
+    /// Whether its outputs hold memory that was never written.
+    pub is_undefined: bool,
 }
 
 /// What a call did besides giving its outputs.
@@ -194,7 +196,7 @@ pub struct Effects {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct LegRun {
-    /// The outputs of its last call.
+    /// The outputs of the call to judge, which then counts as the last.
     pub outputs: Vec<Array>,
     /// How long its calls took, if they were timed.
     pub timing: Option<Timing>,

@@ -6,6 +6,7 @@ mod files;
 mod outputs;
 mod running;
 mod tables;
+mod verdicts;
 mod with_data;
 
 use std::collections::HashMap;

@@ -92,6 +92,7 @@ impl Worker for PyTorchWorker<'_> {
         let reply = self.ask(Request::Golden { to_float64 })?;
         let (written, is_random) = (reply.field("written")?, reply.field("is_random")?);
         let (count, promotion_failure) = (reply.field("count")?, reply.field("unpromoted")?);
+        let is_undefined = reply.field("is_undefined")?;
         let mut outputs = reply.arrays()?;
         let promoted = outputs.split_off(count);
         Ok(Reference {
@@ -100,6 +101,7 @@ impl Worker for PyTorchWorker<'_> {
             promotion_failure,
             written,
             is_random,
+            is_undefined,
         })
     }
 

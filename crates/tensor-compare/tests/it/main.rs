@@ -5,6 +5,7 @@
 mod formats;
 mod methods;
 mod npy;
+mod scaled;
 mod with_data;
 
 use std::io::Cursor;
