@@ -1,9 +1,8 @@
-//! Merging shards into a report, in memory: as the drop-ins do, and through typed rows.
+//! Merging shards into a report, in memory, through typed rows.
 
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use perf_report::upstream::{Merge, check_device};
 use perf_report::{
     Group, Key, Measurement, Metric, Quantity, Reader, Report, Revision, Row, Schema, Shard,
     Statistic,
@@ -40,14 +39,6 @@ fn revision() -> Revision {
     Revision::new("main", "0123456789abcdef0123456789abcdef01234567")
 }
 
-fn merge_lines(shards: &[String]) -> Merge {
-    let mut merge = Merge::new(Schema::Device, revision());
-    for shard in shards {
-        merge.add(shard);
-    }
-    merge
-}
-
 fn merge_rows(shards: &[String]) -> Report {
     let (mut reader, mut rows) = (Reader::new(), Vec::new());
     for shard in shards {
@@ -59,18 +50,10 @@ fn merge_rows(shards: &[String]) -> Report {
 fn merge(criterion: &mut Criterion, count: usize) {
     let mut rng = fastrand::Rng::with_seed(1);
     let shards: Vec<_> = (0..count).map(|index| shard(index, &mut rng)).collect();
-    let (lines, report) = (merge_lines(&shards), merge_rows(&shards));
-    assert!(lines.text().parse().as_ref() == Ok(&report));
-    assert!(check_device(lines.text()).passed());
+    let report = merge_rows(&shards);
 
     let mut group = criterion.benchmark_group(format!("csv_merge_{count}_shards"));
     group.throughput(Throughput::Elements(count as u64));
-    group.bench_function("drop_in_merge", |bencher| {
-        bencher.iter(|| merge_lines(black_box(&shards)));
-    });
-    group.bench_function("drop_in_merge_and_check", |bencher| {
-        bencher.iter(|| check_device(merge_lines(black_box(&shards)).text()));
-    });
     group.bench_function("typed_read", |bencher| {
         bencher.iter(|| merge_rows(black_box(&shards)));
     });

@@ -1,6 +1,6 @@
 //! Command lines. Each exit code is the one that Python 3.11's argparse leads to.
 
-use crate::sandbox::{DEVICE, END_TO_END, END_TO_END_REPORT, Sandbox};
+use crate::sandbox::{DEVICE, END_TO_END, END_TO_END_REPORT, Sandbox, end_to_end_shard};
 
 #[test]
 fn help_has_argparse_s_word_and_ends_in_examples() {
@@ -29,12 +29,12 @@ fn thresholds_are_read_as_argparse_reads_them() {
         ("--up=1.5 --low .25", "0.5000 - 3.0000"),
         ("--u 9 x --u 1_5e-1", "1.6000 - 3.0000"),
         ("--l -.5", "-1.0000 - 2.0000"),
-        ("--l=-inf --u NaN", "-inf - nan"),
+        ("--l=-inf --u Infinity", "-inf - inf"),
         ("-1", "1.6000 - 2.0000"),
         ("-- --up", "1.6000 - 2.0000"),
     ] {
         let sandbox = Sandbox::new();
-        sandbox.write("perf_m_s_2026_03_14.csv", "\nm, s, 1, 4, 5, 6, 7, 2, 2");
+        sandbox.write("perf_m_s_2026_03_14.csv", end_to_end_shard("m", "2, 2"));
         let run = sandbox.run(END_TO_END, &args.split(' ').collect::<Vec<_>>());
         assert_eq!(run.code, 0, "{args}: {}", run.stderr);
         assert!(run.stdout.contains(band), "{args}: {}", run.stdout);
@@ -80,7 +80,7 @@ fn the_mode_is_read_as_a_path() {
         ("report", true, true),
         ("", true, true),
     ] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::with_samples();
         let run = sandbox.run(END_TO_END, &[mode]);
         let merged = sandbox.files().contains_key(END_TO_END_REPORT);
         assert_eq!((merged, !run.stdout.is_empty()), (merges, checks), "{mode}");
@@ -90,8 +90,8 @@ fn the_mode_is_read_as_a_path() {
 #[test]
 fn a_lone_argument_names_the_device_report() {
     for (argument, file) in [("REPORT", "REPORT"), ("-", "-"), ("./a.csv/", "a.csv")] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::with_samples();
         assert_eq!(sandbox.run(DEVICE, &[argument]).code, 0);
-        assert!(sandbox.files().into_keys().eq([file]), "{argument}");
+        assert!(sandbox.files().contains_key(file), "{argument}");
     }
 }

@@ -1,57 +1,26 @@
-//! Bad input exits with 1, names its place, and damages nothing.
+//! Bad input exits with 1, names its place, and damages nothing but the report.
 
-use std::fs::File;
+use crate::sandbox::{DEVICE, DEVICE_REPORT, END_TO_END, Sandbox, end_to_end_shard};
 
-use crate::sandbox::{DEVICE, DEVICE_REPORT, END_TO_END, Sandbox, device_shard};
-
-const SHARD: &str = "device_perf_m_s_2026_03_14.csv";
-
-/// The one line of a run that fails and changes no file.
+/// What a run says that fails and changes no file.
 fn refusal(sandbox: &Sandbox, args: &[&str]) -> String {
     let before = sandbox.files();
     let run = sandbox.run(DEVICE, args);
     assert_eq!(run.code, 1, "{run:?}");
     assert!(sandbox.files() == before);
-    // `replay` tests the comparison with the sound check.
-    let own = run
-        .stderr
-        .lines()
-        .filter(|line| !line.contains("`perf-report check`") && !line.contains("is read as"));
-    own.map(|line| format!("{line}\n")).collect()
-}
-
-#[test]
-fn a_bad_report_is_explained() {
-    let sandbox = Sandbox::new();
-    sandbox.write(SHARD, device_shard("m", "2, 1, 3"));
-    sandbox.run(DEVICE, &["r.csv"]);
-    let good = sandbox.read("r.csv");
-    let reports = [
-        String::new(),
-        good.replace("hash: unknown ", ""),
-        good.replace("branch: unknown \n", ""),
-        good.replace("Batch", "batch"),
-        good.replace("[ns] \n", "[ns], Notes\n"),
-        good.replace("2, 1, 3", "2, 1"),
-        good.replace("2, 1, 3", "2, one, 3").replace('\n', "\r"),
-        good.replace("2, 1, 3", "2, 3, 1") + "\n",
-        format!("{good}\"{}", "é\n".repeat(65_537)),
-    ];
-    let messages = reports.map(|report| {
-        sandbox.write("r.csv", report);
-        refusal(&sandbox, &["r.csv", "CHECK"])
-    });
-    insta::assert_snapshot!(messages.concat());
+    run.stderr
 }
 
 #[test]
 fn a_bad_row_is_traced_to_its_shard() {
     let sandbox = Sandbox::new();
-    sandbox.write("perf_a_2026_03_14.csv", "\na, s, 1, 4, 5, 6, 7, 2, 2");
-    let messages = ["header only", "\nb, s, 1, 4, 5, 6, 7, 0.0004, 0.0000"].map(|shard| {
+    sandbox.write("perf_a_2026_03_14.csv", end_to_end_shard("a", "2, 2"));
+    let messages = ["fast, 2", "0.0004, 0.0000"].map(|judged| {
+        let shard = end_to_end_shard("b", judged);
         sandbox.write("perf_b_2026_03_14.csv", shard);
         let run = sandbox.run(END_TO_END, &[]);
         assert_eq!(run.code, 1);
+        assert!(run.stdout.contains("[FAIL]") && !run.stdout.contains("[PASS]"));
         run.stderr
     });
     insta::assert_snapshot!(messages.concat());
@@ -61,13 +30,6 @@ fn a_bad_row_is_traced_to_its_shard() {
 fn a_merge_that_fails_leaves_the_old_report() {
     let mut sandbox = Sandbox::new();
     sandbox.write(DEVICE_REPORT, "old");
-
-    sandbox.write(SHARD, b"header\ncaf\xe9");
-    assert!(refusal(&sandbox, &[]).starts_with(&format!("error: {SHARD}:2: expected UTF-8")));
-
-    let shard = File::create(sandbox.work.join(SHARD)).unwrap();
-    shard.set_len((16 << 20) + 1).unwrap();
-    assert!(refusal(&sandbox, &[]).contains(&format!("{SHARD}: expected at most 16777216 bytes")));
 
     sandbox.set("PERF_REPORT_DATE", "14.03.2026");
     assert_eq!(

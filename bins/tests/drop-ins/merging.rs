@@ -55,7 +55,7 @@ fn files_and_links_to_them_are_merged_in_the_order_of_their_names() {
         ("device_perf_m2_2026_03_14.csv.bak", "backup"),
         ("device_perf_m10_2026_03_14_csv", "no dot"),
         ("device_perf_Z_2026_03_14.csv", "capital"),
-        ("device_perf_m_2026_03_13.csv", "yesterday"),
+        ("device_perf_m_2026_03_12.csv", "old"),
         ("device_perf_2026_03_14.csv", "no label"),
         ("perf_m_2026_03_14.csv", "other schema"),
         (
@@ -67,23 +67,66 @@ fn files_and_links_to_them_are_merged_in_the_order_of_their_names() {
         sandbox.write(name, device_shard(model, "2, 1, 3"));
     }
     symlink("target", sandbox.work.join("device_perf_l_2026_03_14.csv")).unwrap();
-    symlink("gone", sandbox.work.join("device_perf_g_2026_03_14.csv")).unwrap();
     assert_eq!(sandbox.run(DEVICE, &[]).code, 0);
     assert_eq!(
         models(&sandbox.read(DEVICE_REPORT)),
-        ["capital", "linked", "no dot", "backup", "accent"]
+        ["capital", "linked", "accent", "below"]
     );
 }
 
+#[cfg(unix)]
 #[test]
-fn a_report_named_like_a_shard_gives_no_stale_row() {
+fn no_shard_is_overwritten() {
     let sandbox = Sandbox::new();
-    let name = "device_perf_all_2026_03_14.csv";
-    sandbox.write(name, device_shard("stale", "2, 1, 3"));
-    let run = sandbox.run(DEVICE, &[name, "REPORT"]);
-    assert_eq!(run.code, 0);
-    assert!(run.stderr.contains("it is overwritten"), "{}", run.stderr);
-    assert_eq!(models(&sandbox.read(name)), [""]);
+    let (name, shard) = ("device_perf_m_2026_03_14.csv", device_shard("m", "2, 1, 3"));
+    sandbox.write(name, &shard);
+    std::os::unix::fs::symlink(name, sandbox.work.join("link.csv")).unwrap();
+    for report in [name, "link.csv"] {
+        assert_eq!(sandbox.run(DEVICE, &[report, "REPORT"]).code, 1);
+        assert_eq!(sandbox.read(name), shard);
+    }
+}
+
+#[test]
+fn the_day_before_counts_unless_it_is_another_run() {
+    for (model, code) in [("early", 1), ("m", 0)] {
+        let sandbox = Sandbox::new();
+        sandbox.write(
+            "device_perf_a_2026_03_13.csv",
+            device_shard(model, "1, 2, 3"),
+        );
+        sandbox.write("device_perf_a_2026_03_14.csv", device_shard("m", "2, 2, 3"));
+        assert_eq!(sandbox.run(DEVICE, &[]).code, code, "{model}");
+    }
+}
+
+#[test]
+fn what_fails_when_merged_fails_a_later_check() {
+    let duration = device_shard("m", "9, 1, 3").replace("SAMPLES/S", "DURATION [ns]");
+    for shard in [
+        duration,
+        device_shard("m", "nan, 1, 3"),
+        device_shard("m", "2, 1"),
+        String::new(),
+    ] {
+        let sandbox = Sandbox::with_samples();
+        sandbox.write("device_perf_m_2026_03_14.csv", &shard);
+        let codes = [&[][..], &[DEVICE_REPORT, "CHECK"]].map(|args| sandbox.run(DEVICE, args).code);
+        assert_eq!(codes, [1, 1], "{shard}");
+    }
+}
+
+#[test]
+fn without_a_shard_no_old_report_passes() {
+    let mut sandbox = Sandbox::with_samples();
+    assert_eq!(sandbox.run(DEVICE, &["r.csv"]).code, 0);
+    sandbox.set("PERF_REPORT_DATE", "2026_03_15");
+    let run = sandbox.run(DEVICE, &["r.csv", "REPORT"]);
+    assert!(
+        run.code == 1 && run.stderr.contains("_2026_03_14.csv"),
+        "{run:?}"
+    );
+    assert_eq!(sandbox.run(DEVICE, &["r.csv", "CHECK"]).code, 1);
 }
 
 #[cfg(unix)]
@@ -109,11 +152,12 @@ fn the_date_is_the_local_one() {
 #[cfg(unix)]
 #[test]
 fn a_report_is_replaced_whole() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_samples();
     sandbox.write(DEVICE_REPORT, "old");
+    let files = sandbox.files().len();
     let reader = std::fs::File::open(sandbox.work.join(DEVICE_REPORT)).unwrap();
     assert_eq!(sandbox.run(DEVICE, &[]).code, 0);
     assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
     assert!(sandbox.read(DEVICE_REPORT).starts_with("branch: "));
-    assert_eq!(sandbox.files().len(), 1);
+    assert_eq!(sandbox.files().len(), files);
 }

@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use crate::sandbox::{DEVICE, DEVICE_REPORT, Sandbox};
+use crate::sandbox::{DEVICE, DEVICE_REPORT, Sandbox, device_shard};
 
 #[track_caller]
 fn assert_preamble(sandbox: &Sandbox, branch: &str, commit: &str) {
+    sandbox.write("device_perf_m_2026_03_14.csv", device_shard("m", "2, 1, 3"));
     let run = sandbox.run(DEVICE, &[]);
     assert_eq!(run.code, 0, "{run:?}");
     let report = sandbox.read(DEVICE_REPORT);

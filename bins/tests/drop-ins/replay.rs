@@ -30,15 +30,20 @@ fn repository(sandbox: &Sandbox, git: &Value) -> Option<String> {
     commit
 }
 
-/// Gives what the tool printed on standard error.
-fn replay(case: &Value) -> String {
-    let (name, upstream) = (text(&case["name"]), &case["upstream"]);
+/// The case's folder and tool.
+fn set_up(case: &Value) -> (Sandbox, &'static str, Option<String>) {
     let mut sandbox = Sandbox::new();
     sandbox.set("PERF_REPORT_DATE", text(&case["date"]));
     pairs(&case["env"]).for_each(|(variable, value)| sandbox.set(variable, value));
     pairs(&case["files"]).for_each(|(file, content)| sandbox.write(file, content));
     let commit = repository(&sandbox, &case["git"]);
+    let is_device = case["tool"] == "device";
+    (sandbox, if is_device { DEVICE } else { END_TO_END }, commit)
+}
 
+fn replay(case: &Value) {
+    let (name, upstream) = (text(&case["name"]), &case["upstream"]);
+    let (sandbox, tool, commit) = set_up(case);
     let mut files = sandbox.files();
     for (file, content) in pairs(&upstream["written"]) {
         let content = match &commit {
@@ -48,11 +53,6 @@ fn replay(case: &Value) -> String {
         files.insert(file.to_owned(), content.into());
     }
 
-    let tool = if case["tool"] == "device" {
-        DEVICE
-    } else {
-        END_TO_END
-    };
     let run = sandbox.run(tool, &texts(&case["argv"]));
     assert_eq!(upstream["exit"], run.code, "{name}: {}\n{case}", run.stderr);
     assert_eq!(upstream["stdout"], run.stdout, "{name}: {case}");
@@ -70,18 +70,17 @@ fn replay(case: &Value) -> String {
             assert_eq!(named, texts(&upstream[list]), "{name}: {list}");
         }
     }
-    run.stderr
 }
 
 #[test]
 #[ignore = "needs Python"]
-fn odd_input_is_read_as_python_reads_it() {
+fn odd_arguments_are_read_as_python_reads_them() {
     let script = concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/tests/drop-ins/python_cases.py"
     );
     let python = Command::new("python3")
-        .args([script, "1000"])
+        .args([script, "400"])
         .output()
         .unwrap();
     assert!(python.status.success(), "{python:?}");
@@ -96,55 +95,69 @@ fn odd_input_is_read_as_python_reads_it() {
 }
 
 mod with_data {
-    /// The cases in which the scripts' verdict on some row or on the whole is not the `right` one.
-    const MISJUDGED: &[&str] = &[
-        "report_as_first_arg",
-        "no_shards",
-        "midnight",
-        "midnight_partial",
-        "backup_suffix",
-        "subdirectory",
-        "second_row_dropped",
-        "duration_thresholds_slow",
-        "no_thresholds",
-        "fw_thresholds",
-        "kernel_columns_only",
-        "column_groups_reordered",
-        "samples_only_2024_layout",
-        "comma_in_setting_slow",
-        "comma_in_setting_ok",
-        "open_quote_swallows_rows",
-        "nan_measured",
-        "inf_measured",
-        "text_value",
-        "underscore_number",
-        "swapped_bounds",
-        "header_only_shard",
-        "empty_shard_report",
-        "truncated_after_bounds",
-        "duplicate_key",
-        "check_hash_only_preamble",
-        "check_renamed_column",
-        "check_blank_last_line",
-        "e2e_compile_time_unchecked",
-        "e2e_rounded_to_zero",
-        "e2e_at_80_percent",
-        "e2e_no_shards",
-        "e2e_comma",
+    use super::{replay, set_up, text, texts};
+
+    /// The cases in which the scripts' bytes, text or verdict are wrong, each with the exit code that
+    /// follows from its `right` answer.
+    const WRONG: &[(&str, i32)] = &[
+        ("no_shards", 1),
+        ("midnight", 1),
+        ("midnight_partial", 1),
+        ("backup_suffix", 0),
+        ("subdirectory", 1),
+        ("second_row_dropped", 1),
+        ("duration_thresholds_slow", 1),
+        ("duration_thresholds_ok", 0),
+        ("no_thresholds", 1),
+        ("fw_thresholds", 0),
+        ("kernel_columns_only", 0),
+        ("column_groups_reordered", 1),
+        ("samples_only_2024_layout", 0),
+        ("comma_in_setting_slow", 1),
+        ("comma_in_setting_ok", 1),
+        ("open_quote_swallows_rows", 1),
+        ("nan_measured", 1),
+        ("inf_measured", 1),
+        ("text_value", 1),
+        ("underscore_number", 1),
+        ("swapped_bounds", 1),
+        ("header_only_shard", 1),
+        ("empty_shard_report", 1),
+        ("truncated_after_bounds", 1),
+        ("check_hash_only_preamble", 0),
+        ("check_renamed_column", 0),
+        ("check_blank_last_line", 0),
+        ("e2e_rounded_to_zero", 1),
+        ("e2e_expected_zero", 1),
+        ("e2e_at_80_percent", 0),
+        ("e2e_no_shards", 1),
+        ("e2e_comma", 1),
     ];
 
     #[test]
     #[ignore = "needs the data folder and git"]
-    fn every_case_recorded_from_tt_metal_is_matched_and_its_faults_warned_of() {
+    fn every_case_recorded_from_tt_metal_is_matched_where_that_is_right() {
         let cases = test_support::data_jsonl("perf-report/compat/cases.jsonl");
         assert_eq!(cases.len(), 65);
         for case in &cases {
-            let (name, stderr) = (super::text(&case["name"]), super::replay(case));
-            assert_eq!(
-                stderr.contains("warning: "),
-                MISJUDGED.contains(&name),
-                "{name}: {stderr}"
-            );
+            let Some(&(name, code)) = WRONG.iter().find(|it| it.0 == text(&case["name"])) else {
+                replay(case);
+                continue;
+            };
+            let (sandbox, tool, _) = set_up(case);
+            let mut argv = texts(&case["argv"]);
+            let run = sandbox.run(tool, &argv);
+            assert_eq!(run.code, code, "{name}: {run:?}");
+            if let Some(report) = case["upstream"]["written"]
+                .as_object()
+                .unwrap()
+                .keys()
+                .next()
+            {
+                argv = Vec::from_iter((case["tool"] == "device").then_some(&**report));
+                argv.push("CHECK");
+                assert_eq!(sandbox.run(tool, &argv).code, code, "{name}: CHECK");
+            }
         }
     }
 }

@@ -110,7 +110,15 @@ impl Sandbox {
     }
 }
 
-/// A device shard whose tenth to twelfth cells are `judged`.
+/// A device shard with a rate and its two thresholds, which are `judged`.
 pub(crate) fn device_shard(model: &str, judged: &str) -> String {
-    format!("header\n{model}, s, 1, 4, 5, 6, 7, 8, 9, {judged}")
+    let rate = "AVG DEVICE KERNEL SAMPLES/S";
+    let names = format!("{rate}, Lower Threshold {rate}, Upper Threshold {rate}");
+    format!("Model, Setting, Batch, {names}\n{model}, s, 1, {judged}")
+}
+
+/// An end-to-end shard with a time and its expected value, which are `judged`.
+pub(crate) fn end_to_end_shard(model: &str, judged: &str) -> String {
+    let names = "Inference Time (sec), Expected Inference Time (sec)";
+    format!("Model, Setting, Batch, {names}\n{model}, s, 1, {judged}")
 }

@@ -100,8 +100,11 @@ fn the_worst_comes_first_and_names_stay_text() {
     assert_eq!(look(&folder, &page, "", steps), expected);
 }
 
-/// A page of 30 commits. Each series has these levels, each from that commit on, until its end.
-fn page_of(folder: &Folder, series: &[(&str, usize, &[(usize, u32)])]) -> String {
+/// A name, how many commits it lasts, and each level with the commit at which it starts.
+type Series<'a> = (&'a str, usize, &'a [(usize, u32)]);
+
+/// A page of 30 commits.
+fn page_of(folder: &Folder, series: &[Series]) -> String {
     let mut text = "series,commit,value,unit\n".to_owned();
     for run in 0..30 {
         for (name, _, levels) in series.iter().filter(|it| run < it.1) {

@@ -1,10 +1,10 @@
 //! The readers of `perf-report`.
 
-use perf_report::upstream::{Merge, Tolerance, check_device, check_end_to_end};
+use perf_report::upstream::{Merge, Tolerance, transcript};
 use perf_report::{
     Baseline, Comparison, CsvColumns, Date, Days, Detector, DeviceRule, Gate, Intake, Key, Metric,
-    OpsQuery, Page, Revision, Row, Rows, Run, Samples, Schema, Shard, ShardName, Table, Targets,
-    Tool,
+    OpsQuery, Outcome, Page, Revision, Row, Rows, Run, Samples, Schema, Shard, ShardName, Table,
+    Targets, Tool, Verdict,
 };
 
 use crate::{check_span, or_show, show};
@@ -55,13 +55,22 @@ pub(crate) fn shard(text: &str) {
 }
 
 pub(crate) fn drop_in(text: &str) {
-    Merge::new(Schema::Device, Revision::new("main", "abc")).add(text);
-    for check in [
-        check_device(text),
-        check_end_to_end(text, Tolerance::default()),
-    ] {
-        check.failures.iter().for_each(show);
-        check.error.iter().for_each(show);
+    let check = |text: &str| {
+        let mut intake = Intake::new(None);
+        intake.read("shard", text);
+        let run = or_show(intake.finish())?;
+        Some((Gate::default().check(&run), run))
+    };
+    let Some((verdict, run)) = check(text).filter(|_| Tool::of(text).is_none()) else {
+        return;
+    };
+    show(transcript(&run, &verdict, Tolerance::default()));
+    for schema in [Schema::Device, Schema::EndToEnd] {
+        let mut merge = Merge::new(schema);
+        merge.add(text);
+        let merged = check(&merge.finish(&run, &Revision::new("main", "c0ffee")));
+        let passes = |verdict: &Verdict| verdict.outcome() == Outcome::Passed;
+        assert!(passes(&verdict) || !merged.is_some_and(|it| passes(&it.0)));
     }
 }
 

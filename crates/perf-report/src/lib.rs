@@ -12,7 +12,7 @@
 //! | Comparing two runs or profiles | [`Comparison`] | [`Samples`], [`Diff`], [`Difference`], [`OpsDiff`], [`OpDifference`] |
 //! | Histories | [`History`], [`Baseline`], [`Detector`] | [`Series`], [`CsvColumns`], [`Changes`], [`Change`] |
 //! | Output and errors | [`Table`], and `Page` with the feature `html` | [`Error`], [`ErrorKind`] |
-//! | tt-metal's scripts, faults included | [`upstream`] | |
+//! | The output of tt-metal's scripts | [`upstream`] | |
 
 mod column;
 mod date;

@@ -196,7 +196,15 @@ impl<'a> Judge<'a> {
             (None, None, Some(rate)) if direction == Some(Direction::Higher) => {
                 (Some(rate / most), (least > 0.0).then(|| rate / least), rate)
             }
-            (None, None, Some(time)) => (Some(time * least), Some(time * most), time),
+            (None, None, Some(time)) => {
+                let limit =
+                    |multiple: f64, none: f64| (multiple != none).then_some(time * multiple);
+                (
+                    limit(least, f64::NEG_INFINITY),
+                    limit(most, f64::INFINITY),
+                    time,
+                )
+            }
             (Some(low), Some(high), None) => (lower, upper, low.midpoint(high)),
             (lower, upper, target) => (lower, upper, target.or(lower).or(upper)?),
         };

@@ -19,6 +19,7 @@ use crate::row::Key;
 
 pub(crate) use setpoint::Setpoint;
 
+#[cfg(feature = "serde")]
 const WILDCARDS: [char; 2] = ['*', '?'];
 
 /// What a targets file holds. With the feature `serde` it parses from TOML and prints as TOML.
@@ -153,6 +154,7 @@ impl Target {
 }
 
 impl Pattern {
+    #[cfg(feature = "serde")]
     fn new(text: &str) -> Self {
         let wild = text.contains(WILDCARDS).then(|| WildMatch::new(text));
         Self {

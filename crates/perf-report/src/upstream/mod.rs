@@ -1,32 +1,31 @@
-//! What tt-metal's scripts do, faults and all, for tools that must stand in for them.
-//!
-//! They merge lines without reading the headers and then check cells by position. A shard with other
-//! columns is therefore judged by the wrong numbers, and an empty report or a `nan` passes. Use this
-//! module only to get the same bytes and verdicts; nothing else in the crate depends on it.
+//! The bytes and the text of tt-metal's merge scripts, for tools that stand in for them.
 //!
 //! ```
-//! use perf_report::upstream::{Merge, Tolerance, check_end_to_end};
-//! use perf_report::{Revision, Schema};
+//! use perf_report::upstream::Merge;
+//! use perf_report::{Intake, Revision, Schema};
 //!
-//! let mut merge = Merge::new(Schema::EndToEnd, Revision::new("main", "4f2a9c1"));
-//! merge.add("never read\nvit, b8, 8, 9.00, 0.50, 8.50, 10.00, 0.5000, 0.4000");
-//! let check = check_end_to_end(merge.text(), Tolerance::default());
+//! let shard = "Model, Setting, Batch, Inference Time (sec), Expected Inference Time (sec)\n\
+//!              vit, b8, 8, 0.5000, 0.4000";
+//! let (mut intake, mut merge) = (Intake::new(None), Merge::new(Schema::EndToEnd));
+//! intake.read("perf_vit_b8_2026_03_14.csv", shard);
+//! merge.add(shard);
 //!
-//! assert!(!check.passed());
-//! assert_eq!(check.failures[0].name, "vit_b8");
+//! // The shard lacks some columns, so its cells are placed by name.
+//! let report = merge.finish(&intake.finish()?, &Revision::new("main", "4f2a9c1"));
+//! assert!(report.contains("vit, b8, 8, unknown, unknown, unknown, unknown, 0.5000, 0.4000"));
+//! # Ok::<(), perf_report::Error>(())
 //! ```
 
-mod audit;
-mod check;
-mod device;
-mod end_to_end;
 mod merge;
-mod python;
-mod table;
+mod transcript;
 
-pub use audit::disagreements;
-pub use check::{Check, Failure, Miss};
-pub use device::check_device;
-pub use end_to_end::{Tolerance, check_end_to_end};
-pub use merge::{Merge, shard_filter};
-pub use python::parse_float;
+use crate::error::{Error, excerpt};
+
+pub use merge::Merge;
+pub use transcript::{Tolerance, transcript};
+
+/// Reads an argument as Python's `float` does: as Rust would, but also with white space around it,
+/// with `_` between digits, and in the digits of any script.
+pub fn parse_float(text: &str) -> Result<f64, Error> {
+    python_numbers::float(text).ok_or_else(|| Error::expected("a number", excerpt(text)))
+}

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use perf_report::Status::{Improvement, Invalid, Pass, Regression, Unchecked};
-use perf_report::upstream::Merge;
 use perf_report::{Gate, Intake, Outcome, Revision, Schema, Verdict};
 
 use crate::{run_of, statuses};
@@ -140,9 +139,11 @@ fn shards_must_be_of_one_run() {
 #[test]
 fn a_row_that_tt_metal_merged_under_the_wrong_names_is_invalid() {
     // The kernel's rates, then its mean duration with thresholds that it is far above.
-    let mut merge = Merge::new(Schema::Device, revision());
-    merge.add("\nnet, s, 1, 1, 1, 1, 1, 1, 1, 500, 499, 501, 2000000, 900, 1100, 1996008, 2004008, 1, 1, 1, 1, 1, 1");
-    assert_eq!(statuses(&check(merge.text())), [Invalid]);
+    let empty = perf_report::Report::new(Schema::Device, revision(), []);
+    let report = format!(
+        "{empty}net, s, 1, 1, 1, 1, 1, 1, 1, 500, 499, 501, 2000000, 900, 1100, 1996008, 2004008, 1, 1, 1, 1, 1, 1"
+    );
+    assert_eq!(statuses(&check(&report)), [Invalid]);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Printing and then parsing changes nothing, and no text causes a panic.
 
-use perf_report::upstream::{Merge, Tolerance, check_device, check_end_to_end};
 use perf_report::{
     Date, Key, Measurement, Metric, Report, Revision, Row, Rows, Schema, Shard, ShardName,
 };
@@ -133,10 +132,7 @@ proptest! {
         for (index, noise) in damage {
             text.insert_str(text.floor_char_boundary(index.index(text.len())), &noise);
         }
-        prop_assert!(text.contains(Merge::new(report.schema, report.revision).add(&text)));
-        let checks = [check_device(&text), check_end_to_end(&text, Tolerance::default())];
-        let errors = Rows::new(&text).filter_map(Result::err);
-        for error in errors.chain(checks.into_iter().filter_map(|check| check.error)) {
+        for error in Rows::new(&text).filter_map(Result::err) {
             let span = error.span().unwrap();
             prop_assert!(text.get(span.clone()).is_some());
             let before = text[..span.start].replace("\r\n", "\n");
