@@ -12,8 +12,6 @@ use crate::{Candidate, Doubt, Error, Layer};
 
 /// Tensors can share one long name, and each candidate has a copy.
 const MOST_NAME_BYTES: usize = 1024;
-/// Behind a dedicated cache, Vela may keep other maps in DRAM and leave gaps between them.
-const DRAM_ARENA_ERROR: [f64; 3] = [0.85, 1.0, 1.28];
 
 #[derive(Debug)]
 pub(crate) struct Estimator {
@@ -134,7 +132,7 @@ impl Estimator {
             areas: setup.core().areas,
             cycles: ends(estimate.cycles.0, estimate.cycles_range.map(|it| it.0)),
             sram: ends(estimate.sram.0, estimate.sram_range.map(|it| it.0)),
-            dram_arena: DRAM_ARENA_ERROR.map(|ratio| (estimate.dram.0 as f64 * ratio) as u64),
+            dram_arena: ends(estimate.dram.0, estimate.dram_range.map(|it| it.0)),
             file: ends(file.bytes.0, file.range.map(|it| it.0)),
             cpu_operator_count,
             doubts: doubts.into_iter().flatten().collect(),

@@ -104,6 +104,11 @@ impl BlockCache {
         }))
     }
 
+    /// The depth of the job's micro-block.
+    pub(super) fn micro_depth(&self, job_id: JobId) -> u64 {
+        self.jobs.entries[job_id.0].1.blocking.micro.depth
+    }
+
     /// What the job costs with the cheapest fetch of its weights that fits in `slack`.
     pub(super) fn cheapest(
         &mut self,

@@ -91,6 +91,7 @@ impl EthosU {
         let weights = context.weights.dilated(window, &whole);
         let (mut operation, positions) = whole.within_stride_limit();
         operation.sparse = self.hardware.is_u85() && weights.are_sparse(&operation);
+        let operation = self.formatted(operation);
         let operand = |shape, element: DataType, placement| Operand {
             shape,
             element_bytes: element.bytes(),

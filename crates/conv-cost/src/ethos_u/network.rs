@@ -231,7 +231,7 @@ impl EthosU {
         if estimate.cycles.0 == 0 {
             estimate.sram = Bytes(0);
         }
-        (estimate.dram, estimate.constants) = (Bytes(schedule.dram_bytes), Bytes(constants));
+        (estimate.dram, estimate.constants) = (Bytes(schedule.dram_bytes[0]), Bytes(constants));
         estimate.is_tight = schedule.is_tight;
         self.add_ranges(graph, schedule, &mut estimate);
         estimate

@@ -3,6 +3,7 @@
 
 use nn_graph::{Graph, Node, Op, Role, Tensor};
 
+use super::dma::SLICE_UNIT;
 use super::program::{Program, Work};
 use super::schedule::{Choice, Schedule, ScheduleCost};
 use crate::Bytes;
@@ -27,6 +28,8 @@ const CHANNEL: f64 = 12.0;
 /// The least and the greatest ratio of Vela's bytes to ours, apart from the rarest.
 const CONSTANTS_ERROR: [f64; 2] = [0.88, 1.08];
 const COMMANDS_ERROR: [f64; 2] = [0.6, 1.6];
+/// The runs of a loop differ in little but their addresses.
+const LOOP_ERROR: [f64; 2] = [0.7, 1.15];
 const RECORDS_ERROR: [f64; 2] = [0.7, 1.25];
 
 /// The size of a compiled model's file, without the metadata that it takes over from the original.
@@ -50,12 +53,21 @@ impl FileEstimate {
         let subgraph_of = |node| graph.subgraphs().partition_point(|it| it.nodes.end <= node);
         // The constants of each subgraph that has work for the NPU.
         let mut constants = vec![None; graph.subgraphs().len()];
-        let (mut commands, mut records, mut last) = (0.0, FRAME, None);
+        let (mut commands, mut loops, mut records, mut last) = (0.0, 0.0, FRAME, None);
+        let mut slicing = 0.0;
         for ((step, choice), cost) in program.steps.iter().zip(&schedule.steps).zip(&costed.steps) {
             let subgraph = step.work.as_ref().map(|_| subgraph_of(step.layer));
             if let (Some(work), Some(subgraph)) = (&step.work, subgraph) {
                 *constants[subgraph].get_or_insert(0.0) += cost.constant_bytes as f64;
-                commands += command_bytes(work, choice, is_u85);
+                let sum = if work.repeats > 1 {
+                    &mut loops
+                } else {
+                    &mut commands
+                };
+                *sum += command_bytes(work, choice, is_u85);
+                if cost.may_buffer && work.repeats > 1 {
+                    slicing += slicing_bytes(work, costed.is_tight, is_u85);
+                }
                 records += if last == Some(subgraph) { 0.0 } else { PART };
             }
             last = subgraph;
@@ -71,6 +83,7 @@ impl FileEstimate {
         let parts = [
             (constants, CONSTANTS_ERROR),
             (commands, COMMANDS_ERROR),
+            (loops, LOOP_ERROR),
             (records, RECORDS_ERROR),
         ];
         let at = |end: usize| {
@@ -80,8 +93,8 @@ impl FileEstimate {
                 .sum::<f64>()
         };
         Self {
-            bytes: Bytes((constants + commands + records) as u64),
-            range: [0, 1].map(|end| Bytes(at(end) as u64)),
+            bytes: Bytes((constants + commands + loops + records) as u64),
+            range: [at(0), at(1) + slicing].map(|bytes| Bytes(bytes as u64)),
         }
     }
 }
@@ -101,6 +114,14 @@ fn command_bytes(work: &Work, choice: &Choice, is_u85: bool) -> f64 {
     });
     let first = (1 + work.chained) as f64 * OPERATION[usize::from(is_u85)];
     runs * (first + stripes.saturating_sub(1) as f64 * STRIPE) + slices as f64 * SLICE
+}
+
+/// Vela may cut a loop's weights in two, or if SRAM `is_tight` into the thinnest slices. Each is then
+/// copied and applied in every run.
+fn slicing_bytes(work: &Work, is_tight: bool, is_u85: bool) -> f64 {
+    let thinnest = work.operation.output.depth.div_ceil(SLICE_UNIT);
+    let slices = if is_tight { thinnest } else { thinnest.min(2) };
+    work.repeats as f64 * work.groups as f64 * slices as f64 * OPERATION[usize::from(is_u85)]
 }
 
 /// The file keeps the CPU's operators, and the tensors that they or the caller use.

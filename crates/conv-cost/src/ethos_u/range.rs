@@ -1,7 +1,9 @@
 //! How far Vela's figures may lie from an estimate.
 //!
 //! Each pair is the least and the greatest ratio of Vela's figure to ours that runs of its kind
-//! showed, apart from their rarest. `benches/published_accuracy.py` counts how often they hold.
+//! showed, apart from their rarest. On top come the setbacks of the schedule: what it would take
+//! if a doubtful choice went the other way. `benches/published_accuracy.py` counts how often
+//! they hold.
 
 use nn_graph::{Graph, Op};
 use npu_config::{Area, Optimise};
@@ -16,22 +18,22 @@ type ErrorRatios = [f64; 2];
 
 const EXACT: ErrorRatios = [1.0, 1.0];
 /// These multiply a layer's own ratios if a limit on SRAM, or else `Size`, changed how it runs.
-const UNDER_LIMIT: ErrorRatios = [0.88, 1.35];
-const UNDER_SIZE: ErrorRatios = [0.95, 1.05];
-/// This replaces `UNDER_SIZE` for weights that are buffered in a cascade, as Vela's may not be.
-const MAYBE_UNBUFFERED: ErrorRatios = [0.95, 1.35];
+const UNDER_LIMIT: ErrorRatios = [0.88, 1.1];
+const UNDER_SIZE: ErrorRatios = [1.0, 1.05];
 /// This multiplies them again with a dedicated cache, where one map more or less changes much.
-const CACHED: ErrorRatios = [0.92, 1.14];
+const CACHED: ErrorRatios = [0.92, 1.1];
 /// A layer alone has no others to even its error out.
 const ALONE: ErrorRatios = [0.95, 1.08];
 /// These apply to the peak of SRAM in a shared arena or a dedicated cache, with room to spare or
 /// without.
 const ROOMY_ARENA: ErrorRatios = [0.94, 1.14];
 const TIGHT_ARENA: ErrorRatios = [0.95, 1.15];
-const ROOMY_CACHE: ErrorRatios = [0.7, 1.5];
-const TIGHT_CACHE: ErrorRatios = [0.86, 1.4];
+const ROOMY_CACHE: ErrorRatios = [0.7, 1.12];
+const TIGHT_CACHE: ErrorRatios = [0.86, 1.2];
 /// Once it is known which buffers an arena has, the error in its peak is that of the weights' size.
 const WEIGHT_SIZE: ErrorRatios = [0.98, 1.05];
+/// Vela leaves gaps between the maps in DRAM.
+const DRAM_ARENA: ErrorRatios = [0.85, 1.15];
 /// What a buffer for the smallest weights adds to a cache.
 const SLACK_BYTES: f64 = 128.0;
 
@@ -41,6 +43,7 @@ const fn ratios(op: &Op) -> ErrorRatios {
         Op::Conv { .. } | Op::Depthwise { .. } | Op::FullyConnected { .. } => [0.94, 1.08],
         Op::Binary(_) | Op::Unary(_) | Op::Rescale(_) => [0.95, 1.08],
         Op::AveragePool { .. } | Op::MaxPool { .. } => [0.93, 1.08],
+        Op::Lstm { .. } => [0.93, 1.15],
         _ => [0.9, 1.15],
     }
 }
@@ -90,7 +93,6 @@ impl EthosU {
         for step in &schedule.steps {
             let constrained = match (step.is_constrained, self.optimise) {
                 (false, _) => EXACT,
-                (true, Optimise::Size) if step.has_striped_buffer => MAYBE_UNBUFFERED,
                 (true, Optimise::Size) => UNDER_SIZE,
                 (true, _) => UNDER_LIMIT,
             };
@@ -103,6 +105,7 @@ impl EthosU {
             cycles = [0, 1].map(|end| cycles[end] + own[end]);
             sram = [0, 1].map(|end| sram[end].max(step.sram_bounds[end]));
         }
+        cycles[1] += schedule.setback;
         // Vela may keep one buffer of shared weights for all their layers, while a schedule here
         // does so only for neighbours.
         let shared = if self.bus.shares(Area::Constants, Area::Cache) {
@@ -114,6 +117,8 @@ impl EthosU {
             sram[0].saturating_sub(shared),
             sram[1].saturating_add(shared),
         ];
+        let dram = [0, 1].map(|end| schedule.dram_bytes[end] as f64 * DRAM_ARENA[end]);
+        estimate.dram_range = around(estimate.dram.0, dram).map(Bytes);
         estimate.cycles_range = around(estimate.cycles.0, cycles).map(Cycles);
         estimate.sram_range = self.sram_range(estimate.sram, sram, schedule.is_tight);
     }

@@ -4,7 +4,7 @@ use libm::{exp2, floor, log2};
 use nn_graph::Statistics;
 use npu_config::{Area, Optimise};
 
-use super::block::{BlockConfig, Traversal};
+use super::block::{BlockConfig, Traversal, traversal};
 use super::hardware::Hardware;
 use super::memory::Channel;
 use super::npu::EthosU;
@@ -138,20 +138,23 @@ impl Weights {
         let depth = operation.output.depth;
         let values = self.density * operation.weights_per_channel() * depth as f64;
         let padded = padded_count(hardware, operation, blocking);
+        // A decoder's stream that is all padding has no runs of zeros, and takes a bit for each.
+        let busy = busy_share(hardware, operation, blocking);
         let bits = values * (1.0 + BITS_PER_ENTROPY_BIT * self.entropy)
-            + padded * mask_entropy(values / padded);
+            + busy * padded * mask_entropy(values / (busy * padded))
+            + (1.0 - busy) * padded;
 
         let streams = (hardware.decoders * hardware.cores()) as f64;
         let palette = exp2(self.entropy)
             .min(MAX_PALETTE_BYTES)
-            .min(values / streams);
+            .min(values / (busy * streams));
         let (header, bias_group) = match hardware.is_u85() {
             true => (HEADER_BYTES_ON_U85, blocking.micro.depth.max(16)),
             false => (HEADER_BYTES, 1),
         };
         let compressed = EncodedWeights {
             body: bits / 8.0,
-            header: streams * (header + palette),
+            header: streams * (header + busy * palette),
             depth,
             bias_group,
         };
@@ -178,6 +181,22 @@ impl Weights {
         match cycles(&fast, FAST_RATE) < cycles(&compressed, rate) {
             true => fast,
             false => compressed,
+        }
+    }
+}
+
+impl EthosU {
+    /// `operation` in the format that this setup gives its weights. `Size` does without sparsity where
+    /// that pads the kernel more.
+    pub(super) fn formatted(&self, operation: Operation) -> Operation {
+        let pads_more = || {
+            traversal(&self.hardware, &operation) == Traversal::PartKernel
+                && padded_positions(&operation, 10) > padded_positions(&operation, 5)
+        };
+        let sparse = operation.sparse && !(self.optimise == Optimise::Size && pads_more());
+        Operation {
+            sparse,
+            ..operation
         }
     }
 }
@@ -243,15 +262,31 @@ fn padded_count(hardware: &Hardware, operation: &Operation, blocking: &BlockConf
         Traversal::PerChannel => 1,
         _ => operation.input.depth.next_multiple_of(channel_group),
     };
-    let sub_kernels = operation.window.sub_kernels();
-    let positions: u64 = sub_kernels
-        .map(|(area, count)| area.next_multiple_of(position_group) * count)
-        .sum();
+    let positions = padded_positions(operation, position_group);
     let outputs = operation
         .output
         .depth
         .next_multiple_of(blocking.micro.depth);
     inputs as f64 * positions as f64 * outputs as f64
+}
+
+/// The positions of the kernel, with each sub-kernel padded to a multiple of `group`.
+fn padded_positions(operation: &Operation, group: u64) -> u64 {
+    let sub_kernels = operation.window.sub_kernels();
+    let padded = sub_kernels.map(|(area, count)| area.next_multiple_of(group) * count);
+    padded.sum()
+}
+
+/// The share of the decoders that get any weights. They take turns at the output channels of a
+/// micro-block, so a layer with few leaves some with nothing but padding.
+fn busy_share(hardware: &Hardware, operation: &Operation, blocking: &BlockConfig) -> f64 {
+    let (decoders, micro) = (hardware.decoders, blocking.micro.depth);
+    let turn = match blocking.traversal {
+        Traversal::DepthFirst => (micro / 16).max(2),
+        Traversal::PartKernel if operation.window.area() == 1 => micro.div_ceil(decoders),
+        _ => return 1.0,
+    };
+    operation.output.depth.div_ceil(turn).clamp(1, decoders) as f64 / decoders as f64
 }
 
 /// The bits that it takes to say whether a weight is zero.

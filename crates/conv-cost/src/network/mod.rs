@@ -30,6 +30,8 @@ pub struct NetworkEstimate<'a> {
     pub peak_layer: usize,
     /// The peak of feature maps in DRAM, which only Ethos-U's dedicated modes have.
     pub dram: Bytes,
+    /// Where the reference's peak in DRAM is likely to lie.
+    pub dram_range: [Bytes; 2],
     /// Whether the SRAM is so short that layers are cascaded, or go without buffers. Such
     /// estimates are less sure: a few bytes can tip Vela to another schedule.
     pub is_tight: bool,
@@ -97,6 +99,7 @@ impl<'a> NetworkEstimate<'a> {
             cycles_range: [0, u64::MAX].map(Cycles),
             sram,
             sram_range: [0, u64::MAX].map(Bytes),
+            dram_range: [Bytes(0); 2],
             peak_layer,
             dram: Bytes(0),
             is_tight: false,

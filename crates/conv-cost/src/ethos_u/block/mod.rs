@@ -226,7 +226,7 @@ fn has_wide_micro_block(hardware: &Hardware, operation: &Operation, traversal: T
 }
 
 /// The traversal that wastes least on padding.
-fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
+pub(super) fn traversal(hardware: &Hardware, operation: &Operation) -> Traversal {
     // U55 and U65 read a map that they transpose in runs as short as a convolution's.
     let reads_in_runs = operation.permutation.is_some() && !hardware.is_u85();
     if operation.is_per_channel() && !reads_in_runs {

@@ -144,10 +144,10 @@ fn with_weights(run: &Run<'_>, encoded: EncodedWeights, slack: Slack) -> OpCost 
         ways.reduce(or_cheaper)
     };
     let (best, is_uncertain) = if run.blocks().area() == 1 {
-        let benefit = benefit_for_one_read(run, &encoded, slack, direct.cost.pipeline);
+        let [benefit, at_best] = benefit_for_one_read(run, &encoded, slack, direct.cost.pipeline);
         (
             (benefit >= 1.0).then(buffered).flatten(),
-            is_uncertain(benefit),
+            is_uncertain(benefit) || (benefit < 1.0 && at_best >= 1.0 / UNCERTAIN_FACTOR),
         )
     } else if slack.idle_cycles > 0 || slack.is_striped {
         // The buffer saves traffic, at little or no delay.
@@ -168,22 +168,24 @@ fn with_weights(run: &Run<'_>, encoded: EncodedWeights, slack: Slack) -> OpCost 
 }
 
 /// From 1 up, a buffer is worth having for weights that `run` reads once, in its own time of
-/// `pipeline`. It saves no traffic then, and time only by starting early.
+/// `pipeline`. It saves no traffic then, and time only by starting early. The second figure is the
+/// benefit if it does start early enough.
 fn benefit_for_one_read(
     run: &Run<'_>,
     encoded: &EncodedWeights,
     slack: Slack,
     pipeline: f64,
-) -> f64 {
-    // Vela spends no shared arena on that for a single row of a matrix product.
-    if run.job.operation.input.area() == 1 && !run.npu.is_dedicated() {
-        return 0.0;
-    }
+) -> [f64; 2] {
     let bus = &run.npu.bus;
-    let transfer = bus.fetch_cycles(encoded.total()) - bus.fetch_cycles(0.0);
+    let mut transfer = bus.fetch_cycles(encoded.total());
+    // Vela is more sparing with a shared arena for a single row of a matrix product.
+    if run.job.operation.input.area() > 1 || run.npu.is_dedicated() {
+        transfer -= bus.fetch_cycles(0.0);
+    }
     let head_start = slack.idle_cycles as f64 / (MIN_HEAD_START * transfer);
     let overlap = head_start.max(f64::from(run.blocks().depth >= MIN_BLOCKS));
-    overlap.min(MAX_TRANSFER * pipeline / transfer)
+    let at_best = MAX_TRANSFER * pipeline / transfer;
+    [overlap.min(at_best), at_best]
 }
 
 /// The ways to buffer the weights that fit in `slack`, from the fewest slices to the most.

@@ -80,6 +80,11 @@ impl<'a> CascadeLinks<'a> {
         starts.take_while(|&start| matches!(self.strides.get(start), Some(Some(_))))
     }
 
+    /// The rows by which the next step moves on, if the one at `index` can pass its output on to it.
+    pub(super) fn stride(&self, index: usize) -> Option<u64> {
+        *self.strides.get(index)?
+    }
+
     fn height(&self, index: usize) -> u64 {
         let work = self.program.work(index);
         work.map_or(1, |work| work.operation.output.height)
@@ -154,10 +159,11 @@ fn stride(program: &Program, index: usize, is_dedicated: bool) -> Option<u64> {
         program.store_of[input.map] == program.store_of[map.map] && input.shape == map.shape
     });
     // After their first operation, Vela's cascades take in no map that has other readers, and
-    // with a cache no other map at all.
+    // with a cache or for a chained operation no other map at all.
     let mut taken = program.steps[index + 1].inputs();
-    let may_take =
-        !is_dedicated && taken.all(|map| program.stores[program.store_of[map]].readers == 1);
+    let may_take = !is_dedicated
+        && reader.chained == 0
+        && taken.all(|map| program.stores[program.store_of[map]].readers == 1);
     if (inputs(index + 1) > 1 && !may_take) || (writer.chained > 0 && inputs(index) > 1) {
         return None;
     }

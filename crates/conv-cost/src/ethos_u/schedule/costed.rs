@@ -1,15 +1,20 @@
 //! What a schedule takes, step by step.
 
 use super::Schedule;
+use super::evaluator::Evaluator;
 use super::moves::Evaluated;
+use super::setbacks::Setbacks;
 use super::usage::Location;
-use crate::ethos_u::npu::{Cost, EthosU};
+use crate::ethos_u::npu::Cost;
 use crate::ethos_u::program::Program;
 use crate::prelude::*;
 
 pub(in crate::ethos_u) struct ScheduleCost {
     pub steps: Vec<StepCost>,
-    pub dram_bytes: u64,
+    /// The peak of maps in DRAM, and that if all which compete for the cache end up there, whole.
+    pub dram_bytes: [u64; 2],
+    /// The cycles that it takes on top if doubtful choices go the other way.
+    pub setback: f64,
     /// Whether the schedule is not the one that unlimited SRAM would give, or passes the limit.
     pub is_tight: bool,
 }
@@ -20,43 +25,62 @@ pub(in crate::ethos_u) struct StepCost {
     pub cost: Cost,
     pub sram_bytes: u64,
     pub constant_bytes: u64,
-    /// The SRAM without the uncertain buffers, and with them or with a longer cascade.
+    /// The SRAM without the uncertain buffers, and with them, with all that the step wants, or with
+    /// a longer cascade.
     pub sram_bounds: [u64; 2],
     /// Whether it is in a cascade, or takes other cycles than it would with unlimited SRAM.
     pub is_constrained: bool,
-    /// Whether it buffers its weights in a cascade.
-    pub has_striped_buffer: bool,
+    /// Whether Vela may give its weights a buffer.
+    pub may_buffer: bool,
 }
 
 impl ScheduleCost {
     /// `unlimited` is the schedule with unlimited SRAM.
     pub(super) fn new(
-        npu: &EthosU,
-        program: &Program,
+        evaluator: &mut Evaluator<'_>,
         evaluated: &Evaluated,
         unlimited: &Evaluated,
     ) -> Self {
-        let locations = evaluated.schedule.locations(npu, program);
-        let sram = evaluated
-            .schedule
-            .sram_bytes(program, &locations, &evaluated.costs);
-        Self::placed(npu, program, evaluated, unlimited, &locations, &sram)
+        let (npu, program) = (evaluator.npu, evaluator.program);
+        let [(locations, sram), (_, wanted)] = [evaluated, unlimited].map(|it| {
+            let locations = it.schedule.locations(npu, program);
+            let sram = it.schedule.sram_bytes(program, &locations, &it.costs);
+            (locations, sram)
+        });
+        Self::placed(
+            evaluator,
+            evaluated,
+            unlimited,
+            &locations,
+            [&sram, &wanted],
+        )
     }
 
-    /// Takes the `locations` of the stores and the `sram` of the steps from a caller that has them
-    /// already.
+    /// Takes the `locations` of the stores, and the SRAM of the steps of both schedules, from a
+    /// caller that has them already.
     pub(super) fn placed(
-        npu: &EthosU,
-        program: &Program,
+        evaluator: &mut Evaluator<'_>,
         evaluated: &Evaluated,
         unlimited: &Evaluated,
         locations: &[Location],
-        sram: &[u64],
+        [sram, wanted]: [&[u64]; 2],
     ) -> Self {
+        let (npu, program) = (evaluator.npu, evaluator.program);
         let Evaluated { schedule, costs } = evaluated;
-        let dram = npu
-            .is_dedicated()
-            .then(|| schedule.dram_bytes(program, locations));
+        let setbacks = Setbacks {
+            evaluated,
+            unlimited,
+            locations,
+            wanted,
+            limit: npu.sram_limit,
+        };
+        let (mut evicted, mut dram_bytes) = (None, [0; 2]);
+        if npu.is_dedicated() {
+            evicted = setbacks.evicted(program);
+            let least = schedule.dram_bytes(program, locations);
+            let most = evicted.as_ref().map(|it| setbacks.dram_bytes(program, it));
+            dram_bytes = [least, most.unwrap_or(least)];
+        }
         let uncertain = |index: usize| {
             let bytes = unlimited.costs.get(index).map(|it| it.uncertain_bytes);
             // With `Size` no buffer raises the peak.
@@ -78,8 +102,17 @@ impl ScheduleCost {
                 .into_iter()
                 .flatten()
                 .fold(sram_bytes, u64::saturating_sub);
-            let more = own.map_or(0, |bytes| bytes.saturating_sub(op_cost.buffer_bytes));
-            let most = sram_bytes.saturating_add(more).min(npu.sram_limit);
+            let more = [
+                own.map(|bytes| bytes.saturating_sub(op_cost.buffer_bytes)),
+                next.map(|bytes| bytes.saturating_sub(costs[index + 1].prefetch_bytes)),
+            ];
+            let more = more.into_iter().flatten();
+            let mut most = more.fold(sram_bytes, u64::saturating_add);
+            // Vela may find a use for more of what a step wants.
+            if !npu.wants_least_sram() {
+                most = most.max(wanted[index]);
+            }
+            let most = most.min(npu.sram_limit);
             let most = match choice.stripe.is_some() && !npu.is_dedicated() {
                 true => most.max(sram_bytes.saturating_add(merged_bytes(program, schedule, index))),
                 false => most,
@@ -90,14 +123,17 @@ impl ScheduleCost {
                 sram_bytes,
                 constant_bytes: op_cost.constant_bytes,
                 sram_bounds: [least, most.max(sram_bytes)],
-                has_striped_buffer: choice.stripe.is_some() && choice.buffering.is_some(),
+                may_buffer: own.is_some()
+                    || choice.buffering.is_some()
+                    || (unlimited.buffering.is_some() && !npu.wants_least_sram()),
                 is_constrained: choice.stripe.is_some()
                     || op_cost.cost.total != unlimited.cost.total,
             }
         });
         Self {
             steps: steps.collect(),
-            dram_bytes: dram.unwrap_or(0),
+            dram_bytes,
+            setback: setbacks.cycles(evaluator, evicted.as_deref()),
             is_tight: *schedule != unlimited.schedule
                 || sram.iter().any(|&bytes| bytes > npu.sram_limit),
         }

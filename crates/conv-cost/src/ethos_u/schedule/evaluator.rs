@@ -19,7 +19,7 @@ pub(super) struct Evaluator<'a> {
     cache: &'a mut BlockCache,
     /// The job of each step. Those on the CPU have none.
     job_ids: Vec<Option<JobId>>,
-    /// How many steps were costed so far.
+    /// How many steps the search has costed so far.
     pub count: u64,
 }
 
@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
         let setup = cache.setup(npu, program.steps.len());
         let works = program.steps.iter().map(|step| step.work.as_ref());
         let job_ids = works
-            .map(|work| Some(cache.job_id(npu, setup, job(program, work?))))
+            .map(|work| Some(cache.job_id(npu, setup, job(npu, program, work?))))
             .collect();
         Self {
             npu,
@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
         in_sram: impl Fn(usize) -> bool,
         slack: Slack,
     ) -> OpCost {
+        self.count += 1;
         let npu = self.npu;
         self.evaluate(index, stripe, in_sram, |cache, job_id, placement| {
             *cache.cheapest(npu, job_id, placement, slack)
@@ -81,6 +82,11 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// The depth of the micro-block of the step at `index`, unless that is on the CPU.
+    pub(super) fn micro_depth(&self, index: usize) -> Option<u64> {
+        Some(self.cache.micro_depth(self.job_ids[index]?))
+    }
+
     fn evaluate(
         &mut self,
         index: usize,
@@ -88,7 +94,6 @@ impl<'a> Evaluator<'a> {
         in_sram: impl Fn(usize) -> bool,
         cost_of: impl FnOnce(&mut BlockCache, JobId, JobPlacement) -> OpCost,
     ) -> OpCost {
-        self.count += 1;
         let program = self.program;
         let (Some(work), Some(job_id)) = (&program.steps[index].work, self.job_ids[index]) else {
             return OpCost::default();
@@ -109,7 +114,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// `work` with its maps in the arena.
-fn job(program: &Program, work: &Work) -> Job {
+fn job(npu: &EthosU, program: &Program, work: &Work) -> Job {
     let operand = |access: Access| {
         let store = program.store(access);
         let area = match store.residence {
@@ -126,7 +131,7 @@ fn job(program: &Program, work: &Work) -> Job {
         }
     };
     Job {
-        operation: work.operation,
+        operation: npu.formatted(work.operation),
         input: operand(work.input),
         second_input: work.second_input.map(operand),
         output: operand(work.output),

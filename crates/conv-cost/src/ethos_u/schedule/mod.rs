@@ -33,6 +33,7 @@ mod json;
 mod moves;
 mod plan;
 mod search;
+mod setbacks;
 mod space;
 mod usage;
 
@@ -51,7 +52,6 @@ use evaluator::Evaluator;
 use moves::{Evaluated, Expander, Limits, Move};
 use search::BeamSearch;
 use space::SearchSpace;
-use usage::Location;
 
 /// What `schedule` takes, or at least one rule that it breaks.
 pub(super) fn pin(
@@ -66,7 +66,7 @@ pub(super) fn pin(
     }
     let mut evaluator = Evaluator::new(npu, program, cache);
     let locations = schedule.locations(npu, program);
-    let in_sram = |store: usize| matches!(locations[store], Location::Sram | Location::Rolling);
+    let in_sram = |store: usize| locations[store].is_on_chip();
     let steps = schedule.steps.iter().enumerate();
     let costs = steps.scan(0, |idle_cycles, (index, choice)| {
         let op_cost = evaluator.pinned(index, choice, in_sram, *idle_cycles);
@@ -78,7 +78,7 @@ pub(super) fn pin(
         schedule: schedule.clone(),
     };
     let unlimited = unlimited(&mut evaluator, &SearchSpace::unlimited(npu, program));
-    let costed = ScheduleCost::new(npu, program, &evaluated, &unlimited);
+    let costed = ScheduleCost::new(&mut evaluator, &evaluated, &unlimited);
     match check::overflow(npu, costed.steps.iter().map(|it| it.sram_bytes)) {
         Some(violation) => Err([violation].into()),
         None => Ok(costed),
@@ -123,7 +123,7 @@ fn optimise(evaluator: &mut Evaluator<'_>) -> (Evaluated, ScheduleCost, Stop) {
             .sram_bytes(program, &locations, &unlimited.costs);
         if wanted.iter().all(|&bytes| bytes <= npu.sram_limit) {
             let costed =
-                ScheduleCost::placed(npu, program, &unlimited, &unlimited, &locations, &wanted);
+                ScheduleCost::placed(evaluator, &unlimited, &unlimited, &locations, [&wanted; 2]);
             return (unlimited, costed, Stop::Complete);
         }
     }
@@ -153,6 +153,6 @@ fn optimise(evaluator: &mut Evaluator<'_>) -> (Evaluated, ScheduleCost, Stop) {
         unlimited: &unlimited.costs,
     };
     let (best, stop) = BeamSearch::new(expander, smallest).run();
-    let costed = ScheduleCost::new(npu, program, &best, &unlimited);
+    let costed = ScheduleCost::new(evaluator, &best, &unlimited);
     (best, costed, stop)
 }

@@ -205,7 +205,7 @@ impl<'a> SearchSpace<'a> {
 }
 
 /// For each boundary between steps, how many of the steps before it are marked.
-fn counts_before(marks: impl Iterator<Item = bool>) -> Vec<usize> {
+pub(super) fn counts_before(marks: impl Iterator<Item = bool>) -> Vec<usize> {
     let counts = marks.scan(0, |count, is_marked| {
         *count += usize::from(is_marked);
         Some(*count)

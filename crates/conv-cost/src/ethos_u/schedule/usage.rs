@@ -20,6 +20,12 @@ pub(super) enum Location {
     Nowhere,
 }
 
+impl Location {
+    pub(super) const fn is_on_chip(self) -> bool {
+        matches!(self, Self::Sram | Self::Rolling)
+    }
+}
+
 impl Schedule {
     /// The location of each store.
     pub(super) fn locations(&self, npu: &EthosU, program: &Program) -> Vec<Location> {

@@ -7,6 +7,7 @@ mod moving;
 mod networks;
 mod placement;
 mod random_graph;
+mod ranges;
 mod schedules;
 mod tight;
 
