@@ -28,6 +28,12 @@ pub(crate) fn is_identifier(word: &str) -> bool {
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
+/// Whether `name` can be that of a class in `torch.nn`.
+pub(crate) fn is_module(name: &str) -> bool {
+    let class = name.strip_prefix("torch.nn.").unwrap_or_default();
+    class.starts_with(|first: char| first.is_ascii_uppercase()) && !class.contains('.')
+}
+
 pub(crate) fn check(name: &str) -> Result<String, Flaw> {
     if foreign_framework(name).is_some() {
         return Err(Reason::Unsupported.expected("an operator of PyTorch", name));
@@ -35,11 +41,12 @@ pub(crate) fn check(name: &str) -> Result<String, Flaw> {
     let (namespace, last) = name.rsplit_once('.').unwrap_or_default();
     let is_placed = match name.strip_prefix("torch.ops.") {
         Some(operator) => matches!(operator.split('.').count(), 2 | 3),
-        None => NAMESPACES.contains(&namespace),
+        None => NAMESPACES.contains(&namespace) || is_module(name),
     };
     if is_placed && name.split('.').all(is_identifier) && !NOT_OPERATORS.contains(&last) {
         return Ok(name.to_owned());
     }
-    let expected = "an operator such as torch.add, torch.Tensor.relu_ or torch.ops.aten.abs";
+    let expected =
+        "an operator such as torch.add, torch.Tensor.relu_, torch.ops.aten.abs or torch.nn.ReLU";
     Err(Reason::Api.expected(expected, name))
 }

@@ -20,6 +20,9 @@ pub struct Case {
     pub backward: bool,
     /// Its tensor arguments.
     pub slots: Vec<Slot>,
+    /// How many of the slots, at their end, hold the parameters and buffers of its modules. Only
+    /// PyTorch knows those, so a runner adds them.
+    pub parameter_slots: usize,
     /// The slots that are passed as `out=`.
     pub out_slots: Vec<usize>,
     /// The slots that the call changes, in ascending order.
@@ -123,6 +126,7 @@ impl Case {
             call,
             backward: api.ends_with(".backward"),
             slots,
+            parameter_slots: 0,
             out_slots: Vec::new(),
             in_place_slots: Vec::new(),
             attributes: Vec::new(),
@@ -140,6 +144,18 @@ impl Case {
         let expected = format_args!("at most {MAX_CASE_BYTES} bytes of tensors");
         let flaw = Reason::TooLarge.expected(expected, self.bytes());
         Err(flaw.at("tensor_view_shapes"))
+    }
+
+    /// Makes `parameters` its [last slots](Self::parameter_slots), and says whether that changed any.
+    pub fn set_parameters(&mut self, parameters: &[TensorSpec]) -> bool {
+        let new = Vec::from_iter(parameters.iter().cloned().map(Slot::Tensor));
+        let old = self
+            .slots
+            .split_off(self.slots.len() - self.parameter_slots);
+        let has_changed = new != old;
+        self.parameter_slots = new.len();
+        self.slots.extend(new);
+        has_changed
     }
 
     /// The tensors of all slots, in order.

@@ -12,7 +12,7 @@ mod read;
 mod table;
 
 pub use case::{Case, Golden, MAX_CASE_BYTES, Slot, TensorSpec, ValueRange, folder_name};
-pub use chain::{Call, Operand, Step};
+pub use chain::{Call, Form, Operand, Step};
 pub use filter::Filter;
 pub use inputs::{Distribution, Generator};
 pub use literal::{CellError, Literal};

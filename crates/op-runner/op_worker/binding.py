@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from .operators import Parameter, Signature, signatures
-from .wire import Refusal
+from .wire import Message, Refusal
 
 # When no overload fits, the one that got furthest is reported.
 _PROGRESS = [
@@ -25,6 +25,18 @@ class Arguments:
     slots: list[int | None]
     out_slots: list[int]
     attributes: dict[str, Any]
+    # These concern modules: the slots at the end that are theirs, the dtype of each tensor, and
+    # whether gradients are taken.
+    parameter_slots: int
+    dtypes: list[str]
+    backward: bool
+
+    @staticmethod
+    def of(row: Message, slots: list[int | None], attributes: dict[str, Any]) -> "Arguments":
+        groups = (slot if isinstance(slot, list) else [slot] for slot in row["slots"] if slot)
+        dtypes = [spec["dtype"] for group in groups for spec in group]
+        count, backward = row["parameter_slots"], row["backward"]
+        return Arguments(slots, row["out_slots"], attributes, count, dtypes, backward)
 
 
 @dataclass

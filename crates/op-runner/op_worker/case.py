@@ -33,7 +33,7 @@ class Case:
         # A slot is None, a tensor or a list of tensors. Its size is None, -1 or its length.
         sizes = [len(it) if isinstance(it, list) else -1 if it else None for it in row["slots"]]
         attributes = {name: decode(value) for name, value in row["attributes"]}
-        self.arguments = Arguments(sizes, row["out_slots"], attributes)
+        self.arguments = Arguments.of(row, sizes, attributes)
         self.specs: list[Message] = self.ungrouped(row["slots"])
         for spec in self.specs:
             dtype_named(spec["dtype"])
@@ -55,14 +55,14 @@ class Case:
         if self.has_plugin_golden:
             self.reference = lambda *slots: self.hook("golden", list(slots))
         elif golden_call is not None:
-            arguments = Arguments(sizes, row["out_slots"], self.keywords)
+            arguments = Arguments.of(row, sizes, self.keywords)
             try:
-                golden = program.write(golden_call, arguments, row["in_place_slots"])
+                golden = program.write(golden_call, arguments, row["in_place_slots"], "reference")
             except Refusal as refusal:
                 raise Refusal(refusal.reason, refusal.message, "golden_api") from refusal
             self.reference = golden.function
             self.programs.append(golden)
-        is_another = self.programs[-1].text != self.program.text
+        is_another = self.programs[-1].unnamed != self.program.unnamed
         self.has_other_golden = self.has_plugin_golden or is_another
 
     def has_hook(self, kind: str) -> bool:

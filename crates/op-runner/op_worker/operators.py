@@ -1,7 +1,8 @@
 """Which names are operators, and what parameters they have.
 
-A table is data, so a name is accepted only if PyTorch's dispatcher has a kernel for it, or if it is
-a function written in one of the modules that hold nothing but operators.
+A table is data, so a name is accepted only if PyTorch's dispatcher has a kernel for it, if it is a
+function written in one of the modules that hold nothing but operators, or if it is one of the
+layers of `torch.nn`.
 """
 
 import functools
@@ -28,6 +29,10 @@ _PLUMBING = re.compile(r"_?c10d|_?dtensor|debug|export|fsdp|inductor|profiler|st
 _FILE_PARAMETER = re.compile(r"file|path")
 # Methods that are short for `to`, and have no schema of their own.
 _CASTS = {"bfloat16", "bool", "byte", "char", "double", "float", "half", "int", "long", "short"}
+_CASTS |= {"cdouble", "cfloat"}
+# Methods that have no kernel, and are of use only within a chain.
+_PLAIN_METHODS = {"cpu", "dim", "element_size", "ndimension", "nelement", "new_tensor", "numel"}
+_PLAIN_METHODS |= {"size", "storage_offset", "stride", "type"}
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,37 @@ def signatures(api: str) -> list[Signature]:
         found = _overloads("npu", path[-1]) if hasattr(sys.modules[root], path[-1]) else []
     elif path[0] == "ops" and len(path) > 2:
         found = _overloads(*path[1:])
+    elif is_module(api):
+        found = [_of_function(module_class(api).forward)[1:]]
     else:
         found = _in_torch(path)
     if not found:
         raise Refusal("API_PARSE_FAIL", f"expected an operator, found `{api}`", "api_name")
     return found
+
+
+def chained_signatures(api: str) -> list[Signature]:
+    """The same within a chain, where a tensor's plain methods may be called too."""
+    if api.startswith("torch.Tensor.") and api.removeprefix("torch.Tensor.") in _PLAIN_METHODS:
+        return [(Parameter("dtype", "dtype", required=False),)] if api.endswith("type") else []
+    return signatures(api)
+
+
+def takes_dtype(overloads: list[Signature]) -> bool:
+    return any(p.kind == "dtype" and not p.keyword_only for one in overloads for p in one)
+
+
+def is_module(api: str) -> bool:
+    return api.rpartition(".")[0] == "torch.nn"
+
+
+def module_class(api: str) -> type[torch.nn.Module]:
+    """The layer called `api`. What else `torch.nn` holds, such as `DataParallel`, is refused."""
+    found = vars(torch.nn).get(api.removeprefix("torch.nn."))
+    is_layer = getattr(found, "__module__", "").startswith("torch.nn.modules.")
+    if is_layer and isinstance(found, type) and issubclass(found, torch.nn.Module):
+        return found
+    raise Refusal("API_PARSE_FAIL", f"expected a layer of torch.nn, found `{api}`", "api_name")
 
 
 def _in_torch(path: list[str]) -> list[Signature]:

@@ -1,20 +1,23 @@
 """Writes a row's call as a Python function, which legs compile and reproducers show.
 
-Its text is made of checked operator names, identifiers and the `repr` of literals, and no more.
+Its text is made of checked names, Python's signs and the `repr` of literals, and no more.
 """
 
 import math
+import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
 import torch
 
-from .binding import Arguments, bind, keyword, source
-from .operators import signatures
-from .wire import Message, decode
+from .binding import Arguments, Binding, bind, keyword, source
+from .chain import Chain
+from .modules import Drawn, Modules
+from .operators import is_module, signatures
+from .wire import Message
 
 _MODULE = "op_test_case"
 
@@ -22,52 +25,61 @@ _MODULE = "op_test_case"
 @dataclass(frozen=True)
 class Program:
     text: str
+    # The same without the function's name, which tells whether two programs are one.
+    unnamed: str
     function: Callable[..., Any]
     # The parameter that each input slot went to.
     parameters: dict[int, str]
+    # The slots that its modules need.
+    state: list[Drawn]
 
 
-def write(call: str | list[Message], arguments: Arguments, in_place_slots: list[int]) -> Program:
-    """`call` is an operator's name, or the steps of a chain."""
-    parameters = {}
-    outputs = [f"x{slot}" for slot in arguments.out_slots]
-    if isinstance(call, str):
-        binding = bind(call, arguments)
-        parameters = binding.parameters
-        calls = [f"{call}({', '.join(binding.words)})"]
-        if call.startswith("torch.Tensor.") and call.endswith("_") and not call.endswith("__"):
-            outputs = ["x0"]
-    else:
-        calls = [_step(step) for step in call]
-    outputs = (outputs or [f"t{len(calls) - 1}"]) + [f"x{slot}" for slot in in_place_slots]
-    lines = [
-        f"def call({', '.join(f'x{slot}' for slot in range(len(arguments.slots)))}):",
-        *(f"    t{index} = {text}" for index, text in enumerate(calls)),
-        f"    return [{', '.join(outputs)}]",
-    ]
-    text = "\n".join(lines)
+def write(
+    call: str | list[Message], arguments: Arguments, in_place_slots: list[int], name: str = "call"
+) -> Program:
+    """The function `name`. `call` is an operator's or a module's name, or the steps of a chain."""
     # Dynamo imports the module of a function that it inlines.
     names = vars(sys.modules.setdefault(_MODULE, ModuleType(_MODULE)))
-    names.update(torch=torch, torch_npu=sys.modules.get("torch_npu"), inf=math.inf, nan=math.nan)
+    names.update(torch=torch, torch_npu=sys.modules.get("torch_npu"))
+    names.update(math=math, inf=math.inf, nan=math.nan)
+    modules = Modules(len(arguments.slots) - arguments.parameter_slots, arguments.backward)
+    module = f"{name}_module"
+    binding, result = Binding(), "t0"
+    outputs = [f"x{slot}" for slot in arguments.out_slots]
+    if not isinstance(call, str):
+        chain = Chain(call, module)
+        modules.make(chain.setup(), names, arguments.dtypes, "api_name")
+        body, result = chain.body(modules), f"t{len(call) - 1}"
+    elif is_module(call):
+        making, forward = _of_module(call, arguments)
+        modules.make([f"{module} = {making}"], names, arguments.dtypes, "attributes")
+        binding = bind(call, forward)
+        body = [f"t0 = {modules.call(module, binding.words)}"]
+    else:
+        binding = bind(call, arguments)
+        body = [f"t0 = {call}({', '.join(binding.words)})"]
+        if call.startswith("torch.Tensor.") and call.endswith("_") and not call.endswith("__"):
+            outputs = ["x0"]
+    outputs = (outputs or [result]) + [f"x{slot}" for slot in in_place_slots]
+    slots = ", ".join(f"x{slot}" for slot in range(len(arguments.slots)))
+    text = "\n    ".join([f"def {name}({slots}):", *body, f"return [{', '.join(outputs)}]"])
     exec(text, names)
-    return Program(text, names["call"], parameters)
+    text = modules.text + text
+    return Program(
+        text,
+        re.sub(rf"\b{name}(?=\(|_module)", "", text),
+        names[name],
+        binding.parameters,
+        modules.state,
+    )
 
 
-def _step(step: Message) -> str:
-    signatures(step["api"])
-    words = [
-        keyword(name, _operand(operand, name.endswith("dtype"))) if name else _operand(operand)
-        for name, operand in step["arguments"]
-    ]
-    return f"{step['api']}({', '.join(words)})"
-
-
-def _operand(operand: Message, is_dtype: bool = False) -> str:
-    if "slot" in operand:
-        return f"x{operand['slot']}"
-    if "step" in operand:
-        step, item = operand["step"]
-        return f"t{step}" + ("" if item is None else f"[{item}]")
-    if "list" in operand:
-        return f"[{', '.join(map(_operand, operand['list']))}]"
-    return source(decode(operand["constant"]), is_dtype)
+def _of_module(api: str, arguments: Arguments) -> tuple[str, Arguments]:
+    """Python that makes the module from the attributes, and what is left for its `forward`."""
+    [signature] = signatures(api)
+    own = dict(arguments.attributes)
+    forward = {p.name: own.pop(p.name) for p in signature if p.name in own}
+    mode = f".train({source(own.pop('training'))})" if "training" in own else ""
+    words = (keyword(key, source(value, key == "dtype")) for key, value in own.items())
+    slots = arguments.slots[: len(arguments.slots) - arguments.parameter_slots]
+    return f"{api}({', '.join(words)}){mode}", replace(arguments, slots=slots, attributes=forward)

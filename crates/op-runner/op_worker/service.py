@@ -96,6 +96,7 @@ class Service:
         return {
             "source": case.program.text,
             "fixed_slots": list(case.values),
+            "parameters": max((one.state for one in case.programs), key=len),
             "shapes": shapes,
             "tolerances": tolerances,
             "has_compare_hook": case.has_hook("compare"),

@@ -20,13 +20,18 @@ impl JobContext<'_> {
         case_seed(self.job.seed, &self.job.row.name)
     }
 
-    /// Hands `case` to the worker, starts its clock, and settles its sizes of -1.
+    /// Hands `case` to the worker, starts its clock, adds the slots that its modules need, and
+    /// settles its sizes of -1.
     pub(crate) fn bind(&mut self, case: &mut Case) -> Result<Binding, Failure> {
         self.worker.start()?;
         let deadline = Deadline::new(self.settings.timeout, &self.settings.stop);
-        let binding = self
-            .worker
-            .bind(&self.job.row.api, case, self.seed(), deadline)?;
+        let (api, seed) = (&self.job.row.api, self.seed());
+        let mut binding = self.worker.bind(api, case, seed, deadline.clone())?;
+        if case.set_parameters(&binding.parameters) {
+            binding = self.worker.bind(api, case, seed, deadline)?;
+        }
+        let parameters = case.slots.len() - case.parameter_slots..case.slots.len();
+        binding.fixed_slots.extend(parameters);
         for (tensor, shape) in case.tensors_mut().zip(binding.shapes.iter().flatten()) {
             if tensor.is_open() {
                 tensor.reshape(shape.clone());
@@ -35,7 +40,7 @@ impl JobContext<'_> {
         let bytes = case.bytes();
         if bytes > MAX_CASE_BYTES {
             let message = format!(
-                "expected at most {MAX_CASE_BYTES} bytes from the shapes hook, found {bytes}"
+                "expected at most {MAX_CASE_BYTES} bytes with those of modules and hooks, found {bytes}"
             );
             return Err(Failure::new(Reason::TooLarge, message));
         }

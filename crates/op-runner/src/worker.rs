@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use e2e_switches::Leg;
-use op_cases::{Case, Reason};
+use op_cases::{Case, Reason, TensorSpec};
 use serde::Deserialize;
 
 use crate::{Array, Failure, Sample, Timing};
@@ -133,6 +133,8 @@ pub struct Binding {
     pub source: String,
     /// The slots whose values an attribute sets, and whose sizes therefore cannot change.
     pub fixed_slots: Vec<usize>,
+    /// The parameters and buffers of its modules. The runner gives each a slot, and binds again.
+    pub parameters: Vec<TensorSpec>,
     /// The shape of every tensor, if a plugin has settled sizes of -1.
     pub shapes: Option<Vec<Vec<u64>>>,
     /// What a plugin asks for each output, or one entry for all.

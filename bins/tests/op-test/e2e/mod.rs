@@ -1,6 +1,7 @@
 //! `op-test e2e` and `op-test shrink`.
 
 mod ascend;
+mod chains;
 mod compiled;
 mod files;
 mod outputs;

@@ -98,7 +98,7 @@ fn complex((a, b): (f64, f64), operator: &str, (c, d): (f64, f64)) -> Option<Lit
     })
 }
 
-fn spend(room: &mut usize, amount: usize) -> Result<(), String> {
+pub(super) fn spend(room: &mut usize, amount: usize) -> Result<(), String> {
     let too_much = "expected a cell that makes at most 1048576 values, found more";
     *room = room.checked_sub(amount).ok_or(too_much)?;
     Ok(())

@@ -5,5 +5,5 @@ mod parse;
 mod scan;
 mod value;
 
-pub(crate) use parse::Parser;
+pub(crate) use parse::{MAX_DEPTH, Parsed, Parser};
 pub use value::{CellError, Literal};

@@ -1,11 +1,12 @@
 //! The grammar of a cell.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::str::FromStr;
 
 use super::{CellError, Literal, evaluate};
 
-const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 /// The most values and characters that one cell's arithmetic may make.
 const MAX_MADE: usize = 1 << 20;
 /// From the loosest binding to the tightest. `**` binds tighter still.
@@ -22,7 +23,7 @@ pub(crate) struct Parser<'a> {
     items: usize,
 }
 
-type Parsed<T = Literal> = Result<T, CellError>;
+pub(crate) type Parsed<T = Literal> = Result<T, CellError>;
 
 impl<'a> Parser<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
@@ -43,6 +44,20 @@ impl<'a> Parser<'a> {
     /// Leaves `ending` out of the text, if it is there.
     pub(crate) fn drop_ending(&mut self, ending: &str) {
         self.text = self.text.strip_suffix(ending).unwrap_or(self.text);
+    }
+
+    /// Counts `amount` values as made.
+    pub(crate) fn spend(&mut self, amount: usize) -> Parsed<()> {
+        evaluate::spend(&mut self.room, amount).map_err(|message| self.error(message))
+    }
+
+    /// Runs `read` as if `span` were all that is left of the text, and then goes on from here.
+    pub(crate) fn within<T>(&mut self, span: Range<usize>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let place = (self.text, self.at);
+        (self.text, self.at) = (&self.text[..span.end], span.start);
+        let value = read(self);
+        (self.text, self.at) = place;
+        value
     }
 
     /// The whole text, in which a tuple needs no brackets.
@@ -66,20 +81,25 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub(crate) fn expression(&mut self) -> Parsed {
+    fn expression(&mut self) -> Parsed {
         self.binary(0)
     }
 
     /// Runs `read` one level further in.
     pub(crate) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
-            let message = format!("expected at most {MAX_DEPTH} levels of nesting, found more");
-            return Err(self.error(message));
+            return Err(self.too_deep());
         }
         self.depth += 1;
         let value = read(self);
         self.depth -= 1;
         value
+    }
+
+    pub(crate) fn too_deep(&self) -> CellError {
+        self.error(format!(
+            "expected at most {MAX_DEPTH} levels of nesting, found more"
+        ))
     }
 
     /// Items with commas between them, up to `closing`.
@@ -99,6 +119,11 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
+    /// Whether the [list](Self::list) that was just read ends in a comma.
+    pub(crate) fn closed_after_comma(&self) -> bool {
+        self.text[..self.at - 1].trim_end().ends_with(',')
+    }
+
     fn binary(&mut self, level: usize) -> Parsed {
         let Some(operators) = OPERATORS.get(level) else {
             return self.unary();
@@ -111,15 +136,26 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn apply(&mut self, left: Literal, operator: &str, right: Literal) -> Parsed {
+    pub(crate) fn apply(&mut self, left: Literal, operator: &str, right: Literal) -> Parsed {
         let value = evaluate::binary(left, operator, right, &mut self.room);
         value.map_err(|message| self.error(message))
+    }
+
+    pub(crate) fn signed(&self, sign: &str, operand: &Literal) -> Parsed {
+        evaluate::signed(sign, operand).map_err(|message| self.error(message))
+    }
+
+    /// What `function` makes of `arguments`, if it is a conversion such as `float`.
+    pub(crate) fn convert(&mut self, function: &str, arguments: &[Literal]) -> Option<Parsed> {
+        let is_known = evaluate::FUNCTIONS.contains(&function);
+        let value = is_known.then(|| evaluate::call(function, arguments, &mut self.room))?;
+        Some(value.map_err(|message| self.error(message)))
     }
 
     fn unary(&mut self) -> Parsed {
         if let Some(sign) = ["-", "+"].into_iter().find(|sign| self.eat(sign)) {
             let operand = self.nested(Self::unary)?;
-            return evaluate::signed(sign, &operand).map_err(|message| self.error(message));
+            return self.signed(sign, &operand);
         }
         let base = self.atom()?;
         if !self.eat("**") {
@@ -129,11 +165,10 @@ impl<'a> Parser<'a> {
         self.apply(base, "**", exponent)
     }
 
-    fn atom(&mut self) -> Parsed {
+    pub(crate) fn atom(&mut self) -> Parsed {
         if self.eat("(") {
             let mut items = self.list(")", Self::expression)?;
-            let has_comma = self.text[..self.at - 1].trim_end().ends_with(',');
-            let is_group = items.len() == 1 && !has_comma;
+            let is_group = items.len() == 1 && !self.closed_after_comma();
             return Ok(if is_group {
                 items.remove(0)
             } else {

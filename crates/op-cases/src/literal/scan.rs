@@ -5,13 +5,38 @@ use plain_text::excerpt;
 use super::{CellError, Literal, Parser};
 
 impl<'a> Parser<'a> {
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The places in the [text](Self::text) of what has not been read, but for brackets and strings
+    /// and what they hold.
+    pub(crate) fn outermost(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let start = self.text.len() - self.rest().len();
+        let (mut depth, mut quote, mut is_escaped) = (0usize, None, false);
+        self.rest()
+            .char_indices()
+            .filter_map(move |(at, character)| {
+                match (quote, character) {
+                    _ if is_escaped => is_escaped = false,
+                    (Some(_), '\\') => is_escaped = true,
+                    (Some(opening), _) => quote = quote.filter(|_| character != opening),
+                    (None, '\'' | '"') => quote = Some(character),
+                    (None, '(' | '[' | '{') => depth += 1,
+                    (None, ')' | ']' | '}') if depth > 0 => depth -= 1,
+                    _ => return (depth == 0).then_some(start + at),
+                }
+                None
+            })
+    }
+
     /// What has not been read, from the next token on.
     pub(crate) fn rest(&self) -> &'a str {
         self.text[self.at..].trim_start()
     }
 
     /// Takes `bytes` of the [rest](Self::rest).
-    fn take(&mut self, bytes: usize) -> &'a str {
+    pub(crate) fn take(&mut self, bytes: usize) -> &'a str {
         let rest = self.rest();
         self.at = self.text.len() - rest.len() + bytes;
         &rest[..bytes]
@@ -41,8 +66,17 @@ impl<'a> Parser<'a> {
 
     /// Takes a name, with any dots in it.
     pub(crate) fn name(&mut self) -> Option<&'a str> {
+        self.letters(&['_', '.'])
+    }
+
+    /// Takes a name, up to any dot.
+    pub(crate) fn word(&mut self) -> Option<&'a str> {
+        self.letters(&['_'])
+    }
+
+    fn letters(&mut self, signs: &[char]) -> Option<&'a str> {
         let rest = self.rest();
-        let is_inside = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
+        let is_inside = |c: char| c.is_ascii_alphanumeric() || signs.contains(&c);
         let length = rest.find(|c| !is_inside(c)).unwrap_or(rest.len());
         rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             .then(|| self.take(length))

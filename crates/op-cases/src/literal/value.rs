@@ -75,8 +75,18 @@ impl Literal {
         }
     }
 
+    /// How many brackets deep it is.
+    pub(crate) fn depth(&self) -> usize {
+        let deepest = match self {
+            Self::Tuple(items) | Self::List(items) => items.iter().map(Self::depth).max(),
+            Self::Dict(pairs) => pairs.iter().map(|(k, v)| k.depth().max(v.depth())).max(),
+            _ => None,
+        };
+        deepest.map_or(0, |depth| depth + 1)
+    }
+
     /// The number of values and characters in it.
-    pub(super) fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         1 + match self {
             Self::Str(text) => text.len(),
             Self::Tuple(items) | Self::List(items) => items.iter().map(Self::weight).sum(),

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod chains;
 mod inputs;
 mod literals;
 mod tables;

@@ -21,7 +21,7 @@ fn each_problem_has_its_column_and_reason() {
         ("api_name", "torch.load", Reason::Api),
         ("api_name", "torch.hub.list", Reason::Api),
         ("api_name", "torch.abs(x1)", Reason::Api),
-        ("api_name", "y = torch.abs(x0); math.sqrt(y)", Reason::Api),
+        ("api_name", "y = torch.abs(x0); os.getcwd(y)", Reason::Api),
         ("golden_api", "torch.os.getcwd", Reason::Api),
         (shapes, "(2**20, 2**20)", Reason::TooLarge),
         (shapes, "(1,)*33", Reason::TooLarge),

@@ -20,6 +20,7 @@ const MODULES: &[(&str, &str)] = modules!(
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
     "program" "service" "tensors" "timing" "wire"
     "compiling" "contract" "margins" "randomness" "reference" "widening"
+    "chain" "modules"
 );
 /// Importing PyTorch is no part of a case's time, so it has a limit of its own.
 const START_LIMIT: Duration = Duration::from_secs(600);

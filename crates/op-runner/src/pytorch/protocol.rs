@@ -8,6 +8,7 @@ use e2e_switches::{CoreLimit, LegSettings};
 use op_cases::{Case, TensorSpec};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
+use tensor_compare::Value;
 
 use crate::{Array, Failure, Sample, Settings};
 
@@ -191,6 +192,20 @@ impl Reply {
     pub(super) fn field<T: DeserializeOwned>(&self, name: &str) -> Result<T, Failure> {
         T::deserialize(&self.fields[name])
             .map_err(|cause| Failure::new("PLUGIN_FAILURE", format_args!("{name}: {cause}")))
+    }
+
+    /// The tensors that a case's modules need.
+    pub(super) fn parameters(&self) -> Result<Vec<TensorSpec>, Failure> {
+        let spec = |(dtype, shape, low, high): (String, _, _, _)| {
+            let dtype = dtype
+                .parse()
+                .map_err(|it| Failure::new("UNSUPPORTED", it))?;
+            let mut spec = TensorSpec::new(dtype, shape);
+            (spec.range.low, spec.range.high) = (Value::Float(low), Value::Float(high));
+            Ok(spec)
+        };
+        let all: Vec<_> = self.field("parameters")?;
+        all.into_iter().map(spec).collect()
     }
 
     pub(super) fn arrays(self) -> Result<Vec<Array>, Failure> {

@@ -58,6 +58,7 @@ impl Worker for PyTorchWorker<'_> {
         Ok(Binding {
             source: reply.field("source")?,
             fixed_slots: reply.field("fixed_slots")?,
+            parameters: reply.parameters()?,
             shapes: reply.field("shapes")?,
             tolerances: reply.field("tolerances")?,
             has_compare_hook: reply.field("has_compare_hook")?,
