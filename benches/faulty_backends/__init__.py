@@ -1,0 +1,1 @@
+"""Seeded backends for `torch.compile`, faulty and correct, on which verdicts are measured."""
