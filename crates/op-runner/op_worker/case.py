@@ -11,8 +11,8 @@ import torch
 
 from . import limits, program
 from .binding import Arguments
-from .contract import Aftermath
-from .outputs import flatten, is_inexact, outputs_of
+from .contract import Aftermath, aftermath_of
+from .outputs import flatten, outputs_of
 from .plugins import Plugins
 from .tensors import Input, dtype_named
 from .wire import Message, Refusal, decode, describe
@@ -64,6 +64,13 @@ class Case:
             self.programs.append(golden)
         is_another = self.programs[-1].unnamed != self.program.unnamed
         self.has_other_golden = self.has_plugin_golden or is_another
+
+    def reference_source(self) -> str:
+        """Python for a reproducer, which gives the reference the name `reference`."""
+        if self.has_plugin_golden:
+            words = f"'golden', {self.api!r}, list(slots), {self.keywords!r}"
+            return f"def reference(*slots):\n    return plugins.call({words})"
+        return self.programs[1].text if len(self.programs) > 1 else "reference = call"
 
     def has_hook(self, kind: str) -> bool:
         return self.plugins.has(kind, self.api)
@@ -123,9 +130,7 @@ class Case:
         return self.grouped(one.copy(device) for one in self.inputs)
 
     def aftermath(self, slots: list[Any], outputs: list[torch.Tensor]) -> Aftermath:
-        inputs = flatten(slots)
-        gradients = sum(map(is_inexact, inputs)) if self.backward else 0
-        return Aftermath(inputs, outputs[: len(outputs) - gradients])
+        return aftermath_of(slots, outputs, self.backward)
 
     def ready(
         self, call: Callable[..., Any], slots: list[Any], device: str, seed: int | None = None

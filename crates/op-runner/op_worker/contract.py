@@ -3,12 +3,13 @@
 A check takes what the reference and the leg left, and gives the cause of a breach, or None.
 """
 
+import functools
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import torch
 
-from .outputs import flatten, storage_of
+from .outputs import flatten, is_inexact, storage_of
 
 
 class Aftermath(NamedTuple):
@@ -16,6 +17,33 @@ class Aftermath(NamedTuple):
 
     inputs: list[torch.Tensor]
     outputs: list[torch.Tensor]
+
+
+def aftermath_of(slots: list[Any], outputs: list[torch.Tensor], backward: bool) -> Aftermath:
+    inputs = flatten(slots)
+    gradients = sum(map(is_inexact, inputs)) if backward else 0
+    return Aftermath(inputs, outputs[: len(outputs) - gradients])
+
+
+def first_breach(
+    before: list[torch.Tensor],
+    own: Aftermath | None,
+    found: Aftermath,
+    earlier: list[torch.Tensor],
+    writable: Collection[int],
+    on_meta: Callable[[], Any],
+) -> tuple[str, str] | None:
+    """The reason and the cause of the first check that fails. `own` is the call on the CPU."""
+    wanted, on_meta = own or Aftermath(found.inputs, []), functools.cache(on_meta)
+    outside = own or Aftermath(before, [])
+    checks: list[tuple[str, Callable[[], str | None]]] = [
+        ("INPUT_MISMATCH", lambda: changed_input(before, wanted, found, writable)),
+        ("WRITE_OUTSIDE_VIEW", lambda: changed_outside_view(before, outside, found)),
+        ("ALIAS_MISMATCH", lambda: wrong_alias(wanted, found)),
+        ("ALIAS_MISMATCH", lambda: reused_memory(earlier, found)),
+        ("STRIDE_MISMATCH", lambda: wrong_strides(wanted, found, on_meta)),
+    ]
+    return next(((reason, cause) for reason, check in checks if (cause := check())), None)
 
 
 def stored_bytes(tensor: torch.Tensor) -> torch.Tensor:

@@ -37,3 +37,12 @@ class Plugins:
             return self.hooks[kind][api](*arguments, **keywords)
         except Exception as error:
             raise Refusal("PLUGIN_FAILURE", f"the {kind} hook: {describe(error)}") from error
+
+    def judge(self, api: str, outputs: list[Any], goldens: list[Any]) -> str | None:
+        """The cause of a failure, if the compare hook finds one. It returns a bool, or that."""
+        answer = self.call("compare", api, [[it.detach().cpu() for it in outputs], goldens], {})
+        if isinstance(answer, str):
+            return answer
+        # A pair such as `(False, "why")` is true to Python.
+        has_passed = (answer.item() if hasattr(answer, "item") else answer) is True
+        return None if has_passed else f"the compare hook returned {answer}"

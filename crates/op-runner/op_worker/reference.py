@@ -1,6 +1,5 @@
 """What the reference makes of the inputs that are loaded, and a leg's breaches of that."""
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -142,21 +141,9 @@ class Reference:
 
     def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
         """The first thing that a leg did wrong, apart from its values."""
-        before, writable = self.before, self.writable
-        wanted = self.own.aftermath if self.own else Aftermath(found.inputs, [])
-        on_meta = functools.cache(self._on_meta)
-        outside = wanted if self.own else Aftermath(before, [])
-        checks: list[tuple[str, Callable[[], str | None]]] = [
-            ("INPUT_MISMATCH", lambda: contract.changed_input(before, wanted, found, writable)),
-            ("WRITE_OUTSIDE_VIEW", lambda: contract.changed_outside_view(before, outside, found)),
-            ("ALIAS_MISMATCH", lambda: contract.wrong_alias(wanted, found)),
-            ("ALIAS_MISMATCH", lambda: contract.reused_memory(earlier, found)),
-            ("STRIDE_MISMATCH", lambda: contract.wrong_strides(wanted, found, on_meta)),
-        ]
-        for reason, check in checks:
-            if message := check():
-                return {"reason": reason, "column": None, "message": message}
-        return None
+        own = self.own.aftermath if self.own else None
+        first = contract.first_breach(self.before, own, found, earlier, self.writable, self._on_meta)
+        return {"reason": first[0], "column": None, "message": first[1]} if first else None
 
     def _on_meta(self) -> Any:
         with torch.device("meta"):

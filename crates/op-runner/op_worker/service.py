@@ -95,6 +95,7 @@ class Service:
             tolerances = [chosen] if isinstance(chosen, dict) else list(chosen)
         return {
             "source": case.program.text,
+            "reference_source": case.reference_source(),
             "fixed_slots": list(case.values),
             "parameters": max((one.state for one in case.programs), key=len),
             "shapes": shapes,
@@ -126,6 +127,7 @@ class Service:
         return {
             "count": len(reference.results),
             "written": reference.written,
+            "writable": sorted(reference.writable),
             "is_random": reference.is_random,
             "is_undefined": reference.is_undefined(),
             "unpromoted": unpromoted,
@@ -191,14 +193,8 @@ class Service:
         return {"same_numbers": False, "failure": randomness.wrong_distribution(leg, golden)}
 
     def compare(self, tensors: list[Message], blobs: list[bytes]) -> Message:
-        """Asks the plugin about the last outputs. It returns a bool, or the cause of a failure."""
-        outputs = [output.detach().cpu() for output in self.outputs]
-        answer = self.plugins.call("compare", self.case.api, [outputs, unpack(tensors, blobs)], {})
-        if isinstance(answer, str):
-            return {"failure": answer}
-        # A pair such as `(False, "why")` is true to Python.
-        has_passed = (answer.item() if hasattr(answer, "item") else answer) is True
-        return {"failure": None if has_passed else f"the compare hook returned {answer}"}
+        """Asks the plugin about the last outputs."""
+        return {"failure": self.plugins.judge(self.case.api, self.outputs, unpack(tensors, blobs))}
 
     def write_pt(self, path: str, tensors: list[Message], blobs: list[bytes]) -> Message:
         torch.save(unpack(tensors, blobs)[0], path)

@@ -48,6 +48,7 @@ impl JobContext<'_> {
             goldens,
             unpromoted,
             source,
+            writable: reference.writable,
             is_random: reference.is_random,
             is_undefined: reference.is_undefined,
             note,

@@ -139,6 +139,7 @@ impl Failure {
     pub(crate) const MISMATCH: &str = "MISMATCH";
     /// The same on other values, through the function that was right on the first.
     pub(crate) const SECOND_DRAW: &str = "SECOND_DRAW_MISMATCH";
+    pub(crate) const NOT_DETERMINISTIC: &str = "NOT_DETERMINISTIC";
     pub(crate) const TIMEOUT: &str = "TIMEOUT";
     pub(crate) const DUMP: &str = "DUMP_FAILURE";
     pub(crate) const REPLAY: &str = "MANUAL_DATA_INVALID";
@@ -150,6 +151,10 @@ impl Failure {
             column: None,
             message: message.to_string(),
         }
+    }
+
+    pub(crate) fn not_deterministic() -> Self {
+        Self::new(Self::NOT_DETERMINISTIC, "the repeats gave different bytes")
     }
 
     /// The failure as it is told if the same function was right on other values of these sizes.

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use e2e_switches::Leg;
 use op_cases::Row;
 
-use crate::{Array, Environment, Error, Failure, Output, Sample, Worker};
+use crate::shrink::Comparison;
+use crate::{Array, Binding, Environment, Error, Failure, Output, Sample, Worker};
 
 /// A framework or a runtime whose operators are tested. [`PyTorch`](crate::PyTorch) is one.
 pub trait SystemUnderTest: Sync {
@@ -42,6 +43,8 @@ pub struct Expected {
     pub is_random: bool,
     pub(crate) is_undefined: bool,
     pub(crate) note: Option<String>,
+    /// The input tensors that a leg may write.
+    pub(crate) writable: Vec<usize>,
     /// Whether the goldens are stored ones that differ from what the reference gives now.
     pub(crate) is_foreign: bool,
     /// The margins, once they have been measured: of any leg, and of the reference itself.
@@ -80,4 +83,8 @@ pub struct Counterexample {
     pub outputs: Vec<Output>,
     /// What is wrong with that.
     pub failure: Failure,
+    /// The row's `api_name`, by which hooks go.
+    pub(crate) api: String,
+    pub(crate) binding: Binding,
+    pub(crate) comparisons: Vec<Comparison>,
 }

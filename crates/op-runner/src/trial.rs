@@ -174,8 +174,7 @@ impl Trial<'_, '_> {
             leg.skip = run.untested.or(verdict.untested);
         }
         if leg.deterministic == Some(false) {
-            let message = "the repeats gave different bytes";
-            return Err(Failure::new("NOT_DETERMINISTIC", message));
+            return Err(Failure::not_deterministic());
         }
         mismatch.map_or(Ok(()), Err)?;
         if self.expected.is_some() && !is_reference(&self.binding, leg.name) {

@@ -131,6 +131,8 @@ impl Deadline {
 pub struct Binding {
     /// The call as source code, for a reproducer.
     pub source: String,
+    /// The same for the reference.
+    pub reference_source: String,
     /// The slots whose values an attribute sets, and whose sizes therefore cannot change.
     pub fixed_slots: Vec<usize>,
     /// The parameters and buffers of its modules. The runner gives each a slot, and binds again.
@@ -178,6 +180,8 @@ pub struct Reference {
     pub promotion_failure: Option<String>,
     /// The input tensors that it writes and does not return.
     pub written: Vec<usize>,
+    /// The input tensors that a leg may write.
+    pub writable: Vec<usize>,
     /// Whether it drew random numbers.
     pub is_random: bool,
     /// Whether its outputs hold memory that was never written.

@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::io::{Read, Seek};
 
 use crate::exact::{self, Rule};
+use crate::limits::small_values;
 use crate::real::{Real, for_each_chunk};
 use crate::statistics::{Angle, PartyErrors, RELATIVE_FLOOR, RelativeErrors};
 use crate::tensor::{for_each_block, rewind};
 use crate::tolerance::Scan;
 use crate::worst::Tally;
-use crate::{DType, Element, Error, Kind, Level, Method, Report, Settings, Tensor, compare_scaled};
+use crate::{DType, Element, Error, Kind, Method, Report, Settings, Tensor, compare_scaled};
 
 const STRAY: &str = "a NaN or an infinity stands against another value";
 
@@ -33,7 +34,7 @@ pub fn compare<R: Read + Seek>(
         Method::Binary => pair.exact(Rule::Same, 0.0),
         Method::Quant => pair.exact(Rule::NextValue, 0.0),
         Method::Requant if dtype.bytes() == 1 => {
-            pair.exact(Rule::NextCode, settings.ptol.unwrap_or(0.001))
+            pair.exact(Rule::NextCode, settings.requant_share())
         }
         Method::Requant => pair.within::<f64>(0.0, 1.0, 0.0),
         Method::Close => match settings.close(dtype) {
@@ -44,7 +45,7 @@ pub fn compare<R: Read + Seek>(
         Method::Mixed if is_double => pair.mixed::<f64>(settings),
         Method::Mixed => pair.mixed::<f32>(settings),
         Method::RelativeError => pair.relative_error(settings.relative_error(dtype)),
-        Method::Cosine => pair.cosine(settings.rtol.unwrap_or(0.01)),
+        Method::Cosine => pair.cosine(settings.cosine_shortfall()),
         Method::CrossCheck => {
             let expected = "a third party's output for cross_check";
             Err(Error::expected(expected, "none"))
@@ -83,22 +84,17 @@ pub fn cross_check<R: Read + Seek>(
         method: Some(method),
         ..*settings
     };
-    let (small, atol) = match actual.dtype {
-        dtype if settings.method_for(dtype) != method => return compare(actual, golden, &settings),
-        DType::Float16 => (-11, -16),
-        DType::BFloat16 => (-8, -16),
-        DType::Float32 => (-14, -30),
-        other => {
-            let expected = "float16, bfloat16 or float32 for cross_check";
-            return Err(Error::expected(expected, other));
-        }
-    };
+    if settings.method_for(actual.dtype) != method {
+        return compare(actual, golden, &settings);
+    }
+    let expected = "float16, bfloat16 or float32 for cross_check";
+    let bounds =
+        small_values(actual.dtype).ok_or_else(|| Error::expected(expected, actual.dtype))?;
     if let Some(report) = settled_unread(method, actual, golden, &settings)? {
         return Ok(report);
     }
     check_third(method, third, golden, &settings)?;
 
-    let bounds = (2f64.powi(small), 2f64.powi(atol));
     let mut scan = Scan::<f64>::new(0.0, f64::MAX, f64::MAX);
     scan.overflows_in = Some(actual.dtype);
     let (mut ours, mut theirs) = (PartyErrors::default(), PartyErrors::default());
@@ -111,11 +107,7 @@ pub fn cross_check<R: Read + Seek>(
         });
     })?;
 
-    let (largest, typical) = match settings.level {
-        Level::L0 => (10.0, 2.0),
-        Level::L1 => (5.0, 1.5),
-        Level::L2 => (2.0, 1.2),
-    };
+    let (largest, typical) = settings.level.ratios();
     let ratio =
         |measure: usize| ours.measures()[measure] / theirs.measures()[measure].max(bounds.0);
     let small_ratio = ours.small_misses as f64 / theirs.small_misses.max(1) as f64;

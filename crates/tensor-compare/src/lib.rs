@@ -6,6 +6,7 @@ mod error;
 mod exact;
 #[cfg(feature = "serde")]
 mod json;
+mod limits;
 mod minifloat;
 mod npy;
 mod order;

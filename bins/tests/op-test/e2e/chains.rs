@@ -42,7 +42,13 @@ GOLDEN = {{text: by_python(text) for text in {CHAINS:?}}}"
     fs::write(suite.path("python.py"), plugin).unwrap();
     let run = suite.e2e("--plugin python.py -c --compile-backend eager --fullgraph 1");
     // PyTorch 2.13 drops the brackets of `(-2) ** x` when it writes a graph as Python.
-    let compiled = |chain: &str| if chain.starts_with("(-2)") { "MISMATCH" } else { "PASS" };
+    let compiled = |chain: &str| {
+        if chain.starts_with("(-2)") {
+            "MISMATCH"
+        } else {
+            "PASS"
+        }
+    };
     let mut expected = CHAINS.map(|chain| format!("{chain} PASS {}", compiled(chain)));
     expected.sort();
     assert_eq!(verdicts(&run), expected);

@@ -6,6 +6,7 @@ mod compiled;
 mod files;
 mod outputs;
 mod running;
+mod shrinking;
 mod tables;
 mod verdicts;
 mod with_data;

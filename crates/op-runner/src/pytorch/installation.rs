@@ -12,9 +12,11 @@ use crate::{Deadline, Environment, Error, Failure, Settings, Task};
 
 macro_rules! modules {
     ($($name:literal)+) => {
-        &[$((concat!($name, ".py"), include_str!(concat!("../../op_worker/", $name, ".py")))),+]
+        &[$((concat!($name, ".py"), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/op_worker/", $name, ".py")))),+]
     };
 }
+
+pub(super) use modules;
 
 const MODULES: &[(&str, &str)] = modules!(
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"

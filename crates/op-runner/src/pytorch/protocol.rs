@@ -152,6 +152,11 @@ impl Repeats {
             must_agree,
         }
     }
+
+    /// How often `leg` calls its function on the first inputs.
+    pub(super) fn calls(self, leg: &LegSettings) -> u64 {
+        self.repeats + u64::from(self.warmup || leg.compile.is_some())
+    }
 }
 
 /// The worker's answer to a request.

@@ -57,6 +57,7 @@ impl Worker for PyTorchWorker<'_> {
         let reply = self.ask(Request::Bind { api, seed, row })?;
         Ok(Binding {
             source: reply.field("source")?,
+            reference_source: reply.field("reference_source")?,
             fixed_slots: reply.field("fixed_slots")?,
             parameters: reply.parameters()?,
             shapes: reply.field("shapes")?,
@@ -94,6 +95,7 @@ impl Worker for PyTorchWorker<'_> {
         let (written, is_random) = (reply.field("written")?, reply.field("is_random")?);
         let (count, promotion_failure) = (reply.field("count")?, reply.field("unpromoted")?);
         let is_undefined = reply.field("is_undefined")?;
+        let writable = reply.field("writable")?;
         let mut outputs = reply.arrays()?;
         let promoted = outputs.split_off(count);
         Ok(Reference {
@@ -101,6 +103,7 @@ impl Worker for PyTorchWorker<'_> {
             promoted,
             promotion_failure,
             written,
+            writable,
             is_random,
             is_undefined,
         })

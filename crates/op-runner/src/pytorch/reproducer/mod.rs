@@ -1,0 +1,124 @@
+//! A Python script that makes the check that a leg failed, and needs only PyTorch.
+
+mod checks;
+mod library;
+mod literals;
+
+use e2e_switches::{CompileBackend, Leg, LegSettings};
+use itertools::{Itertools, chain};
+use op_cases::Literal;
+
+use super::installation::Installation;
+use super::protocol::Repeats;
+use crate::Counterexample;
+
+/// No text of the table may stand in the first two lines, where a comment can name an encoding.
+const OPENING: &str = "\
+# Written by `op-test shrink`. It fails for as long as the fault is there.
+import os
+import sys
+
+# A script here may have the name of a module, as that of a case called `copy` has.
+sys.path[:] = [path for path in sys.path if path != os.path.dirname(os.path.realpath(__file__))]
+";
+/// What a call and its literals may use.
+const IMPORTS: [&str; 3] = ["from math import inf, nan", "import math", "import torch"];
+
+pub(super) fn script(installation: &Installation, example: &Counterexample) -> Option<String> {
+    let leg = installation.leg_settings(example.leg)?;
+    let (name, version) = (&example.name, &installation.environment.version);
+    let about = format!("{name}, {} leg, PyTorch {version}", leg.leg);
+    let comments = [about, example.failure.to_string()];
+    let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
+
+    let main = chain!(
+        setup(installation, &leg),
+        calls(installation, &leg, example)
+    );
+    let main = main.map(|line| format!("    {line}")).join("\n");
+    let mut case = format!("{}\n\n\n", example.source);
+    if main.contains("(leg, reference") {
+        case += &format!("{}\n\n\n", example.binding.reference_source);
+    }
+    case += &format!("def main():\n{main}");
+    let (mut imports, library) = library::needed_by(&case);
+    imports.extend(IMPORTS);
+    let (comments, imports) = (comments.join("\n"), imports.iter().join("\n"));
+    Some(format!(
+        "{OPENING}\n{comments}\n{imports}\n\n\n{case}\n\n\n\
+         # The rest is op-test's own code for these checks.\n\n\n{library}\n\n\nmain()\n"
+    ))
+}
+
+/// What a worker does before its first case.
+fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
+    let settings = &installation.settings;
+    let mut lines = vec![
+        "torch.set_num_threads(1)".to_owned(),
+        "use_full_precision()".into(),
+    ];
+    if !settings.plugins.is_empty() {
+        let paths = settings
+            .plugins
+            .iter()
+            .filter_map(|it| it.canonicalize().ok());
+        let paths = paths.map(|path| Literal::Str(path.display().to_string()));
+        lines.push(format!(
+            "global plugins\n    plugins = Plugins([{}])",
+            paths.format(", ")
+        ));
+    }
+    if installation.environment.device == "npu" {
+        lines.push("global torch_npu\n    import torch_npu".into());
+    }
+    if settings.deterministic_level > 0 {
+        lines.push("torch.use_deterministic_algorithms(True)".into());
+    }
+    if leg.compile.is_some() {
+        lines.push("start_afresh()".into());
+    }
+    lines
+}
+
+/// The leg's calls, as many as it made, and then its checks.
+fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexample) -> Vec<String> {
+    let device = Literal::Str(installation.environment.device.clone());
+    let is_backward = example.samples.iter().any(|it| it.case.backward);
+    let (backward, seed) = (Literal::Bool(is_backward), example.seed);
+    let mut lines = vec![
+        format!("function = {}", function(leg)),
+        format!("leg = Leg(function, {device}, backward={backward}, seed={seed})"),
+    ];
+    let count = Repeats::new(&installation.settings).calls(leg);
+    for (index, sample) in example.samples.iter().enumerate() {
+        let upstream = sample.upstream.filter(|_| is_backward);
+        let upstream = upstream.map_or(Literal::None, |it| Literal::Int(it.into()));
+        let times = match index {
+            0 => format!("for _ in range({count}):\n        "),
+            _ => String::new(),
+        };
+        lines.push(format!("inputs = [\n{}    ]", literals::slots(sample)));
+        lines.push(format!("{times}leg.run(inputs, upstream={upstream})"));
+    }
+    lines.push("print(*leg.outputs, sep=\"\\n\")".into());
+    let backend = leg.compile.as_ref().map(|it| it.backend.to_string());
+    if backend.is_some() {
+        lines.push("assert has_graph(), \"no graph was built\"".into());
+    }
+    let is_captured = leg.leg == Leg::Aclgraph || backend.as_deref() == Some("cudagraphs");
+    let checks = checks::of(example, count, is_captured);
+    lines.extend(checks.iter().map(|check| format!("require({check})")));
+    lines
+}
+
+fn function(leg: &LegSettings) -> String {
+    let Some(compile) = &leg.compile else {
+        return "call".to_owned();
+    };
+    let backend = match &compile.backend {
+        CompileBackend::Torchair => "__import__(\"torchair\").get_npu_backend()".to_owned(),
+        named => Literal::Str(named.to_string()).to_string(),
+    };
+    let [dynamic, fullgraph] = [compile.dynamic, compile.fullgraph].map(Literal::Bool);
+    format!("torch.compile(call, backend={backend}, dynamic={dynamic}, fullgraph={fullgraph})")
+}
