@@ -76,7 +76,7 @@ pub fn choose(
         warnings.extend(keep_unpassed(&mut rows, earlier)?);
         let odd = rows.iter().filter(|row| earlier.has_odd_status(&row.name));
         if let odd @ 1.. = odd.count() {
-            warnings.push(format!("--rerun: {odd} rows have a precision_status other than PASS, FAIL or SKIP, and run again"));
+            warnings.push(format!("--rerun: {odd} rows have a precision_status other than PASS, FAIL, XFAIL or SKIP, and run again"));
         }
         for row in &rows {
             if asked.is_none() {

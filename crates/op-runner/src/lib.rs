@@ -19,6 +19,7 @@ mod dump;
 mod environment;
 mod error;
 mod golden;
+mod known_failure;
 mod npy;
 mod outcome;
 mod pytorch;

@@ -8,7 +8,7 @@ use op_cases::Row;
 use serde::{Deserialize, Serialize};
 use tensor_compare::Report;
 
-/// A verdict. It prints as `PASS`, `SKIP` or `FAIL`.
+/// A verdict. It prints as `PASS`, `SKIP`, `FAIL` or `XFAIL`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 #[derive(strum::Display, strum::EnumString)]
@@ -19,8 +19,12 @@ pub enum Status {
     Pass,
     /// Nothing went wrong, and nothing was shown to be right.
     Skip,
-    /// Anything else.
+    /// Something went wrong.
     Fail,
+    /// A case failed that its row [marks](Row::known_failure) as failing. No leg has this status.
+    #[serde(rename = "XFAIL")]
+    #[strum(serialize = "XFAIL")]
+    KnownFailure,
 }
 
 /// Why a case or a leg failed, or was skipped.
@@ -48,6 +52,8 @@ pub struct Outcome {
     /// The worst of its legs' verdicts, or a failure if it has `errors`. An eager leg that is
     /// skipped does not count beside others.
     pub status: Status,
+    /// Its row's mark as a known failure.
+    pub known_failure: Option<String>,
     /// The `--seed` that gives the same inputs.
     pub seed: i128,
     /// The time that it took, in seconds.
@@ -180,6 +186,7 @@ impl Outcome {
             api_name: row.api.clone(),
             place: row.place.clone(),
             status: row.case.as_ref().map_or(Status::Fail, |_| Status::Skip),
+            known_failure: row.known_failure().map(str::to_owned),
             seed,
             duration_s: 0.0,
             errors: errors.collect(),

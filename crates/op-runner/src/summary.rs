@@ -108,9 +108,12 @@ impl Summary {
 
     fn test_lines(&self, tested: &Environment) -> Vec<String> {
         let mut lines = Vec::new();
-        for outcome in self.outcomes.iter().filter(|it| it.status == Status::Fail) {
+        let with = |status| self.outcomes.iter().filter(move |it| it.status == status);
+        for outcome in with(Status::KnownFailure).chain(with(Status::Fail)) {
             let (name, place) = (&outcome.testcase_name, &outcome.place);
-            lines.push(format!("FAIL {name} ({place})"));
+            lines.push(format!("{} {name} ({place})", outcome.status));
+            let mark = outcome.known_failure.iter();
+            lines.extend(mark.map(|mark| format!("  marked as a known failure: {mark}")));
             let details = [outcome.failures(), outcome.notes.clone()].concat();
             lines.extend(details.iter().map(|detail| format!("  {detail}")));
             let script = outcome.reproducer.iter();
@@ -120,12 +123,16 @@ impl Summary {
         let [passed, failed, skipped] = self.counts();
         let (name, version, device) = (&tested.name, &tested.version, &tested.device);
         let legs = self.legs.iter().join(", ");
+        let known = match self.count(Status::KnownFailure) {
+            0 => String::new(),
+            count => format!(", {count} failed as known"),
+        };
         lines.push(if self.task == Task::Save {
             format!("{skipped} saved for replay, {failed} failed")
         } else if self.outcomes.is_empty() && self.is_complete {
             "Nothing to rerun: every chosen case in the result file passed".to_owned()
         } else {
-            format!("{passed} passed, {failed} failed, {skipped} not compared ({legs} on {device}, {name} {version})")
+            format!("{passed} passed, {failed} failed{known}, {skipped} not compared ({legs} on {device}, {name} {version})")
         });
         let seed = self.outcomes.iter().map(|it| it.seed).all_equal_value();
         lines.extend(seed.map(|seed| format!("Seed: {seed}")));
@@ -157,6 +164,7 @@ impl Serialize for Summary {
             map.serialize_entry("complete", &self.is_complete)?;
             map.serialize_entry("passed", &passed)?;
             map.serialize_entry("failed", &failed)?;
+            map.serialize_entry("known_failures", &self.count(Status::KnownFailure))?;
             map.serialize_entry("skipped", &skipped)?;
             map.serialize_entry("cases", &self.outcomes)?;
             return map.end();

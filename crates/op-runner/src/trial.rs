@@ -11,8 +11,8 @@ use crate::dump::Dump;
 use crate::replay::store::Store;
 use crate::verdict::{is_reference, unjudged};
 use crate::{
-    Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, outcome, replay,
-    shrink, sizes,
+    Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, known_failure,
+    outcome, replay, shrink, sizes,
 };
 
 const FURTHER_SIZES: usize = 2;
@@ -43,6 +43,9 @@ pub(crate) fn run(context: &mut JobContext) -> Outcome {
         true => worst.unwrap_or(Status::Skip),
         false => Status::Fail,
     };
+    if matches!(context.settings.task, Task::Test | Task::Shrink(_)) {
+        known_failure::apply(&context.job.row, &mut outcome);
+    }
     outcome.duration_s = started.elapsed().as_secs_f64();
     outcome
 }

@@ -4,6 +4,7 @@ mod ascend;
 mod chains;
 mod compiled;
 mod files;
+mod known;
 mod outputs;
 mod running;
 mod shrinking;

@@ -16,7 +16,7 @@ pub(super) const DEFINING_COLUMNS: [&str; 10] = [
     "golden_api",
     "input_data_ranges",
 ];
-const OTHER_COLUMNS: [&str; 13] = [
+const OTHER_COLUMNS: [&str; 14] = [
     "testcase_name",
     "tensor_formats",
     "precision_tolerances",
@@ -24,6 +24,7 @@ const OTHER_COLUMNS: [&str; 13] = [
     "is_enabled",
     "priority",
     "remark",
+    "known_failure",
     "soc_series",
     "device_ids",
     "batch_axis",

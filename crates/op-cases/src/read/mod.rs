@@ -89,6 +89,13 @@ impl Row {
         Some(text)
     }
 
+    /// The cell `known_failure`, unless that is empty or says no.
+    pub fn known_failure(&self) -> Option<&str> {
+        let says_no =
+            |text: &str| matches!(values::truth(text), Ok(false)) || matches!(text, "None" | "-");
+        self.cell("known_failure").filter(|text| !says_no(text))
+    }
+
     /// The [cells](Self::cells) that decide the case's inputs and its golden.
     pub fn defining_cells(&self) -> impl Iterator<Item = &(String, String)> {
         let defines =

@@ -20,10 +20,15 @@ pub fn junit(name: &str, outcomes: &[Outcome]) -> String {
 fn test_case(outcome: &Outcome) -> TestCase {
     let mut status = match outcome.status {
         Status::Pass => TestCaseStatus::success(),
-        Status::Skip => TestCaseStatus::skipped(),
+        Status::Skip | Status::KnownFailure => TestCaseStatus::skipped(),
         Status::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    if outcome.status == Status::Fail {
+    if outcome.status == Status::KnownFailure {
+        let mark = printable(outcome.known_failure.as_deref().unwrap_or_default());
+        status.set_type("XFAIL");
+        status.set_message(format!("known failure: {mark}"));
+        status.set_description(printable(outcome.failures().join("; ")).to_string());
+    } else if outcome.status == Status::Fail {
         let message = printable(outcome.failures().join("; ")).to_string();
         let (place, seed) = (printable(&outcome.place), outcome.seed);
         status.set_description(format!("{place}, --seed {seed}: {message}"));

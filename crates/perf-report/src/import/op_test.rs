@@ -41,7 +41,10 @@ pub(super) fn read(text: &str) -> Result<Reading, Error> {
         let key = Key::with_batch(unshield(&record.text(case)?), unshield(&text(api)?), None)?;
         let result = Imported::new(key, Some(record.line));
         let status = record.text(status)?;
-        if status.eq_ignore_ascii_case("PASS") || status.eq_ignore_ascii_case("SKIP") {
+        if ["PASS", "SKIP", "XFAIL"]
+            .iter()
+            .any(|it| status.eq_ignore_ascii_case(it))
+        {
             return timed(result, record, &columns);
         }
         let mut legs = legs.iter();

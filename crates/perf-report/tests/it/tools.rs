@@ -69,6 +69,17 @@ fn estimates(slope: Option<f64>) -> String {
 }
 
 #[test]
+fn a_known_failure_is_no_fault() {
+    let run = run(&format!(
+        "{CASES}add,torch.add,XFAIL,50%,----,4.5,,,MISMATCH,1\n"
+    ));
+    assert_eq!(
+        values(&run),
+        ["add torch.add: eager_cpu_perf_us 4.5 us lower"]
+    );
+}
+
+#[test]
 fn a_case_gives_only_the_times_that_were_taken() {
     let rows = "add,torch.add,PASS,100%,----,4.500,,,,1\n'=cat,torch.cat,SKIP,,,,,,,1\n";
     let run = run(&format!("{CASES}{rows}"));

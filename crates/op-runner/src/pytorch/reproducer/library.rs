@@ -13,7 +13,7 @@ const SHARED: &[(&str, &str)] = modules!(
 );
 
 /// The imports and the definitions that `text` needs, with those that they need in turn.
-pub(super) fn needed_by(text: &str) -> (BTreeSet<&'static str>, String) {
+pub(super) fn needed_by(text: &str) -> (BTreeSet<String>, String) {
     let statements = SHARED.iter().flat_map(|(_, source)| statements(source));
     let (imports, mut left): (Vec<_>, Vec<_>) = statements
         .enumerate()
@@ -25,11 +25,15 @@ pub(super) fn needed_by(text: &str) -> (BTreeSet<&'static str>, String) {
         used.extend(words(definition));
         taken.push((place, definition));
     }
-    let is_needed = |line: &&str| {
-        let names = line.rsplit("import ").next().unwrap_or_default();
-        !line.starts_with("from .") && words(names).any(|name| used.contains(name))
+    let needed = |(_, line): (usize, &str)| {
+        let (start, names) = line.rsplit_once("import ").unwrap_or_default();
+        let is_used = |name: &&str| words(name).any(|root| used.contains(root));
+        let names = names
+            .split(", ")
+            .filter(|name| is_used(name) && !start.starts_with("from ."));
+        Vec::from_iter(names.map(|name| format!("{start}import {name}")))
     };
-    let imports = imports.into_iter().map(|(_, line)| line).filter(is_needed);
+    let imports = imports.into_iter().flat_map(needed);
     let mut definitions = taken.into_iter().sorted().map(|(_, text)| text);
     (imports.collect(), definitions.join("\n\n\n"))
 }

@@ -42,7 +42,7 @@ pub(super) fn script(installation: &Installation, example: &Counterexample) -> O
     }
     case += &format!("def main():\n{main}");
     let (mut imports, library) = library::needed_by(&case);
-    imports.extend(IMPORTS);
+    imports.extend(IMPORTS.map(String::from));
     let (comments, imports) = (comments.join("\n"), imports.iter().join("\n"));
     Some(format!(
         "{OPENING}\n{comments}\n{imports}\n\n\n{case}\n\n\n\
