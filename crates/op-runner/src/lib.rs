@@ -14,6 +14,7 @@
 
 mod array;
 mod choice;
+mod comparison;
 mod context;
 mod dump;
 mod environment;

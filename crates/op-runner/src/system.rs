@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use e2e_switches::Leg;
 use op_cases::Row;
 
-use crate::shrink::Comparison;
+use crate::comparison::Comparison;
 use crate::{Array, Binding, Environment, Error, Failure, Output, Sample, Worker};
 
 /// A framework or a runtime whose operators are tested. [`PyTorch`](crate::PyTorch) is one.

@@ -4,6 +4,7 @@ use e2e_switches::Leg;
 use op_cases::Case;
 use tensor_compare::{DType, Kind, Method, Report, Settings, compare_in_any_order, compare_scaled};
 
+use crate::comparison::Basis;
 use crate::context::JobContext;
 use crate::golden::is_wider;
 use crate::{Array, Binding, Expected, Failure, Output};
@@ -14,6 +15,8 @@ pub(crate) struct Verdict {
     pub(crate) failure: Option<Failure>,
     /// Why it proves nothing that the call was right, if so.
     pub(crate) untested: Option<Failure>,
+    /// The index and the dtype of each tensor whose values failed, and what they were judged by.
+    pub(crate) missed: Vec<(usize, DType, Basis)>,
 }
 
 /// The last call that the worker made, before its judge.
@@ -24,6 +27,9 @@ struct Hearing<'a, 'b> {
     expected: &'b Expected,
     /// Whether the call is the reference's own.
     is_itself: bool,
+    /// That of the comparison in hand.
+    basis: Basis,
+    missed: Vec<(usize, DType, Basis)>,
 }
 
 /// What the default method measures an error by.
@@ -52,12 +58,15 @@ impl JobContext<'_> {
             binding,
             expected,
             is_itself,
+            basis: Basis::default(),
+            missed: Vec::new(),
         };
         let mut reported = unjudged(outputs);
         Verdict {
             failure: hearing.check(outputs, &mut reported).err(),
             untested: hearing.untested(),
             outputs: reported,
+            missed: hearing.missed,
         }
     }
 }
@@ -133,12 +142,14 @@ impl Hearing<'_, '_> {
         let mut failure = None;
         for (index, (output, golden)) in outputs.iter().zip(&expected.goldens).enumerate() {
             let report = self.compare(index, output, golden, expected.unpromoted.get(index))?;
+            self.note(index, output, &report);
             failure = failure.or(mismatch(Failure::MISMATCH, "output", index, &report));
             reported[index].report = Some(report);
         }
         for (index, (found, wanted)) in (outputs.len()..).zip(inputs.iter().zip(&expected.written))
         {
             let report = self.compare(index, found, &wanted.golden, Some(&wanted.unpromoted))?;
+            self.note(index, found, &report);
             failure = failure.or(mismatch("INPUT_MISMATCH", "input", wanted.input, &report));
         }
         let may_differ = failure.is_some() && expected.is_random && !self.is_itself;
@@ -147,6 +158,11 @@ impl Hearing<'_, '_> {
             return Ok(());
         }
         failure.map_or(Ok(()), Err)
+    }
+
+    fn note(&mut self, index: usize, actual: &Array, report: &Report) {
+        let missed = (!report.passed()).then_some((index, actual.dtype, self.basis));
+        self.missed.extend(missed);
     }
 
     /// `plain` is the reference's result at the tested precision.
@@ -162,6 +178,7 @@ impl Hearing<'_, '_> {
         if self.is_itself && settings.method == Some(Method::CrossCheck) {
             settings.method = Some(Method::Mixed);
         }
+        (self.basis.settings, self.basis.has_third) = (settings, true);
         if settings.method != Some(Method::Scaled) {
             return by_name(actual, golden, plain, &settings).map_err(incomparable);
         }
@@ -200,6 +217,7 @@ impl Hearing<'_, '_> {
             Standard::Reference(third) => (third, false),
             Standard::Conditioning => (None, true),
         };
+        (self.basis.has_third, self.basis.is_itself) = (third.is_some(), is_itself);
         let is_whole = matches!(actual.dtype.kind(), Kind::Bool | Kind::Integer);
         let is_scaled = Settings::default().method_for(actual.dtype) == Method::Scaled;
         // Margins are dear to measure, and most outputs need none.

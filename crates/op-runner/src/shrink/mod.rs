@@ -12,7 +12,6 @@ use e2e_switches::Leg;
 use itertools::Itertools;
 use op_cases::{Call, folder_name};
 
-pub(crate) use self::counterexample::{Comparison, Subject};
 use crate::context::JobContext;
 use crate::{Counterexample, Failure, Outcome, Sample, dump};
 
@@ -40,8 +39,9 @@ pub(crate) fn run(
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    // A failure on further inputs may or may not need the call that came first.
-    let starts = [&samples[samples.len() - 1..], samples].into_iter().dedup();
+    // A failure may need the call that came first, whether on other inputs or on the same.
+    let twice = [samples, samples].concat();
+    let starts = [&samples[samples.len() - 1..], &twice[..2]].into_iter();
     let mut found = starts.filter_map(|samples| counterexample::find(context, leg, samples));
     let Some(best) = found.find(|found| is_alike(&found.failure, failure)) else {
         let note = "the failure did not come again, so there is no reproducer";

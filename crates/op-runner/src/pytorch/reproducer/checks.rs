@@ -5,7 +5,7 @@ use op_cases::Literal;
 use tensor_compare::Method;
 
 use super::literals::{list, torch_dtype};
-use crate::shrink::{Comparison, Subject};
+use crate::comparison::{Comparison, Subject};
 use crate::{Counterexample, Expected, Failure};
 
 /// Each is an expression that gives the cause of a failure, or nothing. An exception, a crash and a
@@ -29,8 +29,10 @@ pub(super) fn of(example: &Counterexample, repeats: u64, is_captured: bool) -> V
             vec![hook(example, expected)]
         }
         Failure::MISMATCH => values().collect(),
-        "INPUT_MISMATCH" => chain!([contract()], values()).collect(),
-        "WRITE_OUTSIDE_VIEW" | "ALIAS_MISMATCH" | "STRIDE_MISMATCH" => vec![contract()],
+        "INPUT_MISMATCH" if !example.comparisons.is_empty() => values().collect(),
+        "INPUT_MISMATCH" | "WRITE_OUTSIDE_VIEW" | "ALIAS_MISMATCH" | "STRIDE_MISMATCH" => {
+            vec![contract()]
+        }
         "DISTRIBUTION_MISMATCH" => {
             let written = expected.written.iter().map(|it| it.input).collect_vec();
             vec![format!(
@@ -66,11 +68,7 @@ fn comparison(it: &Comparison) -> String {
         Subject::Output(index) => format!("leg.outputs[{index}]"),
         Subject::Input(index) => format!("flatten(leg.slots)[{index}]"),
     };
-    // Integers get the default method's margins too, where rounding can move them.
-    let method = match it.margins {
-        Some(_) => Method::Scaled,
-        None => it.settings.method_for(it.dtype),
-    };
+    let method = it.method;
     let beside = [("third", &it.third), ("margins", &it.margins)];
     let beside = match method {
         Method::Scaled => &beside[..],
@@ -80,7 +78,7 @@ fn comparison(it: &Comparison) -> String {
     let beside = beside
         .iter()
         .map(|(name, array)| format!("{name}={}", array.as_ref().map_or("None".to_owned(), list)));
-    let limits = it.settings.limits(method, it.dtype).into_iter();
+    let limits = it.limits.iter().copied();
     let limits = limits.map(|(name, value)| format!("{name}={}", Literal::Float(value)));
     let golden = format!("golden={}", list(&it.golden));
     let words = chain!([subject, golden], beside, limits);

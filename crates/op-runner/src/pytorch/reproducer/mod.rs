@@ -57,6 +57,10 @@ fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
         "torch.set_num_threads(1)".to_owned(),
         "use_full_precision()".into(),
     ];
+    if installation.environment.device == "npu" {
+        lines.push("global torch_npu\n    import torch_npu".into());
+        lines.push("use_full_precision_on_ascend()".into());
+    }
     if !settings.plugins.is_empty() {
         let paths = settings
             .plugins
@@ -68,9 +72,6 @@ fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
             paths.format(", ")
         ));
     }
-    if installation.environment.device == "npu" {
-        lines.push("global torch_npu\n    import torch_npu".into());
-    }
     if settings.deterministic_level > 0 {
         lines.push("torch.use_deterministic_algorithms(True)".into());
     }
@@ -80,7 +81,7 @@ fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
     lines
 }
 
-/// The leg's calls, as many as it made, and then its checks.
+/// The leg's calls, as many as it made, and the checks of each call on the last inputs.
 fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexample) -> Vec<String> {
     let device = Literal::Str(installation.environment.device.clone());
     let is_backward = example.samples.iter().any(|it| it.case.backward);
@@ -93,21 +94,23 @@ fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexampl
     for (index, sample) in example.samples.iter().enumerate() {
         let upstream = sample.upstream.filter(|_| is_backward);
         let upstream = upstream.map_or(Literal::None, |it| Literal::Int(it.into()));
-        let times = match index {
-            0 => format!("for _ in range({count}):\n        "),
-            _ => String::new(),
-        };
         lines.push(format!("inputs = [\n{}    ]", literals::slots(sample)));
-        lines.push(format!("{times}leg.run(inputs, upstream={upstream})"));
+        lines.push(format!(
+            "for _ in range({}):",
+            if index == 0 { count } else { 1 }
+        ));
+        lines.push(format!("    leg.run(inputs, upstream={upstream})"));
     }
-    lines.push("print(*leg.outputs, sep=\"\\n\")".into());
+    // These go on with the last loop.
+    lines.push("    print(*leg.outputs, sep=\"\\n\")".into());
     let backend = leg.compile.as_ref().map(|it| it.backend.to_string());
     if backend.is_some() {
-        lines.push("assert has_graph(), \"no graph was built\"".into());
+        lines.push("    assert has_graph(), \"no graph was built\"".into());
     }
     let is_captured = leg.leg == Leg::Aclgraph || backend.as_deref() == Some("cudagraphs");
     let checks = checks::of(example, count, is_captured);
-    lines.extend(checks.iter().map(|check| format!("require({check})")));
+    let checks = checks.iter().map(|it| it.replace('\n', "\n    "));
+    lines.extend(checks.map(|check| format!("    require({check})")));
     lines
 }
 
