@@ -142,7 +142,9 @@ class Reference:
     def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
         """The first thing that a leg did wrong, apart from its values."""
         own = self.own.aftermath if self.own else None
-        first = contract.first_breach(self.before, own, found, earlier, self.writable, self._on_meta)
+        first = contract.first_breach(
+            self.before, own, found, earlier, self.writable, self._on_meta
+        )
         return {"reason": first[0], "column": None, "message": first[1]} if first else None
 
     def _on_meta(self) -> Any:
