@@ -44,7 +44,10 @@ def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> 
         if is_itself:
             # The type's largest value is an answer that depends on the type.
             is_limit = widest(golden).abs() == torch.finfo(torch.float64).max
-            margin = torch.where(is_limit, math.inf, 4 * margin)
+            # What cancels inside one kernel cannot be seen, so only a gross error counts.
+            of_outputs = (16 if is_narrow else 256) * unit * _largest([golden])
+            of_inputs = 256 * min(unit, 2**-24) * _largest(flatten(slots))
+            margin = torch.where(is_limit, math.inf, 4 * margin + of_outputs + of_inputs)
         margins.append(margin)
     return margins
 
@@ -217,6 +220,12 @@ def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generat
     order = torch.randperm(args[0].shape[dim], generator=generator)
     _, indices = func(args[0].index_select(dim, order), *args[1:], **kwargs)
     return result[0], order[indices]
+
+
+def _largest(tensors: Tensors) -> float:
+    """The largest finite magnitude of any float."""
+    sizes = (widest(it.detach()).abs() for it in tensors if is_inexact(it) and it.numel())
+    return max((float(it.nan_to_num(0, 0).max()) for it in sizes), default=0)
 
 
 def _is_narrow(dtype: torch.dtype) -> bool:

@@ -73,6 +73,9 @@ def to_bytes(tensor: torch.Tensor) -> bytes:
     """The elements in row-major order."""
     size = checked_size(tensor)
     dense = tensor.detach().cpu().to_dense().resolve_conj().resolve_neg().contiguous()
+    # A gradient that is known to be zero has no memory.
+    if dense._is_zerotensor():
+        return bytes(size)
     return bytes((ctypes.c_char * size).from_address(dense.data_ptr())) if size else b""
 
 

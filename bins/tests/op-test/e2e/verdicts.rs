@@ -158,6 +158,7 @@ fn nothing_passes_untested() {
             "torch.ops.verdicts.scribble|(4,)|'fp32'|||||torch.neg",
         ),
         ("PASS", "torch.sign|(4,)|'fp32'"),
+        ("PASS", "torch.sgn.backward|(4,)|'fp32'"),
     ];
     check("", compared);
     let compiled = [
