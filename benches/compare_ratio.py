@@ -15,7 +15,7 @@ from statistics import median
 from timing import build, print_targets, run
 
 ROUNDS = 7
-LEAST_SPEED_UP = 10
+LEAST_SPEED_UP = 20
 MOST_MEGABYTES = 50
 
 # These run in processes of their own, since a child's peak memory starts from its parent's.

@@ -31,7 +31,7 @@ def main() -> bool:
         for _ in range(ROUNDS):
             python = os.environ["OP_TEST_PYTHON"]
             imports.append(wall_seconds(python, "-c", "import torch, torch._dynamo"))
-            # A few rows are ill-conditioned, and fail against a promoted golden.
+            # Two rows fail: see docs/figures.md.
             ours.append(wall_seconds(tool, "e2e", *files, "--backend=cpu", "--seed=1", exit_code=1))
     suite, peer = statistics.median(ours), statistics.median(imports)
     ratio = suite / peer

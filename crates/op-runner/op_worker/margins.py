@@ -19,6 +19,8 @@ _SLOPES = 6
 # Inputs this far apart have rounding errors of their own, and are still the same kind of input.
 _NEARBY = 2**-5
 _NUDGE = 2**-14
+# Longer sums are expected to be made in parts.
+_MOST_TERMS = 2**14
 # PyTorch leaves open which of equal elements these pick.
 _ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
 
@@ -41,6 +43,8 @@ def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> 
         is_narrow, unit = _is_narrow(plain.dtype), torch.finfo(plain.dtype).eps / 2
         multiple = 8 if is_narrow else 32
         margin = (2 if is_narrow else 16) * unit * slope + multiple * error + 1.25 * reach
+        if probe.terms > 1 and not is_narrow and golden.shape == plain.shape:
+            margin += _for_another_order(golden, error, unit * math.sqrt(probe.terms))
         if is_itself:
             # The type's largest value is an answer that depends on the type.
             is_limit = widest(golden).abs() == torch.finfo(torch.float64).max
@@ -52,12 +56,23 @@ def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> 
     return margins
 
 
+def _for_another_order(golden: torch.Tensor, error: torch.Tensor, share: float) -> torch.Tensor:
+    """A right kernel need not sum in the CPU's good order, or be lucky in the same places."""
+    sizes = widest(golden.detach()).abs().nan_to_num(0, 0).flatten()
+    by_size, elsewhere = sizes.argsort(), torch.empty_like(sizes)
+    elsewhere[by_size] = error.flatten()[by_size].cummax(0).values
+    margin = share * (sizes + sizes.median() / 8) + 4 * elsewhere
+    return margin.view(error.shape) * (error > 0)
+
+
 class _Probe:
     """Calls the reference near one set of inputs. Each measure is a tensor for each output."""
 
     def __init__(self, run: Run, slots: list[Any], can_widen: bool) -> None:
         self.run, self.slots, self.can_widen = run, slots, can_widen
         self.generator = torch.Generator().manual_seed(0)
+        # About the most terms that a step sums, once `reaches` has seen the steps.
+        self.terms = 1
         self.plain = [output.detach() for output in run(remade(slots))]
         floats = [it.dtype for it in [*flatten(slots), *self.plain] if is_inexact(it)]
         self.dtype = max(floats, key=lambda it: torch.finfo(it).eps, default=torch.float32)
@@ -152,7 +167,7 @@ class _Probe:
             slots = self.moved(share, seed, wide=True)
             mode = _Rounding(self.dtype, self.generator if seed else None)
             rounded = self.run_within(mode, slots)
-            steps = mode.steps
+            steps, self.terms = mode.steps, min(mode.terms, _MOST_TERMS)
             return self.gaps(rounded, self.golden) if steps > 1 or shake_inputs else self.zeros()
 
         return self.ranked(measure, _DRAWS, 1)
@@ -172,7 +187,7 @@ class _Rounding(TorchDispatchMode):
         super().__init__()  # type: ignore[no-untyped-call]
         self.dtype, self.generator = dtype.to_real(), generator
         # The number of steps that can go more than one way.
-        self.steps = 0
+        self.steps, self.terms = 0, 1
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -188,11 +203,15 @@ class _Rounding(TorchDispatchMode):
             self.steps += 1
             return _with_other_ties(func, args, kwargs, self.generator)
         result = func(*args, **kwargs)
+        outputs = _floats(result)
+        if torch.Tag.pointwise not in func.tags and outputs:
+            fewest = min(output.numel() for output in outputs)
+            for x in _floats(args):
+                self.terms = max(self.terms, x.numel() // fewest, *x.shape)
         # A cast is a rounding that the call asks for.
         if func is not torch.ops.aten._to_copy.default:
-            for output in result if isinstance(result, tuple | list) else [result]:
-                if isinstance(output, torch.Tensor) and is_inexact(output):
-                    self.round(torch.view_as_real(output) if output.is_complex() else output)
+            for output in outputs:
+                self.round(torch.view_as_real(output) if output.is_complex() else output)
         return result
 
     def round(self, output: torch.Tensor) -> None:
@@ -222,9 +241,14 @@ def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generat
     return result[0], order[indices]
 
 
+def _floats(value: Any) -> Tensors:
+    items = value if isinstance(value, tuple | list) else [value]
+    return [it for it in items if isinstance(it, torch.Tensor) and is_inexact(it) and it.numel()]
+
+
 def _largest(tensors: Tensors) -> float:
     """The largest finite magnitude of any float."""
-    sizes = (widest(it.detach()).abs() for it in tensors if is_inexact(it) and it.numel())
+    sizes = (widest(it.detach()).abs() for it in _floats(tensors))
     return max((float(it.nan_to_num(0, 0).max()) for it in sizes), default=0)
 
 

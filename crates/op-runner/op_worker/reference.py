@@ -17,6 +17,8 @@ from .widening import in_float64, one_step_wider
 from .wire import Message, describe
 
 _CUSTOM = re.compile(r"torch\.ops\.(?!aten\.|prims\.)(\w+)\.(\w+)|torch_(npu)\.(\w+)")
+# PyTorch leaves open the signs of these vectors, and the order of complex eigenvalues.
+_NOT_UNIQUE = re.compile(r"[._](svd|eigh?|eigvals)\b")
 
 
 def custom_operators(text: str) -> set[str]:
@@ -115,6 +117,10 @@ class Reference:
             return [], describe(error)
         if self.is_random and not self._drew_the_same():
             return [], "other random numbers"
+        if _NOT_UNIQUE.search(self.case.programs[-1].text):
+            pairs = zip(wide, self.results, strict=False)
+            if any((one - own).norm() > one.norm() / 1024 for one, own in pairs if is_inexact(own)):
+                return [], "another of the valid answers"
         if any(it.numel() * it.element_size() > MAX_BYTES for it in wide):
             return [], "an output past the limit"
         is_alike = len(wide) == len(self.results)

@@ -1,6 +1,7 @@
 //! The default method: no element may be further off than the computation's own rounding explains.
 
 use std::io::{Read, Seek};
+use std::ops::Range;
 
 use crate::compare::{check_third, settled_unread};
 use crate::exact::distance;
@@ -9,6 +10,9 @@ use crate::tensor::{for_each_block, for_each_block_of, rewind};
 use crate::worst::{Pair, Tally};
 use crate::yardstick::{Precision, ThirdErrors, magnitude, typical_magnitude};
 use crate::{DType, Element, Error, Kind, Method, Report, Settings, Tensor, Value};
+
+/// The elements that are judged one by one if one of them may set a record.
+const FEW: usize = 32;
 
 /// Judges `actual` by [`Method::Scaled`]. Each element must be near the golden or near `third`, a
 /// trusted implementation's output at the tested precision.
@@ -135,26 +139,44 @@ impl Scan {
         if self.actual == self.golden && block.actual == block.golden {
             return;
         }
-        let is_real = self.actual.kind() == Kind::Float;
         let are_single = self.golden.bytes() <= 4 && self.margins != Some(DType::Float64);
-        let (mut singles, mut doubles) = ([[0f32; CHUNK]; 3], [[0f64; CHUNK]; 3]);
-        for first in (0..count).step_by(CHUNK) {
-            let length = CHUNK.min(count - first);
-            let is_plain = match are_single {
-                _ if !is_real => false,
-                true => self.count(self.part(block, first, length), &mut singles),
-                false => self.count(self.part(block, first, length), &mut doubles),
-            };
-            for at in (first..first + length).filter(|_| !is_plain) {
-                self.add_one(start + at as u64, self.part(block, at, 1));
+        match self.actual.kind() {
+            Kind::Float if are_single => self.add_floats::<f32>(start, block, count),
+            Kind::Float => self.add_floats::<f64>(start, block, count),
+            _ => self.add_each(start, block, 0..count),
+        }
+    }
+
+    /// Narrows down to the few elements that need a closer look.
+    fn add_floats<W: Real>(&mut self, start: u64, block: Run, count: usize) {
+        let mut room = [[W::default(); CHUNK]; 3];
+        let pieces = |all: Range<usize>, size: usize| {
+            let end = all.end;
+            all.step_by(size)
+                .map(move |first| first..end.min(first + size))
+        };
+        for chunk in pieces(0..count, CHUNK) {
+            if self.count(self.part(block, &chunk), &mut room) {
+                continue;
+            }
+            for few in pieces(chunk, FEW) {
+                if !self.count(self.part(block, &few), &mut room) {
+                    self.add_each(start, block, few);
+                }
             }
         }
     }
 
-    fn part<'a>(&self, run: Run<'a>, first: usize, length: usize) -> Run<'a> {
+    fn add_each(&mut self, start: u64, block: Run, places: Range<usize>) {
+        for at in places {
+            self.add_one(start + at as u64, self.part(block, &(at..at + 1)));
+        }
+    }
+
+    fn part<'a>(&self, run: Run<'a>, places: &Range<usize>) -> Run<'a> {
         let part = |bytes: &'a [u8], dtype: Option<DType>| {
             let width = dtype.map_or(0, DType::bytes);
-            &bytes[first * width..][..length * width]
+            &bytes[places.start * width..places.end * width]
         };
         Run {
             actual: part(run.actual, Some(self.actual)),
@@ -206,6 +228,17 @@ impl Scan {
         ]
         .map(|value| W::narrow(value.min(W::MAX.into())));
 
+        // In a tensor that passes, the share of the golden settles nearly every chunk by itself.
+        if self.third.is_none() && self.tally.misses == 0 {
+            let (bound, mut are_within) = (bar * share, true);
+            for (&actual, &golden) in actual.iter().zip(&*golden) {
+                let error = (actual - golden).abs();
+                are_within &= (error <= bound * golden.abs().larger(scale)) & (error <= largest);
+            }
+            if are_within {
+                return true;
+            }
+        }
         let (mut agreeing, mut plain) = (0u32, 0u32);
         for ((&actual, &golden), &margin) in actual.iter().zip(&*golden).zip(&*margins) {
             let (error, size) = ((actual - golden).abs(), golden.abs());

@@ -3,8 +3,8 @@
 use crate::real::{Real, for_each_chunk};
 use crate::{DType, Kind, Value};
 
-/// The most elements of a block that its typical magnitude is taken from.
-const SAMPLED: usize = 256;
+/// About how many elements of a block its typical magnitude is taken from.
+const SAMPLED: usize = 64;
 /// The fewest errors of a third output that a margin rests on, if it has as many.
 const FEWEST_ERRORS: u64 = 16;
 /// Where values cancel, one relative error says little of the next, so their bound is this much wider.
