@@ -12,6 +12,8 @@ use crate::{Figures, Saving};
 /// half-width of the network's range, which is wider with a tight arena or a dedicated cache.
 const LAYER_ERROR: f64 = 0.05;
 const RANGE_SHARE: f64 = 0.75;
+/// A range that ends beyond this multiple is for a setback that Vela seldom takes.
+const USUAL_TOP: f64 = 1.5;
 /// A softmax takes many small operations, whose errors add up.
 const SOFTMAX_ERROR: f64 = 0.3;
 /// The error in all cycles when SRAM is tight, since any change can then tip Vela's schedule.
@@ -77,6 +79,7 @@ impl Cost {
             _ => 0.0,
         };
         let [low, high] = estimate.cycles_range.map(|end| end.0 as f64);
+        let high = high.min(USUAL_TOP * usage.cycles as f64);
         let error =
             LAYER_ERROR.max(RANGE_SHARE * (high - low) / (2.0 * usage.cycles.max(1) as f64));
         let errors = network.graph().nodes().iter().map(|node| match node.op {
