@@ -69,7 +69,16 @@ pub(crate) fn history(database: &Connection, runs: &[Run]) -> Result<History, Er
                     entry.insert(series.on(Arc::clone(&run.machine)))
                 }
             };
-            series.push(Arc::clone(&run.commit), point.get(1)?);
+            // One result that was recorded under two branches is still one.
+            let point = (&*run.commit, point.get(1)?);
+            if series
+                .commits()
+                .next_back()
+                .zip(series.values().last().copied())
+                != Some(point)
+            {
+                series.push(Arc::clone(&run.commit), point.1);
+            }
             if marks & ACCEPTED != 0 {
                 series.accept();
             }

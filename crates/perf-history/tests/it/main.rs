@@ -46,6 +46,26 @@ fn keys_and_metrics_come_back_as_they_went_in() {
 }
 
 #[test]
+fn a_result_that_is_recorded_under_two_branches_counts_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut store = Store::create(&folder.path().join("db")).unwrap();
+    let row =
+        Row::new(Key::new("net", "", 1).unwrap()).with(Measurement::new(Metric::KERNEL_RATE, 5.0));
+    for (branch, commit) in [("topic", "a"), ("main", "a"), ("main", "b")] {
+        store
+            .record([(&row, &Revision::new(branch, commit))])
+            .unwrap();
+    }
+    let mut selection = Selection::default();
+    selection.tip = perf_history::Tip::Revision(Revision::new("topic", "c"), None);
+    assert!(
+        store.history(&selection).unwrap().series[0]
+            .commits()
+            .eq(["a", "b"])
+    );
+}
+
+#[test]
 fn version_1_opens() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("db");

@@ -101,7 +101,8 @@ impl Baseline {
     /// How far a run of a series that is judged alone may lie from `centre`.
     pub(crate) fn half_width(&self, centre: f64, levels: &Levels) -> f64 {
         let runs = levels.spans.last().map_or(0, |span| span.end);
-        let scatter = self.scatter(centre, runs, levels.noise, &Suite::of(&[]));
+        let scatter =
+            self.deviations(runs, levels.noise, &Suite::of(&[])) * levels.noise.at(centre);
         self.tolerance(centre)
             .max(if runs < LEAST_RUNS { 0.0 } else { scatter })
     }
@@ -125,7 +126,7 @@ impl Baseline {
     ) -> Standard {
         let Level { runs, stretches } = self.follow(values, direction, noise);
         let centre = self.centre(&runs);
-        let scatter = self.scatter(centre, runs.len(), noise, suite);
+        let scatter = noise.reach(centre, self.deviations(runs.len(), noise, suite), direction);
         let half_width = scatter.max(self.tolerance(centre));
 
         let worsening = |a: &f64, b: &f64| Direction::worsening(direction, a - b).total_cmp(&0.0);
@@ -202,10 +203,10 @@ impl Baseline {
         (OUTLYING * noise.at(centre)).max(self.tolerance(centre))
     }
 
-    /// How far noise may take a run from a `centre` that is the median of so many `runs`.
-    fn scatter(&self, centre: f64, runs: usize, noise: Noise, suite: &Suite) -> f64 {
+    /// How many times `noise` a run may be from a centre that is the median of so many `runs`.
+    fn deviations(&self, runs: usize, noise: Noise, suite: &Suite) -> f64 {
         let runs = runs.min(self.window).max(1) as f64;
-        suite.multiple(noise) * noise.at(centre) * (1.0 + FRAC_PI_2 / runs).sqrt()
+        suite.multiple(noise) * (1.0 + FRAC_PI_2 / runs).sqrt()
     }
 }
 

@@ -12,17 +12,18 @@ const LEAST_TIES: f64 = 0.3;
 const TICKS: f64 = 2.1;
 
 /// Whether equal code gave equal values. A coarse clock gives many equal values too, but it keeps
-/// flicking by a tick and back, and has no finer step.
+/// coming back to them, by steps that are mostly as fine as any that it has.
 pub(super) fn is_exact(values: &[f64]) -> bool {
     let moves = values.iter().copied().dedup().collect_vec();
     let ties = values.len() - moves.len();
     if (ties as f64) < LEAST_TIES * values.len().saturating_sub(1) as f64 {
         return false;
     }
-    let (tick, _) = extremes(moves.array_windows().map(|[a, b]| (b - a).abs()));
-    let is_flick = |[a, b, c]: &&[f64; 3]| a == c && (b - a).abs() <= TICKS * tick;
-    let flicks = moves.array_windows().filter(is_flick).count();
-    flicks < 3 || flicks * 12 < values.len() || flicks * 3 < moves.len()
+    let steps = moves.array_windows().map(|[a, b]| (b - a).abs());
+    let (tick, _) = extremes(steps.clone());
+    let ticks = steps.filter(|&step| step <= TICKS * tick).count();
+    let returns = moves.len() - moves.iter().unique_by(|it| it.to_bits()).count();
+    returns < 3 || returns * 12 < values.len() || ticks * 2 < moves.len()
 }
 
 /// Each step of at least `least_change`, and each smaller one with which such steps add up to that.

@@ -4,8 +4,10 @@ use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
-/// The share of healthy runs of a suite that may fail for noise.
-const SUITE_ALARMS: f64 = 0.03;
+use crate::direction::Direction;
+
+/// The share of healthy runs of a suite that would fail if noise were known without bias.
+const SUITE_ALARMS: f64 = 0.02;
 /// The most that one series may have of that.
 const SERIES_ALARMS: f64 = 0.001;
 /// Fewer series than this say too little about one another.
@@ -14,6 +16,8 @@ const LEAST_POOLED: usize = 8;
 const MOST_BORROWED: f64 = 200.0;
 /// A series whose noise is so many deviations from the others' is judged by its own.
 const UNLIKE: f64 = 3.0;
+/// This keeps the band of a wild series finite.
+const MOST_LOG: f64 = 10.0;
 
 /// What the runs of one series say about its noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +34,16 @@ impl Noise {
     /// The deviation of a run at `level`, in the series' unit.
     pub(super) fn at(self, level: f64) -> f64 {
         self.share * self.unit.unwrap_or(level.abs())
+    }
+
+    /// How far so many `deviations` take a run from `level`, for the worse. Noise that multiplies
+    /// reaches further up than down.
+    pub(super) fn reach(self, level: f64, deviations: f64, direction: Option<Direction>) -> f64 {
+        match (self.unit, direction) {
+            (Some(_), _) => deviations * self.at(level),
+            (None, Some(Direction::Higher)) => -level * (-deviations * self.share).exp_m1(),
+            (None, _) => level.abs() * (deviations * self.share).min(MOST_LOG).exp_m1(),
+        }
     }
 
     /// The logarithm of the variance, less its bias, and how uncertain that is as a variance.

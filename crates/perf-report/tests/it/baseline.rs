@@ -219,6 +219,18 @@ fn a_result_that_the_history_cannot_judge_is_named() {
 }
 
 #[test]
+fn a_coarse_clock_s_noise_is_not_taken_for_exact_counts() {
+    let mut rng = Rng::with_seed(2);
+    let mut is_alarm = |ticks: f64| {
+        let values = (0..41).map(|_| (40.3 + ticks * normal(&mut rng)).round());
+        let values: Vec<_> = values.collect();
+        judge(&values[..40], values[40]) != Status::Pass
+    };
+    let trials = [0.4, 0.6, 0.8, 1.0].repeat(50).into_iter();
+    assert!(trials.filter(|&ticks| is_alarm(ticks)).count() <= 3);
+}
+
+#[test]
 fn reverted_commits_in_exact_counts_are_not_a_coarse_clock() {
     let mut earlier = [1000.0; 30];
     (earlier[8], earlier[15]) = (800.0, 800.0);
