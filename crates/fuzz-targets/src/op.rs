@@ -31,6 +31,9 @@ pub(crate) fn cases(text: &str) {
         match &row.case {
             Ok(case) if case.bytes() < MAX_DRAWN_BYTES => {
                 Generator::new(1, Distribution::Uniform).inputs(case);
+                for mut shorter in case.shorter() {
+                    shorter.drop_unused_slots();
+                }
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 use sha2::{Digest, Sha256};
 use tensor_compare::{DType, Value};
 
+use crate::chain::backward_ending;
 use crate::literal::Parser;
 use crate::{Call, Literal, Problem, Reason};
 
@@ -124,7 +125,7 @@ impl Case {
     pub(crate) fn plain(api: &str, call: Call, slots: Vec<Slot>) -> Self {
         Self {
             call,
-            backward: api.ends_with(".backward"),
+            backward: backward_ending(api).is_some(),
             slots,
             parameter_slots: 0,
             out_slots: Vec::new(),

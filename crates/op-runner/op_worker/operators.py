@@ -32,7 +32,7 @@ _CASTS = {"bfloat16", "bool", "byte", "char", "double", "float", "half", "int", 
 _CASTS |= {"cdouble", "cfloat"}
 # Methods that have no kernel, and are of use only within a chain.
 _PLAIN_METHODS = {"cpu", "dim", "element_size", "ndimension", "nelement", "new_tensor", "numel"}
-_PLAIN_METHODS |= {"size", "storage_offset", "stride", "type"}
+_PLAIN_METHODS |= {"size", "storage_offset", "stride", "tolist", "type"}
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _in_torch(path: list[str]) -> list[Signature]:
     is_method = path[0] == "Tensor"
     if inspect.isfunction(function) and function.__module__ in _OPERATOR_MODULES:
         return [] if path[-1].startswith("_") else [_of_function(function)]
-    if is_method and inspect.isfunction(function) and _overloads("aten", path[-1]):
+    if is_method and inspect.isfunction(function) and _is_function_too(path[-1]):
         return [_of_function(function)]
     if is_method and path[-1] in _CASTS:
         return [(Parameter("self", "tensor", required=True),)]
@@ -114,6 +114,10 @@ def _in_torch(path: list[str]) -> list[Signature]:
     if inspect.isbuiltin(function):
         return [tuple(map(_as_input, one)) for one in _overloads("aten", function.__name__)]
     return []
+
+
+def _is_function_too(method: str) -> bool:
+    return method in torch.functional.__all__ or bool(_overloads("aten", method))
 
 
 def _as_input(parameter: Parameter) -> Parameter:

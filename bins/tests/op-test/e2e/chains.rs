@@ -103,6 +103,7 @@ fn only_operators_and_layers_can_be_called() {
         ("x0.device.type.format(x0)", "API_PARSE_FAIL"),
         ("torch.set_default_dtype(torch.half)", "API_PARSE_FAIL"),
         ("nn.DataParallel(nn.ReLU())(x0)", "API_PARSE_FAIL"),
+        ("x0.backward(x0); x0", "API_PARSE_FAIL"),
         ("nn.Parameter", "API_PARSE_FAIL"),
         ("x0 * nn.ReLU().training", "API_PARSE_FAIL"),
         ("nn.Linear(2)(x0)", "CELL_INVALID"),

@@ -114,6 +114,7 @@ fn only_operators_can_be_named() {
         "torch.ops.aten.abs.default",
         "torch.Tensor.__neg__",
         "torch.Tensor.half",
+        "torch.Tensor.unique",
         "torch.linalg.norm",
     ];
     let names = others.iter().chain(&operators);

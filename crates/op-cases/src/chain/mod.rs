@@ -130,7 +130,7 @@ impl Call {
     /// Reads a name, or statements such as `y = -x0; torch.cat([y, y], dim=0)`. `.backward` may
     /// follow.
     pub(crate) fn read(parser: &mut Parser, slots: usize) -> Result<Self, Flaw> {
-        parser.drop_ending(".backward");
+        parser.drop_ending(backward_ending(parser.rest()).unwrap_or_default());
         let text = parser.rest();
         let root = text.split('.').next().unwrap_or_default();
         if text.split('.').all(api::is_identifier) && names::slot(root).is_none() {
@@ -140,6 +140,13 @@ impl Call {
         let steps = steps.map_err(|error| Flaw(Reason::Api, error.message))?;
         Ok(Self::Chain(steps))
     }
+}
+
+/// The end of `api` that asks for gradients, if it has one.
+pub(crate) fn backward_ending(api: &str) -> Option<&'static str> {
+    [".backward", ".backward()"]
+        .into_iter()
+        .find(|ending| api.ends_with(ending))
 }
 
 impl Step {

@@ -13,7 +13,7 @@ const ALIASES: [(&str, &str); 3] = [
 ];
 
 pub(super) const HELPERS: &str = "\
-    abs bool float int len list max min pow round sum tuple \
+    abs bool divmod float int len list max min pow round sum tuple \
     math.ceil math.cos math.erf math.exp math.floor math.log math.log10 math.log2 math.pow \
     math.prod math.sin math.sqrt math.tan math.tanh \
     torch.Size torch.as_tensor torch.device torch.finfo torch.iinfo torch.numel torch.tensor";

@@ -1,4 +1,5 @@
 use op_cases::{Call, Case, Form, Operand, Problem, Reason, Slot, TensorSpec};
+use proptest::prelude::*;
 use tensor_compare::DType;
 
 fn slot() -> Slot {
@@ -51,7 +52,8 @@ fn a_chain_may_be_spelt_in_many_ways() {
     ] {
         assert_eq!(call(text), call(plain), "{text}");
     }
-    assert!(read("(x0 * x1).sum().backward").unwrap().backward);
+    let backward = read("(x0 * x1).sum().backward").unwrap();
+    assert!(backward.backward && read("(x0 * x1).sum().backward()") == Ok(backward));
     let mixed = call("y = F.gelu(x0 @ x1.T); y[0] += len(y); y.sum()");
     let methods = [
         "T",
@@ -180,4 +182,61 @@ fn a_result_can_become_an_input() {
     let mut rest = whole.given(product, slot());
     assert_eq!(rest.drop_unused_slots(), [false, false, true]);
     assert_eq!(rest, Case::new("x0.cosh()", vec![slot()]).unwrap());
+}
+
+/// Mostly well-formed, so that they get past the first token.
+fn chains() -> impl Strategy<Value = String> {
+    let of = |words: &'static str| prop::sample::select(Vec::from_iter(words.split(' ')));
+    let leaf = of("x0 x1 x0 x1 a b m 2 -1 [] 'é;' nn.ReLU()").prop_map(String::from);
+    let forms = of(
+        "(A+B) A*B -A A[B] A[:B,] (A,B) [A,*B] A.T A.add_(B) m(A) torch.add(A,out=B) m.eval() \
+         nn.Sequential(A) A=B A]( A#B",
+    );
+    let value = leaf.prop_recursive(3, 12, 2, move |inner| {
+        let parts = (forms.clone(), inner.clone(), inner);
+        parts.prop_map(|(form, a, b)| form.replace('B', &b).replace('A', &a))
+    });
+    let statement = (of("a= b= a,b= (a,*b)= a+= a[0]= x0[1:]*= m= a=b=  "), value);
+    let statements =
+        prop::collection::vec(statement.prop_map(|(to, it)| format!("{to}{it}")), 1..4);
+    statements.prop_map(|all| format!("a=-x0;b=x1.abs();m=nn.ReLU();{}", all.join(";")))
+}
+
+fn refers_back(case: &Case) -> bool {
+    fn check(operand: &Operand, steps: usize, slots: usize) -> bool {
+        match operand {
+            Operand::Slot(slot) => *slot < slots,
+            Operand::Step(step, _) => *step < steps,
+            Operand::Starred(inner) => check(inner, steps, slots),
+            Operand::List(all) | Operand::Tuple(all) | Operand::Slice(all) => {
+                all.iter().all(|it| check(it, steps, slots))
+            }
+            _ => true,
+        }
+    }
+    let Call::Chain(steps) = &case.call else {
+        return true;
+    };
+    let mut steps = steps.iter().enumerate();
+    steps.all(|(index, step)| {
+        step.arguments
+            .iter()
+            .all(|(_, it)| check(it, index, case.slots.len()))
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..test_support::seeded() })]
+
+    #[test]
+    fn every_step_takes_only_slots_and_earlier_results(text in chains()) {
+        if let Ok(case) = read(&text) {
+            let results = case.intermediates();
+            let parts = results.iter().flat_map(|it| [case.up_to(it), case.given(it, slot())]);
+            for mut part in case.shorter().into_iter().chain(parts).chain([case.clone()]) {
+                part.drop_unused_slots();
+                prop_assert!(refers_back(&part), "{:?}", part.call);
+            }
+        }
+    }
 }
