@@ -153,3 +153,12 @@ fn only_the_operator_at_fault_stays() {
         "{script}"
     );
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_view_that_the_fault_needs_is_cut_as_a_view() {
+    let (suite, _) = shrink(&["overrun|torch.relu|(6, 4)|'fp32'|(6, 5)|(5, 1)"], "");
+    let script = suite.read("reproducers/overrun.py");
+    let view = "torch.tensor([0.0, 0.0], dtype=torch.float32).as_strided([1, 1], [5, 1], 0)";
+    assert!(script.contains(view), "{script}");
+}

@@ -9,6 +9,7 @@ import os
 import torch
 
 calls = itertools.count()
+first_results = {}
 
 
 def trample(x):
@@ -22,9 +23,9 @@ def overrun(x):
     return x.relu()
 
 
-def stale():
-    first = {}
-    return lambda x: first.setdefault(x.shape, x.atan()).clone()
+def stale(x):
+    """Its memory outlasts a compilation."""
+    return first_results.setdefault(x.shape, x.atan()).clone()
 
 
 def crash(x):
@@ -50,7 +51,7 @@ def faults():
         "relu": overrun,
         "clone": lambda x: x,
         "neg": lambda x: x.neg().T.contiguous().T,
-        "atan": stale(),
+        "atan": stale,
         "mul": lambda x, _: Unweighted.apply(x),
         "exp": lambda x: x.exp() + next(calls) % 7,
         "rand_like": lambda x: torch.rand_like(x) / 2,

@@ -39,9 +39,12 @@ pub(crate) fn run(
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    // A failure may need the call that came first, whether on other inputs or on the same.
+    // A failure may need the call that came first, whether on other inputs or on the same. After a
+    // second draw that call stays: the worker may remember it where a new process would not.
     let twice = [samples, samples].concat();
-    let starts = [&samples[samples.len() - 1..], &twice[..2]].into_iter();
+    let is_redrawn = samples.len() > 1 && samples.iter().map(Sample::shapes).all_equal();
+    let starts = [&samples[samples.len() - 1..], &twice[..2]];
+    let starts = starts.into_iter().skip(usize::from(is_redrawn));
     let mut found = starts.filter_map(|samples| counterexample::find(context, leg, samples));
     let Some(best) = found.find(|found| is_alike(&found.failure, failure)) else {
         let note = "the failure did not come again, so there is no reproducer";
@@ -109,7 +112,8 @@ impl Search<'_, '_> {
         });
         let is_new = |changed: &Vec<Sample>| {
             let new = &changed[earlier.len()];
-            new.storages != last.storages || new.shapes() != last.shapes()
+            let stays_apart = changed[0].storages != new.storages || samples[0] == *last;
+            stays_apart && (new.storages != last.storages || new.shapes() != last.shapes())
         };
         let mut changes = changes.filter(is_new).dedup().take(self.tries);
         changes.any(|changed| self.attempt(&changed))

@@ -4,6 +4,7 @@ use std::iter::once;
 use std::ops::Range;
 
 use itertools::Itertools;
+use op_cases::TensorSpec;
 
 use super::Candidates;
 use crate::Sample;
@@ -39,9 +40,11 @@ pub(super) fn smaller(sample: &Sample) -> Candidates<'_> {
         .map(|(group, window)| (group.to_vec(), window));
     // The first cuts nothing, and only does away with views.
     let cuts = once((Vec::new(), 0..0)).chain(cuts).collect_vec();
-    let parts = cuts
-        .into_iter()
-        .map(|(group, window)| cut(sample, &group, &window));
+    // If the fault needs a view, the same cuts are made within that.
+    let has_views = sample.case.tensors().any(TensorSpec::is_view);
+    let ways = [cut, cut_view].into_iter().take(1 + usize::from(has_views));
+    let parts = cuts.into_iter().cartesian_product(ways);
+    let parts = parts.map(|((group, window), way)| way(sample, &group, &window));
     Box::new(parts.chain(once(without_unit_dimension(sample))))
 }
 
@@ -57,6 +60,28 @@ fn cut(sample: &Sample, axes: &[(usize, usize)], window: &Range<u64>) -> Sample 
         tensor.reshape(tensor.shape.clone());
     }
     sample
+}
+
+/// The same, but a view keeps its strides, and as much storage before and after it as it had.
+fn cut_view(sample: &Sample, axes: &[(usize, usize)], window: &Range<u64>) -> Sample {
+    let mut part = cut(sample, axes, window);
+    let wholes = sample.case.tensors().zip(&sample.storages);
+    for (index, ((tensor, storage), (view, bytes))) in part.tensors_mut().zip(wholes).enumerate() {
+        if !view.is_view() {
+            continue;
+        }
+        let (mut start, mut end) = (0, view.stored_elements());
+        for &(_, axis) in axes.iter().filter(|(tensor, _)| *tensor == index) {
+            start += window.start * view.strides[axis];
+            end = end.saturating_sub((view.shape[axis] - window.end) * view.strides[axis]);
+        }
+        let width = view.dtype.bytes();
+        if let Some(kept) = bytes.get(start as usize * width..end as usize * width) {
+            (tensor.strides, tensor.offset) = (view.strides.clone(), view.offset);
+            (tensor.storage, *storage) = (vec![end - start], kept.to_vec());
+        }
+    }
+    part
 }
 
 fn without_unit_dimension(sample: &Sample) -> Sample {
