@@ -21,7 +21,7 @@ from .trials import Trial
 
 TARGET = 0.95
 METHODS = {"op-test": [], "--compare mixed": ["--compare", "mixed"]}
-JUDGES = ["op-test", "assert_close", "--compare mixed"]
+JUDGES = ["op-test", "assert_close", "--compare mixed", "its values alone"]
 # These show that a row or a backend of ours is broken, and say nothing of a verdict.
 BROKEN = {"GRAPH_EXEC_FAILURE", "EXEC_FAILURE", "GOLDEN_FAILURE", "NO_GRAPH", "PROFILE_CRASH"}
 
@@ -87,6 +87,9 @@ def report(chosen: list[tuple[Trial, int, bool]], verdicts: dict[str, dict[str, 
     counts: dict[str, Counter[str]] = {}
     for trial, _, is_close in chosen:
         failing = [name for name, all_ in verdicts.items() if all_[trial.name]["status"] == "FAIL"]
+        # Like `ttk`, this leaves out the second draw and the checks of memory.
+        if any(it["reason"] == "MISMATCH" for it in failures(verdicts[JUDGES[2]][trial.name])):
+            failing.append(JUDGES[3])
         for group in (trial.variant.kind, "all faults" if trial.is_faulty else "all correct"):
             counts.setdefault(group, Counter()).update(["rows", *failing])
             counts[group]["assert_close"] += not is_close
