@@ -13,6 +13,7 @@ mod history;
 #[cfg(target_os = "linux")]
 mod limits;
 mod profiles;
+mod readers;
 mod tools;
 #[cfg(target_os = "linux")]
 mod writing;

@@ -2,9 +2,9 @@
 
 use perf_report::upstream::{Merge, Tolerance, transcript};
 use perf_report::{
-    Baseline, Comparison, CsvColumns, Date, Days, Detector, DeviceRule, Gate, Intake, Key, Metric,
-    OpsQuery, Outcome, Page, Revision, Row, Rows, Run, Samples, Schema, Shard, ShardName, Table,
-    Targets, Tool, Verdict,
+    Baseline, Comparison, CsvColumns, Date, Days, Detector, DeviceRule, Gate, History, Intake, Key,
+    Metric, OpsQuery, Outcome, Page, Revision, Row, Rows, Run, Samples, Schema, Shard, ShardName,
+    Table, Targets, Tool, Verdict,
 };
 
 use crate::{check_span, or_show, show};
@@ -84,7 +84,8 @@ pub(crate) fn ops(bytes: &[u8]) {
     let queries = [OpsQuery::default(), slowest, windowed];
     let profiles = queries
         .iter()
-        .filter_map(|query| or_show(query.read(bytes)));
+        .flat_map(|query| [query.read(bytes), query.read_to_compare(bytes)])
+        .filter_map(or_show);
     let profiles: Vec<_> = profiles.collect();
     if let (Some(first), Some(last)) = (profiles.first(), profiles.last()) {
         show_table(&last.table());
@@ -97,7 +98,11 @@ pub(crate) fn ops(bytes: &[u8]) {
 }
 
 pub(crate) fn history(bytes: &[u8]) {
-    if let Some(history) = or_show(CsvColumns::default().read(bytes)) {
+    let of_action = History::of_action(&String::from_utf8_lossy(bytes), None);
+    for history in [CsvColumns::default().read(bytes), of_action]
+        .into_iter()
+        .filter_map(or_show)
+    {
         show_table(&Detector::default().scan(&history).table());
         show(Page::default().render(&history));
         show(Targets::propose(&history, &Baseline::default()));
@@ -118,7 +123,7 @@ pub(crate) fn targets(text: &str) {
     }
 }
 
-/// What op-test, Vela, conv-cost, Google Benchmark and criterion write.
+/// What any other tool writes.
 pub(crate) fn tool_results(text: &str) {
     let mut intake = Intake::new(None);
     intake.read("input", text);

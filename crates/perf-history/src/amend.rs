@@ -1,9 +1,10 @@
 //! What people decide about a model: that its level is accepted, that it is gone, or its new name.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use itertools::Itertools;
-use perf_report::Baseline;
+use perf_report::{Baseline, Series};
 use rusqlite::{Connection, params};
 
 use crate::schema::{ACCEPTED, FORGOTTEN};
@@ -53,24 +54,26 @@ impl Store {
                 return Err(Error::SeveralMachines(machines));
             }
             let history = load::history(database, &runs)?;
-            let mut accepted = Vec::new();
+            let (stored, mut accepted) = (load::series(database)?, Vec::new());
             for model in models {
                 let of_model = history.series.iter().filter(|it| it.key().model() == model);
-                of_model.clone().next().ok_or(Error::NoModel(model.clone()))?;
+                of_model
+                    .clone()
+                    .next()
+                    .ok_or(Error::NoModel(model.clone()))?;
                 for series in of_model {
                     let start = Baseline::default().latest_level(series).unwrap_or_default();
                     let commit = series.commits().nth(start).unwrap_or_default();
-                    let (key, value) = (series.key(), series.values()[start]);
-                    let mut mark = database.prepare_cached(
-                        "UPDATE points SET marks = marks | ?1 WHERE run = ?2 AND value = ?3 AND series IN
-                         (SELECT id FROM series WHERE (model, setting, batch, metric) = (?4, ?5, ?6, ?7))",
-                    )?;
-                    let (batch, metric) = (key.batch().iter().join(""), series.metric().to_string());
+                    let value = series.values()[start];
                     for run in runs.iter().filter(|it| *it.commit == *commit) {
-                        mark.execute(params![ACCEPTED, run.id, value, model, key.setting(), batch, metric])?;
+                        mark_accepted(database, &stored, run.id, series, value)?;
                     }
                     let (series, commit) = (series.name(), commit.to_owned());
-                    accepted.push(Accepted { series, commit, value });
+                    accepted.push(Accepted {
+                        series,
+                        commit,
+                        value,
+                    });
                 }
             }
             Ok(accepted)
@@ -113,6 +116,31 @@ impl Store {
             Ok(carry_over(database, names)?)
         })
     }
+}
+
+/// Marks the point of `run` that `series` has as `value`. It may be stored in another unit.
+fn mark_accepted(
+    database: &Connection,
+    stored: &BTreeMap<i64, Series>,
+    run: i64,
+    series: &Series,
+    value: f64,
+) -> rusqlite::Result<()> {
+    let mut query = database.prepare_cached(
+        "SELECT id, series, value FROM points
+         WHERE run = ? AND series IN (SELECT id FROM series WHERE model = ?)",
+    )?;
+    let points = query.query_map(params![run, series.key().model()], |row| row.try_into())?;
+    for (point, id, own) in points.collect::<Result<Vec<(i64, i64, f64)>, _>>()? {
+        let kin = stored.get(&id).filter(|it| it.key() == series.key());
+        if kin.and_then(|it| it.metric().convert(own, series.metric())) == Some(value) {
+            database.execute(
+                "UPDATE points SET marks = marks | ? WHERE id = ?",
+                [ACCEPTED, point],
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn carry_over(database: &Connection, names: [&str; 2]) -> rusqlite::Result<()> {

@@ -2,6 +2,7 @@
 
 mod amend;
 mod commits;
+mod directions;
 mod error;
 mod load;
 mod record;

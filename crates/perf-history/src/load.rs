@@ -93,10 +93,11 @@ pub(crate) fn history(database: &Connection, runs: &[Run]) -> Result<History, Er
         .into_values()
         .flat_map(BTreeMap::into_values)
         .collect();
+    history.join_units();
     Ok(history)
 }
 
-fn series(database: &Connection) -> Result<BTreeMap<i64, Series>, Error> {
+pub(crate) fn series(database: &Connection) -> Result<BTreeMap<i64, Series>, Error> {
     let mut query = database
         .prepare("SELECT id, model, setting, batch, metric, unit, direction FROM series")?;
     let series = query.query_and_then([], |row| {

@@ -55,10 +55,20 @@ impl Store {
         circumstances: &Circumstances,
         rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
     ) -> Result<Recorded, Error> {
+        let dated = |(row, revision)| (row, revision, circumstances.day);
+        self.record_dated(&circumstances.machine, rows.into_iter().map(dated))
+    }
+
+    /// As [`record_under`](Self::record_under), for rows that each have a day of their own.
+    pub fn record_dated<'a>(
+        &mut self,
+        machine: &str,
+        rows: impl IntoIterator<Item = (&'a Row, &'a Revision, Option<Date>)>,
+    ) -> Result<Recorded, Error> {
         self.write(|database| {
             let mut recorded = Recorded::default();
-            for (row, revision) in rows {
-                let run = run(database, revision, circumstances)?;
+            for (row, revision, day) in rows {
+                let run = run(database, revision, machine, day)?;
                 add_row(database, row, run, &mut recorded)?;
             }
             Ok(recorded)
@@ -66,13 +76,18 @@ impl Store {
     }
 }
 
-fn run(database: &Connection, revision: &Revision, under: &Circumstances) -> rusqlite::Result<i64> {
-    let day = under.day.map_or(String::new(), |it| it.to_string());
+fn run(
+    database: &Connection,
+    revision: &Revision,
+    machine: &str,
+    day: Option<Date>,
+) -> rusqlite::Result<i64> {
+    let day = day.map_or(String::new(), |it| it.to_string());
     find_or_add(
         database,
         "SELECT id, ?4 FROM runs WHERE (branch, commit_id, machine) = (?1, ?2, ?3)",
         "INSERT INTO runs (branch, commit_id, machine, day) VALUES (?, ?, ?, ?)",
-        [&revision.branch, &revision.commit, &under.machine, &day],
+        [&*revision.branch, &revision.commit, machine, &day],
     )
 }
 

@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use crate::directions;
 use crate::error::{Error, VERSION};
 
 /// Kept as `PRAGMA application_id`.
@@ -55,6 +56,7 @@ DROP TABLE runs_1;
 ";
 /// These hide the tables of version 1 until the transaction is rolled back.
 const VIEWS: &str = "
+CREATE TEMP TABLE series AS SELECT * FROM main.series;
 CREATE TEMP VIEW runs AS SELECT *, '' AS machine, '' AS day FROM main.runs;
 CREATE TEMP VIEW points AS SELECT *, 0 AS marks FROM main.points;
 ";
@@ -76,6 +78,7 @@ pub(crate) fn prepare_to_read(database: &Connection) -> Result<bool, Error> {
     let version = version(database)?;
     if version == Some(1) {
         database.execute_batch(VIEWS)?;
+        directions::correct(database)?;
     }
     Ok(version.is_some())
 }
@@ -89,5 +92,6 @@ pub(crate) fn prepare_to_write(database: &Connection) -> Result<(), Error> {
     };
     let script =
         format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION}; {script}");
-    Ok(database.execute_batch(&script)?)
+    database.execute_batch(&script)?;
+    Ok(directions::correct(database)?)
 }

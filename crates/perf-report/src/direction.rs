@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, excerpt};
+use crate::unit::{Unit, split_brackets, split_unit};
 
 /// The way in which a metric improves. It prints as `lower` or `higher`, and parses from those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
@@ -15,27 +16,40 @@ pub enum Direction {
 }
 
 const RATES: [&str; 4] = ["throughput", "bandwidth", "fps", "speedup"];
-const SECONDS: [&str; 3] = ["s", "sec", "second"];
-const COSTS: [&str; 10] = [
-    "time", "duration", "latency", "cycles", "memory", "bytes", "ns", "us", "ms", "sec",
-];
+const DELAYS: [&str; 2] = ["duration", "latency"];
+const COSTS: [&str; 8] = ["time", "cycles", "memory", "bytes", "ns", "us", "ms", "sec"];
 
 impl Direction {
-    /// What the words of a column's name say: a rate should be high, and a cost low.
+    /// What a column's name says: a rate should be high, and a cost low. A unit in brackets
+    /// outranks the words.
     pub(crate) fn implied_by(name: &str) -> Option<Self> {
+        let unit = split_unit(name).map(|(_, unit)| Unit::of(unit));
+        let stated = unit.as_ref().filter(|_| split_brackets(name).is_some());
+        (stated.and_then(Unit::direction))
+            .or_else(|| Self::of_words(name))
+            .or_else(|| unit?.usual_direction())
+    }
+
+    fn of_words(name: &str) -> Option<Self> {
         let name = name.to_lowercase().replace('/', " per ");
         let words: Vec<_> = name
             .split(|c: char| !c.is_alphanumeric())
             .filter(|w| !w.is_empty())
             .collect();
         let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
-        let per_second = words
-            .windows(2)
-            .any(|w| w[0] == "per" && SECONDS.contains(&w[1]));
-        if per_second || has(&RATES) {
+        let is_rate = |unit: &str| Unit::of(unit).direction() == Some(Self::Higher);
+        let is_ratio = |at: usize| {
+            let top = at.checked_sub(1).map_or("", |it| words[it]);
+            let per = words
+                .get(at + 1)
+                .filter(|_| words[at] == "per" && top != "time");
+            per.is_some_and(|per| is_rate(&format!("{top}/{per}")))
+        };
+        let has_rate = || (0..words.len()).any(|at| is_rate(words[at]) || is_ratio(at));
+        if has(&RATES) || (!has(&DELAYS) && has_rate()) {
             Some(Self::Higher)
         } else {
-            has(&COSTS).then_some(Self::Lower)
+            (has(&DELAYS) || has(&COSTS)).then_some(Self::Lower)
         }
     }
 

@@ -9,7 +9,7 @@
 //! | Gathering a run | [`Intake`], [`Run`] | [`Tool`], [`Fault`], [`Origin`], [`Duplicate`] |
 //! | Checking it | [`Gate`], [`Targets`] | [`Verdict`], [`Outcome`], [`Finding`], [`Status`], [`Limits`], [`Basis`] |
 //! | Profiler files | [`OpsQuery`] | [`DeviceRule`], [`Profile`], [`OpTotal`], [`Times`], [`CorruptRow`] |
-//! | Comparing two runs or profiles | [`Comparison`] | [`Samples`], [`Diff`], [`Difference`], [`OpsDiff`], [`OpDifference`] |
+//! | Comparing two runs or profiles | [`Comparison`] | [`Samples`], [`Diff`], [`Difference`], [`OpsDiff`], [`OpDifference`], [`FigureDifference`] |
 //! | Histories | [`History`], [`Baseline`], [`Detector`] | [`Series`], [`CsvColumns`], [`Changes`], [`Change`] |
 //! | Output and errors | [`Table`], and `Page` with the feature `html` | [`Error`], [`ErrorKind`] |
 //! | The output of tt-metal's scripts | [`upstream`] | |
@@ -24,6 +24,7 @@ mod history;
 #[cfg(feature = "html")]
 mod html;
 mod import;
+mod kinship;
 mod limits;
 mod measurement;
 mod metric;
@@ -40,6 +41,7 @@ mod schema;
 mod shard;
 mod statistics;
 mod targets;
+mod unit;
 pub mod upstream;
 
 // Results and their files.
@@ -68,7 +70,7 @@ pub use targets::Targets;
 pub use ops::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times};
 
 // Comparing two runs or profiles.
-pub use diff::{Comparison, Diff, Difference, OpDifference, OpsDiff, Samples};
+pub use diff::{Comparison, Diff, Difference, FigureDifference, OpDifference, OpsDiff, Samples};
 
 // Histories.
 pub use history::{Baseline, Change, Changes, CsvColumns, Detector, History, Series};

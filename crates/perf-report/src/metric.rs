@@ -7,6 +7,7 @@ use itertools::iproduct;
 
 use crate::direction::Direction;
 use crate::import::figures::{Figure, OPERATORS_ON_CPU};
+use crate::unit::split_brackets;
 
 /// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
 /// parses from that name, of which only the letters and digits count, in either case.
@@ -252,10 +253,7 @@ pub(crate) fn names_a_count(text: &str) -> bool {
 
 /// What stands in brackets at the end of `name`.
 fn unit_in(name: &str) -> &str {
-    let bracketed = name
-        .strip_suffix([')', ']'])
-        .and_then(|name| name.rsplit_once(['(', '[']));
-    bracketed.map_or("", |(_, unit)| unit)
+    split_brackets(name).map_or("", |(_, unit)| unit)
 }
 
 pub(crate) fn name_of<T: PartialEq>(names: &Names<T>, value: &T) -> &'static str {

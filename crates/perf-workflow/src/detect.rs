@@ -23,14 +23,16 @@ pub(crate) enum Kinds {
     TtMetal,
     /// Those, and the output of other tools.
     All,
+    /// The same beside shards, where the profiler's report is what their last test left behind.
+    BesideShards,
 }
 
 impl Workflow<'_> {
     /// Whether to read a file that was found below `root`, and is no shard. A doubt gives a warning.
     pub(crate) fn is_wanted(&self, file: &Path, root: &Path, kinds: Kinds) -> bool {
         // To open a named pipe would be to wait for its writer.
-        let may_be = kinds == Kinds::All && file.is_file() && !is_old_baseline(file, root);
-        let doubt = match may_be.then(|| is_tool_output(file, self.decoding)) {
+        let may_be = kinds != Kinds::TtMetal && file.is_file() && !is_old_baseline(file, root);
+        let doubt = match may_be.then(|| is_tool_output(file, self.decoding, kinds)) {
             Some(Ok(true)) => return true,
             _ if resembles_a_shard(file) => {
                 "a shard is a file named [device_]perf_*_YYYY_MM_DD.csv".to_owned()
@@ -55,12 +57,13 @@ pub(crate) fn benchmark_of(file: &Path) -> Option<PathBuf> {
 }
 
 /// An error is a doubt: the file may be what is left of a tool's.
-fn is_tool_output(file: &Path, decoding: Decoding) -> Result<bool, Box<dyn Error>> {
+fn is_tool_output(file: &Path, decoding: Decoding, kinds: Kinds) -> Result<bool, Box<dyn Error>> {
     let mut start = Vec::new();
     let stream = decoding.stream(input_file::open_bytes(file)?);
     stream.take(START_BYTES).read_to_end(&mut start)?;
     let text = String::from_utf8_lossy(&start);
     match Tool::of(&text) {
+        Some(Tool::DeviceReport) if kinds == Kinds::BesideShards => return Ok(false),
         Some(tool) if tool.surely_wrote(&text) => return Ok(true),
         Some(tool) => Err(format!(
             "it is only partly like {tool}; give its path to have it read"

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use input_file::Decoding;
 use perf_report::{Comparison, Days, Diff, Intake, OpsDiff, OpsQuery, Profile, Samples};
 
 use crate::error::{Result, unusable};
-use crate::folder::MAX_REPORT_BYTES;
 use crate::{Workflow, stream};
 
 /// What [`Workflow::diff`] reads, and what it takes for a change.
@@ -48,12 +46,19 @@ impl Workflow<'_> {
             (Side::Run(_), Side::Run(_)) if options.query != OpsQuery::default() => {
                 unusable("--devices, --op, --from and --to are for profiler files")
             }
-            (Side::Run(mut old), Side::Run(new)) => {
+            (Side::Run(mut old), Side::Run(mut new)) => {
                 if let Some(keys) = old.pair_with(&new) {
                     let [old, new] = keys.map(|key| key.to_string());
                     self.warn(format_args!("comparing {old:?} with {new:?}"));
                 }
-                Ok(Compared::Runs(comparison.samples(&old, &new)))
+                new.keep_what_compares_with(&old);
+                let diff = comparison.samples(&old, &new);
+                for difference in &diff.differences {
+                    let key = plain_text::printable(&difference.key);
+                    (difference.reason.iter())
+                        .for_each(|it| self.error(format_args!("{key}: {it}")));
+                }
+                Ok(Compared::Runs(diff))
             }
             _ => unusable("expected two files of one kind, found only one profiler file"),
         }
@@ -66,19 +71,11 @@ impl Workflow<'_> {
         } else {
             let (start, file) = stream::open(path, self.decoding)?;
             if OpsQuery::recognises(&start) {
-                let profile = self.profile_of(path, file, &options.query)?;
+                let profile = self.vouched(path, options.query.read_to_compare(file))?;
                 return Ok(Side::Profile(profile));
             }
-            let bytes = stream::read_at_most(path, file, MAX_REPORT_BYTES + 1)?;
-            if bytes.len() as u64 > MAX_REPORT_BYTES {
-                let name = input_file::name(path);
-                return unusable(format!(
-                    "{name}: expected at most {MAX_REPORT_BYTES} bytes, found more"
-                ));
-            }
             let mut intake = Intake::new(None);
-            let text = Decoding::default().decode(path, &bytes)?;
-            self.load_text(&mut intake, path, &text)?;
+            self.load_text(&mut intake, path, &stream::text(path, file)?)?;
             self.finish(intake, None)?
         };
         self.refuse_faults(&run, "nothing was compared")?;

@@ -84,8 +84,10 @@ pub(crate) fn text_of(name: &OsStr) -> Cow<'_, str> {
 
 fn may_hold_results(name: &str) -> bool {
     let endings = ["csv", "tsv", "json", "jsonl", "txt", "log"];
-    name.rsplit_once('.')
-        .is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
+    name == "data.js"
+        || name
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| endings.contains(&&*ending.to_lowercase()))
 }
 
 /// Reads a small file into `buffer`, without the system call that asks for its size. An error does

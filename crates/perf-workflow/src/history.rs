@@ -4,15 +4,16 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use input_file::name;
-use perf_history::{Accepted, Circumstances, Recorded, Selection, Store, Tip};
-use perf_report::{CsvColumns, Gate, History, Key, Revision, Run};
+use perf_history::{Accepted, Recorded, Selection, Store, Tip};
+use perf_report::{CsvColumns, Gate, History, Key, Revision, Run, Tool};
 
 use crate::checkout::{UNKNOWN, current_revision};
 use crate::error::{Error, Result, unusable};
 use crate::{Checkout, Workflow, git, report_date, stream};
 
 impl Workflow<'_> {
-    /// Reads a store, or else a CSV file with these `columns`, of which nothing can be selected.
+    /// Reads a store, or else github-action-benchmark's `data.js` or a CSV file with these `columns`,
+    /// of which nothing can be selected.
     pub fn history(
         &self,
         path: &Path,
@@ -26,6 +27,10 @@ impl Workflow<'_> {
             self.stored_history(path, selection)
         } else if *selection != Selection::default() {
             unusable("--branch, --machine and --since need a history store")
+        } else if Tool::of(&String::from_utf8_lossy(&start)) == Some(Tool::ActionHistory) {
+            let direction = columns.is_direction_fixed.then_some(columns.direction);
+            let history = History::of_action(&stream::text(path, file)?, direction);
+            history.map_err(|it| stream::located(path, &it))
         } else {
             columns.read(file).map_err(|it| stream::located(path, &it))
         }
@@ -87,10 +92,18 @@ impl Workflow<'_> {
         let mut values = run.rows().flat_map(|(row, _)| row.measurements());
         self.refuse_empty(run, !values.any(|it| it.value().is_finite()))?;
         let revisions = self.revisions(run, checkout)?;
-        let rows = run.rows().map(|(row, _)| row).zip(&revisions);
-        let mut under = Circumstances::default();
-        (under.machine, under.day) = (checkout.machine.clone(), run.last_date());
-        let recorded = Store::create(path).and_then(|mut store| store.record_under(&under, rows));
+        let rows = run.rows().zip(&revisions).filter(|_| !run.is_only_past());
+        let rows = rows.map(|((row, _), revision)| (row, revision, run.last_date()));
+        // A whole history keeps its own commits, and goes to the branch that is being recorded.
+        let branch = LazyCell::new(|| self.revision(checkout).branch);
+        let on_branch = |(_, own, _): (_, &Revision, _)| Revision::new(&*branch, &own.commit);
+        let earlier: Vec<_> = run.past().map(on_branch).collect();
+        let past = run
+            .past()
+            .zip(&earlier)
+            .map(|((row, _, day), revision)| (row, revision, day));
+        let recorded = Store::create(path)
+            .and_then(|mut store| store.record_dated(&checkout.machine, past.chain(rows)));
         let recorded =
             recorded.map_err(|it| Error::Store(format!("cannot write {}", name(path)), it))?;
         if let count @ 1.. = recorded.not_finite {

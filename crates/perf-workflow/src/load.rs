@@ -63,7 +63,11 @@ impl Loader<'_> {
         let (search, workflow) = (Search::of(root), self.workflow);
         search.warnings.iter().for_each(|it| workflow.warn(it));
         let mut others = search.others;
-        others.retain(|file| workflow.is_wanted(file, root, self.kinds));
+        let kinds = match self.kinds {
+            Kinds::All if !search.shards.is_empty() => Kinds::BesideShards,
+            kinds => kinds,
+        };
+        others.retain(|file| workflow.is_wanted(file, root, kinds));
         // Alone, it makes an empty run. Beside other paths it may be a job that crashed.
         let is_empty = search.shards.is_empty() && others.is_empty() && search.unlisted.is_empty();
         if is_empty && self.seen.is_some() {

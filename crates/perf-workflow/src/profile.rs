@@ -1,6 +1,5 @@
 //! Reading profiler files.
 
-use std::io::Read;
 use std::path::Path;
 
 use perf_report::{DeviceRule, OpsQuery, Profile};
@@ -13,16 +12,16 @@ const MOST_CORRUPT_ROWS_NAMED: usize = 5;
 impl Workflow<'_> {
     /// Adds up a profiler file, plain or gzipped, and warns of its corrupt rows.
     pub fn profile(&self, path: &Path, query: &OpsQuery) -> Result<Profile> {
-        self.profile_of(path, stream::open(path, self.decoding)?.1, query)
+        self.vouched(path, query.read(stream::open(path, self.decoding)?.1))
     }
 
-    pub(crate) fn profile_of(
+    /// What was read from `path`, after the warnings about it.
+    pub(crate) fn vouched(
         &self,
         path: &Path,
-        file: impl Read,
-        query: &OpsQuery,
+        read: std::result::Result<Profile, perf_report::Error>,
     ) -> Result<Profile> {
-        let profile = query.read(file).map_err(|it| stream::located(path, &it))?;
+        let profile = read.map_err(|it| stream::located(path, &it))?;
         let (name, count) = (input_file::name(path), profile.corrupt_count);
         for row in profile.corrupt.iter().take(MOST_CORRUPT_ROWS_NAMED) {
             self.warn(format_args!("{name}:{}: {row}", row.line));

@@ -6,7 +6,8 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 use input_file::{Decoding, name};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, unusable};
+use crate::folder::MAX_REPORT_BYTES;
 
 /// This is enough to hold the header of any table.
 const START_BYTES: u64 = 64 << 10;
@@ -27,7 +28,19 @@ fn peek<R: Read>(path: &Path, mut stream: R) -> Result<(Vec<u8>, impl Read + use
     Ok((start.clone(), Cursor::new(start).chain(stream)))
 }
 
-pub(crate) fn read_at_most(path: &Path, stream: impl Read, limit: u64) -> Result<Vec<u8>> {
+/// All the text of a stream that [`open`] gave, up to the limit of a report.
+pub(crate) fn text(path: &Path, stream: impl Read) -> Result<String> {
+    let bytes = read_at_most(path, stream, MAX_REPORT_BYTES + 1)?;
+    if bytes.len() as u64 > MAX_REPORT_BYTES {
+        let name = name(path);
+        return unusable(format!(
+            "{name}: expected at most {MAX_REPORT_BYTES} bytes, found more"
+        ));
+    }
+    Ok(Decoding::default().decode(path, &bytes)?.into_owned())
+}
+
+fn read_at_most(path: &Path, stream: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = stream.take(limit).read_to_end(&mut bytes);
     read.map_err(|error| Error::Io(format!("read {}", name(path)), error))?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use accelkit::Answer;
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
 use perf_report::{Comparison, Days, Status};
 use perf_workflow::{Compared, DiffOptions, Workflow};
 
@@ -58,8 +58,7 @@ impl Diff {
             }
             Compared::Profiles(diff) => {
                 self.format.print(&diff, |it| it.table())?;
-                let untimed = "expected kernel time in both files, found none in one or both";
-                ensure!(diff.status != Status::Invalid, untimed);
+                diff.fault().map_or(Ok(()), |fault| Err(anyhow!(fault)))?;
                 Ok(Answer::from(diff.status != Status::Regression))
             }
         }

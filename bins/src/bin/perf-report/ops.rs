@@ -16,7 +16,7 @@ Examples:
   perf-report ops ops_perf_results.csv --from start --to stop
   perf-report ops ops_perf_results.csv.gz --devices slowest --format json")]
 pub(crate) struct Ops {
-    /// An ops_perf_results CSV file, plain or gzipped
+    /// An ops_perf_results or cpp_device_perf_report CSV file, plain or gzipped
     file: PathBuf,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]

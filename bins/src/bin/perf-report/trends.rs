@@ -13,7 +13,7 @@ use crate::{show, values};
 /// A store or a CSV file, and how to find its changes.
 #[derive(clap::Args)]
 struct Trends {
-    /// A history store, or a CSV file with the columns series, commit and value, in run order
+    /// A history store, github-action-benchmark's data.js, or a CSV file with the columns series, commit and value
     #[arg(required_unless_present = "history")]
     source: Option<PathBuf>,
     /// The same as SOURCE
@@ -30,9 +30,9 @@ struct Trends {
     /// In a CSV file, the column of values
     #[arg(long, value_name = "COLUMN", default_value_t = CsvColumns::default().value)]
     value: String,
-    /// In a CSV file, which way is better
-    #[arg(long, value_name = "lower|higher", default_value_t = CsvColumns::default().direction)]
-    direction: Direction,
+    /// In a CSV file or a data.js, which way is better [default: by each series' unit]
+    #[arg(long, value_name = "lower|higher")]
+    direction: Option<Direction>,
 }
 
 impl Trends {
@@ -43,7 +43,8 @@ impl Trends {
     fn read(self, workflow: &Workflow) -> Result<(History, Detector)> {
         let (path, mut columns) = (self.path()?.to_owned(), CsvColumns::default());
         (columns.series, columns.value) = (self.series, self.value);
-        columns.direction = self.direction;
+        columns.is_direction_fixed = self.direction.is_some();
+        columns.direction = self.direction.unwrap_or(columns.direction);
         let history = workflow.history(&path, &self.runs.resolve(), &columns)?;
         let mut detector = Detector::default();
         detector.least_change = self.margin;

@@ -85,6 +85,32 @@ fn version_1_opens() {
 }
 
 #[test]
+fn a_series_that_version_1_took_for_a_cost_carries_on_as_a_rate() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("db");
+    let more = "INSERT INTO series VALUES (2, 'm', '', '', 'Score (ops/ms)', 'ops/ms', 'lower'),
+        (3, 'm', '', '', 'QPS', '', ''), (4, 'm', '', '', 'free memory', '', 'higher');
+        INSERT INTO points VALUES (3, 2, 1, 150.0), (4, 3, 1, 1.0), (5, 4, 1, 1.0);";
+    let script = [include_str!("version_1.sql"), more].concat();
+    Connection::open(&path)
+        .unwrap()
+        .execute_batch(&script)
+        .unwrap();
+    let expect = |values: &[f64]| {
+        let series = read(&path).unwrap().series;
+        let directions = series[1..].iter().map(|it| it.metric().direction());
+        assert_eq!(Vec::from_iter(directions), [Some(Direction::Higher); 3]);
+        assert_eq!(series[1].values(), values);
+    };
+    expect(&[150.0]);
+    let score = Measurement::new("Score (ops/ms)".parse().unwrap(), 100.0);
+    let row = Row::new(Key::with_batch("m", "", None).unwrap()).with(score);
+    let mut store = Store::open(&path).unwrap();
+    store.record([(&row, &Revision::new("main", "b"))]).unwrap();
+    expect(&[150.0, 100.0]);
+}
+
+#[test]
 fn other_databases_are_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let later = format!("{} PRAGMA user_version = 3;", include_str!("version_1.sql"));

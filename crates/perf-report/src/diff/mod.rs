@@ -1,6 +1,7 @@
 //! Two runs side by side.
 
 mod ops;
+mod pairing;
 mod rank;
 mod samples;
 
@@ -10,11 +11,12 @@ use foldhash::HashSet;
 
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits, Outcome, Status, tally};
+use crate::kinship::Unmatched;
 use crate::metric::Metric;
 use crate::row::Key;
 use crate::statistics::{median, relative};
 
-pub use ops::{OpDifference, OpsDiff};
+pub use ops::{FigureDifference, OpDifference, OpsDiff};
 use samples::Sample;
 pub use samples::Samples;
 
@@ -56,6 +58,8 @@ pub struct Difference {
     pub u: Option<f64>,
     /// Its two-sided p, which is exact for up to 50 values in all.
     pub p_value: Option<f64>,
+    /// Why it is invalid, where the numbers do not say.
+    pub reason: Option<String>,
 }
 
 impl Default for Comparison {
@@ -68,20 +72,45 @@ impl Default for Comparison {
 }
 
 impl Comparison {
-    /// Compares every metric that either side has.
+    /// Compares every metric that either side has, in the units of `new`.
     pub fn samples(&self, old: &Samples, new: &Samples) -> Diff {
         let (mut differences, mut counters) = (Vec::with_capacity(old.series.len()), Vec::new());
-        let mut compare = |id, sample: &Sample, sides| match sample.is_counter {
-            true => counters.push(self.difference(id, sides)),
-            false => differences.push(self.difference(id, sides)),
+        let mut keep = |sample: &Sample, difference| match sample.is_counter {
+            true => counters.push(difference),
+            false => differences.push(difference),
         };
-        let mut is_added = vec![true; new.series.len()];
+        let (mut is_added, mut gone) = (vec![true; new.series.len()], Vec::new());
         for (id, sample) in &old.series {
-            let found = new.series.get_full(id).inspect(|it| is_added[it.0] = false);
-            compare(id, sample, [Some(sample), found.map(|it| it.2)]);
+            match new.series.get_full(id) {
+                Some((place, _, found)) => {
+                    is_added[place] = false;
+                    keep(sample, self.difference(id, [Some(sample), Some(found)]));
+                }
+                None => gone.push((id, sample)),
+            }
+        }
+        let added = new.series.iter().enumerate();
+        let added = added.filter(|it| is_added[it.0] && !gone.is_empty());
+        let mut added: Unmatched<'_, _> = added
+            .map(|(place, (id, sample))| (&id.0, &id.1, (place, id, sample)))
+            .collect();
+        for (id, sample) in gone {
+            let Some((metric, (place, new_id, found), conversion)) = added.take(&id.0, &id.1)
+            else {
+                keep(sample, self.difference(id, [Some(sample), None]));
+                continue;
+            };
+            is_added[place] = false;
+            let converted = conversion.map(|it| sample.converted(it));
+            let mut difference = self.difference(new_id, [converted.as_ref(), Some(found)]);
+            if converted.is_none() {
+                (difference.status, difference.reason) =
+                    (Status::Invalid, Some(id.1.misfit(metric)));
+            }
+            keep(sample, difference);
         }
         for ((id, sample), _) in new.series.iter().zip(is_added).filter(|it| it.1) {
-            compare(id, sample, [None, Some(sample)]);
+            keep(sample, self.difference(id, [None, Some(sample)]));
         }
 
         let is_worse = |difference: &Difference| difference.status <= Status::Regression;
@@ -133,6 +162,7 @@ impl Comparison {
             samples: [old.len(), new.len()],
             u,
             p_value,
+            reason: None,
         }
     }
 

@@ -1,10 +1,11 @@
 //! The ops that account for the difference between two profiles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::direction::Direction;
+use crate::error::{excerpt, some_of};
 use crate::gate::Status;
-use crate::ops::{DeviceRule, Profile, Times};
+use crate::ops::{DeviceRule, OpTotal, Profile, Times};
 
 use super::Comparison;
 
@@ -14,8 +15,8 @@ use super::Comparison;
 pub struct OpsDiff {
     /// The rule by which the new profile was read.
     pub rule: DeviceRule,
-    /// How the total kernel time stands: a pass, a regression, an improvement, or invalid if a side
-    /// has none.
+    /// The gravest of what the kernel time and the other figures say. It is invalid if a side has no
+    /// kernel time, or an op has lost its times.
     pub status: Status,
     /// The old total.
     pub old: Times,
@@ -23,6 +24,28 @@ pub struct OpsDiff {
     pub new: Times,
     /// Every name, the one whose kernel time moved most first.
     pub ops: Vec<OpDifference>,
+    /// Whether a side is of one replay of each of its traces.
+    pub is_replay: bool,
+    /// The other figures that were judged.
+    pub figures: Vec<FigureDifference>,
+    /// The names of the ops that lack times on one side.
+    pub lost: Vec<String>,
+}
+
+/// A time other than the total kernel time, in two profiles.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct FigureDifference {
+    /// `slowest device` or `elapsed`; or for the ops outside traces, one of those or `kernel` after
+    /// `untraced`.
+    pub name: String,
+    /// How it stands.
+    pub status: Status,
+    /// In the old profile.
+    pub old_ns: f64,
+    /// In the new one.
+    pub new_ns: f64,
 }
 
 /// The ops of one name in two profiles. A side that has none has a count of 0.
@@ -45,6 +68,15 @@ impl OpDifference {
 }
 
 impl OpsDiff {
+    /// Why it is invalid, if it is.
+    pub fn fault(&self) -> Option<String> {
+        let lost = some_of(self.lost.iter().map(excerpt), 10);
+        (self.status == Status::Invalid).then(|| match self.old.kernel_ns.min(self.new.kernel_ns) > 0.0 {
+            true => format!("expected times for the same ops in both files, found some lost for {lost}"),
+            false => format!("expected kernel time in both files, found none in one or both; ops that lost theirs: {lost}"),
+        })
+    }
+
     /// The rise in total kernel time.
     pub fn change_ns(&self) -> f64 {
         self.new.kernel_ns - self.old.kernel_ns
@@ -57,7 +89,7 @@ impl OpsDiff {
 }
 
 impl Comparison {
-    /// Compares the kernel time of two profiles.
+    /// Compares the kernel time of two profiles, that of their slowest device, and the elapsed time.
     pub fn profiles(&self, old: &Profile, new: &Profile) -> OpsDiff {
         let mut sides = BTreeMap::<&str, [Times; 2]>::new();
         for (side, profile) in [old, new].into_iter().enumerate() {
@@ -73,16 +105,63 @@ impl Comparison {
         let mut ops: Vec<_> = ops.collect();
         ops.sort_by(|a, b| b.change_ns().abs().total_cmp(&a.change_ns().abs()));
         let (old_ns, new_ns) = (old.times.kernel_ns, new.times.kernel_ns);
+        let (mut figures, mut lost) = (self.figures("", old, new), lost_ops(old, new));
+        if let (Some(old), Some(new)) = (&old.untraced, &new.untraced) {
+            let [old_ns, new_ns] = [old, new].map(|it| Some(it.times.kernel_ns));
+            figures.extend(self.figure("untraced kernel".into(), old_ns, new_ns));
+            figures.extend(self.figures("untraced ", old, new));
+            lost.append(&mut lost_ops(old, new));
+        }
+        let status = match old_ns > 0.0 && new_ns > 0.0 && lost.is_empty() {
+            true => self.status(old_ns, new_ns, Some(Direction::Lower)),
+            false => Status::Invalid,
+        };
         OpsDiff {
             rule: new.rule,
-            status: if old_ns > 0.0 && new_ns > 0.0 {
-                self.status(old_ns, new_ns, Some(Direction::Lower))
-            } else {
-                Status::Invalid
-            },
+            status: figures.iter().map(|it| it.status).fold(status, Status::min),
             old: old.times,
             new: new.times,
             ops,
+            is_replay: old.is_replay || new.is_replay,
+            figures,
+            lost: lost.into_iter().map(str::to_owned).collect(),
         }
     }
+
+    /// On one device, or under that rule, the slowest device's time is the kernel time itself.
+    fn figures(&self, prefix: &str, old: &Profile, new: &Profile) -> Vec<FigureDifference> {
+        let differs = old.devices.max(new.devices) > 1 && new.rule == DeviceRule::Sum;
+        let slowest = (
+            "slowest device",
+            old.slowest_ns.filter(|_| differs),
+            new.slowest_ns,
+        );
+        [slowest, ("elapsed", old.elapsed_ns, new.elapsed_ns)]
+            .into_iter()
+            .filter_map(|(name, old, new)| self.figure(format!("{prefix}{name}"), old, new))
+            .collect()
+    }
+
+    fn figure(&self, name: String, old: Option<f64>, new: Option<f64>) -> Option<FigureDifference> {
+        let (old_ns, new_ns) = (old?, new?);
+        Some(FigureDifference {
+            name,
+            status: self.status(old_ns, new_ns, Some(Direction::Lower)),
+            old_ns,
+            new_ns,
+        })
+    }
+}
+
+/// The ops that ran with times on one side, and wholly or partly without on the other, and those
+/// that are new and lack some.
+fn lost_ops<'a>(old: &Profile, new: &'a Profile) -> BTreeSet<&'a str> {
+    let old: BTreeMap<_, _> = old.ops.iter().map(|op| (&op.name, op)).collect();
+    let is_timed = |op: &OpTotal| op.times.kernel_ns > 0.0;
+    let is_lost = |new: &&OpTotal| match old.get(&new.name) {
+        Some(old) if is_timed(old) && is_timed(new) => old.untimed != new.untimed,
+        Some(old) => is_timed(old) != is_timed(new),
+        None => new.untimed > 0,
+    };
+    new.ops.iter().filter(is_lost).map(|op| &*op.name).collect()
 }

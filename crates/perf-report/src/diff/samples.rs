@@ -1,22 +1,23 @@
 //! Measurements by what was measured, each with its repetitions.
 
-use std::{mem, slice};
+use std::slice;
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
+use super::pairing::Subject;
 use crate::import::figures::CPU_TIME;
 use crate::import::{Dispersion, Tool};
 use crate::metric::Metric;
 use crate::row::Key;
-use crate::run::{Entry, Run};
+use crate::run::Run;
+use crate::unit::Conversion;
 
 /// One side of a comparison: the values of each metric of each model or benchmark.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
     pub(super) series: IndexMap<(Key, Metric), Sample, foldhash::fast::RandomState>,
-    /// The key, if they are all of one model on one Ethos-U setup.
-    only_model: Option<Key>,
+    /// What they are all of, if that is one model.
+    pub(super) only_model: Option<Subject>,
 }
 
 /// The values of one metric of one model.
@@ -43,19 +44,6 @@ impl Samples {
         sample.add(value, None);
     }
 
-    /// If these and `new` are each of one model from Vela or conv-cost, under different names or
-    /// setups, gives these the key of `new`, so that the two can be compared. It returns both keys.
-    pub fn pair_with(&mut self, new: &Self) -> Option<[Key; 2]> {
-        let (own, other) = (self.only_model.clone()?, new.only_model.clone()?);
-        if own == other {
-            return None;
-        }
-        let rekey = |((_, metric), sample)| ((other.clone(), metric), sample);
-        self.series = mem::take(&mut self.series).into_iter().map(rekey).collect();
-        self.only_model = Some(other.clone());
-        Some([own, other])
-    }
-
     fn of(run: &Run, takes_all: bool) -> Self {
         let (mut samples, cpu_time) = (Self::default(), CPU_TIME.metric());
         samples.series.reserve(run.entries.len());
@@ -79,11 +67,7 @@ impl Samples {
                 sample.is_counter = is_counter;
             }
         }
-        let is_model = |entry: &Entry| matches!(entry.tool(), Some(Tool::Vela | Tool::ConvCost));
-        let mut keys = run.entries.iter().map(|entry| entry.row.key());
-        if run.entries.iter().all(is_model) {
-            samples.only_model = keys.all_equal_value().ok().cloned();
-        }
+        samples.only_model = Subject::of(run);
         samples
     }
 }
@@ -91,6 +75,16 @@ impl Samples {
 impl Sample {
     pub(super) fn values(&self) -> &[f64] {
         self.only.as_ref().map_or(&self.several, slice::from_ref)
+    }
+
+    pub(super) fn converted(&self, conversion: Conversion) -> Self {
+        let convert = |value| conversion.apply(value);
+        Self {
+            only: self.only.map(convert),
+            several: self.several.iter().copied().map(convert).collect(),
+            interval: self.interval.as_ref().map(|it| Box::new(it.map(convert))),
+            is_counter: self.is_counter,
+        }
     }
 
     fn add(&mut self, value: f64, dispersion: Option<&Dispersion>) {

@@ -6,7 +6,7 @@ use plain_text::printable;
 
 use super::{Finding, Gate, Limits, Status};
 use crate::error::some_of;
-use crate::history::{Baseline, HistoryIndex, Judgement, LEAST_RUNS, VISIBLE_CHANGE};
+use crate::history::{Baseline, History, HistoryIndex, Judgement, LEAST_RUNS, VISIBLE_CHANGE};
 use crate::measurement::Measurement;
 use crate::metric::Metric;
 use crate::number::short;
@@ -36,14 +36,14 @@ pub(super) struct Opinion {
 }
 
 impl<'a> Earlier<'a> {
-    pub(super) fn of(gate: &'a Gate) -> Option<Self> {
-        let (history, commit) = (gate.history.as_ref()?, gate.commit.as_deref());
-        Some(Self {
+    pub(super) fn of(gate: &'a Gate, history: &'a History) -> Self {
+        let commit = gate.commit.as_deref();
+        Self {
             index: HistoryIndex::of(history, &gate.machine, gate.baseline, commit),
             baseline: gate.baseline,
             without_baseline: Vec::new(),
             too_noisy: Vec::new(),
-        })
+        }
     }
 
     pub(super) fn opinion(

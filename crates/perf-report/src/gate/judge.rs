@@ -30,10 +30,12 @@ impl Gate {
             Ok(targets) => (targets, None),
             Err(message) => (Cow::Owned(Targets::default()), Some(message)),
         };
+        let converted = (self.history.as_ref()).map(|it| it.in_units_of(run, &self.machine));
+        let (history, inconvertible) = converted.unzip();
         let mut judge = Judge {
             gate: self,
             targets: &targets,
-            earlier: Earlier::of(self),
+            earlier: history.as_deref().map(|it| Earlier::of(self, it)),
             findings: Vec::new(),
             warnings: run.warnings().to_vec(),
         };
@@ -46,6 +48,7 @@ impl Gate {
         let invalid =
             |message| Finding::new(Status::Invalid, None, None).because(Status::Invalid, message);
         findings.extend(misfit.map(invalid));
+        findings.extend(inconvertible.into_iter().flatten());
         let missing = targets.missing(&all);
         let mut warnings = judge.warnings;
         warnings.extend(targets.floor_warning());

@@ -1,25 +1,19 @@
 //! A history as a CSV file with one value a row.
 
 use std::io::Read;
-use std::sync::Arc;
 
 use csv_dialect::{Reader, Record};
-use foldhash::{HashMap, HashSet};
 
-use super::{History, Series};
+use super::History;
+use super::builder::Builder;
+use super::calendar::Calendar;
 use crate::direction::Direction;
 use crate::error::Error;
-use crate::limits::check_streamed_name;
-use crate::metric::Metric;
 use crate::metric::names_a_count;
-use crate::row::Key;
-
-const MAX_ROWS: usize = 20_000_000;
-/// Series and commits are held in memory, so a file may name only this many of each.
-const MAX_NAMES: usize = 1_000_000;
+use crate::unit::{Unit, split_unit};
 
 /// How to read a history from CSV. The default reads the columns `series`, `commit` and `value`.
-/// A column `unit` is read if there is one.
+/// A column `unit` is read if there is one, and a column of dates orders the rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CsvColumns {
@@ -27,8 +21,10 @@ pub struct CsvColumns {
     pub series: Vec<String>,
     /// The column of values. A row in which it is empty is passed over.
     pub value: String,
-    /// Which way is better. By default, lower.
+    /// Which way is better where neither a unit nor a name says. By default, lower.
     pub direction: Direction,
+    /// Whether that holds for every series, whatever its unit.
+    pub is_direction_fixed: bool,
 }
 
 impl Default for CsvColumns {
@@ -37,12 +33,13 @@ impl Default for CsvColumns {
             series: vec!["series".to_owned()],
             value: "value".to_owned(),
             direction: Direction::Lower,
+            is_direction_fixed: false,
         }
     }
 }
 
 impl CsvColumns {
-    /// Streams a UTF-8 file of at most 20 million rows, in which each series is in run order.
+    /// Streams a UTF-8 file of at most 20 million rows. Without dates, they must be in run order.
     pub fn read(&self, file: impl Read) -> Result<History, Error> {
         let mut reader = Reader::from_reader(file, &["commit"])?;
         let header = reader.header();
@@ -51,9 +48,10 @@ impl CsvColumns {
         let (commit, value) = (header.require("commit")?, header.require(&self.value)?);
         let (unit, has_counts) = (header.column("unit")?, names_a_count(&self.value));
 
-        let mut history = History::default();
-        let (mut places, mut commits) = (HashMap::default(), HashSet::default());
-        let (mut name, mut rows) = (String::new(), 0);
+        let dates = Calendar::columns(header, &[&parts[..], &[commit, value]].concat())?;
+        let named_unit = split_unit(&self.value).map_or("", |(_, unit)| unit);
+
+        let (mut builder, mut calendar, mut name) = (Builder::default(), None, String::new());
         while let Some(record) = reader.next_record().transpose()? {
             record.check_width()?;
             let is_count = |unit| record.text(unit).is_ok_and(|it| names_a_count(&it));
@@ -65,45 +63,35 @@ impl CsvColumns {
             let Some(value) = value else {
                 continue;
             };
-            let commit = record.text(commit)?;
-            if commit.is_empty() {
-                return Err(record.error("a commit", "nothing").into());
+            if builder.is_empty() {
+                calendar = Calendar::new(dates, &record);
             }
             join(&record, &parts, &mut name)?;
-            rows += 1;
-            let checked = check_streamed_name(&name).and(check_streamed_name(&commit));
-            checked.map_err(|error| error.on_line(record.line))?;
-            if !places.contains_key(&name) {
-                places.insert(name.clone(), history.series.len());
-                let unit = unit.map(|index| record.text(index)).transpose()?;
-                let series = self.series(&name, &unit.unwrap_or_default());
-                let series = series.map_err(|error| error.on_line(record.line))?;
-                history.series.push(series);
-            }
-            let commit = commits.get(&*commit).cloned().unwrap_or_else(|| {
-                let new = Arc::<str>::from(commit);
-                commits.insert(Arc::clone(&new));
-                history.commits.push(Arc::clone(&new));
-                new
-            });
-            history.series[places[&name]].push(commit, value);
-            if rows > MAX_ROWS || places.len().max(commits.len()) > MAX_NAMES {
-                let limit =
-                    format_args!("at most {MAX_ROWS} rows, of {MAX_NAMES} series or commits");
-                return Err(record.error(limit, "more").into());
+            let unit = unit.map_or(Ok(named_unit.into()), |index| record.text(index))?;
+            let direction = || Some(self.direction_of(&name, &unit));
+            let places = builder.add([&name, &record.text(commit)?, &unit], value, direction);
+            let places = places.map_err(|error| error.on_line(record.line))?;
+            if let Some(calendar) = &mut calendar {
+                calendar.add(&record, places)?;
             }
         }
-        if rows == 0 {
+        if builder.is_empty() {
             return Err(Error::expected("rows below the header", "none"));
         }
+        let mut history = builder.finish();
+        calendar.map(|it| it.sort(&mut history)).transpose()?;
         Ok(history)
     }
 
-    fn series(&self, name: &str, unit: &str) -> Result<Series, Error> {
-        let key = Key::with_batch(name, "", None)?;
-        check_streamed_name(unit)?;
-        let metric = Metric::custom("", unit, Some(self.direction));
-        Ok(Series::new(key, metric))
+    fn direction_of(&self, series: &str, unit: &str) -> Direction {
+        let implied = (Unit::of(unit).usual_direction()).or_else(|| {
+            [unit, &self.value, series]
+                .into_iter()
+                .find_map(Direction::implied_by)
+        });
+        implied
+            .filter(|_| !self.is_direction_fixed)
+            .unwrap_or(self.direction)
     }
 }
 

@@ -1,15 +1,19 @@
 //! Series of results over many commits.
 
 mod baseline;
+mod builder;
+mod calendar;
 mod changes;
 mod csv;
 mod exact;
 mod index;
 mod levels;
+mod moment;
 mod noise;
 mod populations;
 mod posterior;
 mod scatter;
+mod units;
 
 use std::sync::Arc;
 
@@ -18,6 +22,8 @@ use crate::row::Key;
 
 pub use baseline::Baseline;
 pub(crate) use baseline::LEAST_RUNS;
+#[cfg(feature = "serde")]
+pub(crate) use builder::Builder;
 pub use changes::{Change, Changes, Detector};
 pub use csv::CsvColumns;
 pub(crate) use index::{HistoryIndex, Judgement, VISIBLE_CHANGE};

@@ -1,9 +1,9 @@
 //! Handing a file to the reader of the tool that wrote it.
 
 use super::tool::{has_key, json_start};
-use super::{Reading, Tool, criterion, op_test, vela};
+use super::{Reading, Tool, board, criterion, device_report, op_test, vela};
 #[cfg(feature = "serde")]
-use super::{conv_cost, google_benchmark};
+use super::{action, bencher, conv_cost, google_benchmark, timers};
 use crate::error::Error;
 
 impl Tool {
@@ -17,8 +17,20 @@ impl Tool {
             Self::ConvCost => conv_cost::read(text),
             #[cfg(feature = "serde")]
             Self::GoogleBenchmark => google_benchmark::read(text),
+            Self::BoardLog => board::read(file, text),
+            Self::DeviceReport => device_report::read(file, text),
+            #[cfg(feature = "serde")]
+            Self::PytestBenchmark => timers::pytest(text),
+            #[cfg(feature = "serde")]
+            Self::Hyperfine => timers::hyperfine(text),
+            #[cfg(feature = "serde")]
+            Self::Bencher => bencher::read(text),
+            #[cfg(feature = "serde")]
+            Self::ActionBenchmark => action::results(file, text),
+            #[cfg(feature = "serde")]
+            Self::ActionHistory => action::runs(text),
             #[cfg(not(feature = "serde"))]
-            Self::ConvCost | Self::GoogleBenchmark => Err(needs_serde()),
+            _ => Err(needs_serde()),
         };
         match reading {
             Ok(results) if results.is_empty() => vec![Err(Error::expected("a result", "none"))],

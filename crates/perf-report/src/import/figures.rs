@@ -62,9 +62,55 @@ pub(crate) const REAL_TIME: Figure = time("real_time", "ns");
 pub(crate) const CPU_TIME: Figure = time("cpu_time", "ns").on_request();
 pub(super) const ITEM_RATE: Figure = rate("items_per_second", "items/s");
 pub(super) const BYTE_RATE: Figure = rate("bytes_per_second", "bytes/s");
-pub(super) const TIME: Figure = time("time", "ns");
+pub(crate) const TIME: Figure = time("time", "ns");
 
-const BENCHMARKS: &[Figure] = &[REAL_TIME, CPU_TIME, ITEM_RATE, BYTE_RATE, TIME];
+pub(super) const MEDIAN: Figure = time("median", "s");
+pub(super) const MEAN: Figure = time("mean", "s").on_request();
+pub(super) const LEAST: Figure = time("min", "s").on_request();
+pub(super) const MOST: Figure = time("max", "s").on_request();
+pub(super) const OPS: Figure = rate("ops", "iter/sec");
+pub(super) const USER: Figure = amount("user", "s").on_request();
+pub(super) const SYSTEM: Figure = amount("system", "s").on_request();
+
+const BENCHMARKS: &[Figure] = &[
+    REAL_TIME, CPU_TIME, ITEM_RATE, BYTE_RATE, TIME, MEDIAN, MEAN, LEAST, MOST, OPS, USER, SYSTEM,
+];
+
+/// The measures that Bencher defines.
+pub(super) const BENCHER: &[Figure] = &[
+    time("latency", "ns"),
+    Figure {
+        direction: Higher,
+        ..time("throughput", "ops/s")
+    },
+    time("build-time", "s"),
+    amount("file-size", "bytes"),
+    amount("instructions", "instructions"),
+    amount("l1-accesses", "accesses"),
+    amount("l2-accesses", "accesses"),
+    amount("ram-accesses", "accesses"),
+    amount("total-accesses", "accesses"),
+    amount("estimated-cycles", "cycles"),
+];
+
+pub(crate) const NPU_TOTAL: Figure = time("npu_total_cycles", "cycles");
+pub(crate) const NPU_ACTIVE: Figure = time("npu_active_cycles", "cycles");
+pub(super) const NPU_IDLE: Figure = amount("npu_idle_cycles", "cycles").on_request();
+/// An operator that falls back to the CPU shows only here.
+pub(super) const CPU_TOTAL: Figure = amount("cpu_cycles", "cycles");
+
+const BOARD: &[Figure] = &[NPU_TOTAL, NPU_ACTIVE, NPU_IDLE, CPU_TOTAL];
+
+/// What Vela and conv-cost expect a board to count.
+pub(crate) const ESTIMATED_CYCLES: [&Figure; 2] = [&VELA[0], &CONV_COST[0]];
+
+pub(super) const DEVICE_REPORT: &[Figure; 5] = &[
+    time("kernel_ns", "ns"),
+    time("slowest_device_ns", "ns"),
+    time("elapsed_ns", "ns"),
+    amount("untraced_kernel_ns", "ns"),
+    amount("untimed_ops", "ops"),
+];
 
 const fn time(name: &'static str, unit: &'static str) -> Figure {
     Figure {
@@ -97,7 +143,17 @@ impl Figure {
         unit: &str,
         direction: Option<Direction>,
     ) -> Option<&'static Self> {
-        let mut all = [OP_TEST, VELA, CONV_COST, BENCHMARKS].into_iter().flatten();
+        let mut all = [
+            OP_TEST,
+            VELA,
+            CONV_COST,
+            BENCHMARKS,
+            BENCHER,
+            BOARD,
+            DEVICE_REPORT,
+        ]
+        .into_iter()
+        .flatten();
         all.find(|it| (it.name, it.unit, Some(it.direction)) == (name, unit, direction))
     }
 

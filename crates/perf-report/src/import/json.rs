@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Tool;
 use super::tool::json_start;
@@ -15,7 +15,16 @@ pub(super) fn documents<T: DeserializeOwned>(
     text: &str,
     size: impl Fn(&T) -> usize,
 ) -> Result<Vec<T>, Error> {
-    let start = json_start(text).unwrap_or(0);
+    documents_from(json_start(text).unwrap_or(0), tool, text, size)
+}
+
+/// The same for JSON that begins at the byte `start`.
+pub(super) fn documents_from<T: DeserializeOwned>(
+    start: usize,
+    tool: Tool,
+    text: &str,
+    size: impl Fn(&T) -> usize,
+) -> Result<Vec<T>, Error> {
     let (mut documents, mut results) = (Vec::new(), 0);
     for document in serde_json::Deserializer::from_str(&text[start..]).into_iter() {
         let document = document.map_err(|error| misread(tool, text, start, &error))?;
@@ -62,6 +71,35 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Limited<T> {
                 return Err(de::Error::custom(format_args!("over {MAX_RESULTS} items")));
             }
             self.0.push(item);
+        }
+        Ok(self)
+    }
+}
+
+/// The members of an object, in order, and no more than a file may have results.
+pub(super) struct Members<T>(pub(super) Vec<(String, T)>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Members<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some(member) = object.next_entry()? {
+            if self.0.len() == MAX_RESULTS {
+                return Err(de::Error::custom(format_args!(
+                    "over {MAX_RESULTS} members"
+                )));
+            }
+            self.0.push(member);
         }
         Ok(self)
     }

@@ -5,12 +5,18 @@ use std::borrow::Cow;
 use csv_dialect::{Error, Header, Record};
 
 pub(super) const OP_CODE: &str = "OP CODE";
+/// `cpp_device_perf_report.csv` has this in the place of `OP CODE`, and often leaves it empty.
+pub(super) const OP_NAME: &str = "OP NAME";
+const KERNEL: &str = "DEVICE KERNEL DURATION [ns]";
 /// A gap of more than this, either way, is too long to trust beside a doubtful op.
 pub(super) const LONG_GAP_NS: f64 = 1e6;
 
 /// The index of each column. Older files lack some.
 pub(super) struct Columns {
     pub(super) op_code: usize,
+    pub(super) may_be_unnamed: bool,
+    trace: Option<usize>,
+    replay: Option<usize>,
     op_type: Option<usize>,
     device: Option<usize>,
     fw: usize,
@@ -43,13 +49,23 @@ pub(super) struct Reading {
     pub(super) is_corrupt: bool,
 }
 
+/// Whether `header` is that of `cpp_device_perf_report.csv`.
+pub(crate) fn is_device_report(header: &Header) -> bool {
+    let has = |name| header.column(name) != Ok(None);
+    has(OP_NAME) && has(KERNEL) && !has(OP_CODE)
+}
+
 impl Columns {
     pub(super) fn new(header: &Header) -> Result<Self, Error> {
+        let may_be_unnamed = is_device_report(header);
         Ok(Self {
-            op_code: header.require(OP_CODE)?,
+            op_code: header.require(if may_be_unnamed { OP_NAME } else { OP_CODE })?,
+            may_be_unnamed,
+            trace: header.column("METAL TRACE ID")?,
+            replay: header.column("METAL TRACE REPLAY SESSION ID")?,
             op_type: header.column("OP TYPE")?,
             device: header.column("DEVICE ID")?,
-            kernel: header.require("DEVICE KERNEL DURATION [ns]")?,
+            kernel: header.require(KERNEL)?,
             fw: header.require("DEVICE FW DURATION [ns]")?,
             brisc: header.require("DEVICE BRISC KERNEL DURATION [ns]")?,
             gap: header.column("OP TO OP LATENCY [ns]")?,
@@ -60,9 +76,30 @@ impl Columns {
 
     /// The index of the last that is needed.
     pub(super) fn last(&self) -> usize {
-        let optional = [self.op_type, self.device, self.gap, self.start, self.end];
+        let optional = [
+            self.op_type,
+            self.device,
+            self.gap,
+            self.start,
+            self.end,
+            self.trace,
+            self.replay,
+        ];
         let required = self.op_code.max(self.fw).max(self.kernel).max(self.brisc);
         optional.into_iter().flatten().fold(required, usize::max)
+    }
+
+    /// The ids of the trace and of its replay, if `record` is of one.
+    pub(super) fn replay(&self, record: &Record<'_>) -> Result<Option<[u64; 2]>, Error> {
+        let id = |column: Option<usize>| column.map_or(Ok(None), |index| record.count(index));
+        let (trace, replay) = (id(self.trace)?.unwrap_or(0.0), id(self.replay)?);
+        Ok(replay.map(|replay| [trace, replay].map(f64::to_bits)))
+    }
+
+    /// Whether `record` says that its op is for a device, though it may name none.
+    pub(super) fn is_for_device(&self, record: &Record<'_>) -> bool {
+        let kind = self.op_type.map(|index| record.cell(index));
+        kind.is_some_and(|it| it.eq_ignore_ascii_case(b"tt_dnn_device"))
     }
 
     /// The label, if `record` is a signpost.

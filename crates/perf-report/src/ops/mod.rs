@@ -1,16 +1,19 @@
-//! Totals from the profiler's `ops_perf_results` files.
+//! Totals from the profiler's `ops_perf_results` files, and from its `cpp_device_perf_report.csv`.
 
 mod align;
 mod columns;
 mod elapsed;
 mod pairing;
 mod read;
+mod replays;
 mod shard;
 mod totals;
 mod window;
 
 use std::fmt;
 use std::str::FromStr;
+
+pub(crate) use columns::is_device_report;
 
 use crate::error::{Error, excerpt};
 
@@ -66,6 +69,15 @@ pub struct Profile {
     pub corrupt_count: usize,
     /// The first hundred of them.
     pub corrupt: Vec<CorruptRow>,
+    /// The kernel time under [`DeviceRule::Slowest`], if it was read to be compared.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) slowest_ns: Option<f64>,
+    /// If this is of one replay of each trace: the ops that ran outside any.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) untraced: Option<Box<Profile>>,
+    /// Whether this is of one replay of each trace.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) is_replay: bool,
 }
 
 /// The time of some ops.
@@ -95,6 +107,9 @@ pub struct OpTotal {
     /// Their time.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub times: Times,
+    /// How many of their rows on a device lack a kernel time that counts.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) untimed: usize,
 }
 
 /// A row whose times cannot be right. It prints as the reason.

@@ -1,11 +1,10 @@
 //! Adding up the ops of a window.
 
 use std::collections::BTreeMap;
-use std::iter::zip;
 
 use csv_dialect::Record;
 use foldhash::HashMap;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::columns::{Columns, LONG_GAP_NS, Op};
 use super::elapsed::Timeline;
@@ -13,15 +12,20 @@ use super::{CorruptRow, DeviceRule, OpTotal, OpsQuery, Profile, Times, pairing};
 use crate::error::{Error, excerpt, some_of};
 use crate::limits::MAX_STREAMED_NAME_BYTES;
 
-const MAX_ROWS: usize = 50_000_000;
+const UNNAMED: &str = "(unnamed)";
+pub(super) const MAX_ROWS: usize = 50_000_000;
 const MAX_NAMES: usize = 100_000;
 const MAX_DEVICES: usize = 1024;
-const MAX_CORRUPT_LISTED: usize = 100;
+pub(super) const MAX_CORRUPT_LISTED: usize = 100;
 const MAX_NAMES_LISTED: usize = 100;
 
 pub(super) struct Totals<'a> {
     query: &'a OpsQuery,
+    /// Whether the devices' ops are paired, whatever the rule.
+    is_paired: bool,
     rows: usize,
+    /// By the place of a name.
+    untimed: Vec<usize>,
     places: HashMap<Vec<u8>, u32>,
     names: Vec<String>,
     /// The place of the name that is asked for, once it has come.
@@ -50,9 +54,11 @@ struct Sums {
 }
 
 impl<'a> Totals<'a> {
-    pub(super) fn new(query: &'a OpsQuery) -> Self {
+    pub(super) fn new(query: &'a OpsQuery, is_compared: bool) -> Self {
         Self {
             query,
+            is_paired: is_compared || query.devices == DeviceRule::Slowest,
+            untimed: Vec::new(),
             rows: 0,
             places: HashMap::default(),
             names: Vec::new(),
@@ -64,8 +70,9 @@ impl<'a> Totals<'a> {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.rows == 0
+    /// Whether it has an op that counts.
+    pub(super) fn has_ops(&self) -> bool {
+        self.rows > 0 && (self.query.op.is_none() || self.wanted.is_some())
     }
 
     pub(super) fn add(&mut self, record: &Record<'_>, columns: &Columns) -> Result<(), Error> {
@@ -74,12 +81,16 @@ impl<'a> Totals<'a> {
             let limit = format_args!("at most {MAX_ROWS} ops on {MAX_DEVICES} devices");
             return Err(record.error(limit, "more").into());
         }
-        let name = self.place(record, columns.op_code)?;
+        let name = self.place(record, columns)?;
         let counts = self.query.op.is_none() || self.wanted == Some(name);
         let reading = columns.read(record, name)?;
         let mut op = reading.op;
         if reading.is_corrupt && counts {
             self.note_corrupt(op, record.line);
+        }
+        if !op.is_sound && (op.kernel_ns == 0.0 || self.query.devices == DeviceRule::Slowest) {
+            let is_on_device = reading.device.is_some() || columns.is_for_device(record);
+            self.untimed[name as usize] += usize::from(is_on_device);
         }
         let Some(device) = reading.device.map(|id| self.devices.entry(id).or_default()) else {
             self.sums.add(op);
@@ -91,6 +102,8 @@ impl<'a> Totals<'a> {
         }
         if self.query.devices == DeviceRule::Sum {
             self.sums.add(op);
+        }
+        if !self.is_paired {
             return Ok(());
         }
         if reading.is_corrupt {
@@ -100,25 +113,31 @@ impl<'a> Totals<'a> {
         Ok(())
     }
 
-    /// The place of the name in the cell at `index`, which is added if it is new.
-    fn place(&mut self, record: &Record<'_>, index: usize) -> Result<u32, Error> {
+    /// The place of the name in `record`, which is added if it is new.
+    fn place(&mut self, record: &Record<'_>, columns: &Columns) -> Result<u32, Error> {
+        let index = columns.op_code;
         let cell = record.cell(index);
         if let Some(&place) = self.places.get(&*cell) {
             return Ok(place);
         }
-        if cell.is_empty() {
+        if cell.is_empty() && !columns.may_be_unnamed {
             return Err(record.error("an \"OP CODE\"", "nothing").into());
         }
         if self.names.len() == MAX_NAMES || cell.len() > MAX_STREAMED_NAME_BYTES {
             let limit = format!("at most {MAX_NAMES} op names of {MAX_STREAMED_NAME_BYTES} bytes");
             return Err(record.error(limit, "more").into());
         }
-        let (place, name) = (self.names.len() as u32, record.text(index)?.into_owned());
+        let name = Some(record.text(index)?).filter(|it| !it.is_empty());
+        let (place, name) = (
+            self.names.len() as u32,
+            name.unwrap_or(UNNAMED.into()).into_owned(),
+        );
         if self.query.op.as_ref() == Some(&name) {
             self.wanted = Some(place);
         }
         self.places.insert(cell.into_owned(), place);
         self.names.push(name);
+        self.untimed.push(0);
         self.sums.by_name.push(Times::default());
         Ok(place)
     }
@@ -149,10 +168,22 @@ impl<'a> Totals<'a> {
         let elapsed_ns = timelines.filter_map(Timeline::elapsed_ns).reduce(f64::max);
         self.sums.last_was_sound = None;
         let queues = self.devices.into_values().map(|it| it.ops);
-        pairing::pair(queues, &self.names).for_each(|op| self.sums.add(op));
+        let mut slowest_ns = 0.0;
+        for op in pairing::pair(queues, &self.names) {
+            if only.is_none() || self.wanted == Some(op.name) {
+                slowest_ns += op.kernel_ns;
+            }
+            if self.query.devices == DeviceRule::Slowest {
+                self.sums.add(op);
+            }
+        }
 
-        let mut ops = zip(self.names, self.sums.by_name)
-            .map(|(name, times)| OpTotal { name, times })
+        let mut ops = izip!(self.names, self.sums.by_name, self.untimed)
+            .map(|(name, times, untimed)| OpTotal {
+                name,
+                times,
+                untimed,
+            })
             .filter(|op| only.is_none_or(|only| op.name == only))
             .collect_vec();
         ops.sort_by(|a, b| b.times.kernel_ns.total_cmp(&a.times.kernel_ns));
@@ -166,6 +197,9 @@ impl<'a> Totals<'a> {
             ops,
             corrupt_count: self.corrupt_count,
             corrupt: self.corrupt,
+            slowest_ns: self.is_paired.then_some(slowest_ns),
+            untraced: None,
+            is_replay: false,
         })
     }
 }
@@ -188,7 +222,7 @@ impl Sums {
 }
 
 impl Times {
-    fn plus(self, other: Self) -> Self {
+    pub(super) fn plus(self, other: Self) -> Self {
         Self {
             count: self.count + other.count,
             fw_ns: self.fw_ns + other.fw_ns,

@@ -26,7 +26,7 @@ pub use reader::Reader;
 pub(crate) const UNREAD: &str = "not merged: ";
 /// Only this many titles and rows may lack a sound header, so that a wrong file is refused quickly.
 const MAX_HEADLESS_LINES: usize = 100_000;
-const HEADER: &str = "a header with Model, Setting and Batch";
+pub(crate) const HEADER: &str = "a header with Model, Setting and Batch";
 
 /// The rows of a shard, a report, or several reports one after another.
 ///

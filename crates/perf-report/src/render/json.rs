@@ -104,6 +104,7 @@ object!(Difference, |difference| {
     "new_samples": difference.samples[1],
     "u": difference.u,
     "p_value": difference.p_value,
+    "reason": difference.reason,
 });
 
 struct OpIn<'a>(&'a OpDifference, &'a OpsDiff);
@@ -114,6 +115,9 @@ object!(OpsDiff, |diff| {
     "old_ns": diff.old.kernel_ns,
     "new_ns": diff.new.kernel_ns,
     "change_ns": diff.change_ns(),
+    "one_replay": diff.is_replay,
+    "figures": diff.figures,
+    "lost": diff.lost,
     "ops": diff.ops.iter().map(|op| OpIn(op, diff)).collect::<Vec<_>>(),
 });
 

@@ -89,7 +89,7 @@ fn difference(difference: &Difference) -> Vec<Cell<'_>> {
 }
 
 fn op(profile: &Profile, index: usize) -> Vec<Cell<'_>> {
-    let OpTotal { name, times } = &profile.ops[index];
+    let OpTotal { name, times, .. } = &profile.ops[index];
     let share = Some(times.kernel_ns / profile.times.kernel_ns).filter(|it| it.is_finite());
     vec![
         Cell::text(name),

@@ -61,10 +61,23 @@ impl Profile {
 impl OpsDiff {
     /// A row for each op's name.
     pub fn table(&self) -> Table {
-        let (status, old, new) = (self.status, self.old.kernel_ns, self.new.kernel_ns);
-        let (change, rule) = (percent(relative(old, new)), rule_in_words(self.rule));
-        let (old, new) = (short(old), short(new));
-        let summary = format!("{status}: kernel {old} ns to {new} ns, {change} ({rule})");
+        let figure = |name: &str, old, new| {
+            let change = percent(relative(old, new));
+            format!("{name} {} ns to {} ns, {change}", short(old), short(new))
+        };
+        let mut figures = vec![figure("kernel", self.old.kernel_ns, self.new.kernel_ns)];
+        figures.extend(
+            self.figures
+                .iter()
+                .map(|it| figure(&it.name, it.old_ns, it.new_ns)),
+        );
+        let (status, rule) = (self.status, rule_in_words(self.rule));
+        let replay = if self.is_replay {
+            "; one replay of each trace"
+        } else {
+            ""
+        };
+        let summary = format!("{status}: {} ({rule}{replay})", figures.join("; "));
         let rows = Rows::OpDifferences(self.clone());
         Table { summary, rows }
     }

@@ -1,6 +1,9 @@
 //! Keeping a run within its limits.
 
+use std::sync::Arc;
+
 use super::{Entry, Fault, Origin, Run};
+use crate::import::PastRun;
 use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, MAX_VALUES, check_name, too_many_results};
 
 impl Run {
@@ -18,6 +21,17 @@ impl Run {
                 .push(Fault::of(entry.origin, too_many_results())),
             Err(error) => self.faults.push(Fault::of(entry.origin, error)),
             Ok(()) => self.entries.push(entry),
+        }
+    }
+
+    /// The same for a row of a whole history.
+    pub(super) fn keep_past(&mut self, entry: &Entry, run: &Arc<PastRun>) {
+        self.is_full |= self.past.len() == MAX_RESULTS;
+        match self.is_full {
+            true => self
+                .faults
+                .push(Fault::of(entry.origin.clone(), too_many_results())),
+            false => self.past.push((entry.row.clone(), Arc::clone(run))),
         }
     }
 

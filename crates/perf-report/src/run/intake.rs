@@ -11,9 +11,9 @@ use plain_text::printable;
 use super::stale::{day_before, refuse_stale};
 use super::{Entry, Fault, Origin, Run, shifted};
 use crate::date::{Date, Days};
-use crate::error::{Error, some_of};
+use crate::error::{Error, ErrorKind, some_of};
 use crate::import::{self, Imported, Reading, Tool};
-use crate::read::{Reader, Rows};
+use crate::read::{HEADER, Reader, Rows};
 use crate::revision::Revision;
 use crate::row::Row;
 use crate::schema::Schema;
@@ -30,6 +30,8 @@ pub struct Intake {
     doubts: HashSet<String>,
     /// Vela's files of layers, which are no fault beside a summary.
     layers: Vec<Fault>,
+    /// The latest runs of whole histories, which must not stand in for results that are absent.
+    latest: Vec<Entry>,
 }
 
 impl Intake {
@@ -98,10 +100,21 @@ impl Intake {
                     let warnings = detail.warnings.iter();
                     let warnings = warnings.map(|warning| format!("{origin}: {warning}"));
                     self.run.warnings.extend(warnings);
-                    self.run.keep(Entry {
+                    let past = detail.past.clone();
+                    let mut entry = Entry {
                         import: Some(Box::new((tool, detail))),
                         ..Entry::bare(row, at(line))
-                    });
+                    };
+                    match past {
+                        None => self.run.keep(entry),
+                        Some(past) => {
+                            self.run.keep_past(&entry, &past);
+                            if past.is_latest {
+                                entry.revision = Some(Arc::new(past.revision.clone()));
+                                self.latest.push(entry);
+                            }
+                        }
+                    }
                 }
                 Err(error) => self.run.faults.push(Fault::of(at(error.line()), error)),
             }
@@ -173,6 +186,14 @@ impl Intake {
     /// if they are more than a day apart, or one test has left shards on both days.
     pub fn finish(self) -> Result<Run, Error> {
         let mut run = self.run;
+        if run.entries.is_empty() {
+            self.latest.into_iter().for_each(|it| run.keep(it));
+        } else if let Some(Entry { origin, .. }) = self.latest.first() {
+            let warning = format!(
+                "{origin} is a history, and no part of this run; only `record` takes it in"
+            );
+            run.warnings.push(warning);
+        }
         if self.days.is_none() {
             refuse_stale(&run)?;
             run.warnings.extend(day_before(&run));
@@ -216,7 +237,12 @@ fn fault(origin: Origin, text: &str, rows: &Rows<'_>, error: &Error) -> Fault {
             column: before.map(|before| before.chars().count() + 1),
             ..origin
         },
-        message: error.to_string(),
+        message: match error.kind() {
+            ErrorKind::Unexpected { expected, .. } if expected == HEADER => {
+                format!("{error}; {}", import::kinds())
+            }
+            _ => error.to_string(),
+        },
         key,
         metric: metric.flatten(),
     }

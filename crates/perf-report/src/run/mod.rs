@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashMapExt};
 use plain_text::printable;
 
 use crate::date::Date;
-use crate::import::{Detail, Dispersion, Tool};
+use crate::import::{Detail, Dispersion, PastRun, Tool};
 use crate::metric::Metric;
 use crate::revision::Revision;
 use crate::row::{Key, Row};
@@ -26,6 +26,8 @@ pub use intake::Intake;
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     pub(crate) entries: Vec<Entry>,
+    /// The runs of whole histories, the oldest of each first.
+    past: Vec<(Row, Arc<PastRun>)>,
     faults: Vec<Fault>,
     dates: BTreeSet<Date>,
     warnings: Vec<String>,
@@ -120,6 +122,19 @@ impl Run {
         self.entries
             .iter()
             .map(|entry| (&entry.row, entry.revision.as_deref()))
+    }
+
+    /// Every row of the files that are whole histories, with its commit and day. Their branch is
+    /// empty. If no other file was read, [`rows`](Self::rows) has their latest runs once more.
+    pub fn past(&self) -> impl ExactSizeIterator<Item = (&Row, &Revision, Option<Date>)> {
+        self.past
+            .iter()
+            .map(|(row, run)| (row, &run.revision, run.day))
+    }
+
+    /// Whether nothing but whole histories was read.
+    pub fn is_only_past(&self) -> bool {
+        (self.entries.first()).is_some_and(|it| it.tool() == Some(Tool::ActionHistory))
     }
 
     /// The newest day of the shards.

@@ -10,6 +10,7 @@ use super::{Pattern, Target, Targets};
 use crate::error::{excerpt, some_of};
 use crate::gate::{Finding, Status};
 use crate::import::Tool;
+use crate::kinship::Kinship;
 use crate::limits::MAX_RESULTS;
 use crate::metric::Metric;
 use crate::row::Key;
@@ -57,7 +58,7 @@ impl Targets {
         for entry in &run.entries {
             for place in self.places(entry.row.key()) {
                 let (target, coverage) = (&self.targets[place], &mut coverage[place]);
-                coverage.has_rows |= target.belongs_in(entry);
+                coverage.has_rows |= target.belongs_in(entry) || target.is_met_by(entry);
                 if !coverage.tools.contains(&entry.tool()) && target.is_met_by(entry) {
                     coverage.tools.push(entry.tool());
                 }
@@ -84,7 +85,17 @@ impl Targets {
             };
             let entry = entries.iter().find(is_asked)?;
             let key = Some(entry.row.key().clone());
-            Some((place, absent(key, Some(&target.metric), lacks(entry))))
+            let finding = absent(key, Some(&target.metric), lacks(entry));
+            let mut metrics = entry.row.measurements().iter().map(|it| it.metric());
+            Some(
+                match metrics.find(|it| target.metric.kinship(it) == Kinship::Misfit) {
+                    Some(it) if entry.failure().is_none() => (
+                        place,
+                        finding.because(Status::Invalid, target.metric.misfit(it)),
+                    ),
+                    _ => (place, finding),
+                },
+            )
         };
         let all = by_key.iter().flat_map(|(key, entries)| {
             self.places(key)
@@ -105,7 +116,7 @@ impl Target {
 
     fn is_met_by(&self, entry: &Entry) -> bool {
         let mut measurements = entry.row.measurements().iter();
-        self.belongs_in(entry) && measurements.any(|it| self.is_for(it.metric()))
+        measurements.any(|it| self.conversion_to(it.metric()).is_some())
     }
 
     fn key(&self) -> Option<Key> {

@@ -16,6 +16,7 @@ use wildmatch::WildMatch;
 
 use crate::metric::Metric;
 use crate::row::Key;
+use crate::unit::Conversion;
 
 pub(crate) use setpoint::Setpoint;
 
@@ -103,13 +104,20 @@ impl Targets {
     pub(crate) fn setpoints(&self, key: &Key) -> impl Fn(&Metric) -> Option<Setpoint> {
         let ranked: Vec<_> = self.places(key).map(|place| &self.targets[place]).collect();
         move |metric| {
-            let mut targets = ranked.iter().filter(|target| target.is_for(metric));
-            let setpoint = targets.clone().map(|it| it.setpoint).reduce(Setpoint::or)?;
-            Some(match targets.find(|it| it.setpoint.value.is_some()) {
-                Some(valued) => setpoint.or(Setpoint {
-                    floor: self.defaults.floor.filter(|_| self.takes_floor(valued)),
-                    ..self.defaults
-                }),
+            let mut targets = ranked
+                .iter()
+                .filter_map(|it| Some((it, it.conversion_to(metric)?)));
+            let setpoints = targets.clone().map(|(it, to)| it.setpoint.converted(to));
+            let setpoint = setpoints.reduce(Setpoint::or)?;
+            Some(match targets.find(|it| it.0.setpoint.value.is_some()) {
+                Some((valued, conversion)) => {
+                    let floor = self.defaults.floor.filter(|_| self.takes_floor(valued));
+                    setpoint.or(Setpoint {
+                        floor,
+                        ..self.defaults
+                    }
+                    .converted(conversion))
+                }
                 None => setpoint,
             })
         }
@@ -142,13 +150,16 @@ impl Target {
             && self.batch.is_none_or(|batch| key.batch() == Some(batch))
     }
 
-    /// A file names a metric without its unit, so a custom one is known by its name alone.
-    fn is_for(&self, metric: &Metric) -> bool {
+    /// How its numbers become those of `metric`, if it is for that. A file gives no unit but the
+    /// one in a name, so a custom metric is also known by its name alone.
+    fn conversion_to(&self, metric: &Metric) -> Option<Conversion> {
         match (&self.metric, metric) {
-            (Metric::Other(own), Metric::Other(other)) => {
-                own.name().eq_ignore_ascii_case(other.name())
+            (Metric::Other(own), Metric::Other(other))
+                if own.name().eq_ignore_ascii_case(other.name()) =>
+            {
+                Some(Conversion::NONE)
             }
-            (own, other) => own == other,
+            (own, other) => own.conversion_to(other),
         }
     }
 }

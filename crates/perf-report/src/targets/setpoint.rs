@@ -2,6 +2,7 @@
 
 use crate::direction::Direction;
 use crate::gate::{Basis, Limits};
+use crate::unit::Conversion;
 
 /// The margin of a value that has none, which is also tt-metal's usual one.
 const DEFAULT_MARGIN: f64 = 0.03;
@@ -30,6 +31,15 @@ impl Setpoint {
             margin: self.margin.or(lower.margin),
             floor: self.floor.or(lower.floor),
             direction,
+        }
+    }
+
+    pub(super) fn converted(self, conversion: Conversion) -> Self {
+        let [value, floor] = [self.value, self.floor].map(|it| Some(conversion.apply(it?)));
+        Self {
+            value,
+            floor,
+            ..self
         }
     }
 

@@ -8,12 +8,14 @@ mod gate;
 mod laws;
 mod ops;
 mod printing;
+mod profiles;
 mod reading;
 mod suite;
 #[cfg(feature = "serde")]
 mod targets;
 #[cfg(feature = "serde")]
 mod tools;
+mod units;
 mod upstream;
 mod with_data;
 

@@ -225,6 +225,18 @@ fn repetitions_count_as_their_median_in_one_unit() {
 }
 
 #[test]
+fn the_fit_of_a_complexity_is_no_benchmark() {
+    let text = benchmarks(&[
+        r#""run_name": "b/8", "real_time": 5, "rms": 1"#,
+        r#""aggregate_name": "BigO", "real_coefficient": 2, "big_o": "N""#,
+        r#""aggregate_name": "RMS", "rms": 0.1"#,
+        r#""run_name": "old_BigO", "big_o": "N""#,
+    ]);
+    let target = r#"{model = "*", metric = "real_time", value = 5}"#;
+    assert_eq!(check(&run(&text), target), [Status::Pass]);
+}
+
+#[test]
 fn a_counter_is_compared_where_it_does_not_repeat_the_time() {
     let of = |time, rate| {
         benchmarks(&[&format!(
@@ -362,10 +374,7 @@ fn a_file_that_cannot_be_read_names_its_cause() {
             "--benchmark_format=json",
         ),
         ("testcase_name,api_name\na,b".to_owned(), "a table of cases"),
-        (
-            "a time: [1 cycles 2 cycles 3 cycles]".to_owned(),
-            "a unit of time",
-        ),
+        ("a time: [1 ms 2 cycles 3 cycles]".to_owned(), "of one kind"),
     ] {
         assert!(fault(&text).contains(cause), "{}", fault(&text));
     }

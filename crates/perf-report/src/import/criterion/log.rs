@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 
-use csv_dialect::Cursor;
 use itertools::Itertools;
 use memchr::memmem;
 
-use super::{Estimate, add, nanoseconds_in, rate_of, timed};
+use super::{Estimate, add, in_unit, rate_of};
 use crate::error::{Error, excerpt};
+use crate::import::figures::TIME;
+use crate::import::log::lines;
 use crate::import::{Imported, Reading};
 use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};
+use crate::unit::Unit;
 
 const WARMING: &str = ": Warming up for ";
 const PREFIXES: [(&str, f64); 7] = [
@@ -22,18 +24,12 @@ const PREFIXES: [(&str, f64); 7] = [
     ("", 1.0),
 ];
 
-/// Whether `text` has the start or the time of a benchmark. With `any_unit`, it need be no time.
+/// Whether `text` has the start or the time of a benchmark. Without `any_unit`, criterion's figure
+/// must be in a known one.
 pub(crate) fn is_one(text: &str, any_unit: bool) -> bool {
-    let worth = |unit: &str| {
-        if any_unit {
-            Ok(1.0)
-        } else {
-            nanoseconds_in(unit)
-        }
-    };
     let is_mark = |line: &str| {
-        let times = bracketed(line, "time:").map(|(_, times)| times);
-        times.is_some_and(|times| estimate(times, worth).is_ok())
+        let times = bracketed(line, "time:").and_then(|(_, times)| measured(times).ok());
+        times.is_some_and(|(_, unit)| any_unit || Unit::of(unit).is_known())
             || libtest(line).is_some()
             || begun(line).is_some()
     };
@@ -48,11 +44,12 @@ pub(crate) fn read(text: &str) -> Result<Reading, Error> {
         let result = if let Some((name, times)) = bracketed(&line, "time:") {
             // A long name has a line to itself.
             let name = if name.is_empty() { &above } else { name };
-            Some(estimate(times, nanoseconds_in).and_then(|time| timed(name, Some(number), time)))
-        } else if let Some((name, time)) = libtest(&line) {
-            Some(timed(name, Some(number), time))
+            Some(measured(times).and_then(|(time, unit)| in_unit(name, Some(number), time, unit)))
+        } else if let Some((name, figure)) = libtest(&line) {
+            Some(libtest_result(name, number, figure))
         } else if let Some((_, rates)) = bracketed(&line, "thrpt:")
             && let Some(Ok(result)) = reading.last_mut()
+            && result.row.get(&TIME.metric()).is_some()
         {
             add_rate(result, rates).err().map(Err)
         } else if let Some(name) = begun(&line) {
@@ -83,25 +80,6 @@ fn begun(line: &str) -> Option<&str> {
     Some(line.strip_prefix("Benchmarking ")?.rsplit_once(WARMING)?.0)
 }
 
-/// The lines that are not blank, with their numbers and without a terminal's colours.
-fn lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let mut cursor = Cursor::new(text);
-    cursor.skip_mark();
-    let lines = std::iter::from_fn(move || cursor.line());
-    let lines = lines.map(|line| (line.place().line, uncoloured(line.rest())));
-    lines.filter(|(_, line)| !line.trim().is_empty())
-}
-
-fn uncoloured(line: &str) -> Cow<'_, str> {
-    let Some((first, rest)) = line.split_once('\x1b') else {
-        return line.into();
-    };
-    let is_final = |c: char| c.is_ascii_alphabetic();
-    let rest = rest.split('\x1b');
-    let rest = rest.map(|part| part.split_once(is_final).map_or("", |(_, text)| text));
-    [first].into_iter().chain(rest).collect()
-}
-
 /// What stands before `label`, and in the brackets after it. A change since the last run, which is
 /// in per cent, gives nothing.
 fn bracketed<'a>(line: &'a str, label: &str) -> Option<(&'a str, &'a str)> {
@@ -123,6 +101,17 @@ fn estimate(text: &str, worth: impl Fn(&str) -> Result<f64, Error>) -> Result<Es
     Ok([next()?, next()?, next()?])
 }
 
+/// The same in the unit of the middle number.
+fn measured(text: &str) -> Result<(Estimate, &str), Error> {
+    let middle = text.split_whitespace().nth(3).unwrap_or_default();
+    let worth = |unit: &str| {
+        let conversion = Unit::of(unit).conversion_to(&Unit::of(middle));
+        let refuse = || Error::expected("three numbers of one kind", excerpt(text));
+        conversion.map(|it| it.apply(1.0)).ok_or_else(refuse)
+    };
+    Ok((estimate(text, worth)?, middle))
+}
+
 fn add_rate(result: &mut Imported, rates: &str) -> Result<(), Error> {
     let rate = |unit: &str| {
         let rate = PREFIXES.iter().find_map(|(prefix, scale)| {
@@ -137,9 +126,26 @@ fn add_rate(result: &mut Imported, rates: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Reads `test NAME ... bench: 1,234 ns/iter (+/- 56)`, which has no confidence interval.
-fn libtest(line: &str) -> Option<(&str, Estimate)> {
-    let (name, rest) = line.strip_prefix("test ")?.rsplit_once("... bench:")?;
-    let (digits, _) = rest.split_once("ns/iter")?;
-    Some((name, [digits.trim().replace(',', "").parse().ok()?; 3]))
+/// The name and the rest of `test NAME ... bench: 1,234 ns/iter (+/- 56)`.
+fn libtest(line: &str) -> Option<(&str, &str)> {
+    line.trim_start()
+        .strip_prefix("test ")?
+        .rsplit_once("... bench:")
+}
+
+/// Its `+/-` is a range, and no confidence interval.
+fn libtest_result(name: &str, line: usize, figure: &str) -> Result<Imported, Error> {
+    let refuse = || Error::expected("a number and its unit", excerpt(figure.trim()));
+    let (digits, unit) = figure.split_whitespace().next_tuple().ok_or_else(refuse)?;
+    let is_grouped = digits
+        .split(['.', ','])
+        .skip(1)
+        .take(digits.matches(',').count())
+        .all(|it| it.len() == 3);
+    let value = digits
+        .replace(',', "")
+        .parse()
+        .ok()
+        .filter(|_| is_grouped && !unit.starts_with('('));
+    in_unit(name, Some(line), [value.ok_or_else(refuse)?; 3], unit)
 }

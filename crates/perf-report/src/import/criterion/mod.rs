@@ -5,9 +5,11 @@ pub(super) mod log;
 pub(super) mod saved;
 
 use super::figures::{BYTE_RATE, Figure, ITEM_RATE, TIME};
-use super::{Dispersion, Imported};
-use crate::error::{Error, excerpt};
+use super::{Dispersion, Imported, value_in};
+use crate::direction::Direction;
+use crate::error::Error;
 use crate::row::Key;
+use crate::unit::Unit;
 
 /// A value, between the ends of its confidence interval.
 type Estimate = [f64; 3];
@@ -18,21 +20,29 @@ fn timed(name: &str, line: Option<usize>, time_ns: Estimate) -> Result<Imported,
     Ok(result)
 }
 
+/// A time is kept in nanoseconds, and any other figure as it is.
+fn in_unit(
+    name: &str,
+    line: Option<usize>,
+    estimate: Estimate,
+    unit: &str,
+) -> Result<Imported, Error> {
+    let parsed = Unit::of(unit);
+    if let Some(conversion) = parsed.conversion_to(&Unit::of(TIME.unit)) {
+        return timed(name, line, estimate.map(|it| conversion.apply(it)));
+    }
+    // What criterion measures in the place of time is a cost too.
+    let metric = value_in(unit, parsed.direction().or(Some(Direction::Lower)))?;
+    let [least, value, most] = estimate;
+    let mut result = Imported::new(Key::with_batch(name, "", None)?, line);
+    result.push_with(metric, value, Dispersion::Interval([least, most]));
+    Ok(result)
+}
+
 fn add(result: &mut Imported, figure: &Figure, [least, value, most]: Estimate) {
     let metric = figure.metric();
     if result.row.get(&metric).is_none() {
         result.push_with(metric, value, Dispersion::Interval([least, most]));
-    }
-}
-
-fn nanoseconds_in(unit: &str) -> Result<f64, Error> {
-    match unit {
-        "ps" => Ok(1e-3),
-        "ns" => Ok(1.0),
-        "us" | "µs" | "μs" => Ok(1e3),
-        "ms" => Ok(1e6),
-        "s" => Ok(1e9),
-        _ => Err(Error::expected("a unit of time", excerpt(unit))),
     }
 }
 

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Estimate, add, nanoseconds_in, rate_of, timed};
+use super::{Estimate, add, in_unit, rate_of, timed};
 use crate::error::Error;
 use crate::import::json::{Limited, documents};
 use crate::import::{Imported, Reading, Tool};
+use crate::unit;
 
 /// Stands for the name of a benchmark whose file was taken out of its folder.
 const UNNAMED: &str = "benchmark";
@@ -109,8 +110,10 @@ pub(crate) fn messages(text: &str) -> Result<Reading, Error> {
         let time = [typical.lower_bound, typical.estimate, typical.upper_bound];
         let work = message.throughput.iter().flat_map(|work| &work.0);
         let work = work.map(|work| (&*work.unit, work.per_iteration));
-        let time_ns = nanoseconds_in(&typical.unit).map(|unit_ns| time.map(|it| it * unit_ns));
-        Some(time_ns.and_then(|time_ns| with_rates(&id, time_ns, work)))
+        Some(match unit::time(&typical.unit) {
+            Some(unit_ns) => with_rates(&id, time.map(|it| it * unit_ns), work),
+            None => in_unit(&id, None, time, &typical.unit),
+        })
     };
     Ok(messages.into_iter().filter_map(import).collect())
 }

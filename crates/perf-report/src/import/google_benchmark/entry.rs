@@ -36,6 +36,20 @@ pub(super) struct Entry {
     pub(super) counters: Vec<(String, f64)>,
 }
 
+impl Entry {
+    /// Whether it is the fit of a family's complexity, or that fit's error. Old files say so only
+    /// in the name.
+    pub(super) fn is_fit(&self) -> bool {
+        let by_name = || {
+            self.name
+                .rsplit_once('_')
+                .filter(|_| self.real_time.is_none() && !self.has_failed)
+        };
+        let kind = self.aggregate.as_deref().or_else(|| Some(by_name()?.1));
+        matches!(kind, Some("BigO" | "RMS"))
+    }
+}
+
 /// Each is worth so many nanoseconds.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -30,7 +30,7 @@ pub(super) fn read(text: &str) -> Result<Reading, Error> {
     let files = documents(Tool::GoogleBenchmark, &strict(text), size)?;
     // Files that were joined with `cat` stay apart, so that a median hides no slow run.
     let benchmarks = files.iter().flat_map(|file| {
-        let entries = file.benchmarks.0.iter();
+        let entries = file.benchmarks.0.iter().filter(|it| !it.is_fit());
         grouped(entries.map(|entry| (&*entry.name, entry)))
     });
     let import = |(name, entries): (&str, Vec<&Entry>)| benchmark(name, &entries);
