@@ -98,6 +98,12 @@ impl Column {
         })
     }
 
+    /// Whether `name` is that of a column of the key. It is asked of every cell above a header.
+    pub(crate) fn is_key(name: &str) -> bool {
+        KEYS.iter()
+            .any(|(_, key)| csv_dialect::same_name(name, key))
+    }
+
     /// The name in a report, which differs from that in a shard by one capital letter.
     pub(crate) fn name_in_report(&self) -> String {
         match self {

@@ -16,6 +16,8 @@ pub enum Direction {
 }
 
 const RATES: [&str; 4] = ["throughput", "bandwidth", "fps", "speedup"];
+/// Only so many words of a name are looked at, as each may be tried as a unit.
+const MAX_WORDS: usize = 32;
 const DELAYS: [&str; 2] = ["duration", "latency"];
 const COSTS: [&str; 8] = ["time", "cycles", "memory", "bytes", "ns", "us", "ms", "sec"];
 
@@ -35,9 +37,12 @@ impl Direction {
         let words: Vec<_> = name
             .split(|c: char| !c.is_alphanumeric())
             .filter(|w| !w.is_empty())
+            .take(MAX_WORDS)
             .collect();
         let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
         let is_rate = |unit: &str| Unit::of(unit).direction() == Some(Self::Higher);
+        let is_named_rate =
+            |word: &str| (word.ends_with("ps") || word.ends_with("hz")) && is_rate(word);
         let is_ratio = |at: usize| {
             let top = at.checked_sub(1).map_or("", |it| words[it]);
             let per = words
@@ -45,7 +50,7 @@ impl Direction {
                 .filter(|_| words[at] == "per" && top != "time");
             per.is_some_and(|per| is_rate(&format!("{top}/{per}")))
         };
-        let has_rate = || (0..words.len()).any(|at| is_rate(words[at]) || is_ratio(at));
+        let has_rate = || (0..words.len()).any(|at| is_named_rate(words[at]) || is_ratio(at));
         if has(&RATES) || (!has(&DELAYS) && has_rate()) {
             Some(Self::Higher)
         } else {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use csv_dialect::{Reader, Record};
+use csv_dialect::{ErrorKind, Reader, Record};
 
 use super::History;
 use super::builder::Builder;
@@ -11,6 +11,8 @@ use crate::direction::Direction;
 use crate::error::Error;
 use crate::metric::names_a_count;
 use crate::unit::{Unit, split_unit};
+
+const KINDS: &str = "a history is a store, a CSV file or github-action-benchmark's data.js";
 
 /// How to read a history from CSV. The default reads the columns `series`, `commit` and `value`.
 /// A column `unit` is read if there is one, and a column of dates orders the rows.
@@ -41,7 +43,13 @@ impl Default for CsvColumns {
 impl CsvColumns {
     /// Streams a UTF-8 file of at most 20 million rows. Without dates, they must be in run order.
     pub fn read(&self, file: impl Read) -> Result<History, Error> {
-        let mut reader = Reader::from_reader(file, &["commit"])?;
+        let mut reader =
+            Reader::from_reader(file, &["commit"]).map_err(|error| match error.kind {
+                ErrorKind::Unexpected { expected, found } => {
+                    Error::expected(expected, format_args!("{found}; {KINDS}")).on_line(error.line)
+                }
+                _ => error.into(),
+            })?;
         let header = reader.header();
         let parts = self.series.iter().map(|name| header.require(name));
         let parts: Vec<_> = parts.collect::<Result<_, _>>()?;

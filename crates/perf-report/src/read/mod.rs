@@ -204,7 +204,7 @@ impl<'a> Rows<'a> {
             self.enter(header);
             return Ok(true);
         }
-        let is_key = |name: &&str| Column::named(name).is_some_and(|c| Column::KEY.contains(&c));
+        let is_key = |name: &&str| Column::is_key(name);
         let Some(names) = splits(line).find(|line| line.texts().filter(is_key).nth(1).is_some())
         else {
             return Ok(false);

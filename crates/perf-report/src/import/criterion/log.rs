@@ -28,8 +28,9 @@ const PREFIXES: [(&str, f64); 7] = [
 /// must be in a known one.
 pub(crate) fn is_one(text: &str, any_unit: bool) -> bool {
     let is_mark = |line: &str| {
-        let times = bracketed(line, "time:").and_then(|(_, times)| measured(times).ok());
-        times.is_some_and(|(_, unit)| any_unit || Unit::of(unit).is_known())
+        let times = bracketed(line, "time:").map(|(_, times)| times);
+        let is_known = |times| measured(times).is_ok_and(|(_, unit)| Unit::of(unit).is_known());
+        times.is_some_and(|it| is_known(it) || (any_unit && estimate(it, |_| Ok(1.0)).is_ok()))
             || libtest(line).is_some()
             || begun(line).is_some()
     };
