@@ -11,7 +11,7 @@ use crate::import::figures::TIME;
 use crate::import::log::lines;
 use crate::import::{Imported, Reading};
 use crate::limits::{MAX_FAULTS_IN_FILE, MAX_RESULTS, too_many_results};
-use crate::unit::Unit;
+use crate::unit::{Unit, time};
 
 const WARMING: &str = ": Warming up for ";
 const PREFIXES: [(&str, f64); 7] = [
@@ -25,17 +25,22 @@ const PREFIXES: [(&str, f64); 7] = [
 ];
 
 /// Whether `text` has the start or the time of a benchmark. Without `any_unit`, criterion's figure
-/// must be in a known one.
+/// must be in a usual one.
 pub(crate) fn is_one(text: &str, any_unit: bool) -> bool {
     let is_mark = |line: &str| {
         let times = bracketed(line, "time:").map(|(_, times)| times);
-        let is_known = |times| measured(times).is_ok_and(|(_, unit)| Unit::of(unit).is_known());
+        let is_known = |times| measured(times).is_ok_and(|(_, unit)| is_usual(unit));
         times.is_some_and(|it| is_known(it) || (any_unit && estimate(it, |_| Ok(1.0)).is_ok()))
             || libtest(line).is_some()
             || begun(line).is_some()
     };
     let has = |label: &str| memmem::find(text.as_bytes(), label.as_bytes()).is_some();
     (has("time:") || has("bench:") || has(WARMING)) && lines(text).any(|(_, line)| is_mark(&line))
+}
+
+/// criterion prints no unit of time above the second.
+fn is_usual(unit: &str) -> bool {
+    Unit::of(unit).is_known() && time(unit).is_none_or(|ns| ns <= 1e9)
 }
 
 pub(crate) fn read(text: &str) -> Result<Reading, Error> {
