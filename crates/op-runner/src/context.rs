@@ -3,7 +3,7 @@
 use op_cases::{Case, Generator, MAX_CASE_BYTES, Reason, case_seed};
 
 use crate::replay::store::Store;
-use crate::{Binding, Deadline, Failure, Job, Sample, Settings, SystemUnderTest, Worker};
+use crate::{Binding, Deadline, Failure, Job, Sample, Settings, SystemUnderTest, Worker, draws};
 
 /// A job with the worker that runs it.
 pub(crate) struct JobContext<'a> {
@@ -51,21 +51,31 @@ impl JobContext<'_> {
     /// gradient of ones, as `ttk`'s are.
     pub(crate) fn draw_first(&mut self, case: Case) -> Result<Sample, Failure> {
         let upstream = self.store.destination().is_none().then(|| self.seed());
-        self.draw(case, self.seed(), upstream)
-    }
-
-    /// The same for other values.
-    pub(crate) fn draw_again(&mut self, case: Case) -> Result<Sample, Failure> {
-        self.draw(case, !self.seed(), Some(!self.seed()))
-    }
-
-    fn draw(&mut self, case: Case, seed: u32, upstream: Option<u32>) -> Result<Sample, Failure> {
-        let storages = Generator::new(seed, self.settings.distribution).inputs(&case);
-        let mut sample = Sample {
+        let storages = Generator::new(self.seed(), self.settings.distribution).inputs(&case);
+        self.load_drawn(Sample {
             case,
             storages,
             upstream,
-        };
+        })
+    }
+
+    /// The same for other values. In every other `round`, from the first, some of them are small.
+    pub(crate) fn draw_again(&mut self, case: Case, round: u32) -> Result<Sample, Failure> {
+        let seed = (!self.seed()).wrapping_add(round);
+        let mut storages = Generator::new(seed, self.settings.distribution).inputs(&case);
+        if round.is_multiple_of(2) {
+            for ((tensor, storage), index) in case.tensors().zip(&mut storages).zip(1..) {
+                draws::add_small_values(tensor, storage, seed.wrapping_mul(index));
+            }
+        }
+        self.load_drawn(Sample {
+            case,
+            storages,
+            upstream: Some(seed),
+        })
+    }
+
+    fn load_drawn(&mut self, mut sample: Sample) -> Result<Sample, Failure> {
         self.worker.load_drawn(&mut sample)?;
         Ok(sample)
     }

@@ -16,6 +16,7 @@ mod array;
 mod choice;
 mod comparison;
 mod context;
+mod draws;
 mod dump;
 mod environment;
 mod error;

@@ -11,8 +11,8 @@ use crate::dump::Dump;
 use crate::replay::store::Store;
 use crate::verdict::{is_reference, unjudged};
 use crate::{
-    Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, known_failure,
-    outcome, replay, shrink, sizes,
+    Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, draws,
+    known_failure, outcome, replay, shrink, sizes,
 };
 
 const FURTHER_SIZES: usize = 2;
@@ -181,7 +181,10 @@ impl Trial<'_, '_> {
         }
         mismatch.map_or(Ok(()), Err)?;
         if self.expected.is_some() && !is_reference(&self.binding, leg.name) {
-            self.second_draw(leg.name, outputs)?;
+            match self.context.store {
+                Store::Replayed => self.replay_again(leg.name, outputs)?,
+                _ => self.further_draws(leg.name, outputs)?,
+            }
         }
         let can_grow = self.expected.is_some() && *self.context.store != Store::Replayed;
         if leg.name == Leg::Dynamic && can_grow {
@@ -194,35 +197,51 @@ impl Trial<'_, '_> {
         Ok(())
     }
 
-    /// Gives other values to the leg's function. Replayed inputs may be the only valid ones, so they
-    /// stay. Their upstream gradient changes if the reference gives the saved goldens.
-    fn second_draw(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
-        let case = self.sample.case.clone();
-        let drawn = match (self.context.store, &self.expected) {
-            (Store::Replayed, Some(saved)) if !case.backward || saved.is_foreign => {
-                *outputs = self.context.worker.call_again()?;
-                let verdict = self
-                    .context
-                    .judge(&case, &self.binding, leg, saved, outputs);
-                return verdict.failure.map_or(Ok(()), Err);
+    /// Gives other values to the leg's function.
+    fn further_draws(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
+        let mut has_called = false;
+        // One more round, without small values, stands in if the reference rejects those.
+        let rounds = draws::further(&self.sample.case);
+        for round in 0..=rounds {
+            if round == rounds && has_called {
+                break;
             }
-            (Store::Replayed, _) => {
-                let upstream = Some(self.context.seed());
-                let sample = Sample {
-                    upstream,
-                    ..self.sample.clone()
-                };
-                self.context.worker.load(&sample).map(|()| sample)
+            let drawn = self.context.draw_again(self.sample.case.clone(), round);
+            if let Some((sample, expected)) = self.with_golden(drawn)? {
+                has_called = true;
+                let called = self.call_again(leg, sample, expected, outputs);
+                called.map_err(Failure::on_second_draw)?;
             }
-            _ => self.context.draw_again(case),
-        };
-        let Some((sample, expected)) = self.with_golden(drawn)? else {
-            let note = "the reference rejects the second draw of values, so only one was tried";
+        }
+        if !has_called {
+            let note = "the reference rejects every further draw of values, so only one was tried";
             self.outcome.notes.push(note.into());
-            return Ok(());
+        }
+        Ok(())
+    }
+
+    /// Replayed inputs may be the only valid ones, so they stay. Their upstream gradient changes if
+    /// the reference gives the saved goldens.
+    fn replay_again(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
+        let case = &self.sample.case;
+        if let Some(saved) = self
+            .expected
+            .as_ref()
+            .filter(|it| !case.backward || it.is_foreign)
+        {
+            *outputs = self.context.worker.call_again()?;
+            let verdict = self.context.judge(case, &self.binding, leg, saved, outputs);
+            return verdict.failure.map_or(Ok(()), Err);
+        }
+        let sample = Sample {
+            upstream: Some(self.context.seed()),
+            ..self.sample.clone()
         };
-        let called = self.call_again(leg, sample, expected, outputs);
-        called.map_err(Failure::on_second_draw)
+        let loaded = self.context.worker.load(&sample).map(|()| sample);
+        match self.with_golden(loaded)? {
+            Some((sample, expected)) => self.call_again(leg, sample, expected, outputs),
+            None => Ok(()),
+        }
     }
 
     /// Gives other sizes to the function that is compiled.
@@ -232,7 +251,7 @@ impl Trial<'_, '_> {
         outputs: &mut Vec<Array>,
     ) -> Result<(), Failure> {
         for case in sizes::candidates(&self.sample.case, &self.binding.fixed_slots) {
-            let drawn = self.context.draw_again(case);
+            let drawn = self.context.draw_again(case, 1);
             let allowed = self.with_golden(drawn)?;
             let fits = |(sample, expected): &(Sample, Expected)| {
                 sizes::outs_fit(&sample.case, &expected.goldens)

@@ -66,6 +66,8 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
         ("MISMATCH", "torch.nansum|(40, 700)|'fp16'|{'dim': 1}"),
         ("PASS", "torch.sum|(50, 4000)|'fp32'|{'dim': 1}|(0, 1)"),
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
+        // A uniform draw of so few hardly ever comes near enough to 0.
+        ("SECOND_DRAW_MISMATCH", "torch.atan|(20,)|'fp32'"),
         ("MISMATCH", "torch.tan|(8,)|'fp32'"),
         // A sine that is one step off goes over a few of these jumps.
         (

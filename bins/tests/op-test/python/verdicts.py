@@ -55,6 +55,7 @@ SWAPS = {
     "exp": lambda x: coarse(x.exp()),
     "mm": lambda a, b: last_is_stale(a @ b),
     "asinh": lambda x: torch.where(x.abs() < 0.01, 0, x.asinh()),
+    "atan": lambda x: torch.where(x.abs() < 1e-5, 0, x.atan()),
     "nansum": lambda x, dim: in_order(x, dim),
     "ceil": lambda x: x.floor() + 1,
     "tan": wrong_while_compiling,
