@@ -12,7 +12,7 @@ import torch
 from . import limits, program
 from .binding import Arguments
 from .contract import Aftermath, aftermath_of
-from .outputs import flatten, outputs_of
+from .outputs import Upstream, flatten, outputs_of
 from .plugins import Plugins
 from .tensors import Input, dtype_named
 from .wire import Message, Refusal, decode, describe
@@ -133,7 +133,12 @@ class Case:
         return aftermath_of(slots, outputs, self.backward)
 
     def ready(
-        self, call: Callable[..., Any], slots: list[Any], device: str, seed: int | None = None
+        self,
+        call: Callable[..., Any],
+        slots: list[Any],
+        device: str,
+        seed: int | None = None,
+        upstream: Upstream = None,
     ) -> Callable[[], list[torch.Tensor]]:
         """One call, whose random numbers start from `seed`, or else from the case's."""
         is_factory = not self.inputs and device != "cpu"
@@ -143,7 +148,7 @@ class Case:
 
         def run() -> list[torch.Tensor]:
             with torch.device(device) if is_factory else contextlib.nullcontext():
-                return outputs_of(call, slots, self.backward, self.upstream)
+                return outputs_of(call, slots, self.backward, upstream or self.upstream)
 
         return run
 

@@ -1,6 +1,6 @@
 """How far off a right implementation may be, element by element, as measured on the reference.
 
-Reproducers hold a copy, so it needs only `torch`. docs/op-test-compare.md gives the formula.
+docs/op-test-compare.md gives the formula.
 """
 
 import contextlib
@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from .outputs import Run, flatten, is_inexact, remade
+from .rounding import Rounding, floats_in, is_under_32_bits, noise_like, step_at
 from .widening import in_float64, widest
 
 _DRAWS = 16
@@ -21,8 +21,6 @@ _NEARBY = 2**-5
 _NUDGE = 2**-14
 # Longer sums are expected to be made in parts.
 _MOST_TERMS = 2**14
-# PyTorch leaves open which of equal elements these pick.
-_ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
 
 Tensors = list[torch.Tensor]
 
@@ -40,7 +38,7 @@ def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> 
         if not is_inexact(plain):
             margins.append(reach)
             continue
-        is_narrow, unit = _is_narrow(plain.dtype), torch.finfo(plain.dtype).eps / 2
+        is_narrow, unit = is_under_32_bits(plain.dtype), torch.finfo(plain.dtype).eps / 2
         multiple = 8 if is_narrow else 32
         margin = (2 if is_narrow else 16) * unit * slope + multiple * error + 1.25 * reach
         if probe.terms > 1 and not is_narrow and golden.shape == plain.shape:
@@ -61,8 +59,8 @@ def _for_another_order(golden: torch.Tensor, error: torch.Tensor, share: float) 
     sizes = widest(golden.detach()).abs().nan_to_num(0, 0).flatten()
     by_size, elsewhere = sizes.argsort(), torch.empty_like(sizes)
     elsewhere[by_size] = error.flatten()[by_size].cummax(0).values
-    margin = share * (sizes + sizes.median() / 8) + 4 * elsewhere
-    return margin.view(error.shape) * (error > 0)
+    in_order = share * (sizes + sizes.median() / 8) * (error.flatten() > 0)
+    return (in_order + 4 * elsewhere).view(error.shape)
 
 
 class _Probe:
@@ -91,7 +89,7 @@ class _Probe:
         def move(storage: torch.Tensor) -> torch.Tensor:
             if not is_inexact(storage):
                 return storage
-            new = widest(storage) * (1 + share * _noise(storage, self.generator))
+            new = widest(storage) * (1 + share * noise_like(storage, self.generator))
             return new if wide and self.can_widen else new.to(storage.dtype)
 
         moved: list[Any] = remade(self.slots, move)
@@ -132,8 +130,8 @@ class _Probe:
             plain, golden = self.run(remade(slots)), self.wide(slots)
             errors = []
             for own, wide, gap in zip(plain, golden, self.gaps(plain, golden), strict=True):
-                if is_inexact(own) and _is_narrow(own.dtype) and wide.shape == gap.shape:
-                    gap = (gap - _step(wide, own.dtype) / 2).clamp_min(0)
+                if is_inexact(own) and is_under_32_bits(own.dtype) and wide.shape == gap.shape:
+                    gap = (gap - step_at(wide, own.dtype) / 2).clamp_min(0)
                 errors.append(gap.nan_to_num(0, 0) * (2**-29 if is_double else 1))
             return errors
 
@@ -165,14 +163,14 @@ class _Probe:
                 return self.zeros()
             share = torch.finfo(self.dtype).eps if shake_inputs else 0
             slots = self.moved(share, seed, wide=True)
-            mode = _Rounding(self.dtype, self.generator if seed else None)
+            mode = Rounding(self.dtype, self.generator if seed else None)
             rounded = self.run_within(mode, slots)
             steps, self.terms = mode.steps, min(mode.terms, _MOST_TERMS)
             return self.gaps(rounded, self.golden) if steps > 1 or shake_inputs else self.zeros()
 
         return self.ranked(measure, _DRAWS, 1)
 
-    def run_within(self, mode: "_Rounding", slots: list[Any]) -> Tensors:
+    def run_within(self, mode: Rounding, slots: list[Any]) -> Tensors:
         def run(slots: list[Any]) -> Tensors:
             with mode:
                 return self.run(slots)
@@ -180,91 +178,10 @@ class _Probe:
         return in_float64(run, slots) if self.can_widen else run(remade(slots))
 
 
-class _Rounding(TorchDispatchMode):
-    """Gives each step's results the errors of `dtype`: at random, or else by rounding to it."""
-
-    def __init__(self, dtype: torch.dtype, generator: torch.Generator | None) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self.dtype, self.generator = dtype.to_real(), generator
-        # The number of steps that can go more than one way.
-        self.steps, self.terms = 0, 1
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        """Importing Dynamo takes longer than a thousand small cases."""
-        return False
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
-        if func.is_view or torch.Tag.inplace_view in func.tags:
-            return func(*args, **kwargs)
-        self.steps += 1
-        if func.overloadpacket.__name__ in _ANY_OF_TIES and not kwargs.get("stable"):
-            self.steps += 1
-            return _with_other_ties(func, args, kwargs, self.generator)
-        result = func(*args, **kwargs)
-        outputs = _floats(result)
-        if torch.Tag.pointwise not in func.tags and outputs:
-            fewest = min(output.numel() for output in outputs)
-            for x in _floats(args):
-                self.terms = max(self.terms, x.numel() // fewest, *x.shape)
-        # A cast is a rounding that the call asks for.
-        if func is not torch.ops.aten._to_copy.default:
-            for output in outputs:
-                self.round(torch.view_as_real(output) if output.is_complex() else output)
-        return result
-
-    def round(self, output: torch.Tensor) -> None:
-        dtype = max(self.dtype, output.dtype, key=lambda it: torch.finfo(it).eps)
-        if self.generator is None:
-            output.copy_(output.to(dtype))
-            return
-        # A result that fits a narrower type than it was computed in is exact.
-        narrower = torch.float32 if dtype == torch.float64 else dtype
-        is_exact = (output.to(narrower).to(output.dtype) == output) & (narrower != output.dtype)
-        # Narrow types are computed in float32 and rounded once. Others lose a few steps.
-        steps = 1 if _is_narrow(dtype) else 4
-        error = steps * _step(output, dtype) * _noise(output, self.generator) * (output != 0)
-        output.copy_(torch.where(is_exact | ~output.isfinite(), output, output + error))
-
-
-def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generator | None) -> Any:
-    """The usual values, with the indices that the elements would get in another order."""
-    result = func(*args, **kwargs)
-    names = [argument.name for argument in func._schema.arguments]
-    named = {it.name: it.default_value for it in func._schema.arguments}
-    dim = {**named, **dict(zip(names, args, strict=False)), **kwargs}.get("dim")
-    if dim is None or generator is None or not args[0].dim() or "values" in kwargs:
-        return result
-    order = torch.randperm(args[0].shape[dim], generator=generator)
-    _, indices = func(args[0].index_select(dim, order), *args[1:], **kwargs)
-    return result[0], order[indices]
-
-
-def _floats(value: Any) -> Tensors:
-    items = value if isinstance(value, tuple | list) else [value]
-    return [it for it in items if isinstance(it, torch.Tensor) and is_inexact(it) and it.numel()]
-
-
 def _largest(tensors: Tensors) -> float:
     """The largest finite magnitude of any float."""
-    sizes = (widest(it.detach()).abs() for it in _floats(tensors))
+    sizes = (widest(it.detach()).abs() for it in floats_in(tensors))
     return max((float(it.nan_to_num(0, 0).max()) for it in sizes), default=0)
-
-
-def _is_narrow(dtype: torch.dtype) -> bool:
-    return torch.finfo(dtype).bits < 32
-
-
-def _noise(like: torch.Tensor, generator: torch.Generator) -> torch.Tensor:
-    return torch.empty(like.shape, dtype=torch.float64).uniform_(-1, 1, generator=generator)
-
-
-def _step(values: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    """The gap between neighbouring values of `dtype` at each of `values`."""
-    info = torch.finfo(dtype)
-    _, exponent = torch.frexp(widest(values.detach()).abs().clamp_min(info.smallest_normal))
-    return info.eps * torch.exp2(exponent.double() - 1)
 
 
 def _gap(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:

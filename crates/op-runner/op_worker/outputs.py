@@ -7,6 +7,8 @@ import torch
 
 # A call on slots, with its outputs listed.
 Run = Callable[[list[Any]], list[torch.Tensor]]
+# The upstream gradients, or their seed, or None for all ones.
+Upstream = list[torch.Tensor] | int | None
 
 
 def flatten(value: Any) -> list[torch.Tensor]:
@@ -23,10 +25,9 @@ def is_inexact(tensor: torch.Tensor) -> bool:
 
 
 def outputs_of(
-    call: Callable[..., Any], slots: list[Any], backward: bool, upstream: int | None = None
+    call: Callable[..., Any], slots: list[Any], backward: bool, upstream: Upstream = None
 ) -> list[torch.Tensor]:
-    """With `backward`, the gradients of the float inputs follow. `upstream` is the seed of the
-    upstream gradient, which is all ones without one."""
+    """With `backward`, the gradients of the float inputs follow."""
     if not backward:
         return flatten(call(*slots))
     leaves = [x.requires_grad_() for x in flatten(slots) if is_inexact(x)]
@@ -36,11 +37,13 @@ def outputs_of(
     return outputs + list(torch.autograd.grad(roots, leaves, gradients, materialize_grads=True))
 
 
-def upstream_gradients(roots: list[torch.Tensor], seed: int | None) -> list[torch.Tensor]:
-    """Values of either sign from 0.5 to 2. They fit bfloat16, so every precision gets the same."""
-    if seed is None:
+def upstream_gradients(roots: list[torch.Tensor], upstream: Upstream) -> list[torch.Tensor]:
+    """A seed gives either sign and 0.5 to 2, in bfloat16, so that every precision gets the same."""
+    if upstream is None:
         return [torch.ones_like(root) for root in roots]
-    generator = torch.Generator().manual_seed(seed)
+    if isinstance(upstream, list):
+        return upstream
+    generator = torch.Generator().manual_seed(upstream)
 
     def drawn(root: torch.Tensor) -> torch.Tensor:
         spread = torch.empty(root.shape, dtype=torch.float32, device="cpu")

@@ -11,7 +11,7 @@ from . import contract
 from .case import Case
 from .contract import Aftermath
 from .margins import margins_of
-from .outputs import flatten, is_inexact, remade
+from .outputs import Upstream, flatten, is_inexact, remade, upstream_gradients
 from .tensors import MAX_BYTES, to_bytes
 from .widening import in_float64, one_step_wider
 from .wire import Message, describe
@@ -97,9 +97,11 @@ class Reference:
             return declared | self.own.counted
         return declared | self.own.written
 
-    def run(self, slots: list[Any], seed: int | None = None) -> list[torch.Tensor]:
+    def run(
+        self, slots: list[Any], seed: int | None = None, upstream: Upstream = None
+    ) -> list[torch.Tensor]:
         """The reference's outputs, and then the inputs that it writes."""
-        outputs = self.case.ready(self.case.reference, slots, "cpu", seed)()
+        outputs = self.case.ready(self.case.reference, slots, "cpu", seed, upstream)()
         inputs = flatten(slots)
         return outputs + [inputs[index] for index in self.written]
 
@@ -143,7 +145,14 @@ class Reference:
 
     def margins(self, is_itself: bool) -> list[torch.Tensor]:
         _, failure = self.widened(to_float64=True)
-        return margins_of(self.run, self.slots, failure is None, is_itself)
+        # A gradient depends on the upstream one as it does on any input.
+        roots = [it for it in self.golden.aftermath.outputs if it.requires_grad]
+        upstream = upstream_gradients(roots, self.case.upstream) if self.case.backward else []
+
+        def run(slots: list[Any]) -> list[torch.Tensor]:
+            return self.run(slots[:-1], upstream=slots[-1])
+
+        return margins_of(run, [*self.slots, upstream], failure is None, is_itself)
 
     def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
         """The first thing that a leg did wrong, apart from its values."""

@@ -68,6 +68,11 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
         // A uniform draw of so few hardly ever comes near enough to 0.
         ("SECOND_DRAW_MISMATCH", "torch.atan|(20,)|'fp32'"),
+        // This gradient is a long sum of the upstream one, and depends on no input.
+        (
+            "PASS",
+            "torch.broadcast_to.backward|(40,)|'fp32'|{'size': (700, 40)}",
+        ),
         ("MISMATCH", "torch.tan|(8,)|'fp32'"),
         // A sine that is one step off goes over a few of these jumps.
         (

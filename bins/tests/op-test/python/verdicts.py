@@ -50,6 +50,11 @@ class IgnoresUpstream(torch.autograd.Function):
     backward = staticmethod(lambda context, gradient: torch.ones_like(gradient))
 
 
+class SumsInOrder(torch.autograd.Function):
+    forward = staticmethod(lambda context, x, size: x.expand(size))
+    backward = staticmethod(lambda context, gradient: (in_order(gradient / 3, 0) * 3, None))
+
+
 SWAPS = {
     # Wrong values.
     "exp": lambda x: coarse(x.exp()),
@@ -71,6 +76,7 @@ SWAPS = {
     "add": lambda x, _: IgnoresUpstream.apply(x),
     # Right.
     "sum": lambda x, dim: in_order(x, dim, torch.promote_types(x.dtype, torch.float32)),
+    "broadcast_to": lambda x, size: SumsInOrder.apply(x, size),
     "sin": lambda x: x.sin().nextafter(x),
     "argsort": lambda x: len(x) - 1 - x.flip(0).argsort(stable=True),
     "dropout": lambda x, p, *_, **__: x * (uniform(x) >= p) / (1 - p),
