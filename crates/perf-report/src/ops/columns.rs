@@ -56,13 +56,18 @@ pub(crate) fn is_device_report(header: &Header) -> bool {
 }
 
 impl Columns {
-    pub(super) fn new(header: &Header) -> Result<Self, Error> {
+    /// The ids of replays stand far to the right, so they are read only `with_replays`.
+    pub(super) fn new(header: &Header, with_replays: bool) -> Result<Self, Error> {
+        let id = |name| match with_replays {
+            true => header.column(name),
+            false => Ok(None),
+        };
         let may_be_unnamed = is_device_report(header);
         Ok(Self {
             op_code: header.require(if may_be_unnamed { OP_NAME } else { OP_CODE })?,
             may_be_unnamed,
-            trace: header.column("METAL TRACE ID")?,
-            replay: header.column("METAL TRACE REPLAY SESSION ID")?,
+            trace: id("METAL TRACE ID")?,
+            replay: id("METAL TRACE REPLAY SESSION ID")?,
             op_type: header.column("OP TYPE")?,
             device: header.column("DEVICE ID")?,
             kernel: header.require(KERNEL)?,

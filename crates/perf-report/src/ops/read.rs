@@ -35,7 +35,7 @@ impl OpsQuery {
 
     fn stream(&self, file: impl Read, is_compared: bool) -> Result<Profile, Error> {
         let mut reader = Reader::from_reader(file, &[OP_CODE, OP_NAME])?;
-        let columns = Columns::new(reader.header())?;
+        let columns = Columns::new(reader.header(), is_compared)?;
         reader.stop_at(columns.last());
         let (mut window, mut totals) = (Window::new(self), Replays::new(self, is_compared));
         while let Some(record) = reader.next_record().transpose()? {

@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 
 use csv_dialect::Record;
-use foldhash::HashMap;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::columns::Columns;
 use super::totals::{MAX_CORRUPT_LISTED, MAX_ROWS, Totals};
 use super::{OpTotal, OpsQuery, Profile, Times};
 use crate::error::Error;
 
-const MAX_TRACES: usize = 1024;
-const MAX_REPLAYS: usize = 1_000_000;
+const MAX_REPLAYS: usize = 20_000;
+/// Each replay keeps its own names, and this bounds them all.
+const MAX_NAMES: usize = 2_000_000;
 
 pub(super) struct Replays<'a> {
     query: &'a OpsQuery,
-    /// Unless the file is to be compared, every row counts as untraced.
-    is_compared: bool,
+    /// Unless the file is to be compared, every row counts as this.
     untraced: Totals<'a>,
-    traces: BTreeMap<u64, Totals<'a>>,
-    /// The rows of each replay of each trace.
-    sizes: HashMap<[u64; 2], usize>,
+    /// By the ids of the trace and of the replay.
+    replays: BTreeMap<[u64; 2], Totals<'a>>,
+    names: usize,
     rows: usize,
 }
 
@@ -29,10 +29,9 @@ impl<'a> Replays<'a> {
     pub(super) fn new(query: &'a OpsQuery, is_compared: bool) -> Self {
         Self {
             query,
-            is_compared,
             untraced: Totals::new(query, is_compared),
-            traces: BTreeMap::new(),
-            sizes: HashMap::default(),
+            replays: BTreeMap::new(),
+            names: 0,
             rows: 0,
         }
     }
@@ -43,41 +42,28 @@ impl<'a> Replays<'a> {
 
     pub(super) fn add(&mut self, record: &Record<'_>, columns: &Columns) -> Result<(), Error> {
         self.rows += 1;
-        let replay = self
-            .is_compared
-            .then(|| columns.replay(record))
-            .transpose()?;
-        let Some(replay) = replay.flatten() else {
+        let Some(replay) = columns.replay(record)? else {
             return self.untraced.add(record, columns);
         };
-        *self.sizes.entry(replay).or_default() += 1;
-        let totals = self.traces.entry(replay[0]);
-        totals
-            .or_insert_with(|| Totals::new(self.query, true))
-            .add(record, columns)?;
-        if self.rows > MAX_ROWS || self.traces.len() > MAX_TRACES || self.sizes.len() > MAX_REPLAYS
-        {
+        let totals = self.replays.entry(replay);
+        let totals = totals.or_insert_with(|| Totals::new(self.query, true));
+        self.names -= totals.name_count();
+        totals.add(record, columns)?;
+        self.names += totals.name_count();
+        if self.rows > MAX_ROWS || self.replays.len() > MAX_REPLAYS || self.names > MAX_NAMES {
             let limit = format_args!(
-                "at most {MAX_ROWS} ops in {MAX_REPLAYS} replays of {MAX_TRACES} traces"
+                "at most {MAX_ROWS} ops, in {MAX_REPLAYS} replays whose names add up to {MAX_NAMES}"
             );
             return Err(record.error(limit, "more").into());
         }
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<Profile, Error> {
-        // A replay that was cut short counts as the share of the longest that it has.
-        let mut sizes = HashMap::<u64, [usize; 2]>::default();
-        for ([trace, _], rows) in self.sizes {
-            let [all, longest] = sizes.entry(trace).or_default();
-            (*all, *longest) = (*all + rows, rows.max(*longest));
+    pub(super) fn finish(self) -> Result<Profile, Error> {
+        let mut replays = Vec::new();
+        for (trace, all) in &self.replays.into_iter().chunk_by(|it| it.0[0]) {
+            replays.extend(mean(f64::from_bits(trace), all.map(|it| it.1).collect())?);
         }
-        self.traces.retain(|_, totals| totals.has_ops());
-        let replays = self.traces.into_iter().map(|(trace, totals)| {
-            let [all, longest] = sizes[&trace];
-            Ok(totals.finish()?.divided(all as f64 / longest as f64))
-        });
-        let replays: Vec<_> = replays.collect::<Result<_, Error>>()?;
         let Some(mut profile) = joined(replays) else {
             return self.untraced.finish();
         };
@@ -91,7 +77,28 @@ impl<'a> Replays<'a> {
     }
 }
 
-/// One replay of each trace after the other.
+/// The mean of the `replays` of a trace, without the last if the file ends within it.
+fn mean(trace: f64, mut replays: Vec<Totals<'_>>) -> Result<Option<Profile>, Error> {
+    let rows = replays.first().map_or(0, Totals::rows);
+    replays.pop_if(|last| last.rows() < rows);
+    if let Some(other) = replays.iter().find(|it| it.rows() != rows) {
+        let expected = format_args!("{rows} ops in each replay of trace {trace}, as in its first");
+        let found = format_args!(
+            "{}; choose whole replays with --from and --to",
+            other.rows()
+        );
+        return Err(Error::expected(expected, found));
+    }
+    let profiles = replays
+        .into_iter()
+        .filter(Totals::has_ops)
+        .map(Totals::finish);
+    let profiles: Vec<_> = profiles.try_collect()?;
+    let count = profiles.len() as f64;
+    Ok(joined(profiles).map(|sum| sum.divided(count)))
+}
+
+/// These replays, one after the other.
 fn joined(replays: Vec<Profile>) -> Option<Profile> {
     let mut ops = IndexMap::<_, OpTotal, foldhash::fast::RandomState>::default();
     for op in replays.iter().flat_map(|it| &it.ops) {

@@ -70,6 +70,14 @@ impl<'a> Totals<'a> {
         }
     }
 
+    pub(super) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(super) fn name_count(&self) -> usize {
+        self.names.len()
+    }
+
     /// Whether it has an op that counts.
     pub(super) fn has_ops(&self) -> bool {
         self.rows > 0 && (self.query.op.is_none() || self.wanted.is_some())

@@ -1,20 +1,19 @@
 //! Comparing profiler files.
 
-use perf_report::{Comparison, OpsDiff, OpsQuery, Status};
+use perf_report::{Comparison, Error, OpsDiff, OpsQuery, Profile, Status};
 
 const HEADER: &str = "OP CODE,DEVICE ID,METAL TRACE ID,METAL TRACE REPLAY SESSION ID,DEVICE KERNEL DURATION [ns],\
     DEVICE FW DURATION [ns],DEVICE FW START CYCLE,DEVICE FW END CYCLE,DEVICE BRISC KERNEL DURATION [ns]";
 
-/// Each side is rows with spaces between them, which may lack their last cells.
+/// The rows have spaces between them, and may lack their last cells.
+fn read(rows: &str) -> Result<Profile, Error> {
+    let pad = |row: &str| format!("\n{row}{}", ",".repeat(9 - row.split(',').count()));
+    let text = HEADER.to_owned() + &String::from_iter(rows.split(' ').map(pad));
+    OpsQuery::default().read_to_compare(text.as_bytes())
+}
+
 fn diff(old: &str, new: &str) -> OpsDiff {
-    let [old, new] = [old, new].map(|rows| {
-        let pad = |row: &str| format!("\n{row}{}", ",".repeat(9 - row.split(',').count()));
-        let text = HEADER.to_owned() + &String::from_iter(rows.split(' ').map(pad));
-        OpsQuery::default()
-            .read_to_compare(text.as_bytes())
-            .unwrap()
-    });
-    Comparison::default().profiles(&old, &new)
+    Comparison::default().profiles(&read(old).unwrap(), &read(new).unwrap())
 }
 
 #[test]
@@ -34,8 +33,10 @@ fn the_number_of_replays_makes_no_difference() {
     ] {
         assert_eq!(diff(old, slower).status, Status::Regression, "{slower}");
     }
-    let cut_short = diff("A,0,0,1,50 A,0,0,1,50", "A,0,0,1,50 A,0,0,1,50 A,0,0,2,50");
+    let cut_short = diff(old, "A,0,0,1,10 A,0,0,1,90 A,0,0,2,10");
     assert_eq!(cut_short.new.kernel_ns, 100.0);
+    let uneven = read("A,0,7,1,10 A,0,7,2,10 A,0,7,2,90").unwrap_err();
+    assert!(uneven.to_string().contains("each replay of trace 7"));
 }
 
 #[test]
