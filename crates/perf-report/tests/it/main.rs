@@ -15,6 +15,7 @@ mod suite;
 mod targets;
 #[cfg(feature = "serde")]
 mod tools;
+#[cfg(feature = "serde")]
 mod units;
 mod upstream;
 mod with_data;
