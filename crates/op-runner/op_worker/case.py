@@ -23,7 +23,7 @@ class Case:
         """`row` has the fields of `op_cases::Case`."""
         self.api, self.seed = api, seed
         self.backward: bool = row["backward"]
-        # The seed of the upstream gradient, which is all ones without one.
+        # The draw's seed, for random operators and the upstream gradient. Saved cases have none.
         self.upstream: int | None = None
         self.declared_slots = {*row["out_slots"], *row["in_place_slots"]}
         if re.fullmatch(r"torch\.Tensor\.\w*[^_]_", api):
@@ -140,9 +140,9 @@ class Case:
         seed: int | None = None,
         upstream: Upstream = None,
     ) -> Callable[[], list[torch.Tensor]]:
-        """One call, whose random numbers start from `seed`, or else from the case's."""
+        """One call, whose random numbers start from `seed`, or else from the draw's."""
         is_factory = not self.inputs and device != "cpu"
-        seed = self.seed if seed is None else seed
+        seed = next(it for it in (seed, self.upstream, self.seed) if it is not None)
         # `torch.manual_seed` also seeds every accelerator, and is slow.
         (torch.default_generator if device == "cpu" else torch).manual_seed(seed)
 

@@ -26,12 +26,14 @@ class Leg:
         self.function, self.device, self.backward, self.seed = function, device, backward, seed
         self.outputs: list[torch.Tensor] = []
 
-    def run(self, inputs: list[Any], upstream: int | None) -> list[torch.Tensor]:
-        """One call, on fresh copies of `inputs`. `upstream` seeds the upstream gradient."""
+    def run(
+        self, inputs: list[Any], upstream: int | None, seed: int | None = None
+    ) -> list[torch.Tensor]:
+        """One call, on fresh copies of `inputs`. `upstream` is the draw's seed."""
         self.inputs, self.upstream, self.earlier = inputs, upstream, self.outputs
         self.slots = remade(inputs, lambda storage: storage.to(self.device, copy=True))
         is_factory = not flatten(inputs) and self.device != "cpu"
-        torch.manual_seed(self.seed)
+        torch.manual_seed(next(it for it in (seed, upstream, self.seed) if it is not None))
         with torch.device(self.device) if is_factory else contextlib.nullcontext():
             self.outputs = outputs_of(self.function, self.slots, self.backward, upstream)
         return self.outputs
@@ -81,7 +83,8 @@ def other_distribution(leg: Leg, reference: Callable[..., Any], written: list[in
     def drawing(function: Callable[..., Any], device: str) -> Callable[[int], list[torch.Tensor]]:
         def draw(seed: int) -> list[torch.Tensor]:
             one = Leg(function, device, leg.backward, seed)
-            return one.run(leg.inputs, leg.upstream) + [flatten(one.slots)[it] for it in written]
+            outputs = one.run(leg.inputs, leg.upstream, seed)
+            return outputs + [flatten(one.slots)[it] for it in written]
 
         return draw
 

@@ -26,7 +26,8 @@ pub struct Sample {
     pub case: Case,
     /// The storage of each of [its tensors](Case::tensors).
     pub storages: Vec<Vec<u8>>,
-    /// The seed of the upstream gradient of a backward case. Without one, that is all ones.
+    /// The seed of a backward case's upstream gradient, and of random operators. Without one, that
+    /// gradient is all ones, and they take the case's seed.
     pub upstream: Option<u32>,
 }
 

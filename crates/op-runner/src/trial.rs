@@ -200,8 +200,12 @@ impl Trial<'_, '_> {
     /// Gives other values to the leg's function.
     fn further_draws(&mut self, leg: Leg, outputs: &mut Vec<Array>) -> Result<(), Failure> {
         let mut has_called = false;
+        let rounds = match self.expected.as_ref().is_some_and(|it| it.is_random) {
+            // Testing a distribution takes many calls of its own.
+            true => 1,
+            false => draws::further(&self.sample.case),
+        };
         // One more round, without small values, stands in if the reference rejects those.
-        let rounds = draws::further(&self.sample.case);
         for round in 0..=rounds {
             if round == rounds && has_called {
                 break;

@@ -140,6 +140,10 @@ fn random_operators_are_judged_by_their_numbers_or_their_distribution() {
         ("PASS", "torch.poisson|(6, 7)|'fp32'||(1, 5)"),
         ("DISTRIBUTION_MISMATCH", "torch.rand_like|(6, 7)|'fp32'"),
         ("DISTRIBUTION_MISMATCH", "torch.randn_like|(6, 7)|'fp32'"),
+        (
+            "DISTRIBUTION_MISMATCH",
+            "torch.randint_like|(6, 7)|'fp32'|{'high': 2}",
+        ),
         ("MISMATCH", "torch.bernoulli|(6, 7)|'fp32'||(0, 1)"),
     ];
     check(SWAPS, rows);

@@ -83,6 +83,7 @@ SWAPS = {
     # Wrong random numbers.
     "rand_like": lambda x: uniform(x) * 0.9,
     "randn_like": lambda x: torch.randn(1, generator=own_numbers).expand_as(x).clone(),
+    "randint_like": lambda x, high: memory.setdefault("mask", torch.randint_like(x, high)).clone(),
     "bernoulli": lambda x: torch.bernoulli(x) * 1.001,
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct ExtraOptions {
     #[arg(long, value_name = "K/N")]
     shard: Option<String>,
 
-    /// Use the tolerances of torch.testing.assert_close, and allow no mismatch
+    /// Give mixed and close the tolerances of torch.testing.assert_close, and allow no mismatch
     #[arg(long)]
     strict: bool,
 

@@ -74,8 +74,13 @@ pub(crate) fn load(
     let shape = |index: usize| Some(unpromoted.get(index)?.shape.as_slice());
     let read = |(index, file): (_, &Saved)| file.read(context.worker, shape(index));
     let goldens: Vec<_> = goldens.iter().enumerate().map(read).try_collect()?;
+    let is_foreign = goldens != own.goldens && goldens != own.unpromoted;
+    // Random numbers of another seed say nothing about these.
+    if is_foreign && own.is_random {
+        return Ok((sample, Some(own)));
+    }
     let expected = Expected {
-        is_foreign: goldens != own.goldens && goldens != own.unpromoted,
+        is_foreign,
         goldens,
         source: "manual_data",
         note: None,
