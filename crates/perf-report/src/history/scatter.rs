@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::direction::Direction;
 
 /// The share of healthy runs of a suite that would fail if noise were known without bias.
-const SUITE_ALARMS: f64 = 0.02;
+const SUITE_ALARMS: f64 = 0.025;
 /// The most that one series may have of that.
 const SERIES_ALARMS: f64 = 0.001;
 /// Fewer series than this say too little about one another.

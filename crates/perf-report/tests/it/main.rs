@@ -16,6 +16,7 @@ mod targets;
 #[cfg(feature = "serde")]
 mod tools;
 #[cfg(feature = "serde")]
+#[cfg(feature = "serde")]
 mod units;
 mod upstream;
 mod with_data;

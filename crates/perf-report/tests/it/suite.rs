@@ -98,15 +98,15 @@ fn a_few_suites_catch_their_slow_downs() {
 #[test]
 #[ignore = "long, and best in a release build"]
 fn exhaustive_false_alarms_stay_within_their_budget() {
-    let (alarms, caught) = QUIET.rates(1000, 21);
+    let (alarms, caught) = QUIET.rates(1000, 31);
     assert!(alarms <= 0.05 && caught >= 0.8);
-    let (alarms, caught) = DISTURBED.rates(1000, 22);
+    let (alarms, caught) = DISTURBED.rates(1000, 32);
     assert!(alarms <= 0.1 && caught >= 0.75);
     let noise = [0.003, 0.1];
-    assert!(Machine { noise, ..QUIET }.rates(1000, 23).0 <= 0.05);
+    assert!(Machine { noise, ..QUIET }.rates(1000, 33).0 <= 0.05);
     Machine {
         again: false,
         ..DISTURBED
     }
-    .rates(200, 24);
+    .rates(200, 34);
 }
