@@ -4,7 +4,7 @@ use op_cases::{Case, TensorSpec};
 use tensor_compare::{DType, Kind, Value};
 
 /// Draws are added until the largest input has had about this many values.
-const ENOUGH_VALUES: u64 = 4096;
+const ENOUGH_VALUES: u64 = 16_384;
 const MOST_DRAWS: u64 = 8;
 
 /// The number of draws that follow the first.
