@@ -56,6 +56,7 @@ fn files_and_links_to_them_are_merged_in_the_order_of_their_names() {
         ("device_perf_m10_2026_03_14_csv", "no dot"),
         ("device_perf_Z_2026_03_14.csv", "capital"),
         ("device_perf_m_2026_03_12.csv", "old"),
+        ("kept/device_perf_Z_2026_03_14.csv", "copy"),
         ("device_perf_2026_03_14.csv", "no label"),
         ("perf_m_2026_03_14.csv", "other schema"),
         (

@@ -111,6 +111,42 @@ fn a_branch_is_held_to_its_own_ancestors() {
 }
 
 #[test]
+fn a_merged_branch_changes_neither_main_s_baseline_nor_what_it_accepted() {
+    let folder = Folder::repository();
+    folder.push(3, "net=100");
+    folder.git("branch old");
+    folder.push(1, "net=120");
+    folder.run("accept --history db net").exited_with(0);
+    folder.git("checkout old");
+    folder.push(4, "net=100");
+    folder.push(1, "net=150");
+    folder.run("accept --history db net").exited_with(0);
+    folder.git("checkout main");
+    folder.git("merge --no-edit old");
+    assert_eq!(
+        [120, 150].map(|it| folder.check(&format!("net={it}"), "")),
+        [0, 1]
+    );
+}
+
+#[test]
+fn accepting_ends_the_error_of_two_populations() {
+    let folder = Folder::new();
+    (0..10).for_each(|run| {
+        folder.record(
+            &format!("net={}", 1000 + run % 2 * 500 + run),
+            &format!("--commit c{run}"),
+        )
+    });
+    assert_eq!(folder.check("net=1505", ""), 2);
+    folder.run("accept --history db net").exited_with(0);
+    assert_eq!(
+        [1505, 1700].map(|it| folder.check(&format!("net={it}"), "")),
+        [0, 1]
+    );
+}
+
+#[test]
 fn commits_that_are_recorded_late_take_their_place_in_git_s_order() {
     let folder = Folder::repository();
     let old = ["a", "b", "c", "d"].map(|name| folder.commit(name));

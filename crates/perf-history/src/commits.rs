@@ -1,6 +1,7 @@
 //! A repository's commits, and which of them come before which.
 
 use std::collections::HashMap;
+use std::iter::successors;
 
 use perf_report::Revision;
 
@@ -53,5 +54,22 @@ impl Commits {
             }
         }
         is_reached
+    }
+
+    /// For each place, whether it is on one line of descent to `tip`. That follows first parents,
+    /// except where it must leave them to pass through `via`, which is an ancestor.
+    pub(crate) fn line(&self, tip: usize, via: Option<usize>) -> Vec<bool> {
+        let mut leads_on = vec![false; self.nodes.len()];
+        for place in (tip..via.map_or(0, |it| it + 1)).rev() {
+            leads_on[place] =
+                Some(place) == via || self.nodes[place].1.iter().any(|&it| leads_on[it]);
+        }
+        let next = |&place: &usize| {
+            let parents = &self.nodes[place].1;
+            (parents.iter().find(|&&it| leads_on[it]).or(parents.first())).copied()
+        };
+        let mut is_on_it = vec![false; self.nodes.len()];
+        successors(Some(tip), next).for_each(|place| is_on_it[place] = true);
+        is_on_it
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn correct(database: &Connection) -> rusqlite::Result<()> {
     let metrics = query.query_map([], |row| row.try_into())?;
     for (name, unit, stored) in metrics.collect::<Result<Vec<(String, String, String)>, _>>()? {
         let today = name.parse::<Metric>().ok().filter(|it| it.unit() == unit);
-        let today = today.and_then(|it| it.direction()).map(|it| it.to_string());
+        let today = today.map(|it| it.direction().map_or(String::new(), |it| it.to_string()));
         if let Some(today) = today.filter(|it| *it != stored && stored == in_version_1(&name)) {
             database.execute(
                 "UPDATE OR IGNORE series SET direction = ? WHERE (metric, unit, direction) = (?, ?, ?)",

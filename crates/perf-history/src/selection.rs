@@ -121,7 +121,13 @@ impl Selection {
             return runs;
         };
         let reached = commits.reached_from(place);
-        let is_ancestor = |run: &Run| commits.place(&run.commit).is_some_and(|it| reached[it]);
+        // Runs of parallel branches are no sequence, so a merge is held to the main branch's side.
+        let on_trunk = runs
+            .iter()
+            .filter(|it| it.branch == trunk && trunk != Revision::DETACHED);
+        let places = on_trunk.filter_map(|it| commits.place(&it.commit));
+        let line = commits.line(place, places.filter(|&it| it != place && reached[it]).min());
+        let is_ancestor = |run: &Run| commits.place(&run.commit).is_some_and(|it| line[it]);
         // A shallow clone lacks older commits, and a store may name its runs otherwise than git does.
         let is_known = |run: &Run| !is_tip(run) && commits.place(&run.commit).is_some();
         let has_unknown_past = commits.is_shallow || !runs.iter().any(is_known);

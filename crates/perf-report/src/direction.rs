@@ -20,6 +20,17 @@ const RATES: [&str; 4] = ["throughput", "bandwidth", "fps", "speedup"];
 const MAX_WORDS: usize = 32;
 const DELAYS: [&str; 2] = ["duration", "latency"];
 const COSTS: [&str; 8] = ["time", "cycles", "memory", "bytes", "ns", "us", "ms", "sec"];
+/// Beside a cost's word, these make a name say nothing sure: more free memory is better.
+const DOUBTS: [&str; 8] = [
+    "efficiency",
+    "utilization",
+    "utilisation",
+    "free",
+    "available",
+    "hit",
+    "saved",
+    "headroom",
+];
 
 impl Direction {
     /// What a column's name says: a rate should be high, and a cost low. A unit in brackets
@@ -27,9 +38,12 @@ impl Direction {
     pub(crate) fn implied_by(name: &str) -> Option<Self> {
         let unit = split_unit(name).map(|(_, unit)| Unit::of(unit));
         let stated = unit.as_ref().filter(|_| split_brackets(name).is_some());
-        (stated.and_then(Unit::direction))
-            .or_else(|| Self::of_words(name))
-            .or_else(|| unit?.usual_direction())
+        let mut words = name.split(|c: char| !c.is_alphanumeric());
+        let is_doubtful = words.any(|word| DOUBTS.iter().any(|it| it.eq_ignore_ascii_case(word)));
+        (stated.and_then(Unit::direction)).or_else(|| {
+            let guess = Self::of_words(name).or_else(|| unit?.usual_direction());
+            guess.filter(|&it| it == Self::Higher || !is_doubtful)
+        })
     }
 
     fn of_words(name: &str) -> Option<Self> {

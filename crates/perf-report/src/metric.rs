@@ -7,7 +7,7 @@ use itertools::iproduct;
 
 use crate::direction::Direction;
 use crate::import::figures::{Figure, OPERATORS_ON_CPU};
-use crate::unit::split_brackets;
+use crate::unit::{Unit, split_brackets};
 
 /// Something that is measured, with its unit and direction. It prints as the name of its column in a shard, and
 /// parses from that name, of which only the letters and digits count, in either case.
@@ -192,7 +192,10 @@ impl Metric {
     /// A count of one's own may be 0, but no model runs in no time or at no rate.
     pub(crate) fn is_positive(&self) -> bool {
         match self {
-            Self::Other(custom) => custom.0.figure.is_some_and(|figure| figure.is_positive),
+            Self::Other(custom) => match custom.0.figure {
+                Some(figure) => figure.is_positive,
+                None => Unit::of(&custom.0.unit).is_timed(),
+            },
             _ => *self != Self::CompileTime,
         }
     }

@@ -110,6 +110,11 @@ impl Unit {
         !self.per.is_empty() || !matches!(self.top, Kind::Count(_))
     }
 
+    /// Whether it is a time, or something over a time.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.top == Kind::Time || self.per.contains(&Kind::Time)
+    }
+
     /// Which way is better, where the unit leaves no doubt. Bytes may be used or free.
     pub(crate) fn direction(&self) -> Option<Direction> {
         let is_spent = |kind: &Kind| !matches!(kind, Kind::Count(_) | Kind::Bytes);

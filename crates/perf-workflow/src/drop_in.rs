@@ -1,5 +1,6 @@
 //! The steps of the two stand-ins for tt-metal's merge scripts.
 
+use std::collections::HashSet;
 use std::io::ErrorKind::BrokenPipe;
 use std::path::{Component, Path, PathBuf};
 
@@ -106,6 +107,18 @@ impl Workflow<'_> {
         search
             .shards
             .retain(|it| file_name(it).starts_with(schema.shard_prefix()));
+        // Below this folder, a file with the name of a shard in it is a copy.
+        let own: HashSet<_> = search
+            .shards
+            .iter()
+            .filter(|it| it.iter().count() == 1)
+            .cloned()
+            .collect();
+        let is_copy =
+            |it: &mut PathBuf| it.iter().count() > 1 && own.contains(Path::new(&file_name(it)));
+        for copy in search.shards.extract_if(.., is_copy) {
+            self.warn(format_args!("left out {}, as a backup", name(&copy)));
+        }
         let day_of = |path: &PathBuf| file_name(path).parse().ok().map(|it: ShardName| it.date);
         let has_shards = search.shards.iter().any(|it| day_of(it) == Some(date));
         let is_near = |it: &PathBuf| {

@@ -138,7 +138,9 @@ impl Workflow<'_> {
     /// `selection`, with what the working directory's repository knows.
     fn situated(&self, selection: &Selection) -> Result<Selection> {
         let mut selection = selection.clone();
-        if let (Tip::Main, Ok(current)) = (&selection.tip, current_revision()) {
+        if let (Tip::Main, Ok(current)) = (&selection.tip, current_revision())
+            && current.branch != Revision::DETACHED
+        {
             selection.tip = Tip::Branch(current.branch);
         }
         if let Some(repository) = git::find()?.filter(|_| selection.commits.is_none()) {

@@ -67,7 +67,7 @@ impl<'a> Earlier<'a> {
                 let [low, high] = levels.map(short);
                 opinion.defect = Some(format!(
                     "its earlier runs are two populations, near {low} and near {high}; \
-                     if they are of two kinds of machine, record and check with --machine"
+                     record each kind of machine under its own --machine, or `accept` the latest level"
                 ));
             }
             Some(Judgement::Judged {

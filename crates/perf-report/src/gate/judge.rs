@@ -168,7 +168,7 @@ impl<'a> Judge<'a> {
         Some(match defect(measurement, limits.or(usual)) {
             Some((status, reason)) => finding.because(status, reason),
             None if chosen.basis == Basis::Drift => {
-                finding.because(status, "it has crept there in small steps")
+                finding.because(status, "the latest runs have drifted there too")
             }
             None => Finding {
                 reason: opinion.doubt.filter(|_| limits.is_none()),

@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Series;
+use super::evidence::Evidence;
 use super::levels::Levels;
 use super::scatter::{Noise, Suite};
 use crate::direction::Direction;
@@ -12,8 +13,6 @@ use crate::targets::Setpoint;
 
 /// Fewer runs than this say nothing about noise, and do not make a level.
 pub(crate) const LEAST_RUNS: usize = 3;
-/// Noise is measured over this many windows.
-const NOISE_WINDOWS: usize = 5;
 /// A run that is so many deviations from a level is not of it.
 const OUTLYING: f64 = 3.0;
 /// Drift must come to this many times the margin.
@@ -66,12 +65,19 @@ impl Baseline {
     /// Where the level of the last run of `series` starts. Accepting that run accepts the level.
     pub fn latest_level(&self, series: &Series) -> Option<usize> {
         let (values, &newest) = (series.values(), series.values().last()?);
-        let noise = self.noise(values, series.metric().direction());
-        let is_off = |value: f64, centre: f64| (value - centre).abs() > self.reach(centre, noise);
+        let noise = Evidence::of(series, values.len(), *self).noise;
         let usual = median(last(values, LEAST_RUNS));
-        let centre = if is_off(newest, usual) { newest } else { usual };
-        let before = values.iter().rposition(|&value| is_off(value, centre));
-        Some(before.map_or(0, |index| index + 1))
+        let is_usual = (newest - usual).abs() <= self.reach(usual, noise) / 2.0;
+        let centre = if is_usual { usual } else { newest };
+        let (reach, distance) = (self.reach(centre, noise), |value: f64| {
+            (value - centre).abs()
+        });
+        let before = values.iter().rposition(|&it| distance(it) > reach);
+        // The baseline starts from that run, so it must be near the middle.
+        let mut level = before.map_or(0, |index| index + 1)..values.len();
+        level
+            .find(|&at| distance(values[at]) <= reach / OUTLYING)
+            .or(Some(values.len() - 1))
     }
 
     pub(crate) fn for_setpoint(self, setpoint: Setpoint) -> Self {
@@ -107,15 +113,6 @@ impl Baseline {
             .max(if runs < LEAST_RUNS { 0.0 } else { scatter })
     }
 
-    /// The runs that noise is measured on.
-    pub(super) fn recent<'a>(&self, values: &'a [f64]) -> &'a [f64] {
-        last(values, self.window.max(1).saturating_mul(NOISE_WINDOWS))
-    }
-
-    pub(super) fn noise(&self, values: &[f64], direction: Option<Direction>) -> Noise {
-        Levels::of(self.recent(values), direction, self.margin / 2.0).noise
-    }
-
     /// The standard after `values`, of which there is at least one, and the first is accepted.
     pub(super) fn standard(
         &self,
@@ -127,7 +124,13 @@ impl Baseline {
         let Level { runs, stretches } = self.follow(values, direction, noise);
         let centre = self.centre(&runs);
         let scatter = noise.reach(centre, self.deviations(runs.len(), noise, suite), direction);
-        let half_width = scatter.max(self.tolerance(centre));
+        // No noise excuses twice the time, or half the rate.
+        let most = match (noise.unit, direction) {
+            (Some(_), _) => f64::INFINITY,
+            (None, Some(Direction::Higher)) => centre.abs() / 2.0,
+            (None, _) => centre.abs(),
+        };
+        let half_width = scatter.min(most).max(self.tolerance(centre));
 
         let worsening = |a: &f64, b: &f64| Direction::worsening(direction, a - b).total_cmp(&0.0);
         let best = match direction {
@@ -155,11 +158,7 @@ impl Baseline {
     fn follow(&self, values: &[f64], direction: Option<Direction>, noise: Noise) -> Level {
         let (mut runs, mut stretches, mut better) = (Vec::new(), Vec::new(), 0);
         let mut was_worse = false;
-        let first = &values[..values.len().min(LEAST_RUNS)];
         let mut centre = *values.first().unwrap_or(&0.0);
-        if first.len() == LEAST_RUNS {
-            centre = median(first);
-        }
         for &value in values {
             let reach = self.reach(centre, noise);
             let worsening = Direction::worsening(direction, value - centre);

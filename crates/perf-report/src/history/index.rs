@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::baseline::Standard;
-use super::populations::two_populations;
-use super::scatter::{Noise, Suite};
+use super::evidence::Evidence;
+use super::scatter::Suite;
 use super::{Baseline, History, LEAST_RUNS, Series};
 use crate::direction::Direction;
 use crate::gate::{Limits, Status};
@@ -38,9 +38,9 @@ pub(crate) enum Judgement {
 struct CachedSeries<'a> {
     series: &'a Series,
     cutoff: Cutoff<'a>,
-    /// The noise of the runs before an end.
-    noise: Option<(usize, Noise)>,
-    standard: Option<(StandardKey, Result<Standard, [f64; 2]>)>,
+    /// What the runs before an end show.
+    evidence: Option<(usize, Evidence)>,
+    standard: Option<(StandardKey, Standard)>,
 }
 
 /// What a standard depends on: how many of the runs count, and how they are read.
@@ -67,7 +67,7 @@ impl<'a> HistoryIndex<'a> {
             let mut entry = CachedSeries {
                 series,
                 cutoff: Cutoff::of(series, commit),
-                noise: None,
+                evidence: None,
                 standard: None,
             };
             let end = entry.cutoff.end;
@@ -77,7 +77,7 @@ impl<'a> HistoryIndex<'a> {
                 Metric::Device(.., Quantity::SamplesPerSecond)
             );
             if end >= LEAST_RUNS && series.is_required(end) && !is_repeat {
-                noises.push(entry.noise(baseline, end));
+                noises.push(evidence(&mut entry.evidence, series, end, baseline).noise);
             }
             cached.insert((series.key(), series.metric()), entry);
         }
@@ -107,28 +107,25 @@ impl<'a> HistoryIndex<'a> {
         if end < LEAST_RUNS {
             return None;
         }
-        let (key, noise) = ((end, baseline, direction), cached.noise(self.baseline, end));
+        let evidence = evidence(&mut cached.evidence, series, end, self.baseline);
+        if let Some(levels) = evidence.populations {
+            return Some(Judgement::Mixed(levels));
+        }
+        let (key, noise) = ((end, baseline, direction), suite.moderate(evidence.noise));
         cached.standard.take_if(|(cached, _)| *cached != key);
-        let find = || match two_populations(baseline.recent(&series.values[..end])) {
-            Some(levels) if !series.metric().is_exact() => Err(levels),
-            _ => {
-                let accepted = &series.values[series.accepted_before(end)..end];
-                Ok(baseline.standard(accepted, direction, suite.moderate(noise), suite))
-            }
+        let find = || {
+            (
+                key,
+                baseline.standard(&evidence.values, direction, noise, suite),
+            )
         };
-        Some(
-            match &cached.standard.get_or_insert_with(|| (key, find())).1 {
-                Err(levels) => Judgement::Mixed(*levels),
-                Ok(standard) => {
-                    let (status, limits) = standard.judge(value, direction);
-                    Judgement::Judged {
-                        status,
-                        limits,
-                        is_too_noisy: standard.scatter > VISIBLE_CHANGE * standard.centre().abs(),
-                    }
-                }
-            },
-        )
+        let (_, standard) = cached.standard.get_or_insert_with(find);
+        let (status, limits) = standard.judge(value, direction);
+        Some(Judgement::Judged {
+            status,
+            limits,
+            is_too_noisy: standard.scatter > VISIBLE_CHANGE * standard.centre().abs(),
+        })
     }
 
     /// The series that a run must have, in the order of their keys.
@@ -138,16 +135,16 @@ impl<'a> HistoryIndex<'a> {
     }
 }
 
-impl CachedSeries<'_> {
-    fn noise(&mut self, baseline: Baseline, end: usize) -> Noise {
-        let (values, metric) = (&self.series.values[..end], self.series.metric());
-        let find = || match metric.is_exact() {
-            true => Noise::default(),
-            false => baseline.noise(values, metric.direction()),
-        };
-        self.noise.take_if(|(cached, _)| *cached != end);
-        self.noise.get_or_insert_with(|| (end, find())).1
-    }
+fn evidence<'a>(
+    cache: &'a mut Option<(usize, Evidence)>,
+    series: &Series,
+    end: usize,
+    baseline: Baseline,
+) -> &'a Evidence {
+    cache.take_if(|(cached, _)| *cached != end);
+    &cache
+        .get_or_insert_with(|| (end, Evidence::of(series, end, baseline)))
+        .1
 }
 
 impl<'a> Cutoff<'a> {

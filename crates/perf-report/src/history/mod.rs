@@ -5,6 +5,7 @@ mod builder;
 mod calendar;
 mod changes;
 mod csv;
+mod evidence;
 mod exact;
 mod index;
 mod levels;

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use crate::statistics::{median, relative};
 
 /// Each population has at least this many runs, and one in so many.
-const LEAST_RUNS: usize = 4;
+const LEAST_RUNS: usize = 3;
 const LEAST_PART: usize = 5;
-/// Two regressions and their fixes change sides less often than this.
+/// They change sides so often, and at one run in `LEAST_PART`. Regressions and their fixes do not.
 const LEAST_SWITCHES: usize = 5;
 /// The populations are apart by this share, and by so many times the spread of their facing ends.
 const LEAST_DISTANCE: f64 = 0.05;
@@ -36,6 +36,6 @@ pub(super) fn two_populations(values: &[f64]) -> Option<[f64; 2]> {
     let is_plain = share >= LEAST_DISTANCE
         && distance > SPREADS * below.1.max(above.1)
         && gap(split) > distance / 3.0
-        && sides.count() > LEAST_SWITCHES;
+        && sides.count() > LEAST_SWITCHES.max(values.len() / LEAST_PART);
     (is_plain && !is_clock).then(|| [median(low), median(high)])
 }

@@ -16,8 +16,6 @@ const LEAST_POOLED: usize = 8;
 const MOST_BORROWED: f64 = 200.0;
 /// A series whose noise is so many deviations from the others' is judged by its own.
 const UNLIKE: f64 = 3.0;
-/// This keeps the band of a wild series finite.
-const MOST_LOG: f64 = 10.0;
 
 /// What the runs of one series say about its noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,7 +40,7 @@ impl Noise {
         match (self.unit, direction) {
             (Some(_), _) => deviations * self.at(level),
             (None, Some(Direction::Higher)) => -level * (-deviations * self.share).exp_m1(),
-            (None, _) => level.abs() * (deviations * self.share).min(MOST_LOG).exp_m1(),
+            (None, _) => level.abs() * (deviations * self.share).exp_m1(),
         }
     }
 

@@ -190,7 +190,7 @@ impl Run {
         let mut groups: Vec<Vec<&Entry>> = Vec::new();
         for entry in &self.entries {
             let (first, group) = seen
-                .entry((entry.schema, entry.tool(), entry.row.key()))
+                .entry((entry.schema, entry.tool(), &entry.revision, entry.row.key()))
                 .or_insert((entry, None));
             if !std::ptr::eq(*first, entry) {
                 let group = *group.get_or_insert_with(|| {

@@ -133,6 +133,53 @@ fn a_regression_through_noise_never_becomes_the_baseline() {
 }
 
 #[test]
+fn a_young_series_is_not_taken_over_by_its_bad_runs() {
+    let busy = [
+        1000.0, 1000.0, 1000.0, 1100.0, 1150.0, 1120.0, 1180.0, 1130.0, 1170.0,
+    ];
+    assert_eq!(judge(&busy, 1160.0), Status::Regression);
+    assert_eq!(
+        judge(&[100.0, 150.0, 150.1, 150.2], 150.0),
+        Status::Regression
+    );
+    let mixed = [100.0, 150.0, 101.0, 151.0, 99.0, 149.0, 100.5];
+    assert_eq!(judge(&mixed, 140.0), Status::Invalid);
+    assert_eq!(
+        judge(&[100.0, 170.0, 60.0, 130.0], 300.0),
+        Status::Regression
+    );
+}
+
+#[test]
+fn one_fast_commit_does_not_last_by_being_run_again() {
+    let mut series = series_of(&[1000.0; 3]);
+    [500.0, 500.1, 500.2, 500.3]
+        .into_iter()
+        .for_each(|it| series.push("fast".into(), it));
+    assert_eq!(
+        check(series, "revert", "cycles", 1000.0).findings[0].status,
+        Status::Pass
+    );
+}
+
+#[test]
+fn the_latest_level_starts_where_accepting_lets_the_last_run_pass() {
+    let creep = [1000.0, 1000.0, 1000.0, 1000.0, 1008.0, 1016.0];
+    let step = [1000.0, 1002.0, 999.0, 1001.0, 1100.0, 1101.0, 1099.0];
+    let start = |values: &[f64]| Gate::default().baseline.latest_level(&series_of(values));
+    assert_eq!((start(&creep), start(&step)), (Some(5), Some(4)));
+}
+
+#[test]
+fn a_time_of_zero_is_invalid_and_no_baseline() {
+    let metric = "wait (ms)";
+    let mut series = Series::new(Key::new("net", "", 1).unwrap(), metric.parse().unwrap());
+    (0..8).for_each(|run| series.push(format!("c{run}").into(), if run < 4 { 5.0 } else { 0.0 }));
+    let status = |value| check(series.clone(), "new", metric, value).findings[0].status;
+    assert_eq!([0.0, 5.0].map(status), [Status::Invalid, Status::Pass]);
+}
+
+#[test]
 fn a_long_healthy_history_does_not_ratchet_down() {
     let mut rng = Rng::with_seed(8);
     let values: Vec<_> = (0..5000)
@@ -211,9 +258,9 @@ fn a_result_that_the_history_cannot_judge_is_named() {
     let warnings = |metric| check(series_of(&[1000.0; 3]), "new", metric, 1000.0).warnings;
     assert_eq!(warnings("cycles"), [""; 0]);
     assert_eq!(
-        warnings("CYCLES"),
+        warnings("bytes"),
         [
-            r#"not held to the history, which has fewer than 3 earlier runs of: net (batch 1) "CYCLES""#
+            r#"not held to the history, which has fewer than 3 earlier runs of: net (batch 1) "bytes""#
         ]
     );
 }

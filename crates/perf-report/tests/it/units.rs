@@ -34,6 +34,13 @@ fn a_count_over_a_time_is_a_rate_and_a_time_for_each_a_cost() {
 }
 
 #[test]
+fn a_cost_s_word_is_not_enough_beside_one_that_may_turn_it() {
+    for name in ["Free memory (MB)", "Compute time utilization (%)"] {
+        assert_eq!(metric(name).direction(), None, "{name}");
+    }
+}
+
+#[test]
 fn units_of_one_kind_convert() {
     for (from, to, expected) in [
         ("Latency (ms)", "latency [us]", Some(1100.0)),
