@@ -15,7 +15,7 @@ pub(crate) fn further(case: &Case) -> u32 {
     draws.unwrap_or(1).clamp(1, MOST_DRAWS) as u32
 }
 
-/// If the range of a float tensor reaches 0, halves a quarter of its values up to 24 times.
+/// If the range of a float tensor reaches 0, halves a quarter of its values up to 16 times.
 pub(crate) fn add_small_values(tensor: &TensorSpec, storage: &mut [u8], seed: u32) {
     let number = |value| match value {
         Value::Integer(value) => value as f64,
@@ -26,8 +26,8 @@ pub(crate) fn add_small_values(tensor: &TensorSpec, storage: &mut [u8], seed: u3
     if dtype.kind() != Kind::Float || dtype.bytes() < 2 || !has_zero {
         return;
     }
-    // The values of float16 soon run out.
-    let most = if dtype == DType::Float16 { 12 } else { 24 };
+    // Smaller values would vanish beside the others and make ties. Those of float16 soon run out.
+    let most = if dtype == DType::Float16 { 12 } else { 16 };
     let (mut state, mut bytes) = (u64::from(seed), Vec::new());
     for element in storage.chunks_exact_mut(dtype.bytes()) {
         // A linear congruential stream, of which only the high bits are any good.

@@ -67,7 +67,7 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
         ("PASS", "torch.sum|(50, 4000)|'fp32'|{'dim': 1}|(0, 1)"),
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
         // A uniform draw of so few hardly ever comes near enough to 0.
-        ("SECOND_DRAW_MISMATCH", "torch.atan|(20,)|'fp32'"),
+        ("SECOND_DRAW_MISMATCH", "torch.atan|(200,)|'fp32'"),
         // This gradient is a long sum of the upstream one, and depends on no input.
         (
             "PASS",
