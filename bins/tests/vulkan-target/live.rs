@@ -32,15 +32,12 @@ fn no_device() {
 
 #[test]
 #[ignore = "needs lavapipe"]
-fn the_preset_is_flagged_at_the_widths_where_it_gives_wrong_sums() {
+fn the_preset_is_refused_at_the_widths_where_it_gives_wrong_sums() {
     for (bits, wrong) in [("128", true), ("256", false)] {
         let command = tool("flags --mode preset --iree 3.14 --device llvmpipe")
             .env("LP_NATIVE_VECTOR_WIDTH", bits);
-        let (out, err) = run(command, 0);
-        assert_eq!(
-            out,
-            "--iree-hal-target-device=vulkan\n--iree-vulkan-target=llvmpipe\n"
-        );
+        let (out, err) = run(command, wrong.into());
+        assert_eq!(out.ends_with("--iree-vulkan-target=llvmpipe\n"), !wrong);
         assert_eq!(err.contains("wrong numbers"), wrong, "{err}");
     }
 }

@@ -75,13 +75,13 @@ fn legacy_flags_name_the_system() {
 #[test]
 fn flags_as_json() {
     let document = json(
-        tool("flags --from workstation.txt --device llvmpipe --iree 3.14 --mode preset"),
+        tool("flags --from workstation.txt --iree 3.14 --mode preset"),
         0,
     );
     assert_eq!(document["mode"], "preset");
-    assert_eq!(document["target"], "llvmpipe");
-    assert_eq!(document["arguments"][1], "--iree-vulkan-target=llvmpipe");
-    assert_eq!(document["warnings"][0]["code"], "subgroup-mismatch");
+    assert_eq!(document["target"], "sm_86");
+    assert_eq!(document["arguments"][1], "--iree-vulkan-target=sm_86");
+    assert_eq!(document["warnings"][0]["code"], "overclaims");
 
     let document = json(
         without_iree("flags --from workstation.txt --device intel --mode preset"),

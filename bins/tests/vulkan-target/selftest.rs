@@ -23,7 +23,7 @@ fn results(document: &serde_json::Value) -> Vec<&str> {
 fn every_kernel_is_right_under_the_flags_at_every_size() {
     for size in [4, 8, 16] {
         let document = json(on_lavapipe("selftest", size), 0);
-        assert_eq!(results(&document), ["right"; 7], "{document:#}");
+        assert_eq!(results(&document), ["right"; 14], "{document:#}");
 
         let flags = json(on_lavapipe("flags", size), 0);
         assert_eq!(document["arguments"], flags["arguments"]);
@@ -49,10 +49,36 @@ fn the_ampere_preset_is_caught_at_every_size() {
 fn a_conservative_target_is_right() {
     let summary = "GPU0:\napiVersion = 1.3.230\ndeviceName = llvmpipe\n";
     let document = json(on_lavapipe("selftest --from -", 4).stdin(summary), 0);
-    let expected = [
-        "right", "skipped", "right", "right", "right", "right", "right",
-    ];
+    // It has 16-bit storage but no f16, which IREE then refuses.
+    let mut expected = ["right"; 14];
+    (expected[1], expected[9]) = ("skipped", "skipped");
     assert_eq!(results(&document), expected);
+}
+
+#[test]
+#[ignore = "needs IREE and lavapipe"]
+fn a_summarys_narrow_types_are_run_and_wrong_just_where_flags_refuses() {
+    let kernels = "--kernel matmul-i8,maximum-i8,maximum-i16,maximum-f16";
+    let (right, wrong) = ("right", "wrong");
+    for (name, code, expected) in [
+        ("AMD Radeon RX 560", 1, [wrong; 4]),
+        ("Adreno X1-85", 1, [wrong, wrong, right, right]),
+        ("Apple M2", 0, [right; 4]),
+    ] {
+        let version = if code == 0 { "1.2.283" } else { "1.3.250" };
+        let summary = format!("GPU0:\napiVersion = {version}\ndeviceName = {name}\n");
+        let command = on_host(&format!("selftest {kernels}"), &summary);
+        assert_eq!(results(&json(command, code)), expected, "{name}");
+        run(on_host("flags", &summary), code);
+    }
+    let summary = "GPU0:\napiVersion = 1.3.250\ndeviceName = Adreno X1-85\n";
+    let command = on_host("selftest --no-i8 --kernel matmul-f16,matmul-i8", summary);
+    assert_eq!(results(&json(command, 0)), [right, "skipped"]);
+}
+
+/// The tool on the target of a device that is not here.
+fn on_host(arguments: &str, report: &str) -> Command {
+    tool(&format!("{arguments} --from -")).stdin(report.to_owned())
 }
 
 #[test]

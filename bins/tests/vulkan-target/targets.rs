@@ -46,6 +46,23 @@ fn a_summary_gets_a_conservative_target_and_nothing_more() {
 }
 
 #[test]
+fn a_target_that_gives_wrong_numbers_is_not_printed() {
+    let polaris = "GPU0:\napiVersion = 1.3.250\ndeviceName = AMD Radeon RX 560\n";
+    for command in ["flags --from -", "common phone.json -"] {
+        let with = |options| without_iree(&format!("{command} {options}")).stdin(polaris);
+        let (out, err) = run(with(""), 1);
+        assert!(out.is_empty() && err.contains("RX 560"), "{err}");
+        assert!(err.contains("with --no-i8 --no-i16 --no-f16"), "{err}");
+        assert_eq!(json(with("--no-i8"), 1)["arguments"], json!([]));
+        let (out, _) = run(with("--no-i8 --no-i16 --no-f16"), 0);
+        assert!(out.starts_with("--iree-hal-target-device="));
+    }
+    let preset = "flags --from workstation.txt --device llvmpipe --mode preset";
+    let (out, err) = run(without_iree(preset), 1);
+    assert!(out.is_empty() && err.contains("subgroups of 8"), "{err}");
+}
+
+#[test]
 #[cfg(unix)]
 fn the_compiler_on_path_picks_the_form() {
     use std::{fs, os::unix::fs::symlink};

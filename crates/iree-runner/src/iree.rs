@@ -84,7 +84,7 @@ impl Iree {
         let program = scratch.join("kernel.mlir");
         fs::write(&program, kernel.program())?;
         let mut command = self.tool(COMPILER);
-        command.arg(program).args(arguments);
+        command.arg(program).args(arguments).args(kernel.argument());
         command.arg("-o").arg(scratch.join(MODULE));
         let outcome = process::run(&mut command, self.time_limit)?;
         Ok(outcome.map_or_else(Verdict::NotCompiled, |_| Verdict::Compiled))

@@ -1,13 +1,13 @@
 //! The kernels: their programs, their inputs and their right answers.
 //!
-//! Inputs are small whole numbers, so that every sum is exact in the kernel's own type whatever the
+//! Inputs are whole numbers, so that every sum is exact in the kernel's own type whatever the
 //! order of its terms. Only softmax needs a tolerance.
 
 use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use vulkan_target::{Device, Feature};
+use vulkan_target::{Feature, NarrowType};
 
 use crate::Mismatch;
 use crate::reference::{self, Convolution};
@@ -23,16 +23,25 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operation {
     Matmul { input: Element, output: Element },
+    Maximum(Element),
     Convolution,
     RowSum { length: usize },
     Softmax { length: usize },
 }
 
 #[rustfmt::skip]
-const KERNELS: [(&str, Operation); 7] = [
+const KERNELS: [(&str, Operation); 14] = [
     ("matmul-f32", Operation::Matmul { input: Element::F32, output: Element::F32 }),
     ("matmul-f16", Operation::Matmul { input: Element::F16, output: Element::F16 }),
     ("matmul-i8", Operation::Matmul { input: Element::I8, output: Element::I32 }),
+    ("matmul-f64", Operation::Matmul { input: Element::F64, output: Element::F64 }),
+    ("matmul-i16", Operation::Matmul { input: Element::I16, output: Element::I16 }),
+    ("matmul-i32", Operation::Matmul { input: Element::I32, output: Element::I32 }),
+    ("matmul-i64", Operation::Matmul { input: Element::I64, output: Element::I64 }),
+    // These show an emulated type, where a product can be right or not compile.
+    ("maximum-i8", Operation::Maximum(Element::I8)),
+    ("maximum-i16", Operation::Maximum(Element::I16)),
+    ("maximum-f16", Operation::Maximum(Element::F16)),
     ("convolution", Operation::Convolution),
     // A wrong subgroup size shows in short rows when it is small, and in long ones when it is large.
     ("row-sum", Operation::RowSum { length: 64 }),
@@ -41,6 +50,8 @@ const KERNELS: [(&str, Operation); 7] = [
 ];
 
 const SIDE: usize = 128;
+/// Odd, so that elements cannot be loaded a word at a time.
+const ODD_SIDE: usize = 33;
 const ROWS: usize = 16;
 const CONVOLUTION: Convolution = Convolution {
     image: 18,
@@ -60,17 +71,44 @@ impl Kernel {
             .map(|(name, operation)| Self { name, operation })
     }
 
-    /// Whether it is worth trying on `device`. IREE refuses f16 where it is lacking, but tries to
-    /// emulate i8, and how that goes is worth knowing.
-    pub fn suits(self, device: &Device) -> bool {
-        self.output().element != Element::F16
-            || device.has(Feature::ShaderFloat16) && device.has(Feature::StorageBuffer16BitAccess)
+    /// The type of its inputs.
+    fn element(self) -> Element {
+        match self.operation {
+            Operation::Matmul { input, .. } | Operation::Maximum(input) => input,
+            _ => Element::F32,
+        }
+    }
+
+    /// What a target must claim for it. Narrow integers need nothing, since IREE emulates them, and
+    /// how that goes is worth knowing.
+    pub(crate) fn feature(self) -> Option<Feature> {
+        match self.element() {
+            Element::F64 => Some(Feature::ShaderFloat64),
+            Element::F16 => Some(Feature::ShaderFloat16),
+            Element::I64 => Some(Feature::ShaderInt64),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn narrow_type(self) -> Option<NarrowType> {
+        match self.element() {
+            Element::I8 => Some(NarrowType::I8),
+            Element::I16 => Some(NarrowType::I16),
+            Element::F16 => Some(NarrowType::F16),
+            _ => None,
+        }
+    }
+
+    /// What `iree-compile` needs beside the target. By default it narrows f64 to f32.
+    pub(crate) fn argument(self) -> Option<&'static str> {
+        (self.element() == Element::F64).then_some("--iree-input-demote-f64-to-f32=false")
     }
 
     pub(crate) fn inputs(self) -> Vec<TensorType> {
         let float = |shape: &[usize]| TensorType::new(shape, Element::F32);
         match self.operation {
             Operation::Matmul { input, .. } => vec![TensorType::new(&[SIDE, SIDE], input); 2],
+            Operation::Maximum(_) => vec![self.output(); 2],
             Operation::Convolution => {
                 let Convolution {
                     image,
@@ -92,6 +130,7 @@ impl Kernel {
         let float = |shape: &[usize]| TensorType::new(shape, Element::F32);
         match self.operation {
             Operation::Matmul { output, .. } => TensorType::new(&[SIDE, SIDE], output),
+            Operation::Maximum(element) => TensorType::new(&[ODD_SIDE, ODD_SIDE], element),
             Operation::Convolution => float(&[1, side, side, CONVOLUTION.features]),
             Operation::RowSum { .. } => float(&[ROWS]),
             Operation::Softmax { length } => float(&[ROWS, length]),
@@ -109,12 +148,19 @@ impl Kernel {
             .join(", ");
         let (names, types) = (names.format(", "), types.format(", "));
         let (element, result) = (self.output().element, format!("tensor<{}>", self.output()));
-        let is_float = matches!(element, Element::F32 | Element::F16);
-        let zero = if is_float { "0.0" } else { "0" };
+        let zero = if element.is_float() { "0.0" } else { "0" };
         let inputs = format!("ins({names} : {types})");
         let summed = format!("{inputs} outs(%zeros : {result})");
         let operation = match self.operation {
             Operation::Matmul { .. } => format!("matmul {summed} -> {result}"),
+            Operation::Maximum(_) => {
+                let maximum = if element.is_float() {
+                    "maximumf"
+                } else {
+                    "maxsi"
+                };
+                format!("map {{ arith.{maximum} }} {inputs} outs(%empty : {result})")
+            }
             Operation::Convolution => format!("conv_2d_nhwc_hwcf {summed} -> {result}"),
             Operation::RowSum { .. } => {
                 format!("reduce {{ arith.addf }} {summed} dimensions = [1]")
@@ -136,14 +182,19 @@ impl Kernel {
 
     /// The values of each input: -2 to 4, in an order with no short period. Their mean is not 0, so
     /// that a sum which misses terms is wrong. No sum passes 2048, up to which f16 is exact.
+    /// For a 64-bit type the first input is scaled, so that 32 bits cannot hold the answer.
     pub(crate) fn values(self) -> Vec<Vec<f64>> {
         // Lehmer's generator, with Park and Miller's constants.
         let states = std::iter::successors(Some(1_u64), |state| Some(state * 48271 % 0x7fff_ffff));
         let mut values = states.map(|state| (state % 7) as f64 - 2.0);
         let inputs = self.inputs().into_iter();
-        inputs
+        let mut inputs: Vec<Vec<_>> = inputs
             .map(|input| values.by_ref().take(input.len()).collect())
-            .collect()
+            .collect();
+        if matches!(self.element(), Element::F64 | Element::I64) {
+            (inputs[0].iter_mut()).for_each(|it| *it *= 2_f64.powi(33) + 1.0);
+        }
+        inputs
     }
 
     /// How `found` differs from the right answer for [`Self::values`].
@@ -151,6 +202,7 @@ impl Kernel {
         let inputs = self.values();
         let (expected, tolerance) = match self.operation {
             Operation::Matmul { .. } => (reference::matmul(&inputs[0], &inputs[1], SIDE), 0.0),
+            Operation::Maximum(_) => (reference::maxima(&inputs[0], &inputs[1]), 0.0),
             Operation::Convolution => (CONVOLUTION.apply(&inputs[0], &inputs[1]), 0.0),
             Operation::RowSum { length } => (reference::row_sums(&inputs[0], length), 0.0),
             Operation::Softmax { length } => {

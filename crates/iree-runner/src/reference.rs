@@ -52,6 +52,10 @@ impl Convolution {
     }
 }
 
+pub(crate) fn maxima(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a.max(*b)).collect()
+}
+
 pub(crate) fn row_sums(values: &[f64], length: usize) -> Vec<f64> {
     values.chunks(length).map(|row| row.iter().sum()).collect()
 }
@@ -87,6 +91,7 @@ mod tests {
         let (a, b) = ([1., 2., 3., 4.], [5., 6., 7., 8.]);
         assert_eq!(matmul(&a, &b, 2), [19., 22., 43., 50.]);
         assert_eq!(row_sums(&a, 2), [3., 7.]);
+        assert_eq!(maxima(&[-1., 2.], &[1., -3.]), [1., 2.]);
         let shares = softmax(&[0., 3_f64.ln()], 2);
         assert_eq!(compare(&[0.25, 0.75], &shares, 1e-12), None);
 

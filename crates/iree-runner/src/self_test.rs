@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use plain_text::{printable, table};
-use vulkan_target::{Device, Flags, Release, device_uri};
+use vulkan_target::{Device, Flags, NarrowType, Release, device_uri};
 
 use crate::{Error, Iree, Kernel, Verdict};
 
@@ -19,6 +19,8 @@ pub struct SelfTest<'a> {
     pub host: Option<&'a Device>,
     /// The kernels to try, by default all.
     pub kernels: Vec<Kernel>,
+    /// The types that the model does not have, whose kernels are skipped. By default there are none.
+    pub unused: Vec<NarrowType>,
 }
 
 impl<'a> SelfTest<'a> {
@@ -30,6 +32,25 @@ impl<'a> SelfTest<'a> {
             release,
             host: Some(device),
             kernels: Kernel::all().collect(),
+            unused: Vec::new(),
+        }
+    }
+
+    fn reason_to_skip(&self, kernel: Kernel) -> Option<&'static str> {
+        if (kernel.narrow_type()).is_some_and(|it| self.unused.contains(&it)) {
+            return Some("the model does not have its type");
+        }
+        // What IREE emulates is tried too, to show why the target is refused.
+        let caveat = kernel.narrow_type().map(NarrowType::caveat);
+        if caveat.is_some_and(|it| self.flags.caveats.contains(&it)) {
+            return None;
+        }
+        let feature = kernel.feature()?;
+        match self.flags.claims(feature) {
+            Some(claims) => (!claims).then_some("the target does not claim its type"),
+            None => {
+                (!self.device.has(feature)).then_some("the device is not known to have its type")
+            }
         }
     }
 }
@@ -57,13 +78,13 @@ pub struct KernelResult {
     result: &'static str,
     passed: Option<bool>,
     details: String,
-    /// There is none if the kernel was skipped, because it does not suit the device.
+    /// There is none if the kernel was skipped.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub verdict: Option<Verdict>,
 }
 
 impl Iree {
-    /// Compiles each kernel that suits the device, runs it on the host, and checks its numbers.
+    /// Compiles each kernel that suits the target, runs it on the host, and checks its numbers.
     ///
     /// # Errors
     /// If a tool cannot be started, the runtime cannot select the host, or no kernel suits.
@@ -72,12 +93,13 @@ impl Iree {
         let (uri, arguments) = (uri.transpose()?, test.flags.arguments.clone());
         let mut kernels = Vec::new();
         for kernel in Kernel::all().filter(|it| test.kernels.contains(it)) {
+            let skip = test.reason_to_skip(kernel);
             let verdict = match &uri {
-                _ if !kernel.suits(test.device) => None,
+                _ if skip.is_some() => None,
                 Some(uri) => Some(self.test(kernel, &arguments, uri)?),
                 None => Some(self.compile(kernel, &arguments)?),
             };
-            let skipped = || "the device is not known to have its type".to_owned();
+            let skipped = || skip.unwrap_or_default().to_owned();
             kernels.push(KernelResult {
                 name: kernel.to_string(),
                 result: verdict.as_ref().map_or("skipped", Verdict::code),

@@ -85,8 +85,11 @@ impl fmt::Display for Verdict {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (wrong, total, index) = (self.wrong, self.total, self.index);
-        // The kernels work in at most single precision.
-        let (expected, found) = (self.expected as f32, self.found as f32);
+        // Only softmax has fractions, and it works in single precision.
+        let [expected, found] = [self.expected, self.found].map(|it| match it.fract() {
+            0.0 => it.to_string(),
+            _ => (it as f32).to_string(),
+        });
         write!(
             f,
             "{wrong} of {total} numbers; element {index} is {found}, not {expected}"

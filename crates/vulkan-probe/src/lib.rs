@@ -3,6 +3,7 @@
 mod describe;
 #[expect(unsafe_code, reason = "every call into the loader is foreign")]
 mod loader;
+mod places;
 
 use vulkan_target::{Device, ParseError};
 

@@ -1,10 +1,12 @@
 //! A safe face on the few Vulkan calls that the probe makes. All `unsafe` code is here.
 
+use std::env;
 use std::ffi::CStr;
+use std::path::PathBuf;
 
 use ash::{Entry, khr, vk};
 
-use crate::Error;
+use crate::{Error, places};
 
 /// A Vulkan instance, and the library that it came from.
 pub(crate) struct Instance {
@@ -17,11 +19,11 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub(crate) fn new() -> Result<Self, Error> {
-        // SAFETY: this runs the initialisers of the system's Vulkan loader, which we must trust,
-        // and `Self` keeps the library open for as long as its functions can be called.
-        let entry = unsafe { Entry::load() }.map_err(|error| Error::NoLoader {
-            reason: error.to_string(),
-        })?;
+        let (sdk, home) = (
+            env::var_os("VULKAN_SDK").map(PathBuf::from),
+            env::home_dir(),
+        );
+        let entry = open(|| places::of_loader(env::consts::OS, sdk, home))?;
         // SAFETY: the call has no preconditions.
         let version = unsafe { entry.try_enumerate_instance_version() }
             .map_err(failed("vkEnumerateInstanceVersion"))?;
@@ -189,6 +191,24 @@ impl<'a> PhysicalDevice<'a> {
                 Defined::Promoted(name, since) => version >= since || has(name),
             }
     }
+}
+
+/// Opens the loader that the system finds, or else the first of `others` that opens.
+fn open(others: impl FnOnce() -> Vec<PathBuf>) -> Result<Entry, Error> {
+    // SAFETY: this runs the initialisers of the installed Vulkan loader, which we must trust, and
+    // `Instance` keeps the library open for as long as its functions can be called.
+    unsafe { Entry::load() }.or_else(|error| {
+        let mut reason = error.to_string();
+        for path in others() {
+            // SAFETY: as above.
+            match unsafe { Entry::load_from(&path) } {
+                Ok(entry) => return Ok(entry),
+                Err(error) if path.exists() => reason += &format!(", and {error}"),
+                Err(_) => reason += &format!(", nor is it {}", path.display()),
+            }
+        }
+        Err(Error::NoLoader { reason })
+    })
 }
 
 fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {

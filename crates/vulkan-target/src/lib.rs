@@ -22,8 +22,9 @@ pub use device::{
     SubgroupOperation, Uuid, Value,
 };
 pub use iree::{
-    Caveat, Common, Flags, Mode, NoTarget, NoUri, Release, auto_flags, common_flags, cuda_target,
-    device_uri, exact_flags, legacy_flags, preset_flags, rocm_target,
+    Caveat, Common, Flags, Mode, NarrowType, NoTarget, NoUri, Release, auto_flags, common_flags,
+    common_flags_without, cuda_target, device_uri, exact_flags, legacy_flags, preset_flags,
+    rocm_target,
 };
 pub use names::ParseError;
 pub use ranking::{Choice, NoChoice, Reason, choose};

@@ -8,7 +8,7 @@ use accelkit::units::parse_time_limit;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use iree_runner::Kernel;
-use vulkan_target::{Mode, Os, Preset, Release, Selector};
+use vulkan_target::{Mode, NarrowType, Os, Preset, Release, Selector};
 
 /// From a Vulkan device to a target for IREE that is true for it
 #[derive(Parser)]
@@ -138,12 +138,36 @@ pub(crate) struct Target {
     pub(crate) mode: Mode,
 
     #[command(flatten)]
+    pub(crate) model: Model,
+
+    #[command(flatten)]
     pub(crate) compiler: Compiler,
 
     /// The system that a legacy triple names, if not the device's own: linux, windows, macos or
     /// android
     #[arg(long)]
     pub(crate) os: Option<Os>,
+}
+
+#[derive(Args)]
+pub(crate) struct Model {
+    /// The model has no 8-bit integers, so a target that gets them wrong will do
+    #[arg(long)]
+    no_i8: bool,
+    /// The same for 16-bit integers
+    #[arg(long)]
+    no_i16: bool,
+    /// The same for 16-bit floats
+    #[arg(long)]
+    no_f16: bool,
+}
+
+impl Model {
+    pub(crate) fn unused(&self) -> Vec<NarrowType> {
+        use NarrowType::*;
+        let said = [(self.no_i8, I8), (self.no_i16, I16), (self.no_f16, F16)];
+        said.iter().filter(|it| it.0).map(|it| it.1).collect()
+    }
 }
 
 #[derive(Args)]
@@ -161,6 +185,9 @@ pub(crate) struct Fleet {
     pub(crate) files: Vec<PathBuf>,
 
     #[command(flatten)]
+    pub(crate) model: Model,
+
+    #[command(flatten)]
     pub(crate) compiler: Compiler,
 }
 
@@ -174,8 +201,8 @@ pub(crate) struct Selftest {
     #[arg(long, visible_alias = "preset", conflicts_with = "mode")]
     pub(crate) target: Option<String>,
 
-    /// Test only these: matmul-f32, matmul-f16, matmul-i8, convolution, row-sum, row-sum-long,
-    /// softmax
+    /// Test only these: matmul-TYPE (f16, f32, f64, i8, i16, i32, i64), maximum-TYPE (f16, i8, i16),
+    /// convolution, row-sum, row-sum-long, softmax
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub(crate) kernel: Vec<Kernel>,
 
@@ -186,6 +213,9 @@ pub(crate) struct Selftest {
     /// How long each compilation and each run may take
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_time_limit)]
     pub(crate) timeout: Duration,
+
+    #[command(flatten)]
+    pub(crate) model: Model,
 
     #[command(flatten)]
     pub(crate) compiler: Compiler,

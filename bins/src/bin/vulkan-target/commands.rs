@@ -52,7 +52,7 @@ impl Cli {
             Mode::Legacy => target.compiler.iree,
             _ => load::release(&target.compiler),
         };
-        let flags = target.mode.flags(&device, release);
+        let flags = (target.mode).flags_without(&device, release, &target.model.unused());
         print_caveats(flags.as_ref());
         let summary = FlagsSummary::new(&device, target.mode, release, &flags);
         self.answer(summary, flags.is_ok())
@@ -78,7 +78,8 @@ impl Cli {
             devices.push(device.with_context(|| input::name(path))?);
             files.push(input::name(path));
         }
-        let common = vulkan_target::common_flags(&devices, load::release(&fleet.compiler));
+        let (release, unused) = (load::release(&fleet.compiler), fleet.model.unused());
+        let common = vulkan_target::common_flags_without(&devices, release, &unused);
         for &(index, ref caveat) in common.iter().flat_map(|it| &it.device_caveats) {
             let (name, file) = (&devices[index].name, &files[index]);
             output::warn(format_args!("{name} ({file}): {caveat}"));
@@ -96,12 +97,12 @@ impl Cli {
         let release = load::release(&options.compiler).unwrap_or(Release::NEWEST);
         let flags = match &options.target {
             Some(target) => Flags::unchecked(target, release),
-            None => options.mode.flags(&device, Some(release))?,
+            None => options.mode.flags_to_test(&device, Some(release))?,
         };
         print_caveats(Ok(&flags));
         let host = (!options.compile_only).then(|| load::host(self, &device));
         let (host, mut test) = (host.transpose()?, SelfTest::new(&device, &flags, release));
-        test.host = host.as_ref();
+        (test.host, test.unused) = (host.as_ref(), options.model.unused());
         if !options.kernel.is_empty() {
             test.kernels.clone_from(&options.kernel);
         }

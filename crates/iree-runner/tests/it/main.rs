@@ -103,10 +103,10 @@ fn a_missing_tool_is_an_error() {
 }
 
 #[test]
-fn a_self_test_skips_what_the_device_lacks_and_fails_with_any_kernel() {
+fn a_self_test_skips_what_the_target_lacks_and_fails_with_any_kernel() {
     let (device, flags) = (
         Device::default(),
-        Flags::unchecked("ampere", Release::NEWEST),
+        Flags::unchecked("valhall4", Release::NEWEST),
     );
     let mut test = SelfTest::new(&device, &flags, Release::NEWEST);
     let run = |test: &SelfTest| with_tools("! grep -q softmax \"$1\"", "", |it| it.self_test(test));
@@ -114,14 +114,15 @@ fn a_self_test_skips_what_the_device_lacks_and_fails_with_any_kernel() {
 
     test.host = None;
     let report = run(&test).unwrap();
-    let passed = (report.kernels.iter()).map(|it| it.verdict.as_ref().map(Verdict::passed));
-    let yes = Some(true);
-    assert!(
-        passed.eq([yes, None, yes, yes, yes, yes, Some(false)]),
-        "{report}"
-    );
+    let names = |passed| {
+        let kernels = report.kernels.iter();
+        let found = kernels.filter(|it| it.verdict.as_ref().map(Verdict::passed) == passed);
+        found.map(|it| it.name.as_str()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(None), ["matmul-f64", "matmul-i64"]);
+    assert_eq!(names(Some(false)), ["softmax"]);
     assert!(!report.passed);
 
-    test.kernels = vec!["matmul-f16".parse().unwrap()];
+    test.kernels = vec!["matmul-f64".parse().unwrap()];
     assert!(matches!(run(&test), Err(Error::NoKernel(_))));
 }

@@ -26,13 +26,27 @@ pub enum Caveat {
     )]
     Conservative,
     /// The target lacks 8-bit integers, storage or dot products. IREE emulates them, and gets
-    /// negative numbers wrong in an i8 matmul.
+    /// negative numbers wrong.
     #[strum(serialize = "emulated-i8")]
     #[error(
-        "this target lacks 8-bit integers, storage or dot products, without which IREE's i8 \
-         matmul gives wrong numbers or does not compile"
+        "this target lacks 8-bit integers, storage or dot products, so it is only for models \
+         without i8: IREE gets those wrong"
     )]
     EmulatedBytes,
+    /// The target lacks 16-bit integers or storage, with the same result for i16.
+    #[strum(serialize = "emulated-i16")]
+    #[error(
+        "this target lacks 16-bit integers or storage, so it is only for models without i16: IREE \
+         gets those wrong"
+    )]
+    EmulatedShorts,
+    /// The target lacks both 16-bit floats and their storage. IREE emulates them, wrongly.
+    #[strum(serialize = "emulated-f16")]
+    #[error(
+        "this target lacks 16-bit floats and storage, so it is only for models without f16: IREE \
+         gets those wrong"
+    )]
+    EmulatedHalves,
     /// The release has no target for the device's architecture, so an older one's stands in.
     #[error("this IREE has no target for {actual}, so that of {used} stands in")]
     #[non_exhaustive]

@@ -1,9 +1,12 @@
 //! Targets that are built from what devices report.
 
+use itertools::Itertools;
+
 use super::attribute::device_target;
 use super::environment::target_env;
-use super::{Caveat, Flags, NoTarget, Release, SPIRV_BACKEND, baseline_caveat};
-use crate::target::{Capability, Target, intersect};
+use super::refusal::{self, blame_device, emulation_caveats};
+use super::{Caveat, Flags, Mode, NarrowType, NoTarget, Release, SPIRV_BACKEND, baseline_caveat};
+use crate::target::{Target, intersect};
 use crate::{Constraint, Device};
 
 /// Gives the flags for a target made of `device`'s own features and limits, in the form that
@@ -13,21 +16,30 @@ use crate::{Constraint, Device};
 /// be a known one: its architecture picks only the tuning and the matrix shapes.
 ///
 /// # Errors
-/// If the device's limits are not known, or the release has no flag for an exact target.
+/// If the device's limits are not known, or as [`auto_flags`].
 pub fn exact_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Exact.flags(device, release)
+}
+
+pub(super) fn exact(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     if !device.limits.are_known() {
         let device = device.to_string();
         return Err(NoTarget::NoLimits { device });
     }
-    auto_flags(device, release)
+    auto(device, release)
 }
 
 /// As [`exact_flags`], but a device whose limits are not known, as in a summary, gets the least that
 /// drivers offer for its architecture, no subgroup operations, and a caveat.
 ///
 /// # Errors
-/// If the release has no flag for an exact target.
+/// If the release has no flag for an exact target, or IREE gets a [`NarrowType`] wrong under
+/// this one. [`Mode::flags_without`] is for models that have none.
 pub fn auto_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Auto.flags(device, release)
+}
+
+pub(super) fn auto(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     let release = release.unwrap_or(Release::NEWEST);
     let mut flags = flags_for(&Target::of(device), release)?;
     flags.caveats.splice(..0, device_caveats(device, release));
@@ -50,16 +62,30 @@ pub struct Common {
 /// does.
 ///
 /// # Errors
-/// If the fleet is empty, or the release has no flag for an exact target.
+/// If the fleet is empty, or as [`auto_flags`].
 pub fn common_flags(fleet: &[Device], release: Option<Release>) -> Result<Common, NoTarget> {
+    common_flags_without(fleet, release, &[])
+}
+
+/// As [`common_flags`], errors included, for a model that has none of the types `unused`.
+pub fn common_flags_without(
+    fleet: &[Device],
+    release: Option<Release>,
+    unused: &[NarrowType],
+) -> Result<Common, NoTarget> {
     let release = release.unwrap_or(Release::NEWEST);
     let targets: Vec<_> = fleet.iter().map(Target::of).collect();
     let (target, constraints) = intersect(&targets).ok_or(NoTarget::EmptyFleet)?;
     let device_caveats = fleet.iter().enumerate().flat_map(|(index, device)| {
         device_caveats(device, release).map(move |caveat| (index, caveat))
     });
+    let flags = flags_for(&target, release)?;
+    refusal::check(&flags, unused, |types| {
+        let causes = fleet.iter().filter_map(|it| blame_device(it, types));
+        causes.unique().join(", and ")
+    })?;
     Ok(Common {
-        flags: flags_for(&target, release)?,
+        flags,
         constraints,
         device_caveats: device_caveats.collect(),
     })
@@ -84,11 +110,9 @@ fn flags_for(target: &Target, release: Release) -> Result<Flags, NoTarget> {
     } else {
         return Err(NoTarget::NoExactForm(release));
     }
-    let for_bytes = [Capability::Int8, Capability::B8, Capability::Dot];
-    let emulates_bytes = !for_bytes.into_iter().all(|it| target.has(it));
     Ok(Flags {
         arguments,
         target: attribute,
-        caveats: Vec::from_iter(emulates_bytes.then_some(Caveat::EmulatedBytes)),
+        caveats: emulation_caveats(target).collect(),
     })
 }

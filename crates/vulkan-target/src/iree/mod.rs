@@ -6,16 +6,22 @@ mod environment;
 mod exact;
 mod mode;
 mod preset;
+mod refusal;
 mod release;
 mod triple;
 mod uri;
 
-use crate::{Architecture, Device, UnknownDevice, baseline_gaps};
+use itertools::Itertools;
+
+use crate::names::Named;
+use crate::target::{Capability, FEATURES};
+use crate::{Architecture, Device, Feature, Preset, UnknownDevice, baseline_gaps};
 
 pub use caveat::Caveat;
-pub use exact::{Common, auto_flags, common_flags, exact_flags};
+pub use exact::{Common, auto_flags, common_flags, common_flags_without, exact_flags};
 pub use mode::Mode;
 pub use preset::{cuda_target, preset_flags, rocm_target};
+pub use refusal::NarrowType;
 pub use release::Release;
 pub use triple::legacy_flags;
 pub use uri::{NoUri, device_uri};
@@ -44,6 +50,21 @@ impl Flags {
             flags.arguments = vec![format!("--iree-hal-target-device={target}")];
         }
         flags
+    }
+
+    /// Whether the target claims `feature`, such as `shaderFloat16`. That is known only of the
+    /// features for types and their storage, and never of a triple.
+    pub fn claims(&self, feature: Feature) -> Option<bool> {
+        let (capability, _) = FEATURES
+            .into_iter()
+            .find(|it| it.1 == feature && it.0 != Capability::Dot)?;
+        if !self.target.starts_with('#') {
+            return Some(self.target.parse::<Preset>().ok()?.claims.has(capability));
+        }
+        // A `#vk.target_env` has Vulkan's names, and later attributes have IREE's.
+        let names = [capability.name(), &feature.to_string()];
+        let mut words = self.target.split(|it: char| !it.is_ascii_alphanumeric());
+        Some(words.any(|word| names.contains(&word)))
     }
 
     /// Names `target` with the flags that `release` has.
@@ -82,6 +103,32 @@ pub enum NoTarget {
     /// The release is one of the few that take only presets and triples.
     #[error("IREE {0} has no flag for an exact target; use mode preset, or a later release")]
     NoExactForm(Release),
+    /// IREE would emulate these types, and get them wrong without any error.
+    #[error(
+        "IREE gives wrong numbers for {} under this target, because {cause}; if the model has no \
+         such numbers, say so with {}",
+        types.iter().format(", "),
+        types.iter().map(|it| format!("--no-{it}")).format(" ")
+    )]
+    #[non_exhaustive]
+    WrongTypes {
+        /// The types, less those that the model was said not to have.
+        types: Vec<NarrowType>,
+        /// Which device or preset lacks what.
+        cause: String,
+    },
+    /// The device never runs the subgroup size that its family's preset plans for.
+    #[error(
+        "the preset {preset} plans for subgroups of {planned}, which is not this device's size, so \
+         sums and softmax give wrong numbers; use mode auto"
+    )]
+    #[non_exhaustive]
+    WrongSubgroups {
+        /// The preset's name.
+        preset: String,
+        /// Its size.
+        planned: u32,
+    },
     /// There is no device to find a common target for.
     #[error("expected at least one device, found none")]
     EmptyFleet,

@@ -6,7 +6,8 @@
 
 use itertools::chain;
 
-use super::{Caveat, Flags, NoTarget, Release, baseline_caveat, fallbacks, stand_in_caveat};
+use super::refusal::emulation_caveats;
+use super::{Caveat, Flags, Mode, NoTarget, Release, baseline_caveat, fallbacks, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::target::sm_name;
 use crate::{Classification, Device, Overclaim, Preset, audit, classify};
@@ -76,8 +77,13 @@ fn loses_tuning(isa: &str, release: Release) -> bool {
 ///
 /// # Errors
 /// If the device is unknown, or that release has no preset for its architecture nor for one that
-/// can stand in.
+/// can stand in. Also if the preset is known to give wrong numbers: in sums on this device, or for
+/// a [`NarrowType`](crate::NarrowType).
 pub fn preset_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Preset.flags(device, release)
+}
+
+pub(super) fn preset(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     let class = classify(device)?;
     let assumed = release.unwrap_or(Release::NEWEST);
     let (used, family) = closest_family(class.architecture, assumed)?;
@@ -90,6 +96,7 @@ pub fn preset_flags(device: &Device, release: Option<Release>) -> Result<Flags, 
         caveats.push(Caveat::NeedsAtLeast(family.since));
     }
     caveats.extend(baseline_caveat(device, assumed));
+    caveats.extend(emulation_caveats(&preset.claims));
     Ok(Flags::new(name.to_owned(), assumed, caveats))
 }
 

@@ -59,11 +59,12 @@ pub fn audit(preset: &Preset, device: &Device) -> Result<Audit, NoAudit> {
 }
 
 fn capabilities(claims: &Target, offers: &Target, device: &Device) -> Vec<Overclaim> {
-    let plain = FEATURES.into_iter().map(|(capability, _)| capability);
+    let plain = FEATURES.map(|(capability, feature)| (capability, device.has(feature)));
     let mut lacking: Vec<_> = plain
-        .chain([Capability::Mma])
-        .filter(|&capability| claims.has(capability) && !offers.has(capability))
-        .map(|capability| Overclaim::lacks(capability.name()))
+        .into_iter()
+        .chain([(Capability::Mma, offers.has(Capability::Mma))])
+        .filter(|&(capability, is_offered)| claims.has(capability) && !is_offered)
+        .map(|(capability, _)| Overclaim::lacks(capability.name()))
         .collect();
     if claims.has_subgroup_operations() && !subgroups::has_operations(device) {
         lacking.push(Overclaim::lacks("subgroup_ops"));

@@ -110,7 +110,12 @@ fn features(device: &Device, minimums: &Minimums) -> BTreeSet<Capability> {
         let reported = device.features.get(feature).copied();
         reported.unwrap_or_else(|| is_assumed(*capability))
     });
-    offered.map(|(capability, _)| capability).collect()
+    let mut offered: BTreeSet<_> = offered.map(|(capability, _)| capability).collect();
+    // IREE's dot products are of 8-bit integers, while Vulkan's feature is for any width.
+    if !offered.contains(&Capability::Int8) {
+        offered.remove(&Capability::Dot);
+    }
+    offered
 }
 
 fn workgroup(device: &Device, minimums: &Minimums) -> Workgroup {

@@ -1,14 +1,12 @@
 //! Exact targets and fleets. `real_iree` and `with_data` check them against the compiler.
 
-use vulkan_target::{
-    Caveat, Device, Feature, MatrixShape, NoTarget, audit, auto_flags, common_flags, exact_flags,
-};
+use vulkan_target::{Caveat, Device, Feature, MatrixShape, NoTarget, audit};
 
 use crate::attribute::Attribute;
-use crate::{capable, named};
+use crate::{any_auto, any_common, any_exact, capable, named};
 
 fn target(device: &Device) -> String {
-    exact_flags(device, None).unwrap().target
+    any_exact(device, None).unwrap().target
 }
 
 fn ada() -> Device {
@@ -80,13 +78,13 @@ fn each_release_gets_its_own_form() {
         (&named("?"), "3.6", "dot = none, mma = [], "),
         (&named("?"), "3.7", "subgroup = none, subgroup_size_choices"),
     ] {
-        let arguments = auto_flags(device, release.parse().ok()).unwrap().arguments;
+        let arguments = any_auto(device, release.parse().ok()).unwrap().arguments;
         assert!(
             arguments.concat().contains(expected),
             "{release}: {arguments:?}"
         );
     }
-    let refused = auto_flags(&ada(), "20240724.964".parse().ok());
+    let refused = any_auto(&ada(), "20240724.964".parse().ok());
     assert!(matches!(refused, Err(NoTarget::NoExactForm(_))));
 }
 
@@ -112,10 +110,10 @@ fn a_size_that_varies_is_a_risk_and_no_overclaim() {
 #[test]
 fn a_fleet_keeps_what_its_members_share() {
     let turing = capable(0x10de, 0x1e04, [32, 32]);
-    let common = common_flags(&[ada(), turing.clone()], None).unwrap();
+    let common = any_common(&[ada(), turing.clone()], None).unwrap();
     assert_eq!(common.flags.target, target(&turing));
     assert!(common.constraints.iter().all(|it| it.limited_by.is_empty()));
-    assert_eq!(common_flags(&[], None), Err(NoTarget::EmptyFleet));
+    assert_eq!(any_common(&[], None), Err(NoTarget::EmptyFleet));
 }
 
 #[test]
@@ -124,7 +122,7 @@ fn a_fleet_names_who_limits_it() {
     fleet[0].features.insert(Feature::ShaderInt8, false);
     fleet[1].limits.workgroup_size = Some([512; 3]);
     fleet[2].limits.shared_memory_bytes = Some(16384);
-    let common = common_flags(&fleet, None).unwrap();
+    let common = any_common(&fleet, None).unwrap();
     let limited = common
         .constraints
         .iter()
@@ -132,10 +130,11 @@ fn a_fleet_names_who_limits_it() {
     let limited: Vec<_> = limited
         .map(|it| (it.code, &*it.value, &*it.limited_by))
         .collect();
-    let expected: [(_, _, &[usize]); 6] = [
+    let expected: [(_, _, &[usize]); 7] = [
         ("int8", "no", &[0]),
         ("shuffle", "no", &[1]),
         ("arithmetic", "no", &[1]),
+        ("dot", "no", &[0]),
         ("mma", "no", &[1]),
         ("shared_memory", "16384", &[2]),
         ("workgroup_size", "512x512x64", &[0, 1, 2]),

@@ -1,10 +1,8 @@
 //! Presets and triples. `real_iree` checks them against the compiler.
 
-use vulkan_target::{
-    ApiVersion, Caveat, Device, Flags, NoTarget, Os, Release, legacy_flags, preset_flags,
-};
+use vulkan_target::{ApiVersion, Caveat, Device, Flags, NoTarget, Os, Release, legacy_flags};
 
-use crate::{device, named};
+use crate::{any_preset, device, named};
 
 fn release(text: &str) -> Option<Release> {
     Some(text.parse().unwrap())
@@ -15,7 +13,7 @@ fn target(flags: Result<Flags, NoTarget>) -> String {
 }
 
 fn codes(device: &Device, release: Option<Release>) -> Vec<&'static str> {
-    let flags = preset_flags(device, release).unwrap();
+    let flags = any_preset(device, release).unwrap();
     flags.caveats.iter().map(Caveat::code).collect()
 }
 
@@ -103,7 +101,7 @@ fn a_preset_is_the_closest_that_the_release_has() {
         (0x1002, 0x15bf, "3.9", "gfx1103"),
         (0x13b5, 0xc870_0000, "3.11", "valhall4"),
     ] {
-        let flags = preset_flags(&device(vendor_id, device_id, ""), release(iree));
+        let flags = any_preset(&device(vendor_id, device_id, ""), release(iree));
         assert_eq!(target(flags), expected, "{device_id:#x} in {iree}");
     }
 }
@@ -135,7 +133,7 @@ fn no_preset_is_an_error_that_says_why() {
             "IREE 20240410.859 has no preset for ada; the first that has is 20240621.931",
         ),
     ] {
-        let message = preset_flags(&named(name), release(iree))
+        let message = any_preset(&named(name), release(iree))
             .unwrap_err()
             .to_string();
         assert!(message.starts_with(expected), "{message}");
@@ -144,7 +142,7 @@ fn no_preset_is_an_error_that_says_why() {
 
 #[test]
 fn the_first_presets_were_values_of_the_triple_flag() {
-    let flags = preset_flags(&named("RX 6800"), release("20240724.964")).unwrap();
+    let flags = any_preset(&named("RX 6800"), release("20240724.964")).unwrap();
     let expected = [
         "--iree-hal-target-backends=vulkan-spirv",
         "--iree-vulkan-target-triple=rdna2",
@@ -173,7 +171,15 @@ fn a_subgroup_size_that_could_not_be_checked_is_a_caveat() {
         ["family-target", "subgroup-unknown"]
     );
     // This preset uses no subgroup operations.
-    assert_eq!(codes(&named("V3D 7.1"), release("3.14")), ["family-target"]);
+    assert_eq!(
+        codes(&named("V3D 7.1"), release("3.14")),
+        [
+            "family-target",
+            "emulated-i8",
+            "emulated-i16",
+            "emulated-f16"
+        ]
+    );
 }
 
 #[test]

@@ -9,11 +9,29 @@ mod flags;
 mod json_forms;
 mod ranking;
 mod real_iree;
+mod refusal;
 mod report;
 mod round_trip;
 mod with_data;
 
-use vulkan_target::Device;
+use vulkan_target::{Common, Device, Flags, Mode, NarrowType, NoTarget, Release};
+
+// These give the target even where it is refused, which is the subject of `refusal`.
+fn any_auto(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Auto.flags_to_test(device, release)
+}
+
+fn any_exact(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Exact.flags_to_test(device, release)
+}
+
+fn any_preset(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
+    Mode::Preset.flags_to_test(device, release)
+}
+
+fn any_common(fleet: &[Device], release: Option<Release>) -> Result<Common, NoTarget> {
+    vulkan_target::common_flags_without(fleet, release, NarrowType::ALL)
+}
 
 fn named(name: &str) -> Device {
     let mut device = Device::default();

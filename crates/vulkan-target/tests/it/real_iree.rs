@@ -5,9 +5,9 @@ use std::fs;
 use std::process::{Command, Output};
 
 use itertools::{Itertools, iproduct};
-use vulkan_target::{Device, Release, auto_flags, classify, legacy_flags, preset_flags};
+use vulkan_target::{Device, Release, classify, legacy_flags};
 
-use crate::{capable, device, named};
+use crate::{any_auto, any_preset, capable, device, named};
 
 const PROGRAM: &str = "func.func @square(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = arith.mulf %x, %x : tensor<4xf32>
@@ -49,7 +49,7 @@ fn the_compiler_accepts_every_target_and_keeps_its_tuning() {
     let release = Some(installed_release());
     let (mut presets, mut triples) = (BTreeSet::new(), BTreeSet::new());
     for device in every_kind_of_device() {
-        presets.extend(preset_flags(&device, release).map(|flags| flags.arguments));
+        presets.extend(any_preset(&device, release).map(|flags| flags.arguments));
         triples.extend(legacy_flags(&device, release).map(|flags| flags.arguments));
     }
     assert!(
@@ -145,7 +145,7 @@ fn exact_targets_give_matrix_code_where_the_device_has_matrices() {
         (0x1002, 0x73bf, [32, 64], false),
     ] {
         let device = capable(vendor_id, device_id, sizes);
-        let mut arguments = auto_flags(&device, release).unwrap().arguments;
+        let mut arguments = any_auto(&device, release).unwrap().arguments;
         arguments.push("--compile-to=executable-targets".to_owned());
         let module = String::from_utf8(compile(&matmul("f16"), &arguments).unwrap()).unwrap();
         assert_eq!(

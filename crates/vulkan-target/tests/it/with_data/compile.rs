@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::thread;
 
-use vulkan_target::{Device, auto_flags};
+use vulkan_target::Device;
 
 use super::full_survey;
-use crate::architecture;
 use crate::real_iree::{compile_kernels, installed_release};
+use crate::{any_auto, architecture};
 
 /// Compiles each distinct target of `devices`, and gives how many there are.
 fn compile_all(devices: impl Iterator<Item = Device>) -> usize {
     let release = Some(installed_release());
-    let flags = devices.map(|device| (auto_flags(&device, release).unwrap().arguments, device));
+    let flags = devices.map(|device| (any_auto(&device, release).unwrap().arguments, device));
     let distinct: BTreeMap<_, _> = flags.collect();
     let distinct = Vec::from_iter(distinct);
     let fails = |(arguments, device): &&(Vec<String>, Device)| {

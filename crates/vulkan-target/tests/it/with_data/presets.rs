@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use vulkan_target::{
-    Caveat, Device, Preset, audit, baseline_gaps, cuda_target, preset_flags, rocm_target,
-};
+use vulkan_target::{Caveat, Device, Preset, audit, baseline_gaps, cuda_target, rocm_target};
 
 use super::{full_survey, survey, table};
+use crate::any_preset;
 use crate::attribute::Attribute;
 use crate::real_iree::every_kind_of_device;
 
@@ -15,7 +14,7 @@ use crate::real_iree::every_kind_of_device;
 #[ignore = "needs the data folder"]
 fn the_survey_gets_its_closest_presets() {
     for (row, device) in survey() {
-        let target = preset_flags(&device, None).map_or("-".to_owned(), |flags| flags.target);
+        let target = any_preset(&device, None).map_or("-".to_owned(), |flags| flags.target);
         assert_eq!(target, row["iree_target"], "{device}");
     }
 }
@@ -52,7 +51,7 @@ fn no_release_gets_a_name_that_it_was_seen_to_reject() {
     ] {
         let flags = devices
             .iter()
-            .flat_map(|device| preset_flags(device, release.parse().ok()));
+            .flat_map(|device| any_preset(device, release.parse().ok()));
         let names = flags
             .map(|flags| flags.target)
             .sorted()

@@ -4,10 +4,10 @@ use std::fs;
 
 use itertools::Itertools;
 use test_support::data;
-use vulkan_target::{Device, ReportErrorKind, choose, exact_flags, read_report, write_report};
+use vulkan_target::{Device, ReportErrorKind, choose, read_report, write_report};
 
 use super::{Row, full_survey, table, text};
-use crate::architecture;
+use crate::{any_exact, architecture};
 
 /// The name and the one device of each file in a folder.
 fn folder(name: &str) -> Vec<(String, Device)> {
@@ -32,9 +32,9 @@ fn gpuinfo_reports_agree_with_the_surveys_rows() {
         let (expected, id) = file.trim_end_matches(".json").rsplit_once('-').unwrap();
         assert_eq!(architecture(&device), expected, "{file}");
         assert_eq!(device.compute_queue, Some(true), "{file}");
-        let flags = exact_flags(&device, None).unwrap();
+        let flags = any_exact(&device, None).unwrap();
         if let Some((row, tabulated)) = survey.iter().find(|(row, _)| row["report_id"] == id) {
-            assert_eq!(flags, exact_flags(tabulated, None).unwrap(), "{file}");
+            assert_eq!(flags, any_exact(tabulated, None).unwrap(), "{file}");
             assert_eq!(device.subgroup, tabulated.subgroup, "{file}");
             assert_eq!(
                 device.local_heap_bytes,
@@ -50,7 +50,7 @@ fn gpuinfo_reports_agree_with_the_surveys_rows() {
 #[ignore = "needs the data folder"]
 fn exported_profiles_are_placed_without_a_device_id() {
     let found = folder("profiles").into_iter().map(|(_, device)| {
-        let has_matrices = exact_flags(&device, None).unwrap().target.contains("mma");
+        let has_matrices = any_exact(&device, None).unwrap().target.contains("mma");
         architecture(&device) + if has_matrices { "+mma" } else { "" }
     });
     let expected = "unknown gcn4 rdna3+mma rdna4+mma apple-m1 apple-m5 xe-lpg xe-hpg xe2 pascal \
@@ -75,7 +75,7 @@ fn vulkaninfos_json_agrees_with_its_text() {
 fn lavapipe_gets_the_target_that_was_seen_to_work() {
     let device = &read_report(&text("lavapipe/mesa22.txt")).unwrap()[0];
     let expected = text("iree/exact-lavapipe.txt").replace("generic", "llvmpipe");
-    assert_eq!(exact_flags(device, None).unwrap().target, expected.trim());
+    assert_eq!(any_exact(device, None).unwrap().target, expected.trim());
 }
 
 #[test]

@@ -2,10 +2,10 @@
 //! cells, and shares nothing with the product.
 
 use itertools::Itertools;
-use vulkan_target::{auto_flags, common_flags, exact_flags};
 
 use super::{Row, full_survey, summary};
 use crate::attribute::Attribute;
+use crate::{any_auto, any_common, any_exact};
 
 /// What `target` claims and the row does not show.
 fn untruths(target: &str, row: &Row) -> Vec<&'static str> {
@@ -33,7 +33,10 @@ fn untruths(target: &str, row: &Row) -> Vec<&'static str> {
         ("b64", is_set("shaderFloat64") || is_set("shaderInt64")),
         ("b16", is_set("storageBuffer16BitAccess")),
         ("b8", is_set("storageBuffer8BitAccess")),
-        ("dot", is_set("shaderIntegerDotProduct")),
+        (
+            "dot",
+            is_set("shaderIntegerDotProduct") && target.has("int8"),
+        ),
         (
             "mma",
             is_set("cooperativeMatrix") && sizes.contains(&planned),
@@ -81,8 +84,8 @@ fn untruths(target: &str, row: &Row) -> Vec<&'static str> {
 #[ignore = "needs the data folder"]
 fn an_exact_target_is_true_and_leaves_out_no_type() {
     for (row, device) in full_survey() {
-        let flags = exact_flags(&device, None).unwrap();
-        assert_eq!(auto_flags(&device, None).unwrap(), flags);
+        let flags = any_exact(&device, None).unwrap();
+        assert_eq!(any_auto(&device, None).unwrap(), flags);
         assert_eq!(untruths(&flags.target, &row), [""; 0], "{device}");
         for (word, column) in [("fp16", "shaderFloat16"), ("b8", "storageBuffer8BitAccess")] {
             assert_eq!(Attribute(&flags.target).has(word), row[column] == "1");
@@ -94,7 +97,7 @@ fn an_exact_target_is_true_and_leaves_out_no_type() {
 #[ignore = "needs the data folder"]
 fn a_target_from_a_summary_is_true() {
     let untrue = full_survey().into_iter().filter_map(|(row, device)| {
-        let target = auto_flags(&summary(&device), None).unwrap().target;
+        let target = any_auto(&summary(&device), None).unwrap().target;
         assert!(target.contains("subgroup = none"));
         let untruths = untruths(&target, &row);
         (!untruths.is_empty()).then_some((device.name, untruths))
@@ -123,7 +126,7 @@ fn a_common_target_is_true_for_each_member() {
     let alike = survey.chunks(3).map(|chunk| chunk.iter().collect_vec());
     for fleet in mixed.chain(alike) {
         let devices = fleet.iter().map(|(_, device)| device.clone()).collect_vec();
-        let target = common_flags(&devices, None).unwrap().flags.target;
+        let target = any_common(&devices, None).unwrap().flags.target;
         for (row, device) in fleet {
             assert_eq!(untruths(&target, row), [""; 0], "{device}");
         }
