@@ -89,9 +89,7 @@ pub(super) fn check(
 
 /// What `target` lacks for `types`, by IREE's names. It is empty if nothing.
 pub(super) fn gaps(target: &Target, types: &[NarrowType]) -> String {
-    // Half of the support for f16 is no cause of wrong numbers.
-    let types = (types.iter()).filter(|&&it| it != NarrowType::F16 || it.is_emulated(target));
-    let needs = types.flat_map(|it| it.needs()).sorted().dedup();
+    let needs = types.iter().flat_map(|it| it.needs()).sorted().dedup();
     let lacking = needs.filter(|&&it| !target.has(it));
     lacking.map(|it| it.name()).join(", ")
 }

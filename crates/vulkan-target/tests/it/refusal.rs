@@ -51,6 +51,18 @@ fn each_emulated_type_is_refused_unless_the_model_has_none() {
 }
 
 #[test]
+fn a_fleet_can_lose_f16_though_no_member_does() {
+    let fleet = [ShaderFloat16, StorageBuffer16BitAccess].map(|it| lacking(&[it]));
+    let why = common_flags_without(&fleet, None, &[I16])
+        .unwrap_err()
+        .to_string();
+    assert!(
+        why.contains("lacks fp16") && why.contains("lacks b16"),
+        "{why}"
+    );
+}
+
+#[test]
 fn apples_tuning_needs_no_dot_products_but_a_mixed_fleet_loses_it() {
     assert_eq!(refused(auto_flags(&named("Apple M2"), None)), []);
     let why = common_flags(&[lacking(&[]), named("Apple M2")], None).unwrap_err();
