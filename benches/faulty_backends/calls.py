@@ -47,7 +47,9 @@ FAMILIES = [
     Family(["F.linear(x0, x1, x2)"], "mk,nk,n", ANY, "computes sums"),
     Family(["F.gelu(x0 @ x1) @ x2"], "mn,nm,mb", UNIT, "computes sums"),
     Family(
-        ["F.layer_norm(x0, x1.shape, x1, x2)", "F.rms_norm(x0, x1.shape, x1) + x2"], "mn,n,n", ANY
+        ["F.layer_norm(x0, x1.shape, x1, x2)", "F.rms_norm(x0, x1.shape, x1, 2**-23) + x2"],
+        "mn,n,n",
+        ANY,
     ),
     Family(["F.normalize(x0)", "x0 * (x0.square().mean(-1, True) + 1e-5).rsqrt()"], "mn", ANY),
     Family(["F.conv2d(x0, x1, padding=1)", "F.conv2d(x0, x1, stride=2)"], "bcmm,ccbb", ANY),

@@ -12,7 +12,7 @@ import torch
 
 from .outputs import Run, flatten, is_inexact, remade
 from .rounding import Rounding, floats_in, is_under_32_bits, noise_like, step_at
-from .widening import in_float64, widest
+from .widening import in_float64, widest, with_defaults_for
 
 _DRAWS = 16
 _SLOPES = 6
@@ -28,7 +28,7 @@ Tensors = list[torch.Tensor]
 def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> Tensors:
     """The margins of the outputs of the reference `run`. If the output under test `is_itself` the
     reference's, its errors cannot be its own yardstick, and only the call's conditioning counts."""
-    probe = _Probe(run, slots, can_widen)
+    probe = _Probe(with_defaults_for(slots, run), slots, can_widen)
     slopes, reaches = probe.slopes(), probe.reaches(shake_inputs=is_itself)
     errors = probe.zeros() if is_itself else probe.own_errors()
     margins = []

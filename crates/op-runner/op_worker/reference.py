@@ -13,7 +13,7 @@ from .contract import Aftermath
 from .margins import margins_of
 from .outputs import Upstream, flatten, is_inexact, remade, upstream_gradients
 from .tensors import MAX_BYTES, to_bytes
-from .widening import in_float64, one_step_wider
+from .widening import in_float64, one_step_wider, with_defaults_for
 from .wire import Message, describe
 
 _CUSTOM = re.compile(r"torch\.ops\.(?!aten\.|prims\.)(\w+)\.(\w+)|torch_(npu)\.(\w+)")
@@ -114,7 +114,7 @@ class Reference:
             if to_float64:
                 wide = in_float64(self.run, self.slots)
             else:
-                wide = self.run(remade(self.slots, one_step_wider))
+                wide = with_defaults_for(self.slots, self.run)(remade(self.slots, one_step_wider))
         except Exception as error:
             return [], describe(error)
         if self.is_random and not self._drew_the_same():

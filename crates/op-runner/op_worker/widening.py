@@ -3,8 +3,9 @@
 from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
-from .outputs import Run, is_inexact, remade
+from .outputs import Run, flatten, is_inexact, remade
 
 
 def widest(tensor: torch.Tensor) -> torch.Tensor:
@@ -21,11 +22,33 @@ def one_step_wider(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.float() if is_narrow else widest(tensor)
 
 
+class _NarrowDefaults(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if getattr(func, "__name__", "").startswith("rms_norm"):
+            eps = args[3] if len(args) > 3 else kwargs.get("eps")
+            eps = torch.finfo(torch.float32).eps if eps is None else eps
+            args, kwargs = args[:3], kwargs | {"eps": eps}
+        return func(*args, **kwargs)
+
+
+def with_defaults_for(slots: list[Any], run: Run) -> Run:
+    """`rms_norm` takes its `eps` from its input's type, and would be another function if widened."""
+    if all(it.dtype == torch.float64 for it in flatten(slots) if it.is_floating_point()):
+        return run
+
+    def kept(others: list[Any]) -> list[torch.Tensor]:
+        with _NarrowDefaults():
+            return run(others)
+
+    return kept
+
+
 def in_float64(run: Run, slots: list[Any]) -> list[torch.Tensor]:
     """Calls on widened copies. Floats that are made of integers or of nothing are wide too."""
     usual = torch.get_default_dtype()
     torch.set_default_dtype(torch.float64)
     try:
-        return run(remade(slots, widest))
+        return with_defaults_for(slots, run)(remade(slots, widest))
     finally:
         torch.set_default_dtype(usual)

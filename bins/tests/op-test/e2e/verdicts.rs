@@ -66,6 +66,11 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
         ("MISMATCH", "torch.nansum|(40, 700)|'fp16'|{'dim': 1}"),
         ("PASS", "torch.sum|(50, 4000)|'fp32'|{'dim': 1}|(0, 1)"),
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
+        // Its default `eps` goes by the type, and is felt among such small squares.
+        (
+            "PASS",
+            "F.rms_norm(x0, (28,))|(7, 28)|'fp32'||(-0.001, 0.001)",
+        ),
         // A uniform draw of so few hardly ever comes near enough to 0.
         ("SECOND_DRAW_MISMATCH", "torch.atan|(200,)|'fp32'"),
         // This gradient is a long sum of the upstream one, and depends on no input.
