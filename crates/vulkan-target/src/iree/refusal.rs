@@ -61,7 +61,9 @@ impl NarrowType {
 /// A caveat for each type that IREE would emulate under `target`.
 pub(super) fn emulation_caveats(target: &Target) -> impl Iterator<Item = Caveat> {
     let types = NarrowType::ALL.iter();
-    types.filter_map(|it| it.is_emulated(target).then(|| it.caveat()))
+    types
+        .filter(|it| it.is_emulated(target))
+        .map(|it| it.caveat())
 }
 
 /// Refuses `flags` if they give wrong numbers in a model that has none of `unused`. `blame` says
