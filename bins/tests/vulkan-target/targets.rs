@@ -52,6 +52,7 @@ fn a_target_that_gives_wrong_numbers_is_not_printed() {
         let with = |options| without_iree(&format!("{command} {options}")).stdin(polaris);
         let (out, err) = run(with(""), 1);
         assert!(out.is_empty() && err.contains("RX 560"), "{err}");
+        assert!(err.contains("boolean") && err.contains("bf16"), "{err}");
         assert!(err.contains("with --no-i8 --no-i16 --no-f16"), "{err}");
         assert_eq!(json(with("--no-i8"), 1)["arguments"], json!([]));
         let (out, _) = run(with("--no-i8 --no-i16 --no-f16"), 0);

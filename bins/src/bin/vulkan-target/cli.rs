@@ -151,13 +151,13 @@ pub(crate) struct Target {
 
 #[derive(Args)]
 pub(crate) struct Model {
-    /// The model has no 8-bit integers, so a target that gets them wrong will do
+    /// The model has no 8-bit integers or boolean tensors, so a target that gets them wrong will do
     #[arg(long)]
     no_i8: bool,
-    /// The same for 16-bit integers
+    /// The same for 16-bit integers and bf16
     #[arg(long)]
     no_i16: bool,
-    /// The same for 16-bit floats
+    /// The same for f16
     #[arg(long)]
     no_f16: bool,
 }

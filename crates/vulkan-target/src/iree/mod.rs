@@ -105,9 +105,9 @@ pub enum NoTarget {
     NoExactForm(Release),
     /// IREE would emulate these types, and get them wrong without any error.
     #[error(
-        "IREE gives wrong numbers for {} under this target, because {cause}; if the model has no \
+        "IREE can give wrong numbers for {} under this target, because {cause}; if the model has no \
          such numbers, say so with {}",
-        types.iter().format(", "),
+        types.iter().map(|it| it.described()).format(", "),
         types.iter().map(|it| format!("--no-{it}")).format(" ")
     )]
     #[non_exhaustive]

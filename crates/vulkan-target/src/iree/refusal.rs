@@ -15,17 +15,26 @@ use crate::target::Target;
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum NarrowType {
-    /// Integers of 8 bits.
+    /// Integers of 8 bits, and tensors of booleans, which IREE stores as those.
     I8,
-    /// Integers of 16 bits.
+    /// Integers of 16 bits, and bf16, which IREE stores as those.
     I16,
-    /// Floats of 16 bits.
+    /// Half-precision floats.
     F16,
 }
 
 impl NarrowType {
     /// Every such type.
     pub const ALL: &[Self] = &[Self::I8, Self::I16, Self::F16];
+
+    /// Its name, with what else counts as it.
+    pub(super) fn described(self) -> &'static str {
+        match self {
+            Self::I8 => "i8 (and boolean tensors)",
+            Self::I16 => "i16 (and bf16)",
+            Self::F16 => "f16",
+        }
+    }
 
     /// What full support consists of.
     fn needs(self) -> &'static [Capability] {
