@@ -33,7 +33,7 @@ class _NarrowDefaults(TorchFunctionMode):
 
 
 def with_defaults_for(slots: list[Any], run: Run) -> Run:
-    """`rms_norm` takes its `eps` from its input's type, and would be another function if widened."""
+    """`rms_norm` takes its `eps` from the type, and would be another function if widened."""
     if all(it.dtype == torch.float64 for it in flatten(slots) if it.is_floating_point()):
         return run
 
