@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from .choices import Choice, Choices
 from .outputs import Run, flatten, is_inexact, remade
 from .rounding import Rounding, floats_in, is_under_32_bits, noise_like, step_at
 from .widening import in_float64, widest, with_defaults_for
@@ -25,9 +26,12 @@ _MOST_TERMS = 2**14
 Tensors = list[torch.Tensor]
 
 
-def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> Tensors:
+def margins_of(
+    run: Run, slots: list[Any], can_widen: bool, is_itself: bool, found: Tensors
+) -> Tensors:
     """The margins of the outputs of the reference `run`. If the output under test `is_itself` the
-    reference's, its errors cannot be its own yardstick, and only the call's conditioning counts."""
+    reference's, its errors cannot be its own yardstick, and only the call's conditioning counts.
+    Indices have a margin where those that were `found` are as good as the golden's."""
     probe = _Probe(with_defaults_for(slots, run), slots, can_widen)
     slopes, reaches = probe.slopes(), probe.reaches(shake_inputs=is_itself)
     errors = probe.zeros() if is_itself else probe.own_errors()
@@ -51,7 +55,7 @@ def margins_of(run: Run, slots: list[Any], can_widen: bool, is_itself: bool) -> 
             of_inputs = 256 * min(unit, 2**-24) * _largest(flatten(slots))
             margin = torch.where(is_limit, math.inf, 4 * margin + of_outputs + of_inputs)
         margins.append(margin)
-    return margins
+    return probe.for_indices(margins, found, shake_inputs=is_itself)
 
 
 def _for_another_order(golden: torch.Tensor, error: torch.Tensor, share: float) -> torch.Tensor:
@@ -153,7 +157,9 @@ class _Probe:
 
         return self.ranked(measure, _SLOPES, 1)
 
-    def reaches(self, shake_inputs: bool) -> Tensors:
+    def reaches(
+        self, shake_inputs: bool, gaps: Callable[[Tensors], Tensors] | None = None
+    ) -> Tensors:
         """How far an output moves, by jumps too, if the steps of the call round in other ways."""
         steps = 2
 
@@ -166,11 +172,36 @@ class _Probe:
             mode = Rounding(self.dtype, self.generator if seed else None)
             rounded = self.run_within(mode, slots)
             steps, self.terms = mode.steps, min(mode.terms, _MOST_TERMS)
-            return self.gaps(rounded, self.golden) if steps > 1 or shake_inputs else self.zeros()
+            if steps < 2 and not shake_inputs:
+                return self.zeros()
+            return gaps(rounded) if gaps else self.gaps(rounded, self.golden)
 
         return self.ranked(measure, _DRAWS, 1)
 
-    def run_within(self, mode: Rounding, slots: list[Any]) -> Tensors:
+    def for_indices(self, margins: Tensors, found: Tensors, shake_inputs: bool) -> Tensors:
+        """`margins`, in which an index has all or none. How far it is from another says nothing."""
+        if all(it.dtype != torch.long for it in self.plain):
+            return margins
+        mode = Choices()
+        choices = [mode.behind(it) for it in self.run_within(mode, self.slots)]
+        if not any(choices):
+            return margins
+
+        def distances(outputs: Tensors) -> Tensors:
+            def of(choice: Choice | None, output: torch.Tensor, zero: torch.Tensor) -> torch.Tensor:
+                return choice.distances(output) if choice and output.shape == zero.shape else zero
+
+            return list(map(of, choices, outputs, self.zeros()))
+
+        spreads, settled = self.reaches(shake_inputs, distances), list(margins)
+        for index, (choice, distance) in enumerate(zip(choices, distances(found), strict=False)):
+            if choice:
+                is_good = (distance <= 2 * spreads[index]) & distance.isfinite()
+                may_differ = (margins[index] > 0) | choice.is_open
+                settled[index] = torch.where(is_good & may_differ, math.inf, 0).double()
+        return settled
+
+    def run_within(self, mode: Rounding | Choices, slots: list[Any]) -> Tensors:
         def run(slots: list[Any]) -> Tensors:
             with mode:
                 return self.run(slots)

@@ -24,6 +24,8 @@ def scaled(
 ) -> str | None:
     """Each element is within some steps, or its margin, of the golden or of the reference's own."""
     sizes = sorted(abs(value) for value in golden if value and cmath.isfinite(value))
+    if sizes and sizes[-1] >= 9e3 and sizes[len(sizes) // 2 - 1] >= 0.99 * sizes[-1]:
+        sizes = [size for size in sizes if size < sizes[-1] / 100] or sizes
     typical = min(sizes[-1], 3 * sizes[len(sizes) // 4]) if sizes else 0
 
     def is_near(found: Any, target: Any, margin: float) -> bool:

@@ -1,5 +1,6 @@
 """Compares random calls by distribution. Reproducers hold a copy, so it needs only `torch`."""
 
+import itertools
 import math
 from collections.abc import Callable
 
@@ -29,8 +30,10 @@ def has_same_numbers(leg: Draw, reference: Draw) -> bool:
 
 def wrong_distribution(leg: Draw, reference: Draw) -> str | None:
     """Tests single elements, and each call's mean, spread, range and likeness of neighbours."""
+    count = len(reference(0))
+    leg, reference = _with_products(leg), _with_products(reference)
     first = reference(0)
-    calls = min(max((1 << 22) // max(sum(it.numel() for it in first), 1), 128), 1024)
+    calls = min(max((1 << 22) // max(sum(it.numel() for it in first[:count]), 1), 128), 1024)
     # The largest gap between two samples' cumulative shares, by Kolmogorov and Smirnov.
     limit = math.sqrt(math.log(2 * _WATCHED / _FALSE_ALARM) / calls)
     found = [list(map(_summary, leg(seed))) for seed in range(calls)]
@@ -49,8 +52,21 @@ def wrong_distribution(leg: Draw, reference: Draw) -> str | None:
             stride = _stride(len(_values(output)))
             what = _WHOLE[row] if row < len(_WHOLE) else f"element {(row - len(_WHOLE)) * stride}"
             seen, own = (f"{it[row].mean():.4g} ± {it[row].std():.2g}" for it in (ours, theirs))
-            return f"output {index}: in {calls} calls, {what} is {seen}, and the reference's {own}"
+            subject = f"output {index}" if index < count else "the product of two outputs"
+            return f"{subject}: in {calls} calls, {what} is {seen}, and the reference's {own}"
     return None
+
+
+def _with_products(draw: Draw) -> Draw:
+    """Products show whether outputs share their random numbers, as a mask and its gradient must."""
+
+    def drawn(seed: int) -> list[torch.Tensor]:
+        outputs = draw(seed)
+        pairs = itertools.combinations(outputs[:4], 2)
+        alike = [(a, b) for a, b in pairs if a.shape == b.shape and a.dtype == b.dtype]
+        return outputs + [(a.detach() * b.detach()) for a, b in alike]
+
+    return drawn
 
 
 _WHOLE = ["the mean", "the spread", "the least", "the greatest", "the step between neighbours"]

@@ -19,6 +19,8 @@ from .wire import Message, describe
 _CUSTOM = re.compile(r"torch\.ops\.(?!aten\.|prims\.)(\w+)\.(\w+)|torch_(npu)\.(\w+)")
 # PyTorch leaves open the signs of these vectors, and the order of complex eigenvalues.
 _NOT_UNIQUE = re.compile(r"[._](svd|eigh?|eigvals)\b")
+# A chain that asks for the limits of a tensor's type is another function in a wider one.
+_OWN_LIMITS = re.compile(r"finfo\((?!torch\.)")
 
 
 def custom_operators(text: str) -> set[str]:
@@ -110,6 +112,8 @@ class Reference:
         floats = [it for it in self.before + (self.results if to_float64 else []) if is_inexact(it)]
         if all(it.dtype in (torch.float64, torch.complex128) for it in floats):
             return [], None
+        if _OWN_LIMITS.search(self.case.programs[-1].text):
+            return [], "the limits of another type"
         try:
             if to_float64:
                 wide = in_float64(self.run, self.slots)
@@ -143,7 +147,7 @@ class Reference:
     def _drew_the_same(self) -> bool:
         return torch.equal(torch.default_generator.get_state(), self.golden.random_state)
 
-    def margins(self, is_itself: bool) -> list[torch.Tensor]:
+    def margins(self, is_itself: bool, found: list[torch.Tensor]) -> list[torch.Tensor]:
         _, failure = self.widened(to_float64=True)
         # A gradient depends on the upstream one as it does on any input.
         roots = [it for it in self.golden.aftermath.outputs if it.requires_grad]
@@ -152,7 +156,7 @@ class Reference:
         def run(slots: list[Any]) -> list[torch.Tensor]:
             return self.run(slots[:-1], upstream=slots[-1])
 
-        return margins_of(run, [*self.slots, upstream], failure is None, is_itself)
+        return margins_of(run, [*self.slots, upstream], failure is None, is_itself, found)
 
     def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
         """The first thing that a leg did wrong, apart from its values."""

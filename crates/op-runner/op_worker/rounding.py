@@ -9,7 +9,7 @@ from .outputs import is_inexact
 from .widening import widest
 
 # PyTorch leaves open which of equal elements these pick.
-_ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
+ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
 
 
 class Rounding(TorchDispatchMode):
@@ -31,7 +31,7 @@ class Rounding(TorchDispatchMode):
         if func.is_view or torch.Tag.inplace_view in func.tags:
             return func(*args, **kwargs)
         self.steps += 1
-        if func.overloadpacket.__name__ in _ANY_OF_TIES and not kwargs.get("stable"):
+        if func.overloadpacket.__name__ in ANY_OF_TIES and not kwargs.get("stable"):
             self.steps += 1
             return _with_other_ties(func, args, kwargs, self.generator)
         result = func(*args, **kwargs)

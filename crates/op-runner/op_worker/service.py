@@ -135,7 +135,7 @@ class Service:
         }
 
     def margins(self, is_itself: bool) -> Message:
-        return pack(self._reference().margins(is_itself))
+        return pack(self._reference().margins(is_itself, self.outputs))
 
     def leg(self, settings: Message, timing: Message) -> Message:
         compile_settings, untested = settings["compile"], None

@@ -230,7 +230,13 @@ impl Hearing<'_, '_> {
             return Ok(first);
         }
         let known = &self.expected.margins[usize::from(is_itself)];
+        let own;
         let margins = match known.get() {
+            // Those of indices depend on the call in hand.
+            Some(_) if is_whole => {
+                own = self.context.worker.margins(is_itself)?;
+                &own
+            }
             Some(margins) => margins,
             None => {
                 let measured = self.context.worker.margins(is_itself)?;

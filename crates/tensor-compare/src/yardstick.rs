@@ -5,6 +5,8 @@ use crate::{DType, Kind, Value};
 
 /// About how many elements of a block its typical magnitude is taken from.
 const SAMPLED: usize = 64;
+/// Attention masks scores with -1e4 or less, which 16 bits round to a little below that size.
+const LEAST_MASK: f64 = 9e3;
 /// The fewest errors of a third output that a margin rests on, if it has as many.
 const FEWEST_ERRORS: u64 = 16;
 /// Where values cancel, one relative error says little of the next, so their bound is this much wider.
@@ -89,6 +91,17 @@ pub(crate) fn typical_magnitude(dtype: DType, block: &[u8]) -> f64 {
     let sizes = sampled.map(|element| magnitude(dtype.value(element)));
     let mut sizes = Vec::from_iter(sizes.filter(|&size| size > 0.0 && size.is_finite()));
     let largest = sizes.iter().copied().fold(0.0, f64::max);
+    // A mask of one huge value says nothing about the size of the others.
+    let masked = sizes.iter().filter(|&&size| size >= 0.99 * largest).count();
+    if largest >= LEAST_MASK && 2 * masked > sizes.len() {
+        let all = block.chunks_exact(dtype.bytes());
+        let all = all.map(|element| magnitude(dtype.value(element)));
+        let rest = all.filter(|&size| size > 0.0 && size < largest / 100.0);
+        let rest = Vec::from_iter(rest.take(SAMPLED));
+        if !rest.is_empty() {
+            sizes = rest;
+        }
+    }
     match sizes.len() {
         0 => 0.0,
         count => largest.min(3.0 * *sizes.select_nth_unstable_by(count / 4, f64::total_cmp).1),

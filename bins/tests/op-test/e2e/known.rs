@@ -77,3 +77,14 @@ fn a_mark_covers_only_its_legs_and_no_invalid_row() {
         assert_eq!(case(&run, name)["status"], status, "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn a_mark_does_not_cover_a_call_that_the_reference_refuses() {
+    let header = "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|known_failure";
+    let suite = Suite::of_text(&format!("{header}\na|x0.sum(dimm=0)|(4,)|'fp32'|yes\n"));
+    assert_eq!(
+        case(&suite.e2e(CLIPS).exited_with(1), "a")["status"],
+        "FAIL"
+    );
+}

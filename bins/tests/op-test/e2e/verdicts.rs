@@ -71,6 +71,14 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
             "PASS",
             "F.rms_norm(x0, (28,))|(7, 28)|'fp32'||(-0.001, 0.001)",
         ),
+        (
+            "PASS",
+            "x0.clamp_min(torch.finfo(x0.dtype).eps).log()|(9,)|'fp32'||(-2, 2, 0)",
+        ),
+        // The planted ends of the range are ties.
+        ("MISMATCH", "x0.softmax(-1).argmax(-1)|(8, 900)|'fp32'"),
+        ("MISMATCH", "x0.topk(2)|(8, 900)|'fp32'"),
+        ("PASS", "x0.sort()|(30, 40)|'bf16'"),
         // A uniform draw of so few hardly ever comes near enough to 0.
         ("SECOND_DRAW_MISMATCH", "torch.atan|(200,)|'fp32'"),
         // This gradient is a long sum of the upstream one, and depends on no input.
@@ -143,6 +151,11 @@ fn random_operators_are_judged_by_their_numbers_or_their_distribution() {
             "torch.nn.functional.dropout|(6, 7)|'fp32'|{'p': 0.3}",
         ),
         ("PASS", "torch.poisson|(6, 7)|'fp32'||(1, 5)"),
+        // Each output is right by itself, but the mask is not the one that was applied.
+        (
+            "DISTRIBUTION_MISMATCH",
+            "y, m = torch.native_dropout(x0, 0.5, True); y, m.float()|(20, 20)|'fp32'",
+        ),
         ("DISTRIBUTION_MISMATCH", "torch.rand_like|(6, 7)|'fp32'"),
         ("DISTRIBUTION_MISMATCH", "torch.randn_like|(6, 7)|'fp32'"),
         (

@@ -60,6 +60,8 @@ SWAPS = {
     "exp": lambda x: coarse(x.exp()),
     "mm": lambda a, b: last_is_stale(a @ b),
     "asinh": lambda x: torch.where(x.abs() < 0.01, 0, x.asinh()),
+    "argmax": lambda x, dim: x.argmin(dim),
+    "topk": lambda x, k: (x.topk(k).values, x.topk(k).indices[:, :1].repeat(1, k)),
     "atan": lambda x: torch.where(x.abs() < 1e-5, 0, x.atan()),
     "nansum": lambda x, dim: in_order(x, dim),
     "ceil": lambda x: x.floor() + 1,
@@ -78,12 +80,14 @@ SWAPS = {
     "sum": lambda x, dim: in_order(x, dim, torch.promote_types(x.dtype, torch.float32)),
     "broadcast_to": lambda x, size: SumsInOrder.apply(x, size),
     "sin": lambda x: x.sin().nextafter(x),
+    "sort": lambda x: (x.sort().values, x.shape[-1] - 1 - x.flip(-1).argsort(stable=True)),
     "argsort": lambda x: len(x) - 1 - x.flip(0).argsort(stable=True),
     "dropout": lambda x, p, *_, **__: x * (uniform(x) >= p) / (1 - p),
     # Wrong random numbers.
     "rand_like": lambda x: uniform(x) * 0.9,
     "randn_like": lambda x: torch.randn(1, generator=own_numbers).expand_as(x).clone(),
     "randint_like": lambda x, high: memory.setdefault("mask", torch.randint_like(x, high)).clone(),
+    "native_dropout": lambda x, p, _: (x * (uniform(x) >= p) / (1 - p), uniform(x) >= p),
     "bernoulli": lambda x: torch.bernoulli(x) * 1.001,
 }
 

@@ -21,7 +21,7 @@ pub(super) use modules;
 const MODULES: &[(&str, &str)] = modules!(
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
     "program" "service" "tensors" "timing" "wire"
-    "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"
+    "choices" "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"
     "chain" "modules"
 );
 /// Importing PyTorch is no part of a case's time, so it has a limit of its own.

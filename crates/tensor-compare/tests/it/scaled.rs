@@ -144,3 +144,14 @@ fn a_complex_number_counts_by_its_modulus() {
     };
     assert!(passes(1e-6) && !passes(1e-4));
 }
+
+#[test]
+fn a_mask_does_not_set_the_scale_of_the_other_values() {
+    let masked = |scores: Vec<f64>| {
+        let kept = |(at, score)| if at % 64 == 5 { score } else { -1e9 };
+        Vec::from_iter(scores.into_iter().enumerate().map(kept))
+    };
+    let (golden, zeros) = (masked(wave(4096, 3.0)), masked(vec![0.0; 4096]));
+    assert!(alone(DType::Float32, &golden, &golden).passed());
+    assert!(!alone(DType::Float32, &zeros, &golden).passed());
+}
