@@ -7,7 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use vulkan_target::{Feature, NarrowType};
+use vulkan_target::{Device, Feature, NarrowType};
 
 use crate::Mismatch;
 use crate::reference::{self, Convolution};
@@ -69,6 +69,11 @@ impl Kernel {
         KERNELS
             .into_iter()
             .map(|(name, operation)| Self { name, operation })
+    }
+
+    /// Whether `device` has the types that it needs.
+    pub fn suits(self, device: &Device) -> bool {
+        self.feature().is_none_or(|feature| device.has(feature))
     }
 
     /// The type of its inputs.

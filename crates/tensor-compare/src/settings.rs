@@ -9,9 +9,6 @@ use crate::{DType, Error, Kind};
 #[strum(ascii_case_insensitive, serialize_all = "snake_case")]
 #[strum(parse_err_ty = Error, parse_err_fn = Error::unknown::<Method>)]
 pub enum Method {
-    /// `scaled`: no element is further off than the computation's own rounding explains. See
-    /// [`compare_scaled`](crate::compare_scaled).
-    Scaled,
     /// `mixed`: 99% of the elements are within tolerance, and the largest error is within a floor
     /// or 32 steps of the output's type.
     Mixed,
@@ -30,6 +27,9 @@ pub enum Method {
     Quant,
     /// `cross_check`: the errors are not much larger than those of a third party's output.
     CrossCheck,
+    /// `scaled`: no element is further off than the computation's own rounding explains. See
+    /// [`compare_scaled`](crate::compare_scaled).
+    Scaled,
 }
 
 /// How much larger than a third party's the errors may be under [`Method::CrossCheck`].
