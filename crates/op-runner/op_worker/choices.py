@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
-from .rounding import ANY_OF_TIES
+from .rounding import ANY_OF_TIES, StepMode, dim_of
 
 _CHOOSERS = ANY_OF_TIES | {"argmax", "argmin", "max", "min"}
 
@@ -34,24 +33,19 @@ class Choice:
         return torch.where(is_valid, gaps, torch.inf).reshape(others.shape)
 
 
-class Choices(TorchDispatchMode):
+class Choices(StepMode):  # type: ignore[no-untyped-call]
     """Notes each step that chooses elements."""
 
     def __init__(self) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.made: list[Choice] = []
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, name = kwargs or {}, func.overloadpacket.__name__
         result = func(*args, **kwargs)
         has_indices = name.startswith("arg") or isinstance(result, tuple)
         if name in _CHOOSERS and has_indices and args[0].numel() > 1:
-            named = {it.name: it.default_value for it in func._schema.arguments}
-            dim = {**named, **dict(zip(named, args, strict=False)), **kwargs}["dim"]
+            dim = dim_of(func, args, kwargs)
             source = args[0].detach().clone()
             source, dim = (source.flatten(), 0) if dim is None else (source, dim % source.dim())
             indices = result[1] if isinstance(result, tuple) else result

@@ -12,19 +12,32 @@ from .widening import widest
 ANY_OF_TIES = {"kthvalue", "median", "mode", "nanmedian", "sort", "topk"}
 
 
-class Rounding(TorchDispatchMode):
-    """Gives each step's results the errors of `dtype`: at random, or else by rounding to it."""
+class StepMode(TorchDispatchMode):
+    """Sees each step of a call."""
 
-    def __init__(self, dtype: torch.dtype, generator: torch.Generator | None) -> None:
+    def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self.dtype, self.generator = dtype.to_real(), generator
-        # The number of steps that can go more than one way.
-        self.steps, self.terms = 0, 1
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         """Importing Dynamo takes longer than a thousand small cases."""
         return False
+
+
+def dim_of(func: Any, args: Any, kwargs: Any) -> Any:
+    """A step's `dim`, however it was given, or None."""
+    named = {it.name: it.default_value for it in func._schema.arguments}
+    return {**named, **dict(zip(named, args, strict=False)), **kwargs}.get("dim")
+
+
+class Rounding(StepMode):  # type: ignore[no-untyped-call]
+    """Gives each step's results the errors of `dtype`: at random, or else by rounding to it."""
+
+    def __init__(self, dtype: torch.dtype, generator: torch.Generator | None) -> None:
+        super().__init__()
+        self.dtype, self.generator = dtype.to_real(), generator
+        # The number of steps that can go more than one way.
+        self.steps, self.terms = 0, 1
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -63,9 +76,7 @@ class Rounding(TorchDispatchMode):
 def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generator | None) -> Any:
     """The usual values, with the indices that the elements would get in another order."""
     result = func(*args, **kwargs)
-    names = [argument.name for argument in func._schema.arguments]
-    named = {it.name: it.default_value for it in func._schema.arguments}
-    dim = {**named, **dict(zip(names, args, strict=False)), **kwargs}.get("dim")
+    dim = dim_of(func, args, kwargs)
     if dim is None or generator is None or not args[0].dim() or "values" in kwargs:
         return result
     order = torch.randperm(args[0].shape[dim], generator=generator)

@@ -24,7 +24,7 @@ pub(crate) fn apply(row: &Row, outcome: &mut Outcome) {
     // A row that is invalid has shown no fault, and neither has a broken reference or file.
     let is_excused = |error: &Failure| {
         let is_ours =
-            [Failure::DUMP, Failure::REPLAY, "GOLDEN_FAILURE"].contains(&error.reason.as_str());
+            [Failure::DUMP, Failure::REPLAY, Failure::GOLDEN].contains(&error.reason.as_str());
         named.is_empty() && error.column.is_none() && !is_ours
     };
     let is_known = outcome.errors.iter().all(is_excused) && legs_with(Status::Fail).all(is_marked);

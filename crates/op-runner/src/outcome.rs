@@ -147,6 +147,7 @@ impl Failure {
     pub(crate) const SECOND_DRAW: &str = "SECOND_DRAW_MISMATCH";
     pub(crate) const NOT_DETERMINISTIC: &str = "NOT_DETERMINISTIC";
     pub(crate) const TIMEOUT: &str = "TIMEOUT";
+    pub(crate) const GOLDEN: &str = "GOLDEN_FAILURE";
     pub(crate) const DUMP: &str = "DUMP_FAILURE";
     pub(crate) const REPLAY: &str = "MANUAL_DATA_INVALID";
 

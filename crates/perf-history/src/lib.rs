@@ -19,7 +19,7 @@ pub use commits::Commits;
 pub use error::Error;
 /// The crate whose rows and histories a store takes and gives.
 pub use perf_report;
-pub use record::{Circumstances, Recorded};
+pub use record::Recorded;
 pub use selection::{Selection, Tip};
 
 /// How long to wait for other processes to finish writing.

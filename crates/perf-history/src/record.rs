@@ -27,16 +27,6 @@ impl fmt::Display for Recorded {
     }
 }
 
-/// Where and when results were measured. The default is an unnamed machine, on no known day.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Circumstances {
-    /// The kind of machine. Each has series of its own.
-    pub machine: String,
-    /// The day, which orders the runs that git does not know.
-    pub day: Option<Date>,
-}
-
 impl Store {
     /// Adds every value of `rows`, or on an error none.
     ///
@@ -46,20 +36,15 @@ impl Store {
         &mut self,
         rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
     ) -> Result<Recorded, Error> {
-        self.record_under(&Circumstances::default(), rows)
+        self.record_dated(
+            "",
+            rows.into_iter()
+                .map(|(row, revision)| (row, revision, None)),
+        )
     }
 
-    /// As [`record`](Self::record), with a machine and a day. A run keeps the first day that it got.
-    pub fn record_under<'a>(
-        &mut self,
-        circumstances: &Circumstances,
-        rows: impl IntoIterator<Item = (&'a Row, &'a Revision)>,
-    ) -> Result<Recorded, Error> {
-        let dated = |(row, revision)| (row, revision, circumstances.day);
-        self.record_dated(&circumstances.machine, rows.into_iter().map(dated))
-    }
-
-    /// As [`record_under`](Self::record_under), for rows that each have a day of their own.
+    /// As [`record`](Self::record), on a kind of `machine` and with the day of each row, which orders
+    /// the runs that git does not know. A run keeps the first day that it got.
     pub fn record_dated<'a>(
         &mut self,
         machine: &str,

@@ -40,15 +40,20 @@ impl Workflow<'_> {
     /// lead up to the newest run of the branch that is checked out, or else of the main one.
     pub fn stored_history(&self, path: &Path, selection: &Selection) -> Result<History> {
         let selection = self.situated(selection)?;
-        let (history, branches) =
-            with_store(path, |it| Ok((it.history(&selection)?, it.branches()?)))?;
-        if let (None, Tip::Branch(_) | Tip::Main, [_, _, ..], Some(newest)) = (
-            &selection.branch,
-            &selection.tip,
-            &branches[..],
-            history.commits.last(),
-        ) {
-            let (count, newest) = (branches.len(), plain_text::printable(newest));
+        let is_chosen = selection.branch.is_some() || matches!(selection.tip, Tip::Revision(..));
+        let (history, count) = with_store(path, |store| {
+            let history = store.history(&selection)?;
+            Ok((
+                history,
+                if is_chosen {
+                    1
+                } else {
+                    store.branches()?.len()
+                },
+            ))
+        })?;
+        if let (2.., Some(newest)) = (count, history.commits.last()) {
+            let newest = plain_text::printable(newest);
             self.note(format_args!(
                 "of {count} branches, read the runs that lead up to {newest}; choose with --branch"
             ));
@@ -138,7 +143,8 @@ impl Workflow<'_> {
     /// `selection`, with what the working directory's repository knows.
     fn situated(&self, selection: &Selection) -> Result<Selection> {
         let mut selection = selection.clone();
-        if let (Tip::Main, Ok(current)) = (&selection.tip, current_revision())
+        if selection.tip == Tip::Main
+            && let Ok(current) = current_revision()
             && current.branch != Revision::DETACHED
         {
             selection.tip = Tip::Branch(current.branch);

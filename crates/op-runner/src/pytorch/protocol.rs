@@ -94,7 +94,7 @@ impl<'a> Request<'a> {
             Self::LoadPlugins { .. } | Self::Probe { .. } | Self::Start { .. } => "UNSUPPORTED",
             Self::Bind { .. } => "API_PARSE_FAIL",
             Self::Load { .. } => "INPUT_FAILURE",
-            Self::Golden { .. } | Self::Margins { .. } => "GOLDEN_FAILURE",
+            Self::Golden { .. } | Self::Margins { .. } => Failure::GOLDEN,
             Self::Leg { settings, .. } if settings.compile.is_none() => "EXEC_FAILURE",
             Self::Leg { .. } | Self::Again => "GRAPH_EXEC_FAILURE",
             Self::Compare(_) | Self::Effects | Self::Distribution => "COMPARE_FAILURE",

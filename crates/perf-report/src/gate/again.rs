@@ -12,7 +12,6 @@ pub(super) fn combine(
     fails: impl Fn(&Finding) -> bool,
 ) -> Vec<Finding> {
     let subject = |it: &Finding| Some((it.key.clone()?, it.metric.clone()));
-    let is_judged = |it: &Finding| it.status.is_judged();
     let seen: HashSet<_> = first.iter().filter_map(subject).collect();
     let keys: HashSet<_> = first.iter().filter_map(|it| it.key.clone()).collect();
     let (repeated, new): (Vec<_>, Vec<_>) = second.into_iter().partition(|it| {
@@ -28,9 +27,12 @@ pub(super) fn combine(
             *kept = finding;
         }
     }
-    let revived: HashSet<_> = (repeated.iter().chain(&new).filter(|it| is_judged(it)))
-        .filter_map(|it| it.key.clone())
-        .collect();
+    let revived: HashSet<_> = (repeated
+        .iter()
+        .chain(&new)
+        .filter(|it| it.status.is_judged()))
+    .filter_map(|it| it.key.clone())
+    .collect();
     let settle = |finding: Finding| {
         let has_crashed = finding.status == Status::Invalid && finding.metric.is_none();
         if has_crashed

@@ -55,15 +55,20 @@ pub(super) fn into_plane(draft: &mut Draft<'_>, deep: TensorId) -> Option<Tensor
     draft.reshape_to_output(moved)
 }
 
+/// The axis of a gather that has no batch dimensions.
+fn gather_axis(draft: &Draft<'_>) -> Option<usize> {
+    match draft.node.op {
+        Op::Gather {
+            axis,
+            batch_dims: 0,
+        } => Some(axis),
+        _ => None,
+    }
+}
+
 /// The axis of a gather whose positions are constant, and how many those are.
 fn constant_gather(draft: &Draft<'_>) -> Option<(usize, u64)> {
-    let Op::Gather {
-        axis,
-        batch_dims: 0,
-    } = draft.node.op
-    else {
-        return None;
-    };
+    let axis = gather_axis(draft)?;
     let positions = &draft.builder[draft.node.inputs[1]];
     (positions.role == Role::Constant).then(|| (axis, positions.elements()))
 }
@@ -85,13 +90,7 @@ pub(super) fn gather_slices(draft: &mut Draft<'_>) -> Option<TensorId> {
 }
 
 pub(super) fn gather_first(draft: &mut Draft<'_>) -> Option<TensorId> {
-    let Op::Gather {
-        axis,
-        batch_dims: 0,
-    } = draft.node.op
-    else {
-        return None;
-    };
+    let axis = gather_axis(draft)?;
     let shape = draft.shape(draft.data());
     let sizes = [
         product(&shape[..axis])?,
