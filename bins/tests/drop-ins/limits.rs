@@ -50,3 +50,23 @@ fn only_a_closed_pipe_is_no_error() {
     run(unprivileged(TOOL), folder, "REPORT", Stdio::null()).exited_with(1);
     assert_eq!(fs::read_to_string(report).unwrap(), "old");
 }
+
+#[test]
+fn a_folder_that_may_hide_a_shard_is_no_pass() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, samples) = (folder.path(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    fs::copy(
+        samples.join("samples/perf-report").join(SHARD),
+        folder.join(SHARD),
+    )
+    .unwrap();
+    fs::create_dir(folder.join("job")).unwrap();
+    for (mode, code) in [(0o000, 1), (0o700, 0)] {
+        fs::set_permissions(folder.join("job"), fs::Permissions::from_mode(mode)).unwrap();
+        for step in ["both", "CHECK"] {
+            run(unprivileged(TOOL), folder, step, Stdio::null()).exited_with(code);
+        }
+    }
+}

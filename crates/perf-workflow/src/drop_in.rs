@@ -1,7 +1,7 @@
 //! The steps of the two stand-ins for tt-metal's merge scripts.
 
 use std::collections::HashSet;
-use std::io::ErrorKind::BrokenPipe;
+use std::io::{self, ErrorKind::BrokenPipe};
 use std::path::{Component, Path, PathBuf};
 
 use input_file::name;
@@ -101,9 +101,6 @@ impl Workflow<'_> {
             ));
         }
         let revision = current_revision()?;
-        for (folder, error) in &search.unlisted {
-            self.warn(format_args!("passed over {}: {error}", name(folder)));
-        }
         search
             .shards
             .retain(|it| file_name(it).starts_with(schema.shard_prefix()));
@@ -131,9 +128,9 @@ impl Workflow<'_> {
                 "left out the shards of other days ({count}), such as {other}"
             ));
         }
+        let read = |days| self.read_shards(schema, &paths, &search.unlisted, days);
         // The day before is of this run, unless a test has left a shard on both days.
-        let (run, merge) = (self.read_shards(schema, &paths, None))
-            .or_else(|_| self.read_shards(schema, &paths, Some(date.into())))?;
+        let (run, merge) = read(None).or_else(|_| read(Some(date.into())))?;
         match whole_file::write(report, merge.finish(&run, &revision).as_bytes()) {
             Err(it) if it.kind() != BrokenPipe => {
                 Err(Error::Io(format!("write {}", name(report)), it))
@@ -150,10 +147,14 @@ impl Workflow<'_> {
         &self,
         schema: Schema,
         paths: &[PathBuf],
+        unlisted: &[(PathBuf, io::Error)],
         days: Option<Days>,
     ) -> Result<(Run, Merge)> {
         let (mut intake, mut merge, mut buffer) =
             (Intake::new(days), Merge::new(schema), Vec::new());
+        for (folder, error) in unlisted {
+            intake.fail(&name(folder), error);
+        }
         for path in paths {
             let shard = text_of(path.as_os_str());
             if !intake.admits(&shard) {
