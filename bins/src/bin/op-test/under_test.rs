@@ -45,7 +45,7 @@ impl UnderTest {
         ];
         let given = |(name, value): (_, &Option<_>)| Some(format!("--{name}={}", value.as_ref()?));
         let mut words = Vec::from_iter(single.into_iter().filter_map(given));
-        words.extend(["--input-file=-", "--backend=cpu"].map(String::from));
+        words.extend(["--input=-", "--backend=cpu"].map(String::from));
         if self.runtime.is_none() || self.compile_backend.is_some() {
             words.push("-c".into());
         }
