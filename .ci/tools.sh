@@ -27,6 +27,13 @@ install_tosa() (
 )
 
 install_tflm() { install_python "$@"; }
+install_tensorflow() { install_python "$@"; }
+
+# It also sees the packages of the Python that has PyTorch, which stays without these.
+install_runtimes() (
+    set -f
+    "$accelkit_cache/pytorch/bin/python" -m venv --system-site-packages "$1" && "$1/bin/pip" install --quiet $2
+)
 
 # XMOS's package has TFLite Micro's C++ headers, which its own lacks. They include gemmlowp's.
 install_tflm_headers() {
@@ -97,12 +104,15 @@ install_once vulkan "mesa-vulkan-drivers=22.3.6-* vulkan-tools=1.3.239.* libvulk
 # Debian keeps only the newest Chromium.
 install_once chromium "chromium chromium-common fonts-dejavu-core" || return
 install_once pytorch "python=3.12 pytorch=2.13.0=cpu_generic* numpy=2.*" || return
+install_once runtimes "onnx==1.24.0 onnxscript==0.7.2 onnxruntime==1.32.0 iree-base-compiler==3.14.0 iree-base-runtime==3.14.0" || return
+install_once tensorflow "tensorflow-cpu==2.22.1" || return
 install_once linters "actionlint=1.7.12 shellcheck=0.11.0" || return
 install_once devicetree "device-tree-compiler=1.6.1-* libfdt1=1.6.1-*" || return
 
 export PATH=$accelkit_cache/python/bin:$accelkit_cache/vulkan/usr/bin:$accelkit_cache/chromium/launcher:$PATH:$accelkit_cache/linters/bin:$accelkit_cache/tosa/launcher
 export PATH=$PATH:$accelkit_cache/devicetree/launcher
 export OP_TEST_PYTHON=$accelkit_cache/pytorch/bin/python
+export RUNTIMES_PYTHON=$accelkit_cache/runtimes/bin/python TENSORFLOW_PYTHON=$accelkit_cache/tensorflow/bin/python
 export TFLM_PYTHON=$accelkit_cache/tflm/bin/python TFLM_HEADERS=$accelkit_cache/tflm_headers/include
 export LD_LIBRARY_PATH=$accelkit_cache/vulkan/usr/lib/$(uname -m)-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export VK_ICD_FILENAMES=$accelkit_cache/vulkan/lavapipe.json

@@ -132,7 +132,7 @@ macro_rules! by_name {
 }
 
 by_name!(Backend Code CompareMethod CompileBackend DumpFormat DumpItem);
-by_name!(FillType GoldenMode InputDistribution Leg);
+by_name!(FillType GoldenMode InputDistribution Leg Runtime);
 
 impl Serialize for Explanation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -2,9 +2,15 @@
 
 use std::fmt;
 
-use crate::{Backend, CoreLimit, Execution, Leg};
+use crate::{Backend, CoreLimit, Execution, Leg, Runtime};
 
-const RUNNING_ORDER: [Leg; 4] = [Leg::Eager, Leg::Aclgraph, Leg::Const, Leg::Dynamic];
+const RUNNING_ORDER: [Leg; 5] = [
+    Leg::Eager,
+    Leg::Aclgraph,
+    Leg::Const,
+    Leg::Dynamic,
+    Leg::Runtime,
+];
 
 /// How one leg makes its call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +27,9 @@ pub struct LegSettings {
     pub options: Vec<BackendOption>,
     /// What the call is wrapped in.
     pub scopes: Vec<Scope>,
+    /// What runs the exported call, in the runtime leg.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub runtime: Option<Runtime>,
 }
 
 /// The arguments of `torch.compile`.
@@ -87,7 +96,7 @@ pub enum Scope {
 }
 
 impl Execution {
-    /// The settings of each leg that is on, in running order: eager, aclgraph, const, dynamic.
+    /// The settings of each leg that is on, in running order: eager, aclgraph, const, dynamic, runtime.
     ///
     /// On the CPU there is nothing to set, and graphs go to Inductor. The aclgraph leg has no such
     /// form, so it keeps its Ascend settings there, and cannot run.
@@ -102,7 +111,7 @@ impl Execution {
         let mut options = Vec::new();
         let mut scopes = Vec::new();
         let backend = match (leg, self.backend) {
-            (Leg::Eager, Backend::Cpu) => None,
+            (Leg::Eager, Backend::Cpu) | (Leg::Runtime, _) => None,
             (Leg::Const | Leg::Dynamic, _) if self.compile_backend.is_some() => {
                 self.compile_backend.clone().map(CompileBackend::Named)
             }
@@ -143,6 +152,7 @@ impl Execution {
             compile,
             options,
             scopes,
+            runtime: self.runtime.filter(|_| leg == Leg::Runtime),
         }
     }
 }

@@ -7,7 +7,7 @@
 //! | Parsing | [`parse`], [`Request`], [`Typed`], [`options`], [`OptionHelp`] |
 //! | Resolving | [`Switches`], [`Remote`], [`Explanation`], [`Rejection`], [`Finding`], [`Code`] |
 //! | The groups of switches | [`Files`], [`Selection`], [`Execution`], [`Checking`], [`Data`], [`Timing`], [`Machine`], [`Simulator`], [`Extras`] |
-//! | Named choices | [`Leg`], [`Backend`], [`CompareMethod`], [`GoldenMode`], [`InputDistribution`], [`DumpItem`], [`DumpFormat`] |
+//! | Named choices | [`Leg`], [`Backend`], [`Runtime`], [`CompareMethod`], [`GoldenMode`], [`InputDistribution`], [`DumpItem`], [`DumpFormat`] |
 //! | Other values | [`CoreLimit`], [`Devices`], [`Priorities`], [`Fill`], [`FillType`], [`Number`] |
 //! | What a leg sets | [`LegSettings`], [`Compile`], [`CompileBackend`], [`BackendOption`], [`Scope`] |
 
@@ -38,7 +38,7 @@ pub use switches::{Remote, Switches};
 // The groups of switches, with their named choices.
 pub use groups::checking::{Checking, CompareMethod, GoldenMode, InputDistribution};
 pub use groups::data::{Data, DumpFormat, DumpItem};
-pub use groups::execution::{Backend, Execution, Leg};
+pub use groups::execution::{Backend, Execution, Leg, Runtime};
 pub use groups::extras::Extras;
 pub use groups::files::Files;
 pub use groups::machine::Machine;

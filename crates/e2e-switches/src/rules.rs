@@ -4,7 +4,7 @@ use crate::command::Options;
 use crate::finding::Errors;
 use crate::groups::extras::{ExtraOptions, time_limit};
 use crate::{
-    Backend, Code, DumpFormat, DumpItem, Finding, GoldenMode, Leg, Rejection, Remote, Switches,
+    Backend, Code, DumpFormat, DumpItem, Finding, GoldenMode, Rejection, Remote, Switches,
 };
 
 pub(crate) fn resolve(
@@ -13,11 +13,11 @@ pub(crate) fn resolve(
     remote: Remote,
 ) -> Result<Switches, Rejection> {
     let mut errors = Errors::default();
-    let backend = options.execution.backend();
+    let backend = options.execution.backend(extras);
     let mut switches = Switches {
         files: options.files.resolve(),
         selection: options.selection.resolve(&mut errors),
-        execution: options.execution.resolve(&mut errors),
+        execution: options.execution.resolve(extras, &mut errors),
         checking: options.checking.resolve(),
         data: options.data.resolve(&mut errors),
         timing: options.timing.resolve(backend, &mut errors),
@@ -26,7 +26,6 @@ pub(crate) fn resolve(
         extras: extras.resolve(&mut errors),
         warnings: Vec::new(),
     };
-    switches.execution.compile_backend = extras.compile_backend.clone();
     let timeout = errors.read("--timeout", extras.timeout.as_deref(), time_limit);
     switches.machine.timeout = timeout.unwrap_or(switches.machine.timeout);
     check(&switches, options, remote, &mut errors);
@@ -68,7 +67,7 @@ fn check(switches: &Switches, options: &Options, remote: Remote, errors: &mut Er
     );
     refuse(
         Code::SuperKernelWithoutGraph,
-        super_kernel && execution.legs.iter().all(|&leg| leg == Leg::Eager),
+        super_kernel && !execution.has_graph_leg(),
         "--super-kernel acts on graph legs and none is on; add -c, -d or --aclgraph",
     );
 

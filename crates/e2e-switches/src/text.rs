@@ -47,9 +47,11 @@ fn legs(switches: &Switches) -> Section {
         _ => "Legs, in running order",
     });
     for settings in execution.leg_settings() {
-        let call = settings
-            .compile
-            .map_or("direct call".into(), |call| call.to_string());
+        let call = match (settings.compile, settings.runtime) {
+            (Some(compile), _) => compile.to_string(),
+            (_, Some(runtime)) => format!("torch.onnx.export, then {runtime}"),
+            _ => "direct call".into(),
+        };
         section = section.row(settings.leg, call);
         if settings.leg == Leg::Aclgraph && execution.backend == Backend::Cpu {
             section = section.row("", "cannot run on the CPU");

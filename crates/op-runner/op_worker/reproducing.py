@@ -59,7 +59,11 @@ def differing_repeats(leg: Leg, repeats: int) -> str | None:
 
 
 def broken_contract(
-    leg: Leg, call: Callable[..., Any], writable: Collection[int], is_captured: bool
+    leg: Leg,
+    call: Callable[..., Any],
+    writable: Collection[int],
+    is_captured: bool,
+    has_layout: bool = True,
 ) -> object:
     """Holds the last call's writes, aliasing and strides to those of `call` on the CPU."""
     own = Leg(call, "cpu", leg.backward, leg.seed)
@@ -75,6 +79,7 @@ def broken_contract(
             return call(*remade(leg.inputs, lambda storage: storage.to("meta")))
 
     found = aftermath_of(leg.slots, leg.outputs, leg.backward)
+    found = found if has_layout else found._replace(outputs=[])
     earlier = [] if is_captured else leg.earlier
     return first_breach(flatten(leg.inputs), wanted, found, earlier, writable, on_meta)
 

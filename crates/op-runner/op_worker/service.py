@@ -9,11 +9,13 @@ from typing import Any
 
 import torch
 
-from . import ascend, compiling, randomness
+from . import ascend, compiling, randomness, runtimes
 from .case import Case
 from .outputs import flatten, is_inexact
 from .plugins import Plugins
 from .reference import Reference, vouches_for
+from .runtimes import finding
+from .runtimes.witnesses import Witnesses
 from .tensors import Input, pack, to_bytes, unpack
 from .timing import Stopwatch
 from .wire import Message, Refusal
@@ -34,6 +36,10 @@ class Service:
     has_set_up_npu = False
     loaded: Reference | None = None
     npu: ascend.Ascend | None = None
+    # What the runtime leg runs on, and that leg if it was the last.
+    runtime: runtimes.Runtime
+    built: runtimes.Built | None = None
+    witnesses: Witnesses
 
     def probe(self, device: str) -> Message:
         """Counts the devices of a type. `npu` has none without `torch_npu`."""
@@ -45,6 +51,9 @@ class Service:
             count = module.device_count()
             name = module.get_device_name(0) if count and device == "npu" else None
         return {"count": count, "soc": name, "version": torch.__version__}
+
+    def find_runtime(self, name: str) -> Message:
+        return finding.installed(name)
 
     def load_plugins(self, paths: list[str]) -> Message:
         """Comes first, as a plugin may register a device, a backend or operators."""
@@ -64,7 +73,10 @@ class Service:
         deterministic_level: int,
         core_limit: list[int | None] | None,
         compile_backend: str | None,
+        runtime: Message | None,
     ) -> Message:
+        if runtime:
+            self.runtime = finding.runtime_of(runtime)
         self.device = device if device == "cpu" else f"{device}:{index}"
         if device == "npu":
             self.npu = ascend.Ascend(index, deterministic_level, core_limit or [None, None])
@@ -139,19 +151,23 @@ class Service:
 
     def leg(self, settings: Message, timing: Message) -> Message:
         compile_settings, untested = settings["compile"], None
-        self.outputs = []
+        self.outputs, self.built = [], None
         backend = compile_settings and compile_settings["backend"]
         self.is_captured = backend in ("npugraph_ex", "cudagraphs")
         with ascend.watching_kernel_compiler() if self.npu else contextlib.nullcontext():
-            self.call = self._compiled(settings) if compile_settings else self._eager(settings)
+            if "runtime" in settings:
+                function, examples = self.case.program.function, self.case.slots("cpu")
+                self.call = self.built = runtimes.build(function, examples, self.runtime)
+            else:
+                self.call = self._compiled(settings) if compile_settings else self._eager(settings)
             # Compiling is never timed.
             untimed = None
-            if compile_settings or timing["warmup"]:
+            if compile_settings or self.built or timing["warmup"]:
                 self.outputs = self._ready()()
                 untimed = self.slots, self.outputs
             if compile_settings:
                 untested = self._uncompiled(settings)
-            stopwatch = Stopwatch(self.device, timing["profile"])
+            stopwatch = Stopwatch(self._leg_device(), timing["profile"] and not self.built)
             first, agrees = None, True
             for _ in range(timing["repeats"]):
                 self.outputs = stopwatch.time(self._ready())
@@ -160,7 +176,7 @@ class Service:
                     first = first or content
                     agrees &= content == first
         # The call that compiles has faults of its own. The second draw judges a later one.
-        if compile_settings and untimed and not self.is_captured:
+        if (compile_settings or self.built) and untimed and not self.is_captured:
             self.earlier, (self.slots, self.outputs) = self.outputs, untimed
         figures = stopwatch.figures()
         return {"timing": figures, "agrees": agrees, "untested": untested, **pack(self.outputs)}
@@ -173,6 +189,9 @@ class Service:
     def effects(self) -> Message:
         """What the last call did wrong, and what it left in the inputs that it should write."""
         reference, found = self._reference(), self.case.aftermath(self.slots, self.outputs)
+        if self.built:
+            # A graph's outputs have neither strides nor aliases.
+            found = found._replace(outputs=[])
         breach = reference.breach(found, [] if self.is_captured else self.earlier)
         return {"breach": breach, **pack([found.inputs[index] for index in reference.written])}
 
@@ -192,6 +211,20 @@ class Service:
             return {"same_numbers": True, "failure": None}
         return {"same_numbers": False, "failure": randomness.wrong_distribution(leg, golden)}
 
+    def witness(self, index: int) -> Message:
+        """Runs the graphs of the runtime leg on another implementation of ONNX."""
+        if self.built is None:
+            return {"name": None}
+
+        def results(call: Callable[..., Any]) -> list[torch.Tensor]:
+            self.call = call
+            self.outputs = self._ready()()
+            return self.outputs + flatten(self.slots)
+
+        if index == 0:
+            self.witnesses = Witnesses(self.built, results)
+        return {**self.witnesses.hear(index), **pack(self.outputs)}
+
     def compare(self, tensors: list[Message], blobs: list[bytes]) -> Message:
         """Asks the plugin about the last outputs."""
         return {"failure": self.plugins.judge(self.case.api, self.outputs, unpack(tensors, blobs))}
@@ -209,8 +242,11 @@ class Service:
 
     def _ready(self) -> Callable[[], list[torch.Tensor]]:
         """The leg's next call."""
-        self.slots, self.earlier = self.case.slots(self.device), self.outputs
-        return self.case.ready(self.call, self.slots, self.device)
+        self.slots, self.earlier = self.case.slots(self._leg_device()), self.outputs
+        return self.case.ready(self.call, self.slots, self._leg_device())
+
+    def _leg_device(self) -> str:
+        return "cpu" if self.built else self.device
 
     def _uncompiled(self, settings: Message) -> Message | None:
         """Why the leg that has just been compiled is no test of the compiler, if it is not."""

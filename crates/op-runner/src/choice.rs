@@ -115,6 +115,12 @@ fn keep_unpassed(rows: &mut Vec<Row>, earlier: &Earlier) -> Result<Option<String
 
 /// A row must not turn into a pass because the leg that failed is now off.
 fn check_legs(name: &str, earlier: &Earlier, settings: &Settings) -> Result<(), Error> {
+    if let Some((old, new)) = earlier.runtime(name).zip(settings.execution.runtime) {
+        let old = printable(old).to_string();
+        let message =
+            format!("--rerun: expected {old}, which {name:?} ran on, found --runtime {new}");
+        refuse_unless(old.eq_ignore_ascii_case(&new.to_string()), message)?;
+    }
     let mut legs = earlier.legs(name).into_iter();
     match legs.find(|leg| !settings.execution.legs.contains(leg)) {
         Some(leg) => Err(Error::Refused(format!(

@@ -16,8 +16,22 @@ pub struct Environment {
     pub device_ids: Vec<u16>,
     /// The SoC, which picks the rows that name a series.
     pub soc: Option<String>,
+    /// What the runtime leg runs on, if it is on.
+    pub runtime: Option<RuntimeFound>,
     /// What did not go as the settings asked.
     pub warnings: Vec<String>,
+}
+
+/// A runtime as it is installed.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct RuntimeFound {
+    /// Which it is.
+    pub name: e2e_switches::Runtime,
+    /// Its version.
+    pub version: String,
+    /// `cpu`, or the name of its Vulkan device.
+    pub device: String,
 }
 
 impl Environment {
@@ -30,6 +44,7 @@ impl Environment {
             device: "cpu".to_owned(),
             device_ids: vec![0],
             soc: None,
+            runtime: None,
             warnings: Vec::new(),
         }
     }

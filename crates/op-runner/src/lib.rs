@@ -7,12 +7,13 @@
 //! | A whole run | [`run`](fn@run), [`Event`], [`Summary`], [`Error`] |
 //! | Its settings | [`Settings`], [`Task`], [`Mode`] |
 //! | Its parts | [`choose`], [`Choice`], [`Job`], [`Runner`], [`ResultFile`], [`Earlier`], [`junit`], [`validation_csv`] |
-//! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Timing`], [`Kernel`] |
-//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`Counterexample`], [`Expected`], [`Written`] |
-//! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`], [`Effects`] |
+//! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Culprit`], [`Timing`], [`Kernel`] |
+//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`RuntimeFound`], [`Counterexample`], [`Expected`], [`Written`] |
+//! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`], [`Effects`], [`Witness`] |
 //! | Tensors | [`Array`], [`Sample`], [`open_npy`] |
 
 mod array;
+mod blame;
 mod choice;
 mod comparison;
 mod context;
@@ -55,13 +56,13 @@ pub use run::junit;
 pub use runner::Runner;
 
 // What came of a case.
-pub use outcome::{Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
+pub use outcome::{Culprit, Failure, Kernel, LegOutcome, Outcome, Output, Status, Timing};
 
 // What is under test, and its workers.
-pub use environment::Environment;
+pub use environment::{Environment, RuntimeFound};
 pub use pytorch::PyTorch;
 pub use system::{Counterexample, Expected, SystemUnderTest, Written};
-pub use worker::{Binding, Deadline, Effects, LegRun, Reference, Tolerance, Worker};
+pub use worker::{Binding, Deadline, Effects, LegRun, Reference, Tolerance, Witness, Worker};
 
 // Tensors.
 pub use array::{Array, Sample};

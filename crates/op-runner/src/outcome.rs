@@ -37,6 +37,20 @@ pub struct Failure {
     pub column: Option<String>,
     /// The cause, in words.
     pub message: String,
+    /// Whose fault a failure of the runtime leg is, if that could be told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub culprit: Option<Culprit>,
+}
+
+/// The part of the runtime leg that is at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Culprit {
+    /// The ONNX graph does not compute what the call does.
+    Exporter,
+    /// The graph does, and the runtime gets it wrong.
+    Runtime,
 }
 
 /// What came of a case.
@@ -157,7 +171,13 @@ impl Failure {
             reason: reason.to_string(),
             column: None,
             message: message.to_string(),
+            culprit: None,
         }
+    }
+
+    /// Whether the call could not be put on the runtime, which shows no fault.
+    pub fn is_not_taken(&self) -> bool {
+        matches!(self.reason.as_str(), "NOT_EXPORTED" | "NOT_IMPORTED")
     }
 
     pub(crate) fn not_deterministic() -> Self {
@@ -248,7 +268,7 @@ impl LegOutcome {
 /// What a leg is called in the result file and in dumps.
 pub(crate) fn prefix(leg: Leg) -> String {
     match leg {
-        Leg::Eager => "eager".to_owned(),
+        Leg::Eager | Leg::Runtime => leg.to_string(),
         Leg::Const => "graph_cst".to_owned(),
         Leg::Dynamic => "graph_dyn".to_owned(),
         other => format!("graph_{other}"),

@@ -79,6 +79,8 @@ pub struct Settings {
     pub device: Option<String>,
     /// Which devices of that type are used.
     pub devices: Devices,
+    /// The device of the runtime `iree-vulkan`, as `vulkan-target --device` names one.
+    pub vulkan_device: Option<String>,
 
     /// The number of timed calls in each leg.
     pub repeats: u64,
@@ -135,6 +137,7 @@ impl Default for Settings {
             execution: Execution::default(),
             device: None,
             devices: Devices::default(),
+            vulkan_device: None,
             repeats: 3,
             warmup: true,
             profile: true,

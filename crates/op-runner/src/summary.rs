@@ -122,7 +122,15 @@ impl Summary {
         lines.extend(self.skip_lines());
         let [passed, failed, skipped] = self.counts();
         let (name, version, device) = (&tested.name, &tested.version, &tested.device);
-        let legs = self.legs.iter().join(", ");
+        let own = self.legs.iter().filter(|&&leg| leg != Leg::Runtime);
+        let own = Some(own.format(", ").to_string()).filter(|legs| !legs.is_empty());
+        let runtime = tested.runtime.iter();
+        let runtime = runtime.map(|it| format!("{} {} on {}", it.name, it.version, it.device));
+        let mut legs = own
+            .map(|legs| format!("{legs} on {device}"))
+            .into_iter()
+            .chain(runtime);
+        let legs = legs.join(", ");
         let known = match self.count(Status::KnownFailure) {
             0 => String::new(),
             count => format!(", {count} failed as known"),
@@ -132,7 +140,7 @@ impl Summary {
         } else if self.outcomes.is_empty() && self.is_complete {
             "Nothing to rerun: every chosen case in the result file passed".to_owned()
         } else {
-            format!("{passed} passed, {failed} failed{known}, {skipped} not compared ({legs} on {device}, {name} {version})")
+            format!("{passed} passed, {failed} failed{known}, {skipped} not compared ({legs}, {name} {version})")
         });
         let seed = self.outcomes.iter().map(|it| it.seed).all_equal_value();
         lines.extend(seed.map(|seed| format!("Seed: {seed}")));
@@ -161,6 +169,9 @@ impl Serialize for Summary {
         if let Some(tested) = self.tested() {
             map.serialize_entry(&format!("{}_version", tested.package), &tested.version)?;
             map.serialize_entry("device", &tested.device)?;
+            if let Some(runtime) = &tested.runtime {
+                map.serialize_entry("runtime", runtime)?;
+            }
             map.serialize_entry("complete", &self.is_complete)?;
             map.serialize_entry("passed", &passed)?;
             map.serialize_entry("failed", &failed)?;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use e2e_switches::{Backend, InputDistribution, Leg, Switches, Typed};
+use e2e_switches::{Backend, InputDistribution, Leg, Runtime, Switches, Typed};
 use input_file::is_stdin;
 use itertools::Itertools;
 use op_cases::{Distribution, Filter};
@@ -96,6 +96,7 @@ impl Settings {
             execution: switches.execution.clone(),
             device: extras.torch_device,
             devices: machine.devices,
+            vulkan_device: extras.vulkan_device,
             repeats: timing.repeats,
             warmup: timing.warmup,
             profile: timing.profile,
@@ -203,7 +204,7 @@ fn check_options(typed: &Typed, switches: &Switches) -> Result<(), Error> {
     let compiles = execution.legs.contains(&Leg::Const) || execution.legs.contains(&Leg::Dynamic);
     let has_compiler = execution.compile_backend.is_some();
     needs(has_compiler && !compiles, "--compile-backend", "-c or -d");
-    let is_eager = execution.legs.iter().all(|&leg| leg == Leg::Eager);
+    let is_eager = !execution.has_graph_leg();
     let limits_cores = execution.core_limit.is_some();
     let (fullgraph, super_kernel) = (execution.fullgraph, execution.super_kernel);
     needs(fullgraph && is_eager, "--fullgraph 1", "a graph leg");
@@ -211,6 +212,14 @@ fn check_options(typed: &Typed, switches: &Switches) -> Result<(), Error> {
     let torchair = "torchair, which --compile-backend replaces";
     needs(has_compiler && limits_cores, "--core-limit", torchair);
     needs(has_compiler && super_kernel, "--super-kernel", torchair);
+
+    let is_vulkan = execution.runtime == Some(Runtime::IreeVulkan);
+    let names_gpu = switches.extras.vulkan_device.is_some();
+    needs(
+        names_gpu && !is_vulkan,
+        "--vulkan-device",
+        "--runtime iree-vulkan",
+    );
 
     let splits_sample = switches.extras.shard.is_some() && selection.sample.is_some();
     let seed = "--seed, so that every job draws one sample";

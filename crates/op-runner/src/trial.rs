@@ -136,7 +136,15 @@ impl Trial<'_, '_> {
     fn leg(&mut self, name: Leg) -> Result<Option<Failure>, Failure> {
         let mut leg = LegOutcome::new(name);
         let mut outputs = Vec::new();
-        let failure = self.check(&mut leg, &mut outputs).err();
+        let mut failure = self.check(&mut leg, &mut outputs).err();
+        leg.skip = failure.take_if(|it| it.is_not_taken()).or(leg.skip);
+        let further = self.failing.as_ref().map(|(_, expected)| expected);
+        if let (Leg::Runtime, Some(failure)) = (name, &mut failure)
+            && let Some(expected) = further.or(self.expected.as_ref())
+        {
+            self.context
+                .blame(&self.sample.case, &self.binding, expected, failure);
+        }
         leg.skip.take_if(|_| failure.is_some());
         leg.status = match (&failure, &leg.skip) {
             (Some(_), _) => Status::Fail,

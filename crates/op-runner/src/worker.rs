@@ -73,6 +73,12 @@ pub trait Worker {
         Ok(false)
     }
 
+    /// Gives the loaded inputs to the graph of the runtime leg on another implementation of ONNX,
+    /// which then counts as the last call. They are asked in order, from 0 until there is none.
+    fn witness(&mut self, _index: usize) -> Result<Option<Witness>, Failure> {
+        Ok(None)
+    }
+
     /// Has a plugin judge the last outputs, if the [`Binding`] says that one does.
     fn compare(&mut self, _goldens: &[Array]) -> Result<(), Failure> {
         Err(unsupported("a compare hook"))
@@ -196,6 +202,18 @@ pub struct Effects {
     pub written: Vec<Array>,
     /// How its other writes, its aliasing or its strides differ from the reference's, if they do.
     pub breach: Option<Failure>,
+}
+
+/// What another implementation of ONNX made of a graph.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Witness {
+    /// Its name for people.
+    pub name: String,
+    /// Its outputs, unless it could not run the graph.
+    pub outputs: Option<Vec<Array>>,
+    /// Whether the runtime or an earlier witness did the same, but for rounding.
+    pub is_seconded: bool,
 }
 
 /// What a leg gave that ran to its end.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::finding::Errors;
+use crate::groups::extras::ExtraOptions;
 use crate::values::boolean::{self, OptionalBool};
 use crate::values::choice::one_of;
 use crate::values::integer;
@@ -62,6 +63,24 @@ pub enum Leg {
     Dynamic,
     /// `aclgraph`: captured on an Ascend device and replayed.
     Aclgraph,
+    /// `runtime`: exported to ONNX, and run by a [`Runtime`].
+    Runtime,
+}
+
+/// What runs a case that is exported to ONNX.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<Runtime>)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Runtime {
+    /// `onnxruntime`: ONNX Runtime on the CPU.
+    #[strum(serialize = "onnxruntime")]
+    OnnxRuntime,
+    /// `iree-cpu`: IREE on the CPU.
+    IreeCpu,
+    /// `iree-vulkan`: IREE on a Vulkan device.
+    IreeVulkan,
 }
 
 /// What the legs run on.
@@ -98,6 +117,8 @@ pub struct Execution {
     pub core_limit: Option<CoreLimit>,
     /// The compiler of the const and dynamic legs, if it is not left to the backend.
     pub compile_backend: Option<String>,
+    /// The runtime of the runtime leg, if that is on.
+    pub runtime: Option<Runtime>,
 }
 
 /// The eager leg alone, on the CPU.
@@ -111,16 +132,27 @@ impl Default for Execution {
             super_kernel: false,
             core_limit: None,
             compile_backend: None,
+            runtime: None,
         }
     }
 }
 
+impl Execution {
+    /// Whether a leg is on that the framework itself compiles.
+    pub fn has_graph_leg(&self) -> bool {
+        let is_direct = |leg: &Leg| matches!(leg, Leg::Eager | Leg::Runtime);
+        !self.legs.iter().all(is_direct)
+    }
+}
+
 impl ExecutionOptions {
-    pub(crate) fn backend(&self) -> Backend {
-        self.backend.unwrap_or(Backend::Npu)
+    /// A runtime needs no Ascend device.
+    pub(crate) fn backend(&self, extras: &ExtraOptions) -> Backend {
+        let usual = extras.runtime.map_or(Backend::Npu, |_| Backend::Cpu);
+        self.backend.unwrap_or(usual)
     }
 
-    pub(crate) fn resolve(&self, errors: &mut Errors) -> Execution {
+    pub(crate) fn resolve(&self, extras: &ExtraOptions, errors: &mut Errors) -> Execution {
         let mut is_on = |option, word: Option<&str>, default| {
             boolean::read(option, word, errors).unwrap_or(default)
         };
@@ -129,18 +161,20 @@ impl ExecutionOptions {
             is_on("--const", self.r#const.as_deref(), false).then_some(Leg::Const),
             is_on("--dynamic", self.dynamic.as_deref(), false).then_some(Leg::Dynamic),
             self.aclgraph.then_some(Leg::Aclgraph),
+            extras.runtime.map(|_| Leg::Runtime),
         ];
         // `-b release` is no slip: it is a value of this option in `ttk kernel`.
         let binary = self.binary.as_deref();
         let binary = binary.filter(|word| !word.eq_ignore_ascii_case("release"));
         Execution {
             legs: legs.into_iter().flatten().collect(),
-            backend: self.backend(),
+            backend: self.backend(extras),
             reuse_binaries: is_on("--binary", binary, true),
             fullgraph: self.fullgraph == Some(1),
             super_kernel: self.super_kernel,
             core_limit: errors.read("--core-limit", self.core_limit.as_deref(), str::parse),
-            compile_backend: None,
+            compile_backend: extras.compile_backend.clone(),
+            runtime: extras.runtime,
         }
     }
 }

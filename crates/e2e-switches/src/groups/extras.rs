@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::finding::Errors;
-use crate::{Code, Finding};
+use crate::values::choice::one_of;
+use crate::{Code, Finding, Runtime};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ExtraOptions {
@@ -15,6 +16,14 @@ pub(crate) struct ExtraOptions {
     /// The torch.compile backend of -c and -d [default: inductor; torchair on npu]
     #[arg(long, value_name = "NAME")]
     pub(crate) compile_backend: Option<String>,
+
+    /// Add a leg that exports the call to ONNX and runs it there; --backend becomes cpu
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Runtime>())]
+    pub(crate) runtime: Option<Runtime>,
+
+    /// The GPU of iree-vulkan, by index, UUID, vendor or part of its name [default: the best]
+    #[arg(long, value_name = "DEVICE")]
+    vulkan_device: Option<String>,
 
     /// Run the legs on this type of device, such as cuda or xpu, whatever --backend says
     #[arg(long, value_name = "NAME")]
@@ -49,7 +58,7 @@ pub(crate) struct ExtraOptions {
     reproducers: Option<String>,
 }
 
-/// The settings that `ttk e2e` lacks, but for [`Execution::compile_backend`](crate::Execution).
+/// The settings that `ttk e2e` lacks, but for the compiler and the runtime of [`Execution`](crate::Execution).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Extras {
@@ -57,6 +66,8 @@ pub struct Extras {
     pub python: Option<PathBuf>,
     /// The type of device, if it is not left to the backend.
     pub torch_device: Option<String>,
+    /// The device of [`Runtime::IreeVulkan`], as `vulkan-target --device` names one.
+    pub vulkan_device: Option<String>,
     /// `(k, n)` for the `k`th of `n` parts, with `k` from 1 to `n`.
     pub shard: Option<(u32, u32)>,
     /// Whether the tolerances are those of `torch.testing.assert_close`.
@@ -80,6 +91,7 @@ impl ExtraOptions {
         Extras {
             python: path(&self.python),
             torch_device: self.torch_device.clone(),
+            vulkan_device: self.vulkan_device.clone(),
             shard: errors.read("--shard", self.shard.as_deref(), shard),
             strict: self.strict,
             timeout: self.timeout.clone(),

@@ -9,7 +9,7 @@ use proptest::sample::{select, subsequence};
 use crate::{help, read, switches};
 
 /// Each option but `--input`, `--append` and `--manual-data-dirs`, under the pattern of its values.
-const OPTIONS: [(&str, &str); 14] = [
+const OPTIONS: [(&str, &str); 15] = [
     (
         "",
         "--aclgraph --super-kernel --validate --xpu-perf --dump-on-fail --no-prof \
@@ -19,7 +19,8 @@ const OPTIONS: [(&str, &str); 14] = [
         "[-=, a-c'é]{0,5}",
         "--sheet --output --progress-output --config --testcase --operator --exclude-operator \
          --rerun --plugin --provider --platform --sim-soc --sim-cores --sim-obj --sim-output \
-         --python --compile-backend --torch-device --encoding --junit --timeout --reproducers",
+         --python --compile-backend --torch-device --encoding --junit --timeout --reproducers \
+         --vulkan-device",
     ),
     (
         "true|No|0|-1|",
@@ -45,6 +46,7 @@ const OPTIONS: [(&str, &str); 14] = [
     ("bin|npy|pt|print", "--dump-format"),
     ("[0-3]/[0-3]", "--shard"),
     ("text|json", "--format"),
+    ("onnxruntime|iree-cpu|iree-vulkan", "--runtime"),
 ];
 
 fn names() -> Vec<(&'static str, &'static str)> {

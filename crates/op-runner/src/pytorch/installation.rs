@@ -8,6 +8,7 @@ use whole_file::ScratchFolder;
 
 use super::process::{CRASH, Process};
 use super::protocol::{Reply, Request};
+use super::runtime::Target;
 use crate::{Deadline, Environment, Error, Failure, Settings, Task};
 
 macro_rules! modules {
@@ -23,6 +24,8 @@ const MODULES: &[(&str, &str)] = modules!(
     "program" "service" "tensors" "timing" "wire"
     "choices" "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"
     "chain" "modules"
+    "runtimes/__init__" "runtimes/exporting" "runtimes/finding" "runtimes/interface"
+    "runtimes/on_iree" "runtimes/on_onnxruntime" "runtimes/witnesses"
 );
 /// Importing PyTorch is no part of a case's time, so it has a limit of its own.
 const START_LIMIT: Duration = Duration::from_secs(600);
@@ -33,6 +36,8 @@ const NO_ASCEND: &str = "expected an Ascend device for --backend npu, which is t
 pub(super) struct Installation {
     pub(super) settings: Settings,
     pub(super) environment: Environment,
+    /// What the runtime leg runs on, if it is on.
+    pub(super) runtime: Option<Target>,
     /// The folder that holds the worker's source.
     scratch: ScratchFolder,
 }
@@ -44,6 +49,7 @@ impl Installation {
         Ok(Self {
             settings: settings.clone(),
             environment,
+            runtime: None,
             scratch: unpack_worker().map_err(|cause| Error::unwritten(&env::temp_dir(), cause))?,
         })
     }
@@ -70,6 +76,7 @@ impl Installation {
             deterministic_level: self.settings.deterministic_level,
             core_limit: self.settings.execution.core_limit,
             compile_backend: self.settings.execution.compile_backend.as_deref(),
+            runtime: self.runtime.as_ref(),
         };
         self.ask(process, &request)?.field("has_hooks")
     }
@@ -127,7 +134,7 @@ impl Installation {
         reply.field("count")
     }
 
-    fn ask(&self, process: &mut Process, request: &Request) -> Result<Reply, Failure> {
+    pub(super) fn ask(&self, process: &mut Process, request: &Request) -> Result<Reply, Failure> {
         process.ask(request, &Deadline::new(START_LIMIT, &self.settings.stop))
     }
 }
@@ -135,9 +142,10 @@ impl Installation {
 fn unpack_worker() -> io::Result<ScratchFolder> {
     let folder = whole_file::scratch_folder()?;
     let package = folder.path().join("op_worker");
-    fs::create_dir(&package)?;
     for (name, source) in MODULES {
-        fs::write(package.join(name), source)?;
+        let path = package.join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, source)?;
     }
     Ok(folder)
 }

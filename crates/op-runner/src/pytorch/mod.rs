@@ -4,6 +4,7 @@ mod installation;
 mod process;
 mod protocol;
 mod reproducer;
+mod runtime;
 mod worker;
 
 use std::sync::{Mutex, PoisonError};
@@ -49,6 +50,10 @@ impl PyTorch {
         };
         if !is_ascend && settings.task != Task::Validate {
             refuse_ascend_options(settings)?;
+        }
+        let runs_legs = !matches!(settings.task, Task::Validate | Task::Save);
+        if let Some(runtime) = settings.execution.runtime.filter(|_| runs_legs) {
+            installation.find_runtime(&mut process, runtime)?;
         }
         let assigned = installation.assign(&mut process, installation.environment.device_ids[0]);
         let has_hooks = assigned.map_err(|failure| Error::Refused(failure.message))?;

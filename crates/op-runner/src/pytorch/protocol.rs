@@ -4,12 +4,13 @@
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
-use e2e_switches::{CoreLimit, LegSettings};
+use e2e_switches::{CoreLimit, Leg, LegSettings, Runtime};
 use op_cases::{Case, TensorSpec};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use tensor_compare::Value;
 
+use super::runtime::Target;
 use crate::{Array, Failure, Sample, Settings};
 
 /// Each variant names a method of the worker's `Service`, and its fields are the arguments.
@@ -22,12 +23,16 @@ pub(super) enum Request<'a> {
     Probe {
         device: &'a str,
     },
+    FindRuntime {
+        name: Runtime,
+    },
     Start {
         device: &'a str,
         index: u16,
         deterministic_level: u8,
         core_limit: Option<CoreLimit>,
         compile_backend: Option<&'a str>,
+        runtime: Option<&'a Target>,
     },
     Bind {
         api: &'a str,
@@ -55,6 +60,9 @@ pub(super) enum Request<'a> {
     Again,
     Effects,
     Distribution,
+    Witness {
+        index: usize,
+    },
     Compare(Tensors<'a>),
     WritePt {
         path: &'a str,
@@ -91,12 +99,15 @@ impl<'a> Request<'a> {
     /// The reason that is given for an exception which has none of its own.
     fn failure_reason(&self) -> &'static str {
         match self {
-            Self::LoadPlugins { .. } | Self::Probe { .. } | Self::Start { .. } => "UNSUPPORTED",
+            Self::LoadPlugins { .. }
+            | Self::Probe { .. }
+            | Self::FindRuntime { .. }
+            | Self::Start { .. } => "UNSUPPORTED",
             Self::Bind { .. } => "API_PARSE_FAIL",
             Self::Load { .. } => "INPUT_FAILURE",
             Self::Golden { .. } | Self::Margins { .. } => Failure::GOLDEN,
-            Self::Leg { settings, .. } if settings.compile.is_none() => "EXEC_FAILURE",
-            Self::Leg { .. } | Self::Again => "GRAPH_EXEC_FAILURE",
+            Self::Leg { settings, .. } if settings.leg == Leg::Eager => "EXEC_FAILURE",
+            Self::Leg { .. } | Self::Again | Self::Witness { .. } => "GRAPH_EXEC_FAILURE",
             Self::Compare(_) | Self::Effects | Self::Distribution => "COMPARE_FAILURE",
             Self::WritePt { .. } => Failure::DUMP,
             Self::ReadPt { .. } => Failure::REPLAY,
@@ -155,7 +166,7 @@ impl Repeats {
 
     /// How often `leg` calls its function on the first inputs.
     pub(super) fn calls(self, leg: &LegSettings) -> u64 {
-        self.repeats + u64::from(self.warmup || leg.compile.is_some())
+        self.repeats + u64::from(self.warmup || leg.leg != Leg::Eager)
     }
 }
 

@@ -9,7 +9,9 @@ use tensor_compare::Method;
 use super::installation::Installation;
 use super::process::Process;
 use super::protocol::{Repeats, Reply, Request, Tensors};
-use crate::{Array, Binding, Deadline, Effects, Failure, LegRun, Reference, Sample, Worker};
+use crate::{
+    Array, Binding, Deadline, Effects, Failure, LegRun, Reference, Sample, Witness, Worker,
+};
 
 pub(super) struct PyTorchWorker<'a> {
     pub(super) installation: &'a Installation,
@@ -144,6 +146,19 @@ impl Worker for PyTorchWorker<'_> {
 
     fn call_again(&mut self) -> Result<Vec<Array>, Failure> {
         self.ask(Request::Again)?.arrays()
+    }
+
+    fn witness(&mut self, index: usize) -> Result<Option<Witness>, Failure> {
+        let reply = self.ask(Request::Witness { index })?;
+        let Some(name) = reply.field("name")? else {
+            return Ok(None);
+        };
+        let (is_seconded, has_run) = (reply.field("is_seconded")?, reply.field::<bool>("has_run")?);
+        Ok(Some(Witness {
+            name,
+            outputs: has_run.then_some(reply.arrays()?),
+            is_seconded,
+        }))
     }
 
     fn compare(&mut self, goldens: &[Array]) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 //! The columns of the result file: those of `ttk e2e`, the table's others, and then our own.
 
 use csv_dialect::shield;
-use e2e_switches::Leg;
+use e2e_switches::{Leg, Runtime};
 use itertools::{Itertools, chain};
 use op_cases::{Literal, Row};
 use tensor_compare::{Method, Report};
@@ -31,10 +31,16 @@ const AFTER_LEGS: [&str; 9] = [
     "golden_source",
 ];
 const LAST: [&str; 3] = ["fail_reason", "seed", "result_version"];
+/// A file has these, at its end, only once a run with a runtime has written to it.
+pub(super) const OF_RUNTIME: [&str; 3] =
+    ["runtime_name", "runtime_precision", "runtime_cpu_perf_us"];
 const NO_TIME: &str = "----";
 
+#[derive(Clone)]
 pub(super) struct Columns {
     legs: Vec<Leg>,
+    runtime: Option<Runtime>,
+    pub(super) has_runtime_columns: bool,
     is_preparing: bool,
     from_table: Vec<String>,
 }
@@ -44,13 +50,15 @@ impl Columns {
         let legs = settings.execution.legs.iter().copied().collect();
         let mut columns = Self {
             legs,
+            runtime: settings.execution.runtime,
+            has_runtime_columns: settings.execution.runtime.is_some(),
             is_preparing: settings.task == Task::Save,
             from_table: Vec::new(),
         };
         let own = columns.header();
-        let others = table_columns
-            .iter()
-            .filter(|name| !name.is_empty() && !own.contains(name));
+        let others = table_columns.iter().filter(|name| {
+            !name.is_empty() && !own.contains(name) && !OF_RUNTIME.contains(&name.as_str())
+        });
         columns.from_table = others.unique().cloned().collect();
         columns
     }
@@ -63,15 +71,22 @@ impl Columns {
             AFTER_LEGS.map(String::from),
             self.from_table.iter().map(|name| as_text(name)),
             LAST.map(String::from),
+            self.has_runtime_columns
+                .then_some(OF_RUNTIME.map(String::from))
+                .into_iter()
+                .flatten(),
         );
         header.collect()
     }
 
     pub(super) fn cells(&self, row: &Row, outcome: &Outcome) -> Vec<String> {
-        let of_legs = LEGS.map(|leg| match outcome.legs.iter().find(|it| it.name == leg) {
+        let cells_of = |leg| match outcome.legs.iter().find(|it| it.name == leg) {
             Some(ran) => of_leg(ran),
             None => [self.unrun(leg, outcome), "", "", "", ""].map(String::from),
-        });
+        };
+        let of_legs = LEGS.map(cells_of);
+        let [precision, _, time, ..] = cells_of(Leg::Runtime);
+        let of_runtime = [self.runtime.iter().join(""), precision, time];
         let copied = |column: &String| row.cell(column).unwrap_or_default().to_owned();
         let (status, seed) = (outcome.status.to_string(), outcome.seed.to_string());
         let cells = chain!(
@@ -84,6 +99,7 @@ impl Columns {
                 seed,
                 VERSION.to_owned()
             ],
+            of_runtime.into_iter().filter(|_| self.has_runtime_columns),
         );
         cells.map(|cell| as_text(&cell)).collect()
     }

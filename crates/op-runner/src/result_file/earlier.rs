@@ -11,7 +11,7 @@ use input_file::{Decoding, Source};
 use itertools::Itertools;
 use plain_text::{excerpt, printable};
 
-use super::cells::{LEGS, VERSION};
+use super::cells::{LEGS, OF_RUNTIME, VERSION};
 use super::layout::{Dialect, has_decimals};
 use crate::outcome::prefix;
 use crate::{Error, Status};
@@ -45,6 +45,7 @@ struct Entry {
     /// None for a word that is no status.
     status: Option<Status>,
     legs: Vec<Leg>,
+    runtime: String,
     seed: String,
 }
 
@@ -105,6 +106,11 @@ impl Earlier {
     /// The legs that were on when `case` last ran.
     pub fn legs(&self, case: &str) -> Vec<Leg> {
         self.row(case).map_or(Vec::new(), |row| row.legs.clone())
+    }
+
+    /// The name of the runtime that `case` last ran on, if any.
+    pub(crate) fn runtime(&self, case: &str) -> Option<&str> {
+        Some(self.row(case)?.runtime.as_str()).filter(|name| !name.is_empty())
     }
 
     /// Whether `case` has a row.
@@ -184,10 +190,44 @@ impl Earlier {
         new
     }
 
+    pub(super) fn has_runtime_columns(&self) -> bool {
+        OF_RUNTIME.iter().all(|name| self.column(name).is_some())
+    }
+
+    /// The file with the runtime's columns added, and empty.
+    pub(super) fn with_runtime_columns(&self) -> String {
+        let separator = char::from(self.header.separator);
+        let names = OF_RUNTIME.map(|name| format!("{separator}{name}")).concat();
+        let blanks = separator.to_string().repeat(OF_RUNTIME.len());
+        let rows = self
+            .rows
+            .values()
+            .flatten()
+            .map(|row| (&row.range, &blanks));
+        let (mut new, mut copied) = (String::new(), 0);
+        for (range, added) in rows
+            .chain([(&self.header.range, &names)])
+            .sorted_by_key(|it| it.0.start)
+        {
+            let end = self.text[..range.end].trim_end_matches(['\r', '\n']).len();
+            new.extend([&self.text[copied..end], added]);
+            copied = end;
+        }
+        new + &self.text[copied..]
+    }
+
     fn read_rows(&mut self) -> Result<(), Error> {
-        let own = ["testcase_name", KEY, "seed", "result_version"];
+        let own = [
+            "testcase_name",
+            KEY,
+            "seed",
+            "result_version",
+            OF_RUNTIME[0],
+        ];
         let own = own.map(|name| self.column(name));
-        let legs = LEGS.map(|leg| (leg, self.column(&format!("{}_precision", prefix(leg)))));
+        let legs = LEGS.into_iter().chain([Leg::Runtime]);
+        let legs = legs.map(|leg| (leg, self.column(&format!("{}_precision", prefix(leg)))));
+        let legs = legs.collect_vec();
         let (path, width) = (&self.path, self.header.names.len());
         let located = |cause: csv_dialect::Error| error(path, cause.line, cause);
         let reader = Reader::from_text(&self.text, &[KEY]).map_err(located)?;
@@ -205,7 +245,7 @@ impl Earlier {
             }
             let text = |column: Option<usize>| record.text(column?).ok();
             let cell = |column| text(column).unwrap_or_default();
-            let [name, status, seed, version] = own.map(cell);
+            let [name, status, seed, version, runtime] = own.map(cell);
             if !matches!(&*as_whole(&version), "" | VERSION) {
                 let found = excerpt(version);
                 let message = format!("expected result_version {VERSION}, found {found}");
@@ -219,6 +259,7 @@ impl Earlier {
                 range: start..end + line_end,
                 status: status.parse().ok(),
                 legs: on.map(|&(leg, _)| leg).collect(),
+                runtime: runtime.into(),
                 seed: seed.into(),
             });
         }

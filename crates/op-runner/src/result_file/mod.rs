@@ -68,13 +68,9 @@ impl ResultFile {
             true => Earlier::if_result(path, read_as_utf8(path)?)?,
             false => None,
         };
-        let fitting = earlier.and_then(|earlier| {
-            let places = layout::places(&results.header, earlier.columns())?;
-            let named = earlier.columns().iter().filter(|name| !name.is_empty());
-            (reruns || named.count() == places.len()).then_some((earlier, places))
-        });
+        let fitting = earlier.map(|earlier| results.fit(earlier, reruns));
 
-        let log = if let Some((earlier, places)) = fitting {
+        let log = if let Some((earlier, places)) = fitting.transpose()?.flatten() {
             (results.header, results.places) = (earlier.columns().to_vec(), places);
             results.dialect = earlier.dialect();
             results.replaced = (!appends).then_some(earlier);
@@ -92,6 +88,39 @@ impl ResultFile {
         };
         results.log = Some(log.map_err(|cause| Error::unwritten(path, cause))?);
         Ok(results)
+    }
+
+    /// `earlier` with the places of our columns in it, if it has them. It gains those of the runtime
+    /// if this run needs them, and keeps them if it has them.
+    fn fit(
+        &mut self,
+        mut earlier: Earlier,
+        reruns: bool,
+    ) -> Result<Option<(Earlier, Vec<usize>)>, Error> {
+        let (had, needs) = (
+            earlier.has_runtime_columns(),
+            self.columns.has_runtime_columns,
+        );
+        let mut columns = self.columns.clone();
+        columns.has_runtime_columns |= had;
+        let gains = needs && !had;
+        if gains {
+            earlier = Earlier::from_text(&self.path, earlier.with_runtime_columns())?;
+        }
+        let named = earlier
+            .columns()
+            .iter()
+            .filter(|name| !name.is_empty())
+            .count();
+        let places = layout::places(&columns.header(), earlier.columns());
+        let Some(places) = places.filter(|places| reruns || named == places.len()) else {
+            return Ok(None);
+        };
+        if gains {
+            write_output(&self.path, &earlier.merged(&[]))?;
+        }
+        self.columns = columns;
+        Ok(Some((earlier, places)))
     }
 
     /// Where the earlier file is now, if `--append` found other columns in it and so began anew.

@@ -31,7 +31,7 @@ pub(super) fn find(
         }
         Ok(outputs)
     };
-    let (outputs, failure, comparisons) = match call() {
+    let (outputs, mut failure, comparisons) = match call() {
         Ok(outputs) => {
             let expected = expected.as_ref()?;
             let verdict = context.judge(&last.case, &binding, leg, expected, &outputs);
@@ -41,6 +41,9 @@ pub(super) fn find(
         }
         Err(failure) => (Vec::new(), failure, Vec::new()),
     };
+    if let (Leg::Runtime, Some(expected)) = (leg, &expected) {
+        context.blame(&last.case, &binding, expected, &mut failure);
+    }
     Some(Counterexample {
         name: context.job.row.name.clone(),
         api: context.job.row.api.clone(),

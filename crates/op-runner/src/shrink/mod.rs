@@ -135,12 +135,14 @@ impl Search<'_, '_> {
     }
 }
 
-/// Whether two failures have the same reason and, for exceptions, the same type.
+/// Whether two failures have the same reason, the same culprit and, for exceptions, the same type.
 fn is_alike(new: &Failure, old: &Failure) -> bool {
     fn exception(failure: &Failure) -> Option<&str> {
         failure.message.split(": ").find(|it| it.ends_with("Error"))
     }
     // Only a trial tells a second draw from a first.
     let is_second = (&*new.reason, &*old.reason) == (Failure::MISMATCH, Failure::SECOND_DRAW);
-    (new.reason == old.reason || is_second) && exception(new) == exception(old)
+    (new.reason == old.reason || is_second)
+        && new.culprit == old.culprit
+        && exception(new) == exception(old)
 }

@@ -1,5 +1,6 @@
 //! The check that a leg failed, as calls of the functions in `op_worker`.
 
+use e2e_switches::Leg;
 use itertools::{Itertools, chain};
 use op_cases::Literal;
 use tensor_compare::Method;
@@ -22,7 +23,14 @@ pub(super) fn of(example: &Counterexample, repeats: u64, is_captured: bool) -> V
     let values = || example.comparisons.iter().map(comparison);
     let contract = || {
         let (writable, is_captured) = (&expected.writable, Literal::Bool(is_captured));
-        format!("broken_contract(leg, call, writable={writable:?}, is_captured={is_captured})")
+        let layout = if example.leg == Leg::Runtime {
+            ", has_layout=False"
+        } else {
+            ""
+        };
+        format!(
+            "broken_contract(leg, call, writable={writable:?}, is_captured={is_captured}{layout})"
+        )
     };
     let own = match reason {
         Failure::MISMATCH | "PLUGIN_FAILURE" if example.binding.has_compare_hook => {

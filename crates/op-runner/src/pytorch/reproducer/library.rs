@@ -9,7 +9,8 @@ use crate::pytorch::installation::modules;
 /// Each uses only those before it. No two may define the same name.
 const SHARED: &[(&str, &str)] = modules!(
     "wire" "plugins" "outputs" "widening" "compiling" "contract" "randomness" "methods"
-    "reproducing"
+    "reproducing" "runtimes/interface" "runtimes/exporting" "runtimes/__init__"
+    "runtimes/on_onnxruntime" "runtimes/on_iree"
 );
 
 /// The imports and the definitions that `text` needs, with those that they need in turn.

@@ -1,15 +1,16 @@
-//! A Python script that makes the check that a leg failed, and needs only PyTorch.
+//! A Python script that makes the check that a leg failed, and needs only PyTorch and its runtime.
 
 mod checks;
 mod library;
 mod literals;
 
-use e2e_switches::{CompileBackend, Leg, LegSettings};
+use e2e_switches::{CompileBackend, Leg, LegSettings, Runtime};
 use itertools::{Itertools, chain};
 use op_cases::Literal;
 
 use super::installation::Installation;
 use super::protocol::Repeats;
+use super::runtime::Target;
 use crate::Counterexample;
 
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
@@ -27,7 +28,10 @@ const IMPORTS: [&str; 3] = ["from math import inf, nan", "import math", "import 
 pub(super) fn script(installation: &Installation, example: &Counterexample) -> Option<String> {
     let leg = installation.leg_settings(example.leg)?;
     let (name, version) = (&example.name, &installation.environment.version);
-    let about = format!("{name}, {} leg, PyTorch {version}", leg.leg);
+    let mut about = format!("{name}, {} leg, PyTorch {version}", leg.leg);
+    if let (Leg::Runtime, Some(it)) = (leg.leg, &installation.environment.runtime) {
+        about += &format!(", {} {} on {}", it.name, it.version, it.device);
+    }
     let comments = [about, example.failure.to_string()];
     let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
 
@@ -86,15 +90,24 @@ fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexampl
     let device = Literal::Str(installation.environment.device.clone());
     let is_backward = example.samples.iter().any(|it| it.case.backward);
     let (backward, seed) = (Literal::Bool(is_backward), example.seed);
-    let mut lines = vec![
-        format!("function = {}", function(leg)),
-        format!("leg = Leg(function, {device}, backward={backward}, seed={seed})"),
-    ];
+    let runtime = installation
+        .runtime
+        .as_ref()
+        .filter(|_| leg.leg == Leg::Runtime);
+    let device = runtime.map_or(device, |_| Literal::Str("cpu".into()));
+    let function = runtime.map_or_else(|| function(leg), on_runtime);
+    let mut lines = Vec::new();
     let count = Repeats::new(&installation.settings).calls(leg);
     for (index, sample) in example.samples.iter().enumerate() {
         let upstream = sample.upstream.filter(|_| is_backward);
         let upstream = upstream.map_or(Literal::None, |it| Literal::Int(it.into()));
         lines.push(format!("inputs = [\n{}    ]", literals::slots(sample)));
+        if index == 0 {
+            lines.push(format!("function = {function}"));
+            lines.push(format!(
+                "leg = Leg(function, {device}, backward={backward}, seed={seed})"
+            ));
+        }
         lines.push(format!(
             "for _ in range({}):",
             if index == 0 { count } else { 1 }
@@ -112,6 +125,15 @@ fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexampl
     let checks = checks.iter().map(|it| it.replace('\n', "\n    "));
     lines.extend(checks.map(|check| format!("    require({check})")));
     lines
+}
+
+fn on_runtime(target: &Target) -> String {
+    if target.name == Runtime::OnnxRuntime {
+        return "build(call, inputs, OnnxRuntime())".to_owned();
+    }
+    let flags = Literal::List(target.flags.iter().cloned().map(Literal::Str).collect());
+    let uri = Literal::Str(target.uri.clone());
+    format!("build(call, inputs, Iree({flags}, {uri}, refused={{}}))")
 }
 
 fn function(leg: &LegSettings) -> String {
