@@ -50,6 +50,7 @@ def write(
         chain = Chain(call, module)
         modules.make(chain.setup(), names, arguments.dtypes, "api_name")
         body, result = chain.body(modules), f"t{len(call) - 1}"
+        binding.parameters.update((slot, f"x{slot}") for slot in range(len(arguments.slots)))
     elif is_module(call):
         making, forward = _of_module(call, arguments)
         modules.make([f"{module} = {making}"], names, arguments.dtypes, "attributes")

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from . import ascend, compiling, randomness, runtimes
+from . import ascend, compiling, domain, randomness, runtimes
 from .case import Case
 from .outputs import flatten, is_inexact
 from .plugins import Plugins
@@ -148,6 +148,9 @@ class Service:
 
     def margins(self, is_itself: bool) -> Message:
         return pack(self._reference().margins(is_itself, self.outputs))
+
+    def domain(self) -> Message:
+        return {"is_inside": domain.is_in_domain(self._reference())}
 
     def leg(self, settings: Message, timing: Message) -> Message:
         compile_settings, untested = settings["compile"], None

@@ -44,7 +44,10 @@ class Input:
         """Sets the view to `values`, reshaped if they are as many, and else broadcast."""
         tensor = torch.as_tensor(values, dtype=self.storage.dtype)
         is_whole = tensor.numel() == math.prod(self.shape)
-        self.view().copy_(tensor.reshape(self.shape) if is_whole else tensor)
+        whole = tensor.reshape(self.shape) if is_whole else tensor.expand(self.shape)
+        # Along a stride of 0, all elements are one.
+        distinct = tuple(slice(None if stride else 1) for stride in self.strides)
+        self.view()[distinct].copy_(whole[distinct])
 
 
 def dtype_named(name: str) -> torch.dtype:

@@ -87,4 +87,7 @@ pub struct Counterexample {
     pub(crate) api: String,
     pub(crate) binding: Binding,
     pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) is_in_domain: bool,
+    /// Whether the reference is itself too far from its golden.
+    pub(crate) blames_reference: bool,
 }

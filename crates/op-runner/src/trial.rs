@@ -9,6 +9,7 @@ use op_cases::{Case, Reason};
 use crate::context::JobContext;
 use crate::dump::Dump;
 use crate::replay::store::Store;
+use crate::shrink::Failing;
 use crate::verdict::{is_reference, unjudged};
 use crate::{
     Array, Binding, Expected, Failure, LegOutcome, Outcome, Sample, Status, Task, draws,
@@ -32,11 +33,18 @@ struct Trial<'a, 'b> {
 }
 
 pub(crate) fn run(context: &mut JobContext) -> Outcome {
-    let started = Instant::now();
+    run_keeping(context).0
+}
+
+/// The same, with the inputs of the first leg that failed.
+pub(crate) fn run_keeping(context: &mut JobContext) -> (Outcome, Option<Failing>) {
+    let (started, mut failing) = (Instant::now(), None);
     let mut outcome = Outcome::of_row(&context.job.row, context.job.seed);
     if let Ok(case) = &context.job.row.case {
-        let error = attempt(context, case.clone(), &mut outcome).err();
-        outcome.errors.extend(error);
+        match attempt(context, case.clone(), &mut outcome) {
+            Ok(first) => failing = first,
+            Err(error) => outcome.errors.push(error),
+        }
     }
     let worst = outcome.deciding_legs().map(|leg| leg.status).max();
     outcome.status = match outcome.errors.is_empty() {
@@ -47,14 +55,18 @@ pub(crate) fn run(context: &mut JobContext) -> Outcome {
         known_failure::apply(&context.job.row, &mut outcome);
     }
     outcome.duration_s = started.elapsed().as_secs_f64();
-    outcome
+    (outcome, failing)
 }
 
-fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> Result<(), Failure> {
+fn attempt(
+    context: &mut JobContext,
+    mut case: Case,
+    outcome: &mut Outcome,
+) -> Result<Option<Failing>, Failure> {
     let settings = context.settings;
     let binding = context.bind(&mut case)?;
     if settings.task == Task::Validate {
-        return Ok(());
+        return Ok(None);
     }
     if !case.devices.is_empty() && !case.devices.contains(&context.device_id) {
         let (all, wanted) = (&context.system.environment().device_ids, &case.devices);
@@ -80,17 +92,23 @@ fn attempt(context: &mut JobContext, mut case: Case, outcome: &mut Outcome) -> R
     };
     trial.prepare()?;
     if settings.task == Task::Save {
-        return Ok(());
+        return Ok(None);
     }
     let mut first_failed = None;
     for leg in settings.execution.leg_settings().iter().map(|it| it.leg) {
         let failure = trial.leg(leg)?;
-        first_failed = first_failed.or_else(|| Some((leg, failure?, trial.samples())));
+        first_failed = first_failed.or_else(|| {
+            Some(Failing {
+                leg,
+                failure: failure?,
+                samples: trial.samples(),
+            })
+        });
     }
-    if let (Task::Shrink(folder), Some((leg, failure, samples))) = (&settings.task, first_failed) {
-        shrink::run(context, leg, &samples, &failure, folder, outcome)?;
+    if let (Task::Shrink(folder), Some(failing)) = (&settings.task, &first_failed) {
+        shrink::run(context, failing, folder, outcome)?;
     }
-    Ok(())
+    Ok(first_failed)
 }
 
 impl Trial<'_, '_> {

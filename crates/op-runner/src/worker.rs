@@ -56,6 +56,12 @@ pub trait Worker {
         Ok(Vec::new())
     }
 
+    /// Whether the reference gives each operator values for which its result is defined. If it does,
+    /// shrinking keeps that so, and cannot drift to a division by zero or the like.
+    fn is_in_domain(&mut self) -> Result<bool, Failure> {
+        Ok(false)
+    }
+
     /// Compiles the case if `leg` asks for that, and calls it.
     fn run_leg(&mut self, leg: Leg) -> Result<LegRun, Failure>;
 

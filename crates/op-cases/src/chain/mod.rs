@@ -5,6 +5,7 @@ mod names;
 mod reduce;
 mod statement;
 mod steps;
+mod write;
 
 use crate::literal::Parser;
 use crate::problem::Flaw;

@@ -233,7 +233,10 @@ impl Reader<'_> {
             let message = "expected an input among the slots, found only outputs".into();
             self.note("output_tensor_indexes", Flaw(Reason::OnlyOutputs, message));
         }
-        if let Some((name, _)) = case.attributes.first().filter(|_| is_chain) {
+        // An attribute with the name of a slot holds its values.
+        let is_slot = |name: &str| (0..case.slots.len()).any(|slot| name == format!("x{slot}"));
+        let mut names = case.attributes.iter().map(|(name, _)| name);
+        if let Some(name) = names.find(|name| is_chain && !is_slot(name)) {
             let flaw = Reason::Cell.expected("a chain's arguments in its calls", name);
             self.note("attributes", flaw);
         }

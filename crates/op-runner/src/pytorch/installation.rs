@@ -23,7 +23,7 @@ const MODULES: &[(&str, &str)] = modules!(
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
     "program" "service" "tensors" "timing" "wire"
     "choices" "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"
-    "chain" "modules"
+    "chain" "domain" "modules"
     "runtimes/__init__" "runtimes/exporting" "runtimes/finding" "runtimes/interface"
     "runtimes/on_iree" "runtimes/on_onnxruntime" "runtimes/witnesses"
 );

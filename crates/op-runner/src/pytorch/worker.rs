@@ -115,6 +115,10 @@ impl Worker for PyTorchWorker<'_> {
         self.ask(Request::Margins { is_itself })?.arrays()
     }
 
+    fn is_in_domain(&mut self) -> Result<bool, Failure> {
+        self.ask(Request::Domain)?.field("is_inside")
+    }
+
     fn effects(&mut self) -> Result<Effects, Failure> {
         let reply = self.ask(Request::Effects)?;
         Ok(Effects {

@@ -16,7 +16,7 @@ pub(crate) fn is_workbook(path: &Path) -> bool {
     matches!(extension(path).as_str(), "xlsx" | "xlsm")
 }
 
-pub(super) fn load(settings: &Settings, mut warn: impl FnMut(&str)) -> Result<Vec<Table>, Error> {
+pub(crate) fn load(settings: &Settings, mut warn: impl FnMut(&str)) -> Result<Vec<Table>, Error> {
     let (path, sheet) = (&settings.table, settings.sheet.as_deref());
     let name = input_file::name(path);
     let bytes = input_file::read_bytes(path, MAX_TABLE_BYTES)?;

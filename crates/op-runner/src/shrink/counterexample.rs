@@ -10,6 +10,7 @@ pub(super) fn find(
     context: &mut JobContext,
     leg: Leg,
     samples: &[Sample],
+    needs_domain: bool,
 ) -> Option<Counterexample> {
     let last = samples.last().filter(|_| !context.settings.is_stopped())?;
     let binding = context.bind(&mut last.case.clone()).ok()?;
@@ -18,6 +19,11 @@ pub(super) fn find(
         true => Some(context.golden(&last.case, &binding).ok()?),
         false => None,
     };
+    let is_in_domain = expected.is_some() && context.worker.is_in_domain() == Ok(true);
+    if needs_domain && !is_in_domain {
+        return None;
+    }
+    let mut blames_reference = false;
     let mut call = || {
         context.worker.load(&samples[0])?;
         let run = context.worker.run_leg(leg)?;
@@ -35,6 +41,7 @@ pub(super) fn find(
         Ok(outputs) => {
             let expected = expected.as_ref()?;
             let verdict = context.judge(&last.case, &binding, leg, expected, &outputs);
+            blames_reference = verdict.missed.iter().any(|(.., by)| by.is_itself);
             let missed = verdict.missed.into_iter();
             let missed = missed.map(|(index, dtype, by)| by.comparison(expected, index, dtype));
             (verdict.outputs, verdict.failure?, missed.collect())
@@ -52,6 +59,8 @@ pub(super) fn find(
         source: binding.source.clone(),
         samples: samples.to_vec(),
         comparisons,
+        is_in_domain,
+        blames_reference,
         binding,
         expected,
         outputs,

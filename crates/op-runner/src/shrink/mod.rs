@@ -6,7 +6,7 @@ mod shapes;
 mod values;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use e2e_switches::Leg;
 use itertools::Itertools;
@@ -21,75 +21,101 @@ const MAX_TRIES: usize = 300;
 /// Candidates are made one at a time, as each holds a copy of the inputs.
 type Candidates<'a> = Box<dyn Iterator<Item = Sample> + 'a>;
 
-/// The search for a smaller case that fails as `failure` did.
-struct Search<'a, 'b> {
+/// A leg that was given each of `samples`, and showed `failure` on the last.
+pub(crate) struct Failing {
+    pub(crate) leg: Leg,
+    pub(crate) failure: Failure,
+    pub(crate) samples: Vec<Sample>,
+}
+
+/// The search for a smaller case that fails in the same way.
+pub(crate) struct Search<'a, 'b> {
     context: &'b mut JobContext<'a>,
-    failure: &'b Failure,
-    best: Counterexample,
+    pub(crate) best: Counterexample,
     tries: usize,
 }
 
-/// Writes the reproducer, and notes it in `outcome`. `leg` was given each of `samples`, and showed
-/// `failure` on the last.
+/// Writes the reproducer, and notes it in `outcome`.
 pub(crate) fn run(
     context: &mut JobContext,
-    leg: Leg,
-    samples: &[Sample],
-    failure: &Failure,
+    failing: &Failing,
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
-    // A failure may need the call that came first, whether on other inputs or on the same. After a
-    // second draw that call stays: the worker may remember it where a new process would not.
-    let twice = [samples, samples].concat();
-    let is_redrawn = samples.len() > 1 && samples.iter().map(Sample::shapes).all_equal();
-    let starts = [&samples[samples.len() - 1..], &twice[..2]];
-    let starts = starts.into_iter().skip(usize::from(is_redrawn));
-    let mut found = starts.filter_map(|samples| counterexample::find(context, leg, samples));
-    let Some(best) = found.find(|found| is_alike(&found.failure, failure)) else {
+    let Some(mut search) = Search::start(context, failing) else {
         let note = "the failure did not come again, so there is no reproducer";
         outcome.notes.push(note.into());
         return Ok(());
     };
-    // Each try of a hang would take the whole time limit.
-    let tries = match failure.reason.as_str() {
-        Failure::TIMEOUT => 0,
-        _ => MAX_TRIES,
-    };
-    let mut search = Search {
-        context,
-        failure,
-        best,
-        tries,
-    };
-    while search.remove_operators() {}
-    for candidates in [shapes::smaller, values::simpler, shapes::smaller] {
-        while search.change_inputs(candidates) {}
-    }
-    // Smaller or plainer inputs may do without an operator that was needed before.
-    while search.remove_operators() {}
-    outcome.notes.push(search.note(&samples[0].case.call));
-
-    let Some(script) = search.context.system.reproducer(&search.best) else {
-        return Ok(());
-    };
-    let path = folder.join(format!("{}.py", folder_name(&outcome.testcase_name)));
-    let written =
-        fs::create_dir_all(folder).and_then(|()| whole_file::write(&path, script.as_bytes()));
-    written.map_err(|cause| dump::unwritten(&path, cause))?;
-    outcome.reproducer = Some(path);
+    search.fewer_operators();
+    search.plainer_inputs();
+    let original = &failing.samples[0].case.call;
+    outcome.notes.push(search.note(original));
+    outcome.reproducer = search.write_script(folder)?;
     Ok(())
 }
 
-impl Search<'_, '_> {
+impl<'a, 'b> Search<'a, 'b> {
+    /// There is none if the failure does not come again.
+    pub(crate) fn start(context: &'b mut JobContext<'a>, failing: &Failing) -> Option<Self> {
+        // A failure may need the call that came first, whether on other inputs or on the same. After a
+        // second draw that call stays: the worker may remember it where a new process would not.
+        let samples = &failing.samples[..];
+        let twice = [samples, samples].concat();
+        let is_redrawn = samples.len() > 1 && samples.iter().map(Sample::shapes).all_equal();
+        let starts = [&samples[samples.len() - 1..], &twice[..2]];
+        let starts = starts.into_iter().skip(usize::from(is_redrawn));
+        let mut found =
+            starts.filter_map(|samples| counterexample::find(context, failing.leg, samples, false));
+        let best = found.find(|found| is_alike(&found.failure, &failing.failure))?;
+        // Each try of a hang would take the whole time limit.
+        let tries = match best.failure.reason.as_str() {
+            Failure::TIMEOUT => 0,
+            _ => MAX_TRIES,
+        };
+        Some(Self {
+            context,
+            best,
+            tries,
+        })
+    }
+
+    pub(crate) fn fewer_operators(&mut self) {
+        while self.remove_operators() {}
+    }
+
+    pub(crate) fn plainer_inputs(&mut self) {
+        for candidates in [shapes::smaller, values::simpler, shapes::smaller] {
+            while self.change_inputs(candidates) {}
+        }
+        // Smaller or plainer inputs may do without an operator that was needed before.
+        self.fewer_operators();
+    }
+
+    /// Gives the script's path, if what is under test can write one.
+    pub(crate) fn write_script(&self, folder: &Path) -> Result<Option<PathBuf>, Failure> {
+        let Some(script) = self.context.system.reproducer(&self.best) else {
+            return Ok(None);
+        };
+        let path = folder.join(format!("{}.py", folder_name(&self.best.name)));
+        let written =
+            fs::create_dir_all(folder).and_then(|()| whole_file::write(&path, script.as_bytes()));
+        written.map_err(|cause| dump::unwritten(&path, cause))?;
+        Ok(Some(path))
+    }
+
     /// Keeps `samples` if they still fail, and says whether they do.
     fn attempt(&mut self, samples: &[Sample]) -> bool {
         let Some(left) = self.tries.checked_sub(1) else {
             return false;
         };
         self.tries = left;
-        let found = counterexample::find(self.context, self.best.leg, samples);
-        let found = found.filter(|found| is_alike(&found.failure, self.failure));
+        let best = &self.best;
+        let found = counterexample::find(self.context, best.leg, samples, best.is_in_domain);
+        let found = found.filter(|found| {
+            is_alike(&found.failure, &best.failure)
+                && (best.blames_reference || !found.blames_reference)
+        });
         found.map(|better| self.best = better).is_some()
     }
 
