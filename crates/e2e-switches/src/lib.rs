@@ -39,7 +39,7 @@ pub use switches::{Remote, Switches};
 pub use groups::checking::{Checking, CompareMethod, GoldenMode, InputDistribution};
 pub use groups::data::{Data, DumpFormat, DumpItem};
 pub use groups::execution::{Backend, Execution, Leg, Runtime};
-pub use groups::extras::Extras;
+pub use groups::extras::{Extras, shard};
 pub use groups::files::Files;
 pub use groups::machine::Machine;
 pub use groups::selection::Selection;

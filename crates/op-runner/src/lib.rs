@@ -6,6 +6,7 @@
 //! |---|---|
 //! | A whole run | [`run`](fn@run), [`Event`], [`Summary`], [`Error`] |
 //! | Its settings | [`Settings`], [`Task`], [`Mode`] |
+//! | A hunt for faults | [`Hunt`], [`HuntEvent`], [`HuntReport`], [`Finding`] |
 //! | Its parts | [`choose`], [`Choice`], [`Job`], [`Runner`], [`ResultFile`], [`Earlier`], [`junit`], [`validation_csv`] |
 //! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Culprit`], [`Timing`], [`Kernel`] |
 //! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`RuntimeFound`], [`Counterexample`], [`Expected`], [`Written`] |
@@ -22,6 +23,7 @@ mod dump;
 mod environment;
 mod error;
 mod golden;
+mod hunt;
 mod known_failure;
 mod npy;
 mod outcome;
@@ -48,6 +50,9 @@ pub use run::{Event, run};
 pub use settings::{Settings, Task};
 pub use summary::Summary;
 pub use switches::Mode;
+
+// Looking for faults in generated programs.
+pub use hunt::{Finding, Hunt, HuntEvent, HuntReport};
 
 // The parts of a run.
 pub use choice::{Choice, Job, choose};

@@ -77,7 +77,7 @@ pub(crate) fn run(RawArgs { args }: &RawArgs, command: &TtkCommand) -> Result<An
 
 /// From here on, a signal ends the run in good order. Before, it may be waiting for a table on
 /// standard input, and simply dies.
-fn start(settings: &Settings) -> Result<PyTorch, Error> {
+pub(crate) fn start(settings: &Settings) -> Result<PyTorch, Error> {
     #[cfg(unix)]
     let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
     #[cfg(not(unix))]

@@ -3,7 +3,9 @@
 mod compare;
 mod e2e;
 mod explain;
+mod hunt;
 mod ttk_command;
+mod under_test;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,7 @@ use ttk_command::{E2E, RawArgs, SHRINK};
 Examples:
   op-test e2e -i cases.csv -c -d --backend cpu
   op-test shrink -i cases.csv -c --backend cpu --rerun fail
+  op-test hunt --time 10m -o found
   op-test explain -- --help
   op-test explain -- -i cases.csv -c -d --backend cpu
   op-test compare actual.npy golden.npy"
@@ -36,6 +39,7 @@ enum Command {
     E2e(RawArgs),
     #[command(about = SHRINK.about, override_help = SHRINK.help())]
     Shrink(RawArgs),
+    Hunt(hunt::Hunt),
     Explain(explain::Explain),
     Compare(compare::Compare),
 }
@@ -49,6 +53,7 @@ fn main() -> ExitCode {
     accelkit::cli::run_described(description, |cli: Cli| match cli.command {
         Command::E2e(args) => e2e::run(&args, &E2E),
         Command::Shrink(args) => e2e::run(&args, &SHRINK),
+        Command::Hunt(options) => hunt::run(options),
         Command::Explain(arguments) => explain::run(&arguments).map(|()| Answer::Yes),
         Command::Compare(arguments) => compare::run(&arguments),
     })

@@ -24,6 +24,9 @@ pub(crate) struct UnderTest {
     /// Export to ONNX, and run on onnxruntime, iree-cpu or iree-vulkan
     #[arg(long, value_name = "NAME")]
     runtime: Option<String>,
+    /// The device of iree-vulkan, as `vulkan-target --device` names one
+    #[arg(long, value_name = "DEVICE")]
+    vulkan_device: Option<String>,
     /// The seed of all that is drawn
     #[arg(long, value_name = "NUMBER")]
     seed: Option<String>,
@@ -40,6 +43,7 @@ impl UnderTest {
             ("compile-backend", &self.compile_backend),
             ("torch-device", &self.torch_device),
             ("runtime", &self.runtime),
+            ("vulkan-device", &self.vulkan_device),
             ("seed", &self.seed),
             ("timeout", &self.timeout),
         ];

@@ -103,7 +103,11 @@ impl ExtraOptions {
     }
 }
 
-fn shard(text: &str) -> Result<(u32, u32), Finding> {
+/// Reads the value of `--shard`.
+///
+/// # Errors
+/// Unless it is `K/N`, with K from 1 to N.
+pub fn shard(text: &str) -> Result<(u32, u32), Finding> {
     let parts = text.split_once('/');
     let numbers = parts.and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
     numbers

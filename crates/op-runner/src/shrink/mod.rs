@@ -22,6 +22,7 @@ const MAX_TRIES: usize = 300;
 type Candidates<'a> = Box<dyn Iterator<Item = Sample> + 'a>;
 
 /// A leg that was given each of `samples`, and showed `failure` on the last.
+#[derive(Clone)]
 pub(crate) struct Failing {
     pub(crate) leg: Leg,
     pub(crate) failure: Failure,
@@ -92,8 +93,17 @@ impl<'a, 'b> Search<'a, 'b> {
         self.fewer_operators();
     }
 
+    /// The smallest case so far.
+    pub(crate) fn failing(&self) -> Failing {
+        Failing {
+            leg: self.best.leg,
+            failure: self.best.failure.clone(),
+            samples: self.best.samples.clone(),
+        }
+    }
+
     /// Gives the script's path, if what is under test can write one.
-    pub(crate) fn write_script(&self, folder: &Path) -> Result<Option<PathBuf>, Failure> {
+    fn write_script(&self, folder: &Path) -> Result<Option<PathBuf>, Failure> {
         let Some(script) = self.context.system.reproducer(&self.best) else {
             return Ok(None);
         };
