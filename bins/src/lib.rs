@@ -1,16 +1,19 @@
 //! What the accelkit tools share: reading inputs, writing results and choosing an exit code.
 //!
-//! This library exists for the binaries of this package and is not a stable interface. Programs
-//! should depend on `perf-report`, `npu-config`, `vulkan-target`, `conv-cost` or `e2e-switches`.
+//! This library exists for the binaries of this package and the Python module, and is not a stable
+//! interface. Programs should depend on `perf-report`, `npu-config`, `vulkan-target`, `conv-cost`
+//! or `e2e-switches`.
 
 pub mod argparse;
 pub mod cli;
+pub mod fit;
 pub mod model;
 pub mod output;
 pub mod perf;
 pub mod report;
 pub mod setup;
 pub mod units;
+pub mod vela;
 
 use std::process::ExitCode;
 

@@ -9,6 +9,8 @@ use pte_program::is_pte;
 
 use crate::input;
 
+/// How many of the costliest layers a report shows by default.
+pub const TOP_LAYERS: usize = 20;
 /// A flatbuffer can hold no more.
 const MAX_BYTES: u64 = 2 << 30;
 const HEAD_BYTES: u64 = 64;

@@ -1,5 +1,6 @@
 //! Results on standard output, remarks on standard error, and files that appear whole.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
@@ -90,7 +91,21 @@ pub fn note(message: impl Display) {
 }
 
 fn remark(level: &str, message: impl Display) {
-    print_aside(format_args!("{level}: {message}\n"));
+    KEPT.with_borrow_mut(|kept| match kept {
+        Some(kept) => kept.push(inert(message).to_string()),
+        None => print_aside(format_args!("{level}: {message}\n")),
+    });
+}
+
+thread_local! {
+    static KEPT: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Runs `job`, and returns the warnings and notes of this thread in place of printing them.
+pub fn keeping_remarks<T>(job: impl FnOnce() -> T) -> (T, Vec<String>) {
+    let outer = KEPT.replace(Some(Vec::new()));
+    let result = job();
+    (result, KEPT.replace(outer).unwrap_or_default())
 }
 
 /// Prints `text` on standard error, as inert as [`print`](fn@print) makes it.

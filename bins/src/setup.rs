@@ -23,27 +23,27 @@ const MAX_FILES: usize = 16;
 pub struct SetupArgs {
     /// The NPU, such as ethos-u55-128
     #[arg(long, value_name = "NAME")]
-    accelerator_config: Option<String>,
+    pub accelerator_config: Option<String>,
 
     /// An .ini file of at most 1 MiB, up to 16 times; Arm/vela.ini is built in
     #[arg(long, value_name = "FILE")]
-    config: Vec<String>,
+    pub config: Vec<String>,
 
     /// The name of a System_Config section
     #[arg(long, value_name = "NAME")]
-    system_config: Option<String>,
+    pub system_config: Option<String>,
 
     /// The name of a Memory_Mode section
     #[arg(long, value_name = "NAME")]
-    memory_mode: Option<String>,
+    pub memory_mode: Option<String>,
 
     /// A cap on a dedicated cache, or a target for a shared arena, such as 393216 or 384K
     #[arg(long, value_name = "SIZE", allow_negative_numbers = true, value_parser = signed_size)]
-    arena_cache_size: Option<i128>,
+    pub arena_cache_size: Option<i128>,
 
     /// Performance (the default) or Size
     #[arg(long, value_name = "STRATEGY")]
-    optimise: Option<Optimise>,
+    pub optimise: Option<Optimise>,
 }
 
 impl SetupArgs {

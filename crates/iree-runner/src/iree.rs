@@ -28,6 +28,14 @@ impl Iree {
         Self::in_folder("")
     }
 
+    /// The tools of the Python environment that this program is installed in, if it has the
+    /// compiler, or else those [on the `PATH`](Self::on_path).
+    pub fn installed() -> Self {
+        let mut compiler = timed_process::installed::program(COMPILER);
+        compiler.pop();
+        Self::in_folder(compiler)
+    }
+
     /// The tools in `folder`, with a time limit of a minute.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         Self {

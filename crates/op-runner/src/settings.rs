@@ -132,7 +132,7 @@ impl Default for Settings {
             golden_mode: GoldenMode::Enable,
             method: None,
             strict: false,
-            python: "python3".into(),
+            python: timed_process::installed::python(),
             plugins: Vec::new(),
             execution: Execution::default(),
             device: None,

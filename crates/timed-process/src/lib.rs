@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod child;
+pub mod installed;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};

@@ -46,6 +46,11 @@ impl Vela {
         Self::ask(program.into(), Some(time_limit))
     }
 
+    /// The `vela` of the Python environment that this program is installed in, or else that on `PATH`.
+    pub fn usual_program() -> PathBuf {
+        timed_process::installed::program("vela")
+    }
+
     /// A time limit that only a run without end should reach: two minutes, and half a minute more
     /// for each MiB of `model`.
     pub fn usual_time_limit(model: &[u8]) -> Duration {

@@ -23,7 +23,7 @@ pub(crate) struct ModelArgs {
     #[arg(value_name = "MODEL")]
     file: PathBuf,
     /// Show this many of the costliest layers; 0 shows all
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = model::TOP_LAYERS)]
     top: usize,
     /// Also draw those layers as a chart; - prints the chart in place of the report
     #[arg(long, value_name = "FILE")]

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, BoardArg, SetupArgs, one_of};
+use accelkit::vela::VelaArgs;
 use accelkit::{Answer, input, model};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use npu_config::{Board, Profile, Setup};
 use vela_runner::{Build, Error};
 
-use crate::shared::{BudgetArgs, VelaArgs};
+use crate::shared::BudgetArgs;
 
 #[derive(Args)]
 pub(crate) struct CompileArgs {

@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use accelkit::fit::Question;
 use accelkit::output::{self, Format};
 use accelkit::setup::{self, BoardArg, SetupArgs};
+use accelkit::vela::VelaArgs;
 use accelkit::{Answer, input, model};
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use npu_config::{Board, Options, Profile};
-use npu_fit::{Error, Fit, Progress};
-use vela_runner::Vela;
+use npu_config::Board;
+use npu_fit::Progress;
 
-use crate::shared::{BudgetArgs, VelaArgs};
+use crate::shared::BudgetArgs;
 
 #[derive(Args)]
 pub(crate) struct FitArgs {
@@ -46,46 +47,25 @@ pub(crate) struct FitArgs {
 }
 
 pub(crate) fn run(args: FitArgs, format: Format) -> Result<Answer> {
-    let mut options = args.board.apply(Board::narrow, args.setup.load()?);
-    setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &options)?;
-    let name = input::name(&args.model);
-    let bytes = model::read(&args.model)?;
-    let vela = match (!args.estimate).then(|| args.vela.find(&bytes)) {
-        Some(found) if args.confirm || args.vela.vela.is_some() => Some(found?),
-        Some(found) => found
-            .map_err(|it| output::note(format_args!("not confirmed: {it:#}")))
-            .ok(),
-        None => None,
+    let question = Question {
+        options: args.board.apply(Board::narrow, args.setup.load()?),
+        board: args.board,
+        budget: args.budget.budget(),
+        confirm: (args.confirm || args.estimate).then_some(args.confirm),
+        vela: args.vela,
     };
-    if let Some(vela) = &vela {
-        options = vela.as_installed(Profile::Vela, options);
-    }
-    let fit = Fit::search_file(&bytes, &options, &args.budget.budget());
-    let mut fit = fit.map_err(|error| match error {
-        Error::Config(error) => setup::error(&error, &options),
-        Error::Model(_) | Error::NothingOnNpu { .. } => anyhow!("{name}: {error}"),
-        other => other.into(),
-    })?;
-    warn_of_skipped(&fit, &options);
+    setup::keep_inputs(args.svg.as_deref(), Some(&args.model), &question.options)?;
+    let bytes = model::read(&args.model)?;
+    let search = question.search(&input::name(&args.model), &bytes, progress_bar)?;
+    let picture = output::save_picture(args.svg.as_deref(), format, || search.fit.svg())?;
 
-    if let Some(vela) = &vela {
-        let compile = |setup: &_| vela.compile(&args.board.job("model", &bytes, setup, &options));
-        fit.confirm_with_vela(compile, progress_bar()?)
-            .context(name)?;
-    }
-    let picture = output::save_picture(args.svg.as_deref(), format, || fit.svg())?;
-
-    let mut report = fit.report(&args.model.to_string_lossy(), args.board.board)?;
-    report.vela_version = vela.as_ref().map(Vela::version);
+    let report = search.report(&args.model.to_string_lossy())?;
     match picture {
         Some(svg) => output::print_raw(svg)?,
         None => accelkit::report::print(&report, format)?,
     }
-    if args.board.board.is_none() {
-        setup::warn(fit.best().setup.resolution(), &options);
-    }
-    fit.warnings().iter().for_each(output::warn);
-    Ok(fit.winner().is_some().into())
+    search.warn();
+    Ok(search.fit.winner().is_some().into())
 }
 
 /// Shows the runs of Vela on a terminal, until the function is dropped.
@@ -99,16 +79,4 @@ fn progress_bar() -> Result<impl Fn(Progress) + Sync> {
         Progress::Ended => bar.inc(1),
         Progress::Warning(warning) => bar.suspend(|| output::warn(warning)),
     })
-}
-
-fn warn_of_skipped(fit: &Fit, options: &Options) {
-    for skipped in fit.skipped() {
-        output::warn(format_args!(
-            "left out {}, {}, {} and every setup with the same fault: {}",
-            skipped.accelerator,
-            skipped.system_config,
-            skipped.memory_mode,
-            setup::error(&skipped.reason, options)
-        ));
-    }
 }

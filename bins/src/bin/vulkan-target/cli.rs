@@ -107,7 +107,7 @@ Examples:
   vulkan-target common a.txt b.json --format json")]
     Common(Fleet),
 
-    /// Compile and run small kernels with the IREE on PATH, and check their numbers
+    /// Compile and run small kernels with the installed IREE, and check their numbers
     #[command(after_help = "\
 Examples:
   vulkan-target selftest
@@ -172,7 +172,7 @@ impl Model {
 
 #[derive(Args)]
 pub(crate) struct Compiler {
-    /// The release of IREE, such as 3.11 or 20240410.859 [default: that of the iree-compile on PATH,
+    /// The release of IREE, such as 3.11 or 20240410.859 [default: that of the installed iree-compile,
     /// else 3.14]
     #[arg(long, value_name = "VERSION")]
     pub(crate) iree: Option<Release>,

@@ -106,7 +106,7 @@ impl Cli {
         if !options.kernel.is_empty() {
             test.kernels.clone_from(&options.kernel);
         }
-        let iree = Iree::on_path().with_time_limit(options.timeout);
+        let iree = Iree::installed().with_time_limit(options.timeout);
         let report = iree.self_test(&test)?;
         self.answer(&report, report.passed)
     }

@@ -80,7 +80,7 @@ pub(crate) fn pick(mut devices: Vec<Device>, selector: Option<&Selector>) -> Res
 
 /// The release that was named, or else the installed one, if there is one that says.
 pub(crate) fn release(compiler: &Compiler) -> Option<Release> {
-    compiler.iree.or_else(|| match Iree::on_path().release() {
+    compiler.iree.or_else(|| match Iree::installed().release() {
         Ok(release) => Some(release),
         Err(iree_runner::Error::NotInstalled { .. }) => None,
         Err(why) => {
