@@ -10,7 +10,7 @@ use crate::{Element, Window};
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 #[non_exhaustive]
@@ -120,7 +120,7 @@ pub enum Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 #[non_exhaustive]
@@ -132,12 +132,12 @@ pub enum Opaque {
     /// The shape of one of its tensors is only known when the network runs.
     VaryingShape,
     /// It is a variant that [`Op`] cannot describe. The text completes "it has".
-    Variant(&'static str),
+    Variant(#[cfg_attr(feature = "serde", serde(skip_deserializing))] &'static str),
 }
 
 /// The positions that a slice takes along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     /// The first position.
     pub start: u32,
@@ -159,7 +159,7 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
@@ -202,7 +202,7 @@ const fn typical_slope() -> f32 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
@@ -243,7 +243,7 @@ pub enum Binary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]

@@ -51,7 +51,7 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantNames)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "lowercase")
 )]
 #[strum(serialize_all = "lowercase")]

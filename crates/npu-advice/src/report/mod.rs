@@ -1,5 +1,7 @@
 //! All advice for one model on one setup.
 
+#[cfg(feature = "svg")]
+mod chart;
 #[cfg(feature = "serde")]
 mod json;
 mod text;
