@@ -7,6 +7,7 @@ mod e2e;
 mod explain;
 mod help;
 mod limits;
+mod model;
 mod with_data;
 
 use snapbox::cmd::Command;

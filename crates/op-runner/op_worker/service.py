@@ -11,6 +11,7 @@ import torch
 
 from . import ascend, compiling, domain, randomness, runtimes
 from .case import Case
+from .model.session import answer
 from .outputs import flatten, is_inexact
 from .plugins import Plugins
 from .reference import Reference, vouches_for
@@ -231,6 +232,9 @@ class Service:
     def compare(self, tensors: list[Message], blobs: list[bytes]) -> Message:
         """Asks the plugin about the last outputs."""
         return {"failure": self.plugins.judge(self.case.api, self.outputs, unpack(tensors, blobs))}
+
+    def model(self, request: Message) -> Any:
+        return answer(self, request)
 
     def write_pt(self, path: str, tensors: list[Message], blobs: list[bytes]) -> Message:
         torch.save(unpack(tensors, blobs)[0], path)

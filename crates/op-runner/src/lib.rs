@@ -11,6 +11,7 @@
 //! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Culprit`], [`Timing`], [`Kernel`] |
 //! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`RuntimeFound`], [`Counterexample`], [`Expected`], [`Written`] |
 //! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`], [`Effects`], [`Witness`] |
+//! | A whole model | [`test_model`], [`ModelSource`], [`ModelReport`], [`ModelOperator`] |
 //! | Tensors | [`Array`], [`Sample`], [`open_npy`] |
 
 mod array;
@@ -66,6 +67,7 @@ pub use outcome::{Culprit, Failure, Kernel, LegOutcome, Outcome, Output, Status,
 // What is under test, and its workers.
 pub use environment::{Environment, RuntimeFound};
 pub use pytorch::PyTorch;
+pub use pytorch::model::{ModelOperator, ModelReport, ModelSource, test_model};
 pub use system::{Counterexample, Expected, SystemUnderTest, Written};
 pub use worker::{Binding, Deadline, Effects, LegRun, Reference, Tolerance, Witness, Worker};
 

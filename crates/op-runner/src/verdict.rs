@@ -296,7 +296,7 @@ fn no_margins(golden: &Array) -> Array {
     Array::new(dtype, golden.shape.clone(), vec![0; count * dtype.bytes()])
 }
 
-fn scaled(
+pub(crate) fn scaled(
     actual: &Array,
     golden: &Array,
     third: Option<&Array>,

@@ -4,6 +4,7 @@ mod compare;
 mod e2e;
 mod explain;
 mod hunt;
+mod model;
 mod ttk_command;
 mod under_test;
 
@@ -24,6 +25,7 @@ Examples:
   op-test e2e -i cases.csv -c -d --backend cpu
   op-test shrink -i cases.csv -c --backend cpu --rerun fail
   op-test hunt --time 10m -o found
+  op-test model net.py:build
   op-test explain -- --help
   op-test explain -- -i cases.csv -c -d --backend cpu
   op-test compare actual.npy golden.npy"
@@ -40,6 +42,7 @@ enum Command {
     #[command(about = SHRINK.about, override_help = SHRINK.help())]
     Shrink(RawArgs),
     Hunt(hunt::Hunt),
+    Model(model::Model),
     Explain(explain::Explain),
     Compare(compare::Compare),
 }
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Command::E2e(args) => e2e::run(&args, &E2E),
         Command::Shrink(args) => e2e::run(&args, &SHRINK),
         Command::Hunt(options) => hunt::run(options),
+        Command::Model(arguments) => model::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments).map(|()| Answer::Yes),
         Command::Compare(arguments) => compare::run(&arguments),
     })

@@ -20,6 +20,8 @@ macro_rules! modules {
 pub(super) use modules;
 
 const MODULES: &[(&str, &str)] = modules!(
+    "model/__init__" "model/expectation" "model/leaves" "model/legs" "model/loading" "model/pieces"
+    "model/on_runtime" "model/places" "model/script" "model/session" "model/subject" "model/tracing"
     "__init__" "__main__" "ascend" "binding" "case" "limits" "operators" "outputs" "plugins"
     "program" "service" "tensors" "timing" "wire"
     "choices" "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"

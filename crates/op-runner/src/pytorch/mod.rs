@@ -1,6 +1,7 @@
 //! PyTorch as the system under test, in Python processes whose source is embedded.
 
 mod installation;
+pub(crate) mod model;
 mod process;
 mod protocol;
 mod reproducer;

@@ -65,6 +65,9 @@ pub(super) enum Request<'a> {
         index: usize,
     },
     Compare(Tensors<'a>),
+    Model {
+        request: super::model::Step<'a>,
+    },
     WritePt {
         path: &'a str,
         #[serde(flatten)]
@@ -110,6 +113,7 @@ impl<'a> Request<'a> {
             Self::Leg { settings, .. } if settings.leg == Leg::Eager => "EXEC_FAILURE",
             Self::Leg { .. } | Self::Again | Self::Witness { .. } => "GRAPH_EXEC_FAILURE",
             Self::Compare(_) | Self::Effects | Self::Distribution => "COMPARE_FAILURE",
+            Self::Model { .. } => Failure::GOLDEN,
             Self::WritePt { .. } => Failure::DUMP,
             Self::ReadPt { .. } => Failure::REPLAY,
         }

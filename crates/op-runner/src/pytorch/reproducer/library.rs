@@ -11,10 +11,12 @@ const SHARED: &[(&str, &str)] = modules!(
     "wire" "plugins" "outputs" "widening" "compiling" "contract" "randomness" "methods"
     "reproducing" "runtimes/interface" "runtimes/exporting" "runtimes/__init__"
     "runtimes/on_onnxruntime" "runtimes/on_iree"
+    "rounding" "choices" "margins" "model/leaves" "model/subject" "model/expectation" "model/legs"
+    "model/loading" "model/on_runtime" "model/checking" "runtimes/finding"
 );
 
 /// The imports and the definitions that `text` needs, with those that they need in turn.
-pub(super) fn needed_by(text: &str) -> (BTreeSet<String>, String) {
+pub(crate) fn needed_by(text: &str) -> (BTreeSet<String>, String) {
     let statements = SHARED.iter().flat_map(|(_, source)| statements(source));
     let (imports, mut left): (Vec<_>, Vec<_>) = statements
         .enumerate()

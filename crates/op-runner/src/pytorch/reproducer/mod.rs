@@ -1,7 +1,7 @@
 //! A Python script that makes the check that a leg failed, and needs only PyTorch and its runtime.
 
 mod checks;
-mod library;
+pub(super) mod library;
 mod literals;
 
 use e2e_switches::{CompileBackend, Leg, LegSettings, Runtime};
@@ -14,7 +14,7 @@ use super::runtime::Target;
 use crate::Counterexample;
 
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
-const OPENING: &str = "\
+pub(super) const OPENING: &str = "\
 # Written by `op-test shrink`. It fails for as long as the fault is there.
 import os
 import sys
@@ -55,7 +55,7 @@ pub(super) fn script(installation: &Installation, example: &Counterexample) -> O
 }
 
 /// What a worker does before its first case.
-fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
+pub(super) fn setup(installation: &Installation, leg: &LegSettings) -> Vec<String> {
     let settings = &installation.settings;
     let mut lines = vec![
         "torch.set_num_threads(1)".to_owned(),
