@@ -7,7 +7,7 @@
 //! | Parsing | [`parse`], [`Request`], [`Typed`], [`options`], [`OptionHelp`] |
 //! | Resolving | [`Switches`], [`Remote`], [`Explanation`], [`Rejection`], [`Finding`], [`Code`] |
 //! | The groups of switches | [`Files`], [`Selection`], [`Execution`], [`Checking`], [`Data`], [`Timing`], [`Machine`], [`Simulator`], [`Extras`] |
-//! | Named choices | [`Leg`], [`Backend`], [`Runtime`], [`CompareMethod`], [`GoldenMode`], [`InputDistribution`], [`DumpItem`], [`DumpFormat`] |
+//! | Named choices | [`Leg`], [`Backend`], [`Runtime`], [`Framework`], [`CompareMethod`], [`GoldenMode`], [`InputDistribution`], [`DumpItem`], [`DumpFormat`] |
 //! | Other values | [`CoreLimit`], [`Devices`], [`Priorities`], [`Fill`], [`FillType`], [`Number`] |
 //! | What a leg sets | [`LegSettings`], [`Compile`], [`CompileBackend`], [`BackendOption`], [`Scope`] |
 
@@ -39,7 +39,7 @@ pub use switches::{Remote, Switches};
 pub use groups::checking::{Checking, CompareMethod, GoldenMode, InputDistribution};
 pub use groups::data::{Data, DumpFormat, DumpItem};
 pub use groups::execution::{Backend, Execution, Leg, Runtime};
-pub use groups::extras::{Extras, shard};
+pub use groups::extras::{Extras, Framework, shard};
 pub use groups::files::Files;
 pub use groups::machine::Machine;
 pub use groups::selection::Selection;

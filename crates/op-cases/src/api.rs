@@ -1,4 +1,4 @@
-//! Which names can be those of operators. Whether one is, only PyTorch can say.
+//! Which names can be those of operators. Whether one is, only its framework can say.
 
 use crate::Reason;
 use crate::problem::Flaw;
@@ -20,7 +20,10 @@ const NOT_OPERATORS: [&str; 5] = ["compile", "from_file", "hub", "load", "save"]
 /// `tf` or `onnx`, if `name` belongs to one of them.
 pub(crate) fn foreign_framework(name: &str) -> Option<&str> {
     let (root, _) = name.split_once('.')?;
-    matches!(root, "tf" | "onnx").then_some(root)
+    match root {
+        "tf" | "tensorflow" => Some("tf"),
+        _ => (root == "onnx").then_some(root),
+    }
 }
 
 pub(crate) fn is_identifier(word: &str) -> bool {
@@ -35,8 +38,14 @@ pub(crate) fn is_module(name: &str) -> bool {
 }
 
 pub(crate) fn check(name: &str) -> Result<String, Flaw> {
-    if foreign_framework(name).is_some() {
-        return Err(Reason::Unsupported.expected("an operator of PyTorch", name));
+    match (foreign_framework(name), name.split_once('.')) {
+        (Some("tf"), Some((_, rest))) if rest.split('.').all(is_identifier) => {
+            return Ok(format!("tf.{rest}"));
+        }
+        (Some(_), _) => {
+            return Err(Reason::Unsupported.expected("an operator of PyTorch or TensorFlow", name));
+        }
+        _ => {}
     }
     let (namespace, last) = name.rsplit_once('.').unwrap_or_default();
     let is_placed = match name.strip_prefix("torch.ops.") {

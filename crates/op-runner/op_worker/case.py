@@ -1,10 +1,9 @@
 """The row that a worker has in hand: its call, its inputs and its golden."""
 
 import contextlib
-import itertools
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,48 +13,34 @@ from .binding import Arguments
 from .contract import Aftermath, aftermath_of
 from .outputs import Upstream, flatten, outputs_of
 from .plugins import Plugins
+from .rows import Row
 from .tensors import Input, dtype_named
-from .wire import Message, Refusal, decode, describe
+from .wire import Message, Refusal
 
 
-class Case:
+class Case(Row):
     def __init__(self, api: str, seed: int, row: Message, plugins: Plugins) -> None:
-        """`row` has the fields of `op_cases::Case`."""
-        self.api, self.seed = api, seed
-        self.backward: bool = row["backward"]
+        super().__init__(api, row, plugins)
+        self.seed = seed
         # The draw's seed, for random operators and the upstream gradient. Saved cases have none.
         self.upstream: int | None = None
         self.declared_slots = {*row["out_slots"], *row["in_place_slots"]}
         if re.fullmatch(r"torch\.Tensor\.\w*[^_]_", api):
             self.declared_slots.add(0)
-        self.plugins = plugins
         self.inputs: list[Input] = []
-        # A slot is None, a tensor or a list of tensors. Its size is None, -1 or its length.
-        sizes = [len(it) if isinstance(it, list) else -1 if it else None for it in row["slots"]]
-        attributes = {name: decode(value) for name, value in row["attributes"]}
-        self.arguments = Arguments.of(row, sizes, attributes)
-        self.specs: list[Message] = self.ungrouped(row["slots"])
+        self.arguments = Arguments.of(row, self.sizes, self.attributes)
         for spec in self.specs:
             dtype_named(spec["dtype"])
         self.program = program.write(row["call"], self.arguments, row["in_place_slots"])
         self.programs = [self.program]
-
-        # An attribute that names a slot's parameter holds that slot's values.
-        parameters = self.program.parameters
-        self.values = {
-            slot: attributes[name]
-            for slot, name in parameters.items()
-            if attributes.get(name) is not None and sizes[slot] is not None
-        }
-        self.keywords = {k: v for k, v in attributes.items() if k not in parameters.values()}
+        self.take_values(self.program.parameters)
 
         self.reference: Callable[..., Any] = self.program.function
-        golden_call = row["golden"]["call"] if isinstance(row["golden"], dict) else None
-        self.has_plugin_golden = golden_call is None and self.has_hook("golden")
+        golden_call = self.golden_call
         if self.has_plugin_golden:
             self.reference = lambda *slots: self.hook("golden", list(slots))
         elif golden_call is not None:
-            arguments = Arguments.of(row, sizes, self.keywords)
+            arguments = Arguments.of(row, self.sizes, self.keywords)
             try:
                 golden = program.write(golden_call, arguments, row["in_place_slots"], "reference")
             except Refusal as refusal:
@@ -72,39 +57,9 @@ class Case:
             return f"def reference(*slots):\n    return plugins.call({words})"
         return self.programs[1].text if len(self.programs) > 1 else "reference = call"
 
-    def has_hook(self, kind: str) -> bool:
-        return self.plugins.has(kind, self.api)
-
-    def hook(self, kind: str, arguments: list[Any]) -> Any:
-        return self.plugins.call(kind, self.api, arguments, self.keywords)
-
-    def grouped(self, items: Iterable[Any]) -> list[Any]:
-        """One item for each tensor, arranged as the slots are."""
-        rest = iter(items)
-        return [
-            None if size is None else next(rest) if size < 0 else list(itertools.islice(rest, size))
-            for size in self.arguments.slots
-        ]
-
-    def ungrouped(self, slots: Iterable[Any]) -> list[Any]:
-        pairs = zip(self.arguments.slots, slots, strict=True)
-        groups = ([] if size is None else [slot] if size < 0 else slot for size, slot in pairs)
-        return [item for group in groups for item in group]
-
     def settle_inputs(self) -> bool:
         """Applies the attributes and the hook that set values, and says whether there were any."""
-        slots = self.grouped(self.inputs)
-        for slot, values in self.values.items():
-            is_list = isinstance(slots[slot], list)
-            try:
-                pairs = (
-                    zip(slots[slot], values, strict=True) if is_list else [(slots[slot], values)]
-                )
-                for member, own in pairs:
-                    member.fill(own)
-            except (RuntimeError, TypeError, ValueError) as error:
-                message = f"expected values that fit slot {slot}: {describe(error)}"
-                raise Refusal("CELL_INVALID", message, "attributes") from error
+        self.fill_values(self.inputs)
         if self.has_hook("inputs"):
             made = flatten(self.hook("inputs", self.grouped(one.view() for one in self.inputs)))
             # A hook that returns nothing has changed its arguments.

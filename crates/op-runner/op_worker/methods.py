@@ -8,11 +8,11 @@ import cmath
 import math
 from typing import Any
 
-import torch
+from .elements import codes_of, elements_of, limits_of, rounded_like
 
 
 def scaled(
-    output: torch.Tensor,
+    output: Any,
     golden: list[Any],
     third: list[Any] | None,
     margins: list[float] | None,
@@ -31,7 +31,7 @@ def scaled(
     def is_near(found: Any, target: Any, margin: float) -> bool:
         size = max(abs(target), least_normal) if cmath.isfinite(target) else 0
         step = epsilon * 2.0 ** (math.frexp(size)[1] - 1) if size else 0
-        return _distance(found, _as_seen(target, found, output.dtype)) <= max(steps * step, margin)
+        return _distance(found, _as_seen(target, found, output)) <= max(steps * step, margin)
 
     misses = []
     for index, (found, wanted) in enumerate(_pairs(output, golden)):
@@ -43,46 +43,45 @@ def scaled(
     return _too_many(misses, 0, output, golden)
 
 
-def close(
-    output: torch.Tensor, golden: list[Any], *, rtol: float, atol: float, ptol: float
-) -> str | None:
+def close(output: Any, golden: list[Any], *, rtol: float, atol: float, ptol: float) -> str | None:
     pairs = _pairs(output, golden)
     return _too_many([_misses(*pair, rtol, atol) for pair in pairs], ptol, output, golden)
 
 
 def mixed(
-    output: torch.Tensor, golden: list[Any], *, rtol: float, atol: float, ptol: float, floor: float
+    output: Any, golden: list[Any], *, rtol: float, atol: float, ptol: float, floor: float
 ) -> str | None:
-    pairs = [(a, _as_seen(g, a, output.dtype)) for a, g in _pairs(output, golden)]
+    pairs = [(a, _as_seen(g, a, output)) for a, g in _pairs(output, golden)]
     largest, anchor = max(((_distance(a, g), g) for a, g in pairs), key=lambda pair: pair[0])
-    info = torch.finfo(output.dtype)
-    step = info.eps * 2.0 ** (math.frexp(max(abs(anchor), info.smallest_normal))[1] - 1)
+    info = limits_of(output)
+    step = float(info.eps) * 2.0 ** (
+        math.frexp(max(abs(anchor), float(info.smallest_normal)))[1] - 1
+    )
     limit = max(floor, 32 * step)
     misses = [_misses(a, g, rtol, atol) or _distance(a, g) > limit for a, g in pairs]
     return _too_many(misses, 0 if largest > limit else ptol, output, golden)
 
 
-def binary(output: torch.Tensor, golden: list[Any]) -> str | None:
+def binary(output: Any, golden: list[Any]) -> str | None:
     """`repr` tells the zeros apart, and takes one NaN for another."""
     misses = [repr(found) != repr(type(found)(wanted)) for found, wanted in _pairs(output, golden)]
     return _too_many(misses, 0, output, golden)
 
 
-def quant(output: torch.Tensor, golden: list[Any]) -> str | None:
+def quant(output: Any, golden: list[Any]) -> str | None:
     return close(output, golden, rtol=0, atol=1, ptol=0)
 
 
-def requant(output: torch.Tensor, golden: list[Any], *, ptol: float) -> str | None:
-    if output.element_size() > 1:
+def requant(output: Any, golden: list[Any], *, ptol: float) -> str | None:
+    if output.dtype.itemsize > 1:
         return quant(output, golden)
-    wanted = torch.tensor(golden, dtype=torch.float64, device="cpu").to(output.dtype)
-    codes = (one.cpu().flatten().view(torch.int8).tolist() for one in (output, wanted))
+    codes = codes_of(output), codes_of(rounded_like(output, golden))
     both = zip(_pairs(output, golden), *codes, strict=True)
     misses = [_distance(*pair) > 0 and abs(ours - theirs) > 1 for pair, ours, theirs in both]
     return _too_many(misses, ptol, output, golden)
 
 
-def stat_rel_err(output: torch.Tensor, golden: list[Any], *, mere: float) -> str | None:
+def stat_rel_err(output: Any, golden: list[Any], *, mere: float) -> str | None:
     errors = [_relative(*pair) for pair in _finite(_pairs(output, golden))] or [0]
     mean, largest = sum(errors) / len(errors), max(errors)
     if mean >= mere or largest >= 10 * mere:
@@ -90,7 +89,7 @@ def stat_rel_err(output: torch.Tensor, golden: list[Any], *, mere: float) -> str
     return _stray(output, golden)
 
 
-def cosine(output: torch.Tensor, golden: list[Any], *, rtol: float) -> str | None:
+def cosine(output: Any, golden: list[Any], *, rtol: float) -> str | None:
     pairs = _finite(_pairs(output, golden))
     ours, theirs = math.hypot(*(a for a, _ in pairs)), math.hypot(*(g for _, g in pairs))
     value = sum(a / ours * (g / theirs) for a, g in pairs) if ours and theirs else ours == theirs
@@ -98,7 +97,7 @@ def cosine(output: torch.Tensor, golden: list[Any], *, rtol: float) -> str | Non
 
 
 def cross_check(
-    output: torch.Tensor,
+    output: Any,
     golden: list[Any],
     third: list[Any],
     *,
@@ -120,24 +119,23 @@ def cross_check(
         ratio = ours[index] / max(theirs[index], 1 if name == "small_value" else small)
         if ratio > limit:
             return f"{name}_ratio is {ratio:.4g}, and must be at most {limit}"
-    seen = [_as_seen(g, a, output.dtype) for a, g in _pairs(output, golden)]
+    seen = [_as_seen(g, a, output) for a, g in _pairs(output, golden)]
     return _stray(output, seen)
 
 
-def _pairs(output: torch.Tensor, golden: list[Any]) -> list[tuple[Any, Any]]:
-    return list(zip(output.detach().cpu().to_dense().flatten().tolist(), golden, strict=True))
+def _pairs(output: Any, golden: list[Any]) -> list[tuple[Any, Any]]:
+    return list(zip(elements_of(output), golden, strict=True))
 
 
 def _finite(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     return [pair for pair in pairs if all(map(cmath.isfinite, pair))]
 
 
-def _as_seen(target: Any, found: Any, dtype: torch.dtype) -> Any:
+def _as_seen(target: Any, found: Any, output: Any) -> Any:
     """An output that is not finite equals a target which its type rounds to that."""
     if cmath.isfinite(found):
         return target
-    wide = torch.complex128 if dtype.is_complex else torch.float64
-    return torch.tensor(target, dtype=wide, device="cpu").to(dtype).item()
+    return elements_of(rounded_like(output, [target]))[0]
 
 
 def _distance(found: Any, wanted: Any) -> float:
@@ -155,17 +153,21 @@ def _misses(found: Any, wanted: Any, rtol: float, atol: float) -> bool:
     return distance == math.inf or bool(distance > atol + rtol * abs(wanted))
 
 
-def _stray(output: torch.Tensor, golden: list[Any]) -> str | None:
+def _stray(output: Any, golden: list[Any]) -> str | None:
     """A NaN or an infinity may not stand against another value."""
     misses = [_distance(*pair) == math.inf for pair in _pairs(output, golden)]
     return _too_many(misses, 0, output, golden)
 
 
-def _too_many(
-    misses: list[bool], share: float, output: torch.Tensor, golden: list[Any]
-) -> str | None:
+def _too_many(misses: list[bool], share: float, output: Any, golden: list[Any]) -> str | None:
     if sum(misses) <= share * len(misses) * (1 + 1e-12):
         return None
     found, expected = _pairs(output, golden)[misses.index(True)]
     first = f"at {misses.index(True)}, found {found}, expected {expected}"
     return f"{sum(misses)} of {len(misses)} elements miss; {first}"
+
+
+def require(cause: object) -> None:
+    """Fails if a check has given a cause."""
+    if cause is not None:
+        raise AssertionError(cause)

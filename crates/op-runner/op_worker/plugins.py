@@ -40,7 +40,8 @@ class Plugins:
 
     def judge(self, api: str, outputs: list[Any], goldens: list[Any]) -> str | None:
         """The cause of a failure, if the compare hook finds one. It returns a bool, or that."""
-        answer = self.call("compare", api, [[it.detach().cpu() for it in outputs], goldens], {})
+        outputs = [it.detach().cpu() if hasattr(it, "detach") else it for it in outputs]
+        answer = self.call("compare", api, [outputs, goldens], {})
         if isinstance(answer, str):
             return answer
         # A pair such as `(False, "why")` is true to Python.

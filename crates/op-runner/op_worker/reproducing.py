@@ -11,12 +11,6 @@ from .outputs import flatten, outputs_of, remade
 from .randomness import wrong_distribution
 
 
-def require(cause: object) -> None:
-    """Fails if a check has given a cause."""
-    if cause is not None:
-        raise AssertionError(cause)
-
-
 class Leg:
     """A function, and what its last call was given and returned."""
 

@@ -95,26 +95,11 @@ class Service:
 
     def bind(self, api: str, seed: int, row: Message) -> Message:
         case = self.case = Case(api, seed, row, self.plugins)
-        shapes, tolerances = None, []
-        if any(spec["open_dimensions"] for spec in case.specs):
-            if case.has_hook("shapes"):
-                written = case.grouped(map(_written_shape, case.specs))
-                shapes = case.ungrouped(case.hook("shapes", written))
-            elif not case.has_hook("inputs"):
-                message = "expected a plugin with a shapes or inputs hook for -1, found none"
-                raise Refusal("DYN_SHAPE_INVALID", message, "tensor_view_shapes")
-        if case.has_hook("tolerance"):
-            chosen = case.hook("tolerance", case.grouped(spec["dtype"] for spec in case.specs))
-            tolerances = [chosen] if isinstance(chosen, dict) else list(chosen)
         return {
+            **case.from_hooks(),
             "source": case.program.text,
             "reference_source": case.reference_source(),
-            "fixed_slots": list(case.values),
             "parameters": max((one.state for one in case.programs), key=len),
-            "shapes": shapes,
-            "tolerances": tolerances,
-            "has_compare_hook": case.has_hook("compare"),
-            "has_plugin_golden": case.has_plugin_golden,
             "is_eager_reference": self.device == "cpu" and not case.has_other_golden,
             "is_own_golden": not vouches_for(case, self.device),
         }
@@ -296,9 +281,3 @@ class Service:
                 arguments["options"] = settings["options"]
         compiled: Callable[..., Any] = torch.compile(call, **arguments)
         return compiled
-
-
-def _written_shape(spec: Message) -> list[int]:
-    """A tensor's shape as the table has it, with -1 for a size that is open."""
-    sizes = enumerate(spec["shape"])
-    return [-1 if axis in spec["open_dimensions"] else size for axis, size in sizes]

@@ -8,7 +8,7 @@ use op_cases::{Row, Table};
 use plain_text::printable;
 
 use crate::error::refuse_unless;
-use crate::{Earlier, Error, Settings, Task};
+use crate::{Earlier, Error, Settings, Task, framework};
 
 /// A row to run, and the seed of its inputs.
 #[derive(Clone, Debug)]
@@ -62,7 +62,11 @@ pub fn choose(
     let mut filter = settings.filter.clone();
     filter.platform = filter.platform.or(soc.map(str::to_owned));
     filter.sample = settings.sample.map(|size| (size, seed)).or(filter.sample);
-    let mut rows = filter.apply(rows);
+    let is_wanted = |row: &Row| {
+        let both = settings.framework.zip(framework::of_row(row));
+        both.is_none_or(|(named, own)| named == own)
+    };
+    let mut rows = filter.apply(rows.into_iter().filter(is_wanted).collect());
     if rows.is_empty() {
         let found = match count {
             0 => "only a header".to_owned(),

@@ -9,7 +9,7 @@
 //! | A hunt for faults | [`Hunt`], [`HuntEvent`], [`HuntReport`], [`Finding`] |
 //! | Its parts | [`choose`], [`Choice`], [`Job`], [`Runner`], [`ResultFile`], [`Earlier`], [`junit`], [`validation_csv`] |
 //! | What came of a case | [`Outcome`], [`LegOutcome`], [`Output`], [`Status`], [`Failure`], [`Culprit`], [`Timing`], [`Kernel`] |
-//! | What is under test | [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`RuntimeFound`], [`Counterexample`], [`Expected`], [`Written`] |
+//! | What is under test | [`start_framework`], [`PyTorch`], [`SystemUnderTest`], [`Environment`], [`RuntimeFound`], [`Counterexample`], [`Expected`], [`Written`] |
 //! | Its workers | [`Worker`], [`Deadline`], [`Binding`], [`Tolerance`], [`Reference`], [`LegRun`], [`Effects`], [`Witness`] |
 //! | A whole model | [`test_model`], [`ModelSource`], [`ModelReport`], [`ModelOperator`] |
 //! | Tensors | [`Array`], [`Sample`], [`open_npy`] |
@@ -23,6 +23,7 @@ mod draws;
 mod dump;
 mod environment;
 mod error;
+mod framework;
 mod golden;
 mod hunt;
 mod known_failure;
@@ -66,8 +67,8 @@ pub use outcome::{Culprit, Failure, Kernel, LegOutcome, Outcome, Output, Status,
 
 // What is under test, and its workers.
 pub use environment::{Environment, RuntimeFound};
-pub use pytorch::PyTorch;
 pub use pytorch::model::{ModelOperator, ModelReport, ModelSource, test_model};
+pub use pytorch::{PyTorch, start_framework};
 pub use system::{Counterexample, Expected, SystemUnderTest, Written};
 pub use worker::{Binding, Deadline, Effects, LegRun, Reference, Tolerance, Witness, Worker};
 

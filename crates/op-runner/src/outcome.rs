@@ -175,9 +175,12 @@ impl Failure {
         }
     }
 
-    /// Whether the call could not be put on the runtime, which shows no fault.
+    /// Whether the call could not be put on the runtime or into a graph, which shows no fault.
     pub fn is_not_taken(&self) -> bool {
-        matches!(self.reason.as_str(), "NOT_EXPORTED" | "NOT_IMPORTED")
+        matches!(
+            self.reason.as_str(),
+            "NOT_EXPORTED" | "NOT_IMPORTED" | "NO_GRAPH"
+        )
     }
 
     pub(crate) fn not_deterministic() -> Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use e2e_switches::{Devices, DumpFormat, DumpItem, Execution, GoldenMode};
+use e2e_switches::{Devices, DumpFormat, DumpItem, Execution, Framework, GoldenMode};
 use op_cases::{Distribution, Filter};
 use tensor_compare::Method;
 
@@ -71,6 +71,9 @@ pub struct Settings {
 
     /// The Python under test.
     pub python: PathBuf,
+    /// The framework whose rows alone are run. Without one, [`run`](fn@crate::run) starts that of
+    /// the chosen rows.
+    pub framework: Option<Framework>,
     /// Python files or folders with hooks.
     pub plugins: Vec<PathBuf>,
     /// The legs, and how they are compiled.
@@ -133,6 +136,7 @@ impl Default for Settings {
             method: None,
             strict: false,
             python: timed_process::installed::python(),
+            framework: None,
             plugins: Vec::new(),
             execution: Execution::default(),
             device: None,

@@ -92,6 +92,7 @@ impl Settings {
                 .transpose()?,
             strict: extras.strict,
             python: python.unwrap_or(usual.python),
+            framework: extras.framework,
             plugins: checking.plugins,
             execution: switches.execution.clone(),
             device: extras.torch_device,

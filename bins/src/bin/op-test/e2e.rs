@@ -37,6 +37,10 @@ pub(crate) fn run(RawArgs { args }: &RawArgs, command: &TtkCommand) -> Result<An
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
     let (mut failed, mut shown) = (0, Ok(()));
+    let start = |settings: &Settings| {
+        stop_on_signals(settings);
+        op_runner::start_framework(settings)
+    };
     let ended = op_runner::run(&settings, start, |event| match event {
         Event::Warning(warning) => bar.suspend(|| output::warn(printable(warning))),
         Event::Started(cases) => {
@@ -75,9 +79,14 @@ pub(crate) fn run(RawArgs { args }: &RawArgs, command: &TtkCommand) -> Result<An
     Ok(summary.passed().into())
 }
 
+pub(crate) fn start(settings: &Settings) -> Result<PyTorch, Error> {
+    stop_on_signals(settings);
+    PyTorch::start(settings)
+}
+
 /// From here on, a signal ends the run in good order. Before, it may be waiting for a table on
 /// standard input, and simply dies.
-pub(crate) fn start(settings: &Settings) -> Result<PyTorch, Error> {
+fn stop_on_signals(settings: &Settings) {
     #[cfg(unix)]
     let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
     #[cfg(not(unix))]
@@ -86,5 +95,4 @@ pub(crate) fn start(settings: &Settings) -> Result<PyTorch, Error> {
         // Without a handler the run dies at once, and its workers still end with it.
         let _ = signal_hook::flag::register(signal, Arc::clone(&settings.stop));
     }
-    PyTorch::start(settings)
 }

@@ -7,15 +7,17 @@ mod files;
 mod known;
 mod outputs;
 mod running;
+mod runtimes;
 mod shrinking;
 mod tables;
+mod tensorflow;
 mod verdicts;
 mod with_data;
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -70,6 +72,20 @@ impl Suite {
 
     fn e2e(&self, options: &str) -> Run {
         self.command("e2e", options).output().unwrap().into()
+    }
+
+    /// Runs the tool on the Python that the variable `python` names.
+    fn in_python(&self, python: &str, verb: &str, options: &str) -> Run {
+        let mut command = self.command(verb, options);
+        command.env("OP_TEST_PYTHON", env::var_os(python).expect(python));
+        command.output().unwrap().into()
+    }
+
+    /// Runs the reproducer of the case `name` in such a Python.
+    fn script(&self, python: &str, name: &str) -> Run {
+        let mut command = Command::new(env::var_os(python).expect(python));
+        command.arg(format!("reproducers/{name}.py"));
+        command.current_dir(self.0.path()).output().unwrap().into()
     }
 
     fn results(&self) -> Vec<HashMap<String, String>> {

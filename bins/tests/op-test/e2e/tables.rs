@@ -76,12 +76,12 @@ fn what_is_absent_is_refused_by_name() {
 #[test]
 #[ignore = "needs PyTorch"]
 fn what_this_machine_lacks_is_refused_by_name() {
-    let suite = Suite::new(&[ABS, "relu|tf.nn.relu|(2,)|'fp32'"]);
+    let suite = Suite::new(&[ABS, "relu|onnx.Relu|(2,)|'fp32'"]);
     for (options, named) in [
         ("--aclgraph -b=false", "--aclgraph needs an Ascend"),
         ("--dev 0", "--dev"),
         ("--torch-device cuda", "--torch-device"),
-        ("", "t.csv:3: tf.nn.relu"),
+        ("", "t.csv:3: onnx.Relu"),
     ] {
         let run = suite.e2e(options).exited_with(2);
         assert!(run.stderr.contains(named), "{run:?}");

@@ -9,11 +9,15 @@ use crate::{Code, Finding, Runtime};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ExtraOptions {
-    /// The Python whose PyTorch is tested [default: $OP_TEST_PYTHON, else python3]
+    /// The Python whose framework is tested [default: $OP_TEST_PYTHON, else python3]
     #[arg(long, value_name = "PATH")]
     python: Option<String>,
 
-    /// The torch.compile backend of -c and -d [default: inductor; torchair on npu]
+    /// Run only the rows of this framework [default: that of the chosen rows]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Framework>())]
+    framework: Option<Framework>,
+
+    /// The backend of -c and -d: torch.compile's, or xla [default: inductor; torchair on npu]
     #[arg(long, value_name = "NAME")]
     pub(crate) compile_backend: Option<String>,
 
@@ -58,12 +62,27 @@ pub(crate) struct ExtraOptions {
     reproducers: Option<String>,
 }
 
+/// What a row's API belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(parse_err_ty = Finding, parse_err_fn = Finding::unknown::<Framework>)]
+#[strum(serialize_all = "lowercase")]
+pub enum Framework {
+    /// `pytorch`.
+    PyTorch,
+    /// `tensorflow`.
+    TensorFlow,
+}
+
 /// The settings that `ttk e2e` lacks, but for the compiler and the runtime of [`Execution`](crate::Execution).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Extras {
     /// The Python to test, if it is named.
     pub python: Option<PathBuf>,
+    /// The framework whose rows alone are run, if it is named.
+    pub framework: Option<Framework>,
     /// The type of device, if it is not left to the backend.
     pub torch_device: Option<String>,
     /// The device of [`Runtime::IreeVulkan`], as `vulkan-target --device` names one.
@@ -90,6 +109,7 @@ impl ExtraOptions {
         let path = |text: &Option<String>| text.as_ref().map(PathBuf::from);
         Extras {
             python: path(&self.python),
+            framework: self.framework,
             torch_device: self.torch_device.clone(),
             vulkan_device: self.vulkan_device.clone(),
             shard: errors.read("--shard", self.shard.as_deref(), shard),

@@ -9,7 +9,7 @@ use proptest::sample::{select, subsequence};
 use crate::{help, read, switches};
 
 /// Each option but `--input`, `--append` and `--manual-data-dirs`, under the pattern of its values.
-const OPTIONS: [(&str, &str); 15] = [
+const OPTIONS: [(&str, &str); 16] = [
     (
         "",
         "--aclgraph --super-kernel --validate --xpu-perf --dump-on-fail --no-prof \
@@ -45,6 +45,7 @@ const OPTIONS: [(&str, &str); 15] = [
     ("((in|OUT|golden|xpu|full),){0,2}", "--dump"),
     ("bin|npy|pt|print", "--dump-format"),
     ("[0-3]/[0-3]", "--shard"),
+    ("pytorch|tensorflow", "--framework"),
     ("text|json", "--format"),
     ("onnxruntime|iree-cpu|iree-vulkan", "--runtime"),
 ];

@@ -214,10 +214,33 @@ impl Reader<'_> {
         attributes
     }
 
+    /// A row has one framework, and only PyTorch has chains.
+    fn check_framework(&mut self, case: &Case) {
+        let is_foreign = |api: &str| api::foreign_framework(api).is_some();
+        let is_for_tf = matches!(&case.call, Call::Operator(api) if is_foreign(api));
+        let golden = match &case.golden {
+            Golden::Call(call) => Some(("golden_api", call)),
+            _ => None,
+        };
+        for (column, call) in [("api_name", &case.call)].into_iter().chain(golden) {
+            let expected = match call {
+                Call::Operator(api) if is_foreign(api) == is_for_tf => continue,
+                Call::Operator(_) => "an operator of the row's framework",
+                Call::Chain(_) if !is_for_tf && !call.apis().into_iter().any(is_foreign) => {
+                    continue;
+                }
+                Call::Chain(_) => "one operator's name, as TensorFlow rows have no chains",
+            };
+            let found = self.cell(column).unwrap_or_default();
+            self.note(column, Reason::Unsupported.expected(expected, found));
+        }
+    }
+
     /// The checks that span several columns.
     fn check_whole(&mut self, case: &mut Case) {
-        let api = self.cell("api_name").unwrap_or_default();
         let is_chain = matches!(case.call, Call::Chain(_));
+        self.check_framework(case);
+        let api = self.cell("api_name").unwrap_or_default();
         if api.starts_with("torch.Tensor.") && api.ends_with('_') && !api.ends_with("__") {
             // The method writes to its first slot and returns it, so that is no `out=`.
             case.out_slots.retain(|&slot| slot != 0);

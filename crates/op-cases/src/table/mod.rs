@@ -85,6 +85,13 @@ impl Table {
         &self.columns
     }
 
+    /// Whether any row is for TensorFlow, which takes no reading of the rows to tell.
+    pub fn has_tensorflow_rows(&self) -> bool {
+        let column = self.columns.iter().position(|name| name == KEY);
+        let mut apis = self.records.iter().filter_map(|row| row.cells.get(column?));
+        apis.any(|api| crate::api::foreign_framework(api) == Some("tf"))
+    }
+
     /// The columns that have a name and no meaning.
     pub fn unknown_columns(&self) -> impl Iterator<Item = &str> {
         let names = self.columns.iter().map(String::as_str);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 use std::{env, fs, io};
 
-use e2e_switches::{Leg, LegSettings};
+use e2e_switches::{Framework, Leg, LegSettings};
 use whole_file::ScratchFolder;
 
 use super::process::{CRASH, Process};
@@ -26,6 +26,9 @@ const MODULES: &[(&str, &str)] = modules!(
     "program" "service" "tensors" "timing" "wire"
     "choices" "compiling" "contract" "margins" "randomness" "reference" "rounding" "widening"
     "chain" "domain" "modules"
+    "elements" "rows" "tensorflow/__init__" "tensorflow/arrays" "tensorflow/case" "tensorflow/elements"
+    "tensorflow/legs" "tensorflow/margins" "tensorflow/operators" "tensorflow/program"
+    "tensorflow/service"
     "runtimes/__init__" "runtimes/exporting" "runtimes/finding" "runtimes/interface"
     "runtimes/on_iree" "runtimes/on_onnxruntime" "runtimes/witnesses"
 );
@@ -37,6 +40,7 @@ const NO_ASCEND: &str = "expected an Ascend device for --backend npu, which is t
 #[derive(Debug)]
 pub(super) struct Installation {
     pub(super) settings: Settings,
+    pub(super) framework: Framework,
     pub(super) environment: Environment,
     /// What the runtime leg runs on, if it is on.
     pub(super) runtime: Option<Target>,
@@ -45,10 +49,15 @@ pub(super) struct Installation {
 }
 
 impl Installation {
-    pub(super) fn new(settings: &Settings) -> Result<Self, Error> {
-        let mut environment = Environment::new("torch", "");
-        environment.name = "PyTorch".to_owned();
+    pub(super) fn new(settings: &Settings, framework: Framework) -> Result<Self, Error> {
+        let (package, name) = match framework {
+            Framework::TensorFlow => ("tensorflow", "TensorFlow"),
+            _ => ("torch", "PyTorch"),
+        };
+        let mut environment = Environment::new(package, "");
+        environment.name = name.to_owned();
         Ok(Self {
+            framework,
             settings: settings.clone(),
             environment,
             runtime: None,
@@ -63,7 +72,11 @@ impl Installation {
 
     /// Starts a process and loads the plugins, which may register a device.
     pub(super) fn spawn(&self) -> Result<Process, Failure> {
-        let spawned = Process::spawn(&self.settings.python, self.scratch.path());
+        let service = match self.framework {
+            Framework::TensorFlow => "op_worker.tensorflow.service",
+            _ => "op_worker.service",
+        };
+        let spawned = Process::spawn(&self.settings.python, self.scratch.path(), service);
         let mut process = spawned.map_err(|cause| Failure::new(CRASH, cause))?;
         let paths = &self.settings.plugins;
         self.ask(&mut process, &Request::LoadPlugins { paths })?;
@@ -87,7 +100,10 @@ impl Installation {
     pub(super) fn find_devices(&mut self) -> Result<Process, Error> {
         let mut process = self.spawn().map_err(|failure| {
             let (python, message) = (self.settings.python.display(), failure.message);
-            let expected = "expected a Python with PyTorch (see --python)";
+            let expected = match self.framework {
+                Framework::TensorFlow => "expected a Python with TensorFlow (see --python; `pip install tensorflow-cpu` will do)",
+                _ => "expected a Python with PyTorch (see --python)",
+            };
             match failure.reason.as_str() {
                 CRASH => Error::NotInstalled(format!("{expected}, found {python}: {message}")),
                 _ => Error::Refused(format!("--plugin: {message}")),

@@ -1,4 +1,4 @@
-//! PyTorch as the system under test, in Python processes whose source is embedded.
+//! PyTorch or TensorFlow as the system under test, in Python processes whose source is embedded.
 
 mod installation;
 pub(crate) mod model;
@@ -10,7 +10,7 @@ mod worker;
 
 use std::sync::{Mutex, PoisonError};
 
-use e2e_switches::{Backend, Leg};
+use e2e_switches::{Backend, DumpFormat, Framework, Leg};
 use op_cases::Row;
 use plain_text::printable;
 
@@ -28,13 +28,44 @@ pub struct PyTorch {
     installation: Installation,
 }
 
+/// Starts [`Settings::framework`] as [`PyTorch::start`] starts PyTorch, which is the default.
+/// TensorFlow has the same processes and protocol, and a worker of its own.
+///
+/// # Errors
+/// If the framework is not there, a plugin fails, or a setting needs what is not there.
+pub fn start_framework(settings: &Settings) -> Result<impl SystemUnderTest + use<>, Error> {
+    let framework = settings.framework.unwrap_or(Framework::PyTorch);
+    if framework == Framework::TensorFlow {
+        let (execution, rows) = (&settings.execution, "PyTorch rows");
+        let is_other = execution
+            .compile_backend
+            .as_ref()
+            .is_some_and(|it| it != "xla");
+        let dumps = settings.dump_on_fail || !settings.dump.is_empty();
+        refuse_unmet([
+            (execution.runtime.is_some(), "--runtime", rows),
+            (is_other, "a --compile-backend other than xla", rows),
+            (
+                dumps && settings.dump_format == DumpFormat::Pt,
+                "--dump-format pt",
+                rows,
+            ),
+        ])?;
+    }
+    PyTorch::start_as(settings, framework)
+}
+
 impl PyTorch {
     /// Starts [`Settings::python`], and finds the devices.
     ///
     /// # Errors
     /// If there is no PyTorch, a plugin fails, or a setting needs a device that is not there.
     pub fn start(settings: &Settings) -> Result<Self, Error> {
-        let started = Self::set_up(Installation::new(settings)?);
+        Self::start_as(settings, Framework::PyTorch)
+    }
+
+    fn start_as(settings: &Settings, framework: Framework) -> Result<Self, Error> {
+        let started = Self::set_up(Installation::new(settings, framework)?);
         match settings.is_stopped() {
             true => Err(Error::Interrupted),
             false => started,
@@ -43,7 +74,8 @@ impl PyTorch {
 
     fn set_up(mut installation: Installation) -> Result<Self, Error> {
         let mut process = installation.find_devices()?;
-        let is_ascend = installation.environment.device == "npu";
+        let is_ascend = installation.environment.device == "npu"
+            && installation.framework == Framework::PyTorch;
         let settings = &mut installation.settings;
         settings.execution.backend = match is_ascend {
             true => Backend::Npu,
@@ -87,13 +119,13 @@ impl SystemUnderTest for PyTorch {
     }
 
     fn check_row(&self, row: &Row) -> Result<(), Error> {
-        let framework = "another framework; op-test runs PyTorch, so leave such rows out";
+        let onnx = "ONNX itself; op-test runs PyTorch and TensorFlow, so leave such rows out";
         let remote = "remote XPU endpoints, which op-test does not reach";
         let batches = "level 3's checks across cases, which op-test does not make";
         let checks_batches = self.installation.settings.deterministic_level == 3;
         let column = |counts: bool, name, needs| (counts && row.cell(name).is_some(), name, needs);
         refuse_unmet([
-            (row.foreign_framework().is_some(), &*row.api, framework),
+            (row.foreign_framework() == Some("onnx"), &*row.api, onnx),
             column(true, "manual_xpu_binaries", remote),
             column(checks_batches, "batch_axis", batches),
             column(checks_batches, "batch_slice_info", batches),
@@ -103,7 +135,12 @@ impl SystemUnderTest for PyTorch {
     }
 
     fn reproducer(&self, counterexample: &Counterexample) -> Option<String> {
-        reproducer::script(&self.installation, counterexample)
+        match self.installation.framework {
+            Framework::TensorFlow => {
+                reproducer::tensorflow::script(&self.installation, counterexample)
+            }
+            _ => reproducer::script(&self.installation, counterexample),
+        }
     }
 }
 

@@ -33,10 +33,11 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(python: &Path, folder: &Path) -> io::Result<Self> {
+    /// `service` is the module that answers the requests.
+    pub(super) fn spawn(python: &Path, folder: &Path, service: &str) -> io::Result<Self> {
         let log = tempfile::tempfile()?;
         let mut command = Command::new(python);
-        command.args(["-c", LAUNCH]).arg(folder);
+        command.args(["-c", LAUNCH]).arg(folder).arg(service);
         // Kernels that an earlier run built must not stand in for today's C++ compiler and headers.
         if std::env::var_os(KERNEL_CACHE).is_none() {
             command.env(KERNEL_CACHE, folder.join("kernels"));

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use e2e_switches::Leg;
-use op_cases::{Case, Reason, TensorSpec};
+use e2e_switches::{Framework, Leg};
+use op_cases::{Call, Case, Reason, TensorSpec};
 use tensor_compare::Method;
 
 use super::installation::Installation;
@@ -56,6 +56,13 @@ impl Worker for PyTorchWorker<'_> {
         deadline: Deadline,
     ) -> Result<Binding, Failure> {
         self.deadline = Some(deadline);
+        // Only validation takes a table that mixes frameworks.
+        let is_for_tensorflow = matches!(&row.call, Call::Operator(api) if api.starts_with("tf."));
+        if is_for_tensorflow != (self.installation.framework == Framework::TensorFlow) {
+            let name = &self.installation.environment.name;
+            let message = format!("expected an operator of {name}, found `{api}`; see --framework");
+            return Err(Failure::new(Reason::Unsupported, message));
+        }
         let reply = self.ask(Request::Bind { api, seed, row })?;
         Ok(Binding {
             source: reply.field("source")?,

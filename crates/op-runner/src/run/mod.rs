@@ -13,7 +13,7 @@ use self::progress::ProgressFile;
 use crate::result_file::write_output;
 use crate::{
     Earlier, Error, Job, Outcome, ResultFile, Runner, Settings, Summary, SystemUnderTest, Task,
-    choose, validation_csv,
+    choose, framework, validation_csv,
 };
 
 /// What [`run`] reports on its way.
@@ -28,7 +28,7 @@ pub enum Event<'a> {
     Finished(&'a Outcome),
 }
 
-/// Runs the table of `settings` on what `start` starts, such as [`PyTorch::start`](crate::PyTorch::start),
+/// Runs the table of `settings` on what `start` starts, such as [`start_framework`](crate::start_framework),
 /// and writes the files that the settings name. The table and those files are checked first.
 ///
 /// # Errors
@@ -44,7 +44,11 @@ pub fn run<S: SystemUnderTest>(
     outputs::check(settings)?;
     let earlier = settings.rerun.as_deref().map(Earlier::read).transpose()?;
 
-    let system = match start(settings) {
+    let framed = Settings {
+        framework: Some(framework::of_run(&tables, settings)?),
+        ..settings.clone()
+    };
+    let system = match start(&framed) {
         // A table can be validated, in part, with nothing installed.
         Err(Error::NotInstalled(cause)) if settings.task == Task::Validate => {
             warn(&format!("API signatures were not checked: {cause}"));

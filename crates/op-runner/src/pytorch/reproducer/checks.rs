@@ -71,7 +71,7 @@ fn hook(example: &Counterexample, expected: &Expected) -> String {
     format!("plugins.judge({api}, leg.outputs, [{goldens}])")
 }
 
-fn comparison(it: &Comparison) -> String {
+pub(super) fn comparison(it: &Comparison) -> String {
     let subject = match it.subject {
         Subject::Output(index) => format!("leg.outputs[{index}]"),
         Subject::Input(index) => format!("flatten(leg.slots)[{index}]"),

@@ -8,16 +8,24 @@ use crate::pytorch::installation::modules;
 
 /// Each uses only those before it. No two may define the same name.
 const SHARED: &[(&str, &str)] = modules!(
-    "wire" "plugins" "outputs" "widening" "compiling" "contract" "randomness" "methods"
+    "wire" "plugins" "outputs" "widening" "compiling" "contract" "randomness" "elements" "methods"
     "reproducing" "runtimes/interface" "runtimes/exporting" "runtimes/__init__"
     "runtimes/on_onnxruntime" "runtimes/on_iree"
     "rounding" "choices" "margins" "model/leaves" "model/subject" "model/expectation" "model/legs"
     "model/loading" "model/on_runtime" "model/checking" "runtimes/finding"
 );
+pub(super) const OF_TENSORFLOW: &[(&str, &str)] = modules!(
+    "wire" "plugins" "tensorflow/elements" "methods" "tensorflow/legs" "tensorflow/reproducing"
+);
 
 /// The imports and the definitions that `text` needs, with those that they need in turn.
 pub(crate) fn needed_by(text: &str) -> (BTreeSet<String>, String) {
-    let statements = SHARED.iter().flat_map(|(_, source)| statements(source));
+    needed_from(SHARED, text)
+}
+
+/// The same out of other `modules`.
+pub(super) fn needed_from(modules: &[(&str, &str)], text: &str) -> (BTreeSet<String>, String) {
+    let statements = modules.iter().flat_map(|(_, source)| statements(source));
     let (imports, mut left): (Vec<_>, Vec<_>) = statements
         .enumerate()
         .partition(|(_, it)| it.starts_with("import ") || it.starts_with("from "));
@@ -83,9 +91,11 @@ mod tests {
 
     #[test]
     fn no_name_is_defined_twice() {
-        let all = SHARED.iter().flat_map(|(_, source)| statements(source));
-        let names = all.map(name).filter(|it| !matches!(*it, "import" | "from"));
-        assert_eq!(names.duplicates().collect_vec(), [""; 0]);
+        for modules in [SHARED, OF_TENSORFLOW] {
+            let all = modules.iter().flat_map(|(_, source)| statements(source));
+            let names = all.map(name).filter(|it| !matches!(*it, "import" | "from"));
+            assert_eq!(names.duplicates().collect_vec(), [""; 0]);
+        }
     }
 
     #[test]

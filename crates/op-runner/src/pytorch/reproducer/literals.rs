@@ -6,7 +6,7 @@ use tensor_compare::{DType, Value};
 
 use crate::{Array, Sample};
 
-pub(super) fn slots(sample: &Sample) -> String {
+pub(super) fn slots(sample: &Sample, tensor: fn(&TensorSpec, &[u8]) -> String) -> String {
     let mut storages = sample.storages.iter();
     let lines = sample.case.slots.iter().map(|slot| {
         let tensors = slot.tensors().iter().zip(&mut storages);
@@ -22,7 +22,7 @@ pub(super) fn slots(sample: &Sample) -> String {
     lines.collect()
 }
 
-fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
+pub(super) fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
     let (dtype, shape, strides, offset) = (spec.dtype, &spec.shape, &spec.strides, spec.offset);
     let values = dtype.decode(storage).map(|it| number(it, dtype)).join(", ");
     let flat = format!("torch.tensor([{values}], dtype={})", torch_dtype(dtype));
@@ -30,6 +30,18 @@ fn tensor(spec: &TensorSpec, storage: &[u8]) -> String {
         _ if spec.is_view() => format!("{flat}.as_strided({shape:?}, {strides:?}, {offset})"),
         1 => flat,
         _ => format!("{flat}.reshape({shape:?})"),
+    }
+}
+
+/// The same for NumPy.
+pub(super) fn array(spec: &TensorSpec, storage: &[u8]) -> String {
+    let (dtype, shape, strides, offset) = (spec.dtype, &spec.shape, &spec.strides, spec.offset);
+    let values = dtype.decode(storage).map(|it| number(it, dtype)).join(", ");
+    match spec.is_view() {
+        true => format!(
+            "view_of(array_of([{values}], \"{dtype}\", [-1]), {shape:?}, {strides:?}, {offset})"
+        ),
+        false => format!("array_of([{values}], \"{dtype}\", {shape:?})"),
     }
 }
 

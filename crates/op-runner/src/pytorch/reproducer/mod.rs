@@ -3,6 +3,9 @@
 mod checks;
 pub(super) mod library;
 mod literals;
+pub(super) mod tensorflow;
+
+use std::collections::BTreeSet;
 
 use e2e_switches::{CompileBackend, Leg, LegSettings, Runtime};
 use itertools::{Itertools, chain};
@@ -11,7 +14,7 @@ use op_cases::Literal;
 use super::installation::Installation;
 use super::protocol::Repeats;
 use super::runtime::Target;
-use crate::Counterexample;
+use crate::{Counterexample, Settings};
 
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
 pub(super) const OPENING: &str = "\
@@ -27,14 +30,6 @@ const IMPORTS: [&str; 3] = ["from math import inf, nan", "import math", "import 
 
 pub(super) fn script(installation: &Installation, example: &Counterexample) -> Option<String> {
     let leg = installation.leg_settings(example.leg)?;
-    let (name, version) = (&example.name, &installation.environment.version);
-    let mut about = format!("{name}, {} leg, PyTorch {version}", leg.leg);
-    if let (Leg::Runtime, Some(it)) = (leg.leg, &installation.environment.runtime) {
-        about += &format!(", {} {} on {}", it.name, it.version, it.device);
-    }
-    let comments = [about, example.failure.to_string()];
-    let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
-
     let main = chain!(
         setup(installation, &leg),
         calls(installation, &leg, example)
@@ -47,11 +42,43 @@ pub(super) fn script(installation: &Installation, example: &Counterexample) -> O
     case += &format!("def main():\n{main}");
     let (mut imports, library) = library::needed_by(&case);
     imports.extend(IMPORTS.map(String::from));
+    Some(assembled(installation, example, &case, &imports, &library))
+}
+
+fn assembled(
+    installation: &Installation,
+    example: &Counterexample,
+    case: &str,
+    imports: &BTreeSet<String>,
+    library: &str,
+) -> String {
+    let (tested, leg) = (&installation.environment, example.leg);
+    let mut about = format!(
+        "{}, {leg} leg, {} {}",
+        example.name, tested.name, tested.version
+    );
+    if let (Leg::Runtime, Some(it)) = (leg, &tested.runtime) {
+        about += &format!(", {} {} on {}", it.name, it.version, it.device);
+    }
+    let comments = [about, example.failure.to_string()];
+    let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
     let (comments, imports) = (comments.join("\n"), imports.iter().join("\n"));
-    Some(format!(
+    format!(
         "{OPENING}\n{comments}\n{imports}\n\n\n{case}\n\n\n\
          # The rest is op-test's own code for these checks.\n\n\n{library}\n\n\nmain()\n"
-    ))
+    )
+}
+
+/// The lines that load the run's plugins, if it has any.
+fn plugins(settings: &Settings) -> Option<String> {
+    let paths = settings
+        .plugins
+        .iter()
+        .filter_map(|it| it.canonicalize().ok());
+    let mut paths = paths.map(|path| Literal::Str(path.display().to_string()));
+    let paths = paths.join(", ");
+    (!settings.plugins.is_empty())
+        .then(|| format!("global plugins\n    plugins = Plugins([{paths}])"))
 }
 
 /// What a worker does before its first case.
@@ -65,17 +92,7 @@ pub(super) fn setup(installation: &Installation, leg: &LegSettings) -> Vec<Strin
         lines.push("global torch_npu\n    import torch_npu".into());
         lines.push("use_full_precision_on_ascend()".into());
     }
-    if !settings.plugins.is_empty() {
-        let paths = settings
-            .plugins
-            .iter()
-            .filter_map(|it| it.canonicalize().ok());
-        let paths = paths.map(|path| Literal::Str(path.display().to_string()));
-        lines.push(format!(
-            "global plugins\n    plugins = Plugins([{}])",
-            paths.format(", ")
-        ));
-    }
+    lines.extend(plugins(settings));
     if settings.deterministic_level > 0 {
         lines.push("torch.use_deterministic_algorithms(True)".into());
     }
@@ -101,7 +118,10 @@ fn calls(installation: &Installation, leg: &LegSettings, example: &Counterexampl
     for (index, sample) in example.samples.iter().enumerate() {
         let upstream = sample.upstream.filter(|_| is_backward);
         let upstream = upstream.map_or(Literal::None, |it| Literal::Int(it.into()));
-        lines.push(format!("inputs = [\n{}    ]", literals::slots(sample)));
+        lines.push(format!(
+            "inputs = [\n{}    ]",
+            literals::slots(sample, literals::tensor)
+        ));
         if index == 0 {
             lines.push(format!("function = {function}"));
             lines.push(format!(

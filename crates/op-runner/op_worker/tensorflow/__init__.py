@@ -1,0 +1,1 @@
+"""The worker for TensorFlow. Nothing here may import PyTorch."""
