@@ -77,7 +77,7 @@ fn a_script_fails_for_as_long_as_the_fault_is_there() {
     let (suite, names) = (faulty(), ["gradient", "input", "size", "variable"]);
     let options = format!("-d --seed 1 --plugin faults.py -t {}", names.join(","));
     let run = suite.in_python(PYTHON, "shrink", &options).exited_with(1);
-    let note = "dynamic still fails with inputs of [[1, 1]]";
+    let note = "dynamic still fails with inputs of [[1]]";
     assert_eq!(case(&run, "gradient")["notes"][0], note);
     for name in names {
         let failed = suite.script(PYTHON, name).exited_with(1);

@@ -27,7 +27,7 @@ def slightly_large(right, x):
 
 @plant(tf.math, "expm1")
 def cancels(right, x):
-    return tf.where(tf.abs(x) < 1e-3, tf.raw_ops.Exp(x=x) - 1, right(x))
+    return tf.where(tf.abs(x) < 1e-3, (2 * tf.raw_ops.Exp(x=x) - 2) / 2, right(x))
 
 
 @plant(tf.linalg, "matmul")

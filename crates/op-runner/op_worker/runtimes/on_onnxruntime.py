@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from typing import Any
 
 import torch
@@ -31,7 +32,7 @@ class OnnxRuntime:
             try:
                 return list(map(_from_ort, session.run_with_ort_values(None, feeds)))
             except Exception as error:
-                if "NOT_IMPLEMENTED" in str(error):
+                if re.search("NOT_IMPLEMENTED|type is not supported", str(error)):
                     raise NotImported(describe(error)) from error
                 raise
 

@@ -26,8 +26,12 @@ class Evaluator:
 
         def run(inputs: list[torch.Tensor]) -> list[torch.Tensor]:
             pairs = zip(model.graph.input, inputs, strict=True)
-            with numpy.errstate(all="ignore"):
-                outputs = evaluator.run(None, {it.name: as_array(x) for it, x in pairs})
+            try:
+                with numpy.errstate(all="ignore"):
+                    outputs = evaluator.run(None, {it.name: as_array(x) for it, x in pairs})
+            except Exception as error:
+                # It fails on many a valid graph, so this is no evidence against one.
+                raise NotImported(describe(error)) from error
             arrays = map(numpy.asarray, outputs)
             return [
                 copied_from(it.tobytes(), getattr(torch, it.dtype.name), list(it.shape))

@@ -39,6 +39,9 @@ class Margins:
                 margins.append(reach)
                 continue
             is_narrow, unit = limits_of(plain).bits < 32, float(limits_of(plain).eps) / 2
+            # Many operators have no kernel for float64, or give float32 whatever they get.
+            if terms > 1 and golden.dtype == plain.dtype and limits_of(plain).bits < 64:
+                error = error + unit * _typical(golden)
             margin = 1.25 * reach + (
                 2 * unit * slope + 8 * error if is_narrow else 16 * unit * slope + 32 * error
             )
@@ -138,8 +141,12 @@ def _for_another_order(golden: Array, error: Array, share: float) -> Array:
     sizes, errors = _finite(np.abs(widest(golden))).ravel(), error.ravel()
     by_size, elsewhere = sizes.argsort(), np.empty_like(sizes)
     elsewhere[by_size] = np.maximum.accumulate(errors[by_size])
-    margin: Array = share * (sizes + np.median(sizes) / 8) * (errors > 0) + 4 * elsewhere
+    margin: Array = share * (sizes + _typical(golden) / 8) * (errors > 0) + 4 * elsewhere
     return margin.reshape(error.shape)
+
+
+def _typical(array: Array) -> float:
+    return float(np.median(_finite(np.abs(widest(array))))) if array.size else 0
 
 
 def _finite(array: Array) -> Array:
