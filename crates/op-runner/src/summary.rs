@@ -79,7 +79,7 @@ impl Summary {
         });
         let caveat = match self.environment {
             Some(_) => "",
-            None => " (without PyTorch, API signatures were not checked)",
+            None => " (without the framework, API signatures were not checked)",
         };
         let [_, invalid, valid] = self.counts();
         errors

@@ -28,6 +28,7 @@ Examples:
   op-test e2e -i cases.csv --validate
   op-test e2e -i cases.csv -c -d --backend cpu --junit results.xml
   op-test e2e -i cases.csv -c -d --backend cpu --rerun fail
+  op-test e2e -i cases.csv --runtime iree-vulkan
   op-test e2e -i cases.csv --no-prof --dump in,golden --manual-data-dirs saved",
 };
 pub(crate) const SHRINK: TtkCommand = TtkCommand {

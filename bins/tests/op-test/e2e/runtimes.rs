@@ -89,6 +89,24 @@ fn a_script_fails_for_as_long_as_the_fault_is_there() {
 
 #[test]
 #[ignore = "needs PyTorch, IREE and lavapipe"]
+fn a_type_that_the_device_lacks_is_found_inside_a_graph() {
+    let suite = Suite::new(&[
+        "inside|(x0.double() * 3).cumsum(0).float()|(4,)|'fp32'",
+        "shape|x0.reshape(2, 2).sum(0)|(4,)|'fp32'",
+    ]);
+    let lacking = "from op_worker.runtimes import finding\n\
+        right = finding.runtime_of\n\
+        lacks = {'refused': {'float64': 'it lacks that', 'int64': 'it lacks that'}}\n\
+        finding.runtime_of = lambda target: right(target | lacks)\n";
+    fs::write(suite.path("lacking.py"), lacking).unwrap();
+    let run = on(&suite, "e2e", "iree-vulkan --plugin lacking.py");
+    assert_eq!(verdicts(&run), ["inside SKIP", "shape PASS"]);
+    let skip = &case(&run, "inside")["legs"][0]["skip"];
+    assert_eq!(skip["message"], "the graph has float64, and it lacks that");
+}
+
+#[test]
+#[ignore = "needs PyTorch, IREE and lavapipe"]
 fn what_is_missing_is_named() {
     let suite = Suite::new(&[ABS]);
     for (run, named) in [

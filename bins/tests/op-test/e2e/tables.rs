@@ -14,7 +14,7 @@ fn without_pytorch_a_table_is_validated_in_part() {
     t.csv:2: typo: CELL_INVALID: tensor_view_shapes: expected `,` or `)`, found the end of the cell
     t.csv:2: typo: CELL_INVALID: tensor_dtypes: expected a Python literal (text goes in quotes), found `fp32`
     t.csv:2: typo: CELL_INVALID: input_data_ranges: expected a value, found the end of the cell
-    1 valid, 1 invalid (without PyTorch, API signatures were not checked)
+    1 valid, 1 invalid (without the framework, API signatures were not checked)
     ");
     let start =
         "testcase_name,api_name,status,fail_reason\nabs,torch.abs,VALID,\ntypo,torch.abs,INVALID,";

@@ -137,3 +137,30 @@ impl Target {
             .extend(dtypes.iter().map(|&it| (it, cause.to_owned())));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every driver of this GPU has 16-bit types, and not every one has 8 or 64 bits.
+    #[test]
+    fn a_type_that_the_target_would_get_wrong_is_refused() {
+        let report = "GPU0:
+            apiVersion = 1.3.277
+            vendorID   = 0x5143
+            deviceID   = 0x43050a01
+            deviceType = PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+            deviceName = Adreno (TM) 740
+            deviceUUID = 01020304-0506-0708-090a-0b0c0d0e0f10";
+        let gpu = &vulkan_target::read_report(report).unwrap()[0];
+        let mut target = Target::new(Runtime::IreeVulkan);
+        target.aim_at(gpu, Release::NEWEST).unwrap();
+        for dtype in ["bool", "int8", "float64", "int64"] {
+            assert!(target.refused[dtype].contains("Adreno"), "{dtype}");
+        }
+        assert!(
+            !target.refused.contains_key("float16") && !target.refused.contains_key("bfloat16")
+        );
+        assert_eq!(target.uri, "vulkan://GPU-0102030405060708090a0b0c0d0e0f10");
+    }
+}

@@ -103,6 +103,6 @@ mod tests {
         let (imports, text) = needed_by("require(binary(x, [1]))");
         assert!(imports.contains("import torch") && !imports.contains("import runpy"));
         let names = text.split("\n\n\n").map(name).join(" ");
-        assert_eq!(names, "binary _pairs _too_many require");
+        assert_eq!(names, "elements_of binary _pairs _too_many require");
     }
 }
