@@ -128,6 +128,7 @@ impl Session<'_> {
         let (results, is_random): (Vec<Given>, bool) =
             (reply.field("results")?, reply.field("is_random")?);
         let (arrays, mut margins) = (reply.arrays()?, Margins::default());
+        margins.may_measure = piece.is_some() || self.measures_model;
         let tensors = arrays.iter().tuples();
         for (at, (given, (found, golden, plain))) in results.iter().zip(tensors).enumerate() {
             let mut against = |tensor, third| margins.compare(self, at, tensor, golden, third);
@@ -159,9 +160,12 @@ impl Session<'_> {
     }
 }
 
-/// A piece's measured margins, with the reference as a yardstick and without.
 #[derive(Default)]
-struct Margins([Option<Vec<Array>>; 2]);
+struct Margins {
+    may_measure: bool,
+    /// With the reference as a yardstick, and without.
+    measured: [Option<Vec<Array>>; 2],
+}
 
 impl Margins {
     /// Measuring takes some sixty calls, so it waits until the tensors alone give a failure.
@@ -178,11 +182,11 @@ impl Margins {
             report.map_err(|cause| Failure::new("COMPARE_FAILURE", cause))
         };
         let first = by(None)?;
-        if first.passed() {
+        if first.passed() || !self.may_measure {
             return Ok(first);
         }
         let is_itself = third.is_none();
-        let all = match &mut self.0[usize::from(is_itself)] {
+        let all = match &mut self.measured[usize::from(is_itself)] {
             Some(all) => all,
             none => none.insert(session.ask(Step::Margins { is_itself })?.arrays()?),
         };

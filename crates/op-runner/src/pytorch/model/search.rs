@@ -22,6 +22,8 @@ pub(super) struct Search<'a, 'b> {
     notes: &'b mut Vec<String>,
     /// The number of calls in each trial.
     draws: usize,
+    /// Whether the model's values could not be compared one by one.
+    has_own_numbers: bool,
 }
 
 impl<'a, 'b> Search<'a, 'b> {
@@ -35,25 +37,18 @@ impl<'a, 'b> Search<'a, 'b> {
             way,
             notes,
             draws: 1,
+            has_own_numbers: false,
         }
     }
 
     pub(super) fn run(&mut self) -> Result<Option<Found>, Error> {
-        let (draws, mut has_own_numbers) = (self.session.outputs.draws, false);
-        let whole = match self.session.trial(self.way, None, draws)? {
-            Trial::Untested(cause) => return Err(super::unproven(&cause)),
-            Trial::Wrong(fault) => Some(fault),
-            Trial::Right => None,
-            Trial::AlikeInDistribution => {
-                has_own_numbers = true;
-                self.note("its random numbers are not the CPU's, and were judged by distribution");
-                None
-            }
-        };
-        self.draws = whole.as_ref().map_or(1, |it| it.draws);
-        let mut small = None;
+        let (mut whole, mut small) = (self.whole(false)?, None);
         if whole.as_ref().is_none_or(|it| it.has_results) {
-            small = self.in_pieces(has_own_numbers)?;
+            small = self.in_pieces()?;
+            // A model's margins take minutes to measure, so they wait until no piece is at fault.
+            if whole.is_some() && small.is_none() {
+                whole = self.whole(true)?;
+            }
         }
         if let (Some(whole), None) = (&whole, &small) {
             small = self.by_halves(whole)?;
@@ -61,11 +56,29 @@ impl<'a, 'b> Search<'a, 'b> {
         Ok((whole.is_some() || small.is_some()).then_some(Found { whole, small }))
     }
 
+    fn whole(&mut self, measures: bool) -> Result<Option<Fault>, Error> {
+        self.session.measures_model = measures;
+        let draws = self.session.outputs.draws;
+        match self.session.trial(self.way, None, draws)? {
+            Trial::Untested(cause) => return Err(super::unproven(&cause)),
+            Trial::Wrong(fault) => {
+                self.draws = fault.draws;
+                return Ok(Some(fault));
+            }
+            Trial::Right => {}
+            Trial::AlikeInDistribution => {
+                self.has_own_numbers = true;
+                self.note("its random numbers are not the CPU's, and were judged by distribution");
+            }
+        }
+        Ok(None)
+    }
+
     /// Each piece gets the CPU's values, so no rounding builds up, and no later layer hides a fault.
-    fn in_pieces(&mut self, has_own_numbers: bool) -> Result<Option<Fault>, Error> {
+    fn in_pieces(&mut self) -> Result<Option<Fault>, Error> {
         let nodes = &self.session.operators;
         let (mut end, mut sets, mut first) = (nodes.len(), tilings(nodes), None);
-        if has_own_numbers {
+        if self.has_own_numbers {
             sets.push(tiling(nodes, usize::MAX, 0));
         }
         // These draw from one stream, so they are judged as one.
@@ -103,7 +116,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if piece.len() == 1 {
             return Ok(fault);
         }
-        match self.shows(&fault, &[piece.clone()])? {
+        match self.shows(&fault, std::slice::from_ref(&piece))? {
             Some(alone) => self.shrink(alone),
             // The fault depends on what else is in the graph.
             None => self.bisect(fault, |count| before(set, piece[count])),

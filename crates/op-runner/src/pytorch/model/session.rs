@@ -104,6 +104,8 @@ pub(super) struct Session<'a> {
     /// The operators that Dynamo leaves outside its graphs.
     pub(super) eager: Vec<String>,
     pub(super) compilations: usize,
+    /// Whether margins are measured for the model, as they always are for a piece.
+    pub(super) measures_model: bool,
 }
 
 impl<'a> Session<'a> {
@@ -124,6 +126,7 @@ impl<'a> Session<'a> {
             graphs: 0,
             eager: Vec::new(),
             compilations: 0,
+            measures_model: false,
         };
         let loaded = session.load();
         session.unless_stopped()?;
