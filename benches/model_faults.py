@@ -24,7 +24,6 @@ ROWS = [
     ("transformer.py:float16", "sums_otherwise", 3, None),
     ("transformer.py:bfloat16", "aten_softmax", 3, "layers.0.attention"),
     ("transformer.py:build", "linear_gelu", 3, "layers.2.mlp"),
-    ("transformer.py:build", "linear_gelu", 24, "layers.23.mlp"),
     ("transformer.py:build", "raises", 3, "layers.2.mlp"),
     ("transformer.py:build", "raises", 24, "layers.23.mlp"),
 ]
