@@ -16,5 +16,5 @@ class Block(nn.Module):
 
 
 def build() -> tuple[nn.Module, tuple[torch.Tensor]]:
-    blocks = OrderedDict(first=Block(), second=Block(), third=Block())
+    blocks = OrderedDict[str, nn.Module](first=Block(), second=Block(), third=Block())
     return nn.Sequential(blocks).eval(), (torch.randn(4, 16),)
