@@ -6,6 +6,7 @@ mod compare;
 mod e2e;
 mod explain;
 mod help;
+mod hunt;
 mod limits;
 mod model;
 mod with_data;
