@@ -4,10 +4,12 @@
 #![cfg(unix)]
 
 mod action;
+mod guides;
 mod help;
 mod paths;
 mod stored;
 mod streams;
+mod typing;
 mod walk_throughs;
 
 use std::path::{Path, PathBuf};
