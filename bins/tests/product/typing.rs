@@ -93,4 +93,3 @@ fn fits(shown: &[String], printed: &[String]) -> bool {
         Some((first, rest)) => printed.first() == Some(first) && fits(rest, &printed[1..]),
     }
 }
-
