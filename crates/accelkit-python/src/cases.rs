@@ -34,14 +34,13 @@ pub(crate) struct Case {
 
 impl From<&Outcome> for Case {
     fn from(outcome: &Outcome) -> Self {
-        let reasons = [outcome.failures(), outcome.skips(), outcome.notes.clone()].concat();
         Self {
             name: outcome.testcase_name.clone(),
             place: outcome.place.clone(),
             status: outcome.status.to_string(),
             known_failure: outcome.known_failure.clone(),
             seed: outcome.seed,
-            reasons: reasons.iter().map(|it| printable(it).to_string()).collect(),
+            reasons: [outcome.failures(), outcome.skips(), outcome.notes.clone()].concat(),
             reproducer: outcome.reproducer.clone(),
             printed: outcome.printed.clone(),
         }

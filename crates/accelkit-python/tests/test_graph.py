@@ -83,6 +83,7 @@ def test_advice_names_a_graphs_layers():
         (lambda g, x: g.conv(x, 8, 9, padding="valid", name="wide"), "a kernel that fits.*wide"),
         (lambda g, x: g.conv(x, 8, stride=0), "stride"),
         (lambda g, x: g.conv(x, 8, -1), "conv_0.*-1"),
+        (lambda g, x: g.conv(x, 8, (1, 2, 3)), "height and width"),
         (lambda g, x: g.conv(x, -8), "sizes"),
         (lambda g, x: g.conv(x, 8, padding="full"), "same, valid"),
         (lambda g, x: g.add(x, g.input([1, 3, 3, 3])), "ADD"),

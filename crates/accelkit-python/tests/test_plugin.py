@@ -82,6 +82,12 @@ def test_collecting_starts_no_pytorch(project):
     assert not (project.path / "starts").exists()
 
 
+def test_a_name_stays_on_its_line(project):
+    project.makefile(".csv", odd=TABLE.replace("sine,", '"a\n::error::b",'))
+    result = project.runpytest_subprocess("--collect-only", "-q", "--op-test=odd.csv")
+    assert r"odd.csv::a\n::error::b" in result.outlines
+
+
 def test_a_run_that_compares_nothing_fails(project):
     result = project.runpytest_subprocess(
         "--op-test-args=--backend cpu", "tables/ops.csv::integers"

@@ -223,7 +223,10 @@ def _axes(x: Tensor, axes: Sequence[int]) -> list[int]:
 
 
 def _pair(value: Pair) -> Sequence[int]:
-    return value if isinstance(value, tuple | list) else (value, value)
+    pair = value if isinstance(value, tuple | list) else (value, value)
+    if len(pair) != 2:
+        raise _native.Error(f"expected one number, or height and width, found {value}")
+    return pair
 
 
 def _check_choice(found: str, *choices: str) -> None:

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from accelkit._native import Case
 
 
+def printable(text: str) -> str:
+    """A table's text, with nothing in it that a terminal or a CI runner would act on."""
+    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in text)
+
+
 class Batch:
     """Rows that share workers. They run in the background, and each test waits for its own."""
 
@@ -59,7 +64,7 @@ class TableFile(pytest.File):
             self.warn(ToolWarning(warning))
         seen: Counter[str] = Counter()
         for case in cases:
-            seen[name := case["name"]] += 1
+            seen[name := printable(case["name"])] += 1
             name += f"[{seen[name]}]" if seen[name] > 1 else ""
             yield Row.from_parent(self, name=name, case=case)
 
@@ -101,9 +106,9 @@ class Row(pytest.Item):
             return
         self.add_report_section("call", "stdout", outcome["printed"])
         if outcome["status"] == "SKIP":
-            self.skip("; ".join(outcome["reasons"]))
+            self.skip(printable("; ".join(outcome["reasons"])))
         elif outcome["status"] == "XFAIL":
-            pytest.xfail(outcome["known_failure"] or "")
+            pytest.xfail(printable(outcome["known_failure"] or ""))
         elif outcome["status"] != "PASS":
             pytest.fail(self.failure(outcome), pytrace=False)
 
@@ -117,7 +122,7 @@ class Row(pytest.Item):
         if outcome["reproducer"]:
             lines.append(f"reproducer: {outcome['reproducer']}")
         again = shlex.join(["op-test", "shrink", *self.parent.args, *chosen])
-        return "\n".join([*lines, f"again: {again}"])
+        return "\n".join(map(printable, [*lines, f"again: {again}"]))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         line = self.case["place"].rpartition(":")[2]
