@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use e2e_switches::{Remote, Request};
-use op_runner::{Event, Mode, Outcome, PyTorch, Settings, Task};
+use op_runner::{Event, Mode, Outcome, PyTorch, Settings, Task, start_framework};
 use plain_text::printable;
 use pyo3::prelude::*;
 
@@ -90,7 +90,7 @@ impl Table {
         let (stop, (sender, news)) = (Arc::clone(&settings.stop), mpsc::channel());
         let thread = thread::spawn(move || {
             let send = |news| drop(sender.send(news));
-            let ended = op_runner::run(&settings, PyTorch::start, |event| match event {
+            let ended = op_runner::run(&settings, start_framework, |event| match event {
                 Event::Warning(warning) => send(Ok(News::Warning(printable(warning).to_string()))),
                 Event::Finished(outcome) => send(Ok(News::Finished(outcome.into()))),
                 _ => {}
