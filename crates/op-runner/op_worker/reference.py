@@ -21,6 +21,15 @@ _CUSTOM = re.compile(r"torch\.ops\.(?!aten\.|prims\.)(\w+)\.(\w+)|torch_(npu)\.(
 _NOT_UNIQUE = re.compile(r"[._](svd|eigh?|eigvals)\b")
 # A chain that asks for the limits of a tensor's type is another function in a wider one.
 _OWN_LIMITS = re.compile(r"finfo\((?!torch\.)")
+_FOURIER = re.compile(r"fft[2n]?\(")
+
+
+def _spread_error(result: torch.Tensor) -> float:
+    """A fast Fourier transform spreads its error over all elements, also those that cancel to 0."""
+    if not is_inexact(result) or torch.finfo(result.dtype).bits < 32:
+        return 0
+    sizes = result.detach().abs().double().nan_to_num(0, 0)
+    return 16 * torch.finfo(result.dtype).eps * float(sizes.square().mean().nan_to_num().sqrt())
 
 
 def custom_operators(text: str) -> set[str]:
@@ -156,7 +165,10 @@ class Reference:
         def run(slots: list[Any]) -> list[torch.Tensor]:
             return self.run(slots[:-1], upstream=slots[-1])
 
-        return margins_of(run, [*self.slots, upstream], failure is None, is_itself, found)
+        margins = margins_of(run, [*self.slots, upstream], failure is None, is_itself, found)
+        if _FOURIER.search(self.case.program.text):
+            return [it + _spread_error(own) for it, own in zip(margins, self.results, strict=True)]
+        return margins
 
     def breach(self, found: Aftermath, earlier: list[torch.Tensor]) -> Message | None:
         """The first thing that a leg did wrong, apart from its values."""

@@ -74,7 +74,9 @@ fn a_fault_is_put_down_to_its_culprit_and_a_crash_fails_one_case() {
 #[ignore = "needs PyTorch, ONNX Runtime, IREE and lavapipe"]
 fn a_script_fails_for_as_long_as_the_fault_is_there() {
     for (runtime, operator) in [("onnxruntime", "tanh"), ("iree-vulkan", "floor")] {
-        let suite = Suite::new(&[&format!("it|x0.{operator}().abs()|(2,)|'fp32'")]);
+        let suite = Suite::new(&[&format!(
+            "it|x0.{operator}().abs()|(2,)|'fp32'||((0.1, 0.9),)"
+        )]);
         fs::write(suite.path("faults.py"), FAULTS).unwrap();
         let run = on(&suite, "shrink", &format!("{runtime} --plugin faults.py")).exited_with(1);
         let wanted =

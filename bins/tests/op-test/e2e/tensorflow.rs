@@ -155,3 +155,41 @@ fn a_mixed_table_runs_one_framework_at_a_time() {
     );
     assert_eq!(names, ["ours", "theirs"]);
 }
+
+#[test]
+#[ignore = "needs TensorFlow"]
+fn views_hooks_and_replay_work_as_for_pytorch() {
+    let suite = Suite::of_text(
+        "testcase_name|api_name|tensor_view_shapes|tensor_dtypes|golden_api|tensor_storage_shapes|tensor_view_strides|tensor_view_offsets
+         hooked|tf.linalg.cholesky|(3, 3)|'fp32'
+         judged|tf.math.sin|(3,)|'fp32'
+         other|tf.math.cos|(3,)|'fp32'|tf.math.sin
+         view|tf.identity|(2, 2)|'bf16'||((9,),)|((1, 3),)|(1,)",
+    );
+    let hooks = "import numpy as np\n\
+        INPUTS = {'tf.linalg.cholesky': lambda x: [x @ x.T + np.eye(3, dtype=x.dtype)]}\n\
+        GOLDEN = {'tf.linalg.cholesky': np.linalg.cholesky}\n\
+        COMPARE = {'tf.math.sin': lambda outputs, goldens: f'no {outputs[0].dtype}'}\n";
+    fs::write(suite.path("hooks.py"), hooks).unwrap();
+    let wanted = [
+        "hooked PASS PASS",
+        "judged MISMATCH MISMATCH",
+        "other MISMATCH MISMATCH",
+        "view PASS PASS",
+    ];
+    let run = e2e(&suite, "-c --dl 1 --plugin hooks.py --dump in,out");
+    assert_eq!(verdicts(&run), wanted);
+    assert_eq!(
+        case(&run, "judged")["legs"][0]["failure"]["message"],
+        "no float32"
+    );
+    let dumped =
+        |name: &str| fs::read(suite.path(&format!("dump/view/{name}_0_bfloat16.bin"))).unwrap();
+    let storage = dumped("input");
+    let seen = [1, 4, 2, 5].map(|place| &storage[2 * place..][..2]);
+    assert_eq!(dumped("output_graph_cst"), seen.concat());
+
+    let saved = "--plugin hooks.py --manual-data-dirs saved";
+    e2e(&suite, &format!("{saved} --no-prof --dump in,golden")).exited_with(0);
+    assert_eq!(verdicts(&e2e(&suite, &format!("{saved} -c"))), wanted);
+}

@@ -30,7 +30,7 @@ class Iree:
     refused: dict[str, str]
 
     def load(self, model: Any) -> Session:
-        import iree.runtime as rt
+        import iree.runtime as rt  # type: ignore[import-untyped]
 
         dtypes = _computed_dtypes(model)
         for name in sorted(dtypes & self.refused.keys()):
@@ -75,7 +75,7 @@ def _computed_dtypes(model: Any) -> set[str]:
 
 def _imported(model: Any, folder: Path) -> Path:
     """Does what `iree-import-onnx` does."""
-    from iree.compiler.tools.import_onnx import __main__ as importer
+    from iree.compiler.tools.import_onnx import __main__ as importer  # type: ignore[import-untyped]
 
     source, program = folder / "graph.onnx", folder / "graph.mlir"
     source.write_bytes(model.SerializeToString())
@@ -87,7 +87,7 @@ def _imported(model: Any, folder: Path) -> Path:
 
 
 def _compiled_by_iree(program: Path, flags: list[str]) -> bytes:
-    from iree.compiler.tools.binaries import find_tool
+    from iree.compiler.tools.binaries import find_tool  # type: ignore[import-untyped]
 
     command = [find_tool("iree-compile"), program.name, *flags, "--mlir-disable-threading"]
     ended = subprocess.run(command, cwd=program.parent, capture_output=True)

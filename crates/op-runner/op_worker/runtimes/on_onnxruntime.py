@@ -13,7 +13,7 @@ from .interface import NotImported, Session, as_array, copied_from, dtype_of_onn
 
 class OnnxRuntime:
     def load(self, model: Any) -> Session:
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4

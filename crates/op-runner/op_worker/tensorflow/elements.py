@@ -47,4 +47,5 @@ def codes_of(output: Array) -> list[int]:
 
 
 def limits_of(output: Array) -> Any:
-    return ml_dtypes.finfo(output.dtype)
+    finfo: Any = ml_dtypes.finfo
+    return finfo(output.dtype)

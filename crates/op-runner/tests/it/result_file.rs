@@ -139,3 +139,25 @@ fn appending_to_other_columns_keeps_them_aside() {
     assert_eq!(fs::read_to_string(aside).unwrap(), "other,columns\n");
     assert_eq!(Earlier::read(&path).unwrap().seed("=b"), Some(9));
 }
+
+#[test]
+fn a_rerun_on_a_runtime_adds_its_columns_to_a_spreadsheets_file() {
+    let (_folder, path) = saved("");
+    add(&mut ResultFile::open(&path, &settings(""), &[]).unwrap());
+    let header = fs::read_to_string(&path).unwrap();
+    let header = header.lines().next().unwrap().replace(',', ";");
+    let (_folder, path) = saved(&format!(
+        "Monday\r\n{header}\r\n'=b;x;FAIL\r\n\r\na;\"x\r\n\";PASS"
+    ));
+
+    let mut rerun = settings("--runtime iree-cpu");
+    rerun.rerun = Some(path.clone());
+    let mut file = ResultFile::open(&path, &rerun, &[]).unwrap();
+    add(&mut file);
+    file.close().unwrap();
+    let merged = fs::read_to_string(&path).unwrap();
+    let top = format!("Monday\r\n{header};runtime_name;runtime_precision;runtime_cpu_perf_us\r\n");
+    let rows = merged.strip_prefix(&top).unwrap();
+    let end = ";9;1;iree-cpu;CELL_INVALID;\r\n\r\na;\"x\r\n\";PASS;;;\n";
+    assert!(rows.starts_with("'=b;") && rows.ends_with(end), "{rows}");
+}
