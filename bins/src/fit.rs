@@ -58,6 +58,8 @@ impl Question {
             other => other.into(),
         })?;
         warn_of_skipped(&fit, &options);
+        (fit.candidates())
+            .try_for_each(|it| setup::check_timings(&it.setup, &options, &self.budget))?;
 
         if let Some(vela) = &vela {
             let compile = |setup: &_| vela.compile(&board.job("model", model, setup, &options));

@@ -7,7 +7,9 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use npu_config::{Board, ConfigFile, Error, Optimise, Options, Profile, Resolution, Setup, Span};
+use npu_config::{
+    Board, Budget, ConfigFile, Error, Optimise, Options, Profile, Resolution, Setup, Span,
+};
 use vela_runner::Job;
 
 use crate::input::{self, Source};
@@ -85,10 +87,16 @@ pub struct BoardArg {
 impl BoardArg {
     /// `options` as `change` leaves them for the board, if there is one.
     pub fn apply(self, change: fn(Board, Options) -> Options, options: Options) -> Options {
-        match self.board {
-            Some(board) => change(board, options),
-            None => options,
+        let Some(board) = self.board else {
+            return options;
+        };
+        let (asked, options) = (options.arena_cache_size, change(board, options));
+        if let Some(size) = options.arena_cache_size.filter(|&it| Some(it) != asked) {
+            output::warn(format_args!(
+                "the arena size is cut to the cache of {board}, {size} bytes"
+            ));
         }
+        options
     }
 
     /// A board's sections are in no file that Vela could read.
@@ -153,6 +161,22 @@ pub fn checked(profile: Profile, options: &Options) -> Result<Setup> {
     let setup = new(profile, options)?;
     setup.caveats().iter().for_each(output::warn);
     Ok(setup)
+}
+
+/// Refuses to judge a latency by other timings than those in the files.
+pub fn check_timings(setup: &Setup, options: &Options, budget: &Budget) -> Result<()> {
+    let mut misreadings = setup.resolution().misreadings().iter();
+    match misreadings.find(|it| budget.latency_s.is_some() && !it.dropped.is_empty()) {
+        Some(lost) => {
+            let advice = "a latency cannot be judged until `npu-config lint --fix` repairs this";
+            Err(locate(
+                format_args!("{advice}: {lost}"),
+                lost.span.as_ref(),
+                options,
+            ))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Refuses an `output` that would replace the `model` or one of the files of `options`.

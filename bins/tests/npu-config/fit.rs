@@ -92,6 +92,7 @@ fn names_stay_text_in_the_plot_and_in_the_settings() {
     let folder = tempfile::tempdir().unwrap();
     let ini = include_str!("../../samples/npu-config/board.ini");
     let ini = ini.replace("System_Config.Board", "System_Config.<b>&$(x)");
+    let ini = ini.replace("offchipflash", "OffChipFlash");
     fs::write(folder.path().join("my.ini"), ini).unwrap();
     let line = "fit - --config my.ini --accelerator-config H128 --latency 1s --cpu-time 1ms --svg plot.svg";
     let model = include_bytes!("../../samples/conv-cost/classifier.tflite");

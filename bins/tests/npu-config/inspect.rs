@@ -30,10 +30,14 @@ fn dedicated() -> Imitation {
     }
 }
 
-/// Runs beside the samples, with `model` on standard input.
+/// Runs beside the samples, with `model` on standard input, for a firmware that has its custom operator.
 fn inspect(model: &Imitation, line: &str) -> Run {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/npu-config");
-    pipe_in(&samples, &format!("inspect - {line}"), &model.file())
+    pipe_in(
+        &samples,
+        &format!("inspect - --own-runtime {line}"),
+        &model.file(),
+    )
 }
 
 #[test]
@@ -87,7 +91,11 @@ fn each_option_that_is_given_is_checked() {
         (dedicated, "--memory-mode Dedicated_Sram", None),
         (large, "--memory-mode Dedicated_Sram", Some("cache")),
         (large, "--board nxp-imx93", Some("cache")),
-        (large, "--board nxp-imx93 --arena-cache-size 400K", None),
+        (
+            large,
+            "--board nxp-imx93 --arena-cache-size 400K",
+            Some("cache"),
+        ),
         (large, "--sram 1M", Some("dram_not_offered")),
         (large, "--flash 1M", Some("dram_not_offered")),
         (large, "--sram 1M --dram 1M", None),
@@ -124,6 +132,16 @@ fn each_option_that_is_given_is_checked() {
         let subjects = Vec::from_iter(mismatches.map(|it| it.get("room").unwrap_or(&it["kind"])));
         assert_eq!(json!(subjects), json!(expected.as_slice()), "{line}");
     }
+}
+
+#[test]
+fn a_custom_operator_is_a_mismatch_for_the_stock_runtime() {
+    let ask = |line| pipe_in(Path::new("."), line, &shared().file());
+    let report = ask("inspect - --sram 1M --format json")
+        .exited_with(1)
+        .json();
+    assert_eq!(report["mismatches"][0]["kind"], "runtime");
+    ask("inspect -").exited_with(0);
 }
 
 #[test]

@@ -93,6 +93,36 @@ fn a_search_takes_dram_only_if_it_is_offered() {
 }
 
 #[test]
+fn no_option_enlarges_the_cache_of_a_board() {
+    let project = Project::new(Numbers::Int8);
+    for (board, asked, size) in [
+        ("nxp-imx93", "2M", 384 << 10),
+        ("nxp-imx93", "96K", 96 << 10),
+        ("himax-we2", "2M", 2 << 20),
+    ] {
+        let options = format!("--board {board} --arena-cache-size {asked} --format json");
+        let json = run(&project, &format!("fit net.tflite --estimate {options}")).json();
+        assert_eq!(json["candidates"][0]["arena_cache_size"], size);
+    }
+}
+
+#[test]
+#[ignore = "needs vela"]
+fn a_latency_is_not_judged_while_vela_drops_a_timing() {
+    let project = Project::new(Numbers::Int8);
+    project.write("a.ini", include_str!("../../samples/npu-config/board.ini"));
+    let setup = "--accelerator-config Y256 --config a.ini --system-config Board \
+                 --memory-mode Shared_Sram --arena-cache-size 8M --latency 1s";
+    let ask = |command| run(&project, &format!("{command} net.tflite {setup}"));
+    for command in ["fit --estimate", "compile"] {
+        let said = ask(command).exited_with(2).stderr;
+        assert!(said.contains("error: a.ini:14:1: "), "{said}");
+    }
+    run(&project, "lint a.ini --fix --accelerator-config Y256").exited_with(0);
+    ask("fit --estimate").exited_with(0);
+}
+
+#[test]
 #[ignore = "needs vela"]
 fn a_latency_is_not_met_while_the_cpus_time_is_unknown() {
     let project = Project::new(Numbers::Int8WithFloatOutput);
@@ -327,22 +357,20 @@ mod with_data {
     /// The `tflite-micro` package refuses the first when compiled, and allocates the second.
     #[test]
     #[ignore = "needs vela and the data folder"]
-    fn each_command_says_if_tflite_micro_cannot_allocate_a_model() {
-        for (model, is_refused) in [("two_sigs", true), ("streaming", false)] {
+    fn a_model_that_tflite_micro_cannot_allocate_needs_another_runtime() {
+        for (model, code) in [("two_sigs", 1), ("streaming", 0)] {
             let project = published(&format!("composed/{model}"));
+            let ask = |line: &str| run(&project, &format!("{line} --board nuvoton-m55m1"));
             for command in [
                 "fit net.tflite --estimate",
                 "compile net.tflite",
-                "inspect net_vela_H64.tflite",
-                "emit tflm net_vela_H64.tflite",
+                "inspect net_vela_H256.tflite",
             ] {
-                let run = run(&project, &format!("{command} --board himax-we2")).exited_with(0);
-                assert_eq!(
-                    run.stderr.contains("first signature"),
-                    is_refused,
-                    "{run:?}"
-                );
+                let run = ask(command).exited_with(code);
+                assert_eq!(run.stderr.contains("first signature"), code == 1, "{run:?}");
+                ask(&format!("{command} --own-runtime")).exited_with(0);
             }
+            ask("emit tflm net_vela_H256.tflite").exited_with(2 * code);
         }
     }
 

@@ -98,11 +98,17 @@ impl Board {
     }
 
     /// `options` with the board's accelerator and file in place of their own, and with its system
-    /// config if they name none.
+    /// config if they name none. An arena size is cut to the board's dedicated cache, if it has one.
     pub fn narrow(self, options: Options) -> Options {
         let catalog = self.catalog();
         let system = catalog.system_configs().first().map(|it| it.name.clone());
+        let cache = catalog
+            .memory_modes()
+            .iter()
+            .find_map(|it| it.arena_cache_size);
+        let most = cache.map_or(i128::MAX, i128::from);
         Options {
+            arena_cache_size: options.arena_cache_size.map(|size| size.min(most)),
             accelerator: Some(self.accelerator().name().into()),
             config: Vec::from([ConfigFile::new(format!("{self}.ini"), catalog.ini())]),
             system_config: options.system_config.or(system),

@@ -171,7 +171,7 @@ impl Candidate {
             && self.excesses.iter().any(|missed| {
                 let both = expected(self, missed.resource).zip(expected(other, missed.resource));
                 match missed.resource {
-                    Resource::CpuOperators => family(self) == family(other),
+                    Resource::CpuOperators | Resource::Obstacles => family(self) == family(other),
                     _ if self.kind() != other.kind() => false,
                     Resource::Sram if is_crowded && least_sram as f64 > missed.limit => true,
                     _ => both.is_some_and(|(own, others)| others >= own),

@@ -69,6 +69,7 @@ pub(crate) const fn name_of(resource: Resource) -> &'static str {
         Resource::Dram => "DRAM",
         Resource::Latency => "latency",
         Resource::CpuOperators => "CPU time",
+        Resource::Obstacles => "TFLite Micro",
         _ => "arena",
     }
 }

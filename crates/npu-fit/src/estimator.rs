@@ -99,6 +99,7 @@ impl Estimator {
         };
         let mut usage = Usage::estimated(setup, cost.cycles[end], bytes);
         usage.cpu_operator_count = cost.cpu_operator_count;
+        usage.obstacle_count = self.runtime.obstacles(setup.accelerator().family()).len();
         usage.deployed(setup, &footprint)
     }
 

@@ -268,7 +268,8 @@ fn compare(a: &Candidate, b: &Candidate, budget: &Budget) -> Ordering {
     let needs_offer = |it: &Candidate| budget.dram_bytes == Some(0) && it.usage().dram_bytes > 0;
     (a.is_ruled_out().cmp(&b.is_ruled_out()))
         .then_with(|| needs_offer(a).cmp(&needs_offer(b)))
-        .then_with(|| by(&|it| overshoot(it, |it| !it.is_time())))
+        .then_with(|| by(&|it| overshoot(it, |it| it == Resource::Obstacles)))
+        .then_with(|| by(&|it| overshoot(it, |it| !it.is_time() && it != Resource::Obstacles)))
         .then_with(|| by(&|it| overshoot(it, |it| it == Resource::Latency)))
         .then_with(|| by(&|it| overshoot(it, Resource::is_time)))
         .then_with(|| class(a).cmp(&class(b)))

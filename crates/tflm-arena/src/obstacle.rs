@@ -17,6 +17,12 @@ pub enum Obstacle {
          another runtime"
     )]
     NoKernel(&'static str),
+    /// A custom operator has no kernel, and nothing says how much memory the firmware's own takes.
+    #[error(
+        "TFLite Micro has no kernel for a custom operator, so the model runs only with one of your \
+         own, for whose memory the arena has only an allowance"
+    )]
+    CustomOperator,
     /// A subgraph that nothing calls has work for the NPU, whose kernel asks for scratch.
     #[error(
         "TFLite Micro runs only the first signature, and cannot allocate a model with work for the \
@@ -38,8 +44,11 @@ pub fn obstacles(model: &Model, on_cpu: &[bool]) -> Vec<Obstacle> {
             let custom = operator.custom_name();
             if on_cpu.next() == Some(&false) || custom == Some("ethos-u") {
                 found.extend((span.last == 0).then_some(Obstacle::IdleSubgraph));
-            } else if custom.is_none() && Kernel::of(operator).is_none() {
-                found.insert(Obstacle::NoKernel(operator.name()));
+            } else if Kernel::of(operator).is_none() {
+                found.insert(match custom {
+                    Some(_) => Obstacle::CustomOperator,
+                    None => Obstacle::NoKernel(operator.name()),
+                });
             }
         }
     }

@@ -63,6 +63,7 @@ impl Compiled {
     pub fn usage(&self, setup: &Setup) -> Usage {
         let mut usage = Usage::reported(&self.summary, setup.layout());
         usage.cpu_operator_count = self.cpu_operator_count;
+        usage.obstacle_count = self.obstacles.len();
         usage.narrow_port_latency_s = self.narrow_port_latency_s();
         usage.deployed(setup, &self.footprint)
     }

@@ -51,6 +51,8 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
         Some(_) => Setup::new(args.profile, &options).map_err(|it| setup::error(&it, &options))?,
         None => setup::checked(args.profile, &options)?,
     };
+    let budget = args.budget.budget();
+    setup::check_timings(&setup, &options, &budget)?;
     let job = (args.board).job(stem.as_deref().unwrap_or("model"), &bytes, &setup, &options);
     let folder = args.output_dir.as_deref().or(args.model.parent());
     let folder = folder.unwrap_or(Path::new(""));
@@ -60,7 +62,7 @@ pub(crate) fn run(args: CompileArgs, format: Format) -> Result<Answer> {
     );
 
     let vela = vela?;
-    let report = Build::update(folder, &vela, &job, &args.budget.budget());
+    let report = Build::update(folder, &vela, &job, &budget);
     let report = report.map_err(|error| match error {
         Error::Config(_) | Error::Io { .. } => anyhow!(error),
         _ => anyhow!("{}: {error}", input::name(&args.model)),

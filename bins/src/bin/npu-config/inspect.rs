@@ -38,6 +38,10 @@ pub(crate) struct InspectArgs {
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Budget")]
     arena: Option<u64>,
 
+    /// The firmware has its own kernels or runtime, so pass a model that TFLite Micro cannot run
+    #[arg(long, help_heading = "Budget")]
+    own_runtime: bool,
+
     #[command(flatten)]
     setup: SetupArgs,
 }
@@ -53,6 +57,7 @@ pub(crate) fn run(args: InspectArgs, format: Format) -> Result<Answer> {
     let mut firmware = firmware.map_err(|error| setup::error(&error, &options))?;
     (firmware.sram_bytes, firmware.flash_bytes) = (args.sram, args.flash);
     (firmware.dram_bytes, firmware.arena_bytes) = (args.dram, args.arena);
+    firmware.own_runtime = args.own_runtime;
 
     let report = Inspection::new(&model, firmware);
     ensure!(

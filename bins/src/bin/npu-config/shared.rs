@@ -28,6 +28,10 @@ pub(crate) struct BudgetArgs {
     /// What all operators on the CPU take together; without it, a model with any meets no --latency
     #[arg(long, value_name = "TIME", value_parser = units::parse_allowance)]
     cpu_time: Option<Duration>,
+
+    /// The firmware has its own kernels or runtime, so pass a model that TFLite Micro cannot run
+    #[arg(long)]
+    own_runtime: bool,
 }
 
 impl BudgetArgs {
@@ -37,6 +41,7 @@ impl BudgetArgs {
         budget.dram_bytes = self.dram;
         budget.latency_s = self.latency.map(|time| time.as_secs_f64());
         budget.cpu_time_s = self.cpu_time.map(|time| time.as_secs_f64());
+        budget.own_runtime = self.own_runtime;
         budget
     }
 }

@@ -44,7 +44,6 @@ impl TflmArgs {
         );
         let settings = header.settings(&firmware).with_context(name)?;
         header.warning().iter().for_each(output::warn);
-        header.model().obstacles.iter().for_each(output::warn);
         Ok(settings)
     }
 }

@@ -19,7 +19,7 @@ const TITLES: [&str; 3] = [
 ];
 const FOOT: &str = "\
 Each change is costed alone, so savings do not add up. They predict the estimate of Vela 5.2.0, not
-a measurement on silicon. The runtime needs memory too, which `fit` counts.";
+a measurement on silicon.";
 
 /// The position of its title.
 fn section(advice: &Advice) -> usize {
@@ -76,7 +76,11 @@ impl Report<'_> {
                 1e3 * narrow
             )?;
         }
-        writeln!(f, "SRAM    {}", size(now.sram_bytes))?;
+        writeln!(
+            f,
+            "SRAM    {}, without the runtime's own, which `fit` adds",
+            size(now.sram_bytes)
+        )?;
         if let Some(peak) = self.peak {
             let (op, tensor) = (
                 printable(&self.graph.nodes()[peak.layer].op_name),

@@ -29,6 +29,9 @@ pub struct Budget {
     /// What the operators on the CPU take in one inference, all together. Without it, a model that
     /// has any meets no limit on latency.
     pub cpu_time_s: Option<f64>,
+    /// Whether the firmware has kernels or a runtime of its own. Without that, a model with any
+    /// [obstacle](Usage::obstacle_count) does not fit.
+    pub own_runtime: bool,
 }
 
 /// What a limit is on. The name is that of the field of [`Usage`].
@@ -51,6 +54,9 @@ pub enum Resource {
     /// Operators of unknown time, under a limit on latency.
     #[strum(serialize = "cpu_operator_count")]
     CpuOperators,
+    /// What keeps TFLite Micro from running the model.
+    #[strum(serialize = "obstacle_count")]
+    Obstacles,
 }
 
 impl Resource {
@@ -88,6 +94,10 @@ impl Budget {
         let dram = self.dram_bytes.or(lacks_dram.then_some(0));
         let on_cpu = usage.cpu_operator_count as u64;
         let untimed = (self.latency_s.is_some() && self.cpu_time_s.is_none()).then_some(0);
+        let obstacles = bytes(
+            usage.obstacle_count as u64,
+            (!self.own_runtime).then_some(0),
+        );
         let latency = usage.slower_latency_s() + self.cpu_time(usage).unwrap_or(0.0);
         let limits = [
             (Resource::ArenaCache, bytes(usage.arena_cache_bytes, arena)),
@@ -96,6 +106,7 @@ impl Budget {
             (Resource::Dram, bytes(usage.dram_bytes, dram)),
             (Resource::Latency, (latency, self.latency_s)),
             (Resource::CpuOperators, bytes(on_cpu, untimed)),
+            (Resource::Obstacles, obstacles),
         ];
         let exceeded = limits.into_iter().filter_map(|(resource, (used, limit))| {
             let limit = limit.filter(|&limit| used > limit)?;
@@ -125,6 +136,7 @@ impl Budget {
             size("dram", self.dram_bytes),
             time("latency", self.latency_s),
             time("cpu-time", self.cpu_time_s),
+            self.own_runtime.then(|| "--own-runtime".into()),
         ];
         given.into_iter().flatten().collect()
     }
@@ -139,6 +151,12 @@ impl fmt::Display for Excess {
                     "the time of the CPU's operators is unknown ({} of them); allow for it with \
                      --cpu-time",
                     self.used
+                );
+            }
+            Resource::Obstacles => {
+                return f.write_str(
+                    "TFLite Micro cannot run the model as it is; if your firmware can, give \
+                     --own-runtime",
                 );
             }
             Resource::Dram if self.limit == 0.0 => {

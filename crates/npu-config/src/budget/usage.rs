@@ -27,6 +27,8 @@ pub struct Usage {
     pub dram_bytes: u64,
     /// How many operators stay on the CPU. Their time is in no latency.
     pub cpu_operator_count: usize,
+    /// How many things keep TFLite Micro, as it comes, from running the model in any arena.
+    pub obstacle_count: usize,
     /// The latency [at the U55's own port width](Setup::with_narrow_ports), if Vela takes the ports
     /// for twice as wide.
     pub narrow_port_latency_s: Option<f64>,
@@ -49,6 +51,7 @@ impl Usage {
             flash_bytes: in_flash.saturating_add(summary.used_bytes(Memory::OffChipFlash)),
             dram_bytes: summary.used_bytes(Memory::Dram),
             cpu_operator_count: 0,
+            obstacle_count: 0,
             narrow_port_latency_s: None,
         }
     }
@@ -69,6 +72,7 @@ impl Usage {
             flash_bytes: in_any_of(&[Memory::OnChipFlash, Memory::OffChipFlash]),
             dram_bytes: in_any_of(&[Memory::Dram]),
             cpu_operator_count: 0,
+            obstacle_count: 0,
             narrow_port_latency_s: None,
         }
     }

@@ -29,6 +29,9 @@ pub struct Firmware {
     pub dram_bytes: Option<u64>,
     /// Whether its system config has DRAM.
     pub has_dram: Option<bool>,
+    /// Whether it has kernels or a runtime of its own. Without that, a firmware of which anything
+    /// else is known suits no model that has [obstacles](CompiledModel::obstacles).
+    pub own_runtime: bool,
 }
 
 impl Firmware {
@@ -96,7 +99,9 @@ impl Firmware {
             Some(Mismatch::Size { room, used, limit })
         });
         let others = layout.into_iter().chain(self.lack_of_dram(in_dram));
-        accelerators.chain(others).chain(sizes).collect()
+        let is_stock = !self.own_runtime && *self != Self::default();
+        let runtime = (is_stock && !model.obstacles.is_empty()).then_some(Mismatch::Runtime);
+        itertools::chain!(accelerators, others, sizes, runtime).collect()
     }
 
     fn lack_of_dram(&self, used: u64) -> Option<Mismatch> {

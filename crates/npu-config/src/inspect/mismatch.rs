@@ -63,6 +63,8 @@ pub enum Mismatch {
         /// The bytes of it that the model needs.
         used: u64,
     },
+    /// The model has [obstacles](crate::CompiledModel::obstacles) for TFLite Micro.
+    Runtime,
 }
 
 impl Mismatch {
@@ -91,6 +93,7 @@ impl Mismatch {
             Self::DramNotOffered { .. } => {
                 "offer it with --dram, or name the firmware's --board or --system-config".into()
             }
+            Self::Runtime => "change the model, or give --own-runtime if your firmware can".into(),
         }
     }
 }
@@ -107,6 +110,7 @@ impl fmt::Display for Mismatch {
             Self::Layout { .. } => {
                 f.write_str("the model needs a dedicated cache, but the memory mode has none")
             }
+            Self::Runtime => f.write_str("TFLite Micro cannot run the model as it is"),
             Self::NoDram { used } => {
                 write!(
                     f,

@@ -68,7 +68,11 @@ fn write_verdict(f: &mut Formatter<'_>, best: &Candidate, budget: &Budget) -> fm
         writeln!(f, "{memory:9}{}", kib(bytes))?;
     }
     for excess in &best.excesses {
-        let is_estimate = best.measured.is_none() && excess.resource != Resource::CpuOperators;
+        let is_count = matches!(
+            excess.resource,
+            Resource::CpuOperators | Resource::Obstacles
+        );
+        let is_estimate = best.measured.is_none() && !is_count;
         let by = if is_estimate {
             "at the top of the range, "
         } else {
@@ -179,6 +183,7 @@ fn fits(fit: &Fit, candidate: &Candidate) -> String {
     let over = |it: &Excess| match it.resource {
         Resource::Latency => format!("+{}", ms(it.used - it.limit)),
         Resource::CpuOperators => "CPU time unknown".into(),
+        Resource::Obstacles => "cannot run".into(),
         memory => format!("{} +{}", name_of(memory), kib((it.used - it.limit) as u64)),
     };
     let excesses = candidate.excesses.iter();

@@ -6,7 +6,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use tflite_graph::Model;
-use tflm_arena::{Arena, Kernel};
+use tflm_arena::{Arena, Kernel, Obstacle, obstacles};
 
 use super::commands::Commands;
 use super::{CompiledModel, Firmware, Mismatch, ModelError};
@@ -74,6 +74,10 @@ pub enum TflmError {
         found: String,
     },
 
+    /// A subgraph that nothing runs has work for the NPU.
+    #[error("{}", Obstacle::IdleSubgraph)]
+    IdleSubgraph,
+
     /// The model does not suit the firmware.
     #[error("{}", .0.iter().map(|it| format!("{it}; {}", it.advice())).format("; and "))]
     Mismatches(Vec<Mismatch>),
@@ -118,6 +122,9 @@ impl TflmHeader {
         if !missing.is_empty() {
             return Err(TflmError::NoKernel(missing));
         }
+        if obstacles(&model, &[]).contains(&Obstacle::IdleSubgraph) {
+            return Err(TflmError::IdleSubgraph);
+        }
         let with_function = |(index, name): (usize, String)| {
             let function = match is_word(&name) {
                 true => format!("Register_{name}"),
@@ -144,6 +151,11 @@ impl TflmHeader {
     /// # Errors
     /// If it does not suit it.
     pub fn settings(&self, firmware: &Firmware) -> Result<Settings, TflmError> {
+        // The only obstacles left are custom operators, without which the header does not link.
+        let firmware = Firmware {
+            own_runtime: true,
+            ..*firmware
+        };
         let mismatches = firmware.mismatches(&self.model);
         if !mismatches.is_empty() {
             return Err(TflmError::Mismatches(mismatches));

@@ -16,6 +16,8 @@ fn dedicated() -> CompiledModel {
 
 fn mismatches(model: &CompiledModel, state: impl FnOnce(&mut Firmware)) -> Vec<String> {
     let mut firmware = Firmware::default();
+    // It has the imitation's custom operator.
+    firmware.own_runtime = true;
     state(&mut firmware);
     Vec::from_iter(firmware.mismatches(model).iter().map(ToString::to_string))
 }
