@@ -122,7 +122,10 @@ fn composed(operators: &[&str]) -> Vec<u8> {
 #[test]
 #[ignore = "needs tflite-micro"]
 fn built_in_operators_without_a_kernel_are_an_error() {
-    let run = emit(&composed(&["ADD", "TILE", "GELU", "TILE"]), "").exited_with(2);
+    let model = composed(&["ADD", "TILE", "GELU", "TILE"]);
+    pipe_in(Path::new("."), "inspect - --flash 1M", &model).exited_with(1);
+    pipe_in(Path::new("."), "inspect - --flash 1M --own-runtime", &model).exited_with(0);
+    let run = emit(&model, "").exited_with(2);
     assert!(
         run.stderr.contains("no kernel for GELU, TILE;"),
         "{}",

@@ -383,7 +383,7 @@ mod with_data {
             "models/mww_okay_nabu",
         ] {
             let project = published(model);
-            let line = "net.tflite --accelerator-config ethos-u55-128";
+            let line = "net.tflite --accelerator-config ethos-u55-128 --own-runtime";
             let built = project
                 .compile(&format!("{line} --format json"))
                 .exited_with(0)
