@@ -1,4 +1,10 @@
 //! What a model takes on a setup, and which differences are beyond the cost model's error.
+//!
+//! The error of a saving is that of the layers whose cycles change: about 5% of them, 30% for a softmax, and more as the
+//! model's range widens with a tight arena or a dedicated cache. It is then at least 3% of all cycles,
+//! and 30% between two setups whose arenas are both tight.
+//! For SRAM it is 5% of an arena, 10% of a tight one, 15% between two NPUs, and about 45% of a dedicated cache; more where the range has a weight buffer
+//! that is a close call; and at least 1 KiB.
 
 use std::collections::HashMap;
 

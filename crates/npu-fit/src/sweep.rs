@@ -1,6 +1,12 @@
 //! Which arena sizes and strategies to try on one platform.
 //!
 //! More SRAM is not always faster under Vela, so sizes are sampled and never bisected.
+//!
+//! More SRAM is not always faster under Vela, so sizes are sampled: six below the budget on each
+//! accelerator's best setups, and sixteen over the whole range on the winner's chip.
+//!
+//! The time grows in step with the layers, whereas Vela's goes mostly to starting and to the weights. On a
+//! model with hundreds of thin layers, a search can therefore take more than a fifth of a Vela run.
 
 use npu_config::{Layout, Optimise, Setup, Usage};
 

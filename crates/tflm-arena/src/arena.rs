@@ -1,4 +1,17 @@
 //! The arena of a whole model.
+//!
+//! TFLite Micro's `keyword_scrambled`, compiled for a U55-64, has a plan of 320 bytes from Vela. The
+//! allocator needs 18,384, and the figure is 18,400:
+//!
+//! | Part | Holds | Bytes |
+//! |---|---|--:|
+//! | Planned | Vela's plan; the tensors that it leaves to the runtime; each kernel's scratch while it runs | 832 |
+//! | State | Variable tensors outside the plan, and resource variables | 10,240 |
+//! | Records | 24 bytes for each tensor and 64 for each operator; each kernel's own, such as 8 for each channel of a convolution; about 700 for the allocator, an input and an output | 3,616 |
+//! | Start-up | What the planner needs while it plans, less the planned part, which it borrows: 32 to 72 bytes for each tensor and buffer | 3,712 |
+//!
+//! All subgraphs count, even those that nothing runs. If more than about a million
+//! pairs of tensors are in use together, those outside Vela's plan are taken to share no memory.
 
 use alloc::vec::Vec;
 

@@ -1,4 +1,12 @@
 //! One command of the NPU: all that its choice of block depends on.
+//!
+//! | Step | Rule |
+//! |---|---|
+//! | Traversal | Depth-first or part-kernel, and on U85 the micro-block, whichever pads least. |
+//! | Block | The one that fetches the fewest elements and fits the internal RAM twice. U85's depthwise layers and pools take whole planes where they fit. |
+//! | Pipeline | The MAC array and the output unit work on successive blocks. A step waits for the weight decoder, and a block's output for its biases. |
+//! | Traffic | Bytes over bandwidth for each memory; a run shorter than a burst costs a burst. Each of U85's channels is also limited by latency. A layer takes its slowest resource. |
+//! | Weights | The size follows from the entropy of the values and of the zeros, padding included. U85 uses 2:4 sparsity where the weights allow it (with `Size`, only if that pads the kernel no more), and in SRAM its fast decoder. |
 
 use super::shape::{Shape, Window};
 

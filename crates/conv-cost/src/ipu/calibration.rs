@@ -1,4 +1,14 @@
 //! The constants that are fitted to reference figures.
+//!
+//! `cargo run --release -p accelkit-benches --bin ipu-fit refit`
+//! rewrites the 19 constants in `crates/conv-cost/src/ipu/fitted.rs` from the data folder.
+//! `amp_start` is the mean offset of the hardware timings. The others start from the round figures of
+//! PopLibs' planner and stay within a factor of 4 of them. The fit takes turns: plan every layer, then
+//! minimise the relative error under those plans. `Ipu::with_calibration` takes constants of your own.
+//!
+//! The same command fits five more sets, each without a fifth of the layers' shapes and of the timings, and
+//! writes them to `crates/conv-cost/tests/it/ipu/folds.csv`. The accuracy tests estimate every reference figure
+//! with the set that never saw it.
 
 use plain_text::excerpt;
 

@@ -1,4 +1,21 @@
 //! Branch and bound over transforms, methods and partitions.
+//!
+//! The backward and weight-update passes are convolutions too, with the tensors in other roles. Each
+//! pass gets its own plan:
+//!
+//! | Part | Choices |
+//! |---|---|
+//! | Transform | Swap the operands; for each dimension, expand the kernel into input channels or flatten the output into output channels; combine 2 to 16 groups |
+//! | Method | AMP, SLIC, HMAC, VMAC or outer product, with each of its channel groupings |
+//! | Parallel splits | Groups, input channels, kernel, output channels, batch and field, over at most all tiles |
+//! | Serial split | Input or output channels, to save memory |
+//!
+//! The search is branch and bound, with lower bounds that hold for every plan, so it finds the best
+//! one. A test compares it, and the whole front of cycles against memory, with brute force on up to six
+//! tiles. Each search has a budget of steps and reports whether it was complete. A separate checker
+//! takes every plan before it is returned, derives its loops afresh and applies the hardware's rules.
+//!
+//! `cargo bench -p accelkit-benches --bench ipu_planner` times searches and pinned plans.
 
 use core::iter::successors;
 

@@ -1,4 +1,24 @@
 //! What each of the twelve stages costs on the busiest tile.
+//!
+//! Costs are those of the busiest tile, which has the rounded-up share of every dimension. Names in
+//! `code` are fitted constants. Each copy, cast, add or reduction also pays one `launch`, and each
+//! exchange one `sync`.
+//!
+//! | Stage | Cycles |
+//! |---|---|
+//! | transform | For tensors that must be regrouped (bwd: weights; wu: all three) or that grow by expansion, a tile's even share times `regroup_element` or `expand_element`, and its exchange |
+//! | exchange | Input with halo, and weights, less a tile's even share, times `exchange_byte`. Input costs `paired_exchange_byte` when the output channels split evenly. A reduction over *d* tiles adds 1 - 1/*d* of the partials |
+//! | tileLevelTransform | Zeros for channel padding, and for a dilated input under SLIC, times `zero_byte` |
+//! | inputsCast | 8-bit floats for HMAC, VMAC or outer product, times `cast_element` |
+//! | compute, AMP 1x1 | `amp_start`, then for each pair of channel groups 138, 4 for each engine's weights, and 24 (float: 48) for every six positions |
+//! | compute, AMP | `vertex_start` and zeroing the partials, then the same for each kernel position, with `amp_tap` in place of 138 and `amp_row` for every six rows |
+//! | compute, SLIC | Likewise for each 1x4 block: `slic_block`, `slic_row`, and a cycle a position, doubled at stride 2 and with two chains |
+//! | compute, others | 8 bytes of products a cycle, plus `hmac_dot` or `vmac_row` for every six dot products |
+//! | reduction | Partials times `reduce_byte`, in one round below 16 tiles, two below 125, else three. On one tile, only a cast |
+//! | broadcast, rearrangement, dynamicSlice, dynamicUpdate, addInPlace, outputCast | Only with a serial split: `slice_byte` for what is sliced, `add_byte` for what is accumulated |
+//!
+//! Padding and the zeros of a dilated input are neither sent nor multiplied. A training step and a
+//! GEMM add a scaled add, at `add_byte`.
 
 use core::num::NonZeroU64;
 

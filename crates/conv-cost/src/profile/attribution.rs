@@ -1,4 +1,21 @@
 //! Where one program's cycles and variables are counted.
+//!
+//! A profile has sizes over all tiles. Without `--all-tiles` they are divided by the step's active
+//! tiles, so the figure is a mean. A step inside the loop raises its stage; one outside adds to it.
+//!
+//! | Step | Variable, first match | Counts for |
+//! |---|---|---|
+//! | `DoExchange` | `partialReduceOut`, `mergedVars` | transform, the largest step |
+//! | | `zeroPadding#` | tileLevelTransform, the largest step |
+//! | | `message`, or not always live | exchange, or broadcast if the program's name has `tileLevelActs` |
+//! | `OnTileExecute` | `worklist` | the work-lists, which are in no total |
+//! | | `tileLevelActs`, `zeroPadding#`, `mergedVars`, `partialReduceOut` | nothing |
+//! | | any other | the stage that the rules give |
+//! | Any other | any | nothing, with a warning |
+//!
+//! The measured total is broadcast + rearrangement + tileLevelTransform + the largest of compute,
+//! exchange, transform, reduction, dynamicSlice, dynamicUpdate and unknown. The planner's total follows
+//! another rule, which the report states.
 
 use core::fmt;
 

@@ -1,5 +1,5 @@
 //! The library, through its public interface. Tests named `f1` to `f17` each pin the correction of
-//! one fault of PopLibs' own analysis, as listed in `docs/conv-cost.md`.
+//! one fault of PopLibs' own analysis, as listed in `docs/conv-cost-profiles.md`.
 
 #![cfg(test)]
 

@@ -1,4 +1,26 @@
 //! Chooses how an operation fetches its weights and its input.
+//!
+//! **Weights.** A step takes the cheapest of these that fits, where a later one has to save 5%:
+//!
+//! 1. all weights at once;
+//! 2. the channels that arrive during the step before, and then the rest;
+//! 3. slices as deep as a block in two buffers or, if there is no room for two, of 16 channels in one.
+//!
+//! If none fits, it reads its weights where they are stored. Neighbouring steps of layers with the same
+//! weights take all at once wherever that fits, without a prefetch.
+//!
+//! | Weights that are read | Are buffered |
+//! |---|---|
+//! | More than once, after another step | Whenever they fit |
+//! | More than once, with nothing to hide the transfer | If that costs no cycles, or a channel has at most 135 bytes |
+//! | Once | If the transfer takes at most 85% of the step's own time, and either 30% of it is hidden or the step has at least 4 blocks. For a one-row matrix product in a shared arena, the memory's latency counts as part of the transfer |
+//!
+//! **Input.** In a dedicated mode, a step with weights first copies an input of the NPU to the cache if it
+//! reads it at least twice, those reads take longer than its own work, and the copy saves cycles.
+//!
+//! These thresholds are fitted to Vela's choices on generated and published networks. A choice within a
+//! factor of 1.5 of one is a close call. So is any buffer whose transfer nothing hides, and one that lacks
+//! only an early start.
 
 use super::{SLICE_UNIT, WeightFetch, input};
 use crate::ethos_u::block::BlockConfig;

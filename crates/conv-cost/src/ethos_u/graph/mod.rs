@@ -1,4 +1,21 @@
 //! A graph as one family of NPUs sees it: which nodes it runs, and what they become.
+//!
+//! The rules are those of `vela --supported-ops-report`, corrected where Vela does otherwise. Besides:
+//!
+//! | Case | Result |
+//! |---|---|
+//! | A dynamic batch | It counts as the file declares it. Any other dynamic axis keeps an operator on the CPU. |
+//! | `SHAPE` and the arithmetic after it, for a reshape or a resize | Folded away, unless that operator is on the CPU. For a transposed convolution it stays. |
+//! | `SPACE_TO_BATCH_ND`, a convolution and `BATCH_TO_SPACE_ND` | One dilated convolution, unless it has a fused activation. |
+//! | `VAR_HANDLE` | Folded away on U85, which reads and writes variables itself. |
+//! | A scale for each channel of a map | Taken for the input of a convolution, and for both ends of a `FULLY_CONNECTED`. |
+//! | Whatever leads to no output | Dropped. |
+//!
+//! Where Vela fails instead, so does the estimate: on a sum or product of two types, and on a convolution
+//! whose weights are not constant, unless it is an ordinary or depthwise one on U85. Vela's limits on sums
+//! of weights and on the values of biases are not checked.
+//!
+//! In TOSA, constants are not layers. A `RESCALE` or `CLAMP` is part of the operation before or after it wherever Vela makes it so.
 
 mod constraint;
 mod folding;

@@ -1,4 +1,17 @@
 //! The operators that work element by element.
+//!
+//! Steps and passes are as in `computing`.
+//!
+//! | Operator | Operations |
+//! |---|---|
+//! | `ADD`, `SUB`, `MUL`, `MAXIMUM`, `MINIMUM`, `ABS`, `NEG`; on U85 `DIV`, comparisons, logic, `CAST` | One step. U85 takes 33 cycles to divide an element. Truth values from or to the CPU take one more step. |
+//! | `SELECT`, `SELECT_V2` (U85) | Three steps. |
+//! | `SQUARED_DIFFERENCE` | For each input a pass to 32 bits and a step, then three steps. Below four dimensions U55 and U65 add a constant as large as the output. |
+//! | `QUANTIZE`, TOSA's `RESCALE` | One pass. U55 and U65 take one step from 32 bits, and two steps to 32 bits. |
+//! | `RELU` and its bounded forms | Fused if it keeps the scale. Otherwise one pass. |
+//! | `LOGISTIC`, `TANH`, `HARD_SWISH`, `LEAKY_RELU`, `GELU`, `ELU`, `EXP`, `LOG`, `RSQRT` | A table of 256 bytes, or 2,048 for 16-bit data. It is fused, or takes a pass and the time to load the table. A 16-bit `LOGISTIC` or `TANH` is never fused, and needs no table on U55 and U65. |
+//! | `LEAKY_RELU` of 16-bit data | One step. Like `PRELU` if its slope is negative, or if it rescales on U55 or U65. |
+//! | `PRELU` | Equal slopes: a table. Slopes below 1: two steps, and a third if it rescales. Otherwise a pass and three steps. |
 
 use nn_graph::{Binary, Element, TensorId, Unary};
 

@@ -1,4 +1,21 @@
 //! Which operations each computing operator becomes.
+//!
+//! Each becomes the operations that Vela 5.2.0 prints for it with `--verbose-performance`. None of it
+//! was measured on hardware.
+//!
+//! A *step* is one elementwise operation of the output unit. A *pass* is a pool of one point,
+//! which takes longer.
+//!
+//! # Where the model is off
+//!
+//! | Case | What the model does |
+//! |---|---|
+//! | `SUM` over several axes | Vela 5.2.0 compiles a sum over the first axis alone, so its result is wrong. The estimate is for what it compiles, and is flagged. Write one `SUM` for each axis. |
+//! | Slopes of a `PRELU` that are 16-bit or have no statistics | The largest is taken to be the top of the type's range, and they are taken to differ. |
+//! | The cell state of an LSTM | It is taken to be clipped, as converters have it. Without that a time step has one pass less. |
+//! | A long stride with many weights on U85 | Vela copies the weights to SRAM for each position even where reading them in place is faster. The model then reads them in place, and can be a quarter too fast. |
+//! | A U85 layer that reads DRAM and writes transposed | Vela can take a block that reads much more than the model's. The model can give less than half of its cycles. |
+//! | Blocks that fetch equally much | Vela's choice among them varies with the shape, and the model takes the largest of up to 4x4 positions. A matrix product on U55 and U65, or a copy from DRAM, can then be a quarter off or more. |
 
 use nn_graph::{Op, Reduction, TensorId};
 

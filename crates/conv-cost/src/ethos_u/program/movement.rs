@@ -1,4 +1,26 @@
 //! The operators that only move data. Many cost nothing: they change where a map is stored.
+//!
+//! All of this follows what Vela 5.2.0 reports for a model, and none of it was measured on hardware.
+//! A *copy* is one operation of the NPU: a pool of one point, which costs as much as a small layer.
+//!
+//! | Operator | Free when | Otherwise |
+//! |---|---|---|
+//! | `RESHAPE`, `SQUEEZE`, `EXPAND_DIMS` | it is its input's only reader, and one of its two tensors stays on the NPU | One copy, which the input's other readers take too. A `SHAPE` counts as a reader. |
+//! | `CONCATENATION` | for each part: a layer makes it, nothing else reads it, it has the output's scale and at most 16 bits. A `SOFTMAX` counts only if it has three axes | One copy for each other part. A fused activation is one more operation. |
+//! | `PACK` | never | One copy for each part. |
+//! | `SLICE`, `STRIDED_SLICE`, `SPLIT`, `SPLIT_V`, `UNPACK` | the part stays on the NPU, and its readers are convolutions, pools, elementwise operators, concatenations, pads or tiles that see its last three axes unchanged | One copy of the part, for its other readers. |
+//! | `PAD` | all readers are convolutions without padding or means over the plane, and it pads only rows and columns, by less than their kernels before the input | The input goes in like a part of a concatenation. Each border is a copy of constants, which is slow from flash. |
+//! | `PADV2` | never | Like `PAD`. |
+//! | `MIRROR_PAD` | never | The input, and one copy for each border of rows or columns. |
+//! | `TILE` | never | For each axis in turn, one copy for each repeat. |
+//! | `TRANSPOSE` | it moves only axes of one element, or undoes the one before. On U85, also when the layer before can write transposed. | Passes. |
+//! | `REVERSE_V2` (U85) | the layer before can write reversed | One copy for each axis. |
+//! | `GATHER`, `SCATTER_ND` (U85) | never | The DMA, at one burst for each element of the output. |
+//! | `RESIZE_*` on U85 | never | One operation of the resize unit. |
+//! | `RESIZE_*` on U55 and U65 | never | One pool for each doubling, of which the last also averages if bilinear. With half-pixel centres, a framed copy and four depthwise convolutions. |
+//! | `READ_VARIABLE`, `ASSIGN_VARIABLE` (U85) | never | One copy. |
+//!
+//! A part of a tensor with a batch, or with more than three axes above 1, takes one copy for each sample.
 
 use nn_graph::{Op, TensorId};
 

@@ -1,5 +1,10 @@
 //! The order in which a subgraph runs, which is not that of the file. It decides which maps are
 //! alive together, and so the SRAM.
+//!
+//! Assignments to variables come first, then the outputs
+//! from last to first, and each operator's inputs are made from last to first. The CPU's work comes at
+//! the start if it needs nothing from the NPU, at the end if nothing needs it, and otherwise as
+//! late as it can.
 
 use nn_graph::{Op, Subgraph, TensorId};
 

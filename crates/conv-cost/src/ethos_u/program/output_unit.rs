@@ -1,4 +1,12 @@
 //! The work of the output unit, and how it fuses into the step before.
+//!
+//! - An activation is fused into the operation that has just made its input, if nothing else reads that
+//!   input and the operation has no activation yet.
+//! - A layer that takes several operations, for its batch, groups or stride, has its activation as a
+//!   pass of its own.
+//! - U85 chains up to three steps to the operation before, if together they read at most three maps.
+//!   The results in between take no memory. The cycles count for the first operator of the chain.
+//!   If that operator reads an input of the network, the first other map that the chain reads stays out of a dedicated cache.
 
 use super::builder::Builder;
 use super::{Access, Residence, Work};

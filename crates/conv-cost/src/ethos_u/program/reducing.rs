@@ -1,4 +1,17 @@
 //! The operators that combine all elements along some axes.
+//!
+//! Steps and passes are as in `computing`.
+//!
+//! | Operator | Operations |
+//! |---|---|
+//! | `MEAN` | A depthwise convolution with weights of 1, and a step. A window above 64 rows or 4,096 positions becomes one row, or is added up in bands. |
+//! | `SUM` | A transposition unless the axis is the last, and a sum over channels. On U85 the layer before transposes, if the axis is the width. With a zero point, U85 adds a step, and U55 and U65 use a convolution. |
+//! | `REDUCE_MAX`, `REDUCE_MIN`, `REDUCE_ALL`, `REDUCE_ANY` | A pool for each axis. For a minimum, U55 and U65 negate before and after. |
+//! | `ARG_MAX` | U85: a pool. U55, U65: a depthwise convolution to 16 bits, a pool, a table, and a step for each 32 bits of the result. |
+//! | `SOFTMAX` | A pool for each row's maximum, a table of exponentials, a sum, the reciprocal, and the product, all in 32 bits. The reciprocal takes 21 steps for 8-bit data, and 7 and a table for 16-bit data. U85 first transposes 8-bit data of 16 rows or more. |
+//!
+//! A pool along the channels uses one channel of each micro-block, so it is many times slower than one
+//! along the rows.
 
 use nn_graph::Reduction;
 

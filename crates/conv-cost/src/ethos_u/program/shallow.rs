@@ -2,6 +2,11 @@
 //!
 //! The view is chosen for a whole node where it can be, so that the maps between the node's steps share
 //! it. In other nodes, such as a softmax, only some operations qualify, and each chooses for itself.
+//!
+//! Elementwise work on a map of fewer than 8 channels runs on a view of the same elements with more
+//! channels. Such a map is thus mostly NHWC, and a convolution that makes it needs another operation for
+//! its activation. The model takes the depth from 8 to 128 that needs the fewest bricks. This rule is
+//! its own, so Vela's view and the cycles of such an operation can differ.
 
 use nn_graph::{Op, TensorId};
 

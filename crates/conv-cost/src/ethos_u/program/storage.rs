@@ -1,4 +1,24 @@
 //! Which maps share their memory, in which layout, and for how long.
+//!
+//! A map between two operations of the NPU is in bricks (NHCWB16), which pad its channels to 16. It is
+//! NHWC instead if:
+//!
+//! - the CPU or the caller reads or writes it;
+//! - two operations see it with different widths or depths, as after most reshapes;
+//! - a slice of it is anything but whole rows, or a part or a border starts inside a brick;
+//! - it has the 32-bit terms of a sum;
+//! - it is mirrored, gathered or reversed along its channels, or on U55 and U65 transposed.
+//!
+//! | Tensor | From | Until |
+//! |---|---|---|
+//! | Input of the network | the start | its last reader |
+//! | Output of the network | its first writer | the end |
+//! | Any other map | its first writer, which for a concatenation is that of its first part | its last reader, also through a reshape or a slice |
+//! | State and variables that the NPU uses | the start | the end |
+//!
+//! An elementwise operation or a copy writes over an input of the same shape and layout that nothing
+//! else reads.
+//! Each map starts on a multiple of 16 bytes. The maps of the CPU's operators count like any others.
 
 use core::ops::Range;
 

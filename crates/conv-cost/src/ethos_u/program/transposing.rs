@@ -1,4 +1,12 @@
 //! Transposing and reversing axes.
+//!
+//! A pass sees a map as three axes. U85 can put them in any order, and U55 and U65 can swap two. Other
+//! orders take a swap for each misplaced axis, and two axes that are not at the ends take up to five
+//! passes to swap. `[0, 3, 1, 2, 4]` thus takes ten passes on any Ethos-U: a reshape to three axes
+//! before it is much cheaper.
+//!
+//! U55 and U65 read at most 32 bytes of a position at a time in a pass. From DRAM, with bursts of 128
+//! bytes, a map thus costs at least four times its size.
 
 use nn_graph::{Op, TensorId};
 

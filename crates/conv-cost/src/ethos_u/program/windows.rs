@@ -1,4 +1,20 @@
 //! The operators that slide a window: convolutions and pools.
+//!
+//! Steps and passes are as in `computing`.
+//!
+//! | Operator | Operations |
+//! |---|---|
+//! | `CONV_2D`, `DEPTHWISE_CONV_2D`, pools | One for each sample of the batch. A convolution of one point takes the whole batch. |
+//! | with groups | One convolution for each group. Groups of one channel are a depthwise convolution. |
+//! | with a stride above 3 | One for each position of the output. Each fetches all the weights again, which often takes longer than its own work. |
+//! | of one point and 16-bit data | U85-256 also has a micro-block of 1x2x16 for it, which takes 32 input channels at a time. |
+//! | with a dilation above 2 | A larger kernel, with zeros between the weights. |
+//! | with a depth multiplier | One for each multiple, and seven transpositions. One input channel makes an ordinary convolution. |
+//! | with weights that are a map (U85) | For each row of each group: a pass for the biases, and a matrix product for each position in the kernel. |
+//! | `TRANSPOSE_CONV` | U55, U65: a convolution of the input with zeros between its elements. U85: a smaller convolution for each position within a stride, each costed as the whole output. |
+//! | `FULLY_CONNECTED` | A convolution of one point, with the rows laid out as a plane of up to 16 rows. |
+//! | `BATCH_MATMUL`, `FULLY_CONNECTED` with weights that are a map | A transposition of the second matrix, merged with a `TRANSPOSE` before it. U85: one convolution for each matrix. U55, U65: a step and a sum for each column, through 32-bit scratch in the arena. This is tens of times slower than on U85. |
+//! | `UNIDIRECTIONAL_SEQUENCE_LSTM` | For each time step: eight `FULLY_CONNECTED`, eight steps and six passes. With time first, a step takes the whole batch; otherwise each sample runs on its own. |
 
 use super::builder::Builder;
 use super::maps::Role;

@@ -1,5 +1,14 @@
 //! Judges a schedule by the hardware's rules. It shares no logic with the search, so it can catch its
 //! faults.
+//!
+//! | Code | Rule |
+//! |---|---|
+//! | `steps` | The steps are those of this network. One on the CPU has no choices |
+//! | `output` | All parts of a map go to one place. What the CPU uses, or what outlasts one of its steps, is not cached. Only the next step reads a map inside a cascade |
+//! | `stripe` | Exactly the steps of cascades have one, of at most their height, and they are of a kind that can run in stripes |
+//! | `buffer` | Only weights that are off the chip are buffered, in slices of a multiple of 16 channels, and in one slice inside a cascade. Only a step that follows a copy or another step on the NPU, and is not inside a cascade, prefetches |
+//! | `copy` | Only a map that the CPU uses is copied, in a dedicated mode, and for a step that runs once and whole |
+//! | `memory` | A dedicated cache holds everything. The size of a shared arena is only a target, as it is for Vela: compare it with the estimate's SRAM |
 
 use super::{Buffering, Choice, Destination, Schedule, Violation};
 use crate::ethos_u::dma::SLICE_UNIT;

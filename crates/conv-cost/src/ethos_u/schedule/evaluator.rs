@@ -1,4 +1,14 @@
 //! What one step of a program costs, once the schedule has placed its maps.
+//!
+//! The search and a pinned schedule use the same function.
+//!
+//! - **Transfers.** The DMA starts on a step's weights as soon as it is done with the step before. The
+//!   step cannot start before its first slice has arrived, and has the last slice still to apply when the
+//!   transfer ends. A prefetched slice counts as traffic for neither step.
+//! - **Stripes.** A step in stripes costs what the whole operation does in the block of one stripe.
+//! - **SRAM.** A step takes the maps that are alive, its weight buffers, a copied input and the next
+//!   step's prefetch. A cascade takes all that for all its steps at once, with a rolling buffer in place of each inner map.
+//!   That holds the rows of one stripe written and one read, rounded up to a multiple of those read.
 
 use npu_config::Area;
 

@@ -3,6 +3,45 @@
 //!
 //! What a move costs depends on the moves before it only through a [`Path`], so the best few paths
 //! to each boundary are all that has to be kept.
+//!
+//! The search first runs every step alone, with all the SRAM that it wants. If that fits, it
+//! is the schedule. Otherwise the search finds a shortest path through the steps, in which a move runs one
+//! step, or a cascade. Weights that would be in one buffer anyway get a cascade's room first, and its
+//! stripes are the tallest that fit in the rest. Cascades are only for maps that do not fit, and after
+//! their first step take in only maps that have no other reader (with a cache, or for a sum that
+//! U85 chains to a layer, none).
+//!
+//! | Setup | First aim | Then |
+//! |---|---|---|
+//! | Shared arena | A peak within the arena size, or else the least peak; and the fewest bytes beyond the size, summed over the steps | The fewest cycles |
+//! | Shared arena, `Size` | The least peak; and the least that the cascades can take, summed. A cascade ends at most one step after the last that would take more alone | The fewest cycles |
+//! | Dedicated cache | To join each step whose own maps pass the cache size to the one before, in a cascade that ends in DRAM | The fewest cycles. Weight buffers get the cache before maps do |
+//! | Dedicated cache, `Size` | As above, without cascades | |
+//!
+//! These rules leave out some faster schedules on purpose: the estimate is of what Vela will make, and
+//! Vela's output shows none of them. An estimate `is_tight` if its schedule is not the one that unlimited
+//! SRAM would give, or passes the limit.
+//!
+//! # Limits
+//!
+//! - A cascade has at most 24 steps. In a dedicated mode the search keeps the 4 best sets of cached maps
+//!   at each step, and of the maps that compete for the cache at one time it considers 64. So its time is
+//!   linear in the steps.
+//! - After 20 million costed steps (`EthosU::with_budget`) it finishes with one path and only the cascades
+//!   that the least peak needs, and reports `Stop::Budget`. The schedule is still valid.
+//! - Vela does not always find the least peak, so with `Size` or an arena that is too small it can need
+//!   more SRAM than the estimate. Where it gives up on a cascade that saves little, it can also be many
+//!   times faster. It may also start a cascade at a sum of two maps and keep both, which the range allows for.
+//! - Vela leaves some weights in a cascade unbuffered although they fit, and with `Size` it can cascade
+//!   layers far below the peak. The network can then take three times its estimate, or seven where Vela
+//!   cascades layers whose maps fit. The range covers that, and so is several times as wide where weights in slow flash meet thin stripes.
+//! - About two in five of Vela's copies of an input are missed, and the estimate can then be several times too
+//!   slow for that layer. A copy's own time depends on a block that Vela picks from many that tie, and
+//!   varies by a factor of 8 with it. The model takes the slow kind from U85-512 up, and else the fast.
+//! - With a cache, or if all its layers are fully connected, the buffers of one layer can be all the SRAM of a small network. A wrong close call
+//!   then changes its SRAM by any factor.
+//! - Maps are taken to pack without gaps. Vela's allocator leaves some, up to a third of the peak on
+//!   generated networks with branches.
 
 use core::ops::Range;
 

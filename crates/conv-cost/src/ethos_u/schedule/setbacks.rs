@@ -1,4 +1,19 @@
 //! What a schedule would lose where Vela is known to choose otherwise at times.
+//!
+//! Where Vela was seen to choose otherwise, the step is costed that way too, and the loss goes on the top of the
+//! range of cycles. A step is *crowded* if it wants more SRAM than there is, counting a buffer that is a close call.
+//!
+//! | Where | What Vela may do |
+//! |---|---|
+//! | A cascade that ends in stripes of under 12 rows | Keep its thinnest stripes |
+//! | A step whose maps do not fit in a shared arena beside its weight buffer | Cascade it with a neighbour, in the thinnest stripes |
+//! | A buffer in a cascade, one that had to shrink, or a copy of an input | Do without it |
+//! | A crowded step in a dedicated cache | Move its maps to DRAM, and fetch nothing early for the next |
+//! | Buffered weights, with a micro-block of over 16 channels | Cut them inside a micro-block, which then runs twice |
+//!
+//! The losses of one cascade add up, and so do those of neighbours that leave the cache. The rest add up as
+//! the root of their squares. Any step may take all the SRAM that it wants, up to the limit. The top for DRAM has
+//! the maps of crowded steps and of cascades in it, whole.
 
 use super::Choice;
 use super::cascade::CascadeLinks;
