@@ -44,7 +44,7 @@ fn classify_prints_the_architecture_alone() {
 #[test]
 fn flags_are_on_standard_output_and_caveats_on_standard_error() {
     let (out, err) = run(
-        without_iree("flags --from workstation.txt --mode preset"),
+        without_iree("flags --from workstation.txt --mode preset --no-widening"),
         0,
     );
     assert_eq!(
@@ -75,7 +75,7 @@ fn legacy_flags_name_the_system() {
 #[test]
 fn flags_as_json() {
     let document = json(
-        tool("flags --from workstation.txt --iree 3.14 --mode preset"),
+        tool("flags --from workstation.txt --iree 3.14 --mode preset --no-widening"),
         0,
     );
     assert_eq!(document["mode"], "preset");

@@ -22,10 +22,11 @@ fn results(document: &serde_json::Value) -> Vec<&str> {
 #[ignore = "needs IREE and lavapipe"]
 fn every_kernel_is_right_under_the_flags_at_every_size() {
     for size in [4, 8, 16] {
-        let document = json(on_lavapipe("selftest", size), 0);
-        assert_eq!(results(&document), ["right"; 14], "{document:#}");
+        let document = json(on_lavapipe("selftest --no-widening", size), 0);
+        let expected = [&["right"; 14][..], &["skipped"; 3]].concat();
+        assert_eq!(results(&document), expected, "{document:#}");
 
-        let flags = json(on_lavapipe("flags", size), 0);
+        let flags = json(on_lavapipe("flags --no-widening", size), 0);
         assert_eq!(document["arguments"], flags["arguments"]);
         let target = flags["target"].as_str().unwrap();
         assert!(target.contains(&format!("subgroup_size_choices = [{size}]")));
@@ -48,9 +49,13 @@ fn the_ampere_preset_is_caught_at_every_size() {
 #[ignore = "needs IREE and lavapipe"]
 fn a_conservative_target_is_right() {
     let summary = "GPU0:\napiVersion = 1.3.230\ndeviceName = llvmpipe\n";
-    let document = json(on_lavapipe("selftest --from -", 4).stdin(summary), 0);
+    let document = json(
+        on_lavapipe("selftest --from - --no-widening --run-on llvmpipe", 4).stdin(summary),
+        0,
+    );
     // It has 16-bit storage but no f16, which IREE then refuses.
-    let mut expected = ["right"; 14];
+    let mut expected = ["right"; 17];
+    expected[14..].fill("skipped");
     (expected[1], expected[9]) = ("skipped", "skipped");
     assert_eq!(results(&document), expected);
 }
@@ -67,13 +72,45 @@ fn a_summarys_narrow_types_are_run_and_wrong_just_where_flags_refuses() {
     ] {
         let version = if code == 0 { "1.2.283" } else { "1.3.250" };
         let summary = format!("GPU0:\napiVersion = {version}\ndeviceName = {name}\n");
-        let command = on_host(&format!("selftest {kernels}"), &summary);
+        let command = on_host(&format!("selftest --run-on llvmpipe {kernels}"), &summary);
         assert_eq!(results(&json(command, code)), expected, "{name}");
-        run(on_host("flags", &summary), code);
+        run(on_host("flags --no-widening", &summary), code);
     }
     let summary = "GPU0:\napiVersion = 1.3.250\ndeviceName = Adreno X1-85\n";
-    let command = on_host("selftest --no-i8 --kernel matmul-f16,matmul-i8", summary);
+    let command = on_host(
+        "selftest --run-on llvmpipe --no-i8 --kernel matmul-f16,matmul-i8",
+        summary,
+    );
     assert_eq!(results(&json(command, 0)), [right, "skipped"]);
+}
+
+#[test]
+#[ignore = "needs IREE and lavapipe"]
+fn products_that_widen_are_wrong_just_where_flags_refuses() {
+    let selftest = "selftest --kernel batch-matmul-i8,matmul-i8-i16,matmul-i16-i32";
+    assert_eq!(results(&json(on_lavapipe(selftest, 8), 1)), ["wrong"; 3]);
+    let (out, err) = run(on_lavapipe("flags", 8), 1);
+    assert!(
+        out.is_empty() && err.contains("with --no-widening"),
+        "{err}"
+    );
+    run(on_lavapipe("flags --no-i16", 8), 1);
+
+    let apple = "GPU0:\napiVersion = 1.2.283\ndeviceName = Apple M2\n";
+    let command = on_host(&format!("{selftest} --run-on llvmpipe"), apple);
+    assert_eq!(results(&json(command, 1)), ["right", "right", "wrong"]);
+    run(on_host("flags", apple), 1);
+    run(on_host("flags --no-i16", apple), 0);
+}
+
+#[test]
+#[ignore = "needs lavapipe"]
+fn a_device_that_is_not_here_does_not_pass_on_another() {
+    let (out, err) = run(tool("selftest --from phone.json --iree 3.14"), 2);
+    assert!(
+        out.is_empty() && err.contains("Mali-G715 is not on this machine"),
+        "{err}"
+    );
 }
 
 /// The tool on the target of a device that is not here.

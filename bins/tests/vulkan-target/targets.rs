@@ -10,12 +10,18 @@ const SUMMARY: &str = "GPU0:\napiVersion = 1.3.280\nvendorID = 0x1002\ndeviceID 
 
 #[test]
 fn without_a_mode_the_target_is_exact() {
-    let (out, _) = run(without_iree("flags --from workstation.txt"), 0);
+    let (out, _) = run(
+        without_iree("flags --from workstation.txt --no-widening"),
+        0,
+    );
     assert_snapshot!(out);
-    let exact = "flags --from workstation.txt --mode exact --iree 3.14";
+    let exact = "flags --from workstation.txt --mode exact --iree 3.14 --no-widening";
     assert_eq!(run(tool(exact), 0).0, out);
 
-    let document = json(without_iree("flags --from workstation.txt"), 0);
+    let document = json(
+        without_iree("flags --from workstation.txt --no-widening"),
+        0,
+    );
     assert_eq!(document["mode"], "auto");
     assert_eq!(document["cuda_target"], "sm_86");
     assert_eq!(document["warnings"], json!([]));
@@ -23,7 +29,10 @@ fn without_a_mode_the_target_is_exact() {
 
 #[test]
 fn a_summary_gets_a_conservative_target_and_nothing_more() {
-    let document = json(without_iree("flags --from -").stdin(SUMMARY), 0);
+    let document = json(
+        without_iree("flags --from - --no-widening").stdin(SUMMARY),
+        0,
+    );
     assert_eq!(document["warnings"][0]["code"], "conservative");
     assert_eq!(document["rocm_target"], "gfx1100");
     assert!(
@@ -72,7 +81,7 @@ fn the_compiler_on_path_picks_the_form() {
     let folder = tempfile::tempdir().unwrap();
     let compiler = folder.path().join("iree-compile");
     symlink("/bin/echo", &compiler).unwrap();
-    let flags = || tool("flags --from phone.json").env("PATH", folder.path());
+    let flags = || tool("flags --from phone.json --no-widening").env("PATH", folder.path());
     let (out, err) = run(flags(), 0);
     assert!(
         out.contains("target_info") && err.contains("assuming 3.14"),
@@ -131,7 +140,7 @@ fn an_audit_lists_overclaims_and_the_subgroup_rule() {
 
 #[test]
 fn a_fleets_flags_are_on_standard_output_and_its_limits_on_standard_error() {
-    let common = || without_iree("common workstation.txt phone.json");
+    let common = || without_iree("common workstation.txt phone.json --no-widening");
     let (out, err) = run(common(), 0);
     assert_snapshot!(format!("{err}\n{out}"));
 
@@ -145,7 +154,7 @@ fn a_fleets_flags_are_on_standard_output_and_its_limits_on_standard_error() {
 fn saved_devices_give_the_same_answers() {
     let file = tempfile::NamedTempFile::new().unwrap();
     run(tool("save --from workstation.txt -o").arg(file.path()), 0);
-    for command in ["devices", "flags", "uri"] {
+    for command in ["devices", "flags --no-widening", "uri"] {
         let from = || without_iree(&format!("{command} --from"));
         assert_eq!(
             json(from().arg(file.path()), 0),

@@ -23,6 +23,7 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operation {
     Matmul { input: Element, output: Element },
+    BatchMatmul { input: Element, output: Element },
     Maximum(Element),
     Convolution,
     RowSum { length: usize },
@@ -30,7 +31,7 @@ enum Operation {
 }
 
 #[rustfmt::skip]
-const KERNELS: [(&str, Operation); 14] = [
+const KERNELS: [(&str, Operation); 17] = [
     ("matmul-f32", Operation::Matmul { input: Element::F32, output: Element::F32 }),
     ("matmul-f16", Operation::Matmul { input: Element::F16, output: Element::F16 }),
     ("matmul-i8", Operation::Matmul { input: Element::I8, output: Element::I32 }),
@@ -47,9 +48,14 @@ const KERNELS: [(&str, Operation); 14] = [
     ("row-sum", Operation::RowSum { length: 64 }),
     ("row-sum-long", Operation::RowSum { length: 1024 }),
     ("softmax", Operation::Softmax { length: 1024 }),
+    // These widen their inputs without the help of dot products.
+    ("batch-matmul-i8", Operation::BatchMatmul { input: Element::I8, output: Element::I32 }),
+    ("matmul-i8-i16", Operation::Matmul { input: Element::I8, output: Element::I16 }),
+    ("matmul-i16-i32", Operation::Matmul { input: Element::I16, output: Element::I32 }),
 ];
 
 const SIDE: usize = 128;
+const BATCH: [usize; 3] = [2, SIDE, SIDE];
 /// Odd, so that elements cannot be loaded a word at a time.
 const ODD_SIDE: usize = 33;
 const ROWS: usize = 16;
@@ -79,7 +85,9 @@ impl Kernel {
     /// The type of its inputs.
     fn element(self) -> Element {
         match self.operation {
-            Operation::Matmul { input, .. } | Operation::Maximum(input) => input,
+            Operation::Matmul { input, .. }
+            | Operation::BatchMatmul { input, .. }
+            | Operation::Maximum(input) => input,
             _ => Element::F32,
         }
     }
@@ -96,10 +104,14 @@ impl Kernel {
     }
 
     pub(crate) fn narrow_type(self) -> Option<NarrowType> {
-        match self.element() {
-            Element::I8 => Some(NarrowType::I8),
-            Element::I16 => Some(NarrowType::I16),
-            Element::F16 => Some(NarrowType::F16),
+        let is_batched = matches!(self.operation, Operation::BatchMatmul { .. });
+        match (self.element(), self.output().element) {
+            (Element::I8, Element::I16) => Some(NarrowType::WidenedI8),
+            (Element::I8, _) if is_batched => Some(NarrowType::WidenedI8),
+            (Element::I16, Element::I32) => Some(NarrowType::WidenedI16),
+            (Element::I8, _) => Some(NarrowType::I8),
+            (Element::I16, _) => Some(NarrowType::I16),
+            (Element::F16, _) => Some(NarrowType::F16),
             _ => None,
         }
     }
@@ -113,6 +125,7 @@ impl Kernel {
         let float = |shape: &[usize]| TensorType::new(shape, Element::F32);
         match self.operation {
             Operation::Matmul { input, .. } => vec![TensorType::new(&[SIDE, SIDE], input); 2],
+            Operation::BatchMatmul { input, .. } => vec![TensorType::new(&BATCH, input); 2],
             Operation::Maximum(_) => vec![self.output(); 2],
             Operation::Convolution => {
                 let Convolution {
@@ -135,6 +148,7 @@ impl Kernel {
         let float = |shape: &[usize]| TensorType::new(shape, Element::F32);
         match self.operation {
             Operation::Matmul { output, .. } => TensorType::new(&[SIDE, SIDE], output),
+            Operation::BatchMatmul { output, .. } => TensorType::new(&BATCH, output),
             Operation::Maximum(element) => TensorType::new(&[ODD_SIDE, ODD_SIDE], element),
             Operation::Convolution => float(&[1, side, side, CONVOLUTION.features]),
             Operation::RowSum { .. } => float(&[ROWS]),
@@ -158,6 +172,7 @@ impl Kernel {
         let summed = format!("{inputs} outs(%zeros : {result})");
         let operation = match self.operation {
             Operation::Matmul { .. } => format!("matmul {summed} -> {result}"),
+            Operation::BatchMatmul { .. } => format!("batch_matmul {summed} -> {result}"),
             Operation::Maximum(_) => {
                 let maximum = if element.is_float() {
                     "maximumf"
@@ -206,7 +221,17 @@ impl Kernel {
     pub(crate) fn check(self, found: &[f64]) -> Option<Mismatch> {
         let inputs = self.values();
         let (expected, tolerance) = match self.operation {
-            Operation::Matmul { .. } => (reference::matmul(&inputs[0], &inputs[1], SIDE), 0.0),
+            Operation::Matmul { .. } | Operation::BatchMatmul { .. } => {
+                let pairs = inputs[0]
+                    .chunks(SIDE * SIDE)
+                    .zip(inputs[1].chunks(SIDE * SIDE));
+                (
+                    pairs
+                        .flat_map(|(a, b)| reference::matmul(a, b, SIDE))
+                        .collect(),
+                    0.0,
+                )
+            }
             Operation::Maximum(_) => (reference::maxima(&inputs[0], &inputs[1]), 0.0),
             Operation::Convolution => (CONVOLUTION.apply(&inputs[0], &inputs[1]), 0.0),
             Operation::RowSum { length } => (reference::row_sums(&inputs[0], length), 0.0),

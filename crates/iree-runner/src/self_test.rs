@@ -37,7 +37,7 @@ impl<'a> SelfTest<'a> {
     }
 
     fn reason_to_skip(&self, kernel: Kernel) -> Option<&'static str> {
-        if (kernel.narrow_type()).is_some_and(|it| self.unused.contains(&it)) {
+        if (kernel.narrow_type()).is_some_and(|it| it.is_among(&self.unused)) {
             return Some("the model does not have its type");
         }
         // What IREE emulates is tried too, to show why the target is refused.

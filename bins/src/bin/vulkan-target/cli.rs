@@ -21,9 +21,9 @@ a failed kernel); 2 could not answer.
 
 Examples:
   vulkan-target devices
-  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags --no-widening)\" -o model.vmfb
   iree-run-module --device=$(vulkan-target uri) --module=model.vmfb
-  vulkan-target selftest
+  vulkan-target selftest --no-widening
   vulkan-target flags --from vulkaninfo.txt --device amd --iree 3.11
   vulkan-target classify --name 'GeForce RTX 3090'"
 )]
@@ -67,9 +67,9 @@ Examples:
     /// Print what iree-compile needs to target the chosen device, one argument a line
     #[command(after_help = "\
 Examples:
-  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags --no-widening)\" -o model.vmfb
   vulkan-target flags --iree 3.11 --from vulkaninfo.txt
-  vulkan-target flags --mode preset")]
+  vulkan-target flags --mode preset --no-widening")]
     Flags(Target),
 
     /// Print the --device value that makes IREE's runtime select the chosen device
@@ -103,14 +103,14 @@ Examples:
     /// Print flags that are true for the chosen device of every report, and who limits them
     #[command(after_help = "\
 Examples:
-  iree-compile model.mlir \"$(vulkan-target common phones/*.json)\" -o model.vmfb
-  vulkan-target common a.txt b.json --format json")]
+  iree-compile model.mlir \"$(vulkan-target common phones/*.json --no-widening)\" -o model.vmfb
+  vulkan-target common a.txt b.json --no-widening --format json")]
     Common(Fleet),
 
     /// Compile and run small kernels with the installed IREE, and check their numbers
     #[command(after_help = "\
 Examples:
-  vulkan-target selftest
+  vulkan-target selftest --no-widening
   vulkan-target selftest --target ampere --kernel row-sum --timeout 10s
   vulkan-target selftest --from phone.json --compile-only")]
     Selftest(Selftest),
@@ -160,12 +160,22 @@ pub(crate) struct Model {
     /// The same for f16
     #[arg(long)]
     no_f16: bool,
+    /// No matrix product in the model widens signed i8 or i16, other than a plain matmul of i8 into
+    /// i32. IREE 3.14 gets those wrong
+    #[arg(long)]
+    no_widening: bool,
 }
 
 impl Model {
     pub(crate) fn unused(&self) -> Vec<NarrowType> {
         use NarrowType::*;
-        let said = [(self.no_i8, I8), (self.no_i16, I16), (self.no_f16, F16)];
+        let said = [
+            (self.no_i8, I8),
+            (self.no_i16, I16),
+            (self.no_f16, F16),
+            (self.no_widening, WidenedI8),
+            (self.no_widening, WidenedI16),
+        ];
         said.iter().filter(|it| it.0).map(|it| it.1).collect()
     }
 }
@@ -202,13 +212,17 @@ pub(crate) struct Selftest {
     pub(crate) target: Option<String>,
 
     /// Test only these: matmul-TYPE (f16, f32, f64, i8, i16, i32, i64), maximum-TYPE (f16, i8, i16),
-    /// convolution, row-sum, row-sum-long, softmax
+    /// convolution, row-sum, row-sum-long, softmax, batch-matmul-i8, matmul-i8-i16, matmul-i16-i32
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub(crate) kernel: Vec<Kernel>,
 
     /// Only compile, as for a device that is not on this machine
     #[arg(long)]
     pub(crate) compile_only: bool,
+
+    /// Run on this one of the machine's devices, which proves nothing about the target's own
+    #[arg(long, value_name = "WHICH", conflicts_with = "compile_only")]
+    pub(crate) run_on: Option<Selector>,
 
     /// How long each compilation and each run may take
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_time_limit)]

@@ -99,8 +99,9 @@ impl Cli {
             Some(target) => Flags::unchecked(target, release),
             None => options.mode.flags_to_test(&device, Some(release))?,
         };
+        let flags = flags.for_model_without(&options.model.unused());
         print_caveats(Ok(&flags));
-        let host = (!options.compile_only).then(|| load::host(self, &device));
+        let host = (!options.compile_only).then(|| load::host(self, options, &device));
         let (host, mut test) = (host.transpose()?, SelfTest::new(&device, &flags, release));
         (test.host, test.unused) = (host.as_ref(), options.model.unused());
         if !options.kernel.is_empty() {

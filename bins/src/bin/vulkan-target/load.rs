@@ -4,11 +4,11 @@ use std::path::Path;
 
 use accelkit::input::Source;
 use accelkit::output;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use iree_runner::Iree;
 use vulkan_target::{Choice, Device, Reason, Release, Selector, choose, parse_ids, read_report};
 
-use crate::cli::{Cli, Compiler, Identity};
+use crate::cli::{Cli, Compiler, Identity, Selftest};
 
 /// A report of several GPUs with all their formats takes a few megabytes as UTF-16.
 const MAX_REPORT_BYTES: u64 = 16 << 20;
@@ -49,20 +49,19 @@ pub(crate) fn identified(cli: &Cli, identity: &Identity) -> Result<Device> {
 }
 
 /// The device to run on. A saved report's own may be on another machine.
-pub(crate) fn host(cli: &Cli, device: &Device) -> Result<Device> {
-    if cli.from.is_none() {
+pub(crate) fn host(cli: &Cli, options: &Selftest, device: &Device) -> Result<Device> {
+    if options.run_on.is_some() {
+        return pick(vulkan_probe::probe()?, options.run_on.as_ref());
+    } else if cli.from.is_none() {
         return Ok(device.clone());
     }
-    let live = vulkan_probe::probe()?;
-    if let Some(same) = live.iter().find(|it| it.is_same_as(device)) {
-        return Ok(same.clone());
-    }
-    let other = pick(live, None)?;
-    output::warn(format_args!(
-        "{} is not on this machine, so its target runs on {}",
-        device.name, other.name
-    ));
-    Ok(other)
+    let mut live = vulkan_probe::probe()?.into_iter();
+    live.find(|it| it.is_same_as(device)).with_context(|| {
+        format!(
+            "{} is not on this machine; use --compile-only, or name another device with --run-on",
+            device.name
+        )
+    })
 }
 
 /// Takes the best of `devices`. Where the choice was ours, a note names it.

@@ -47,6 +47,20 @@ pub enum Caveat {
          gets those wrong"
     )]
     EmulatedHalves,
+    /// The release loses the sign of i8 in most matrix products that widen it.
+    #[strum(serialize = "widened-i8")]
+    #[error(
+        "this IREE gets matrix products wrong that widen i8, but for a plain matmul into i32; if \
+         the model has none, say so with --no-widening"
+    )]
+    WidenedBytes,
+    /// The release loses the sign of i16 in matrix products that widen it.
+    #[strum(serialize = "widened-i16")]
+    #[error(
+        "this IREE gets matrix products wrong that widen i16; if the model has none, say so with \
+         --no-widening"
+    )]
+    WidenedShorts,
     /// The release has no target for the device's architecture, so an older one's stands in.
     #[error("this IREE has no target for {actual}, so that of {used} stands in")]
     #[non_exhaustive]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::attribute::device_target;
 use super::environment::target_env;
-use super::refusal::{self, blame_device, emulation_caveats};
+use super::refusal::{self, blame_device, emulation_caveats, widening_caveats};
 use super::{Caveat, Flags, Mode, NarrowType, NoTarget, Release, SPIRV_BACKEND, baseline_caveat};
 use crate::target::{Target, intersect};
 use crate::{Constraint, Device};
@@ -34,7 +34,7 @@ pub(super) fn exact(device: &Device, release: Option<Release>) -> Result<Flags, 
 ///
 /// # Errors
 /// If the release has no flag for an exact target, or IREE gets a [`NarrowType`] wrong under
-/// this one. [`Mode::flags_without`] is for models that have none.
+/// this one, as 3.14 does under every target. [`Mode::flags_without`] is for models that have none.
 pub fn auto_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     Mode::Auto.flags(device, release)
 }
@@ -79,7 +79,7 @@ pub fn common_flags_without(
     let device_caveats = fleet.iter().enumerate().flat_map(|(index, device)| {
         device_caveats(device, release).map(move |caveat| (index, caveat))
     });
-    let flags = flags_for(&target, release)?;
+    let flags = flags_for(&target, release)?.for_model_without(unused);
     refusal::check(&flags, unused, |types| {
         let causes = fleet.iter().filter_map(|it| blame_device(it, types));
         causes.unique().join(", and ")
@@ -113,6 +113,8 @@ fn flags_for(target: &Target, release: Release) -> Result<Flags, NoTarget> {
     Ok(Flags {
         arguments,
         target: attribute,
-        caveats: emulation_caveats(target).collect(),
+        caveats: emulation_caveats(target)
+            .chain(widening_caveats(target.tuning.architecture, release))
+            .collect(),
     })
 }

@@ -103,12 +103,12 @@ pub enum NoTarget {
     /// The release is one of the few that take only presets and triples.
     #[error("IREE {0} has no flag for an exact target; use mode preset, or a later release")]
     NoExactForm(Release),
-    /// IREE would emulate these types, and get them wrong without any error.
+    /// IREE would get these types wrong without any error.
     #[error(
-        "IREE can give wrong numbers for {} under this target, because {cause}; if the model has no \
-         such numbers, say so with {}",
+        "IREE can give wrong numbers for {} under this target, because {cause}; if the model has \
+         none of those, say so with {}",
         types.iter().map(|it| it.described()).format(", "),
-        types.iter().map(|it| format!("--no-{it}")).format(" ")
+        types.iter().map(|it| it.option()).dedup().format(" ")
     )]
     #[non_exhaustive]
     WrongTypes {

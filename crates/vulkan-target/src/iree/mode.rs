@@ -36,7 +36,9 @@ impl Mode {
         release: Option<Release>,
         unused: &[NarrowType],
     ) -> Result<Flags, NoTarget> {
-        let flags = self.flags_to_test(device, release)?;
+        let flags = self
+            .flags_to_test(device, release)?
+            .for_model_without(unused);
         refusal::check(&flags, unused, |types| {
             match flags.target.parse::<Preset>() {
                 Ok(it) => format!("the preset {it} lacks {}", refusal::gaps(&it.claims, types)),

@@ -6,7 +6,7 @@
 
 use itertools::chain;
 
-use super::refusal::emulation_caveats;
+use super::refusal::{emulation_caveats, widening_caveats};
 use super::{Caveat, Flags, Mode, NoTarget, Release, baseline_caveat, fallbacks, stand_in_caveat};
 use crate::Architecture::{self, *};
 use crate::target::sm_name;
@@ -97,6 +97,7 @@ pub(super) fn preset(device: &Device, release: Option<Release>) -> Result<Flags,
     }
     caveats.extend(baseline_caveat(device, assumed));
     caveats.extend(emulation_caveats(&preset.claims));
+    caveats.extend(widening_caveats(Some(used), assumed));
     Ok(Flags::new(name.to_owned(), assumed, caveats))
 }
 

@@ -2,17 +2,17 @@
 
 use itertools::Itertools;
 
-use super::{Caveat, Flags, NoTarget};
-use crate::Architecture::{AppleA, AppleM};
+use super::{Caveat, Flags, NoTarget, Release};
+use crate::Architecture::{self, Adreno, AppleA, AppleM};
 use crate::Device;
 use crate::names::Named;
 use crate::target::Capability::{self, *};
 use crate::target::Target;
 
-/// A type that IREE emulates where a target lacks support for it, with wrong numbers and no error.
-/// It prints as `i8`, `i16` or `f16`.
+/// A type, or a use of one, for which IREE can give wrong numbers and no error. It prints as `i8`,
+/// `i16`, `f16`, `widened-i8` or `widened-i16`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum NarrowType {
     /// Integers of 8 bits, and tensors of booleans, which IREE stores as those.
@@ -21,11 +21,43 @@ pub enum NarrowType {
     I16,
     /// Half-precision floats.
     F16,
+    /// Signed bytes that a matrix product makes wider, other than in a plain matmul into i32.
+    WidenedI8,
+    /// Signed integers of 16 bits that a matrix product makes wider.
+    WidenedI16,
 }
 
 impl NarrowType {
     /// Every such type.
-    pub const ALL: &[Self] = &[Self::I8, Self::I16, Self::F16];
+    pub const ALL: &[Self] = &[
+        Self::I8,
+        Self::I16,
+        Self::F16,
+        Self::WidenedI8,
+        Self::WidenedI16,
+    ];
+
+    /// Whether a model that has none of `unused` has none of this.
+    pub fn is_among(self, unused: &[Self]) -> bool {
+        unused.contains(&self) || self.widens().is_some_and(|it| unused.contains(&it))
+    }
+
+    /// The type that this is a use of.
+    fn widens(self) -> Option<Self> {
+        match self {
+            Self::WidenedI8 => Some(Self::I8),
+            Self::WidenedI16 => Some(Self::I16),
+            _ => None,
+        }
+    }
+
+    /// The tool's option which says that a model has none.
+    pub(super) fn option(self) -> String {
+        match self.widens() {
+            Some(_) => "--no-widening".to_owned(),
+            None => format!("--no-{self}"),
+        }
+    }
 
     /// Its name, with what else counts as it.
     pub(super) fn described(self) -> &'static str {
@@ -33,6 +65,8 @@ impl NarrowType {
             Self::I8 => "i8 (and boolean tensors)",
             Self::I16 => "i16 (and bf16)",
             Self::F16 => "f16",
+            Self::WidenedI8 => "matrix products that widen i8 (but for a plain matmul into i32)",
+            Self::WidenedI16 => "matrix products that widen i16",
         }
     }
 
@@ -42,6 +76,7 @@ impl NarrowType {
             Self::I8 => &[Int8, B8, Dot],
             Self::I16 => &[Int16, B16],
             Self::F16 => &[Fp16, B16],
+            Self::WidenedI8 | Self::WidenedI16 => &[],
         }
     }
 
@@ -54,15 +89,18 @@ impl NarrowType {
             Self::I8 | Self::I16 => self.needs().iter().any(lacks),
             // With one of the two, a kernel is right or does not compile.
             Self::F16 => self.needs().iter().all(lacks),
+            Self::WidenedI8 | Self::WidenedI16 => false,
         }
     }
 
-    /// The caveat of a target that emulates it.
+    /// The caveat of a target that gets it wrong.
     pub fn caveat(self) -> Caveat {
         match self {
             Self::I8 => Caveat::EmulatedBytes,
             Self::I16 => Caveat::EmulatedShorts,
             Self::F16 => Caveat::EmulatedHalves,
+            Self::WidenedI8 => Caveat::WidenedBytes,
+            Self::WidenedI16 => Caveat::WidenedShorts,
         }
     }
 }
@@ -73,6 +111,35 @@ pub(super) fn emulation_caveats(target: &Target) -> impl Iterator<Item = Caveat>
     types
         .filter(|it| it.is_emulated(target))
         .map(|it| it.caveat())
+}
+
+/// A caveat for each type that `release` widens wrongly in code that is tuned for `architecture`.
+///
+/// Where a thread loads more than four narrow integers at once, IREE 3.14 loads them as 32-bit words,
+/// and widens each with a mask and a logical shift, which loses its sign. The fault is in the SPIR-V,
+/// so no driver escapes it, and that code needs no capability which a target could withhold. Apple's
+/// and Adreno's tunings load only four bytes at a time; every tuning loads eight of i16.
+pub(super) fn widening_caveats(
+    architecture: Option<Architecture>,
+    release: Release,
+) -> impl Iterator<Item = Caveat> {
+    let has_narrow_tiles = matches!(architecture, Some(AppleA(_) | AppleM(_) | Adreno(_)));
+    let bytes = (!has_narrow_tiles).then_some(Caveat::WidenedBytes);
+    let is_faulty = (Release::numbered(3, 14)..Release::numbered(3, 15)).contains(&release);
+    let caveats = bytes.into_iter().chain([Caveat::WidenedShorts]);
+    caveats.filter(move |_| is_faulty)
+}
+
+impl Flags {
+    /// Drops the caveats about products that a model with none of `unused` cannot have.
+    #[must_use]
+    pub fn for_model_without(mut self, unused: &[NarrowType]) -> Self {
+        let is_absent = |it: &&NarrowType| it.widens().is_some() && it.is_among(unused);
+        for absent in NarrowType::ALL.iter().filter(is_absent) {
+            self.caveats.retain(|it| *it != absent.caveat());
+        }
+        self
+    }
 }
 
 /// Refuses `flags` if they give wrong numbers in a model that has none of `unused`. `blame` says
@@ -88,13 +155,20 @@ pub(super) fn check(
             return Err(NoTarget::WrongSubgroups { preset, planned });
         }
     }
-    let is_at_risk = |it: &NarrowType| !unused.contains(it) && flags.caveats.contains(&it.caveat());
-    let types = NarrowType::ALL.iter().copied();
-    let types = types.filter(is_at_risk).collect_vec();
+    let is_at_risk = |it: &NarrowType| !it.is_among(unused) && flags.caveats.contains(&it.caveat());
+    let types = NarrowType::ALL.iter().copied().filter(is_at_risk);
+    // A type that is wrong in any use stands for its products too.
+    let types = types
+        .filter(|it| !it.widens().iter().any(is_at_risk))
+        .collect_vec();
     if types.is_empty() {
         return Ok(());
     }
-    let cause = blame(&types);
+    let is_widened = |it: &NarrowType| it.widens().is_some();
+    let lack = (!types.iter().all(is_widened)).then(|| blame(&types));
+    let sign = "IREE 3.14 loses the sign in such products".to_owned();
+    let sign = types.iter().any(is_widened).then_some(sign);
+    let cause = lack.into_iter().chain(sign).join(", and ");
     Err(NoTarget::WrongTypes { types, cause })
 }
 

@@ -1,6 +1,8 @@
 //! Presets and triples. `real_iree` checks them against the compiler.
 
-use vulkan_target::{ApiVersion, Caveat, Device, Flags, NoTarget, Os, Release, legacy_flags};
+use vulkan_target::{
+    ApiVersion, Caveat, Device, Flags, NarrowType, NoTarget, Os, Release, legacy_flags,
+};
 
 use crate::{any_preset, device, named};
 
@@ -13,7 +15,9 @@ fn target(flags: Result<Flags, NoTarget>) -> String {
 }
 
 fn codes(device: &Device, release: Option<Release>) -> Vec<&'static str> {
-    let flags = any_preset(device, release).unwrap();
+    let flags = any_preset(device, release)
+        .unwrap()
+        .for_model_without(NarrowType::ALL);
     flags.caveats.iter().map(Caveat::code).collect()
 }
 
