@@ -294,3 +294,20 @@ fn a_proposed_name_with_a_star_is_no_pattern() {
     let run = folder.run("check r.csv --targets t.toml --format failing");
     assert_eq!(run.exited_with(1).stdout, "copy<char*>\n");
 }
+
+#[test]
+fn a_repository_that_git_cannot_read_gives_no_verdict_and_names_no_run() {
+    let folder = Folder::repository();
+    folder.push(4, "net=1000");
+    assert_eq!(folder.check("net=1000", ""), 0);
+    folder.write(".git/HEAD", "damaged");
+    for command in ["check", "record"] {
+        let run = folder
+            .run(&format!("{command} r.csv --history db"))
+            .exited_with(2);
+        assert!(
+            run.stderr.contains("error: cannot read the repository"),
+            "{run:?}"
+        );
+    }
+}

@@ -102,7 +102,7 @@ fn a_shard_in_another_encoding_is_named_and_hides_nothing() {
     let latin: Vec<u8> = shard("café", "100").chars().map(|c| c as u8).collect();
     folder.write("perf_cafe_s_2026_03_14.csv", latin);
     folder.write("perf_slow_s_2026_03_14.csv", shard("slow", "1"));
-    folder.write("perf_odd_s_14_03_2026.csv", shard("odd", "1"));
+    folder.write("perf_notes.csv", "day,note\n");
     let run = folder.run("check . --format json").exited_with(2);
     assert_eq!(
         column(&run.json()["results"], "status"),
@@ -200,4 +200,18 @@ mod with_data {
             assert!((result["p_value"].as_f64().unwrap() - p).abs() < 1e-4);
         }
     }
+}
+
+#[test]
+fn a_misnamed_shard_keeps_its_folder_from_passing() {
+    let folder = Folder::new();
+    folder.write("perf_a_s_2026_03_14.csv", shard("a", "100"));
+    folder.run("merge . -o perf_report.csv").exited_with(0);
+    folder.run("check .").exited_with(0);
+    folder.write("perf_slow_s_14_03_2026.csv", shard("slow", "1"));
+    let run = folder.run("check .").exited_with(2);
+    assert!(
+        run.stderr.contains("error: perf_slow_s_14_03_2026.csv"),
+        "{run:?}"
+    );
 }

@@ -56,6 +56,27 @@ fn a_shard_is_checked_against_its_target() {
     write("AVG DEVICE KERNAL DURATION [ns]=200000").exited_with(2);
 }
 
+#[test]
+fn a_corrupt_row_is_in_no_verdict() {
+    let folder = Folder::new();
+    let profile = |times: [i32; 2]| {
+        let rows = times
+            .map(|ns| format!("Matmul,0,{ns},{ns},{ns}\n"))
+            .concat();
+        "OP CODE,DEVICE ID,DEVICE FW DURATION [ns],DEVICE KERNEL DURATION [ns],DEVICE BRISC KERNEL DURATION [ns]\n".to_owned() + &rows
+    };
+    folder.write("old.csv", profile([500, 500]));
+    folder.write("new.csv", profile([2000, -1000]));
+    folder.run("ops new.csv").exited_with(0);
+    for command in [
+        "diff old.csv new.csv",
+        "shard new.csv --model m --batch 1 -o -",
+    ] {
+        let run = folder.run(command).exited_with(2);
+        assert!(run.stderr.contains("is corrupt"), "{run:?}");
+    }
+}
+
 mod with_data {
     use crate::{Folder, data};
 

@@ -34,6 +34,10 @@ impl Checkout {
         Self { machine, ..self }
     }
 
+    pub(crate) fn names_commit(&self) -> bool {
+        self.commit.is_some()
+    }
+
     pub(crate) fn overriding(&self, found: &Revision) -> Revision {
         Revision::new(
             self.branch.as_ref().unwrap_or(&found.branch),

@@ -15,6 +15,7 @@ use crate::folder::text_of;
 const START_BYTES: u64 = 256 << 10;
 /// criterion's file for each benchmark and baseline.
 const ESTIMATES: &str = "estimates.json";
+pub(crate) const SHARD_NAMES: &str = "a shard is a file named [device_]perf_*_YYYY_MM_DD.csv";
 
 /// What a search reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,15 +29,32 @@ pub(crate) enum Kinds {
 }
 
 impl Workflow<'_> {
+    /// Whether `file` is a shard but for its name. It has limits of its own, so to pass it over
+    /// would be to lose a check.
+    pub(crate) fn is_misnamed_shard(&self, file: &Path) -> bool {
+        let is_header = |line: &str| {
+            let words = line
+                .split(|it: char| !it.is_alphabetic())
+                .filter(|it| !it.is_empty());
+            words.take(3).eq(["model", "setting", "batch"])
+        };
+        // A report has the same header, but may have any name.
+        let has_header = |start: Vec<u8>| {
+            let text = String::from_utf8_lossy(&start).to_lowercase();
+            !text.starts_with("branch:") && text.split(['\r', '\n']).any(is_header)
+        };
+        resembles_a_shard(file)
+            && file.is_file()
+            && start_of(file, self.decoding).is_ok_and(has_header)
+    }
+
     /// Whether to read a file that was found below `root`, and is no shard. A doubt gives a warning.
     pub(crate) fn is_wanted(&self, file: &Path, root: &Path, kinds: Kinds) -> bool {
         // To open a named pipe would be to wait for its writer.
         let may_be = kinds != Kinds::TtMetal && file.is_file() && !is_old_baseline(file, root);
         let doubt = match may_be.then(|| is_tool_output(file, self.decoding, kinds)) {
             Some(Ok(true)) => return true,
-            _ if resembles_a_shard(file) => {
-                "a shard is a file named [device_]perf_*_YYYY_MM_DD.csv".to_owned()
-            }
+            _ if resembles_a_shard(file) => SHARD_NAMES.to_owned(),
             Some(Err(doubt)) => doubt.to_string(),
             _ => return false,
         };
@@ -56,11 +74,16 @@ pub(crate) fn benchmark_of(file: &Path) -> Option<PathBuf> {
     (file.ends_with(ESTIMATES) && benchmark.is_file()).then_some(benchmark)
 }
 
-/// An error is a doubt: the file may be what is left of a tool's.
-fn is_tool_output(file: &Path, decoding: Decoding, kinds: Kinds) -> Result<bool, Box<dyn Error>> {
+fn start_of(file: &Path, decoding: Decoding) -> Result<Vec<u8>, Box<dyn Error>> {
     let mut start = Vec::new();
     let stream = decoding.stream(input_file::open_bytes(file)?);
     stream.take(START_BYTES).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+/// An error is a doubt: the file may be what is left of a tool's.
+fn is_tool_output(file: &Path, decoding: Decoding, kinds: Kinds) -> Result<bool, Box<dyn Error>> {
+    let start = start_of(file, decoding)?;
     let text = String::from_utf8_lossy(&start);
     match Tool::of(&text) {
         Some(Tool::DeviceReport) if kinds == Kinds::BesideShards => return Ok(false),

@@ -71,7 +71,8 @@ impl Workflow<'_> {
         } else {
             let (start, file) = stream::open(path, self.decoding)?;
             if OpsQuery::recognises(&start) {
-                let profile = self.vouched(path, options.query.read_to_compare(file))?;
+                let read = options.query.read_to_compare(file).and_then(Profile::sound);
+                let profile = self.vouched(path, read)?;
                 return Ok(Side::Profile(profile));
             }
             let mut intake = Intake::new(None);

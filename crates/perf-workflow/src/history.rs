@@ -150,14 +150,17 @@ impl Workflow<'_> {
             selection.tip = Tip::Branch(current.branch);
         }
         if let Some(repository) = git::find()?.filter(|_| selection.commits.is_none()) {
-            let warn = |error| self.warn(format_args!("the ancestors are not known: {error}"));
-            selection.commits = git::commits(&repository).map_err(warn).ok();
+            selection.commits = Some(git::commits(&repository)?);
         }
         Ok(selection)
     }
 
     /// The revision of each row. Runs with no commit would all be one, so their day stands for it.
     fn revisions(&self, run: &Run, checkout: &Checkout) -> Result<Vec<Revision>> {
+        if !checkout.names_commit() && run.rows().any(|(_, own)| own.is_none()) {
+            // Under any other name, no descendant of the commit would find the run.
+            current_revision()?;
+        }
         let current = LazyCell::new(|| self.revision(checkout));
         let revision_of = |(_, own): (_, Option<&Revision>)| match own {
             Some(own) => checkout.overriding(own),

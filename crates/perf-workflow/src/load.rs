@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use input_file::{is_folder, name, read_bytes};
 use perf_report::{Days, Intake, Tool};
 
-use crate::detect::{Kinds, benchmark_of};
+use crate::detect::{Kinds, SHARD_NAMES, benchmark_of};
 use crate::folder::{MAX_REPORT_BYTES, MAX_SHARD_BYTES, Search, read_shard, text_of};
 use crate::{Workflow, vela};
 
@@ -67,6 +67,10 @@ impl Loader<'_> {
             Kinds::All if !search.shards.is_empty() => Kinds::BesideShards,
             kinds => kinds,
         };
+        for file in others.extract_if(.., |file| workflow.is_misnamed_shard(file)) {
+            let cause = format!("{SHARD_NAMES}; rename or remove this one");
+            self.intake.fail(&name(&file), cause);
+        }
         others.retain(|file| workflow.is_wanted(file, root, kinds));
         // Alone, it makes an empty run. Beside other paths it may be a job that crashed.
         let is_empty = search.shards.is_empty() && others.is_empty() && search.unlisted.is_empty();

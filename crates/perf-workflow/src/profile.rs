@@ -15,6 +15,12 @@ impl Workflow<'_> {
         self.vouched(path, query.read(stream::open(path, self.decoding)?.1))
     }
 
+    /// As [`profile`](Self::profile), for times that will be judged: a sum of corrupt rows is an error.
+    pub fn sound_profile(&self, path: &Path, query: &OpsQuery) -> Result<Profile> {
+        let read = query.read(stream::open(path, self.decoding)?.1);
+        self.vouched(path, read.and_then(Profile::sound))
+    }
+
     /// What was read from `path`, after the warnings about it.
     pub(crate) fn vouched(
         &self,

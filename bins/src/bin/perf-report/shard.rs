@@ -49,7 +49,10 @@ impl Shard {
     pub(crate) fn run(self, workflow: &Workflow) -> Result<Answer> {
         let key = Key::new(&self.model, &self.setting, self.batch)?;
         let query = self.query.resolve();
-        let iterations = self.files.iter().map(|it| workflow.profile(it, &query));
+        let iterations = self
+            .files
+            .iter()
+            .map(|it| workflow.sound_profile(it, &query));
         let mut row = Row::device(key, &iterations.collect::<Result<Vec<_>, _>>()?)?;
         for (metric, value) in &self.target {
             row = (row.with_target(metric, *value, self.margin)).context("--target")?;

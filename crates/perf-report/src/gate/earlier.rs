@@ -123,6 +123,6 @@ fn too_noisy() -> String {
     format!("too noisy to show a {}% change", VISIBLE_CHANGE * 100.0)
 }
 
-pub(super) fn name(key: &Key, metric: &Metric) -> String {
+fn name(key: &Key, metric: &Metric) -> String {
     printable(format_args!("{key} \"{metric}\"")).to_string()
 }

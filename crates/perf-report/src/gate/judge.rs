@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::earlier::{Earlier, Opinion, name};
+use super::earlier::{Earlier, Opinion};
 use super::{Basis, Finding, Gate, Limits, Status, Verdict, again};
 use crate::direction::Direction;
 use crate::measurement::Measurement;
@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
             };
             return self.findings.push(finding.because(Status::Invalid, reason));
         }
-        let before = self.findings.len();
+        let (before, mut unheld) = (self.findings.len(), None);
         let setpoint_for = self.targets.setpoints(entry.row.key());
         for measurement in entry.row.measurements() {
             let setpoint = setpoint_for(measurement.metric());
@@ -113,15 +113,16 @@ impl<'a> Judge<'a> {
                 let finding = self.measurement(entry, measurement, setpoint, commit);
                 self.findings.extend(finding);
             } else if measurement.metric().is_exact() && measurement.value() > 0.0 {
-                self.warnings.push(format!(
-                    "{} is {} and has no target, so a rise would pass",
-                    name(entry.row.key(), measurement.metric()),
-                    measurement.value()
-                ));
+                unheld = Some(measurement);
             }
         }
         if self.findings.len() == before {
             self.findings.push(self.unchecked(entry));
+        } else if unheld.is_some() {
+            // A model that loses an operator from the NPU looks better by every other figure.
+            let reason = "the other figures leave these operators out; give their count a target";
+            self.findings
+                .push(unjudged(entry, unheld).because(Status::Invalid, reason));
         }
     }
 

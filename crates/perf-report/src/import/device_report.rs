@@ -8,7 +8,9 @@ use crate::row::Key;
 
 /// The figures by which `diff` judges a profiler file, under the file's name.
 pub(super) fn read(file: &str, text: &str) -> Result<Reading, Error> {
-    let profile = OpsQuery::default().read_to_compare(text.as_bytes())?;
+    let profile = OpsQuery::default()
+        .read_to_compare(text.as_bytes())?
+        .sound()?;
     let untraced = profile.untraced.as_deref();
     let ops = profile
         .ops

@@ -140,6 +140,26 @@ impl FromStr for DeviceRule {
     }
 }
 
+impl Profile {
+    /// Itself, unless its times include corrupt rows, which can hide a change or feign one.
+    pub fn sound(self) -> Result<Self, Error> {
+        match self
+            .corrupt
+            .first()
+            .filter(|_| self.rule == DeviceRule::Sum)
+        {
+            None => Ok(self),
+            Some(row) => Err(Error::expected(
+                "sound times",
+                format_args!(
+                    "that on line {} {row}; in `diff` and `shard`, --devices slowest leaves out such rows",
+                    row.line
+                ),
+            )),
+        }
+    }
+}
+
 impl fmt::Display for CorruptRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (op, kernel_ns, gap_ns) = (excerpt(&self.op), self.kernel_ns, self.gap_ns);

@@ -194,8 +194,9 @@ fn one_tools_metric_is_not_asked_of_another() {
     let run = run_of(&[("a", SUMMARY), ("b", ESTIMATE), ("c", shard)]);
     let targets = r#"{model = "net", metric = "cycles_total", value = 84604.5, margin = 0},
         {model = "net", metric = "total_cycles", value = 900},
+        {model = "net", metric = "operators_on_cpu", value = 1},
         {model = "net", metric = "Inference Time (sec)", value = 0.5}"#;
-    assert_eq!(check(&run, targets), [Status::Pass; 3]);
+    assert_eq!(check(&run, targets), [Status::Pass; 4]);
     assert_eq!(run.duplicates(), []);
 }
 
