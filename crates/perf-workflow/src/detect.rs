@@ -33,10 +33,9 @@ impl Workflow<'_> {
     /// would be to lose a check.
     pub(crate) fn is_misnamed_shard(&self, file: &Path) -> bool {
         let is_header = |line: &str| {
-            let words = line
-                .split(|it: char| !it.is_alphabetic())
-                .filter(|it| !it.is_empty());
-            words.take(3).eq(["model", "setting", "batch"])
+            ["model", "setting", "batch"]
+                .iter()
+                .all(|it| line.contains(it))
         };
         // A report has the same header, but may have any name.
         let has_header = |start: Vec<u8>| {
