@@ -1,14 +1,22 @@
-"""A plugin with the backend `leaky`, which gets `relu` wrong when it fuses it with `linear`."""
+"""A plugin with the backend `leaky`, which gets two fusions wrong: `relu` after `linear`, and `sum`
+after `permute`."""
+
+from typing import Any
 
 import torch
 from torch.nn import functional
 
+MISTAKES: dict[tuple[Any, Any], Any] = {
+    (functional.linear, torch.relu): functional.leaky_relu,
+    (torch.permute, torch.sum): torch.amax,
+}
+
 
 def leaky(graph: torch.fx.GraphModule, inputs: list[torch.Tensor]) -> torch.fx.GraphModule:
-    for node in graph.graph.find_nodes(op="call_function", target=torch.relu):
-        source = node.args[0]
-        if source.target is functional.linear and len(source.users) == 1:
-            node.target = functional.leaky_relu
+    for node in graph.graph.nodes:
+        for source in node.all_input_nodes[:1]:
+            if len(source.users) == 1:
+                node.target = MISTAKES.get((source.target, node.target), node.target)
     graph.recompile()
     return graph
 

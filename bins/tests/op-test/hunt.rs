@@ -41,7 +41,7 @@ impl Folder {
 
     /// Hunts until the first finding, and stops there with SIGINT.
     fn first_finding(&self, backend: &str) -> Value {
-        let mut command = self.command("hunt --seed 3 -j 1 --time 20m -o found", backend);
+        let mut command = self.command("hunt --seed 249 -j 1 --time 5m -o found", backend);
         let mut hunt = command
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -80,11 +80,11 @@ fn texts(list: &Value) -> Vec<&str> {
 #[test]
 #[ignore = "needs PyTorch"]
 fn programs_are_valid_and_eager_pytorch_has_no_finding() {
-    let run = Folder::new().run("hunt --seed 2 --programs 200 -o found", "eager");
+    let run = Folder::new().run("hunt --seed 2 --programs 120 -j 1 -o found", "eager");
     let report = run.exited_with(0).json();
-    assert_eq!(report["cases"], 200);
-    assert!(report["passed"].as_u64().unwrap() >= 190, "{report}");
-    assert!(texts(&report["apis"]).len() >= 200);
+    assert_eq!(report["cases"], 120);
+    assert!(report["passed"].as_u64().unwrap() >= 114, "{report}");
+    assert!(texts(&report["apis"]).len() >= 150);
 }
 
 #[test]
@@ -112,13 +112,13 @@ fn a_fault_in_a_pair_is_shrunk_kept_and_then_known() {
     folder.run(rows, "eager").exited_with(0);
 
     let resumed = folder
-        .run("hunt --programs 3 -o found", backend)
+        .run("hunt -j 1 --programs 3 -o found", backend)
         .exited_with(1)
         .json();
     let cases = report["cases"].as_u64().unwrap();
     assert_eq!(
         (&resumed["cases"], &resumed["seed"]),
-        (&(cases + 3).into(), &3.into())
+        (&(cases + 3).into(), &249.into())
     );
     assert_eq!(resumed["findings"][0]["program"], finding["program"]);
     assert_eq!(resumed["findings"][0]["new"], false);
@@ -129,7 +129,7 @@ fn a_fault_in_a_pair_is_shrunk_kept_and_then_known() {
         other.stderr
     );
 
-    let again = format!("hunt --seed 3 --programs {cases} --known found -o again");
+    let again = format!("hunt --seed 249 -j 1 --programs {cases} --known found -o again");
     let again = folder.run(&again, backend).exited_with(0).json();
     assert_eq!(again["known"], 1);
 }

@@ -7,6 +7,9 @@ use crate::replay::store::Store;
 use crate::shrink::{Failing, Search};
 use crate::{Error, Failure, Job, Settings, Status, SystemUnderTest, Worker, trial};
 
+/// The last tries of a search change single values, and their time is better spent on new programs.
+const MAX_TRIES: usize = 80;
+
 /// What came of a program.
 pub(super) enum Verdict {
     Passed,
@@ -21,7 +24,7 @@ pub(super) enum Verdict {
     Found {
         finding: Finding,
         script: Option<String>,
-        row: row::Cells,
+        row: Box<row::Cells>,
     },
 }
 
@@ -122,13 +125,14 @@ impl<'a> Hunter<'a> {
         if let Some(verdict) = excuse(&search) {
             return Some(verdict);
         }
+        search.tries = search.tries.min(MAX_TRIES);
         search.fewer_operators();
         search.plainer_inputs();
         let small = search.failing();
         let finding = Finding::new(&job.row.name, &small);
         Some(Verdict::Found {
             script: system.reproducer(&search.best),
-            row: row::cells(&finding, &small.samples),
+            row: row::cells(&finding, &small.samples).into(),
             finding,
         })
     }

@@ -169,7 +169,7 @@ impl<'a> Ledger<'a> {
                 finding,
                 script,
                 row,
-            } if self.is_new(&finding) => self.add(finding, script, row)?,
+            } if self.is_new(&finding) => self.add(finding, script, *row)?,
             Verdict::Seen(finding) | Verdict::Found { finding, .. } => self.add_duplicate(finding),
         }
         let report = &mut self.state.report;

@@ -33,7 +33,7 @@ pub(crate) struct Failing {
 pub(crate) struct Search<'a, 'b> {
     context: &'b mut JobContext<'a>,
     pub(crate) best: Counterexample,
-    tries: usize,
+    pub(crate) tries: usize,
 }
 
 /// Writes the reproducer, and notes it in `outcome`.
