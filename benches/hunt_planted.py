@@ -13,8 +13,16 @@ import time
 from pathlib import Path
 
 PLUGIN = Path(__file__).resolve().parents[1] / "bins/tests/op-test/python/fusions.py"
-BACKENDS = """sum_of_transpose matmul_epilogue conv_norm multiply_add write_to_slice
-cast_then_reduce join_then_view scatter_of_pointwise""".split()
+BACKENDS = [
+    "sum_of_transpose",
+    "matmul_epilogue",
+    "conv_norm",
+    "multiply_add",
+    "write_to_slice",
+    "cast_then_reduce",
+    "join_then_view",
+    "scatter_of_pointwise",
+]
 
 
 def cpu_seconds() -> float:

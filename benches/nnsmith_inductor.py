@@ -37,7 +37,7 @@ class Inductor(Factory):  # type: ignore[misc]
         def call(inputs: Arrays) -> Arrays:
             with torch.no_grad():
                 outputs = compiled(*map(torch.from_numpy, inputs.values()))
-            arrays = (output.resolve_conj().numpy() for output in outputs)
+            arrays = (output.detach().resolve_conj().numpy() for output in outputs)
             return dict(zip(module.output_like, arrays, strict=True))
 
         return call

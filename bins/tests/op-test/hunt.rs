@@ -203,6 +203,18 @@ fn shrinking_makes_no_divisor_zero() {
 }
 
 #[test]
+#[ignore = "needs PyTorch"]
+fn a_row_with_nan_in_its_range_shrinks_too() {
+    let folder = Folder::new();
+    let table = "api_name|tensor_view_shapes|tensor_dtypes|input_data_ranges\n\
+                 x0 * 3 + x0|((40,),)|'fp32'|((2, 3, nan),)";
+    fs::write(folder.0.path().join("t.csv"), table).unwrap();
+    let run = folder.run("shrink -i t.csv -c --backend cpu", "multiply_add");
+    let notes = run.exited_with(1).json()["cases"][0]["notes"].to_string();
+    assert!(notes.contains("inputs of [[1]]"), "{notes}");
+}
+
+#[test]
 fn files_that_are_not_a_hunts_are_refused_and_kept() {
     for (name, text, cause) in [
         ("findings.csv", "my own notes", "move it"),

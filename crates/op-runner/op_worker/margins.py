@@ -1,6 +1,15 @@
 """How far off a right implementation may be, element by element, as measured on the reference.
 
-docs/op-test-compare.md gives the formula.
+With e the type's step at 1, a margin is K own + S e slope + 1.25 reach + order. K is 32 and S is 8,
+or 8 and 1 under 32 bits. An upstream gradient counts as an input.
+
+- own, the reference's error on nearby inputs, allows for long sums, cancellation, and chains that
+  round at each step.
+- slope allows for ill-conditioned calls, and for a CPU that sums in a wider type.
+- reach allows for a jump, as in `floor`, a comparison or an overflow, after a rounded result. A
+  call of one step has none.
+- order allows for adding one term after another where the CPU adds in pairs, and for rounding that
+  depends on the place, as in `interpolate`.
 """
 
 import contextlib
@@ -12,7 +21,7 @@ import torch
 
 from .choices import Choice, Choices
 from .outputs import Run, flatten, is_inexact, remade
-from .rounding import Rounding, floats_in, is_under_32_bits, noise_like, step_at
+from .rounding import OfIntegers, Rounding, floats_in, is_under_32_bits, noise_like, step_at
 from .widening import in_float64, widest, with_defaults_for
 
 _DRAWS = 16
@@ -77,6 +86,10 @@ class _Probe:
         self.terms = 1
         self.plain = [output.detach() for output in run(remade(slots))]
         floats = [it.dtype for it in [*flatten(slots), *self.plain] if is_inexact(it)]
+        if not all(map(is_inexact, flatten(slots))):
+            with OfIntegers() as mode:
+                run(remade(slots))
+            floats += mode.dtypes
         self.dtype = max(floats, key=lambda it: torch.finfo(it).eps, default=torch.float32)
         self.golden = self.wide(slots) if can_widen else self.plain
 

@@ -30,6 +30,20 @@ def dim_of(func: Any, args: Any, kwargs: Any) -> Any:
     return {**named, **dict(zip(named, args, strict=False)), **kwargs}.get("dim")
 
 
+class OfIntegers(StepMode):  # type: ignore[no-untyped-call]
+    """Notes the float types that steps compute in for integers, which no input or output may have."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.dtypes: set[torch.dtype] = set()
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if torch.Tag.pointwise in func.tags and not floats_in(args):
+            self.dtypes.update(it.dtype for it in floats_in(result))
+        return result
+
+
 class Rounding(StepMode):  # type: ignore[no-untyped-call]
     """Gives each step's results the errors of `dtype`: at random, or else by rounding to it."""
 

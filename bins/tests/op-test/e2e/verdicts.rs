@@ -65,6 +65,9 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
     let others = [
         ("MISMATCH", "torch.nansum|(40, 700)|'fp16'|{'dim': 1}"),
         ("PASS", "torch.sum|(50, 4000)|'fp32'|{'dim': 1}|(0, 1)"),
+        // A function of integers is computed in float32, though no input or output is.
+        ("PASS", "x0.sin() * x1|(50,), (50,)|'int64', 'fp64'"),
+        ("MISMATCH", "x0.exp() * x1|(50,), (50,)|'int64', 'fp64'"),
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
         // Its default `eps` goes by the type, and is felt among such small squares.
         (

@@ -148,7 +148,8 @@ impl<'a, 'b> Search<'a, 'b> {
         });
         let is_new = |changed: &Vec<Sample>| {
             let new = &changed[earlier.len()];
-            let stays_apart = changed[0].storages != new.storages || samples[0] == *last;
+            let stays_apart =
+                changed[0].storages != new.storages || samples[0].storages == last.storages;
             stays_apart && (new.storages != last.storages || new.shapes() != last.shapes())
         };
         let mut changes = changes.filter(is_new).dedup().take(self.tries);
