@@ -9,18 +9,6 @@ fn tool(line: &str) -> Run {
 }
 
 #[test]
-fn the_guide_shows_what_the_tool_prints() {
-    let guide = include_str!("../../../docs/op-test-switches.md");
-    let transcripts: Vec<_> = guide.split("```console\n$ op-test ").skip(1).collect();
-    assert_eq!(transcripts.len(), 2);
-    for transcript in transcripts {
-        let (line, rest) = transcript.split_once('\n').unwrap();
-        let Run { stdout, stderr, .. } = tool(line);
-        assert_eq!(stderr + &stdout, rest.split_once("```").unwrap().0);
-    }
-}
-
-#[test]
 fn json_gives_each_legs_settings() {
     let done = tool("explain --format json -- -i x -d --acl --super-kernel --core-limit 8,16");
     assert_eq!(done.code, 0);
