@@ -23,6 +23,12 @@ fn follow_all(tool: &str) {
 }
 
 #[test]
+#[ignore = "needs Vela and PyTorch"]
+fn the_readme() {
+    assert!(follow("README.md") > 0);
+}
+
+#[test]
 fn conv_cost() {
     follow_all("conv-cost");
 }

@@ -31,7 +31,7 @@ def dim_of(func: Any, args: Any, kwargs: Any) -> Any:
 
 
 class OfIntegers(StepMode):  # type: ignore[no-untyped-call]
-    """Notes the float types that steps compute in for integers, which no input or output may have."""
+    """Notes the float types that integers are computed in. No input or output need have those."""
 
     def __init__(self) -> None:
         super().__init__()
