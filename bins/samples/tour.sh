@@ -33,7 +33,7 @@ answers_no npu-config lint npu-config/board.ini --accelerator-config ethos-u55-1
 
 section "vulkan-target: from a saved vulkaninfo report to IREE's flags"
 tool vulkan-target devices --from vulkan-target/workstation.txt
-tool vulkan-target flags --from vulkan-target/workstation.txt --iree 3.14 --no-widening
+tool vulkan-target flags --from vulkan-target/workstation.txt --iree 3.14
 answers_no vulkan-target audit ampere --from vulkan-target/phone.json
 
 section "conv-cost: what a model or a layer would cost, and where an estimate was wrong"

@@ -129,10 +129,10 @@ fn a_closed_pipe_keeps_the_answer_and_a_full_disk_is_an_error() {
     for (words, code) in [
         ("devices", 0),
         ("classify", 0),
-        ("flags --iree 3.14 --no-widening", 0),
+        ("flags --iree 3.14", 0),
         ("uri --iree 3.14", 0),
         ("save", 0),
-        ("common --iree 3.14 --no-widening", 0),
+        ("common --iree 3.14", 0),
         ("audit rdna3", 1),
     ] {
         let mut command = Command::new(TOOL);

@@ -34,7 +34,7 @@ fn no_device() {
 #[ignore = "needs lavapipe"]
 fn the_preset_is_refused_at_the_widths_where_it_gives_wrong_sums() {
     for (bits, wrong) in [("128", true), ("256", false)] {
-        let command = tool("flags --mode preset --iree 3.14 --device llvmpipe --no-widening")
+        let command = tool("flags --mode preset --iree 3.14 --device llvmpipe")
             .env("LP_NATIVE_VECTOR_WIDTH", bits);
         let (out, err) = run(command, wrong.into());
         assert_eq!(out.ends_with("--iree-vulkan-target=llvmpipe\n"), !wrong);
@@ -52,7 +52,7 @@ fn piping_vulkaninfo_in_gives_the_live_answer() {
     );
     let saved = run(tool("save"), 0).0;
     assert_eq!(
-        run(tool("flags --from - --no-widening").stdin(saved), 0),
-        run(tool("flags --no-widening"), 0)
+        run(tool("flags --from -").stdin(saved), 0),
+        run(tool("flags"), 0)
     );
 }

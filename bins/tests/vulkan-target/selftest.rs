@@ -22,11 +22,11 @@ fn results(document: &serde_json::Value) -> Vec<&str> {
 #[ignore = "needs IREE and lavapipe"]
 fn every_kernel_is_right_under_the_flags_at_every_size() {
     for size in [4, 8, 16] {
-        let document = json(on_lavapipe("selftest --no-widening", size), 0);
+        let document = json(on_lavapipe("selftest", size), 0);
         let expected = [&["right"; 14][..], &["skipped"; 3]].concat();
         assert_eq!(results(&document), expected, "{document:#}");
 
-        let flags = json(on_lavapipe("flags --no-widening", size), 0);
+        let flags = json(on_lavapipe("flags", size), 0);
         assert_eq!(document["arguments"], flags["arguments"]);
         let target = flags["target"].as_str().unwrap();
         assert!(target.contains(&format!("subgroup_size_choices = [{size}]")));
@@ -50,7 +50,7 @@ fn the_ampere_preset_is_caught_at_every_size() {
 fn a_conservative_target_is_right() {
     let summary = "GPU0:\napiVersion = 1.3.230\ndeviceName = llvmpipe\n";
     let document = json(
-        on_lavapipe("selftest --from - --no-widening --run-on llvmpipe", 4).stdin(summary),
+        on_lavapipe("selftest --from - --run-on llvmpipe", 4).stdin(summary),
         0,
     );
     // It has 16-bit storage but no f16, which IREE then refuses.
@@ -74,7 +74,7 @@ fn a_summarys_narrow_types_are_run_and_wrong_just_where_flags_refuses() {
         let summary = format!("GPU0:\napiVersion = {version}\ndeviceName = {name}\n");
         let command = on_host(&format!("selftest --run-on llvmpipe {kernels}"), &summary);
         assert_eq!(results(&json(command, code)), expected, "{name}");
-        run(on_host("flags --no-widening", &summary), code);
+        run(on_host("flags", &summary), code);
     }
     let summary = "GPU0:\napiVersion = 1.3.250\ndeviceName = Adreno X1-85\n";
     let command = on_host(
@@ -86,21 +86,23 @@ fn a_summarys_narrow_types_are_run_and_wrong_just_where_flags_refuses() {
 
 #[test]
 #[ignore = "needs IREE and lavapipe"]
-fn products_that_widen_are_wrong_just_where_flags_refuses() {
+fn products_that_widen_are_wrong_just_where_flags_warns() {
     let selftest = "selftest --kernel batch-matmul-i8,matmul-i8-i16,matmul-i16-i32";
     assert_eq!(results(&json(on_lavapipe(selftest, 8), 1)), ["wrong"; 3]);
-    let (out, err) = run(on_lavapipe("flags", 8), 1);
+    let (_, err) = run(on_lavapipe("flags", 8), 0);
     assert!(
-        out.is_empty() && err.contains("with --no-widening"),
+        err.contains("widen i8") && err.contains("widen i16"),
         "{err}"
     );
-    run(on_lavapipe("flags --no-i16", 8), 1);
 
     let apple = "GPU0:\napiVersion = 1.2.283\ndeviceName = Apple M2\n";
     let command = on_host(&format!("{selftest} --run-on llvmpipe"), apple);
     assert_eq!(results(&json(command, 1)), ["right", "right", "wrong"]);
-    run(on_host("flags", apple), 1);
-    run(on_host("flags --no-i16", apple), 0);
+    let (_, err) = run(on_host("flags", apple), 0);
+    assert!(
+        !err.contains("widen i8") && err.contains("widen i16"),
+        "{err}"
+    );
 }
 
 #[test]

@@ -98,6 +98,7 @@ pub(crate) struct Search {
     dram: Option<String>,
     latency: Option<String>,
     cpu_time: Option<String>,
+    own_runtime: bool,
     confirm: Option<bool>,
     vela: Option<PathBuf>,
     usual_vela: Option<PathBuf>,
@@ -115,6 +116,7 @@ impl Search {
         let cpu_time = parse("cpu_time", self.cpu_time, units::parse_allowance)?;
         budget.latency_s = latency.map(|time| time.as_secs_f64());
         budget.cpu_time_s = cpu_time.map(|time| time.as_secs_f64());
+        budget.own_runtime = self.own_runtime;
         let vela = VelaArgs {
             vela: self.vela,
             timeout: parse("timeout", self.timeout, units::parse_time_limit)?,

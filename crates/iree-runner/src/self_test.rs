@@ -43,7 +43,9 @@ impl<'a> SelfTest<'a> {
         // What IREE emulates is tried too, to show why the target is refused.
         let caveat = kernel.narrow_type().map(NarrowType::caveat);
         if caveat.is_some_and(|it| self.flags.caveats.contains(&it)) {
-            return None;
+            let is_product = kernel.narrow_type().is_some_and(NarrowType::is_product);
+            let is_named = self.kernels.len() < Kernel::all().count();
+            return (is_product && !is_named).then_some("this IREE gets it WRONG on any device");
         }
         let feature = kernel.feature()?;
         match self.flags.claims(feature) {

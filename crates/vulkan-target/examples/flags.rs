@@ -1,15 +1,14 @@
-//! Prints the target of every device in a report, for a model in f32:
-//! `vulkaninfo | cargo run --example flags`.
+//! Prints the target of every device in a report: `vulkaninfo | cargo run --example flags`.
 
 use std::error::Error;
 use std::io::{self, Write};
 
-use vulkan_target::{Mode, NarrowType, read_report};
+use vulkan_target::{auto_flags, read_report};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut out = io::stdout();
     for device in read_report(&io::read_to_string(io::stdin())?)? {
-        match Mode::Auto.flags_without(&device, None, NarrowType::ALL) {
+        match auto_flags(&device, None) {
             Ok(flags) => {
                 writeln!(out, "{device}: {}", flags.arguments.join(" "))?;
                 for caveat in flags.caveats {

@@ -21,9 +21,9 @@ a failed kernel); 2 could not answer.
 
 Examples:
   vulkan-target devices
-  iree-compile model.mlir \"$(vulkan-target flags --no-widening)\" -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
   iree-run-module --device=$(vulkan-target uri) --module=model.vmfb
-  vulkan-target selftest --no-widening
+  vulkan-target selftest
   vulkan-target flags --from vulkaninfo.txt --device amd --iree 3.11
   vulkan-target classify --name 'GeForce RTX 3090'"
 )]
@@ -67,9 +67,9 @@ Examples:
     /// Print what iree-compile needs to target the chosen device, one argument a line
     #[command(after_help = "\
 Examples:
-  iree-compile model.mlir \"$(vulkan-target flags --no-widening)\" -o model.vmfb
+  iree-compile model.mlir \"$(vulkan-target flags)\" -o model.vmfb
   vulkan-target flags --iree 3.11 --from vulkaninfo.txt
-  vulkan-target flags --mode preset --no-widening")]
+  vulkan-target flags --mode preset")]
     Flags(Target),
 
     /// Print the --device value that makes IREE's runtime select the chosen device
@@ -103,14 +103,14 @@ Examples:
     /// Print flags that are true for the chosen device of every report, and who limits them
     #[command(after_help = "\
 Examples:
-  iree-compile model.mlir \"$(vulkan-target common phones/*.json --no-widening)\" -o model.vmfb
-  vulkan-target common a.txt b.json --no-widening --format json")]
+  iree-compile model.mlir \"$(vulkan-target common phones/*.json)\" -o model.vmfb
+  vulkan-target common a.txt b.json --format json")]
     Common(Fleet),
 
     /// Compile and run small kernels with the installed IREE, and check their numbers
     #[command(after_help = "\
 Examples:
-  vulkan-target selftest --no-widening
+  vulkan-target selftest
   vulkan-target selftest --target ampere --kernel row-sum --timeout 10s
   vulkan-target selftest --from phone.json --compile-only")]
     Selftest(Selftest),

@@ -60,6 +60,7 @@ def fit(
     dram: Size | None = None,
     latency: Time | None = None,
     cpu_time: Time | None = None,
+    own_runtime: bool = False,
     confirm: bool | None = None,
     vela: Path | None = None,
     timeout: Time | float | None = None,
@@ -80,7 +81,7 @@ def fit(
     setup = _setup(locals())
     typed = dict(sram=sram, flash=flash, dram=dram, latency=latency, cpu_time=cpu_time)
     search: dict[str, object] = {name: _typed(value) for name, value in typed.items()}
-    search |= dict(confirm=confirm, vela=vela, timeout=_typed(timeout))
+    search |= dict(own_runtime=own_runtime, confirm=confirm, vela=vela, timeout=_typed(timeout))
     search["usual_vela"] = None if confirm is False else _installed_vela()
     return Fit(reports(_native.fit(_model(model), setup, search)))
 

@@ -9,7 +9,7 @@ use crate::{Code, Finding, Runtime};
 
 #[derive(clap::Args, Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ExtraOptions {
-    /// The Python whose framework is tested [default: $OP_TEST_PYTHON, else the one that op-test is installed in, else python3]
+    /// The Python to test [default: $OP_TEST_PYTHON, else that of op-test's wheel, else python3]
     #[arg(long, value_name = "PATH")]
     python: Option<String>,
 

@@ -34,7 +34,7 @@ pub(super) fn exact(device: &Device, release: Option<Release>) -> Result<Flags, 
 ///
 /// # Errors
 /// If the release has no flag for an exact target, or IREE gets a [`NarrowType`] wrong under
-/// this one, as 3.14 does under every target. [`Mode::flags_without`] is for models that have none.
+/// this one. [`Mode::flags_without`] is for models that have none.
 pub fn auto_flags(device: &Device, release: Option<Release>) -> Result<Flags, NoTarget> {
     Mode::Auto.flags(device, release)
 }

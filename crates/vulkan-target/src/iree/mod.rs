@@ -108,7 +108,7 @@ pub enum NoTarget {
         "IREE can give wrong numbers for {} under this target, because {cause}; if the model has \
          none of those, say so with {}",
         types.iter().map(|it| it.described()).format(", "),
-        types.iter().map(|it| it.option()).dedup().format(" ")
+        types.iter().map(|it| format!("--no-{it}")).format(" ")
     )]
     #[non_exhaustive]
     WrongTypes {

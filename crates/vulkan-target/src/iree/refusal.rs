@@ -51,12 +51,9 @@ impl NarrowType {
         }
     }
 
-    /// The tool's option which says that a model has none.
-    pub(super) fn option(self) -> String {
-        match self.widens() {
-            Some(_) => "--no-widening".to_owned(),
-            None => format!("--no-{self}"),
-        }
+    /// Whether it is a kind of matrix product. Those get a caveat, and no refusal.
+    pub fn is_product(self) -> bool {
+        self.widens().is_some()
     }
 
     /// Its name, with what else counts as it.
@@ -65,8 +62,7 @@ impl NarrowType {
             Self::I8 => "i8 (and boolean tensors)",
             Self::I16 => "i16 (and bf16)",
             Self::F16 => "f16",
-            Self::WidenedI8 => "matrix products that widen i8 (but for a plain matmul into i32)",
-            Self::WidenedI16 => "matrix products that widen i16",
+            Self::WidenedI8 | Self::WidenedI16 => "matrix products that widen integers",
         }
     }
 
@@ -134,7 +130,7 @@ impl Flags {
     /// Drops the caveats about products that a model with none of `unused` cannot have.
     #[must_use]
     pub fn for_model_without(mut self, unused: &[NarrowType]) -> Self {
-        let is_absent = |it: &&NarrowType| it.widens().is_some() && it.is_among(unused);
+        let is_absent = |it: &&NarrowType| it.is_product() && it.is_among(unused);
         for absent in NarrowType::ALL.iter().filter(is_absent) {
             self.caveats.retain(|it| *it != absent.caveat());
         }
@@ -155,20 +151,17 @@ pub(super) fn check(
             return Err(NoTarget::WrongSubgroups { preset, planned });
         }
     }
-    let is_at_risk = |it: &NarrowType| !it.is_among(unused) && flags.caveats.contains(&it.caveat());
-    let types = NarrowType::ALL.iter().copied().filter(is_at_risk);
-    // A type that is wrong in any use stands for its products too.
-    let types = types
-        .filter(|it| !it.widens().iter().any(is_at_risk))
-        .collect_vec();
+    // Products that widen are IREE's fault under any target, so refusing for them would leave every
+    // model without one.
+    let is_at_risk = |it: &NarrowType| {
+        !it.is_product() && !unused.contains(it) && flags.caveats.contains(&it.caveat())
+    };
+    let types = NarrowType::ALL.iter().copied();
+    let types = types.filter(is_at_risk).collect_vec();
     if types.is_empty() {
         return Ok(());
     }
-    let is_widened = |it: &NarrowType| it.widens().is_some();
-    let lack = (!types.iter().all(is_widened)).then(|| blame(&types));
-    let sign = "IREE 3.14 loses the sign in such products".to_owned();
-    let sign = types.iter().any(is_widened).then_some(sign);
-    let cause = lack.into_iter().chain(sign).join(", and ");
+    let cause = blame(&types);
     Err(NoTarget::WrongTypes { types, cause })
 }
 

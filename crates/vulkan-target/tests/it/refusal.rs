@@ -17,11 +17,6 @@ fn lacking(features: &[Feature]) -> Device {
     device
 }
 
-/// A release that is not known to widen integers wrongly.
-fn older() -> Option<Release> {
-    "3.13".parse().ok()
-}
-
 fn refused<T>(answer: Result<T, NoTarget>) -> Vec<NarrowType> {
     match answer {
         Ok(_) => Vec::new(),
@@ -44,11 +39,11 @@ fn each_emulated_type_is_refused_unless_the_model_has_none() {
     ];
     for (features, types) in cases {
         let device = lacking(features);
-        assert_eq!(refused(auto_flags(&device, older())), types, "{features:?}");
-        assert_eq!(refused(exact_flags(&device, older())), types);
+        assert_eq!(refused(auto_flags(&device, None)), types, "{features:?}");
+        assert_eq!(refused(exact_flags(&device, None)), types);
         assert!(Mode::Auto.flags_without(&device, older(), types).is_ok());
         let fleet = [lacking(&[]), device];
-        assert_eq!(refused(common_flags(&fleet, older())), types);
+        assert_eq!(refused(common_flags(&fleet, None)), types);
         assert!(common_flags_without(&fleet, older(), types).is_ok());
     }
     let partly = Mode::Auto.flags_without(&named("?"), None, &[I16]);
@@ -69,8 +64,8 @@ fn a_fleet_can_lose_f16_though_no_member_does() {
 
 #[test]
 fn apples_tuning_needs_no_dot_products_but_a_mixed_fleet_loses_it() {
-    assert_eq!(refused(auto_flags(&named("Apple M2"), older())), []);
-    let why = common_flags(&[lacking(&[]), named("Apple M2")], older()).unwrap_err();
+    assert_eq!(refused(auto_flags(&named("Apple M2"), None)), []);
+    let why = common_flags(&[lacking(&[]), named("Apple M2")], None).unwrap_err();
     let why = why.to_string();
     assert!(
         why.contains("Apple M2") && why.contains("show dot"),
@@ -82,7 +77,7 @@ fn apples_tuning_needs_no_dot_products_but_a_mixed_fleet_loses_it() {
 #[test]
 fn a_preset_is_refused_for_what_it_lacks_itself() {
     for name in ["GeForce GTX 1080", "Adreno (TM) 740"] {
-        assert_eq!(refused(preset_flags(&named(name), older())), [I8]);
+        assert_eq!(refused(preset_flags(&named(name), None)), [I8]);
     }
 }
 
@@ -110,25 +105,24 @@ fn flags_know_the_types_that_they_claim_in_every_form() {
 }
 
 #[test]
-fn products_that_widen_are_refused_for_the_release_and_the_tunings_that_get_them_wrong() {
+fn products_that_widen_have_a_caveat_for_the_release_and_the_tunings_that_get_them_wrong() {
+    let wrong = |flags: Result<Flags, NoTarget>| {
+        let caveats = flags.unwrap().caveats;
+        let products = [WidenedI8, WidenedI16].into_iter();
+        Vec::from_iter(products.filter(|it| caveats.contains(&it.caveat())))
+    };
     let (gpu, both) = (lacking(&[]), [WidenedI8, WidenedI16]);
     for mode in [Mode::Auto, Mode::Exact, Mode::Preset] {
         for release in [None, "3.14.1".parse().ok()] {
-            assert_eq!(refused(mode.flags(&gpu, release)), both);
+            assert_eq!(wrong(mode.flags(&gpu, release)), both);
         }
-        assert_eq!(refused(mode.flags(&gpu, older())), []);
-        assert_eq!(refused(mode.flags_without(&gpu, None, &[I16])), [WidenedI8]);
+        assert_eq!(wrong(mode.flags(&gpu, "3.13".parse().ok())), []);
+        assert_eq!(wrong(mode.flags_without(&gpu, None, &[I16])), [WidenedI8]);
     }
     for unused in [both, [I8, I16]] {
-        let flags = Mode::Auto.flags_without(&gpu, None, &unused).unwrap();
-        assert_eq!(flags.caveats, []);
+        assert_eq!(wrong(Mode::Auto.flags_without(&gpu, None, &unused)), []);
     }
-    assert_eq!(refused(auto_flags(&named("Apple M2"), None)), [WidenedI16]);
+    assert_eq!(wrong(auto_flags(&named("Apple M2"), None)), [WidenedI16]);
     let adreno = capable(0x5143, 0x4305_0a01, [64, 128]);
-    assert_eq!(refused(auto_flags(&adreno, None)), [WidenedI16]);
-    assert_eq!(refused(common_flags(&[adreno, gpu], None)), both);
-    let why = auto_flags(&lacking(&[ShaderInt8]), None)
-        .unwrap_err()
-        .to_string();
-    assert!(why.ends_with("with --no-i8 --no-widening"), "{why}");
+    assert_eq!(wrong(auto_flags(&adreno, None)), [WidenedI16]);
 }
