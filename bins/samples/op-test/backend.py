@@ -1,5 +1,5 @@
-"""A plugin with the backend `leaky`, which gets two fusions wrong: `relu` after `linear`, and `sum`
-after `permute`."""
+"""A plugin with the backend `leaky`, which gets two fusions wrong: `relu` after `linear`, and `mean`
+after `transpose`."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from torch.nn import functional
 
 MISTAKES: dict[tuple[Any, Any], Any] = {
     (functional.linear, torch.relu): functional.leaky_relu,
-    (torch.permute, torch.sum): torch.amax,
+    (torch.transpose, torch.mean): torch.amax,
 }
 
 

@@ -23,7 +23,7 @@ fn follow_all(tool: &str) {
 }
 
 #[test]
-#[ignore = "needs Vela and PyTorch"]
+#[ignore = "needs Vela"]
 fn the_readme() {
     assert!(follow("README.md") > 0);
 }

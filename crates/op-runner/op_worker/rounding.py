@@ -100,7 +100,9 @@ def _with_other_ties(func: Any, args: Any, kwargs: Any, generator: torch.Generat
 
 def floats_in(value: Any) -> list[torch.Tensor]:
     items = value if isinstance(value, tuple | list) else [value]
-    return [it for it in items if isinstance(it, torch.Tensor) and is_inexact(it) and it.numel()]
+    floats = [it for it in items if isinstance(it, torch.Tensor) and is_inexact(it)]
+    # A gradient that is known to be zero has no memory.
+    return [it for it in floats if it.numel() and not it._is_zerotensor()]
 
 
 def is_under_32_bits(dtype: torch.dtype) -> bool:

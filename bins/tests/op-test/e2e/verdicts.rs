@@ -68,6 +68,11 @@ fn wrong_values_fail_and_other_ways_pass_in_every_type() {
         // A function of integers is computed in float32, though no input or output is.
         ("PASS", "x0.sin() * x1|(50,), (50,)|'int64', 'fp64'"),
         ("MISMATCH", "x0.exp() * x1|(50,), (50,)|'int64', 'fp64'"),
+        // The gradient of `sgn` is a zero without memory.
+        (
+            "PASS",
+            "(x0.softmax(0), x0.sgn()).backward|(30,)|'fp32'||(-90, 90)",
+        ),
         ("PASS", "torch.linalg.eigh|(20, 12, 12)|'fp32'"),
         // Its default `eps` goes by the type, and is felt among such small squares.
         (

@@ -18,7 +18,7 @@ use crate::{Counterexample, Settings};
 
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
 pub(super) const OPENING: &str = "\
-# Written by `op-test shrink`. It fails for as long as the fault is there.
+# Written by op-test. It fails for as long as the fault is there.
 import os
 import sys
 
