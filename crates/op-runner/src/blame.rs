@@ -16,8 +16,7 @@ const OF_A_GRAPH: [&str; 5] = [
 ];
 
 impl JobContext<'_> {
-    /// Names the culprit of the runtime leg's `failure` on the inputs that are loaded. The graph is
-    /// right if anything else gets the right result from it, and wrong if two agree on another.
+    /// Names the culprit of the runtime leg's `failure` on the inputs that are loaded.
     pub(crate) fn blame(
         &mut self,
         case: &Case,
@@ -31,24 +30,45 @@ impl JobContext<'_> {
         if !OF_A_GRAPH.contains(&failure.reason.as_str()) {
             return;
         }
-        let mut finding =
-            "nothing else settles whether the exporter or the runtime is at fault".to_owned();
-        for index in 0.. {
-            let Ok(Some(witness)) = self.worker.witness(index) else {
-                break;
-            };
-            let (name, outputs) = (&witness.name, witness.outputs.as_ref());
-            let verdict = outputs.map(|it| self.judge(case, binding, Leg::Runtime, expected, it));
-            if verdict.is_some_and(|it| it.failure.is_none()) {
-                failure.culprit = Some(Culprit::Runtime);
-                finding = format!("the runtime is at fault: {name} gets the same graph right");
-                break;
-            }
-            if witness.is_seconded {
-                failure.culprit = Some(Culprit::Exporter);
-                finding = format!("the exporter is at fault: its graph is wrong on {name} too");
-            }
+        let testimonies = (0..).map_while(|index| {
+            let witness = self.worker.witness(index).ok()??;
+            let judge = |outputs| self.judge(case, binding, Leg::Runtime, expected, outputs);
+            let is_right = witness
+                .outputs
+                .as_deref()
+                .map(judge)
+                .is_some_and(|it| it.failure.is_none());
+            Some((witness.name, is_right, witness.is_seconded))
+        });
+        if !name_culprit(testimonies, failure) {
+            failure.message +=
+                "; nothing else settles whether the exporter or the runtime is at fault";
         }
-        failure.message += &format!("; {finding}");
     }
+}
+
+/// Notes the culprit in `failure`, and says whether there is one. Each testimony has a witness's name,
+/// whether it gets the right result from the graph, and whether another agrees with it. The graph is
+/// right if any does, and wrong if two agree on another result.
+pub(crate) fn name_culprit(
+    testimonies: impl Iterator<Item = (String, bool, bool)>,
+    failure: &mut Failure,
+) -> bool {
+    let mut finding = None;
+    for (name, is_right, is_seconded) in testimonies {
+        if is_right {
+            failure.culprit = Some(Culprit::Runtime);
+            finding = Some(format!(
+                "; the runtime is at fault: {name} gets the same graph right"
+            ));
+            break;
+        }
+        if is_seconded {
+            failure.culprit = Some(Culprit::Exporter);
+            finding = Some(format!(
+                "; the exporter is at fault: its graph is wrong on {name} too"
+            ));
+        }
+    }
+    finding.map(|it| failure.message += &it).is_some()
 }

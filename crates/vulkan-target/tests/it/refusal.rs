@@ -41,10 +41,10 @@ fn each_emulated_type_is_refused_unless_the_model_has_none() {
         let device = lacking(features);
         assert_eq!(refused(auto_flags(&device, None)), types, "{features:?}");
         assert_eq!(refused(exact_flags(&device, None)), types);
-        assert!(Mode::Auto.flags_without(&device, older(), types).is_ok());
+        assert!(Mode::Auto.flags_without(&device, None, types).is_ok());
         let fleet = [lacking(&[]), device];
         assert_eq!(refused(common_flags(&fleet, None)), types);
-        assert!(common_flags_without(&fleet, older(), types).is_ok());
+        assert!(common_flags_without(&fleet, None, types).is_ok());
     }
     let partly = Mode::Auto.flags_without(&named("?"), None, &[I16]);
     assert_eq!(refused(partly), [I8, F16]);
@@ -53,7 +53,7 @@ fn each_emulated_type_is_refused_unless_the_model_has_none() {
 #[test]
 fn a_fleet_can_lose_f16_though_no_member_does() {
     let fleet = [ShaderFloat16, StorageBuffer16BitAccess].map(|it| lacking(&[it]));
-    let why = common_flags_without(&fleet, older(), &[I16])
+    let why = common_flags_without(&fleet, None, &[I16])
         .unwrap_err()
         .to_string();
     assert!(
