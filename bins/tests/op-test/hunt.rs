@@ -215,6 +215,21 @@ fn a_row_with_nan_in_its_range_shrinks_too() {
 }
 
 #[test]
+#[ignore = "needs PyTorch"]
+fn a_state_of_version_1_resumes() {
+    let folder = Folder::new();
+    let state = include_str!("hunt-1.json").replace("leaky", "eager");
+    fs::write(folder.0.path().join("hunt.json"), state).unwrap();
+    let run = folder.run("hunt -j 1 --programs 1 -o .", "eager");
+    let report = run.exited_with(1).json();
+    assert_eq!(
+        (&report["seed"], &report["cases"]),
+        (&11.into(), &121.into())
+    );
+    assert_eq!(report["findings"][0]["operators"][1], "torch.mean");
+}
+
+#[test]
 fn files_that_are_not_a_hunts_are_refused_and_kept() {
     for (name, text, cause) in [
         ("findings.csv", "my own notes", "move it"),

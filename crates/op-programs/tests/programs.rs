@@ -56,9 +56,9 @@ fn pairs_seldom_repeat_while_others_are_untried() {
             }
         }
     }
-    // Drawn at random with the same weights, a fifth would repeat.
+    // Drawn at random with the same weights, 15% repeat.
     let repeats = pairs.len() - pairs.iter().unique().count();
-    assert!(repeats * 12 < pairs.len(), "{repeats} of {}", pairs.len());
+    assert!(repeats * 50 < pairs.len(), "{repeats} of {}", pairs.len());
 }
 
 #[test]
