@@ -1,5 +1,5 @@
-"""A plugin with the backend `leaky`, which gets two fusions wrong: `relu` after `linear`, and `mean`
-after `transpose`."""
+"""A plugin with the backend `leaky`, which gets two fusions wrong: `relu` after `linear`, and
+`mean` after `transpose`."""
 
 from typing import Any
 

@@ -86,10 +86,25 @@ fn a_model_is_named_by_its_file_and_function() {
 
 #[test]
 #[ignore = "needs PyTorch"]
+fn a_pass_names_untrained_weights_and_takes_no_recompilation_for_eager_work() {
+    let report = Bench::new().passes("odd.py:growing", &on("eager"));
+    assert_eq!(report["eager_operators"], Value::Array(Vec::new()));
+    assert!(
+        report["notes"].to_string().contains("norm.weight, of 2"),
+        "{report}"
+    );
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
 fn healthy_models_pass_whatever_they_return_or_change() {
     for model in ["nested", "writing", "mixed", "training", "stock"] {
         let report = Bench::new().passes(&format!("odd.py:{model}"), &on("aot_eager"));
-        assert_eq!(report["notes"], Value::Array(Vec::new()));
+        let mut notes = report["notes"].as_array().unwrap().iter();
+        assert!(
+            notes.all(|it| it.to_string().contains("before training")),
+            "{report}"
+        );
     }
 }
 
@@ -160,6 +175,10 @@ fn stale_values_and_wrong_writes_fail() {
     };
     let (tanh, norm) = (["torch.tanh", ""], ["torch.nn.functional.batch_norm", "1"]);
     assert_eq!(reason("odd.py:tanh", "stale", tanh), "SECOND_DRAW_MISMATCH");
+    assert_eq!(
+        reason("odd.py:token", "stale", tanh),
+        "SECOND_DRAW_MISMATCH"
+    );
     assert_eq!(
         reason("odd.py:tanh", "writes_input", tanh),
         "INPUT_MISMATCH"

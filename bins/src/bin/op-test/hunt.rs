@@ -38,6 +38,9 @@ pub(crate) struct Hunt {
     /// Pass over the faults in a hunt's folder or table (repeats)
     #[arg(long, value_name = "PATH")]
     known: Vec<PathBuf>,
+    /// The encoding of such a table, if it is not UTF-8
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
     /// Compile with dynamic shapes, and try further sizes
     #[arg(short, long, conflicts_with = "runtime")]
     dynamic: bool,
@@ -53,7 +56,7 @@ pub(crate) struct Hunt {
 
 pub(crate) fn run(options: Hunt) -> Result<Answer> {
     let mut settings = options.under_test.settings()?;
-    settings.workers = options.jobs;
+    (settings.workers, settings.encoding) = (options.jobs, options.encoding);
     if options.under_test.timeout.is_none() {
         settings.timeout = Duration::from_mins(5);
     }

@@ -53,18 +53,22 @@ def _users_file(path: Path) -> Any:
     return module
 
 
-def other_inputs(inputs: tuple[Any, ...], shuffles: bool) -> tuple[Any, ...]:
-    """Inputs of the same kind. Floats shrink a little, and if it `shuffles`, all change places."""
+def other_inputs(inputs: tuple[Any, ...], boldness: int) -> tuple[Any, ...]:
+    """Inputs of the same kind. Floats shrink a little. From a `boldness` of 1, all values change
+    places. At 2, integers and bools that are all the same change too, as a full mask's do."""
     generator = torch.Generator().manual_seed(0)
 
     def changed(storage: torch.Tensor) -> torch.Tensor:
-        values = storage.cpu().clone()
-        if shuffles:
-            values = values[torch.randperm(len(values), generator=generator)]
+        old = values = storage.cpu().clone()
+        if boldness:
+            values = old[torch.randperm(len(old), generator=generator)]
+            values = old.roll(1) if values.equal(old) else values
         if is_inexact(values):
             noise = torch.rand(len(values), generator=generator) / 4
-            is_blank = shuffles and not values.any()
+            is_blank = boldness and not values.any()
             values = (noise if is_blank else values * (1 - noise)).to(storage.dtype)
+        elif boldness > 1 and len(old) and values.equal(old):
+            values[-1] = int(old[-1]) - 1 if old[-1] > 0 else 1
         return values
 
     tensors = tensors_of(inputs).values()

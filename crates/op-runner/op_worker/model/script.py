@@ -81,8 +81,8 @@ def of_piece(piece: ModelSubject, redraws: bool) -> Message:
     return {"source": source, "packed": literals.packed}
 
 
-def of_model(model: ModelSubject, origin: tuple[str, str, int], shuffles: bool) -> Message:
-    second = f", other_inputs(inputs, {shuffles})" if len(model.draws) > 1 else ""
+def of_model(model: ModelSubject, origin: tuple[str, str, int], boldness: int) -> Message:
+    second = f", other_inputs(inputs, {boldness})" if len(model.draws) > 1 else ""
     source = (
         f"def case():\n    module, inputs = users_model{origin!r}\n"
         f"    return ModelSubject(module, [inputs{second}], is_exported={model.is_exported})"

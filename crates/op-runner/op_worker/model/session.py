@@ -68,18 +68,21 @@ class Session:
             self.whole = Expectation(ModelSubject(module, [inputs]))
         except (Exception, SystemExit) as error:
             raise Refusal("MODEL_FAILURE", _with_place(error, file)) from error
-        self.shuffles = False
-        for shuffles in (True, False):
+        self.boldness = 0
+        for boldness in (2, 1, 0):
             try:
-                both = Expectation(ModelSubject(module, [inputs, other_inputs(inputs, shuffles)]))
+                both = Expectation(ModelSubject(module, [inputs, other_inputs(inputs, boldness)]))
             except Exception:
                 continue
-            if _count_not_finite(both) <= 2 * _count_not_finite(self.whole) or not shuffles:
-                self.whole, self.shuffles = both, shuffles
+            if _count_not_finite(both) <= 2 * _count_not_finite(self.whole) or not boldness:
+                self.whole, self.boldness = both, boldness
                 break
         outputs = {key[2]: it for key, it in self.whole.plain.items() if key[:2] == (0, "returned")}
         floats = {name: it for name, it in outputs.items() if is_inexact(it) and it.numel()}
+        own = [*module.named_parameters(), *module.named_buffers()]
+        weights = [(name, it) for name, it in own if it.is_floating_point() and it.numel() > 1]
         summary = {
+            "uniform": [name for name, it in weights if (it == it.flatten()[0]).all()],
             "draws": len(self.whole.subject.draws),
             "has_values": any(it.numel() for it in outputs.values()),
             "has_floats": bool(floats),
@@ -173,7 +176,7 @@ class Session:
     def script(self, way: Message, piece: list[int] | None, draws: int, redraws: bool) -> Message:
         self.is_exported = way["runtime"] is not None
         if piece is None:
-            return script.of_model(self._subject(None, draws), self.origin, self.shuffles)
+            return script.of_model(self._subject(None, draws), self.origin, self.boldness)
         subject = cut_out(self.traced, [piece], draws, self.is_exported, tags_names=False)
         return script.of_piece(subject, redraws)
 

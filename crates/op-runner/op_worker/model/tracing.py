@@ -52,9 +52,8 @@ class Trace:
         self.all_nan: set[Node] = set()
 
         uses = _recorded(subject)
-        module, _ = subject.on("cpu")
         with torch.no_grad():
-            self.eager = eager_operators(module, lambda: list(subject.on("cpu")[1][0]), False)
+            self.eager = eager_operators(lambda it, *x: it(*x), lambda: _fresh(subject), False)
         self.graph_count = len({id(use.graph) for use in uses})
         for use in uses:
             self._add(use)
@@ -161,6 +160,12 @@ class Trace:
             }
 
         return [entry(nodes[0]) for nodes in self.operators]
+
+
+def _fresh(subject: ModelSubject) -> list[Any]:
+    """The module and its first inputs. One that has been called may need another compilation."""
+    module, draws = subject.on("cpu")
+    return [module, *draws[0]]
 
 
 def _copied(value: Any) -> Any:

@@ -98,6 +98,18 @@ def tanh():
     return of(lambda self, x: torch.tanh(x).exp() + 1)
 
 
+def token():
+    return Calling(lambda self, x: torch.tanh(x / 9)), (torch.tensor([[7]]),)
+
+
+def growing():
+    def forward(self, x):
+        self.cache = torch.cat([self.cache, self.norm(x)])
+        return self.cache * 2
+
+    return Calling(forward, norm=nn.LayerNorm(4), cache=torch.zeros(2, 4)), (torch.randn(2, 4),)
+
+
 def waves():
     def forward(self, x):
         y = torch.sin(torch.sin(torch.sin(torch.sin(self.mlp(x)))))

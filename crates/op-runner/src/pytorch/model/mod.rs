@@ -86,6 +86,11 @@ pub fn test_model(
         break;
     }
     if report.verdict == Status::Pass {
+        let uniform = &session.outputs.uniform;
+        report.notes.extend(uniform.first().map(|first| {
+            let count = uniform.len();
+            format!("weights that hold one value, as before training, can hide a fault: {first}, of {count} such")
+        }));
         refuse_empty_pass(&session)?;
     }
     report.compilations = session.compilations;

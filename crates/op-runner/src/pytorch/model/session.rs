@@ -89,6 +89,8 @@ pub(super) struct Outputs {
     pub(super) has_floats: bool,
     pub(super) never_finite: Vec<String>,
     pub(super) with_nan: Vec<String>,
+    /// The parameters and buffers whose elements are all the same.
+    pub(super) uniform: Vec<String>,
 }
 
 pub(super) struct Session<'a> {
