@@ -38,7 +38,7 @@ pub(super) fn needed_from(modules: &[(&str, &str)], text: &str) -> (BTreeSet<Str
     }
     let needed = |(_, line): (usize, &str)| {
         let (start, names) = line.rsplit_once("import ").unwrap_or_default();
-        let is_used = |name: &&str| words(name).last().is_some_and(|it| used.contains(it));
+        let is_used = |name: &&str| words(name).any(|it| it != "as" && used.contains(it));
         let names = names
             .split(", ")
             .filter(|name| is_used(name) && !start.starts_with("from ."));
