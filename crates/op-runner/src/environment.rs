@@ -34,7 +34,16 @@ pub struct RuntimeFound {
     pub device: String,
 }
 
+/// The warning for plugins that only register things.
+pub(crate) const NO_HOOKS: &str =
+    "--plugin: found none of GOLDEN, INPUTS, SHAPES, TOLERANCE and COMPARE, so no hook is used";
+
 impl Environment {
+    /// The warnings for a run that has no table, and so no use for hooks.
+    pub(crate) fn warnings_without_table(&self) -> impl Iterator<Item = &String> {
+        self.warnings.iter().filter(|it| *it != NO_HOOKS)
+    }
+
     /// That of a package that runs on the CPU.
     pub fn new(package: &str, version: &str) -> Self {
         Self {

@@ -160,6 +160,8 @@ impl Failure {
     /// The same on other values, through the function that was right on the first.
     pub(crate) const SECOND_DRAW: &str = "SECOND_DRAW_MISMATCH";
     pub(crate) const NOT_DETERMINISTIC: &str = "NOT_DETERMINISTIC";
+    /// The reason when a process has died, as `ttk` spells it.
+    pub(crate) const CRASH: &str = "PROFILE_CRASH";
     pub(crate) const TIMEOUT: &str = "TIMEOUT";
     pub(crate) const GOLDEN: &str = "GOLDEN_FAILURE";
     pub(crate) const DUMP: &str = "DUMP_FAILURE";

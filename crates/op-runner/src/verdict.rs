@@ -1,5 +1,7 @@
 //! Judging what one call gave and did.
 
+use std::fmt::Display;
+
 use e2e_switches::Leg;
 use op_cases::Case;
 use tensor_compare::{DType, Kind, Method, Report, Settings, compare_in_any_order, compare_scaled};
@@ -325,8 +327,13 @@ fn incomparable(cause: tensor_compare::Error) -> Failure {
 }
 
 fn mismatch(reason: &str, role: &str, index: usize, report: &Report) -> Option<Failure> {
-    let failure = report.failure.as_ref()?;
-    let mut message = format!("{role} {index} by {}: {failure}", report.method);
+    let subject = format_args!("{role} {index} by {}", report.method);
+    mismatch_of(reason, subject, report)
+}
+
+/// The failure of `report`, if it has one, with its worst element.
+pub(crate) fn mismatch_of(reason: &str, subject: impl Display, report: &Report) -> Option<Failure> {
+    let mut message = format!("{subject}: {}", report.failure.as_ref()?);
     if let Some(worst) = report.worst.first() {
         let (place, actual, golden) = (&worst.coordinates, worst.actual, worst.golden);
         message += &format!("; at {place:?}, {actual} for {golden}");

@@ -1,6 +1,6 @@
 """How far off a right implementation may be, element by element, as measured on the reference.
 
-docs/op-test-compare.md gives the formula. A row is one step, so only the inputs have a reach.
+PyTorch's `margins` gives the formula. A row is one step, so only the inputs have a reach.
 """
 
 import contextlib

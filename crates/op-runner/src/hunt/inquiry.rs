@@ -147,7 +147,7 @@ fn excuse(search: &Search) -> Option<Verdict> {
     // Once the outputs have come, only the reference runs.
     let reason = &*example.failure.reason;
     let is_late =
-        ["PROFILE_CRASH", Failure::TIMEOUT].contains(&reason) && !example.outputs.is_empty();
+        [Failure::CRASH, Failure::TIMEOUT].contains(&reason) && !example.outputs.is_empty();
     let is_unjudged = is_late || [Failure::GOLDEN, "COMPARE_FAILURE"].contains(&reason);
     (example.blames_reference || is_unjudged).then_some(Verdict::Skipped)
 }

@@ -83,11 +83,8 @@ impl Hunt {
         let mut ledger = Ledger::open(self, &settings, started)?;
         let system = start(&settings)?;
         let environment = system.environment();
-        for warning in &environment.warnings {
-            // A hunt's plugins are there to register backends.
-            if !warning.starts_with("--plugin") {
-                on_event(HuntEvent::Warning(warning));
-            }
+        for warning in environment.warnings_without_table() {
+            on_event(HuntEvent::Warning(warning));
         }
         ledger.take_up(report::subject(&settings, environment))?;
 

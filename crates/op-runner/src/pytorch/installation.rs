@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use e2e_switches::{Framework, Leg, LegSettings};
 use whole_file::ScratchFolder;
 
-use super::process::{CRASH, Process};
+use super::process::Process;
 use super::protocol::{Reply, Request};
 use super::runtime::Target;
 use crate::{Deadline, Environment, Error, Failure, Settings, Task};
@@ -77,7 +77,7 @@ impl Installation {
             _ => "op_worker.service",
         };
         let spawned = Process::spawn(&self.settings.python, self.scratch.path(), service);
-        let mut process = spawned.map_err(|cause| Failure::new(CRASH, cause))?;
+        let mut process = spawned.map_err(|cause| Failure::new(Failure::CRASH, cause))?;
         let paths = &self.settings.plugins;
         self.ask(&mut process, &Request::LoadPlugins { paths })?;
         Ok(process)
@@ -105,7 +105,7 @@ impl Installation {
                 _ => "expected a Python with PyTorch (see --python)",
             };
             match failure.reason.as_str() {
-                CRASH => Error::NotInstalled(format!("{expected}, found {python}: {message}")),
+                Failure::CRASH => Error::NotInstalled(format!("{expected}, found {python}: {message}")),
                 _ => Error::Refused(format!("--plugin: {message}")),
             }
         })?;

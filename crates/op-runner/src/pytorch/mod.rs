@@ -17,6 +17,7 @@ use plain_text::printable;
 use self::installation::Installation;
 use self::process::Process;
 use self::worker::PyTorchWorker;
+use crate::environment::NO_HOOKS;
 use crate::error::refuse_unmet;
 use crate::{Counterexample, Environment, Error, Settings, SystemUnderTest, Task, Worker};
 
@@ -91,9 +92,7 @@ impl PyTorch {
         let assigned = installation.assign(&mut process, installation.environment.device_ids[0]);
         let has_hooks = assigned.map_err(|failure| Error::Refused(failure.message))?;
         if !has_hooks && !installation.settings.plugins.is_empty() {
-            let hooks = "GOLDEN, INPUTS, SHAPES, TOLERANCE and COMPARE";
-            let warning = format!("--plugin: found none of {hooks}, so no hook is used");
-            installation.environment.warnings.push(warning);
+            installation.environment.warnings.push(NO_HOOKS.into());
         }
         let first = Mutex::new(Some(process));
         Ok(Self {

@@ -13,8 +13,6 @@ use timed_process::Child;
 use super::protocol::{Reply, Request};
 use crate::{Deadline, Failure};
 
-/// The reason when a process has died, as `ttk` spells it.
-pub(super) const CRASH: &str = "PROFILE_CRASH";
 /// Puts the package's folder on the path, in place of the working directory.
 const LAUNCH: &str =
     "import sys; sys.path[:] = [sys.argv[1], *filter(None, sys.path)]; import op_worker.__main__";
@@ -98,7 +96,7 @@ impl Process {
         self.child.end();
         let ending = status.map_or("stopped answering".to_owned(), ending);
         let words = self.last_line().unwrap_or_default();
-        Failure::new(CRASH, format_args!("the worker {ending}{words}"))
+        Failure::new(Failure::CRASH, format_args!("the worker {ending}{words}"))
     }
 
     fn last_line(&mut self) -> io::Result<String> {

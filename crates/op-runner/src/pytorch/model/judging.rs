@@ -7,7 +7,7 @@ use tensor_compare::Report;
 use super::pieces::Piece;
 use super::session::{Session, Step, Way};
 use crate::golden::is_wider;
-use crate::verdict::scaled;
+use crate::verdict::{mismatch_of, scaled};
 use crate::{Array, Error, Failure};
 
 /// The reasons for which a run shows nothing.
@@ -196,16 +196,11 @@ impl Margins {
 
 impl Given {
     fn mismatch(&self, report: &Report) -> Option<Failure> {
-        let mut message = format!("{}: {}", self.name, report.failure.as_ref()?);
-        if let Some(worst) = report.worst.first() {
-            let (place, actual, golden) = (&worst.coordinates, worst.actual, worst.golden);
-            message += &format!("; at {place:?}, {actual} for {golden}");
-        }
         let reason = match (self.draw, self.role.as_str()) {
             (0, "written") => "INPUT_MISMATCH",
             (0, _) => Failure::MISMATCH,
             _ => Failure::SECOND_DRAW,
         };
-        Some(Failure::new(reason, message))
+        mismatch_of(reason, &self.name, report)
     }
 }

@@ -74,9 +74,7 @@ impl ModelReport {
             (!with_nan.is_empty()).then(|| format!("on the CPU too, there is NaN in {with_nan}")),
             (outputs.draws < 2).then(|| "it refuses other values, so it was called once".into()),
         ];
-        // A model needs no hooks.
-        let warnings = environment.warnings.iter();
-        let warnings = warnings.filter(|it| !it.starts_with("--plugin")).cloned();
+        let warnings = environment.warnings_without_table().cloned();
         Self {
             verdict: Status::Pass,
             first_wrong: None,

@@ -10,7 +10,7 @@ use tensor_compare::{DType, Method};
 use super::judging::Fault;
 use super::search::Found;
 use super::session::{Session, Step, Way};
-use crate::pytorch::reproducer::{OPENING, library, setup};
+use crate::pytorch::reproducer::{framed, library, setup};
 use crate::{Error, Failure};
 
 /// What the code of a graph and its literals may use.
@@ -95,15 +95,9 @@ fn text(session: &mut Session, way: &Way, fault: &Fault, redraws: bool) -> Resul
     let version = &session.installation.environment.version;
     let about = format!("{subject}, with {way}, PyTorch {version}");
     let comments = [about, fault.failure.to_string()];
-    let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
-    Ok(format!(
-        "{}\n{}\n{}\n\n\n{code}\n\n\n# The rest is op-test's own code for these checks.\n\n\n\
-         {library}\n\n\nLIMITS = {{\n{}}}\nPACKED = {packed:?}\nmain()\n",
-        OPENING.replace("op-test shrink", "op-test model"),
-        comments.join("\n"),
-        imports.iter().join("\n"),
-        FLOATS.map(limits).concat(),
-    ))
+    let limits = FLOATS.map(limits).concat();
+    let library = format!("{library}\n\n\nLIMITS = {{\n{limits}}}\nPACKED = {packed:?}");
+    Ok(framed(comments, &imports, &code, &library))
 }
 
 fn main(session: &Session, way: &Way, fault: &Fault) -> String {

@@ -17,7 +17,7 @@ use super::runtime::Target;
 use crate::{Counterexample, Settings};
 
 /// No text of the table may stand in the first two lines, where a comment can name an encoding.
-pub(super) const OPENING: &str = "\
+const OPENING: &str = "\
 # Written by op-test. It fails for as long as the fault is there.
 import os
 import sys
@@ -60,7 +60,16 @@ fn assembled(
     if let (Leg::Runtime, Some(it)) = (leg, &tested.runtime) {
         about += &format!(", {} {} on {}", it.name, it.version, it.device);
     }
-    let comments = [about, example.failure.to_string()];
+    framed([about, example.failure.to_string()], imports, case, library)
+}
+
+/// A whole script, which ends by calling the `main` of `case`.
+pub(super) fn framed(
+    comments: [String; 2],
+    imports: &BTreeSet<String>,
+    case: &str,
+    library: &str,
+) -> String {
     let comments = comments.map(|text| format!("# {}", text.replace(char::is_control, " ")));
     let (comments, imports) = (comments.join("\n"), imports.iter().join("\n"));
     format!(
